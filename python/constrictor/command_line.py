@@ -1,0 +1,130 @@
+"""The commands that the game itself understands, in a checkout and in an exported build alike."""
+
+import argparse
+import math
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+DEFAULT_PORT = 27460
+PLAYERS_MAX = 250
+MODES = ("royale", "hill", "deathmatch")
+GAME_COMMANDS = ("server", "join", "swarm", "bake")
+"""These run inside the engine, as does the bare command."""
+
+Number = TypeVar("Number", int, float)
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+def parse_address(text: str) -> Address:
+    host, colon, port = text.strip().partition(":")
+    if not host or len(host) > 253 or not all(c.isalnum() or c in ".-_" for c in host):
+        raise argparse.ArgumentTypeError(f"{text[:80]!r} is not HOST or HOST:PORT (IPv4 or a name)")
+    return Address(host, _ranged(int, 1, 65535)(port) if colon else DEFAULT_PORT)
+
+
+def _ranged(kind: type[Number], low: float, high: float) -> Callable[[str], Number]:
+    def convert(text: str) -> Number:
+        try:
+            if low <= (value := kind(text)) <= high and math.isfinite(value):
+                return value
+        except ValueError:
+            pass
+        noun = "whole number" if kind is int else "number"
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a {noun} from {low} to {high}")
+
+    return convert
+
+
+def user_path(text: str) -> Path:
+    """Resolve against where the user stands: the engine changes folder as it starts."""
+    return Path(os.environ.get("CONSTRICTOR_CWD") or Path.cwd(), os.path.expanduser(text))
+
+
+def _add_server(parser: argparse.ArgumentParser) -> None:
+    add, players = parser.add_argument, _ranged(int, 0, PLAYERS_MAX)
+    add("--mode", choices=MODES, default="royale")
+    add("--map", metavar="NAME", help="default: island for royale, else arena")
+    add("--bots", type=players, default=0, metavar="N")
+    add("--bind", default="0.0.0.0", metavar="ADDR", help="default: every IPv4 address")
+    add("--port", type=_ranged(int, 0, 65535), default=DEFAULT_PORT, help="0 picks a free one")
+    add("--seed", type=_ranged(int, 0, 2**128 - 1), metavar="N", help="makes zones guessable")
+    add("--config", type=user_path, metavar="FILE", help="rules to override; see `rules`")
+    add("--min-players", type=players, default=1, metavar="N", help="clients needed to start")
+    add("--matches", type=_ranged(int, 1, 10**9), metavar="N", help="exit after this many")
+    add("--fast", action="store_true", help="simulated time; needs --min-players 0")
+    add("--log", type=user_path, metavar="FILE", help="write the match log as JSON Lines")
+    add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
+    add("--until-input-ends", action="store_true", help="exit when standard input closes")
+
+
+def _add_join(parser: argparse.ArgumentParser) -> None:
+    add, delay = parser.add_argument, _ranged(float, 0, 2000)
+    add("address", type=parse_address, metavar="HOST[:PORT]")
+    add("--name", metavar="TEXT")
+    add("--party", default="", metavar="TEXT", help="friends who give the same word play together")
+    add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
+    add("--headless", action="store_true", help="no window; exits when the connection ends")
+    add("--autopilot", action="store_true", help="a bot at the controls")
+    add("--fps", type=_ranged(int, 1, 1000), metavar="N", help="frame cap")
+    add("--log", type=user_path, metavar="FILE", help="write the match log as JSON Lines")
+    add("--lag", type=delay, default=0.0, metavar="MS", help="add this round trip")
+    add("--jitter", type=delay, default=0.0, metavar="MS", help="vary each way by up to this")
+    add("--loss", type=_ranged(float, 0, 90), default=0.0, metavar="PERCENT", help="each way")
+
+
+def _add_swarm(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("address", type=parse_address, metavar="HOST[:PORT]")
+    add("--clients", type=_ranged(int, 1, 1000), default=10, metavar="N")
+    add("--seconds", type=_ranged(float, 1, 86400), default=60.0, metavar="N")
+    add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
+
+
+def build_parser(
+    add_more: Callable[["argparse._SubParsersAction[argparse.ArgumentParser]"], None] | None = None,
+) -> argparse.ArgumentParser:
+    """Describe the game's commands. The launcher adds its own through `add_more`."""
+    parser = argparse.ArgumentParser(
+        prog="constrictor", description="A battle royale. With no command, opens the game."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    _add_server(commands.add_parser("server", help="run a dedicated server"))
+    _add_join(commands.add_parser("join", help="join a server"))
+    _add_swarm(commands.add_parser("swarm", help="load a server with clients that move and shoot"))
+    bake = commands.add_parser("bake", help="derive a map's navigation, ground and minimap")
+    bake.add_argument("--map", metavar="NAME", help="default: every map")
+    bake.add_argument("--out", type=user_path, metavar="DIR", help="default: the cache")
+    rules = commands.add_parser("rules", help="print the rules in force, as TOML")
+    rules.add_argument("--config", type=user_path, metavar="FILE")
+    if add_more:
+        add_more(commands)
+    return parser
+
+
+def parse(
+    arguments: Sequence[str], parser: argparse.ArgumentParser | None = None
+) -> argparse.Namespace:
+    """Return the options, or print what is wrong and raise SystemExit, as argparse does."""
+    parser = parser or build_parser()
+    options = parser.parse_args(arguments)
+    if options.command == "server":
+        if options.fast and options.min_players:
+            parser.error("--fast runs on simulated time, so it needs --min-players 0")
+        if options.bots + options.min_players > PLAYERS_MAX:
+            parser.error(f"--bots and --min-players add up to more than {PLAYERS_MAX} players")
+        if options.min_players == 0 and options.bots < 2 and options.fast:
+            parser.error("--fast needs --bots 2 or more, or no match would ever start")
+    return options
+
+
+def needs_window(options: argparse.Namespace) -> bool:
+    return options.command is None or (options.command == "join" and not options.headless)

@@ -1,0 +1,44 @@
+"""The questions that the rules may ask of a map's static geometry.
+
+Everything is batched, one row a question, in metres with y up. Answers depend only on the
+question, so server and clients get the same ones.
+"""
+
+from typing import NamedTuple, Protocol
+
+from constrictor.arrays import Floats, Mask
+
+
+class RayHits(NamedTuple):
+    fraction: Floats
+    """(n,) How far along each ray its first hit lies; exactly 1 where it is clear."""
+    normal: Floats
+    """(n, 3) The surface's unit normal; zero where the ray is clear."""
+
+
+class Contacts(NamedTuple):
+    depth_m: Floats
+    """(n,) How deep each capsule's deepest overlap is; exactly 0 where it is free."""
+    normal: Floats
+    """(n, 3) The unit direction that leads out of that overlap; zero where it is free."""
+
+
+class World(Protocol):
+    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
+        """Find where each ray first enters a solid. A solid around its start is passed through."""
+        ...
+
+    def are_clear(self, starts: Floats, ends: Floats) -> Mask:
+        """Answer `cast_rays(starts, ends).fraction == 1`, at less cost."""
+        ...
+
+    def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
+        """Find the deepest overlap of each upright capsule. Heights are from tip to tip."""
+        ...
+
+    def find_path(self, start: Floats, goal: Floats) -> Floats:
+        """Return (k, 3) corners of a walk from `start` to as near `goal` as one can get.
+
+        Empty where `start` is nowhere near walkable ground.
+        """
+        ...
