@@ -1,0 +1,42 @@
+"""`constrictor test`: run every check, and say at the end which failed."""
+
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import environments, project
+from .steps import say
+
+PYTEST = ("pytest", "--numprocesses=3", "--dist=worksteal")
+"""More workers than a small computer has cores, because engine tests mostly wait on real time."""
+CHECKS = {
+    "ruff check": ("ruff", "check"),
+    "ruff format": ("ruff", "format", "--check"),
+    "mypy --strict": ("mypy",),
+    "pytest": PYTEST,
+}
+
+
+def run_all(root: Path) -> int:
+    """Run every check even after one fails, so that a single run shows all there is to fix."""
+    project.prepare(root)  # The binding is only ever compiled with warnings as errors.
+    python = environments.ensure(root, "checks")
+    failed = []
+    for name, command in CHECKS.items():
+        say(f"== {name}")
+        started = time.monotonic()
+        if subprocess.call([python, "-m", *command], cwd=root):
+            failed.append(name)
+        say(
+            f"== {name}: {'FAILED' if name in failed else 'ok'}, {time.monotonic() - started:.0f} s"
+        )
+    say(f"Failed: {', '.join(failed)}." if failed else "Every check passed.")
+    return 1 if failed else 0
+
+
+def run_pytest(root: Path, arguments: Sequence[str]) -> int:
+    """Run pytest alone. Its fixtures set the engine up if the chosen tests need it."""
+    names_a_path = any(Path(argument.partition("::")[0]).exists() for argument in arguments)
+    python = environments.ensure(root, "checks")
+    return subprocess.call([python, "-m", *PYTEST, *arguments], cwd=None if names_a_path else root)

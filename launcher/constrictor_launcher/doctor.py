@@ -1,0 +1,84 @@
+"""`constrictor doctor`: explain the state of the set-up, and change nothing."""
+
+import os
+import platform
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from . import cache, compiler, engine, environments, host, interpreter, project
+from .steps import DISK_CURE, SetupError
+
+SETUP_MEGABYTES = 1500
+_LATER = "the next start"
+
+
+def report(root: Path) -> int:
+    """Print a line for each part. Return 1 if set-up cannot put one right by itself."""
+    print(f"{'Project':<12}{root}")
+    findings: dict[str, Callable[[], str]] = {
+        "Cache": lambda: _cache(root),
+        "Python": _python,
+        "Packages": lambda: _environment(root, "game", _LATER),
+        "Test tools": lambda: _environment(root, "checks", "`test`"),
+        "Engine": _engine,
+        "Compiler": _compiler,
+        "Binding": lambda: _product(root, project.binding),
+        "Import": lambda: _product(root, project.imported_assets),
+        "Display": lambda: "found" if host.has_display() else "none; servers and bots still run",
+    }
+    problems = 0
+    for name, examine in findings.items():
+        try:
+            finding = examine()
+        except (SetupError, OSError) as error:
+            finding = f"PROBLEM: {error}"
+            problems += 1
+        print(f"{name:<12}{finding}".replace("\n", "\n" + " " * 12))
+    return 1 if problems else 0
+
+
+def _cache(root: Path) -> str:
+    folder = cache.folder()
+    existing = next(place for place in (folder, *folder.parents) if place.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise SetupError(f"cannot write to {folder}.\nSet CONSTRICTOR_CACHE to a folder of yours.")
+    free = cache.free_megabytes(folder)
+    if free < SETUP_MEGABYTES and not environments.entry(root, "game").is_complete():
+        raise SetupError(f"{folder} has {free} of the {SETUP_MEGABYTES} MB needed.\n{DISK_CURE}")
+    return f"{folder}, {free} MB free"
+
+
+def _python() -> str:
+    found = f"{platform.python_version()} at {interpreter.executable()}"
+    if not (missing := " and ".join(interpreter.installed_parts().missing())):
+        return f"{found}, with pip, headers and libpython"
+    if not interpreter.can_unpack_parts():
+        raise SetupError(f"{found} lacks its {missing}.\n{host.python_cure()}")
+    return f"{found}; set-up takes its {missing} from Debian's packages"
+
+
+def _environment(root: Path, purpose: environments.Purpose, when: str) -> str:
+    entry = environments.entry(root, purpose)
+    return str(entry.path) if entry.is_complete() else f"not installed; {when} does that"
+
+
+def _engine() -> str:
+    if godot := engine.find():
+        return f"Godot {godot.version} at {godot.executable}, from {godot.origin}"
+    return f"none found; {_LATER} fetches one"
+
+
+def _compiler() -> str:
+    command = compiler.find()
+    return shlex.join(command) if command else "none on the system; set-up uses the ziglang package"
+
+
+def _product(root: Path, describe: Callable[[Path, engine.Engine], project.Product]) -> str:
+    try:
+        godot = engine.find()
+    except SetupError:
+        godot = None  # Already reported, on the engine's own line.
+    if godot is None:
+        return "waits for an engine"
+    return "up to date" if describe(root, godot).is_current() else f"due; {_LATER} does that"

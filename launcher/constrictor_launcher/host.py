@@ -1,0 +1,141 @@
+"""Everything that differs between Linux, Windows and macOS. No other module asks which it is."""
+
+import os
+import platform
+import sys
+import sysconfig
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from .steps import Command
+
+if sys.platform == "win32":
+    import msvcrt
+    import subprocess
+else:
+    import fcntl
+
+
+class OfficialBuild(NamedTuple):
+    archive: str
+    executable: str
+    """Its path inside the archive."""
+
+
+def default_cache_folder() -> Path:
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home(), "constrictor", "Cache")
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Caches/constrictor"
+    chosen = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (chosen if chosen.is_absolute() else Path.home() / ".cache") / "constrictor"
+
+
+def debian_codename() -> str | None:
+    """Return the release's name on Debian itself: its derivatives have other archives."""
+    try:
+        release = platform.freedesktop_os_release()
+    except OSError:
+        return None
+    return release.get("VERSION_CODENAME", "sid") if release["ID"] == "debian" else None
+
+
+def has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return True
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def environment_python(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+def compiler_names() -> tuple[str, ...]:
+    """Name the compilers that take GCC's options. Microsoft's does not, so Zig stands in."""
+    return ("gcc", "clang") if sys.platform == "win32" else ("cc", "gcc", "clang")
+
+
+def libpython_candidates() -> list[Path]:
+    setting = sysconfig.get_config_var
+    major, minor = sys.version_info[:2]
+    if sys.platform == "win32":
+        return [Path(sys.base_prefix, f"python{major}{minor}.dll")]
+    if sys.platform == "darwin":
+        name = f"libpython{setting('LDVERSION')}.dylib"
+        return [Path(sys.base_prefix, "lib", name), Path(sys.base_prefix, "Python")]
+    # Not INSTSONAME: that is the static library where, as on Conda, the interpreter links that.
+    name = f"libpython{setting('LDVERSION')}.so.1.0"
+    folders = [Path(setting("LIBDIR")), Path(sys.base_prefix, "lib")]
+    return [folder / part / name for folder in folders for part in ("", setting("MULTIARCH") or "")]
+
+
+def python_cure() -> str:
+    """Say how to get a Python with pip, headers and a shared library."""
+    if sys.platform in ("win32", "darwin"):
+        return "Install Python from python.org, and start run.py with that."
+    return (
+        "On Ubuntu: sudo apt install python3-venv python3-dev. "
+        "On Fedora: sudo dnf install python3-devel. "
+        "If you built Python yourself, configure it with --enable-shared."
+    )
+
+
+def official_build(tag: str, system: str, machine: str) -> OfficialBuild | None:
+    """Name Godot's download for a `sys.platform` and a `platform.machine()`, if it has one."""
+    stem = f"Godot_v{tag}"
+    arm = machine.lower() in ("arm64", "aarch64")
+    if not arm and machine.lower() not in ("x86_64", "amd64"):
+        return None
+    if system == "darwin":
+        return OfficialBuild(f"{stem}_macos.universal.zip", "Godot.app/Contents/MacOS/Godot")
+    if system == "win32":
+        name = f"{stem}_{'windows_arm64' if arm else 'win64'}"
+        return OfficialBuild(f"{name}.exe.zip", f"{name}_console.exe")
+    if system == "linux":
+        name = f"{stem}_linux.{'arm64' if arm else 'x86_64'}"
+        return OfficialBuild(f"{name}.zip", name)
+    return None
+
+
+def own_official_build(tag: str) -> OfficialBuild | None:
+    return official_build(tag, sys.platform, platform.machine())
+
+
+def private_editor_variables(folder: Path) -> dict[str, str]:
+    """Return variables that keep a run of the editor away from the user's own editor settings."""
+    if sys.platform == "win32":
+        names = ["APPDATA", "LOCALAPPDATA"]
+    elif sys.platform == "darwin":
+        names = ["HOME"]
+    else:
+        names = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"]
+    return dict.fromkeys(names, str(folder))
+
+
+def try_lock(descriptor: int) -> bool:
+    """Lock a file until it is closed or its holders die. Return False if another process has it."""
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            os.set_inheritable(descriptor, True)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def become(command: Command, variables: Mapping[str, str]) -> NoReturn:
+    """Hand this process over to `command`, so that signals and the exit code are its own."""
+    environment = {**os.environ, **variables}
+    sys.stdout.flush()
+    if sys.platform == "win32":
+        # Windows has no exec. Ctrl-C reaches the whole console, so the child gets its own.
+        with subprocess.Popen(command, env=environment) as child:
+            while True:
+                try:
+                    sys.exit(child.wait())
+                except KeyboardInterrupt:
+                    continue
+    os.execve(command[0], list(command), environment)

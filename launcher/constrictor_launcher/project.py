@@ -1,0 +1,137 @@
+"""Make the Godot project ready to run: build its binding and import its assets when they change."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache, compiler, engine, environments, host, interpreter
+from .engine import Engine
+from .steps import SetupError, run, say, step
+
+ENGINE_VARIABLES = {"GODOT_SILENCE_ROOT_WARNING": "1"}
+"""Servers in containers run as root, and that warning would open every log."""
+
+_BINDING_SUFFIXES = {".c", ".h", ".py", ".pyi", ".gdextension"}
+_IMPORTED_SUFFIXES = {
+    *(".bmp", ".dds", ".exr", ".hdr", ".jpeg", ".jpg", ".png", ".svg", ".tga", ".webp"),
+    *(".bin", ".blend", ".dae", ".fbx", ".glb", ".gltf", ".obj"),
+    *(".mp3", ".ogg", ".wav", ".fnt", ".otf", ".ttf", ".woff", ".woff2", ".csv", ".glsl"),
+    *(".import", ".res", ".scn"),
+}
+# A run looks up ids and GDScript's global classes in tables that only an import fills.
+_DECLARATION = {
+    ".uid": re.compile(rb"uid://\w+"),
+    ".tscn": re.compile(rb"\A[^\n]*?(uid://\w+)"),
+    ".tres": re.compile(rb"\A[^\n]*?(uid://\w+)"),
+    ".gd": re.compile(rb"\bclass_name\s+\w+"),
+}
+
+
+@dataclass(frozen=True)
+class Product:
+    """Something made inside the project, with a stamp that says what it was made from."""
+
+    stamp: Path
+    inputs: Callable[[], str]
+    make: Callable[[], None]
+
+    def is_current(self) -> bool:
+        try:
+            return self.stamp.read_text() == self.inputs()
+        except FileNotFoundError:
+            return False
+
+
+def locate() -> Path:
+    """Return the folder with project.godot. Every other module is told it, and assumes no more."""
+    root = Path(__file__).resolve().parents[2]
+    if not (root / "project.godot").exists():
+        raise SetupError(f"{root} holds no project.godot. Use run.py in a clone of the project.")
+    return root
+
+
+def prepare(root: Path) -> Engine:
+    """Do whatever part of set-up is still to do. What can fail at once goes first."""
+    interpreter.ensure_parts()
+    godot = engine.ensure()
+    environments.ensure(root, "game")
+    for product in (binding(root, godot), imported_assets(root, godot)):
+        if not product.is_current():
+            with cache.locked(root / ".godot/constrictor.lock"):
+                if not product.is_current():
+                    product.stamp.unlink(missing_ok=True)
+                    product.make()
+    return godot
+
+
+def binding(root: Path, godot: Engine) -> Product:
+    addon = root / "addons/python"
+    stamp = addon / "bin/inputs.stamp"
+    python = host.environment_python(environments.entry(root, "game").path)
+
+    def inputs() -> str:
+        sources = [
+            (str(path), path.read_bytes())
+            for path in sorted(addon.rglob("*"))
+            if path.suffix in _BINDING_SUFFIXES and not path.is_relative_to(stamp.parent)
+        ]
+        return cache.fingerprint(godot.version, str(python), interpreter.installed_parts(), sources)
+
+    def is_registered() -> bool:
+        return (root / ".godot/extension_list.cfg").exists()
+
+    def make() -> None:
+        if not (addon / "tools/build.py").exists():
+            return
+        built_from, parts = inputs(), interpreter.ensure_parts()
+        command = [str(python), str(addon / "tools/build.py"), f"--godot={godot.executable}"]
+        command += [f"--cc={shlex.join(compiler.ensure(root))}", f"--libpython={parts.libpython}"]
+        command += [f"--include={folder}" for folder in parts.include_folders]
+        with step("building the Python binding"):
+            variables = {**ENGINE_VARIABLES, "ZIG_GLOBAL_CACHE_DIR": str(cache.folder() / "zig")}
+            run(command, "could not build the Python binding", variables=variables)
+        stamp.write_text(built_from)
+
+    return Product(stamp, lambda: inputs() if is_registered() else "unregistered", make)
+
+
+def imported_assets(root: Path, godot: Engine) -> Product:
+    """Scripts, shaders and scenes load from source, so an edit to one needs no import."""
+    stamp = root / ".godot/imported.stamp"
+
+    def inputs() -> str:
+        return cache.fingerprint(godot.version, sorted(_import_inputs(root)))
+
+    def make() -> None:
+        variables = ENGINE_VARIABLES | host.private_editor_variables(cache.folder() / "importer")
+        command = [str(godot.executable), "--path", str(root), "--headless", "--import"]
+        with step("importing the project"):
+            for line in run(command, "could not import the project", variables=variables):
+                if re.match(r"(SCRIPT )?ERROR|WARNING", line):
+                    say(f"  {line}")
+        stamp.write_text(inputs())  # Read afterwards: the import itself writes .uid and .import.
+
+    return Product(stamp, inputs, make)
+
+
+def _import_inputs(root: Path) -> Iterator[tuple[str, str]]:
+    for folder, subfolders, names in os.walk(root):
+        # The folders that the engine passes over.
+        if ".gdignore" in names or ("project.godot" in names and Path(folder) != root):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        for path in (Path(folder, name) for name in names):
+            suffix = path.suffix.lower()
+            if suffix in _IMPORTED_SUFFIXES and path.is_file():
+                status = path.stat()
+                yield str(path), f"{status.st_size} {status.st_mtime_ns}"
+            elif suffix in _DECLARATION and path.is_file():
+                yield from ((str(path), repr(name)) for name in _declared(path))
+
+
+def _declared(path: Path) -> list[bytes]:
+    return _DECLARATION[path.suffix.lower()].findall(path.read_bytes())

@@ -1,0 +1,84 @@
+"""What every test shares: seeded hypothesis, set-up, a private screen, and the rule on skipping."""
+
+import os
+import select
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+TESTS = Path(__file__).parent
+SCREEN = "1280x720x24"
+XVFB_START_S = 30
+
+# The same examples on every run and computer, and no failures for being slow on a busy one.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.register_profile(
+    "explore", settings.get_profile("seeded"), derandomize=False, max_examples=2000
+)
+settings.load_profile("seeded")
+
+
+def _suite(node) -> str:
+    return node.path.relative_to(TESTS).parts[0]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _suite(item) != "logic":
+            item.fixturenames.insert(0, "prepared_project")
+    # The slow tests go first, so that no worker starts one as the others finish.
+    items.sort(key=lambda item: _suite(item) == "logic")
+
+
+def _forbid_skipping(node, report):
+    may_skip = not report.skipped or (_suite(node) == "window" and not os.environ.get("CI"))
+    if not may_skip:
+        report.outcome = "failed"
+        report.longrepr = f"Only window tests may skip, and never in CI: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _forbid_skipping(item, (yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _forbid_skipping(collector, (yield))
+
+
+@pytest.fixture(scope="session")
+def prepared_project():
+    """Finish set-up before the first real process, so that it counts against no test's time."""
+    setup = subprocess.run(
+        [sys.executable, TESTS.parent / "run.py", "setup"], capture_output=True, text=True
+    )
+    if setup.returncode:
+        pytest.fail(setup.stderr, pytrace=False)
+
+
+@pytest.fixture(scope="session")
+def display():
+    """Start a private X server, and give its name for DISPLAY."""
+    if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
+        pytest.skip(f"window tests need {' and '.join(missing)}")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            started = select.select([server.stdout], [], [], XVFB_START_S)[0]
+            number = server.stdout.readline().strip() if started else ""
+            assert number, "Xvfb did not start"
+            yield f":{number}"
+        finally:
+            server.terminate()
