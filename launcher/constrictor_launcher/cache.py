@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import host
-from .steps import DISK_CURE, SetupError, say, step
+from .steps import DISK_CURE, CacheError, say, step
 
 LOCK_POLL_S = 0.1
 MARKER = "complete"
@@ -30,9 +30,16 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def free_megabytes(path: Path) -> int:
-    existing = next(place for place in (path, *path.parents) if place.exists())
-    return shutil.disk_usage(existing).free // 10**6
+def require_room(megabytes: int, purpose: str) -> int:
+    """Return the cache's free megabytes, or raise if it cannot take this many."""
+    cache = folder()
+    existing = next(place for place in (cache, *cache.parents) if os.path.exists(place))
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise CacheError(f"cannot write to {cache}.\nSet CONSTRICTOR_CACHE to a folder of yours.")
+    free = shutil.disk_usage(existing).free // 10**6
+    if free < megabytes:
+        raise CacheError(f"{purpose} takes {megabytes} MB; {cache} has {free} MB.\n{DISK_CURE}")
+    return free
 
 
 @contextmanager
@@ -62,10 +69,11 @@ class Entry:
         return folder() / f"{self.name}-{fingerprint(str(folder()), *self.depends_on)}"
 
     def is_complete(self) -> bool:
-        return (self.path / MARKER).exists()
+        return os.path.exists(self.path / MARKER)
 
     def ensure(self) -> Path:
         if not self.is_complete():
+            require_room(0, self.title)
             with locked(self.path.with_suffix(".lock")):
                 if not self.is_complete():
                     self._make_afresh()
@@ -74,11 +82,7 @@ class Entry:
     def _make_afresh(self) -> None:
         if self.path.exists():
             shutil.rmtree(self.path)
-        if (free := free_megabytes(self.path)) < self.peak_megabytes:
-            raise SetupError(
-                f"{self.title} takes {self.peak_megabytes} MB, "
-                f"but {folder()} has {free} MB free.\n{DISK_CURE}"
-            )
+        require_room(self.peak_megabytes, self.title)
         self.path.mkdir()
         try:
             with step(self.title):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import environments, project
-from .steps import say
+from .steps import Command, say
 
 PYTEST = ("pytest", "--numprocesses=3", "--dist=worksteal")
 """More workers than a small computer has cores, because engine tests mostly wait on real time."""
@@ -26,7 +26,7 @@ def run_all(root: Path) -> int:
     for name, command in CHECKS.items():
         say(f"== {name}")
         started = time.monotonic()
-        if subprocess.call([python, "-m", *command], cwd=root):
+        if _call([python, "-m", *command], root):
             failed.append(name)
         say(
             f"== {name}: {'FAILED' if name in failed else 'ok'}, {time.monotonic() - started:.0f} s"
@@ -39,4 +39,13 @@ def run_pytest(root: Path, arguments: Sequence[str]) -> int:
     """Run pytest alone. Its fixtures set the engine up if the chosen tests need it."""
     names_a_path = any(Path(argument.partition("::")[0]).exists() for argument in arguments)
     python = environments.ensure(root, "checks")
-    return subprocess.call([python, "-m", *PYTEST, *arguments], cwd=None if names_a_path else root)
+    return _call([python, "-m", *PYTEST, *arguments], Path.cwd() if names_a_path else root)
+
+
+def _call(command: Command, folder: Path) -> int:
+    with subprocess.Popen(command, cwd=folder) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            process.wait()  # It got the Ctrl-C too, and has engines of its own to stop.
+            raise

@@ -42,8 +42,8 @@ def main() -> int:
         say(f"constrictor: {error}")
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             say(DISK_CURE)
-        elif error.filename:
-            say("Set-up writes to the project and to the cache, which CONSTRICTOR_CACHE moves.")
+        elif error.errno in (errno.EACCES, errno.EROFS):
+            say("Set-up writes inside the project. Use a clone that belongs to you.")
     except KeyboardInterrupt:
         say("constrictor: interrupted. It is safe to run the command again.")
         return EXIT_INTERRUPTED

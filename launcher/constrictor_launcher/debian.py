@@ -3,7 +3,6 @@
 apt does the fetching, so the computer's mirror and proxy apply and Debian's signatures are checked.
 """
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,7 +31,7 @@ Debug::NoLocking "true";
 
 
 def is_available() -> bool:
-    return host.debian_codename() is not None and shutil.which("apt-get") is not None
+    return host.debian_codename() is not None
 
 
 def unpack_from_own_release(packages: Sequence[str], root: Path) -> None:

@@ -1,15 +1,14 @@
 """`constrictor doctor`: explain the state of the set-up, and change nothing."""
 
-import os
 import platform
 import shlex
 from collections.abc import Callable
 from pathlib import Path
 
 from . import cache, compiler, engine, environments, host, interpreter, project
-from .steps import DISK_CURE, SetupError
+from .steps import SetupError
 
-SETUP_MEGABYTES = 1500
+SETUP_MEGABYTES = 1200
 _LATER = "the next start"
 
 
@@ -39,23 +38,16 @@ def report(root: Path) -> int:
 
 
 def _cache(root: Path) -> str:
-    folder = cache.folder()
-    existing = next(place for place in (folder, *folder.parents) if place.exists())
-    if not (existing.is_dir() and os.access(existing, os.W_OK)):
-        raise SetupError(f"cannot write to {folder}.\nSet CONSTRICTOR_CACHE to a folder of yours.")
-    free = cache.free_megabytes(folder)
-    if free < SETUP_MEGABYTES and not environments.entry(root, "game").is_complete():
-        raise SetupError(f"{folder} has {free} of the {SETUP_MEGABYTES} MB needed.\n{DISK_CURE}")
-    return f"{folder}, {free} MB free"
+    needed = 0 if environments.entry(root, "game").is_complete() else SETUP_MEGABYTES
+    return f"{cache.folder()}, {cache.require_room(needed, 'set-up')} MB free"
 
 
 def _python() -> str:
     found = f"{platform.python_version()} at {interpreter.executable()}"
-    if not (missing := " and ".join(interpreter.installed_parts().missing())):
-        return f"{found}, with pip, headers and libpython"
-    if not interpreter.can_unpack_parts():
-        raise SetupError(f"{found} lacks its {missing}.\n{host.python_cure()}")
-    return f"{found}; set-up takes its {missing} from Debian's packages"
+    interpreter.require_obtainable(parts := interpreter.installed_parts())
+    if missing := ", ".join(parts.missing()):
+        return f"{found}\nset-up takes these from Debian's packages: {missing}"
+    return f"{found}, with pip, headers and libpython"
 
 
 def _environment(root: Path, purpose: environments.Purpose, when: str) -> str:

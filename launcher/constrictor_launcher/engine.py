@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache, debian, host
-from .steps import SetupError, say
+from .steps import CacheError, SetupError
 
 VERSION_MIN = (4, 6)
 OFFICIAL_TAG = "4.6.3-stable"
@@ -66,8 +66,9 @@ def ensure() -> Engine:
     for download in _downloads():
         try:
             return download.ensure()
+        except CacheError:
+            raise
         except SetupError as error:
-            say("  failed")
             failures.append(str(error))
     reasons = failures or ["Godot publishes no build for this kind of computer."]
     raise SetupError("\n".join([*reasons, _CURE]))

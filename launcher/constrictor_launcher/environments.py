@@ -51,4 +51,5 @@ def entry(root: Path, purpose: Purpose) -> cache.Entry:
 
 def ensure(root: Path, purpose: Purpose) -> Path:
     """Return the environment's Python."""
+    interpreter.ensure_parts()  # A step of its own, so first and not in the middle of ours.
     return host.environment_python(entry(root, purpose).ensure())

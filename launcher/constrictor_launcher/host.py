@@ -138,4 +138,4 @@ def become(command: Command, variables: Mapping[str, str]) -> NoReturn:
                     sys.exit(child.wait())
                 except KeyboardInterrupt:
                     continue
-    os.execve(command[0], list(command), environment)
+    os.execve(command[0], tuple(command), environment)

@@ -43,8 +43,11 @@ def installed_parts() -> Parts:
     )
 
 
-def can_unpack_parts() -> bool:
-    return debian.is_available() and executable().parent == Path("/usr/bin")
+def require_obtainable(parts: Parts) -> None:
+    """Raise if a part is missing, unless this is Debian's Python, whose parts we can unpack."""
+    if parts.missing() and not (debian.is_available() and executable().parent == Path("/usr/bin")):
+        lacking = " and no ".join(parts.missing())
+        raise SetupError(f"{executable()} has no {lacking}.\n{host.python_cure()}")
 
 
 def ensure_parts() -> Parts:
@@ -52,9 +55,7 @@ def ensure_parts() -> Parts:
     installed = installed_parts()
     if not installed.missing():
         return installed
-    if not can_unpack_parts():
-        lacking = " and no ".join(installed.missing())
-        raise SetupError(f"{executable()} has no {lacking}.\n{host.python_cure()}")
+    require_obtainable(installed)
 
     python = f"python{sysconfig.get_python_version()}"
     packages = ["python3-pip-whl", f"lib{python}-dev", f"lib{python}"]

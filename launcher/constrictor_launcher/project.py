@@ -55,7 +55,7 @@ def locate() -> Path:
 
 def prepare(root: Path) -> Engine:
     """Do whatever part of set-up is still to do. What can fail at once goes first."""
-    interpreter.ensure_parts()
+    interpreter.require_obtainable(interpreter.installed_parts())
     godot = engine.ensure()
     environments.ensure(root, "game")
     for product in (binding(root, godot), imported_assets(root, godot)):

@@ -27,6 +27,10 @@ class SetupError(Exception):
     """Something the user must put right. The text says what, and how."""
 
 
+class CacheError(SetupError):
+    """The cache is full or cannot be written, so no other way of fetching would do better."""
+
+
 def say(text: str) -> None:
     """Tell the user, on standard error: standard output belongs to the game."""
     show_detail("")

@@ -1,0 +1,180 @@
+"""Finding and fetching the engine, into an empty cache, from a server on loopback."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+
+import pytest
+
+from constrictor_launcher import engine, official
+from support.processes import ROOT, Game, run_game
+from support.release_server import ReleaseServer
+
+# The engine's step alone: the ones after it would need the real network.
+FETCH = (
+    *(sys.executable, "-c"),
+    f"import sys; sys.path.insert(0, {str(ROOT / 'launcher')!r})\n"
+    "from constrictor_launcher import engine; print(engine.ensure().origin)",
+)
+
+
+@pytest.fixture(scope="module")
+def godot(prepared_project):
+    return engine.find().executable
+
+
+@pytest.fixture
+def server(godot):
+    with ReleaseServer(godot) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.flowing.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def bare(tmp_path, server):
+    """The environment of a computer that has no engine."""
+    return {
+        "CONSTRICTOR_CACHE": tmp_path / "cache",
+        "CONSTRICTOR_GODOT_URL": server.url,
+        "GODOT": None,
+        "PATH": tmp_path,
+        "no_proxy": "127.0.0.1",
+    }
+
+
+@pytest.fixture
+def closed_url():
+    """An address that is ours, and refuses connections."""
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unheard.getsockname()[1]}"
+
+
+def refusal(env) -> str:
+    with Game("setup", env=env) as game:
+        assert game.wait() == 1
+    assert game.output.count("constrictor: ") == 1
+    return game.output
+
+
+def fetched_from(env) -> str:
+    game = run_game(program=FETCH, env=env)
+    assert game.wait() == 0, game.output
+    return game.output.splitlines()[-1]
+
+
+def entries(env) -> list[str]:
+    return [path.name for path in env["CONSTRICTOR_CACHE"].glob("godot-*") if path.is_dir()]
+
+
+def put_on_path(env, version: str):
+    path = env["PATH"] / "godot"
+    path.write_text(f"#!/bin/sh\necho {version}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_the_official_release_is_downloaded_once(bare, server):
+    assert fetched_from(bare) == fetched_from(bare) == "the official release"
+    assert server.archive_requests == 1
+    assert "from the official release" in run_game("doctor", env=bare).output
+
+
+def test_an_altered_archive_is_thrown_away(bare, server):
+    server.files[server.archive_name] += b"\0"
+    assert "does not match its published checksum" in refusal(bare)
+    assert entries(bare) == []
+
+
+def test_an_archive_without_a_published_checksum_is_not_fetched(bare, server):
+    server.files[official.CHECKSUMS] = b"<html>Log in to use this network</html>"
+    assert "lists no checksum" in refusal(bare)
+    assert server.archive_requests == 0
+
+
+def test_a_missing_archive_names_its_address_and_the_way_round(bare, server):
+    del server.files[server.archive_name]
+    message = refusal(bare)
+    assert f"{server.url}/{server.archive_name}: HTTP Error 404" in message
+    assert "set GODOT" in message
+
+
+def test_a_download_that_breaks_off_can_be_tried_again(bare, server):
+    server.breaks_off = True
+    assert "broke off" in refusal(bare)
+    server.breaks_off = False
+    assert fetched_from(bare) == "the official release"
+
+
+def test_ctrl_c_leaves_nothing_half_made(bare, server):
+    server.flowing.clear()
+    with Game("setup", env=bare) as game:
+        assert server.stalled.wait(60)
+        game.signal_group(signal.SIGINT)
+        assert game.wait() == 130
+    assert "interrupted" in game.output
+    assert entries(bare) == []
+
+
+@pytest.mark.parametrize(("first_is_killed", "downloads"), [(False, 1), (True, 2)])
+def test_a_second_setup_waits_for_the_first(bare, server, first_is_killed, downloads):
+    server.flowing.clear()
+    with Game(program=FETCH, env=bare) as first:
+        assert server.stalled.wait(60)
+        with Game(program=FETCH, env=bare) as second:
+            second.wait_for_output("waiting for another set-up")
+            if first_is_killed:
+                first.signal_group(signal.SIGKILL)
+            server.flowing.set()
+            assert second.wait() == 0
+        assert first.wait() == (-signal.SIGKILL if first_is_killed else 0)
+    assert server.archive_requests == downloads
+
+
+def test_no_network_for_the_engine_names_the_cure(bare, closed_url):
+    assert "Check your connection" in refusal({**bare, "CONSTRICTOR_GODOT_URL": closed_url})
+
+
+def test_no_network_for_packages_names_the_cure(bare, closed_url, godot):
+    pip = {"INDEX_URL": closed_url, "CONFIG_FILE": "/dev/null", "RETRIES": 1}
+    pip |= dict.fromkeys(("EXTRA_INDEX_URL", "FIND_LINKS", "NO_INDEX"))
+    bare |= {"GODOT": godot, "PATH": os.environ["PATH"]}  # Debian's Python may need apt for pip.
+    message = refusal(bare | {f"PIP_{name}": value for name, value in pip.items()})
+    assert "could not install Python packages" in message
+    assert "Check your connection" in message
+
+
+def test_a_cache_that_cannot_be_written_names_the_cure(bare):
+    bare["CONSTRICTOR_CACHE"] = bare["PATH"] / "a file"
+    bare["CONSTRICTOR_CACHE"].touch()
+    assert "Set CONSTRICTOR_CACHE" in refusal(bare)
+
+
+def test_an_engine_on_path_is_used(bare, server, godot):
+    (bare["PATH"] / "godot4").symlink_to(godot)
+    assert fetched_from(bare) == "PATH"
+    assert server.archive_requests == 0
+
+
+def test_an_old_engine_on_path_is_passed_over(bare):
+    put_on_path(bare, "3.5.stable.official")
+    assert fetched_from(bare) == "the official release"
+
+
+@pytest.mark.parametrize(
+    ("version", "reason"),
+    [("4.5.1.stable", "is Godot 4.5.1"), ("hello", "does not report"), (None, "No such file")],
+)
+def test_a_wrong_choice_of_engine_is_refused_not_replaced(bare, server, version, reason):
+    bare["GODOT"] = put_on_path(bare, version) if version else bare["PATH"] / "absent"
+    message = refusal(bare)
+    assert reason in message
+    assert "Set GODOT to Godot 4.6" in message
+    assert server.archive_requests == 0
+    doctor = run_game("doctor", env=bare)
+    assert doctor.wait() == 1
+    assert reason in doctor.output

@@ -1,0 +1,144 @@
+"""Imports go one way, and the rules are pure. Read from the source, so nothing has to be run."""
+
+import ast
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from support.processes import ROOT
+
+STANDARD = set(sys.stdlib_module_names)
+RUNTIME = {"msgpack", "numpy", "platformdirs", "tomli_w"}
+MAY_IMPORT = {
+    "python": {*STANDARD, *RUNTIME, "constrictor"},
+    "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "scripts"},
+    # These two are read before any package is installed.
+    "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
+    "python/constrictor/command_line.py": STANDARD,
+}
+MAY_NOT_IMPORT = {
+    "addons/python": {"constrictor", "constrictor_launcher", "scripts", "support"},
+    "tests/logic": {"godot", "scripts"},
+}
+IMPURE = {
+    *("asyncio", "ctypes", "http", "select", "selectors", "socket", "socketserver", "ssl"),
+    *("urllib.request", "multiprocessing", "subprocess", "threading", "concurrent"),
+    *("datetime", "sched", "time", "timeit", "os.times"),
+    *("secrets", "uuid", "os.getrandom", "os.urandom", "random", "numpy.random"),
+    *("__import__", "importlib.import_module"),
+}
+SEEDED = {"random.Random"} | {
+    f"numpy.random.{name}"
+    for name in ("Generator", "PCG64", "Philox", "SFC64", "SeedSequence", "default_rng")
+}
+"""Pure, as long as they are given their seed."""
+
+
+def sources(place: str) -> list[Path]:
+    path = ROOT / place
+    files = [path] if path.is_file() else sorted(path.rglob("*.py"))
+    return [file for file in files if "bin" not in file.relative_to(ROOT).parts]
+
+
+def within(name: str, packages: set[str]) -> bool:
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def imports(tree: ast.AST) -> list[tuple[str, str, str]]:
+    """Return what each absolute import loads, the name that it binds, and what that stands for."""
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                found.append((alias.name, alias.asname or top, alias.name if alias.asname else top))
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            for alias in node.names:
+                full = f"{node.module}.{alias.name}"
+                found.append((full, alias.asname or alias.name, full))
+    return found
+
+
+def impurities(source: str) -> set[str]:
+    tree = ast.parse(source)
+    meanings = {bound: meaning for _, bound, meaning in imports(tree)}
+
+    def full_name(node: ast.AST) -> str:
+        if isinstance(node, ast.Attribute):
+            return f"{full_name(node.value)}.{node.attr}"
+        if isinstance(node, ast.Name):
+            return meanings.get(node.id, node.id if node.id == "__import__" else "")
+        return ""
+
+    names = {loaded for loaded, _, _ in imports(tree)} | set(map(full_name, ast.walk(tree)))
+    names -= {"random", "numpy.random"}  # What matters is which of their members are used.
+    unseeded = {
+        f"{full_name(call.func)}()"
+        for call in ast.walk(tree)
+        if isinstance(call, ast.Call) and full_name(call.func) in SEEDED
+        if not call.args and not call.keywords
+    }
+    return unseeded | {name for name in names if within(name, IMPURE) and not within(name, SEEDED)}
+
+
+def imported_under(place: str) -> list[tuple[str, str]]:
+    found = [
+        (str(path.relative_to(ROOT)), loaded)
+        for path in sources(place)
+        for loaded, _, _ in imports(ast.parse(path.read_bytes()))
+    ]
+    assert found, f"{place} has no source to check"
+    return found
+
+
+@pytest.mark.parametrize(("place", "allowed"), MAY_IMPORT.items(), ids=list(MAY_IMPORT))
+def test_a_layer_imports_only_what_lies_below_it(place, allowed):
+    assert [(path, name) for path, name in imported_under(place) if not within(name, allowed)] == []
+
+
+@pytest.mark.parametrize(("place", "barred"), MAY_NOT_IMPORT.items(), ids=list(MAY_NOT_IMPORT))
+def test_a_layer_knows_nothing_of_what_lies_above_it(place, barred):
+    assert [(path, name) for path, name in imported_under(place) if within(name, barred)] == []
+
+
+def test_the_rules_use_no_socket_clock_or_global_randomness():
+    found = {path.name: impurities(path.read_text("utf-8")) for path in sources("python")}
+    assert {name: faults for name, faults in found.items() if faults} == {}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import socket",
+        "def late():\n    from time import monotonic as now",
+        "import random\nrandom.shuffle(deck)",
+        "from random import random",
+        "import numpy as np\nnp.random.uniform()",
+        "from numpy import random as dice\ndice.seed(1)",
+        "import numpy as np\nnp.random.default_rng()",
+        "import os.path\nos.urandom(16)",
+        "__import__('godot')",
+    ],
+)
+def test_impurity_is_noticed_however_it_is_spelled(source):
+    assert impurities(source)
+
+
+def test_seeded_randomness_counts_as_pure():
+    source = "import random, numpy as np\nrandom.Random(1).random()\nnp.random.default_rng(seed)"
+    assert impurities(source) == set()
+
+
+def test_one_launcher_module_knows_the_platform():
+    asks = re.compile(r"sys\.platform|os\.name\b|platform\.(system|machine)").search
+    assert [path.name for path in sources("launcher") if asks(path.read_text())] == ["host.py"]
+
+
+def test_every_dependency_is_pinned():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    lists = [settings["project"]["dependencies"], *settings["dependency-groups"].values()]
+    pinned = re.compile(r"[\w-]+==[\w.]+(;|$)").match
+    assert [package for packages in lists for package in packages if not pinned(package)] == []
