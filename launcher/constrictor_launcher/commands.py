@@ -98,4 +98,4 @@ def _start_game(root: Path, options: argparse.Namespace, arguments: list[str]) -
 
 def _start_engine(root: Path, arguments: Sequence[str]) -> NoReturn:
     godot = project.prepare(root)
-    host.become([godot.executable, "--path", root, *arguments], project.ENGINE_VARIABLES)
+    host.become([godot.executable, "--path", root, *arguments], godot.variables())

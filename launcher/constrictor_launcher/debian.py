@@ -3,6 +3,7 @@
 apt does the fetching, so the computer's mirror and proxy apply and Debian's signatures are checked.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,6 +62,14 @@ def unpack_godot(prefix: Path) -> None:
     for name in GODOT_PROGRAMS:
         program = (root / "usr/bin" / name).rename(prefix / "bin" / name)
         patch("--set-interpreter", loader, "--force-rpath", "--set-rpath", search_path, program)
+
+
+def font_variables(godot: Path) -> dict[str, str]:
+    """Use the font settings unpacked with `godot` on a system with none, or each run complains."""
+    unpacked = godot.parent.parent / "root/etc/fonts"
+    if os.path.exists(unpacked) and not os.path.exists("/etc/fonts/fonts.conf"):
+        return {"FONTCONFIG_PATH": str(unpacked)}
+    return {}
 
 
 def _own_sources() -> dict[str, str]:

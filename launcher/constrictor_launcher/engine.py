@@ -25,6 +25,11 @@ class Engine:
     version: str
     origin: str
 
+    def variables(self) -> dict[str, str]:
+        """Return what every run of this engine should have in its environment."""
+        # Servers in containers run as root, and that warning would open every log.
+        return {"GODOT_SILENCE_ROOT_WARNING": "1", **debian.font_variables(self.executable)}
+
 
 @dataclass(frozen=True)
 class _Download:

@@ -11,9 +11,6 @@ from . import cache, compiler, engine, environments, host, interpreter
 from .engine import Engine
 from .steps import SetupError, run, say, step
 
-ENGINE_VARIABLES = {"GODOT_SILENCE_ROOT_WARNING": "1"}
-"""Servers in containers run as root, and that warning would open every log."""
-
 _BINDING_SUFFIXES = {".c", ".h", ".py", ".pyi", ".gdextension"}
 _IMPORTED_SUFFIXES = {
     *(".bmp", ".dds", ".exr", ".hdr", ".jpeg", ".jpg", ".png", ".svg", ".tga", ".webp"),
@@ -91,7 +88,7 @@ def binding(root: Path, godot: Engine) -> Product:
         command += [f"--cc={shlex.join(compiler.ensure(root))}", f"--libpython={parts.libpython}"]
         command += [f"--include={folder}" for folder in parts.include_folders]
         with step("building the Python binding"):
-            variables = {**ENGINE_VARIABLES, "ZIG_GLOBAL_CACHE_DIR": str(cache.folder() / "zig")}
+            variables = godot.variables() | {"ZIG_GLOBAL_CACHE_DIR": str(cache.folder() / "zig")}
             run(command, "could not build the Python binding", variables=variables)
         stamp.write_text(built_from)
 
@@ -106,7 +103,7 @@ def imported_assets(root: Path, godot: Engine) -> Product:
         return cache.fingerprint(godot.version, sorted(_import_inputs(root)))
 
     def make() -> None:
-        variables = ENGINE_VARIABLES | host.private_editor_variables(cache.folder() / "importer")
+        variables = godot.variables() | host.private_editor_variables(cache.folder() / "importer")
         command = [str(godot.executable), "--path", str(root), "--headless", "--import"]
         with step("importing the project"):
             for line in run(command, "could not import the project", variables=variables):
