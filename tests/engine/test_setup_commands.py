@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tomllib
 
 import pytest
 from PIL import Image
@@ -76,6 +77,17 @@ def test_a_command_that_cannot_run_is_answered_before_any_setup(tmp_path, argume
     assert game.wait() == code
     assert message in game.output
     assert not (tmp_path / "cache").exists()
+
+
+def test_rules_needs_no_engine_and_reads_from_where_the_user_stands(tmp_path):
+    options = {"env": {"GODOT": tmp_path / "absent"}, "cwd": tmp_path}
+    printed = run_game("rules", **options).output
+    assert tomllib.loads(printed)
+    refused = run_game("rules", "--config", "mine.toml", **options)
+    assert refused.wait() == 2
+    assert str(tmp_path / "mine.toml") in refused.output
+    (tmp_path / "mine.toml").write_text(printed)
+    assert run_game("rules", "--config", "mine.toml", **options).output == printed
 
 
 def test_an_engine_error_fails_the_test_that_caused_it(tmp_path):

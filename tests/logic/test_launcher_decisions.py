@@ -7,7 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from constrictor_launcher import cache, compiler, environments, host, interpreter, project, steps
+from constrictor_launcher import (
+    cache,
+    commands,
+    compiler,
+    environments,
+    host,
+    interpreter,
+    project,
+    steps,
+)
 from constrictor_launcher.engine import Engine
 from constrictor_launcher.steps import SetupError
 from support.processes import ERROR_LINE, ROOT
@@ -73,6 +82,36 @@ def test_playing_installs_no_test_tools_and_a_new_one_leaves_it_alone(root):
     assert environments.entry(root, "game").path == game
     assert environments.entry(root, "checks").path != checks
     assert not any(pin.startswith("pytest") for pin in environments.pins(root, "game"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "has_display", "engine_arguments"),
+    [
+        ("", True, "--no-header --"),
+        (
+            "",
+            False,
+            "--headless --no-header -- server --bind 127.0.0.1 --port 0 --bots 15 --min-players 0"
+            " --matches 1 --fast",
+        ),
+        ("server --bots 3", True, "--headless --no-header -- server --bots 3"),
+        ("join localhost", True, "--no-header -- join localhost"),
+        ("join localhost --headless", False, "--headless --no-header -- join localhost --headless"),
+        ("editor", True, "--editor"),
+        ("godot -- --help", False, "--help"),
+    ],
+)
+def test_a_command_starts_the_engine_with_a_window_only_if_it_needs_one(
+    monkeypatch, arguments, has_display, engine_arguments
+):
+    started = []
+    monkeypatch.setenv("CONSTRICTOR_CWD", "")  # So that the launcher's value is undone afterwards.
+    monkeypatch.setattr(sys, "argv", ["constrictor", *arguments.split()])
+    monkeypatch.setattr(project, "prepare", lambda root: GODOT)
+    monkeypatch.setattr(host, "has_display", lambda: has_display)
+    monkeypatch.setattr(host, "become", lambda command, variables: started.append(command))
+    commands.main()
+    assert started == [[GODOT.executable, "--path", ROOT, *engine_arguments.split()]]
 
 
 def test_too_little_disk_is_reported_before_anything_is_fetched():
