@@ -1,0 +1,77 @@
+"""All that a bake derives from a map, and the bytes it is kept in: arrays and JSON, no pickles."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from constrictor.geometry import Circle
+from constrictor.layout import Ground, Layout, Place
+from constrictor.maps.walkways import Walkways
+
+VERSION = 1
+"""Part of every map's digest. Raise it when a bake of the same map would come out differently."""
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    layout: Layout
+    walkways: Walkways
+    minimap: NDArray[np.uint8]
+    sources: str
+    """A hash of the files that the map was read from. A repainted map keeps its digest."""
+
+    def encode(self) -> bytes:
+        layout, ground = self.layout, self.layout.ground
+        facts = {
+            "name": layout.name,
+            "digest": layout.digest,
+            "sources": self.sources,
+            "play_area": layout.play_area,
+            "water_level_m": layout.water_level_m,
+            "top_m": layout.top_m,
+            "grid": (ground.west_m, ground.north_m, ground.cell_m),
+            "places": [(place.name, place.area) for place in layout.places],
+        }
+        file = io.BytesIO()
+        np.savez_compressed(
+            file,
+            facts=np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8),
+            ground=ground.heights_m,
+            spawns=layout.spawns,
+            loot=layout.loot,
+            hills=layout.hills,
+            minimap=self.minimap,
+            **vars(self.walkways),
+        )
+        return file.getvalue()
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Baked | None":
+        """Return None for a damaged file, which only has to be baked again."""
+        try:
+            with np.load(io.BytesIO(data)) as file:
+                facts = json.loads(file["facts"].tobytes())
+                west_m, north_m, cell_m = facts["grid"]
+                layout = Layout(
+                    name=facts["name"],
+                    digest=facts["digest"],
+                    play_area=Circle(*facts["play_area"]),
+                    water_level_m=facts["water_level_m"],
+                    top_m=facts["top_m"],
+                    ground=Ground(west_m, north_m, cell_m, file["ground"]),
+                    spawns=file["spawns"],
+                    loot=file["loot"],
+                    hills=file["hills"],
+                    places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
+                )
+                walkways = Walkways(
+                    file["vertices"], file["triangles"], file["patches"], file["borders"]
+                )
+                return cls(layout, walkways, file["minimap"], facts["sources"])
+        except (ValueError, KeyError, TypeError, EOFError, OSError, zipfile.BadZipFile, zlib.error):
+            return None

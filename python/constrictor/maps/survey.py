@@ -1,0 +1,67 @@
+"""Finds out where players can stand, by asking a World."""
+
+import math
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import UP, Floats, Mask
+from constrictor.geometry import Circle
+from constrictor.layout import Ground
+from constrictor.maps.raster import look_down, pixel_centres
+from constrictor.world import World
+
+SETTLE_FROM_M = 0.9
+SETTLE_TO_M = 3.0
+"""A marker comes to rest on the first floor between this far above it and this far below."""
+GROUND_CELLS_MAX = 400
+
+
+class MapError(Exception):
+    """A map cannot be played. The message is meant for whoever chose or made it."""
+
+
+def settle(world: World, points: Floats) -> tuple[Floats, Mask]:
+    """Move points to the floor. Also says which found one that can be stood on."""
+    starts, ends = points + UP * SETTLE_FROM_M, points - UP * SETTLE_TO_M
+    fraction, normal = world.cast_rays(starts, ends)
+    feet = starts + (ends - starts) * fraction[:, None]
+    return feet, normal[:, 1] >= figure.WALKABLE_NORMAL_Y
+
+
+def have_room(world: World, feet: Floats) -> Mask:
+    """Whether a standing player fits at each spot."""
+    height_m = figure.STANDING_HEIGHT_M - figure.STEP_M
+    centres = feet + UP * (figure.STEP_M + height_m / 2)
+    return world.touch_capsules(centres, np.full(len(feet), height_m), figure.RADIUS_M).depth_m == 0
+
+
+def faults(world: World, points: Floats, area: Circle | None, water_level_m: float) -> list[str]:
+    """Say what is wrong with each marker's position: an empty text where nothing is."""
+    feet, floored = settle(world, points)
+    checks = {
+        "is outside the play area": area.contains(points) if area else np.ones(len(points), bool),
+        "is inside a solid, or has no room for a player": have_room(
+            world, np.where(floored[:, None], feet, points)
+        ),
+        f"has no walkable floor within {SETTLE_TO_M:g} m below it": floored,
+        "is in deep water": feet[:, 1] > water_level_m - figure.SWIM_DEPTH_M,
+    }
+    return [
+        next((fault for fault, passed in checks.items() if not passed[index]), "")
+        for index in range(len(points))
+    ]
+
+
+def find_ground(world: World, walkable: Floats, area: Circle, water_level_m: float) -> Ground:
+    """Sample the lowest of the (n, 3, 3) `walkable` triangles, and check each cell for real."""
+    cells = min(math.ceil(2 * area.radius_m), GROUND_CELLS_MAX)
+    heights = -look_down(walkable * (1, -1, 1), area, cells).heights_m
+    x, z = pixel_centres(area, cells)
+    row, column = np.nonzero(np.isfinite(heights))
+    feet, floored = settle(world, np.column_stack([x[column], heights[row, column], z[row]]))
+    good = floored & (feet[:, 1] > water_level_m) & area.contains(feet) & have_room(world, feet)
+    standable = np.full((cells, cells), np.nan)
+    standable[row[good], column[good]] = feet[good, 1]
+    west, north = area.x - area.radius_m, area.z - area.radius_m
+    return Ground(west, north, 2 * area.radius_m / cells, standable)

@@ -1,0 +1,42 @@
+// Every prop and building. A vertex's colour is its paint, and its alpha picks a pattern.
+shader_type spatial;
+render_mode specular_disabled;
+
+#include "noise.gdshaderinc"
+
+varying vec3 local_position;
+varying vec3 local_normal;
+varying float tone;
+
+// Rows of bricks, planks or tiles. They fade out before they are small enough to shimmer.
+float courses(vec2 point, vec2 size, float stagger) {
+	vec2 scaled = point / size;
+	vec2 blur = fwidth(scaled);
+	scaled.x += stagger * floor(scaled.y);
+	vec2 to_joint = (0.5 - abs(fract(scaled) - 0.5)) * size;
+	vec2 joint = 1.0 - smoothstep(vec2(0.008), 0.02 + blur * size, to_joint);
+	float fade = 1.0 - smoothstep(0.1, 0.5, max(blur.x, blur.y));
+	return 1.0 + fade * (0.1 * hash(floor(scaled)) - 0.04 - 0.16 * max(joint.x, joint.y));
+}
+
+void vertex() {
+	local_position = VERTEX + 0.037;
+	local_normal = NORMAL;
+	// Faces differ by direction even in shade, so that corners can be seen indoors.
+	vec3 facing = normalize(mat3(MODEL_MATRIX) * NORMAL);
+	tone = 0.92 + 0.06 * facing.y + 0.06 * abs(facing.x) + 0.03 * facing.z;
+	tone *= 0.94 + 0.1 * hash(floor(MODEL_MATRIX[3].xz));
+}
+
+void fragment() {
+	vec3 facing = abs(local_normal);
+	vec2 point = facing.x > facing.z ? local_position.zy : local_position.xy;
+	if (facing.y > 0.99) {
+		point = local_position.xz;
+	}
+	int pattern = int(round(COLOR.a * 5.0));
+	vec2 size = pattern == 4 ? vec2(2.6, 0.3) : pattern == 3 ? vec2(1.0, 0.5) : vec2(1.5);
+	size = pattern == 2 ? vec2(0.3, 40.0) : size;
+	float relief = courses(point, size, pattern > 2 ? 0.43 : 0.0);
+	ALBEDO = COLOR.rgb * tone * (pattern == 5 ? 1.0 : relief);
+}

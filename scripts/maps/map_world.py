@@ -1,0 +1,155 @@
+"""The loaded map: its scene as a child, and the answers to the rules' questions about it."""
+
+import time
+from collections.abc import Generator, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from constrictor.arrays import Floats, Mask
+from constrictor.layout import Layout
+from constrictor.maps import survey
+from constrictor.maps.baked import Baked
+from constrictor.maps.survey import MapError
+from constrictor.world import Contacts, RayHits
+from godot import Engine, Node, Node3D, exposed, signal
+from scripts.maps import bake_process, bake_store, catalogue, scenery
+from scripts.maps.digest import digest_map
+from scripts.maps.path_finder import PathFinder
+from scripts.maps.physics_queries import PhysicsQueries
+
+ANSWER_WAIT_S = 20.0
+
+
+@exposed
+class MapWorld(Node3D):
+    """Implements `World`. It must stay at the origin, and be the only one in its viewport."""
+
+    progressed = signal(text=str)
+    loaded = signal()
+    failed = signal(reason=str)
+
+    layout: Layout
+    minimap: NDArray[np.uint8]
+    """(rows, columns, RGB) over the square around the play area, with north (-z) at the top."""
+
+    _name = ""
+    _loading: Generator[str | None, None, None] | None = None
+    _scene: Node | None = None
+    _paths: PathFinder | None = None
+    _physics: PhysicsQueries
+
+    def load_map(self, name: str, *, drawn: bool, navigation: bool) -> None:
+        """Replace any map by this one, over the next frames. Ends in `loaded` or `failed`."""
+        self.unload()
+        self._name, self._loading = name, self._load(name, drawn, navigation)
+        self.set_process(True)
+
+    def unload(self) -> None:
+        """Remove the map, or give up loading it."""
+        self._stop()
+        if self._scene is not None:
+            self._scene.free()
+            self._scene = None
+
+    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
+        return self._physics.cast_rays(starts, ends)
+
+    def are_clear(self, starts: Floats, ends: Floats) -> Mask:
+        return self._physics.are_clear(starts, ends)
+
+    def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
+        return self._physics.touch_capsules(centres, heights_m, radius_m)
+
+    def find_path(self, start: Floats, goal: Floats) -> Floats:
+        if self._paths is None:
+            raise RuntimeError("find_path needs a map loaded with navigation=True")
+        return self._paths.find_path(start, goal)
+
+    def _process(self, delta: float) -> None:
+        if self._loading is None:
+            self.set_process(False)
+            return
+        try:
+            news = next(self._loading)
+        except StopIteration:
+            self._loading = None
+            self.loaded.emit()
+        except Exception as error:
+            self.unload()
+            self.failed.emit(catalogue.explain_failure(self._name, error))
+            if not isinstance(error, MapError | OSError):
+                raise
+        else:
+            if news:
+                self.progressed.emit(news)
+
+    def _exit_tree(self) -> None:
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._loading is not None:
+            self._loading.close()
+        if self._paths is not None:
+            self._paths.free()
+        self._loading = self._paths = None
+
+    def _load(self, name: str, drawn: bool, navigation: bool) -> Generator[str | None, None, None]:
+        """Each `yield` gives up the frame, with news for `progressed` if there is any."""
+        yield f"Loading {name[:80]}"
+        packed = catalogue.open_map(name)
+        yield None
+        scene = self._scene = catalogue.instantiate(packed)
+        yield None
+        self.add_child(scene)
+        scenery.conceal(scene)
+        yield from wait_for_colliders()
+        self._physics = PhysicsQueries(self.get_world_3d().direct_space_state)
+        key = (name, digest_map(scene), catalogue.hash_sources(name))
+        yield None
+        baked = bake_store.find(*key) or (yield from _bake(*key))
+        if navigation:
+            self._paths = PathFinder()
+            yield from self._paths.build(baked.walkways)
+        if drawn:
+            yield "Building the scenery"
+            yield from scenery.draw(scene)
+        deadline_s, spawn = time.monotonic() + ANSWER_WAIT_S, baked.layout.spawns[0]
+        while not survey.settle(self, spawn[None])[1][0] or (
+            navigation and not len(self.find_path(spawn, spawn))
+        ):
+            if time.monotonic() > deadline_s:
+                raise MapError("its colliders or its navigation do not answer")
+            yield None
+        self.layout, self.minimap = baked.layout, baked.minimap
+
+
+def wait_for_colliders() -> Iterator[None]:
+    """CSG builds its collider at the end of a frame, and physics takes it in on its next step."""
+    yield
+    frame = Engine.get_physics_frames()
+    while Engine.get_physics_frames() == frame:
+        yield
+
+
+def _bake(name: str, digest: str, sources: str) -> Generator[str | None, None, Baked]:
+    process, cause = bake_process.BakeProcess(name), ""
+    try:
+        running = True
+        while running:
+            running = process.is_running()
+            for line in process.take_lines():
+                if line.startswith(bake_process.FAILURE):
+                    cause = line.partition(": ")[2]
+                elif line.startswith(bake_process.PROGRESS):
+                    yield line
+                elif line:
+                    print(line)
+            yield None
+    finally:
+        code = process.stop()
+    if baked := bake_store.find(name, digest, sources):
+        return baked
+    raise MapError(
+        cause or (f"its bake ended with code {code}" if code else "it changed meanwhile")
+    )

@@ -1,0 +1,21 @@
+"""A part of the map with a name for players to call it by."""
+
+from godot import export, exposed
+from scripts.maps.marker import CircleMarker
+
+
+@exposed(tool=True)
+class NamedPlace(CircleMarker):
+    title = export(str, default="")
+    radius_m = export(float, default=40.0)
+
+    tint = (1.0, 1.0, 1.0, 0.25)
+
+    def facts(self) -> tuple[object, ...]:
+        return (*super().facts(), self.title)
+
+    def gizmo_size_m(self) -> tuple[float, float]:
+        return self.radius_m, 4.0
+
+    def mistakes(self) -> list[str]:
+        return [] if self.title.strip() else ["This place has no title."]

@@ -1,0 +1,13 @@
+"""Where a player may appear."""
+
+from constrictor import figure
+from godot import exposed
+from scripts.maps.marker import MapMarker
+
+
+@exposed(tool=True)
+class SpawnPoint(MapMarker):
+    tint = (0.2, 0.9, 0.4, 0.6)
+
+    def gizmo_size_m(self) -> tuple[float, float]:
+        return figure.RADIUS_M, figure.STANDING_HEIGHT_M

@@ -1,0 +1,158 @@
+"""Walls, stairs, roofs and the storeyed shell that most buildings start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mapmaker import palette
+from mapmaker.model import Model, Span
+from mapmaker.palette import Colour
+
+FLOOR_M = 0.15
+STOREY_M = 3.2
+WALL_M = 0.3
+SLAB_M = 0.25
+DOOR_M = 2.2
+STAIR_WIDTH_M = 2.2
+STAIR_RUN_M = 5.0
+WINDOW = (1.0, 2.4)
+"""The heights of sill and lintel. A crouching player cannot climb through."""
+
+
+@dataclass(frozen=True)
+class Style:
+    wall: Colour
+    trim: Colour
+    roof: Colour
+    floor: Colour = palette.WOOD
+    shutters: Colour | None = None
+
+
+def wall(model: Model, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
+    """Build along x with its outside at z = 0. Bays are w(indow), d(oor), g(ate) or a dot."""
+    depth, bay_m = (-WALL_M, 0.0), 2 * half_m / len(bays)
+    lintel = 4.0 if "g" in bays else WINDOW[1] + 0.1 if "d" in bays else WINDOW[1]
+    if set(bays) == {"."}:
+        model.box((-half_m, half_m), (0, height_m), depth, style.wall)
+        return
+    model.box((-half_m, half_m), (lintel, height_m), depth, style.wall)
+    pier_from = sill_from = -half_m
+    for index, bay in enumerate(bays):
+        if bay == ".":
+            continue
+        middle = -half_m + (index + 0.5) * bay_m
+        half_gap = {"w": 0.65, "d": DOOR_M / 2, "g": 2.2}[bay]
+        left, right = middle - half_gap, middle + half_gap
+        model.box((pier_from, left), (WINDOW[0], lintel), depth, style.wall)
+        pier_from, frame = right, (-WALL_M - 0.04, 0.06)
+        model.box(
+            (left - 0.15, right + 0.15), (lintel - 0.03, lintel + 0.17), frame, style.trim, False
+        )
+        if bay == "w":
+            model.box((left - 0.1, right + 0.1), (0.9, WINDOW[0] + 0.02), frame, style.trim, False)
+            for edge in (left - 0.5, right + 0.02) if style.shutters else ():
+                leaf = [
+                    (edge + x, y, 0.03) for x, y in ((0, 1), (0.48, 1), (0.48, 2.37), (0, 2.37))
+                ]
+                model.sheet(leaf, (edge, 1, -1), style.shutters or style.trim)
+        else:
+            model.box((sill_from, left), (0, WINDOW[0]), depth, style.wall)
+            sill_from = right
+            for jamb in ((left - 0.13, left + 0.02), (right - 0.02, right + 0.13)):
+                model.box(jamb, (0, lintel - 0.03), frame, style.trim, False)
+    model.box((pier_from, half_m), (WINDOW[0], lintel), depth, style.wall)
+    model.box((sill_from, half_m), (0, WINDOW[0]), depth, style.wall)
+
+
+def walls(
+    model: Model, half: Span, sides: Sequence[str], style: Style, height_m: float = STOREY_M
+) -> None:
+    """Enclose a room. `sides` are the bays of the south, east, north and west walls."""
+    for turn, bays in enumerate(sides):
+        along, out = (half[1] - WALL_M, half[0]) if turn % 2 else half
+        with model.at(yaw=90 * turn), model.at(z=out):
+            wall(model, along, bays, style, height_m)
+
+
+def stairs(model: Model, x: Span, y: Span, z: Span, colour: Colour, hanging: bool = False) -> None:
+    """Climb from (x[0], y[0]) to (x[1], y[1]). Feet meet a smooth ramp through the treads."""
+    steps = round((y[1] - y[0]) / 0.23)
+    run, rise = (x[1] - x[0]) / steps, (y[1] - y[0]) / steps
+    under = [(x[1], y[1] - 0.3), (x[0], y[0] - 0.3)] if hanging else [(x[1], y[0])]
+    model.hull([[(*corner, side) for corner in [(x[0], y[0]), (x[1], y[1]), *under]] for side in z])
+    colour = palette.patterned(colour, palette.PLAIN)
+    sunk = [(x[0] + run / 2, y[0]), (x[1], y[1] - rise / 2)]
+    model.prism([*sunk, *under], z, colour, solid=False)
+    for step in range(steps):
+        left, low = x[0] + (step + 0.5) * run, y[0] + step * rise
+        right = left + (run if step < steps - 1 else run / 2)
+        rest = low + rise * (1 if step < steps - 1 else 0.5)
+        tread = [(left, low), (left, low + rise), (right, low + rise), (right, rest)]
+        model.prism(tread, z, colour, solid=False)
+
+
+def gable_roof(model: Model, half: Span, style: Style, pitch: float = 0.6) -> None:
+    """Cover a room from y = 0, with the ridge along x."""
+    with model.at(yaw=90):
+        span, length = half[1], half[0]
+        peak, eave = span * pitch, span + 0.6
+        model.prism([(-span, 0), (span, 0), (0, peak)], (-length, length), style.wall)
+        for side in (-1, 1):
+            low = (side * eave, -0.6 * pitch)
+            outline = [low, (0, peak), (0, peak + 0.25), (low[0], low[1] + 0.25)]
+            model.prism(outline, (-length - 0.5, length + 0.5), style.roof)
+
+
+def parapet(model: Model, half: Span, colour: Colour, merlons: bool = False) -> None:
+    for turn in range(4):
+        along, out = (half[1] - WALL_M, half[0]) if turn % 2 else half
+        with model.at(yaw=90 * turn):
+            model.box((-along, along), (0, 1.0), (out - WALL_M, out), colour)
+            count = round(along / 1.4) if merlons else 0
+            for index in range(count):
+                left = -along + (2 * along - 1.2) * index / (count - 1)
+                model.box((left, left + 1.2), (1.0, 1.8), (out - WALL_M, out), colour)
+
+
+def shell(
+    model: Model, half: Span, storeys: Sequence[Sequence[str]], style: Style, terrace: bool = False
+) -> float:
+    """Stack storeys, joined by stairs along the north wall, and return the height of the top.
+
+    With `terrace` the stairs go on to a flat roof. Stairs need `half[0]` of 5 m or more.
+    """
+    x, z = half[0] - WALL_M, half[1] - WALL_M
+    foundation(model, half, style)
+    well, edge = STAIR_RUN_M / 2, -z + STAIR_WIDTH_M
+    for index, sides in enumerate(storeys):
+        with model.at(y=FLOOR_M + index * STOREY_M):
+            walls(model, half, sides, style)
+            model.loot(-x + 1.5, 0, z - 1.5)
+            model.loot(x - 1.5, 0, z - 1.5)
+            model.loot(0, 0, 0.8)
+            if index == len(storeys) - 1 and not terrace:
+                break
+            stairs(model, (-well, well), (0, STOREY_M), (-z, edge), style.floor, index > 0)
+            level = (STOREY_M - SLAB_M, STOREY_M)
+            model.box((-x, x), level, (edge, z), style.floor)
+            model.box((-x, -well), level, (-z, edge), style.floor)
+            model.box((well, x), level, (-z, edge), style.floor)
+            rail = (STOREY_M, STOREY_M + 0.95)
+            model.box((-well + 0.8, well - 0.3), rail, (edge, edge + 0.12), style.trim)
+    top = FLOOR_M + len(storeys) * STOREY_M
+    if terrace:
+        model.loot(0, top, z - 1.5)
+    return top
+
+
+def foundation(model: Model, half: Span, style: Style) -> None:
+    x, z = half[0] + 0.12, half[1] + 0.12
+    model.box((-x, x), (-1.5, FLOOR_M), (-z, z), style.floor)
+
+
+def crate(model: Model, x: float, y: float, z: float, size_m: float = 1.0) -> None:
+    half = size_m / 2
+    with model.at(x, y, z):
+        model.box((-half, half), (0, size_m), (-half, half), palette.WOOD)
+        band = (-half - 0.02, half + 0.02)
+        for level in ((0, 0.14), (size_m - 0.14, size_m + 0.01)):
+            model.box(band, level, band, palette.BARK, solid=False)

@@ -1,0 +1,190 @@
+"""Plants, rocks and the things that stand between buildings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mapmaker import palette
+from mapmaker.carpentry import crate
+from mapmaker.model import Model, ring
+from mapmaker.palette import Colour, patterned
+
+CONTAINERS = {"red": palette.RED, "blue": palette.BLUE, "yellow": palette.YELLOW}
+
+
+def models() -> Iterator[Model]:
+    yield from (_pine(), _palm(), _broadleaf("oak", palette.LEAF))
+    yield _broadleaf("maple", palette.AUTUMN)
+    yield _lump("boulder", (2.3, 2.6, 1.8), palette.ROCK, seed=1)
+    yield _lump("crag", (4.5, 6.5, 3.6), palette.ROCK, seed=2)
+    yield _lump("bush", (1.3, 1.45, 1.2), palette.NEEDLES, seed=3)
+    yield from (_container(name, colour) for name, colour in CONTAINERS.items())
+    yield from (_crates(), _hay(), _logs(), _barrier(), _field_wall(), _column(), _lamp())
+    yield from (_stall(), _fountain(), _truck(), _boat(), _parasol())
+
+
+def _pine() -> Model:
+    model = Model("pine")
+    model.lathe(5, [(0.42, -1), (0.28, 3)], palette.BARK)
+    for radius, low, high in ((2.7, 2.9, 7.2), (2.1, 5.2, 9.2), (1.35, 7.6, 11.4)):
+        model.lathe(6, [(radius, low), (0, high)], palette.NEEDLES, solid=False)
+    model.hull([ring(6, 2.6, 2.9), ring(6, 0, 11.4)])
+    return model
+
+
+def _broadleaf(name: str, colour: Colour) -> Model:
+    model = Model(name)
+    model.lathe(5, [(0.55, -1), (0.3, 3.6)], palette.BARK)
+    profile = ((1.5, 3.1), (3.1, 4.6), (2.7, 6.6), (1.0, 8.0))
+    rings = np.array([ring(6, radius, y, turn / 2) for turn, (radius, y) in enumerate(profile)])
+    model.loft(rings + np.random.default_rng(4).uniform(-0.25, 0.25, rings.shape), colour)
+    return model
+
+
+def _palm() -> Model:
+    model = Model("palm")
+    model.loft([ring(5, 0.36, -1), ring(5, 0.2, 7) + (0.9, 0, 0)], palette.DARK_WOOD)
+    for frond in range(7):
+        with model.at(0.9, 7, 0, frond * 360 / 7):
+            root, tip = [(0, 0, 0)] * 3, [(3.4, -0.9 + frond % 2 * 0.6, 0)] * 3
+            middle = [(1.7, 0.45, -0.6), (1.7, 0.8, 0), (1.7, 0.45, 0.6)]
+            model.loft([root, middle, tip], palette.LEAF, solid=False)
+    return model
+
+
+def _lump(name: str, size: tuple[float, float, float], colour: Colour, seed: int) -> Model:
+    model = Model(name)
+    profile = ((0.9, -0.6), (1.0, 0.25), (0.8, 0.72), (0.35, 1.0))
+    rings = np.array([ring(6, radius, y, turn / 2) for turn, (radius, y) in enumerate(profile)])
+    rings += np.random.default_rng(seed).uniform(-0.07, 0.07, rings.shape)
+    model.loft(rings * size, colour)
+    return model
+
+
+def _container(name: str, colour: Colour) -> Model:
+    model = Model(f"container_{name}")
+    model.box((-3, 3), (0, 2.6), (-1.2, 1.2), patterned(colour, palette.RIBS))
+    for end in (-3.02, 2.87):
+        model.box((end, end + 0.15), (0, 2.62), (-1.22, 1.22), palette.IRON, solid=False)
+    return model
+
+
+def _crates() -> Model:
+    model = Model("crates")
+    crate(model, -0.5, 0, 0, 1.5)
+    crate(model, 0.77, 0, 0.1, 0.9)
+    model.loot(0, 0, 2)
+    return model
+
+
+def _hay() -> Model:
+    model = Model("hay")
+    outline = ring(8, 0.95, 0)[:, ::2] + (0, 0.7)
+    model.prism([(x, y) for x, y in outline], (-0.8, 0.8), palette.STRAW)
+    return model
+
+
+def _logs() -> Model:
+    model = Model("logs")
+    for x, y in ((-0.8, 0.3), (0, 0.3), (0.8, 0.3), (-0.4, 1.0), (0.4, 1.0), (0, 1.7)):
+        outline = [(a, b) for a, b in ring(6, 0.46, 0)[:, ::2] + (x, y)]
+        model.prism(outline, (-2.5, 2.5), palette.BARK, solid=False)
+        for end in (-2.51, 2.51):
+            model.sheet([(a, b, end) for a, b in outline], (x, y, 0), palette.CREAM)
+    outline = [(-1.2, -0.2), (1.2, -0.2), (1.2, 0.5), (0.3, 2.05), (-0.3, 2.05), (-1.2, 0.5)]
+    model.hull([[(x, y, end) for x, y in outline] for end in (-2.5, 2.5)])
+    return model
+
+
+def _barrier() -> Model:
+    model = Model("barrier")
+    model.prism([(-0.4, -0.3), (0.4, -0.3), (0.2, 1.3), (-0.2, 1.3)], (-1.8, 1.8), palette.CONCRETE)
+    band = [(-0.26, 0.9), (0.26, 0.9), (0.235, 1.1), (-0.235, 1.1)]
+    model.prism(band, (-1.81, 1.81), palette.YELLOW, solid=False)
+    return model
+
+
+def _field_wall() -> Model:
+    model = Model("field_wall")
+    model.box((-0.35, 0.35), (-1, 1.15), (-3.5, 3.5), palette.STONE)
+    for end in (-4.3, 3.5):
+        model.box((-0.45, 0.45), (-1, 1.5), (end, end + 0.8), palette.STONE)
+    return model
+
+
+def _column() -> Model:
+    model = Model("column")
+    model.box((-0.9, 0.9), (-0.5, 0.7), (-0.9, 0.9), palette.SANDSTONE)
+    model.lathe(8, [(0.68, 0.7), (0.55, 5.6)], palette.CREAM)
+    model.box((-0.8, 0.8), (5.6, 6.1), (-0.8, 0.8), palette.SANDSTONE)
+    return model
+
+
+def _lamp() -> Model:
+    model = Model("lamp")
+    model.lathe(4, [(0.16, -0.3), (0.08, 3.6)], palette.IRON)
+    model.lathe(4, [(0.16, 3.6), (0.3, 4.1)], palette.YELLOW, solid=False)
+    model.lathe(4, [(0.42, 4.1), (0, 4.45)], palette.IRON, solid=False)
+    return model
+
+
+def _stall() -> Model:
+    model = Model("stall")
+    model.box((-1.8, 1.8), (0, 1.0), (-0.6, 0.6), palette.WOOD)
+    for x in (-1.8, 1.68):
+        model.box((x, x + 0.12), (1.0, 2.75), (-0.06, 0.06), palette.BARK)
+    awning = [(-1.4, 2.5), (1.4, 2.5), (0, 3.2)]
+    with model.at(yaw=90):
+        for stripe in range(5):
+            colour = palette.WHITE if stripe % 2 else palette.RED
+            model.prism(awning, (stripe * 0.8 - 2, stripe * 0.8 - 1.2), colour, solid=False)
+        model.hull([[(x, y, end) for x, y in awning] for end in (-2, 2)])
+    model.loot(0, 0, 1.8)
+    return model
+
+
+def _fountain() -> Model:
+    model = Model("fountain")
+    model.lathe(8, [(3, -0.3), (3, 0.8)], palette.STONE)
+    model.sheet(ring(8, 2.6, 0.82), (0, 0, 0), palette.WATER)
+    model.lathe(8, [(0.6, 0.8), (0.3, 2.8)], palette.WHITE)
+    model.lathe(8, [(0.3, 2.8), (1.3, 3.3)], palette.WHITE)
+    model.sheet(ring(8, 1.1, 3.32), (0, 0, 0), palette.WATER)
+    return model
+
+
+def _truck() -> Model:
+    model = Model("truck")
+    model.box((-2.9, 2.9), (0, 1.1), (-0.95, 0.95), palette.IRON)
+    model.box((-3, 0.9), (1.1, 3.0), (-1.15, 1.15), patterned(palette.OLIVE, palette.RIBS))
+    cab = [(0.9, 1.1), (3, 1.1), (3, 1.75), (2.5, 2.6), (0.9, 2.6)]
+    model.prism(cab, (-1.1, 1.1), palette.WHITE)
+    glass = [(1.5, 1.8), (2.99, 1.8), (2.59, 2.48), (1.5, 2.48)]
+    model.prism(glass, (-1.11, 1.11), palette.BLUE, solid=False)
+    for axle in (-1.8, 1.9):
+        wheel = [(x, y) for x, y in ring(8, 0.56, 0)[:, ::2] + (axle, 0.5)]
+        model.prism(wheel, (-1.12, 1.12), palette.IRON, solid=False)
+    return model
+
+
+def _boat() -> Model:
+    model = Model("boat")
+    deck = np.array([(-5, 0, -1.8), (2, 0, -2), (6, 0, 0), (2, 0, 2), (-5, 0, 1.8)])
+    model.loft([deck * 0.7 - (0, 1, 0), deck + (0, 1.1, 0)], palette.RED)
+    model.sheet(deck * 0.9 + (0, 1.12, 0), (0, 0, 0), palette.WOOD)
+    model.box((-3.4, -0.4), (1.1, 3.2), (-1.1, 1.1), palette.WHITE)
+    model.box((-3, -0.38), (2.2, 2.8), (-1.12, 1.12), palette.BLUE, solid=False)
+    model.beam((1.5, 1.1, 0), (1.5, 7, 0), 0.2, palette.BARK)
+    return model
+
+
+def _parasol() -> Model:
+    model = Model("parasol")
+    model.lathe(4, [(0.07, -0.5), (0.07, 2.5)], palette.WHITE)
+    rim = ring(8, 1.8, 2.5)
+    for side in range(8):
+        for behind in ((0, 0, 0), (0, 9, 0)):
+            colour = palette.WHITE if side % 2 else palette.TEAL
+            model.sheet([rim[side - 1], rim[side], (0, 3.2, 0)], behind, colour)
+    model.hull([*rim, (0, 3.2, 0)])
+    return model

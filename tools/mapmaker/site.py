@@ -1,0 +1,139 @@
+"""A map under construction: its ground, what stands on it, and its markers."""
+
+import functools
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from constrictor.arrays import Floats
+from mapmaker import buildings, landmarks, props
+from mapmaker.model import Model
+from mapmaker.palette import Colour
+from mapmaker.relief import CELL_M, Relief
+from mapmaker.scene_text import SceneText, numbers, pose
+
+
+@functools.cache
+def library() -> dict[str, tuple[str, float]]:
+    """Write every shared scene. Returns each one's path and how far it reaches, by name."""
+    folders = {"props": props, "buildings": buildings, "landmarks": landmarks}
+    return {
+        model.name: (model.save(folder), model.reach_m())
+        for folder, module in folders.items()
+        for model in module.models()
+    }
+
+
+class Site:
+    def __init__(self, name: str, relief: Relief, radius_m: float) -> None:
+        self.relief = relief
+        self._library = dict(library())
+        self._taken = np.zeros((0, 3))
+        self._scene = scene = SceneText(f"scenes/maps/{name}.tscn", name.title(), "Node3D")
+        scene.node("Daylight", "scenes/maps/look/daylight.tscn")
+        scene.node("Sea", "scenes/maps/look/sea.tscn")
+        size = f"{radius_m:.1f}"
+        scene.marker("PlayArea", "play_area", ".", pose(), radius_m=size, has_water="true")
+        side = str(len(relief.heights_m))
+        heights = numbers("PackedFloat32Array", relief.heights_m / CELL_M)
+        shape = scene.internal("HeightMapShape3D", map_width=side, map_depth=side, map_data=heights)
+        scene.node("Ground", "StaticBody3D")
+        script = scene.external("Script", "scripts/maps/terrain.py")
+        scene.node(
+            "Terrain", "CollisionShape3D", "Ground", pose(scale=CELL_M), shape=shape, script=script
+        )
+        scene.node("Paint", "Node3D", "Ground")
+        self._folder, self._origin = ".", pose()
+
+    def open_folder(self, name: str, x: float = 0, z: float = 0, yaw: float = 0) -> None:
+        """Gather what follows under one node, and measure it from this spot."""
+        self._origin = pose(x, 0, z, yaw)
+        self._folder = self._scene.node(name.title().replace(" ", ""), "Node3D", at=self._origin)
+
+    def adopt(self, model: Model, folder: str) -> None:
+        self._library[model.name] = (model.save(folder), 0.0)
+
+    def put(
+        self,
+        name: str,
+        x: float,
+        z: float,
+        yaw: float = 0,
+        lift_m: float = 0,
+        scale: float = 1,
+        y: float | None = None,
+    ) -> None:
+        path, reach_m = self._library[name]
+        level = self._ground(x, z) + lift_m if y is None else y
+        title = name.title().replace("_", "")
+        self._scene.node(title, path, self._folder, pose(x, level, z, yaw, scale))
+        self.reserve(x, z, reach_m * scale)
+
+    def reach_m(self, name: str) -> float:
+        return self._library[name][1]
+
+    def reserve(self, x: float, z: float, radius_m: float) -> None:
+        self._taken = np.vstack([self._taken, (*self._on_map([(x, z)])[0], radius_m)])
+
+    def is_free(self, x: float, z: float, radius_m: float) -> bool:
+        gaps = np.hypot(*(self._taken[:, :2] - self._on_map([(x, z)])).T)
+        return bool((gaps > self._taken[:, 2] + radius_m).all())
+
+    def paint(self, name: str, line: ArrayLike, colour: Colour, width_m: float = 0) -> None:
+        """Paint a road along a line of (x, z), or with no width fill it."""
+        points = self._on_map(line)
+        rows = np.zeros((len(points), 9))
+        rows[:, 6], rows[:, 7], rows[:, 8] = points[:, 0], self.relief.at(*points.T), points[:, 1]
+        corners = numbers("PackedVector3Array", rows, 1)
+        tilts = numbers("PackedFloat32Array", np.zeros(len(points)))
+        data = f'{{\n"points": {corners},\n"tilts": {tilts}\n}}'
+        closed = {} if width_m else {"closed": "true"}
+        curve = self._scene.internal("Curve3D", **closed, _data=data, point_count=str(len(points)))
+        self._scene.node(
+            name,
+            "Path3D",
+            "Ground/Paint",
+            curve=curve,
+            script=self._scene.external("Script", "scripts/maps/ground_paint.py"),
+            colour=numbers("Color", [*np.array(colour[:3]) / 255, 1]),
+            width_m=f"{width_m:.1f}",
+        )
+
+    def spawn(self, x: float, z: float, lift_m: float = 0) -> None:
+        self._mark("Spawn", "spawn_point", x, z, lift_m)
+        self.reserve(x, z, 1.5)
+
+    def loot(self, x: float, z: float, lift_m: float = 0) -> None:
+        self._mark("Loot", "loot_point", x, z, lift_m)
+
+    def hill(self, x: float, z: float, radius_m: float, lift_m: float = 0) -> None:
+        self._mark("Hill", "hill", x, z, lift_m, radius_m=f"{radius_m:.1f}")
+        self.reserve(x, z, 2)
+
+    def name_place(self, title: str, radius_m: float, x: float = 0, z: float = 0) -> None:
+        self._mark("Place", "named_place", x, z, 0, title=f'"{title}"', radius_m=f"{radius_m:.1f}")
+
+    def save(self) -> None:
+        self._scene.save()
+
+    def _mark(self, name: str, script: str, x: float, z: float, lift_m: float, **more: str) -> None:
+        at = pose(x, self._ground(x, z) + lift_m, z)
+        self._scene.marker(name, script, self._folder, at, **more)
+
+    def _ground(self, x: float, z: float) -> float:
+        return float(self.relief.at(*self._on_map([(x, z)])[0]))
+
+    def _on_map(self, points: ArrayLike) -> Floats:
+        turn, shift = self._origin[:3:2, :3:2], self._origin[:3:2, 3]
+        placed: Floats = np.asarray(points, dtype=np.float64) @ turn.T + shift
+        return placed
+
+
+def rectangle(x: float, z: float, half_x: float, half_z: float) -> Floats:
+    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.array([half_x, half_z]) + (x, z)
+
+
+def around(count: int, radius_m: float) -> list[tuple[float, float]]:
+    angles = [(index + 0.5) * math.tau / count for index in range(count)]
+    return [(radius_m * math.cos(angle), radius_m * math.sin(angle)) for angle in angles]
