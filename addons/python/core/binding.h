@@ -1,0 +1,160 @@
+/* What the core's files share.
+ *
+ * Unless a comment says otherwise: the caller holds the GIL; a returned PyObject is a new
+ * reference; NULL or false means that a Python exception is set; and a Variant passed as `out` is
+ * uninitialised before the call, and the caller's to destroy only after a successful one.
+ */
+#pragma once
+
+#define Py_LIMITED_API 0x030B0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine.h"
+
+/* module.c */
+
+/* False before start-up and after shutdown, when the engine may still call us. Needs no GIL. */
+extern atomic_bool python_is_running;
+
+/* The parts that are written in Python; see _godot.pyi. */
+typedef struct {
+    PyObject *class_named, *report, *simplify, *as_packed, *empty_packed;
+} Hooks;
+extern Hooks hooks;
+extern PyObject *bound_method_type;
+
+/* Hands the current exception to the engine's error channel, and clears it. */
+void report_exception(void);
+
+/* text.c */
+
+bool string_from_python(PyObject *text, String *uninitialized);
+bool name_from_python(PyObject *text, StringName *uninitialized);
+PyObject *string_to_python(const String *string);
+PyObject *name_to_python(const StringName *name);
+/* A name that lasts until shutdown. Only for names from source code, whose number is bounded. */
+const StringName *lasting_name(PyObject *text);
+const StringName *lasting_name_from_utf8(const char *text);
+void release_lasting_names(void);
+
+/* to_engine.c and from_engine.c */
+
+bool to_variant(PyObject *value, VariantType expected, Variant *out);
+bool to_array(PyObject *sequence, VariantType element_type, Variant *out);
+bool raise_wrong_type(PyObject *value, const char *expected);
+PyObject *from_variant(const Variant *variant);
+/* Converts, then destroys the Variant whatever the outcome. */
+PyObject *consume_variant(Variant *variant);
+PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count);
+/* Stores a Python call's result, which it steals, over an initialised Variant.
+ * Reports the exception, and leaves none set, if the call or the conversion failed. */
+bool deliver_result(PyObject *result, Variant *destination);
+
+/* packed.c */
+
+bool to_packed(PyObject *value, VariantType type, Variant *out);
+PyObject *from_packed(VariantType type, const void *array);
+
+/* values.c and value_operators.c */
+
+/* A math type, stored inline, or an engine value that owns memory, kept boxed in a Variant. */
+typedef struct Value {
+    PyObject_HEAD
+    VariantType type;
+    union {
+        float reals[16];
+        int32_t integers[4];
+        struct {
+            Variant variant;
+            struct Value *previous, *next;
+        } boxed;
+    };
+} Value;
+
+extern PyTypeObject *value_base_type;
+extern PyType_Slot value_operator_slots[];
+static inline bool is_value(PyObject *object) { return PyObject_TypeCheck(object, value_base_type); }
+bool values_init(PyObject *module);
+PyObject *value_from_variant(const Variant *variant, VariantType type);
+void value_to_variant(const Value *value, Variant *out);
+void release_boxed_values(void);
+PyObject *py_value_constant(PyObject *module, PyObject *arguments);
+
+/* objects.c */
+
+typedef struct ScriptInstance ScriptInstance;
+
+/* Python's view of an engine Object. It owns one reference to a RefCounted, and nothing else. */
+typedef struct Wrapper {
+    PyObject_HEAD
+    GDObjectInstanceID id;
+    bool owns_reference;
+    bool retired; /* Its script is gone, so look-ups by id pass over it. */
+    ScriptInstance *script_instance;
+    struct Wrapper *next_in_bucket;
+} Wrapper;
+
+extern PyTypeObject *wrapper_type;
+static inline bool is_wrapper(PyObject *object) { return PyObject_TypeCheck(object, wrapper_type); }
+bool objects_init(PyObject *module);
+/* None for an id that names no living object. */
+PyObject *wrap_id(GDObjectInstanceID id);
+PyObject *wrap_object(GDExtensionObjectPtr object);
+/* Raises TypeError for a non-wrapper, and FreedObjectError if the object is gone. */
+GDExtensionObjectPtr unwrap(PyObject *wrapper);
+void release_object_references(void);
+PyObject *py_construct(PyObject *module, PyObject *arguments);
+PyObject *py_wrap_as(PyObject *module, PyObject *arguments);
+PyObject *py_singleton(PyObject *module, PyObject *name);
+PyObject *py_is_alive(PyObject *module, PyObject *object);
+PyObject *py_scripted_objects(PyObject *module, PyObject *unused);
+
+/* arguments.c */
+
+#define ARGUMENTS_MAX 32
+
+typedef struct {
+    VariantType type, element_type;
+    PyObject *name, *class_name; /* Borrowed from the method's description. */
+    PyObject *required_class;    /* Looked up on first use. */
+} Parameter;
+
+typedef struct {
+    int count;
+    Variant values[ARGUMENTS_MAX];
+    GDExtensionConstVariantPtr pointers[ARGUMENTS_MAX];
+} Arguments;
+
+/* Converts tuple[first:]. Those beyond the parameters may be of any type. */
+bool arguments_convert(Arguments *out, PyObject *tuple, Py_ssize_t first, Parameter *parameters,
+                       Py_ssize_t parameter_count, PyObject *callee_name);
+void arguments_destroy(Arguments *arguments);
+bool refuse_keywords(PyObject *keywords);
+
+/* methods.c */
+
+bool methods_init(PyObject *module);
+
+/* callables.c */
+
+bool to_callable(PyObject *function, Variant *out);
+
+/* script_members.c, script_instance.c and placeholders.c */
+
+PyObject *py_member_table(PyObject *module, PyObject *arguments);
+PyObject *py_attach(PyObject *module, PyObject *arguments);
+PyObject *py_replace_members(PyObject *module, PyObject *arguments);
+PyObject *py_create_placeholder(PyObject *module, PyObject *arguments);
+PyObject *py_update_placeholder(PyObject *module, PyObject *arguments);
+void script_instance_forget_wrapper(ScriptInstance *instance);
+void release_abandoned_instances(void);
+
+/* extension_classes.c */
+
+PyObject *py_register_class(PyObject *module, PyObject *arguments);
+void unregister_classes(void);

@@ -1,0 +1,84 @@
+/* Variants to Python values. Containers are copied. */
+#include "binding.h"
+
+typedef struct { void *opaque; } Array;
+
+static PyObject *from_element(const void *array, int64_t index) {
+    /* An Array can hold itself. */
+    if (Py_EnterRecursiveCall(" while converting a value from the engine")) return NULL;
+    PyObject *element = from_variant(engine.array_operator_index_const(array, index));
+    Py_LeaveRecursiveCall();
+    return element;
+}
+
+static PyObject *from_array(const void *array) {
+    int64_t count = container_size(TYPE(ARRAY), array);
+    PyObject *list = PyList_New(count);
+    for (int64_t index = 0; list && index < count; index++) {
+        PyObject *element = from_element(array, index);
+        if (!element || PyList_SetItem(list, index, element)) Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *from_dictionary(void *dictionary) {
+    PyObject *mapping = PyDict_New();
+    if (!container_size(TYPE(DICTIONARY), dictionary)) return mapping;
+    Array keys, values;
+    engine.new_array(&keys, NULL);
+    engine.new_array(&values, NULL);
+    engine.dictionary_keys(dictionary, NULL, &keys, 0);
+    engine.dictionary_values(dictionary, NULL, &values, 0);
+    int64_t count = container_size(TYPE(ARRAY), &keys);
+    for (int64_t index = 0; mapping && index < count; index++) {
+        PyObject *key = from_element(&keys, index);
+        PyObject *value = key ? from_element(&values, index) : NULL;
+        if (!value || PyDict_SetItem(mapping, key, value)) Py_CLEAR(mapping);
+        Py_XDECREF(key);
+        Py_XDECREF(value);
+    }
+    engine.destroy[TYPE(ARRAY)](&keys);
+    engine.destroy[TYPE(ARRAY)](&values);
+    return mapping;
+}
+
+PyObject *from_variant(const Variant *variant) {
+    VariantType type = engine.variant_get_type(variant);
+    if (type == TYPE(NIL)) return Py_NewRef(Py_None);
+    /* By id, because a Variant can outlive the object it points to. */
+    if (type == TYPE(OBJECT)) return wrap_id(engine.variant_get_object_instance_id(variant));
+    void *contents = engine.contents[type]((Variant *)variant);
+    switch (type) {
+    case TYPE(BOOL):
+        return PyBool_FromLong(*(bool *)contents);
+    case TYPE(INT):
+        return PyLong_FromLongLong(*(int64_t *)contents);
+    case TYPE(FLOAT):
+        return PyFloat_FromDouble(*(double *)contents);
+    case TYPE(STRING):
+        return string_to_python(contents);
+    case TYPE(STRING_NAME):
+        return name_to_python(contents);
+    case TYPE(ARRAY):
+        return from_array(contents);
+    case TYPE(DICTIONARY):
+        return from_dictionary(contents);
+    default:
+        return is_packed(type) ? from_packed(type, contents) : value_from_variant(variant, type);
+    }
+}
+
+PyObject *consume_variant(Variant *variant) {
+    PyObject *value = from_variant(variant);
+    engine.variant_destroy(variant);
+    return value;
+}
+
+PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int64_t index = 0; tuple && index < count; index++) {
+        PyObject *value = from_variant(variants[index]);
+        if (!value || PyTuple_SetItem(tuple, index, value)) Py_CLEAR(tuple);
+    }
+    return tuple;
+}

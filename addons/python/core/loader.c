@@ -1,0 +1,143 @@
+/* The library that Godot loads. It starts the Python named in runtime.cfg, then the core.
+ *
+ * It is separate from the core because the core cannot be loaded until libpython is, and where
+ * libpython lies is known only from the record. The record has one `key=path` a line; a relative
+ * path starts at the record's own folder, so an exported game can be moved.
+ */
+#include <stdarg.h>
+#include <string.h>
+
+#include "gdextension_interface.h"
+#include "platform.h"
+
+#define RECORD_NAME "runtime.cfg"
+
+typedef bool (*CoreStart)(GDExtensionInterfaceGetProcAddress, GDExtensionClassLibraryPtr,
+                          const char *package_folder, const char *record_folder);
+
+static GDExtensionInterfaceGetProcAddress find_in_engine;
+static GDExtensionClassLibraryPtr library_token;
+static char own_folder[PATH_BYTES_MAX];
+static AnyFunction stop_core;
+
+static void complain(const char *format, ...) {
+    char cause[2 * PATH_BYTES_MAX], message[sizeof cause + 128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    snprintf(message, sizeof message, "Python scripts cannot run: %s. Build addons/python again.",
+             cause);
+    GDExtensionInterfacePrintError print_error =
+        (GDExtensionInterfacePrintError)(AnyFunction)find_in_engine("print_error");
+    print_error(message, "python_loader", RECORD_NAME, 0, true);
+}
+
+static bool resolve(const char *value, char path[PATH_BYTES_MAX]) {
+    int length = platform_is_absolute(value)
+                     ? snprintf(path, PATH_BYTES_MAX, "%s", value)
+                     : snprintf(path, PATH_BYTES_MAX, "%s/%s", own_folder, value);
+    return length < PATH_BYTES_MAX;
+}
+
+static bool look_up(const char *key, char path[PATH_BYTES_MAX]) {
+    char line[PATH_BYTES_MAX];
+    size_t key_length = strlen(key);
+    FILE *record = resolve(RECORD_NAME, path) ? platform_open_for_reading(path) : NULL;
+    bool found = false;
+    while (record && !found && fgets(line, sizeof line, record)) {
+        line[strcspn(line, "\r\n")] = '\0';
+        found = !strncmp(line, key, key_length) && line[key_length] == '=' &&
+                resolve(line + key_length + 1, path);
+    }
+    if (record) fclose(record);
+    return found;
+}
+
+static bool require(const char *key, char path[PATH_BYTES_MAX]) {
+    if (look_up(key, path)) return true;
+    complain("%s/" RECORD_NAME " is missing or has no '%s'", own_folder, key);
+    return false;
+}
+
+static void *load(const char *key) {
+    char path[PATH_BYTES_MAX];
+    if (!require(key, path)) return NULL;
+    void *library = platform_load_library(path);
+    if (!library) complain("cannot load %s (%s)", path, platform_load_error());
+    return library;
+}
+
+/* Python aborts the whole process if its standard library is gone, so look first. */
+static bool standard_library_exists(void) {
+    char path[PATH_BYTES_MAX];
+    if (!require("landmark", path)) return false;
+    FILE *landmark = platform_open_for_reading(path);
+    if (!landmark) {
+        complain("Python's standard library has no %s", path);
+        return false;
+    }
+    fclose(landmark);
+    return true;
+}
+
+static bool start_interpreter(void *python) {
+    /* The game must behave the same whatever PYTHONPATH, PYTHONHOME or the locale say. */
+    static const char *const flags[] = {"Py_IgnoreEnvironmentFlag", "Py_NoSiteFlag",
+                                        "Py_NoUserSiteDirectory", "Py_UTF8Mode"};
+    for (size_t index = 0; index < sizeof flags / sizeof *flags; index++) {
+        int *flag = platform_find_variable(python, flags[index]);
+        if (flag) *flag = 1;
+    }
+    wchar_t *(*decode)(const char *, size_t *) =
+        (wchar_t * (*)(const char *, size_t *)) platform_find_function(python, "Py_DecodeLocale");
+    void (*set_home)(const wchar_t *) =
+        (void (*)(const wchar_t *))platform_find_function(python, "Py_SetPythonHome");
+    void (*initialize)(int) = (void (*)(int))platform_find_function(python, "Py_InitializeEx");
+    if (!decode || !set_home || !initialize) {
+        complain("the library recorded as 'libpython' is not Python");
+        return false;
+    }
+    char home[PATH_BYTES_MAX];
+    if (!require("home", home) || !standard_library_exists()) return false;
+    set_home(decode(home, NULL)); /* Python keeps this string. */
+    initialize(0);
+    return true;
+}
+
+static void initialize(void *unused, GDExtensionInitializationLevel level) {
+    if (level != GDEXTENSION_INITIALIZATION_SCENE) return;
+    if (!platform_own_folder(own_folder)) {
+        complain("the binding cannot find its own folder");
+        return;
+    }
+    char path[PATH_BYTES_MAX];
+    void *python = load("libpython");
+    /* Windows reaches the limited API through a second library, python3.dll. */
+    if (!python || (look_up("forwarder", path) && !load("forwarder"))) return;
+    void *core = load("core");
+    if (!core || !require("package", path) || !start_interpreter(python)) return;
+    CoreStart start_core = (CoreStart)platform_find_function(core, "python_core_start");
+    if (start_core && start_core(find_in_engine, library_token, path, own_folder)) {
+        stop_core = platform_find_function(core, "python_core_stop");
+    } else {
+        complain("the godot package failed to start");
+    }
+}
+
+static void deinitialize(void *unused, GDExtensionInitializationLevel level) {
+    if (level == GDEXTENSION_INITIALIZATION_SCENE && stop_core) stop_core();
+}
+
+EXPORTED GDExtensionBool python_loader_entry(GDExtensionInterfaceGetProcAddress get_proc_address,
+                                             GDExtensionClassLibraryPtr library,
+                                             GDExtensionInitialization *initialization) {
+    find_in_engine = get_proc_address;
+    library_token = library;
+    *initialization = (GDExtensionInitialization){
+        .minimum_initialization_level = GDEXTENSION_INITIALIZATION_SCENE,
+        .initialize = initialize,
+        .deinitialize = deinitialize,
+    };
+    return true;
+}

@@ -1,0 +1,227 @@
+/* Calls from Python into the engine: methods of classes and of values, and utility functions.
+ *
+ * Methods are called with Variants, which lets the engine fill in its own default arguments.
+ */
+#include "binding.h"
+
+/* Keep in step with MethodFlag in godot_bridge/api_format.py. */
+enum { IS_STATIC = 1, IS_VARARG = 2, MAY_WAIT = 4 };
+#define NO_RESULT -1
+
+typedef enum { OF_CLASS, OF_VALUE, UTILITY } MethodKind;
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *owner;       /* The class; None for a utility function. */
+    PyObject *description; /* A MethodData tuple, which is unpacked on the first call. */
+    MethodKind kind;
+    VariantType value_type;
+
+    bool is_resolved;
+    PyObject *name; /* Borrowed from the description. */
+    int flags, required_count, result_type;
+    Py_ssize_t parameter_count;
+    Parameter *parameters;
+    const StringName *engine_name;
+    GDExtensionMethodBindPtr bind;
+    GDExtensionPtrUtilityFunction utility;
+} Method;
+
+static bool read_parameters(Method *method, PyObject *descriptions) {
+    if (method->parameters) return true;
+    Py_ssize_t count = PyTuple_Size(descriptions);
+    Parameter *parameters = PyMem_Calloc(count + 1, sizeof *parameters);
+    if (!parameters) return PyErr_NoMemory();
+    for (Py_ssize_t index = 0; index < count; index++) {
+        Parameter *parameter = &parameters[index];
+        if (!PyArg_ParseTuple(PyTuple_GetItem(descriptions, index), "UiiU", &parameter->name,
+                              &parameter->type, &parameter->element_type, &parameter->class_name)) {
+            PyMem_Free(parameters);
+            return false;
+        }
+    }
+    method->parameters = parameters;
+    method->parameter_count = count;
+    return true;
+}
+
+static bool resolve(Method *method) {
+    long long hash;
+    PyObject *parameters;
+    if (!PyArg_ParseTuple(method->description, "ULiiiO!", &method->name, &hash, &method->flags,
+                          &method->required_count, &method->result_type, &PyTuple_Type,
+                          &parameters) ||
+        !read_parameters(method, parameters) || !(method->engine_name = lasting_name(method->name))) {
+        return false;
+    }
+    if (method->kind == OF_CLASS) {
+        PyObject *text = PyType_GetName((PyTypeObject *)method->owner);
+        const StringName *class_name = text ? lasting_name(text) : NULL;
+        Py_XDECREF(text);
+        if (!class_name) return false;
+        method->bind = engine.classdb_get_method_bind(class_name, method->engine_name, hash);
+    } else if (method->kind == UTILITY) {
+        method->utility = engine.variant_get_ptr_utility_function(method->engine_name, hash);
+    }
+    method->is_resolved = method->kind == OF_VALUE || method->bind || method->utility;
+    if (!method->is_resolved) {
+        PyErr_Format(PyExc_NotImplementedError, "this engine has no %U()", method->name);
+    }
+    return method->is_resolved;
+}
+
+static bool check_count(const Method *method, Py_ssize_t given) {
+    bool too_few = given < method->required_count;
+    if (!too_few && (given <= method->parameter_count || (method->flags & IS_VARARG))) return true;
+    PyErr_Format(PyExc_TypeError, "%U() takes at %s %zd argument(s), got %zd", method->name,
+                 too_few ? "least" : "most",
+                 too_few ? (Py_ssize_t)method->required_count : method->parameter_count, given);
+    return false;
+}
+
+static PyObject *raise_call_error(const Method *method, GDExtensionCallError error) {
+    switch (error.error) {
+    case GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT:
+        return PyErr_Format(PyExc_TypeError, "%U(): argument %d should be %s", method->name,
+                            error.argument + 1, TYPE_NAMES[(unsigned)error.expected % TYPE_COUNT]);
+    case GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS:
+    case GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS:
+        return PyErr_Format(PyExc_TypeError, "%U(): the target takes %d argument(s)", method->name,
+                            error.expected);
+    case GDEXTENSION_CALL_ERROR_INVALID_METHOD:
+        return PyErr_Format(PyExc_AttributeError, "%U(): the target has no such method, or refused",
+                            method->name);
+    default:
+        return PyErr_Format(PyExc_ReferenceError, "%U(): the target is null or freed", method->name);
+    }
+}
+
+/* Utility functions take pointers to bare values, so point inside the Variants. */
+static void call_utility(const Method *method, Arguments *arguments, Variant *result) {
+    const void *pointers[ARGUMENTS_MAX];
+    for (int index = 0; index < arguments->count; index++) {
+        VariantType type = index < method->parameter_count ? method->parameters[index].type : TYPE_ANY;
+        Variant *argument = &arguments->values[index];
+        pointers[index] = type == TYPE_ANY ? argument : engine.contents[type](argument);
+    }
+    if (method->result_type == TYPE(OBJECT)) {
+        GDExtensionObjectPtr object = NULL;
+        method->utility(&object, pointers, arguments->count);
+        engine.box[TYPE(OBJECT)](result, &object);
+        return;
+    }
+    VariantType type = method->result_type == NO_RESULT ? TYPE_ANY : method->result_type;
+    variant_new_default(result, type);
+    method->utility(type == TYPE_ANY ? result : engine.contents[type](result), pointers,
+                    arguments->count);
+}
+
+/* `target` is the object, or a Variant of the value; NULL for a static method. Needs no GIL. */
+static GDExtensionCallError invoke(const Method *method, void *target, Arguments *arguments,
+                                   Variant *result) {
+    GDExtensionCallError error = {0};
+    const GDExtensionConstVariantPtr *pointers = arguments->pointers;
+    int count = arguments->count;
+    if (method->kind == OF_CLASS) {
+        engine.object_method_bind_call(method->bind, target, pointers, count, result, &error);
+    } else if (method->kind == UTILITY) {
+        call_utility(method, arguments, result);
+    } else if (target) {
+        engine.variant_call(target, method->engine_name, pointers, count, result, &error);
+    } else {
+        engine.variant_call_static(method->value_type, method->engine_name, pointers, count, result,
+                                   &error);
+    }
+    return error;
+}
+
+static PyObject *call_with(const Method *method, PyObject *self, Arguments *arguments) {
+    Variant value, result;
+    void *target = NULL;
+    /* Only now, since converting the arguments can run code that frees the object. */
+    if (self && method->kind == OF_CLASS && !(target = unwrap(self))) return NULL;
+    if (self && method->kind == OF_VALUE) value_to_variant((Value *)self, target = &value);
+
+    /* A call that waits for a thread which needs Python would otherwise never end. */
+    PyThreadState *suspended = method->flags & MAY_WAIT ? PyEval_SaveThread() : NULL;
+    GDExtensionCallError error = invoke(method, target, arguments, &result);
+    if (suspended) PyEval_RestoreThread(suspended);
+
+    if (target == &value) engine.variant_destroy(&value);
+    if (!error.error) return consume_variant(&result);
+    engine.variant_destroy(&result);
+    return raise_call_error(method, error);
+}
+
+static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
+    Method *method = (Method *)callable;
+    if (!python_is_running) return PyErr_Format(PyExc_RuntimeError, "the engine has shut down");
+    if (!refuse_keywords(keywords) || !(method->is_resolved || resolve(method))) return NULL;
+    Py_ssize_t given = PyTuple_Size(tuple), first = method->flags & IS_STATIC ? 0 : 1;
+    PyObject *self = first && given ? PyTuple_GetItem(tuple, 0) : NULL;
+    if (first && !(self && PyObject_TypeCheck(self, (PyTypeObject *)method->owner))) {
+        return PyErr_Format(PyExc_TypeError, "%U() needs an instance of %R", method->name,
+                            method->owner);
+    }
+    Arguments arguments;
+    if (!check_count(method, given - first) ||
+        !arguments_convert(&arguments, tuple, first, method->parameters, method->parameter_count,
+                           method->name)) {
+        return NULL;
+    }
+    PyObject *result = call_with(method, self, &arguments);
+    arguments_destroy(&arguments);
+    return result;
+}
+
+static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    PyObject *owner, *description;
+    int value_type = TYPE(OBJECT);
+    if (!PyArg_ParseTuple(arguments, "OO!|i", &owner, &PyTuple_Type, &description, &value_type)) {
+        return NULL;
+    }
+    Method *method = (Method *)PyType_GenericAlloc(type, 0);
+    if (!method) return NULL;
+    method->owner = Py_NewRef(owner);
+    method->description = Py_NewRef(description);
+    method->value_type = value_type;
+    method->kind = owner == Py_None ? UTILITY : value_type == TYPE(OBJECT) ? OF_CLASS : OF_VALUE;
+    return (PyObject *)method;
+}
+
+static void method_dealloc(PyObject *self) {
+    Method *method = (Method *)self;
+    for (Py_ssize_t index = 0; index < method->parameter_count; index++) {
+        Py_XDECREF(method->parameters[index].required_class);
+    }
+    PyMem_Free(method->parameters);
+    Py_DECREF(method->owner);
+    Py_DECREF(method->description);
+    PyTypeObject *type = Py_TYPE(self);
+    PyObject_Free(self);
+    Py_DECREF((PyObject *)type);
+}
+
+static PyObject *method_bind(PyObject *self, PyObject *instance, PyObject *owner) {
+    if (!instance || instance == Py_None) return Py_NewRef(self);
+    return PyObject_CallFunctionObjArgs(bound_method_type, self, instance, NULL);
+}
+
+static PyObject *method_name(PyObject *self, void *unused) {
+    return PySequence_GetItem(((Method *)self)->description, 0);
+}
+
+bool methods_init(PyObject *module) {
+    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name}, {0}};
+    PyType_Slot slots[] = {
+        {Py_tp_new, method_new},        {Py_tp_dealloc, method_dealloc}, {Py_tp_call, method_call},
+        {Py_tp_descr_get, method_bind}, {Py_tp_getset, attributes},      {0, NULL},
+    };
+    /* With these flags, `node.method()` makes no bound method on the way. */
+    unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_METHOD_DESCRIPTOR | Py_TPFLAGS_IMMUTABLETYPE;
+    PyType_Spec spec = {"_godot.Method", sizeof(Method), 0, flags, slots};
+    PyObject *type = PyType_FromSpec(&spec);
+    bool added = type && PyModule_AddType(module, (PyTypeObject *)type) == 0;
+    Py_XDECREF(type);
+    return added;
+}

@@ -1,0 +1,131 @@
+/* The `_godot` module, and the core's start and end. The loader has already started Python. */
+#include "binding.h"
+#include "platform.h"
+
+atomic_bool python_is_running;
+Hooks hooks;
+PyObject *bound_method_type;
+
+static PyObject *lifecycle;        /* The module godot_bridge.lifecycle. */
+static PyThreadState *main_thread; /* Parked here, so that the GIL is free between calls. */
+
+void report_exception(void) {
+    PyObject *type, *exception, *traceback;
+    PyErr_Fetch(&type, &exception, &traceback);
+    PyErr_NormalizeException(&type, &exception, &traceback);
+    if (traceback) PyException_SetTraceback(exception, traceback);
+    PyObject *result = hooks.report ? PyObject_CallFunctionObjArgs(hooks.report, exception, NULL) : NULL;
+    if (!result) {
+        /* Too early for the engine's channel, or the report itself failed. */
+        PyErr_Clear();
+        PyErr_Display(type, exception, traceback);
+    }
+    Py_XDECREF(result);
+    Py_XDECREF(type);
+    Py_XDECREF(exception);
+    Py_XDECREF(traceback);
+}
+
+static PyObject *py_install_hooks(PyObject *module, PyObject *arguments) {
+    Hooks given;
+    if (!PyArg_ParseTuple(arguments, "OOOOO", &given.class_named, &given.report, &given.simplify,
+                          &given.as_packed, &given.empty_packed)) {
+        return NULL;
+    }
+    Py_INCREF(arguments); /* Keeps all five for good. */
+    hooks = given;
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *py_print_script_error(PyObject *module, PyObject *arguments) {
+    const char *message, *function, *file;
+    int line;
+    if (!PyArg_ParseTuple(arguments, "sssi", &message, &function, &file, &line)) return NULL;
+    /* Another thread may hold the logger's lock while it waits to run a Python logger. */
+    PyThreadState *suspended = PyEval_SaveThread();
+    engine.print_script_error(message, function, file, line, false);
+    PyEval_RestoreThread(suspended);
+    return Py_NewRef(Py_None);
+}
+
+static PyObject *py_release_references(PyObject *module, PyObject *unused) {
+    release_abandoned_instances();
+    release_boxed_values();
+    release_object_references();
+    return Py_NewRef(Py_None);
+}
+
+static PyMethodDef functions[] = {
+    {"attach", py_attach, METH_VARARGS, NULL},
+    {"construct", py_construct, METH_VARARGS, NULL},
+    {"create_placeholder", py_create_placeholder, METH_VARARGS, NULL},
+    {"install_hooks", py_install_hooks, METH_VARARGS, NULL},
+    {"is_alive", py_is_alive, METH_O, NULL},
+    {"member_table", py_member_table, METH_VARARGS, NULL},
+    {"print_script_error", py_print_script_error, METH_VARARGS, NULL},
+    {"register_class", py_register_class, METH_VARARGS, NULL},
+    {"release_references", py_release_references, METH_NOARGS, NULL},
+    {"replace_members", py_replace_members, METH_VARARGS, NULL},
+    {"scripted_objects", py_scripted_objects, METH_NOARGS, NULL},
+    {"singleton", py_singleton, METH_O, NULL},
+    {"update_placeholder", py_update_placeholder, METH_VARARGS, NULL},
+    {"value_constant", py_value_constant, METH_VARARGS, NULL},
+    {"wrap_as", py_wrap_as, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static bool create_module(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_godot", .m_size = -1,
+                                     .m_methods = functions};
+    PyObject *types = PyImport_ImportModule("types");
+    bound_method_type = types ? PyObject_GetAttrString(types, "MethodType") : NULL;
+    Py_XDECREF(types);
+    PyObject *module = bound_method_type ? PyModule_Create(&definition) : NULL;
+    bool created = module && values_init(module) && objects_init(module) && methods_init(module) &&
+                   PyDict_SetItemString(PyImport_GetModuleDict(), "_godot", module) == 0;
+    Py_XDECREF(module);
+    return created;
+}
+
+static bool start_package(const char *package_folder, const char *record_folder) {
+    PyObject *os = PyImport_ImportModule("os");
+    PyObject *paths = os ? PyObject_GetAttrString(os, "path") : NULL;
+    Py_XDECREF(os);
+    if (!paths) return false;
+    PyObject *folder =
+        PyObject_CallMethod(paths, "abspath", "N", PyUnicode_DecodeFSDefault(package_folder));
+    Py_DECREF(paths);
+    bool on_path = folder && PyList_Append(PySys_GetObject("path"), folder) == 0;
+    Py_XDECREF(folder);
+    if (!on_path || !(lifecycle = PyImport_ImportModule("godot_bridge.lifecycle"))) return false;
+    PyObject *result =
+        PyObject_CallMethod(lifecycle, "start", "N", PyUnicode_DecodeFSDefault(record_folder));
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+EXPORTED bool python_core_start(GDExtensionInterfaceGetProcAddress find,
+                                GDExtensionClassLibraryPtr library, const char *package_folder,
+                                const char *record_folder) {
+    const char *missing = engine_connect(find, library);
+    if (missing) PyErr_Format(PyExc_RuntimeError, "this engine lacks %s", missing);
+    python_is_running = !missing;
+    if (missing || !create_module() || !start_package(package_folder, record_folder)) {
+        report_exception();
+        unregister_classes();
+        python_is_running = false;
+    }
+    main_thread = PyEval_SaveThread();
+    return python_is_running;
+}
+
+EXPORTED void python_core_stop(void) {
+    PyEval_RestoreThread(main_thread);
+    PyObject *result = PyObject_CallMethod(lifecycle, "stop", NULL);
+    if (!result) report_exception();
+    Py_XDECREF(result);
+    unregister_classes();
+    python_is_running = false;
+    release_lasting_names();
+    Py_FinalizeEx();
+}

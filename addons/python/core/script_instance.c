@@ -1,0 +1,223 @@
+/* Calls from the engine into a script's instance, and that instance's lifetime. */
+#include "script_instance.h"
+
+static PyObject *abandoned; /* A list of wrappers that wait for the end of the frame. */
+
+PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE *gil) {
+    if (!python_is_running) return NULL;
+    *gil = PyGILState_Ensure();
+    PyObject *self = (PyObject *)instance->wrapper;
+    if (self && Py_REFCNT(self)) return Py_NewRef(self);
+    PyGILState_Release(*gil);
+    return NULL;
+}
+
+/* Steals `self`. If this is its last reference, its death would destroy a RefCounted that the
+ * engine is using further up the stack, so that waits for the end of the frame. */
+static void let_go(PyObject *self) {
+    if (Py_REFCNT(self) == 1 && ((Wrapper *)self)->owns_reference) {
+        if (!abandoned) abandoned = PyList_New(0);
+        if (!abandoned || PyList_Append(abandoned, self)) {
+            report_exception();
+            return; /* A leak is better than a crash. */
+        }
+    }
+    Py_DECREF(self);
+}
+
+void release_abandoned_instances(void) {
+    while (abandoned) Py_CLEAR(abandoned);
+}
+
+void script_instance_leave(PyObject *self, PyGILState_STATE gil) {
+    let_go(self);
+    PyGILState_Release(gil);
+}
+
+void script_instance_forget_wrapper(ScriptInstance *instance) { instance->wrapper = NULL; }
+
+/* A RefCounted and its Python object would keep each other alive. So the instance owns the Python
+ * object only while something besides that object refers to the RefCounted. */
+static void balance(void *data) {
+    ScriptInstance *instance = data;
+    PyGILState_STATE gil;
+    PyObject *self = script_instance_enter(instance, &gil);
+    if (!self) return;
+    int64_t references = 0;
+    engine.object_method_bind_ptrcall(engine.get_reference_count, instance->owner, NULL, &references);
+    bool should_own = references > 1;
+    if (should_own && !instance->owns_wrapper) Py_INCREF(self);
+    if (!should_own && instance->owns_wrapper) Py_DECREF(self);
+    instance->owns_wrapper = should_own;
+    script_instance_leave(self, gil);
+}
+
+static GDExtensionBool reference_dropped(void *instance) {
+    balance(instance);
+    return true; /* No objection to the object's death at zero. */
+}
+
+static void free_instance(void *data) {
+    ScriptInstance *instance = data;
+    if (python_is_running) {
+        PyGILState_STATE gil = PyGILState_Ensure();
+        Wrapper *wrapper = instance->wrapper;
+        instance->wrapper = NULL;
+        if (wrapper) {
+            wrapper->script_instance = NULL;
+            wrapper->retired = true;
+            if (instance->owns_wrapper) let_go((PyObject *)wrapper);
+        }
+        Py_DECREF(instance->script_wrapper);
+        PyGILState_Release(gil);
+    } else if (instance->wrapper) {
+        return; /* A wrapper that outlived the interpreter may still point here. */
+    }
+    free(instance);
+}
+
+static GDExtensionBool has_method(void *instance, GDExtensionConstStringNamePtr name) {
+    const Member *member = find_member(instance, name);
+    return member && member->kind == MEMBER_METHOD;
+}
+
+static void call_method(void *instance, GDExtensionConstStringNamePtr name,
+                        const GDExtensionConstVariantPtr *variants, GDExtensionInt count,
+                        GDExtensionVariantPtr result, GDExtensionCallError *error) {
+    const Member *member = find_member(instance, name);
+    PyGILState_STATE gil;
+    PyObject *self =
+        member && member->kind == MEMBER_METHOD ? script_instance_enter(instance, &gil) : NULL;
+    error->error = self ? GDEXTENSION_CALL_OK : GDEXTENSION_CALL_ERROR_INVALID_METHOD;
+    if (!self) return;
+    PyObject *method = PyObject_GetAttr(self, member->name);
+    PyObject *arguments = method ? tuple_from_variants(variants, count) : NULL;
+    deliver_result(arguments ? PyObject_Call(method, arguments, NULL) : NULL, result);
+    Py_XDECREF(arguments);
+    Py_XDECREF(method);
+    script_instance_leave(self, gil);
+}
+
+static void notify(void *data, int32_t what, GDExtensionBool reversed) {
+    const ScriptInstance *instance = data;
+    PyGILState_STATE gil;
+    PyObject *self = instance->table->has_notification ? script_instance_enter(instance, &gil) : NULL;
+    if (!self) return;
+    PyObject *result = PyObject_CallMethod(self, "_notification", "i", what);
+    if (!result) report_exception();
+    Py_XDECREF(result);
+    script_instance_leave(self, gil);
+}
+
+static GDExtensionBool set_property(void *data, GDExtensionConstStringNamePtr name,
+                                    GDExtensionConstVariantPtr value) {
+    const ScriptInstance *instance = data;
+    const MemberTable *table = instance->table;
+    const Member *member = find_member(instance, name);
+    bool is_declared = member && member->kind == MEMBER_PROPERTY;
+    PyGILState_STATE gil;
+    PyObject *self = is_declared || table->has_set ? script_instance_enter(instance, &gil) : NULL;
+    if (!self) return false;
+    PyObject *result =
+        is_declared
+            ? PyObject_CallMethod(table->description, "write", "OON", self, member->name,
+                                  from_variant(value))
+            : PyObject_CallMethod(self, "_set", "NN", name_to_python(name), from_variant(value));
+    if (!result) report_exception();
+    bool handled = is_declared || result == Py_True;
+    Py_XDECREF(result);
+    script_instance_leave(self, gil);
+    return handled;
+}
+
+static GDExtensionBool get_property(void *data, GDExtensionConstStringNamePtr name,
+                                    GDExtensionVariantPtr destination) {
+    const ScriptInstance *instance = data;
+    const MemberTable *table = instance->table;
+    const Member *member = find_member(instance, name);
+    PyGILState_STATE gil;
+    PyObject *self = member || table->has_get ? script_instance_enter(instance, &gil) : NULL;
+    if (!self) return false;
+    PyObject *result = member
+                           ? PyObject_CallMethod(table->description, "read", "OO", self, member->name)
+                           : PyObject_CallMethod(self, "_get", "N", name_to_python(name));
+    bool declined = !member && result == Py_None;
+    bool handled = deliver_result(result, destination) && !declined;
+    script_instance_leave(self, gil);
+    return handled;
+}
+
+static VariantType property_type(void *instance, GDExtensionConstStringNamePtr name,
+                                 GDExtensionBool *exists) {
+    const Member *member = find_member(instance, name);
+    *exists = member && member->kind == MEMBER_PROPERTY;
+    return *exists ? member->type : TYPE(NIL);
+}
+
+static void describe(void *data, GDExtensionBool *described, GDExtensionStringPtr empty_string) {
+    const ScriptInstance *instance = data;
+    PyGILState_STATE gil;
+    *described = false;
+    PyObject *self = script_instance_enter(instance, &gil);
+    if (!self) return;
+    PyObject *text = PyObject_CallMethod(instance->table->description, "text_of", "O", self);
+    *described = text && text != Py_None && string_from_python(text, empty_string);
+    if (PyErr_Occurred()) report_exception();
+    Py_XDECREF(text);
+    script_instance_leave(self, gil);
+}
+
+static GDExtensionObjectPtr get_owner(void *data) { return ((ScriptInstance *)data)->owner; }
+static GDExtensionObjectPtr get_script(void *data) { return ((ScriptInstance *)data)->script; }
+static GDExtensionObjectPtr get_language(void *data) { return ((ScriptInstance *)data)->language; }
+
+static const GDExtensionScriptInstanceInfo3 CALLBACKS = {
+    .set_func = set_property,
+    .get_func = get_property,
+    .get_property_list_func = list_properties,
+    .free_property_list_func = free_property_list,
+    .get_owner_func = get_owner,
+    .get_method_list_func = list_methods,
+    .free_method_list_func = free_method_list,
+    .get_property_type_func = property_type,
+    .has_method_func = has_method,
+    .call_func = call_method,
+    .notification_func = notify,
+    .to_string_func = describe,
+    .refcount_incremented_func = balance,
+    .refcount_decremented_func = reference_dropped,
+    .get_script_func = get_script,
+    .get_language_func = get_language,
+    .free_func = free_instance,
+};
+
+PyObject *py_attach(PyObject *module, PyObject *arguments) {
+    PyObject *self, *script, *language, *capsule;
+    ScriptInstance fields = {.owns_wrapper = true};
+    if (!PyArg_ParseTuple(arguments, "OOOO", &self, &script, &language, &capsule) ||
+        !(fields.owner = unwrap(self)) || !(fields.script = unwrap(script)) ||
+        !(fields.language = unwrap(language)) || !(fields.table = member_table_from(capsule))) {
+        return NULL;
+    }
+    ScriptInstance *instance = malloc(sizeof *instance);
+    if (!instance) return PyErr_NoMemory();
+    *instance = fields;
+    instance->wrapper = (Wrapper *)Py_NewRef(self);
+    instance->script_wrapper = Py_NewRef(script);
+    instance->wrapper->script_instance = instance;
+    /* The object owns the instance from here on, and ends it through `free_instance`. */
+    void *engine_instance = engine.script_instance_create3(&CALLBACKS, instance);
+    engine.object_set_script_instance(instance->owner, engine_instance);
+    if (instance->wrapper->owns_reference) balance(instance);
+    return PyLong_FromVoidPtr(engine_instance);
+}
+
+PyObject *py_replace_members(PyObject *module, PyObject *arguments) {
+    Wrapper *wrapper;
+    PyObject *capsule;
+    if (!PyArg_ParseTuple(arguments, "O!O", wrapper_type, &wrapper, &capsule)) return NULL;
+    const MemberTable *table = member_table_from(capsule);
+    if (!table) return NULL;
+    if (wrapper->script_instance) wrapper->script_instance->table = table;
+    return Py_NewRef(Py_None);
+}

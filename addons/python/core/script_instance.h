@@ -1,0 +1,48 @@
+/* A Python object acting as an engine object's script instance.
+ *
+ * The engine asks an instance about every method, property and notification of its object. The
+ * member table answers "not mine" without the GIL; Python is entered only for a script's own.
+ */
+#pragma once
+
+#include "binding.h"
+
+typedef enum { MEMBER_METHOD, MEMBER_PROPERTY, MEMBER_SIGNAL } MemberKind;
+
+typedef struct {
+    void *engine_name;
+    PyObject *name;
+    MemberKind kind;
+    VariantType type;
+} Member;
+
+/* Never changed or freed, so any thread may read it. One is made each time a class is defined. */
+typedef struct {
+    PyObject *description; /* The ScriptClass of godot_bridge/script_class.py. */
+    bool has_notification, has_get, has_set;
+    Py_ssize_t count;
+    Member members[];
+} MemberTable;
+
+struct ScriptInstance {
+    /* Owned, unless the wrapper holds the last reference to a RefCounted: see `balance`. */
+    Wrapper *wrapper;
+    bool owns_wrapper;
+    GDExtensionObjectPtr owner, script, language;
+    PyObject *script_wrapper; /* Owned: the script must outlive its instances. */
+    const MemberTable *_Atomic table;
+};
+
+const MemberTable *member_table_from(PyObject *capsule);
+/* Needs no GIL. NULL, with no exception, if the script has no such member. */
+const Member *find_member(const ScriptInstance *instance, const StringName *name);
+
+/* Takes the GIL and returns the instance's Python object. If that is gone, returns NULL and does
+ * not hold the GIL. The instance itself may be freed by any Python code that runs before `leave`. */
+PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE *gil);
+void script_instance_leave(PyObject *self, PyGILState_STATE gil);
+
+const GDExtensionPropertyInfo *list_properties(void *instance, uint32_t *count);
+void free_property_list(void *instance, const GDExtensionPropertyInfo *list, uint32_t count);
+const GDExtensionMethodInfo *list_methods(void *instance, uint32_t *count);
+void free_method_list(void *instance, const GDExtensionMethodInfo *list, uint32_t count);

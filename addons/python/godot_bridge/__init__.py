@@ -1,0 +1,1 @@
+"""The Python half of the binding. Scripts use `godot`, which is its public face."""

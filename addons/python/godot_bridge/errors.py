@@ -1,0 +1,80 @@
+"""What becomes of an exception that reaches the engine."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+
+import _godot
+
+_EXIT_CODE_INTERRUPTED = 130
+_OWN_FOLDER = os.path.dirname(__file__)
+
+_reporting = threading.local()
+_exit_code: int | None = None
+
+
+def report(error: BaseException) -> None:
+    """Quit if a game asked to; otherwise print a traceback as one of the engine's errors."""
+    is_exit = isinstance(error, SystemExit | KeyboardInterrupt)
+    if is_exit and not _godot.singleton("Engine").is_editor_hint():
+        _request_exit(error)
+        return
+    import traceback  # Slow to import, and a good run never needs it.
+
+    summary = traceback.TracebackException.from_exception(error)
+    frames = [frame for frame in summary.stack if not _is_plumbing(frame.filename)]
+    summary.stack = traceback.StackSummary.from_list(frames)
+    text = _printable("".join(summary.format()).rstrip())
+    if getattr(_reporting, "active", False):
+        print(text, file=sys.__stderr__)  # A Python logger failed while logging an error.
+        return
+    if isinstance(error, SyntaxError) and error.filename:
+        function, file, line = "<module>", error.filename, error.lineno
+    elif frames:
+        function, file, line = frames[-1].name, frames[-1].filename, frames[-1].lineno
+    else:
+        function, file, line = "", "", 0
+    _reporting.active = True
+    try:
+        file = _printable(_godot.singleton("ProjectSettings").localize_path(file)) if file else ""
+        _godot.print_script_error(text, function, file, line or 0)
+    finally:
+        _reporting.active = False
+
+
+def _is_plumbing(filename: str) -> bool:
+    return filename.startswith((_OWN_FOLDER, "<frozen importlib")) or filename.endswith(
+        os.path.join("importlib", "__init__.py")
+    )
+
+
+def _printable(text: str) -> str:
+    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+def _request_exit(error: BaseException) -> None:
+    global _exit_code
+    code = error.code if isinstance(error, SystemExit) else _EXIT_CODE_INTERRUPTED
+    if code is not None and not isinstance(code, int):
+        print(code, file=sys.stderr)
+        code = 1
+    if _exit_code is None:  # The frame runs on, and what fails after this is only a consequence.
+        _exit_code = code or 0
+    if _godot.singleton("Engine").get_main_loop():
+        _quit()
+    else:
+        from godot import Callable
+
+        Callable(_quit).call_deferred()
+
+
+def _quit() -> None:
+    main_loop = _godot.singleton("Engine").get_main_loop()
+    if hasattr(main_loop, "quit"):
+        main_loop.quit(_exit_code)
+    else:
+        # A bare MainLoop offers no way to stop it from outside, nor to set the exit code.
+        sys.stdout.flush()
+        os._exit(_exit_code or 0)

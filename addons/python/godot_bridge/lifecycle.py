@@ -1,0 +1,83 @@
+"""Start and end of Python in the engine. The core calls `start` and `stop`, once each."""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import signal
+import site
+import sys
+from contextlib import ExitStack
+
+import _godot
+from godot_bridge import api, classes, conversion, errors, values
+from godot_bridge.runtime_record import read_record
+
+_registrations = ExitStack()
+
+
+def start(record_folder: str) -> None:
+    _set_up_interpreter(record_folder)
+    api.load(record_folder)
+    values.complete_value_types()
+    _godot.install_hooks(
+        classes.class_named,
+        errors.report,
+        conversion.simplify,
+        conversion.as_packed,
+        conversion.empty_packed,
+    )
+    try:
+        _register()
+    except BaseException:
+        _registrations.close()
+        raise
+
+
+def stop() -> None:
+    atexit._run_exitfuncs()  # Now, while they can still use the engine.
+    _registrations.close()
+
+
+def _set_up_interpreter(record_folder: str) -> None:
+    for key, path in read_record(record_folder):
+        if key == "executable":
+            sys.executable = path
+        elif key == "site":
+            site.addsitedir(path)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Python code expects BrokenPipeError.
+
+
+def _register() -> None:
+    # These modules import engine classes, which exist only once the API is loaded.
+    from godot import Engine, ResourceLoader, ResourceSaver
+    from godot_bridge import script_modules, streams
+    from godot_bridge.language import PythonLanguage
+    from godot_bridge.script_files import PythonLoader, PythonSaver
+    from godot_bridge.script_resource import PythonScript
+
+    streams.install()
+    _registrations.callback(streams.uninstall)
+    script_modules.set_search_paths()
+    for extension in (PythonLanguage, PythonScript, PythonLoader, PythonSaver):
+        extension.register()
+
+    language = PythonScript.language = PythonLanguage.create()
+    _registrations.callback(language.free)
+    Engine.register_script_language(language)
+    _registrations.callback(Engine.unregister_script_language, language)
+    _registrations.callback(_release_engine_objects)
+
+    # The engine removes these two itself, before it unloads extensions.
+    ResourceLoader.add_resource_format_loader(PythonLoader.create())
+    ResourceSaver.add_resource_format_saver(PythonSaver.create())
+
+
+def _release_engine_objects() -> None:
+    """Leave nothing of the engine's in Python's hands, nor of Python's in the engine's."""
+    gc.collect()
+    for instance in _godot.scripted_objects():
+        if _godot.is_alive(instance):
+            instance.set_script(None)  # A logger, for one, outlives Python.
+    _godot.release_references()

@@ -1,0 +1,27 @@
+"""What a name imported from `godot` means."""
+
+import _godot
+from godot_bridge import api, classes
+
+
+def look_up(name: str) -> object:
+    if name in api.data["singletons"]:
+        if name != "Engine" and not _godot.singleton("Engine").has_singleton(name):
+            raise ImportError(f"the singleton {name} does not exist in this run of the engine")
+        return _godot.singleton(name)
+    if name in api.data["classes"]:
+        return classes.class_named(name)
+    if name in api.data["values"]:
+        return getattr(_godot, name)
+    if name in api.data["constants"]:
+        return api.data["constants"][name]
+    if name == "is_instance_valid":
+        return _godot.is_alive  # The engine's own would be handed a freed object, which raises.
+    if name in api.data["utilities"]:
+        return _godot.Method(None, api.data["utilities"][name])
+    raise AttributeError(f"module 'godot' has no attribute {name!r}")
+
+
+def names() -> list[str]:
+    data = api.data
+    return [*data["classes"], *data["values"], *data["constants"], *data["utilities"]]

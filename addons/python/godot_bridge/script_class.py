@@ -1,0 +1,129 @@
+"""What a script's class offers the engine: its methods, properties, signals and RPCs."""
+
+from __future__ import annotations
+
+import inspect
+from types import FunctionType
+from typing import Any
+
+import _godot
+from godot import METHOD_FLAG_NORMAL, METHOD_FLAG_VARARG, PROPERTY_USAGE_NIL_IS_VARIANT
+from godot_bridge.classes import engine_base, is_engine_class, not_overridden
+from godot_bridge.declarations import SignalDeclaration
+from godot_bridge.exports import PROPERTY_KEYS, Export, PropertyRow
+
+_METHOD, _PROPERTY, _SIGNAL = range(3)  # MemberKind in core/script_instance.h.
+_DYNAMIC_PROPERTY_DEFAULTS = {"class_name": "", "hint": 0, "hint_string": "", "usage": 6}
+
+
+def describe(cls: type) -> ScriptClass:
+    if "__script_class__" not in vars(cls):
+        setattr(cls, "__script_class__", ScriptClass(cls))  # noqa: B010
+    description: ScriptClass = vars(cls)["__script_class__"]
+    return description
+
+
+def _own_members(cls: type) -> dict[str, Any]:
+    """Return what the script and its Python bases define, base classes first."""
+    members: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        if not is_engine_class(base) and base not in (object, _godot.Wrapper):
+            members = dict.fromkeys(inspect.get_annotations(base)) | members | dict(vars(base))
+    return {name: member for name, member in members.items() if not name.startswith("__")}
+
+
+def _parameters(names: list[str] | tuple[str, ...]) -> list[dict[str, object]]:
+    return [{"name": name, "type": 0, "usage": PROPERTY_USAGE_NIL_IS_VARIANT} for name in names]
+
+
+class ScriptClass:
+    """The core calls `read`, `write`, `property_rows` and `text_of`."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+        self.base = engine_base(cls)
+        self.is_tool: bool = getattr(cls, "__tool__", False)
+        self.methods: dict[str, FunctionType] = {}
+        self.exports: dict[str, Export[Any]] = {}
+        self.signals: dict[str, SignalDeclaration] = {}
+        self.rpcs: dict[str, dict[str, int]] = {}
+        self._attributes: list[str] = []
+        for name, member in _own_members(cls).items():
+            self._add(name, member)
+        self.table = _godot.member_table(
+            self,
+            [(name, _METHOD, 0) for name in self.methods]
+            + [(name, _PROPERTY, export.variant_type) for name, export in self.exports.items()]
+            + [(name, _PROPERTY, 0) for name in self._attributes]
+            + [(name, _SIGNAL, 0) for name in self.signals],
+        )
+
+    def _add(self, name: str, member: Any) -> None:
+        is_taken = hasattr(self.base, name)
+        if isinstance(member, Export | SignalDeclaration) and is_taken:
+            raise TypeError(
+                f"{self.cls.__name__} declares '{name}', which {self.base.__name__} already has"
+            )
+        if isinstance(member, Export):
+            self.exports[name] = member
+        elif isinstance(member, SignalDeclaration):
+            self.signals[name] = member
+        elif isinstance(member, FunctionType | staticmethod | classmethod):
+            if getattr(self.cls, name) is not_overridden:
+                setattr(self.cls, name, member)  # From a mixin listed after the engine class.
+            self.methods[name] = getattr(member, "__func__", member)
+            # An override stays an RPC, as in GDScript.
+            for base in reversed(self.cls.__mro__):
+                if configuration := getattr(vars(base).get(name), "__rpc__", None):
+                    self.rpcs[name] = configuration
+        elif not is_taken and not isinstance(member, type):
+            self._attributes.append(name)
+
+    def read(self, instance: object, name: str) -> object:
+        if name in self.exports:
+            return self.exports[name].to_engine(getattr(instance, name))
+        return getattr(instance, name, None)
+
+    def write(self, instance: object, name: str, value: object) -> None:
+        export = self.exports.get(name)
+        setattr(instance, name, export.from_engine(value) if export else value)
+
+    def property_rows(self, instance: Any) -> list[PropertyRow]:
+        rows = [export.row() for export in self.exports.values()]
+        if "_get_property_list" in self.methods:
+            for given in instance._get_property_list():
+                fields: Any = _DYNAMIC_PROPERTY_DEFAULTS | given
+                rows.append(tuple(fields[key] for key in PROPERTY_KEYS))
+        return rows
+
+    def text_of(self, instance: Any) -> str | None:
+        if "_to_string" in self.methods:
+            return str(instance._to_string())
+        return None if self.cls.__str__ is object.__str__ else str(instance)
+
+    def property_infos(self) -> list[dict[str, Any]]:
+        rows = (export.row() for export in self.exports.values())
+        return [dict(zip(PROPERTY_KEYS, row, strict=True)) for row in rows]
+
+    def signal_infos(self) -> list[dict[str, object]]:
+        return [
+            {"name": name, "args": _parameters(signal.parameter_names)}
+            for name, signal in self.signals.items()
+        ]
+
+    def parameter_names(self, method: str) -> list[str]:
+        code = inspect.unwrap(self.methods[method]).__code__
+        is_static = isinstance(inspect.getattr_static(self.cls, method), staticmethod)
+        return list(code.co_varnames[0 if is_static else 1 : code.co_argcount])
+
+    def method_info(self, name: str) -> dict[str, object]:
+        function = inspect.unwrap(self.methods[name])
+        is_vararg = function.__code__.co_flags & inspect.CO_VARARGS
+        return {
+            "name": name,
+            "args": _parameters(self.parameter_names(name)),
+            # Only their number matters to callers, and they need not be engine values.
+            "default_args": [None] * len(function.__defaults__ or ()),
+            "flags": METHOD_FLAG_NORMAL | (METHOD_FLAG_VARARG if is_vararg else 0),
+            "return": _parameters([""])[0],
+        }

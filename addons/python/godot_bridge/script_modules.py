@@ -1,0 +1,110 @@
+"""Which module a script file is: `res://scripts/a/b.py` is `scripts.a.b`, attached or imported."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+from types import ModuleType
+
+from godot import ProjectSettings
+
+SEARCH_PATHS_SETTING = "python/search_paths"
+
+_roots: list[str] = []  # res:// folders that end in a slash; the project's own comes last.
+_sources: dict[str, str] = {}  # The text that each script's module last ran.
+_is_packed = False
+
+
+def set_search_paths() -> None:
+    global _is_packed
+    project = ProjectSettings.globalize_path("res://")
+    _is_packed = not (project and os.path.isfile(os.path.join(project, "project.godot")))
+    folders = ProjectSettings.get_setting(SEARCH_PATHS_SETTING, [])
+    _roots[:] = [*(folder.removesuffix("/") + "/" for folder in folders), "res://"]
+    if _is_packed:
+        from godot_bridge.pack_importer import PackFinder
+
+        sys.path_hooks.insert(0, PackFinder)
+    sys.path[:0] = map(location_of, _roots)
+
+
+def location_of(path: str) -> str:
+    """Return what Python calls an engine path: a real file's name, unless it is in a pack."""
+    if _is_packed and path.startswith("res://"):
+        return path
+    return os.path.normpath(ProjectSettings.globalize_path(path))
+
+
+def resource_path_of(module: ModuleType) -> str | None:
+    """Return the engine's path for a module, once that has run to its end."""
+    if getattr(module.__spec__, "_initializing", False) or not hasattr(module, "__file__"):
+        return None
+    path = ProjectSettings.localize_path(module.__file__ or "")
+    return path if path.startswith("res://") else None
+
+
+def script_class_in(module: ModuleType) -> type | None:
+    """Return the exposed class that is named like the file, or else the last one."""
+    exposed = [
+        member
+        for member in vars(module).values()
+        if isinstance(member, type)
+        and "__exposed__" in vars(member)
+        and member.__module__ == module.__name__
+    ]
+    stem = module.__name__.rpartition(".")[2].replace("_", "").lower()
+    named = [cls for cls in exposed if cls.__name__.lower() == stem]
+    return (named or exposed)[-1] if exposed else None
+
+
+def load(path: str, source: str) -> ModuleType:
+    """Return the module for a script, running it again if `source` has changed."""
+    name = _module_name(path)
+    if name and _sources.get(path, source) == source:
+        module = importlib.import_module(name)
+    else:
+        name = name or "script_" + path.removesuffix(".py").replace(".", "_")
+        module = sys.modules.get(name) or ModuleType(name)
+        if not path or _sources.get(path) != source:
+            _run(module, path, source)
+    _sources[path] = source
+    return module
+
+
+def _module_name(path: str) -> str | None:
+    """Return the name that imports this very file, if there is one."""
+    root = next((root for root in _roots if path.startswith(root)), None)
+    parts = path.removeprefix(root or "").removesuffix(".py").split("/")
+    if root is None or not all(part.isidentifier() for part in parts):
+        return None
+    for _ in range(2):
+        # One level at a time: a script named json.py or os/x.py is not Python's own module.
+        spec = importlib.util.find_spec(parts[0])
+        if spec and len(parts) > 1 and _may_hold(spec.submodule_search_locations, root + parts[0]):
+            spec = importlib.util.find_spec(".".join(parts))
+        if spec and spec.origin == location_of(path):
+            return spec.name
+        importlib.invalidate_caches()  # The file may be newer than Python's folder listing.
+    return None
+
+
+def _may_hold(locations: list[str] | None, folder: str) -> bool:
+    return location_of(folder) in (locations or ())
+
+
+def _run(module: ModuleType, path: str, source: str) -> None:
+    location = location_of(path) if path else "<unsaved script>"
+    code = compile(source, location, "exec", dont_inherit=True)
+    previous = dict(vars(module))
+    while stale := script_class_in(module):  # A class that was renamed must not linger.
+        for name in [name for name, member in vars(module).items() if member is stale]:
+            delattr(module, name)
+    module.__file__ = location
+    sys.modules[module.__name__] = module
+    try:
+        exec(code, vars(module))
+    except BaseException:
+        vars(module).update(previous)
+        raise
