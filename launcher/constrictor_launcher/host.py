@@ -2,6 +2,8 @@
 
 import os
 import platform
+import shlex
+import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping
@@ -12,7 +14,6 @@ from .steps import Command
 
 if sys.platform == "win32":
     import msvcrt
-    import subprocess
 else:
     import fcntl
 
@@ -54,6 +55,11 @@ def environment_python(folder: Path) -> Path:
 def compiler_names() -> tuple[str, ...]:
     """Name the compilers that take GCC's options. Microsoft's does not, so Zig stands in."""
     return ("gcc", "clang") if sys.platform == "win32" else ("cc", "gcc", "clang")
+
+
+def join_words(command: list[str]) -> str:
+    """Quote a command as this system's shell would need it."""
+    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
 
 
 def libpython_candidates() -> list[Path]:

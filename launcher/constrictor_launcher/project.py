@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,15 +80,15 @@ def binding(root: Path, godot: Engine) -> Product:
         return (root / ".godot/extension_list.cfg").exists()
 
     def make() -> None:
-        if not (addon / "tools/build.py").exists():
-            return
         built_from, parts = inputs(), interpreter.ensure_parts()
-        command = [str(python), str(addon / "tools/build.py"), f"--godot={godot.executable}"]
-        command += [f"--cc={shlex.join(compiler.ensure(root))}", f"--libpython={parts.libpython}"]
-        command += [f"--include={folder}" for folder in parts.include_folders]
+        command = [
+            *(str(python), str(addon / "tools/build.py"), f"--godot={godot.executable}"),
+            f"--cc={host.join_words(compiler.ensure(root))}",
+            f"--libpython={parts.libpython}",
+            *(f"--include={folder}" for folder in parts.include_folders),
+        ]
         with step("building the Python binding"):
-            variables = godot.variables() | {"ZIG_GLOBAL_CACHE_DIR": str(cache.folder() / "zig")}
-            run(command, "could not build the Python binding", variables=variables)
+            run(command, "could not build the Python binding", variables=_tool_variables(godot))
         stamp.write_text(built_from)
 
     return Product(stamp, lambda: inputs() if is_registered() else "unregistered", make)
@@ -103,7 +102,7 @@ def imported_assets(root: Path, godot: Engine) -> Product:
         return cache.fingerprint(godot.version, sorted(_import_inputs(root)))
 
     def make() -> None:
-        variables = godot.variables() | host.private_editor_variables(cache.folder() / "importer")
+        variables = _tool_variables(godot)
         command = [str(godot.executable), "--path", str(root), "--headless", "--import"]
         with step("importing the project"):
             for line in run(command, "could not import the project", variables=variables):
@@ -112,6 +111,13 @@ def imported_assets(root: Path, godot: Engine) -> Product:
         stamp.write_text(inputs())  # Read afterwards: the import itself writes .uid and .import.
 
     return Product(stamp, inputs, make)
+
+
+def _tool_variables(godot: Engine) -> dict[str, str]:
+    """Keep what the editor and the compiler write for themselves inside our cache."""
+    home = cache.folder() / "tools"
+    zig = {"ZIG_GLOBAL_CACHE_DIR": str(home / "zig")}
+    return godot.variables() | host.private_editor_variables(home) | zig
 
 
 def _import_inputs(root: Path) -> Iterator[tuple[str, str]]:
