@@ -97,5 +97,6 @@ def _start_game(root: Path, options: argparse.Namespace, arguments: list[str]) -
 
 
 def _start_engine(root: Path, arguments: Sequence[str]) -> NoReturn:
+    flags = host.words_of_variable("CONSTRICTOR_GODOT_FLAGS")
     godot = project.prepare(root)
-    host.become([godot.executable, "--path", root, *arguments], godot.variables())
+    host.become([godot.executable, "--path", root, *flags, *arguments], godot.variables())

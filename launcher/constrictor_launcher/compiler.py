@@ -1,7 +1,5 @@
 """Choose the C compiler for the binding: the system's if it works, else Zig's, from its wheel."""
 
-import os
-import shlex
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,8 +11,9 @@ _PROBE = "#include <stdlib.h>\nvoid *probe(void) { return malloc(1); }\n"
 
 
 def find() -> list[str] | None:
-    if chosen := os.environ.get("CC"):
-        if not _works(command := shlex.split(chosen)):
+    if command := host.words_of_variable("CC"):
+        if not _works(command):
+            chosen = host.join_words(command)
             raise SetupError(f"CC is {chosen!r}, which cannot build a C library. Fix or unset it.")
         return command
     return next(([name] for name in host.compiler_names() if _works([name])), None)

@@ -1,7 +1,6 @@
 """`constrictor doctor`: explain the state of the set-up, and change nothing."""
 
 import platform
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -63,7 +62,7 @@ def _engine() -> str:
 
 def _compiler() -> str:
     command = compiler.find()
-    return shlex.join(command) if command else "none on the system; set-up uses the ziglang package"
+    return host.join_words(command) if command else "none here; set-up uses the ziglang package"
 
 
 def _product(root: Path, describe: Callable[[Path, engine.Engine], project.Product]) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from .steps import Command
+from .steps import Command, SetupError
 
 if sys.platform == "win32":
     import msvcrt
@@ -55,6 +55,15 @@ def environment_python(folder: Path) -> Path:
 def compiler_names() -> tuple[str, ...]:
     """Name the compilers that take GCC's options. Microsoft's does not, so Zig stands in."""
     return ("gcc", "clang") if sys.platform == "win32" else ("cc", "gcc", "clang")
+
+
+def words_of_variable(name: str) -> list[str]:
+    """Split an environment variable into words, as this system's shell would."""
+    text = os.environ.get(name, "")
+    try:
+        return shlex.split(text.replace("\\", "\\\\") if sys.platform == "win32" else text)
+    except ValueError as error:
+        raise SetupError(f"cannot read {name}, which is {text!r}: {error}.") from error
 
 
 def join_words(command: list[str]) -> str:

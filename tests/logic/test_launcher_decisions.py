@@ -106,12 +106,14 @@ def test_a_command_starts_the_engine_with_a_window_only_if_it_needs_one(
 ):
     started = []
     monkeypatch.setenv("CONSTRICTOR_CWD", "")  # So that the launcher's value is undone afterwards.
+    monkeypatch.setenv("CONSTRICTOR_GODOT_FLAGS", "--log-file 'my log'")
     monkeypatch.setattr(sys, "argv", ["constrictor", *arguments.split()])
     monkeypatch.setattr(project, "prepare", lambda root: GODOT)
     monkeypatch.setattr(host, "has_display", lambda: has_display)
     monkeypatch.setattr(host, "become", lambda command, variables: started.append(command))
     commands.main()
-    assert started == [[GODOT.executable, "--path", ROOT, *engine_arguments.split()]]
+    common = [GODOT.executable, "--path", ROOT, "--log-file", "my log"]
+    assert started == [[*common, *engine_arguments.split()]]
 
 
 def test_too_little_disk_is_reported_before_anything_is_fetched():

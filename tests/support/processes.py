@@ -22,11 +22,13 @@ ERROR_LINE = re.compile(
     r"|^Leaked instance|\b(?:was|were|instances) leaked|still in use at exit|^Orphan StringName"
     r"|Program crashed|^Fatal Python error|^Exception ignored|:\d+: \w*Warning: "
 )
+_NO_VSYNC = r"^WARNING: Could not set V-Sync mode"
+"""Every window under Xvfb prints this, whatever the project asks for."""
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Game:
-    """`run.py ARGS` in its own process group, with private settings and no display unless given.
+    """`run.py ARGS` in its own process group, with private settings, no sound and no display.
 
     `env` adds to the environment; a value of None removes that variable. Leaving the `with` block
     kills the group, then fails on each error line that no pattern in `expected_errors` matches.
@@ -41,7 +43,7 @@ class Game:
         expected_errors: Sequence[str] = (),
         program: Sequence[object] = (sys.executable, ROOT / "run.py"),
     ) -> None:
-        self.expected_errors = list(expected_errors)
+        self.expected_errors = [_NO_VSYNC, *expected_errors]
         self._lines: list[str] = []
         self._ended = False
         self._changed = threading.Condition()
@@ -52,6 +54,7 @@ class Game:
             "XDG_CONFIG_HOME": Path(self._home.name, "config"),
             "DISPLAY": None,
             "WAYLAND_DISPLAY": None,
+            "CONSTRICTOR_GODOT_FLAGS": "--audio-driver Dummy",
             **(env or {}),
         }
         self.process = subprocess.Popen(
