@@ -56,8 +56,8 @@ def exposed(cls: Any = None, /, *, tool: bool = False) -> Any:
 class SignalDeclaration:
     """A signal of a class. Read from an instance, it is the engine's Signal for that object."""
 
-    def __init__(self, *parameter_names: str) -> None:
-        self.parameter_names = parameter_names
+    def __init__(self, /, **parameter_types: type) -> None:
+        self.parameter_types = parameter_types
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -70,11 +70,11 @@ class SignalDeclaration:
         return self if instance is None else Signal(instance, self.name)
 
 
-def signal(*parameter_names: str) -> SignalDeclaration:
-    """Declare a signal. The names of its parameters are for the editor's dock."""
-    if not all(isinstance(name, str) for name in parameter_names):
-        raise TypeError('signal() takes the names of its parameters, as in signal("damage")')
-    return SignalDeclaration(*parameter_names)
+def signal(*names: str, **types: type) -> SignalDeclaration:
+    """Declare a signal. Its parameters are for readers and the editor, and are not enforced."""
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError('name the parameters, as in signal("damage") or signal(damage=int)')
+    return SignalDeclaration(**dict.fromkeys(names, object), **types)
 
 
 def rpc(

@@ -25,10 +25,10 @@ def _constant(name: str) -> int:
     return api.data["constants"][name]
 
 
-def _describe_type(kind: Any) -> tuple[int, str, int, str]:
+def describe_type(kind: Any) -> tuple[int, str, int, str]:
     """Return the Variant type, class name, hint and hint text that stand for a Python type."""
     if get_origin(kind) is list:
-        element, _, hint, text = _describe_type(get_args(kind)[0])
+        element, _, hint, text = describe_type(get_args(kind)[0])
         elements = f"{element}/{hint}:{text}"
         return VARIANT_TYPES["Array"], "", _constant("PROPERTY_HINT_TYPE_STRING"), elements
     kind = get_origin(kind) or kind
@@ -65,9 +65,9 @@ def _coerce(kind: Any, value: Any) -> Any:
         return next(iter(kind)) if is_choice else kind(0) if issubclass(kind, enum.Flag) else kind()
     elif isinstance(value, kind):
         return copy.copy(value)
-    elif issubclass(kind, enum.Enum | _godot.Value):
-        return kind(value)
-    elif kind in (bool, int, float) and isinstance(value, int | float):
+    elif issubclass(kind, enum.Enum | _godot.Value) or (
+        kind in (bool, int, float) and isinstance(value, int | float)
+    ):
         return kind(value)
     raise TypeError(f"expected {kind.__name__}, got {type(value).__name__}")
 
@@ -76,7 +76,7 @@ class Export(Generic[_Value]):
     """The value lives in the instance's `__dict__`, so reading it costs what any attribute does."""
 
     def __init__(self, kind: Any, default: Any, hint: int, hint_text: str, usage: int) -> None:
-        variant_type, class_name, own_hint, own_text = _describe_type(kind)
+        variant_type, class_name, own_hint, own_text = describe_type(kind)
         self.variant_type = variant_type
         self._kind = kind
         self._fields = (variant_type, class_name, hint or own_hint, hint_text or own_text, usage)

@@ -55,8 +55,9 @@ class PythonLanguage(Extension):
 
     def _create_script(self) -> Script:
         # The engine takes a bare pointer, so something must hold the script until it has a Ref.
-        self._newest_script: Script = PythonScript.create()
-        return self._newest_script
+        script: Script = PythonScript.create()
+        self._newest_script = script
+        return script
 
     def _make_template(self, template: str, class_name: str, base: str) -> Script:
         name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", class_name))

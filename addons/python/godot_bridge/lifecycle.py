@@ -69,9 +69,11 @@ def _register() -> None:
     _registrations.callback(Engine.unregister_script_language, language)
     _registrations.callback(_release_engine_objects)
 
-    # The engine removes these two itself, before it unloads extensions.
-    ResourceLoader.add_resource_format_loader(PythonLoader.create())
-    ResourceSaver.add_resource_format_saver(PythonSaver.create())
+    loader, saver = PythonLoader.create(), PythonSaver.create()
+    ResourceLoader.add_resource_format_loader(loader)
+    _registrations.callback(ResourceLoader.remove_resource_format_loader, loader)
+    ResourceSaver.add_resource_format_saver(saver)
+    _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
 
 
 def _release_engine_objects() -> None:

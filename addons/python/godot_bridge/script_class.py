@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import inspect
-from types import FunctionType
 from typing import Any
 
 import _godot
 from godot import METHOD_FLAG_NORMAL, METHOD_FLAG_VARARG, PROPERTY_USAGE_NIL_IS_VARIANT
 from godot_bridge.classes import engine_base, is_engine_class, not_overridden
 from godot_bridge.declarations import SignalDeclaration
-from godot_bridge.exports import PROPERTY_KEYS, Export, PropertyRow
+from godot_bridge.exports import PROPERTY_KEYS, Export, PropertyRow, describe_type
 
 _METHOD, _PROPERTY, _SIGNAL = range(3)  # MemberKind in core/script_instance.h.
 _DYNAMIC_PROPERTY_DEFAULTS = {"class_name": "", "hint": 0, "hint_string": "", "usage": 6}
@@ -32,8 +31,12 @@ def _own_members(cls: type) -> dict[str, Any]:
     return {name: member for name, member in members.items() if not name.startswith("__")}
 
 
-def _parameters(names: list[str] | tuple[str, ...]) -> list[dict[str, object]]:
-    return [{"name": name, "type": 0, "usage": PROPERTY_USAGE_NIL_IS_VARIANT} for name in names]
+def _parameter(name: str, kind: type = object) -> dict[str, object]:
+    try:
+        variant_type, class_name, _, _ = describe_type(kind)
+    except TypeError:
+        return {"name": name, "type": 0, "usage": PROPERTY_USAGE_NIL_IS_VARIANT}
+    return {"name": name, "type": variant_type, "class_name": class_name}
 
 
 class ScriptClass:
@@ -43,11 +46,12 @@ class ScriptClass:
         self.cls = cls
         self.base = engine_base(cls)
         self.is_tool: bool = getattr(cls, "__tool__", False)
-        self.methods: dict[str, FunctionType] = {}
+        self.methods: dict[str, Any] = {}
         self.exports: dict[str, Export[Any]] = {}
         self.signals: dict[str, SignalDeclaration] = {}
         self.rpcs: dict[str, dict[str, int]] = {}
         self._attributes: list[str] = []
+        self._has_own_text = any("__str__" in vars(base) for base in cls.__mro__[:-1])
         for name, member in _own_members(cls).items():
             self._add(name, member)
         self.table = _godot.member_table(
@@ -68,10 +72,10 @@ class ScriptClass:
             self.exports[name] = member
         elif isinstance(member, SignalDeclaration):
             self.signals[name] = member
-        elif isinstance(member, FunctionType | staticmethod | classmethod):
+        elif inspect.isfunction(getattr(member, "__func__", member)):
             if getattr(self.cls, name) is not_overridden:
                 setattr(self.cls, name, member)  # From a mixin listed after the engine class.
-            self.methods[name] = getattr(member, "__func__", member)
+            self.methods[name] = inspect.unwrap(member)
             # An override stays an RPC, as in GDScript.
             for base in reversed(self.cls.__mro__):
                 if configuration := getattr(vars(base).get(name), "__rpc__", None):
@@ -99,7 +103,7 @@ class ScriptClass:
     def text_of(self, instance: Any) -> str | None:
         if "_to_string" in self.methods:
             return str(instance._to_string())
-        return None if self.cls.__str__ is object.__str__ else str(instance)
+        return str(instance) if self._has_own_text else None
 
     def property_infos(self) -> list[dict[str, Any]]:
         rows = (export.row() for export in self.exports.values())
@@ -107,23 +111,23 @@ class ScriptClass:
 
     def signal_infos(self) -> list[dict[str, object]]:
         return [
-            {"name": name, "args": _parameters(signal.parameter_names)}
+            {"name": name, "args": [_parameter(*pair) for pair in signal.parameter_types.items()]}
             for name, signal in self.signals.items()
         ]
 
     def parameter_names(self, method: str) -> list[str]:
-        code = inspect.unwrap(self.methods[method]).__code__
+        code = self.methods[method].__code__
         is_static = isinstance(inspect.getattr_static(self.cls, method), staticmethod)
         return list(code.co_varnames[0 if is_static else 1 : code.co_argcount])
 
     def method_info(self, name: str) -> dict[str, object]:
-        function = inspect.unwrap(self.methods[name])
+        function = self.methods[name]
         is_vararg = function.__code__.co_flags & inspect.CO_VARARGS
         return {
             "name": name,
-            "args": _parameters(self.parameter_names(name)),
+            "args": [_parameter(parameter) for parameter in self.parameter_names(name)],
             # Only their number matters to callers, and they need not be engine values.
             "default_args": [None] * len(function.__defaults__ or ()),
             "flags": METHOD_FLAG_NORMAL | (METHOD_FLAG_VARARG if is_vararg else 0),
-            "return": _parameters([""])[0],
+            "return": _parameter(""),
         }

@@ -75,7 +75,7 @@ class PythonScript(Extension):
         old, self.description = self.description, new
         if old and old.base is new.base:
             for instance in _godot.scripted_objects():
-                if type(instance) is old.cls:
+                if instance.__class__ is old.cls:
                     instance.__class__ = new.cls
                     _godot.replace_members(instance, new.table)
         self._update_exports()

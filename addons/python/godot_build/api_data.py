@@ -1,6 +1,7 @@
 """Boils the engine's 7 MB of JSON down to what a running game needs."""
 
 import marshal
+from typing import Any
 
 from godot_bridge.api_format import (
     NO_RESULT,
@@ -18,10 +19,14 @@ from godot_build import dump as read
 from godot_build.dump import Entry, python_name, variant_type
 
 
+def encode(data: Any) -> bytes:
+    return marshal.dumps(data)
+
+
 def make_api_data(dump: Entry) -> ApiData:
     counted = {entry["name"] for entry in dump["classes"] if entry["is_refcounted"]}
     return ApiData(
-        classes={entry["name"]: marshal.dumps(_class(entry, counted)) for entry in dump["classes"]},
+        classes={entry["name"]: encode(_class(entry, counted)) for entry in dump["classes"]},
         values={entry["name"]: _value(entry) for entry in read.value_types(dump)},
         singletons={entry["name"] for entry in dump["singletons"]},
         constants=read.enum_values(dump["global_enums"]),

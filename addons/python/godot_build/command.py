@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import marshal
 import os
 import shlex
 import sys
@@ -14,7 +13,7 @@ from typing import Any
 from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
 from godot_build import toolchain
-from godot_build.api_data import make_api_data
+from godot_build.api_data import encode, make_api_data
 from godot_build.stubs import make_stubs
 from godot_build.toolchain import BuildError
 
@@ -53,7 +52,7 @@ def build(godot: str, compiler: list[str], includes: list[str], libpython: Path 
             compiling = background.submit(
                 toolchain.compile_libraries, compiler, [*includes, folder], ADDON / "core", staging
             )
-            (staging / API_FILE_NAME).write_bytes(marshal.dumps(make_api_data(dump)))
+            (staging / API_FILE_NAME).write_bytes(encode(make_api_data(dump)))
             (staging / "godot_api.pyi").write_text(make_stubs(dump), "utf-8")
             (staging / RECORD_FILE_NAME).write_text(record, "utf-8", "surrogateescape")
             compiling.result()
