@@ -38,6 +38,8 @@ def main() -> int:
         return _dispatch(sys.argv[1:])
     except SetupError as error:
         say(f"constrictor: {error}")
+    except BrokenPipeError:
+        pass  # Whoever was reading, such as `head`, has had enough.
     except OSError as error:
         say(f"constrictor: {error}")
         if error.errno in (errno.ENOSPC, errno.EDQUOT):

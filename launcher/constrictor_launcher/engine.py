@@ -67,15 +67,17 @@ def find() -> Engine | None:
 def ensure() -> Engine:
     if engine := find():
         return engine
-    failures = []
+    lines: list[str] = []
     for download in _downloads():
         try:
             return download.ensure()
         except CacheError:
             raise
         except SetupError as error:
-            failures.append(str(error))
-    reasons = failures or ["Godot publishes no build for this kind of computer."]
+            # With no network every route fails alike, and the cure is worth reading only once.
+            latest = str(error).splitlines()
+            lines = [line for line in lines if line not in latest] + latest
+    reasons = lines or ["Godot publishes no build for this kind of computer."]
     raise SetupError("\n".join([*reasons, _CURE]))
 
 

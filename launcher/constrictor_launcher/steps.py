@@ -15,6 +15,7 @@ OUTPUT_LINES_KEPT = 400
 OUTPUT_LINES_SHOWN = 15
 DISK_CURE = "Free some disk space, or set CONSTRICTOR_CACHE to a folder on another disk."
 NETWORK_CURE = "Set-up needs the network once. Check your connection or proxy, then try again."
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NETWORK_FAULT = re.compile(
     r"Failed to fetch|Could not (resolve|connect)|Temporary failure|Retrying \(Retry"
     r"|Connection ?(refused|reset|Error)|timed out|Network is unreachable"
@@ -76,9 +77,10 @@ def run(
     ) as process:
         assert process.stdout
         try:
-            for line in filter(None, map(str.rstrip, process.stdout)):
-                lines.append(line)
-                show_detail(line)
+            for coloured in process.stdout:
+                if line := _COLOUR.sub("", coloured).rstrip():
+                    lines.append(line)
+                    show_detail(line)
         except BaseException:
             process.kill()
             raise
