@@ -55,7 +55,7 @@ def root(tmp_path):
         ("addons/python/bin/stubs/godot.pyi", "", False, False),
         ("scenes/grass.PNG", "", True, False),
         ("scenes/main.tscn", '[gd_scene format=3 uid="uid://two"]\n', True, False),
-        ("scripts/player.py.uid", "uid://three", True, False),
+        ("scenes/wall.gdshader.uid", "uid://three", True, False),
         ("scenes/notice.gd", "class_name Notice", True, False),
         ("addons/python/src/variant.c", "", False, True),
         ("addons/python/tools/build.py", "", False, True),
