@@ -6,6 +6,8 @@ differently from one processor to the next.
 
 import hashlib
 
+import numpy as np
+
 from constrictor import figure
 from constrictor.maps import baked
 from godot import (
@@ -45,7 +47,7 @@ def digest_map(scene: Node) -> str:
 
     def geometry(shape: Shape3D) -> bytes:
         if (key := shape.get_instance_id()) not in shapes:
-            data = var_to_bytes([shape.margin, PhysicsServer3D.shape_get_data(shape.get_rid())])
+            data = _encode(shape.margin) + _encode(PhysicsServer3D.shape_get_data(shape.get_rid()))
             shapes[key] = hashlib.sha256(shape.get_class().encode() + data).digest()
         return shapes[key]
 
@@ -62,7 +64,7 @@ def digest_map(scene: Node) -> str:
             digest.update(placement(solid) + solid.bake_collision_shape().get_faces().tobytes())
     for grid in find_all(scene, GridMap):
         if grid.mesh_library and grid.collision_layer & WORLD_LAYER:
-            digest.update(placement(grid) + var_to_bytes([grid.cell_size, grid.get("data")]))
+            digest.update(placement(grid) + _encode(grid.cell_size) + _encode(grid.get("data")))
             for item in grid.mesh_library.get_item_list().tolist():
                 for part in grid.mesh_library.get_item_shapes(item):
                     digest.update(
@@ -71,6 +73,12 @@ def digest_map(scene: Node) -> str:
     for marker in find_all(scene, MapMarker):
         digest.update(placement(marker) + repr((type(marker).__name__, marker.facts())).encode())
     return digest.hexdigest()
+
+
+def _encode(value: object) -> bytes:
+    if isinstance(value, dict):
+        return b"".join(key.encode() + _encode(value[key]) for key in sorted(value))
+    return value.tobytes() if isinstance(value, np.ndarray) else var_to_bytes(value)
 
 
 def _own_transform(node: Node) -> bytes:

@@ -25,9 +25,9 @@ ANSWER_WAIT_S = 20.0
 class MapWorld(Node3D):
     """Implements `World`. It must stay at the origin, and be the only one in its viewport."""
 
-    progressed = signal(text=str)
+    progressed = signal("text")
     loaded = signal()
-    failed = signal(reason=str)
+    failed = signal("reason")
 
     layout: Layout
     minimap: NDArray[np.uint8]

@@ -28,7 +28,7 @@ def gather_surfaces(scene: Node) -> Surfaces:
     parts: list[tuple[Floats, Floats]] = [(np.zeros((0, 3, 3)), np.zeros((0, 3)))]
     for node in find_all(scene, Terrain):
         facets = terrain.facets(node.points())
-        parts.append((facets, terrain.facet_colours(facets)))
+        parts.append((facets, terrain.corner_colours(facets).mean(axis=1)))
     terrain_count = sum(len(triangles) for triangles, _ in parts)
     known: dict[tuple[int, int, int], tuple[Floats, Floats]] = {}
     for mesh, transform, materials in _meshes(scene):

@@ -91,11 +91,11 @@ class Terrain(CollisionShape3D):
 
 
 def _mesh(triangles: Floats) -> ArrayMesh:
-    colours = np.column_stack([terrain.facet_colours(triangles), np.ones(len(triangles))])
+    colours = np.insert(terrain.corner_colours(triangles).reshape(-1, 3), 3, 1, axis=1)
     arrays: list[object] = [None] * Mesh.ARRAY_MAX
     arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(triangles.reshape(-1, 3))
     arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(terrain.facet_normals(triangles).repeat(3, 0))
-    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(colours.repeat(3, 0))
+    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(colours)
     mesh = ArrayMesh()
     mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
     return mesh

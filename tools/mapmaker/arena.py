@@ -38,7 +38,7 @@ def write() -> None:
         site.put("stall", 27, 9, 270, y=GROUND_M)
         site.put("palm", 7, 26, 70 * turn, y=GROUND_M)
         site.put("column", 11, 21, y=GROUND_M)
-        site.put("crates", 21, 8, 15, y=GROUND_M)
+        site.put("crates", 18, 6, 15, y=GROUND_M)
         for x, z, lift_m in ((-8, 35, 0), (9, 35.5, 0), (33, 30, FLOOR_M), (35.5, 21, 0)):
             site.spawn(x, z, lift_m + 0.1)
         for x, z, lift_m in ((-14, 35.5, 1), (15, 35.5, 1), (26, 29, 1), (33, 30, 2)):
@@ -55,7 +55,7 @@ def _dais() -> Model:
     """A deck over a hall of pillars, under a canopy."""
     model = Model("dais")
     model.box((-HALF_M - 2, HALF_M + 2), (-2, 0), (-HALF_M - 2, HALF_M + 2), palette.PAVING)
-    model.box((-9, 9), (DECK_M - 0.4, DECK_M), (-9, 9), palette.patterned(CREAM, palette.TILES))
+    model.box((-9, 9), (DECK_M - 0.4, DECK_M), (-9, 9), palette.patterned(SANDSTONE, palette.TILES))
     model.box((-1.5, 1.5), (0, DECK_M - 0.4), (-1.5, 1.5), palette.BRICK)
     for turn in range(4):
         with model.at(yaw=90 * turn):
@@ -93,7 +93,7 @@ def _quarter(name: str, colour: Colour) -> Model:
     with model.at(30.5, 0, 32, yaw=180):
         floors = [("wdw", "d.", ".", ".."), ("www", "wd", ".", "..")]
         with model.at(y=shell(model, (7.5, 6), floors, style, terrace=True)):
-            parapet(model, (7.5, 6), colour)
+            parapet(model, (7.5, 6), palette.patterned(colour, palette.BLOCKS))
     inlay = [(17 + x, 0.02, 16 + z) for x, z in around(8, 5.4)]
     model.sheet(inlay, (17, -1, 16), palette.patterned(colour, palette.TILES))
     model.box((15, 21), (0, 1.3), (21.6, 22.3), palette.BRICK)
@@ -108,12 +108,13 @@ def _quarter(name: str, colour: Colour) -> Model:
 
 def _gallery(model: Model, colour: Colour) -> None:
     deck, rail = (DECK_M - 0.35, DECK_M), (DECK_M, DECK_M + 1.05)
+    boards = palette.patterned(colour, palette.RIBS)
     model.box((-26, 23), deck, (32, HALF_M), palette.WOOD)
     model.box((-1.8, 1.8), deck, (9, 32), palette.WOOD)
     for x in ((-26, -21.4), (-18.6, -1.8), (1.8, 19)):
-        model.box(x, rail, (32, 32.25), colour)
+        model.box(x, rail, (32, 32.25), boards)
     for side in (-1.8, 1.6):
-        model.box((side, side + 0.2), rail, (14, 26), colour)
+        model.box((side, side + 0.2), rail, (14, 26), boards)
     for x in (-24, -13, -3, 3, 12):
         model.box((x - 0.5, x + 0.5), (0, deck[0]), (32, 33), SANDSTONE)
     for x in (-5, 6):

@@ -32,14 +32,40 @@ def models() -> Iterator[Model]:
     blue_roof = patterned(palette.BLUE, PLANKS)
     yield _cottage("cottage", Style(white, palette.BLUE, blue_roof, shutters=palette.BLUE))
     green_roof = patterned(palette.OLIVE, PLANKS)
-    yield _cottage("cabin", Style(palette.DARK_WOOD, palette.CREAM, green_roof))
+    yield _cottage(
+        "cabin",
+        Style(
+            palette.DARK_WOOD, palette.CREAM, green_roof, lining=patterned(palette.CREAM, PLANKS)
+        ),
+    )
     yield _cottage("beach_hut", Style(patterned(palette.TEAL, PLANKS), white, palette.STRAW))
     yield _block("inn", 3, Style(palette.BRICK, palette.CREAM, tiles))
-    yield _block("barracks", 2, Style(palette.CONCRETE, palette.OLIVE, tiles, palette.PAVING))
-    yield _block("keep", 4, Style(palette.STONE, palette.RED, tiles), merlons=True)
+    yield _block(
+        "barracks",
+        2,
+        Style(patterned(palette.CONCRETE, palette.TILES), palette.OLIVE, tiles, palette.PAVING),
+    )
+    yield _block(
+        "keep", 4, Style(palette.STONE, palette.RED, tiles, lining=palette.STONE), merlons=True
+    )
     yield _block("villa", 2, Style(palette.CREAM, palette.TEAL, tiles, palette.PAVING))
-    yield _hall("barn", Style(patterned(palette.RED, PLANKS), white, palette.SLATE), 0.75)
-    steel = Style(patterned(palette.BLUE, RIBS), palette.YELLOW, palette.CONCRETE, palette.PAVING)
+    yield _hall(
+        "barn",
+        Style(
+            patterned(palette.RED, PLANKS),
+            white,
+            palette.SLATE,
+            lining=patterned(palette.CREAM, PLANKS),
+        ),
+        0.75,
+    )
+    steel = Style(
+        patterned(palette.BLUE, RIBS),
+        palette.YELLOW,
+        palette.CONCRETE,
+        palette.PAVING,
+        lining=patterned(palette.CONCRETE, RIBS),
+    )
     yield _hall("warehouse", steel, 0.25)
     yield from (_church(), _watchtower(), _ruin())
 
@@ -140,7 +166,7 @@ def _watchtower() -> Model:
 
 def _ruin() -> Model:
     model, stone = Model("ruin"), palette.SANDSTONE
-    style = Style(stone, palette.CREAM, stone, palette.PAVING)
+    style = Style(stone, palette.CREAM, stone, palette.PAVING, lining=stone)
     foundation(model, (5, 4), style)
     with model.at(y=FLOOR_M):
         walls(model, (5, 4), ("wdw", "d", "w.w", "w"), style)

@@ -25,6 +25,7 @@ class Style:
     roof: Colour
     floor: Colour = palette.WOOD
     shutters: Colour | None = None
+    lining: Colour = palette.PLASTER
 
 
 def wall(model: Model, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
@@ -69,7 +70,11 @@ def walls(
     """Enclose a room. `sides` are the bays of the south, east, north and west walls."""
     for turn, bays in enumerate(sides):
         along, out = (half[1] - WALL_M, half[0]) if turn % 2 else half
-        with model.at(yaw=90 * turn), model.at(z=out):
+        with (
+            model.at(yaw=90 * turn),
+            model.at(z=out),
+            model.lined((0, 0, -1), style.lining, style.wall),
+        ):
             wall(model, along, bays, style, height_m)
 
 
@@ -81,7 +86,7 @@ def stairs(model: Model, x: Span, y: Span, z: Span, colour: Colour, hanging: boo
     model.hull([[(*corner, side) for corner in [(x[0], y[0]), (x[1], y[1]), *under]] for side in z])
     colour = palette.patterned(colour, palette.PLAIN)
     sunk = [(x[0] + run / 2, y[0]), (x[1], y[1] - rise / 2)]
-    model.prism([*sunk, *under], z, colour, solid=False)
+    model.prism([*sunk, *under], z, palette.darkened(colour), solid=False)
     for step in range(steps):
         left, low = x[0] + (step + 0.5) * run, y[0] + step * rise
         right = left + (run if step < steps - 1 else run / 2)
@@ -95,7 +100,8 @@ def gable_roof(model: Model, half: Span, style: Style, pitch: float = 0.6) -> No
     with model.at(yaw=90):
         span, length = half[1], half[0]
         peak, eave = span * pitch, span + 0.6
-        model.prism([(-span, 0), (span, 0), (0, peak)], (-length, length), style.wall)
+        with model.lined((0, -1, 0), style.lining, style.wall):
+            model.prism([(-span, 0), (span, 0), (0, peak)], (-length, length), style.wall)
         for side in (-1, 1):
             low = (side * eave, -0.6 * pitch)
             outline = [low, (0, peak), (0, peak + 0.25), (low[0], low[1] + 0.25)]
@@ -129,19 +135,40 @@ def shell(
             model.loot(-x + 1.5, 0, z - 1.5)
             model.loot(x - 1.5, 0, z - 1.5)
             model.loot(0, 0, 0.8)
+            _furnish(model, (x, z), index, style)
             if index == len(storeys) - 1 and not terrace:
                 break
-            stairs(model, (-well, well), (0, STOREY_M), (-z, edge), style.floor, index > 0)
+            stairs(model, (-well, well), (0, STOREY_M), (-z, edge), palette.WOOD, index > 0)
             level = (STOREY_M - SLAB_M, STOREY_M)
-            model.box((-x, x), level, (edge, z), style.floor)
-            model.box((-x, -well), level, (-z, edge), style.floor)
-            model.box((well, x), level, (-z, edge), style.floor)
+            with model.lined((0, -1, 0), palette.WHITE, style.floor):
+                model.box((-x, x), level, (edge, z), style.floor)
+                model.box((-x, -well), level, (-z, edge), style.floor)
+                model.box((well, x), level, (-z, edge), style.floor)
+            for joist in (-well - 0.2, well):
+                model.box(
+                    (joist, joist + 0.2), (level[0] - 0.2, level[0]), (edge, z), palette.BARK, False
+                )
             rail = (STOREY_M, STOREY_M + 0.95)
             model.box((-well + 0.8, well - 0.3), rail, (edge, edge + 0.12), style.trim)
     top = FLOOR_M + len(storeys) * STOREY_M
     if terrace:
         model.loot(0, top, z - 1.5)
     return top
+
+
+def _furnish(model: Model, half: Span, storey: int, style: Style) -> None:
+    """A rug, with a dresser downstairs and a bed upstairs. All keep clear of doors and loot."""
+    for inset, level, colour in ((0, 0.015, style.trim), (0.2, 0.03, palette.ROSE)):
+        x, z = 1.7 - inset, 1.1 - inset
+        rug = [(east, level, 0.8 + south) for east, south in ((-x, -z), (x, -z), (x, z), (-x, z))]
+        model.sheet(rug, (0, -1, 0), colour)
+    with model.at(-2.6, 0, half[1]):
+        if storey % 2:
+            model.box((0.6, 2.6), (0, 0.55), (-1.1, 0), palette.TEAL)
+            model.box((0.55, 1.1), (0.3, 0.62), (-1.05, -0.05), palette.WHITE, False)
+        else:
+            model.box((-0.6, 1.1), (0, 0.85), (-0.55, 0), palette.DARK_WOOD)
+            model.box((-0.65, 1.15), (0.8, 0.88), (-0.6, 0), palette.CREAM, False)
 
 
 def foundation(model: Model, half: Span, style: Style) -> None:

@@ -126,7 +126,7 @@ def _relief(roads: list[Floats]) -> Relief:
     relief.heights_m = shore + np.maximum(land, 0.5) * smoothstep(18, 110, inland_m)
     relief.level(*LAKE, 14, -3, 58)
     relief.level(LAKE[0] - 35, LAKE[1] - 20, 8, -2, 45)
-    relief.level(-110, 490, 30, -3, 30)
+    relief.dig(-110, 490, 30, -3, 30)
     for plan in PLANS:
         relief.level(plan.x, plan.z, plan.radius_m, plan.height_m, 45)
     for road in roads:
@@ -134,7 +134,7 @@ def _relief(roads: list[Floats]) -> Relief:
     for plan in PLANS:
         relief.level(plan.x, plan.z, plan.radius_m + 3, plan.height_m, 14)
     for z in (40, 70, 100):
-        relief.level(490, z, 38, -5, 14)
+        relief.dig(490, z, 38, -5, 14)
     for _, x, z, _ in HOMESTEADS:
         relief.level(x, z, 17, max(2.2, float(relief.at(x, z))), 16)
     return relief

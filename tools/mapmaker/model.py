@@ -85,6 +85,15 @@ class Model:
         """Paint one flat face, seen from the side away from the point `behind`."""
         self._add_face(self._placed(corners), self._placed(behind), colour)
 
+    @contextmanager
+    def lined(self, facing: tuple[int, int, int], colour: Colour, over: Colour) -> Iterator[None]:
+        """Repaint the faces of colour `over` that are added meanwhile and look one way."""
+        first, direction = len(self._faces), self._frame[:3, :3] @ facing
+        yield
+        for index, (corners, normal, old) in enumerate(self._faces[first:], first):
+            if old == over and normal @ direction > 0.99:
+                self._faces[index] = (corners, normal, colour)
+
     def loot(self, x: float, y: float, z: float) -> None:
         self._loot.append(self._placed((x, y, z)))
 

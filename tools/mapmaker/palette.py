@@ -14,6 +14,12 @@ def patterned(colour: Colour, pattern: int) -> Colour:
     return (*colour[:3], pattern)
 
 
+def darkened(colour: Colour) -> Colour:
+    red, green, blue, pattern = colour
+    return (red * 3 // 4, green * 3 // 4, blue * 3 // 4, pattern)
+
+
+PLASTER = _colour(0xF2E3C6)
 WHITE = _colour(0xEDE8DC)
 CREAM = _colour(0xE8D5A9)
 OCHRE = _colour(0xE3AE52)

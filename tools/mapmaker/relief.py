@@ -28,6 +28,12 @@ class Relief:
         weight = 1 - smoothstep(radius_m, radius_m + blend_m, np.hypot(self.x - x, self.z - z))
         self.heights_m += (height_m - self.heights_m) * weight
 
+    def dig(self, x: float, z: float, radius_m: float, height_m: float, blend_m: float) -> None:
+        """Level, but leave what is already lower."""
+        before = self.heights_m.copy()
+        self.level(x, z, radius_m, height_m, blend_m)
+        self.heights_m = np.minimum(before, self.heights_m)
+
     def grade(self, road: Floats) -> None:
         """Ease the ground along a line of closely spaced (x, z) points, and level it across."""
         profile = np.pad(self.at(road[:, 0], road[:, 1]), 3, mode="edge")

@@ -62,20 +62,22 @@ def facet_normals(triangles: Floats) -> Floats:
     return unit(np.cross(triangles[:, 2] - triangles[:, 0], triangles[:, 1] - triangles[:, 0]))
 
 
-def facet_colours(triangles: Floats) -> Floats:
-    """Sand near y = 0, then grass, heath on the heights and rock wherever it is steep."""
+def corner_colours(triangles: Floats) -> Floats:
+    """Give (n, 3, RGB): sand near y = 0, then grass, heath on the heights, rock where steep."""
     x, y, z = triangles.mean(axis=1).T
     grain = value_noise(x * 0.9, z * 0.9, 1)
     layers = (
         (GRASS, smoothstep(0.25, 0.75, value_noise(x / 70, z / 70, 2) + 0.2 * grain - 0.1)),
         (HEATH, smoothstep(28, 60, y + 8 * grain)),
         (ROCK, 1 - smoothstep(0.76, 0.83, facet_normals(triangles)[:, 1])),
-        (SAND, 1 - smoothstep(2.3, 3.0, y + 0.3 * grain)),
     )
     colours = np.broadcast_to(MEADOW, (len(triangles), 3))
     for colour, share in layers:
         colours = colours + (colour - colours) * share[:, None]
-    shaded: Floats = colours * (0.96 + 0.08 * grain[:, None])
+    # Sand goes by corner, or its edge would be a row of teeth.
+    beach = 1 - smoothstep(2.2, 3.0, triangles[..., 1:2])
+    corners = colours[:, None] + (SAND - colours[:, None]) * beach
+    shaded: Floats = corners * (0.96 + 0.08 * grain[:, None, None])
     return shaded
 
 

@@ -24,7 +24,7 @@ void vertex() {
 	local_normal = NORMAL;
 	// Faces differ by direction even in shade, so that corners can be seen indoors.
 	vec3 facing = normalize(mat3(MODEL_MATRIX) * NORMAL);
-	tone = 0.92 + 0.06 * facing.y + 0.06 * abs(facing.x) + 0.03 * facing.z;
+	tone = 0.9 + 0.1 * facing.y + 0.09 * abs(facing.x) + 0.03 * facing.z;
 	tone *= 0.94 + 0.1 * hash(floor(MODEL_MATRIX[3].xz));
 }
 

@@ -1,0 +1,171 @@
+"""Maps made only of editor nodes, dropped into a copy of the project; and their bakes."""
+
+import base64
+import json
+import os
+import shutil
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+from constrictor.arrays import UP
+from support.box_world import BoxWorld
+from support.processes import ROOT, Game, run_game
+from support.remote_map import remote_map
+
+YARD = (ROOT / "tests/engine/yard.tscn").read_text()
+BLOCK = ((8, 0, -13), (12, 3, -7))
+BAKE = "res://scenes/maps/tools/bake.tscn"
+BROKEN = {
+    "boundless": (YARD.replace('script = ExtResource("area")', ""), "needs one PlayArea"),
+    "vast": (YARD.replace("radius_m = 25.0", "radius_m = 1e9"), "needs a radius from"),
+    "unpeopled": (YARD.replace('ExtResource("spawn")', "null"), "no spawn point"),
+    "torn": (YARD[:700] + "(", "damaged"),
+}
+
+
+def wedge_gltf() -> str:
+    """A ramp, 8 m long and 4 m high. The "-col" in its name asks the importer for a collider."""
+    corners = np.array([(x, y, z) for z in (0, 4) for x, y in ((0, 0), (8, 0), (8, 4))], "<f4")
+    faces = [0, 2, 1, 3, 4, 5, 0, 3, 5, 0, 5, 2, 1, 2, 5, 1, 5, 4]
+    data = corners[faces].tobytes()
+    bounds = {"min": [0, 0, 0], "max": [8, 4, 4]}
+    uri = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    return json.dumps(
+        {
+            "asset": {"version": "2.0"},
+            "scene": 0,
+            "scenes": [{"nodes": [0]}],
+            "nodes": [{"name": "Ramp-col", "mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "count": 18, "type": "VEC3", **bounds}
+            ],
+            "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+            "buffers": [{"byteLength": len(data), "uri": uri}],
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, prepared_project):
+    root = tmp_path_factory.mktemp("project")
+    for folder in ("addons", "python", "scripts/maps", "scenes/maps/tools"):
+        shutil.copytree(ROOT / folder, root / folder, symlinks=True)
+    (root / ".godot").mkdir()
+    for file in ("scripts/spawning.py", ".godot/extension_list.cfg"):
+        shutil.copy(ROOT / file, root / file)
+    (root / "project.godot").write_text(
+        'config_version=5\n[physics]\n3d/physics_engine="Jolt Physics"\n'
+        '[python]\nsearch_paths=PackedStringArray("res://python")\n'
+    )
+    (root / "wedge.gltf").write_text(wedge_gltf())
+    assert run_game("godot", "--", "--path", root, "--headless", "--import").wait() == 0
+    (root / "scenes/maps/yard.tscn").write_text(YARD)
+    return root
+
+
+def open_project(project, **options):
+    return remote_map("--headless", "--path", project, **options)
+
+
+def bake(project, *args):
+    return Game("godot", "--", "--headless", "--path", project, BAKE, "--", "bake", *args)
+
+
+@pytest.fixture
+def drop(project, request):
+    """Add a map, under a name that no earlier run has left a bake of."""
+    name = f"test{os.getpid()}"
+    path = project / f"scenes/maps/{name}.tscn"
+
+    def write(text):
+        path.write_text(text)
+        return name
+
+    yield write
+    path.unlink()
+
+
+@pytest.fixture(scope="module")
+def yard(project):
+    with open_project(project) as world:
+        assert world.load("yard") == ""
+        yield world
+
+
+def test_the_engine_and_the_world_of_boxes_agree(yard):
+    boxes, random = BoxWorld([BLOCK]), np.random.default_rng(0)
+    starts, ends = random.uniform((4, -1, -17), (16, 6, -3), (2, 2000, 3))
+    # Boxes meet in a seam here, and the engine's floor is another box.
+    expected, found = boxes.cast_rays(starts, ends), yard.cast_rays(starts, ends)
+    assert 0.2 < (expected.fraction < 1).mean() < 0.8
+    assert found.fraction == pytest.approx(expected.fraction, abs=1e-4)
+    assert found.normal == pytest.approx(expected.normal, abs=1e-4)
+    assert (yard.are_clear(starts, ends) == (expected.fraction == 1)).all()
+    assert (boxes.are_clear(starts, ends) == (found.fraction == 1)).all()
+
+    heights_m = random.choice((0.85, 1.4, 1.8), len(starts))
+    expected, found = (world.touch_capsules(starts, heights_m, 0.35) for world in (boxes, yard))
+    assert 0.2 < (expected.depth_m > 0).mean() < 0.8
+    # The engine rounds a box's edges off with a radius of 4 cm.
+    assert found.depth_m == pytest.approx(expected.depth_m, abs=0.03)
+    assert not found.depth_m[expected.depth_m == 0].any()
+    assert not found.normal[found.depth_m == 0].any()
+    shallow = (expected.depth_m > 0.03) & (expected.depth_m < 0.3)
+    assert (found.normal * expected.normal).sum(axis=1)[shallow].min() > 0.9
+
+
+def test_both_worlds_take_empty_and_pointless_questions(yard):
+    nothing, point = np.zeros((0, 3)), np.array([[0.0, 1, 0]])
+    for world in (yard, BoxWorld([BLOCK])):
+        assert world.cast_rays(nothing, nothing).normal.shape == (0, 3)
+        assert world.are_clear(nothing, nothing).shape == (0,)
+        assert world.touch_capsules(nothing, np.zeros(0), 0.35).normal.shape == (0, 3)
+        assert world.cast_rays(point, point).fraction.tolist() == [1]
+
+
+def test_paths_enter_a_csg_hut_by_its_door_and_climb_an_imported_ramp(yard):
+    (spawn,), (in_hut, on_ramp) = yard.layout.spawns, yard.layout.loot
+    assert [spawn[1], on_ramp[1]] == pytest.approx([0, 3], abs=0.01)
+    for goal in (in_hut, on_ramp):
+        corners = yard.walk(spawn, goal)
+        assert corners[-1] == pytest.approx(goal, abs=0.4)
+        assert yard.are_clear(corners[:-1] + UP, corners[1:] + UP).all()
+    assert yard.walk(spawn, in_hut)[:, 2].max() > 14
+    assert len(yard.find_path(spawn + UP * 30, in_hut)) == 0
+
+
+def test_ground_and_minimap_show_the_block_in_the_north_east(yard):
+    x, z = np.array([10.0, 10, -10, 24]), np.array([-10.0, 0, 10, 24])
+    assert yard.layout.ground.is_standable(x, z).tolist() == [False, True, True, False]
+    assert yard.layout.top_m == pytest.approx(4)
+    red = np.argwhere((yard.minimap[..., 0] > 200) & (yard.minimap[..., 1] < 30))
+    assert red.mean(axis=0) / len(yard.minimap) == pytest.approx([0.3, 0.7], abs=0.005)
+
+
+def test_markers_warn_of_their_mistakes(yard):
+    warnings = {name: " ".join(found) for name, _, found in yard.warnings() if found}
+    assert set(warnings) == {"PlayArea", "Walled", "Floating", "Astray"}
+    assert "no hill" in warnings["PlayArea"]
+    assert "inside a solid" in warnings["Walled"]
+    assert "no walkable floor" in warnings["Floating"]
+    assert "outside the play area" in warnings["Astray"]
+
+
+def test_an_unknown_or_broken_map_names_its_cause_and_the_next_map_loads(project):
+    with ExitStack() as stack:
+        world = stack.enter_context(open_project(project, expected_errors=["torn.tscn"]))
+        for name in ("nowhere", "tools/bake", "../maps/yard"):
+            assert world.load(name).endswith("there is no such map. Known maps: yard.")
+        for name, (text, cause) in BROKEN.items():
+            path = project / f"scenes/maps/{name}.tscn"
+            path.write_text(text)
+            stack.callback(path.unlink)
+            failure = world.load(name)
+            assert cause in failure
+            assert "yard" in failure
+        assert world.load("yard") == ""
+        world.unload()
+        assert world.are_clear(np.array([UP]), np.array([-UP])).all()
