@@ -51,7 +51,9 @@ PyObject *from_variant(const Variant *variant);
 /* Converts, then destroys the Variant whatever the outcome. */
 PyObject *consume_variant(Variant *variant);
 PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count);
-/* Stores a Python call's result, which it steals, over an initialised Variant.
+/* Converts over an initialised Variant. */
+bool store_variant(PyObject *value, Variant *destination);
+/* The same for a Python call's result, which it steals.
  * Reports the exception, and leaves none set, if the call or the conversion failed. */
 bool deliver_result(PyObject *result, Variant *destination);
 
@@ -95,6 +97,7 @@ typedef struct Wrapper {
     GDObjectInstanceID id;
     bool owns_reference;
     bool retired; /* Its script is gone, so look-ups by id pass over it. */
+    int calls_in_progress; /* From the engine, which will use the object again on return. */
     ScriptInstance *script_instance;
     struct Wrapper *next_in_bucket;
 } Wrapper;
@@ -112,6 +115,7 @@ PyObject *py_construct(PyObject *module, PyObject *arguments);
 PyObject *py_wrap_as(PyObject *module, PyObject *arguments);
 PyObject *py_singleton(PyObject *module, PyObject *name);
 PyObject *py_is_alive(PyObject *module, PyObject *object);
+PyObject *py_objects_being_called(PyObject *module, PyObject *unused);
 PyObject *py_scripted_objects(PyObject *module, PyObject *unused);
 
 /* arguments.c */

@@ -29,7 +29,14 @@ static void call(void *data, const GDExtensionConstVariantPtr *variants, GDExten
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *function = bind(data);
     PyObject *arguments = function ? tuple_from_variants(variants, count) : NULL;
-    deliver_result(arguments ? PyObject_Call(function, arguments, NULL) : NULL, result);
+    PyObject *returned = arguments ? PyObject_Call(function, arguments, NULL) : NULL;
+    if (!returned) {
+        report_exception();
+    } else if (!store_variant(returned, result)) {
+        /* A lambda returns its last value whether or not anyone wants it, and signals don't. */
+        PyErr_Clear();
+    }
+    Py_XDECREF(returned);
     Py_XDECREF(arguments);
     Py_XDECREF(function);
     PyGILState_Release(gil);

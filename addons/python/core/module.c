@@ -62,6 +62,7 @@ static PyMethodDef functions[] = {
     {"install_hooks", py_install_hooks, METH_VARARGS, NULL},
     {"is_alive", py_is_alive, METH_O, NULL},
     {"member_table", py_member_table, METH_VARARGS, NULL},
+    {"objects_being_called", py_objects_being_called, METH_NOARGS, NULL},
     {"print_script_error", py_print_script_error, METH_VARARGS, NULL},
     {"register_class", py_register_class, METH_VARARGS, NULL},
     {"release_references", py_release_references, METH_NOARGS, NULL},

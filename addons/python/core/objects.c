@@ -51,7 +51,9 @@ static void wrapper_dealloc(PyObject *self) {
     Wrapper *wrapper = (Wrapper *)self, **link = &buckets[wrapper->id % BUCKET_COUNT];
     while (*link != wrapper) link = &(*link)->next_in_bucket;
     *link = wrapper->next_in_bucket;
-    if (wrapper->script_instance) script_instance_forget_wrapper(wrapper->script_instance);
+    if (wrapper->script_instance && python_is_running) {
+        script_instance_forget_wrapper(wrapper->script_instance);
+    }
     if (wrapper->owns_reference) {
         /* A destructor can call scripts, which must not see an exception in flight. */
         PyObject *type, *value, *traceback;
@@ -158,16 +160,21 @@ PyObject *py_is_alive(PyObject *module, PyObject *object) {
     return PyBool_FromLong(is_wrapper(object) && wrapper_is_alive(object));
 }
 
-PyObject *py_scripted_objects(PyObject *module, PyObject *unused) {
+static PyObject *list_scripted(int calls_in_progress_min) {
     PyObject *list = PyList_New(0);
     for (size_t bucket = 0; list && bucket < BUCKET_COUNT; bucket++) {
         for (Wrapper *known = buckets[bucket]; list && known; known = known->next_in_bucket) {
-            bool is_scripted = known->script_instance && Py_REFCNT((PyObject *)known);
-            if (is_scripted && PyList_Append(list, (PyObject *)known)) Py_CLEAR(list);
+            bool is_wanted = known->script_instance && Py_REFCNT((PyObject *)known) &&
+                             known->calls_in_progress >= calls_in_progress_min;
+            if (is_wanted && PyList_Append(list, (PyObject *)known)) Py_CLEAR(list);
         }
     }
     return list;
 }
+
+PyObject *py_scripted_objects(PyObject *module, PyObject *unused) { return list_scripted(0); }
+
+PyObject *py_objects_being_called(PyObject *module, PyObject *unused) { return list_scripted(1); }
 
 static Py_hash_t wrapper_hash(PyObject *self) {
     return (Py_hash_t)(((Wrapper *)self)->id & PY_SSIZE_T_MAX);

@@ -7,7 +7,10 @@ PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE
     if (!python_is_running) return NULL;
     *gil = PyGILState_Ensure();
     PyObject *self = (PyObject *)instance->wrapper;
-    if (self && Py_REFCNT(self)) return Py_NewRef(self);
+    if (self && Py_REFCNT(self)) {
+        instance->wrapper->calls_in_progress++;
+        return Py_NewRef(self);
+    }
     PyGILState_Release(*gil);
     return NULL;
 }
@@ -30,6 +33,7 @@ void release_abandoned_instances(void) {
 }
 
 void script_instance_leave(PyObject *self, PyGILState_STATE gil) {
+    ((Wrapper *)self)->calls_in_progress--;
     let_go(self);
     PyGILState_Release(gil);
 }
@@ -70,8 +74,6 @@ static void free_instance(void *data) {
         }
         Py_DECREF(instance->script_wrapper);
         PyGILState_Release(gil);
-    } else if (instance->wrapper) {
-        return; /* A wrapper that outlived the interpreter may still point here. */
     }
     free(instance);
 }

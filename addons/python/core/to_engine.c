@@ -188,15 +188,17 @@ bool to_variant(PyObject *value, VariantType expected, Variant *out) {
     return to_simplified(value, expected, out);
 }
 
-bool deliver_result(PyObject *result, Variant *destination) {
+bool store_variant(PyObject *value, Variant *destination) {
     Variant converted;
-    bool delivered = result && to_variant(result, TYPE_ANY, &converted);
-    if (delivered) {
-        engine.variant_destroy(destination);
-        *destination = converted; /* Ownership moves with the bytes. */
-    } else {
-        report_exception();
-    }
+    if (!to_variant(value, TYPE_ANY, &converted)) return false;
+    engine.variant_destroy(destination);
+    *destination = converted; /* Ownership moves with the bytes. */
+    return true;
+}
+
+bool deliver_result(PyObject *result, Variant *destination) {
+    bool delivered = result && store_variant(result, destination);
+    if (!delivered) report_exception();
     Py_XDECREF(result);
     return delivered;
 }

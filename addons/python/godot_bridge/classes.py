@@ -92,6 +92,12 @@ def _create(cls: Any, *arguments: object, **keywords: object) -> object:
 def _free(self: Any) -> None:
     if isinstance(self, class_named("RefCounted")):
         raise TypeError("a RefCounted is freed when its last reference goes, and not by free()")
+    # The engine would go on to use the object, and freeing a node frees those below it.
+    node = class_named("Node")
+    for busy in _godot.objects_being_called():
+        both_are_nodes = isinstance(self, node) and isinstance(busy, node)
+        if busy == self or (both_are_nodes and self.is_ancestor_of(busy)):
+            raise RuntimeError(f"the engine is calling {busy!r}; use queue_free()")
     self.call("free")
 
 

@@ -6,7 +6,11 @@ from godot_bridge import api, classes
 
 def look_up(name: str) -> object:
     if name in api.data["singletons"]:
-        if name != "Engine" and not _godot.singleton("Engine").has_singleton(name):
+        engine = _godot.singleton("Engine")
+        # The editor's singleton is listed in a game too, but fetching it there is an error.
+        if not engine.has_singleton(name) or (
+            name == "EditorInterface" and not engine.is_editor_hint()
+        ):
             raise ImportError(f"the singleton {name} does not exist in this run of the engine")
         return _godot.singleton(name)
     if name in api.data["classes"]:

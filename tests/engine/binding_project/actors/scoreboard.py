@@ -1,0 +1,6 @@
+from godot import Node, exposed
+
+
+@exposed
+class Scoreboard(Node):
+    points = 7
