@@ -1,4 +1,4 @@
-"""Both ends of a bake in a child process, which lives only as long as its parent holds its input."""
+"""Both ends of a bake in a child process, which ends when its parent closes its input."""
 
 import os
 import subprocess

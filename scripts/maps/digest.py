@@ -11,7 +11,6 @@ import numpy as np
 from constrictor import figure
 from constrictor.maps import baked
 from godot import (
-    CSGShape3D,
     GridMap,
     Node,
     Node3D,
@@ -21,7 +20,7 @@ from godot import (
     var_to_bytes,
 )
 from scripts.maps.marker import MapMarker
-from scripts.maps.node_search import find_all
+from scripts.maps.node_search import find_all, solid_csg
 from scripts.maps.physics_queries import WORLD_LAYER
 
 BAKED_FOR = (
@@ -59,9 +58,8 @@ def digest_map(scene: Node) -> str:
                     digest.update(var_to_bytes(body.shape_owner_get_transform(owner)))
                     for index in range(body.shape_owner_get_shape_count(owner)):
                         digest.update(geometry(body.shape_owner_get_shape(owner, index)))
-    for solid in find_all(scene, CSGShape3D):
-        if solid.is_root_shape() and solid.use_collision and solid.collision_layer & WORLD_LAYER:
-            digest.update(placement(solid) + solid.bake_collision_shape().get_faces().tobytes())
+    for solid in solid_csg(scene):
+        digest.update(placement(solid) + solid.bake_collision_shape().get_faces().tobytes())
     for grid in find_all(scene, GridMap):
         if grid.mesh_library and grid.collision_layer & WORLD_LAYER:
             digest.update(placement(grid) + _encode(grid.cell_size) + _encode(grid.get("data")))

@@ -17,6 +17,7 @@ from godot import (
     Node,
     Vector3,
 )
+from scripts.maps.node_search import solid_csg
 from scripts.maps.physics_queries import WORLD_LAYER
 
 LAYER_M = 1 / 16
@@ -32,8 +33,15 @@ def collider_triangles(scene: Node) -> Floats:
     settings, source = NavigationMesh(), NavigationMeshSourceGeometryData3D()
     settings.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
     settings.geometry_collision_mask = WORLD_LAYER
+    # The engine's parser would read CSG back from the renderer, so CSG is hidden from it.
+    layers = [(solid, solid.collision_layer) for solid in solid_csg(scene)]
+    for solid, _ in layers:
+        solid.collision_layer = 0
     # Triangles come out relative to the node given, and the scene's own root may be moved.
     NavigationServer3D.parse_source_geometry_data(settings, source, scene.get_parent())
+    for solid, layer in layers:
+        solid.collision_layer = layer
+        source.add_faces(solid.bake_collision_shape().get_faces(), solid.global_transform)
     triangles: Floats = source.get_vertices().reshape(-1, 3)[source.get_indices().reshape(-1, 3)]
     return triangles
 

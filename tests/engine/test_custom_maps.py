@@ -2,27 +2,29 @@
 
 import base64
 import json
-import os
 import shutil
-from contextlib import ExitStack
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from constrictor.arrays import UP
 from support.box_world import BoxWorld
-from support.processes import ROOT, Game, run_game
+from support.processes import ROOT, run_game
 from support.remote_map import remote_map
 
 YARD = (ROOT / "tests/engine/yard.tscn").read_text()
 BLOCK = ((8, 0, -13), (12, 3, -7))
 BAKE = "res://scenes/maps/tools/bake.tscn"
-BROKEN = {
-    "boundless": (YARD.replace('script = ExtResource("area")', ""), "needs one PlayArea"),
-    "vast": (YARD.replace("radius_m = 25.0", "radius_m = 1e9"), "needs a radius from"),
-    "unpeopled": (YARD.replace('ExtResource("spawn")', "null"), "no spawn point"),
-    "torn": (YARD[:700] + "(", "damaged"),
-}
+BROKEN = [
+    (YARD.replace('script = ExtResource("area")', ""), "needs one PlayArea"),
+    (YARD.replace("radius_m = 25.0", "radius_m = 1e9"), "needs a radius from"),
+    (YARD.replace('ExtResource("spawn")', "null"), "no spawn point"),
+    (YARD[:700] + "(", "damaged"),
+]
 
 
 def wedge_gltf() -> str:
@@ -66,31 +68,37 @@ def project(tmp_path_factory, prepared_project):
     return root
 
 
-def open_project(project, **options):
-    return remote_map("--headless", "--path", project, **options)
-
-
-def bake(project, *args):
-    return Game("godot", "--", "--headless", "--path", project, BAKE, "--", "bake", *args)
+@contextmanager
+def open_project(project, cache, **options):
+    with remote_map("--headless", "--path", project, **options) as world:
+        world.use_cache(cache)
+        yield world
 
 
 @pytest.fixture
-def drop(project, request):
-    """Add a map, under a name that no earlier run has left a bake of."""
-    name = f"test{os.getpid()}"
-    path = project / f"scenes/maps/{name}.tscn"
+def extra(project):
+    """The file of a second map, which is gone again after the test."""
+    path = project / "scenes/maps/extra.tscn"
+    yield path
+    path.unlink(missing_ok=True)
 
-    def write(text):
-        path.write_text(text)
-        return name
 
-    yield write
-    path.unlink()
+def baked_now(world) -> bool:
+    return any("navigation" in news for news in world.news)
+
+
+def processes_in(group: int) -> list[str]:
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, _, its_group = status.read_text().rpartition(")")[2].split()[:3]
+            found += [status.parent.name] if int(its_group) == group and state != "Z" else []
+    return found
 
 
 @pytest.fixture(scope="module")
 def yard(project):
-    with open_project(project) as world:
+    with open_project(project, project / ".cache") as world:
         assert world.load("yard") == ""
         yield world
 
@@ -98,7 +106,6 @@ def yard(project):
 def test_the_engine_and_the_world_of_boxes_agree(yard):
     boxes, random = BoxWorld([BLOCK]), np.random.default_rng(0)
     starts, ends = random.uniform((4, -1, -17), (16, 6, -3), (2, 2000, 3))
-    # Boxes meet in a seam here, and the engine's floor is another box.
     expected, found = boxes.cast_rays(starts, ends), yard.cast_rays(starts, ends)
     assert 0.2 < (expected.fraction < 1).mean() < 0.8
     assert found.fraction == pytest.approx(expected.fraction, abs=1e-4)
@@ -154,18 +161,77 @@ def test_markers_warn_of_their_mistakes(yard):
     assert "outside the play area" in warnings["Astray"]
 
 
-def test_an_unknown_or_broken_map_names_its_cause_and_the_next_map_loads(project):
-    with ExitStack() as stack:
-        world = stack.enter_context(open_project(project, expected_errors=["torn.tscn"]))
+def test_an_unknown_or_broken_map_names_its_cause_and_the_next_map_loads(project, extra, tmp_path):
+    with open_project(project, tmp_path, expected_errors=["extra.tscn"]) as world:
         for name in ("nowhere", "tools/bake", "../maps/yard"):
             assert world.load(name).endswith("there is no such map. Known maps: yard.")
-        for name, (text, cause) in BROKEN.items():
-            path = project / f"scenes/maps/{name}.tscn"
-            path.write_text(text)
-            stack.callback(path.unlink)
-            failure = world.load(name)
+        for text, cause in BROKEN:
+            extra.write_text(text)
+            failure = world.load("extra")
             assert cause in failure
-            assert "yard" in failure
+            assert failure.endswith("Known maps: extra, yard.")
         assert world.load("yard") == ""
         world.unload()
         assert world.are_clear(np.array([UP]), np.array([-UP])).all()
+
+
+def test_an_edit_is_baked_again_and_only_one_that_affects_play_changes_the_digest(
+    project, extra, tmp_path
+):
+    with open_project(project, tmp_path) as world:
+
+        def load(text):
+            extra.write_text(text)
+            assert world.load("extra", navigation=False) == ""
+            return world.layout.digest, baked_now(world)
+
+        digest, _ = load(YARD)
+        assert load(YARD) == (digest, False)
+        (bake,) = tmp_path.glob("maps/*.bake")
+        bake.write_bytes(bake.read_bytes()[:5000])
+        assert load(YARD) == (digest, True)
+        assert load(YARD.replace("Color(1, 0, 0, 1)", "Color(0, 0, 1, 1)")) == (digest, True)
+        edits = [
+            ("Vector3(10, 1.5, -10)", "Vector3(10, 1.5, -11)"),
+            ("Vector3(1.5, 3, 2)", "Vector3(2, 3, 2)"),
+            ("radius_m = 25.0", "radius_m = 24.0"),
+        ]
+        for edit in edits:
+            assert load(YARD.replace(*edit))[0] != digest
+
+
+def test_two_processes_that_want_one_bake_make_it_once(project, tmp_path):
+    with open_project(project, tmp_path) as one, open_project(project, tmp_path) as other:
+        with ThreadPoolExecutor() as pool:
+            assert list(pool.map(lambda world: world.load("yard"), (one, other))) == ["", ""]
+        assert baked_now(one) != baked_now(other)
+
+
+def test_a_shipped_bake_is_used_and_nothing_is_written(project, yard, extra, tmp_path):
+    extra.write_text(YARD)
+    command = ("godot", "--", "--headless", "--path", project, BAKE, "--", "bake")
+    assert run_game(*command, "--map=extra", "--out", project / "baked").wait() == 0
+    refused = run_game(*command, "--map=nowhere")
+    assert (refused.wait(), "Known maps: extra, yard" in refused.output) == (1, True)
+    with open_project(project, tmp_path) as world:
+        assert world.load("extra") == ""
+        assert world.layout.digest == yard.layout.digest
+    assert list(tmp_path.iterdir()) == []
+    shutil.rmtree(project / "baked")
+
+
+def test_a_bake_ends_when_it_is_cancelled_or_its_parent_is_killed(project, extra, tmp_path):
+    vast = YARD.replace("radius_m = 25.0", "radius_m = 900.0")
+    extra.write_text(vast.replace("Vector3(60, 4, 60)", "Vector3(1800, 4, 1800)"))
+    with open_project(project, tmp_path) as world:
+        parent = world.game.process
+        assert world.load("extra", until="navigation") is None
+        assert len(processes_in(parent.pid)) == 2
+        world.unload()
+        assert len(processes_in(parent.pid)) == 1
+        assert world.load("extra", until="navigation") is None
+        parent.kill()
+        deadline = time.monotonic() + 5
+        while processes_in(parent.pid) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert processes_in(parent.pid) == []

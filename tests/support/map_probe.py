@@ -1,5 +1,6 @@
 """Runs in the engine: serves a MapWorld to the test whose loopback port is its one argument."""
 
+import os
 import pickle
 import socket
 
@@ -62,6 +63,10 @@ class MapProbe(Node3D):
         yield from range(2)
         calls = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
         return calls, self.get_viewport().get_texture().get_image().save_png_to_buffer()
+
+    def use_cache(self, folder):
+        """The launcher would take this variable as a reason to set everything up again."""
+        os.environ["CONSTRICTOR_CACHE"] = str(folder)
 
     def map_names(self):
         return catalogue.map_names()

@@ -1,5 +1,6 @@
 """A prop or building under construction. Each part adds its faces and its collider together."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -51,7 +52,7 @@ class Model:
         centre = points.mean(axis=(0, 1))
         for face in (points[0], points[-1]):
             self._add_face(face, centre, colour)
-        for low, high in zip(points, points[1:], strict=False):
+        for low, high in itertools.pairwise(points):
             for side in range(len(low)):
                 quad = np.array([low[side - 1], low[side], high[side], high[side - 1]])
                 flat = abs(np.linalg.det(quad[1:] - quad[0])) < 1e-6

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from constrictor.arrays import UP
 from mapmaker import palette
 from mapmaker.carpentry import crate
 from mapmaker.model import Model, ring
@@ -43,7 +44,7 @@ def _broadleaf(name: str, colour: Colour) -> Model:
 
 def _palm() -> Model:
     model = Model("palm")
-    model.loft([ring(5, 0.36, -1), ring(5, 0.2, 7) + (0.9, 0, 0)], palette.DARK_WOOD)
+    model.loft([ring(5, 0.36, -1), np.add(ring(5, 0.2, 7), (0.9, 0, 0))], palette.DARK_WOOD)
     for frond in range(7):
         with model.at(0.9, 7, 0, frond * 360 / 7):
             root, tip = [(0, 0, 0)] * 3, [(3.4, -0.9 + frond % 2 * 0.6, 0)] * 3
@@ -170,7 +171,7 @@ def _truck() -> Model:
 def _boat() -> Model:
     model = Model("boat")
     deck = np.array([(-5, 0, -1.8), (2, 0, -2), (6, 0, 0), (2, 0, 2), (-5, 0, 1.8)])
-    model.loft([deck * 0.7 - (0, 1, 0), deck + (0, 1.1, 0)], palette.RED)
+    model.loft([deck * 0.7 - (0, 1, 0), deck + 1.1 * UP], palette.RED)
     model.sheet(deck * 0.9 + (0, 1.12, 0), (0, 0, 0), palette.WOOD)
     model.box((-3.4, -0.4), (1.1, 3.2), (-1.1, 1.1), palette.WHITE)
     model.box((-3, -0.38), (2.2, 2.8), (-1.12, 1.12), palette.BLUE, solid=False)
