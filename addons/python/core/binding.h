@@ -48,6 +48,9 @@ bool to_variant(PyObject *value, VariantType expected, Variant *out);
 bool to_array(PyObject *sequence, VariantType element_type, Variant *out);
 bool raise_wrong_type(PyObject *value, const char *expected);
 PyObject *from_variant(const Variant *variant);
+/* For a Dictionary from a source that, unless it is empty, always gives the same keys in the same
+ * order. They are converted once, into `*blank`, which starts as NULL and is the caller's. */
+PyObject *from_record(Variant *dictionary, PyObject **blank);
 /* Converts, then destroys the Variant whatever the outcome. */
 PyObject *consume_variant(Variant *variant);
 PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count);
@@ -66,8 +69,7 @@ PyObject *from_packed(VariantType type, const void *array);
 
 /* A math type, stored inline, or an engine value that owns memory, kept boxed in a Variant. */
 typedef struct Value {
-    PyObject_HEAD
-    VariantType type;
+    PyObject_HEAD VariantType type;
     union {
         float reals[16];
         int32_t integers[4];
@@ -80,7 +82,9 @@ typedef struct Value {
 
 extern PyTypeObject *value_base_type;
 extern PyType_Slot value_operator_slots[];
-static inline bool is_value(PyObject *object) { return PyObject_TypeCheck(object, value_base_type); }
+static inline bool is_value(PyObject *object) {
+    return PyObject_TypeCheck(object, value_base_type);
+}
 bool values_init(PyObject *module);
 PyObject *value_from_variant(const Variant *variant, VariantType type);
 void value_to_variant(const Value *value, Variant *out);
@@ -93,10 +97,9 @@ typedef struct ScriptInstance ScriptInstance;
 
 /* Python's view of an engine Object. It owns one reference to a RefCounted, and nothing else. */
 typedef struct Wrapper {
-    PyObject_HEAD
-    GDObjectInstanceID id;
+    PyObject_HEAD GDObjectInstanceID id;
     bool owns_reference;
-    bool retired; /* Its script is gone, so look-ups by id pass over it. */
+    bool retired;          /* Its script is gone, so look-ups by id pass over it. */
     int calls_in_progress; /* From the engine, which will use the object again on return. */
     ScriptInstance *script_instance;
     struct Wrapper *next_in_bucket;

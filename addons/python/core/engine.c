@@ -13,15 +13,49 @@
 Engine engine;
 
 const char *const TYPE_NAMES[TYPE_COUNT] = {
-    "Variant", "bool", "int", "float", "str", "Vector2", "Vector2i", "Rect2", "Rect2i", "Vector3",
-    "Vector3i", "Transform2D", "Vector4", "Vector4i", "Plane", "Quaternion", "AABB", "Basis",
-    "Transform3D", "Projection", "Color", "StringName", "NodePath", "RID", "Object", "Callable",
-    "Signal", "dict", "list", "PackedByteArray", "PackedInt32Array", "PackedInt64Array",
-    "PackedFloat32Array", "PackedFloat64Array", "PackedStringArray", "PackedVector2Array",
-    "PackedVector3Array", "PackedColorArray", "PackedVector4Array",
+    "Variant",
+    "bool",
+    "int",
+    "float",
+    "str",
+    "Vector2",
+    "Vector2i",
+    "Rect2",
+    "Rect2i",
+    "Vector3",
+    "Vector3i",
+    "Transform2D",
+    "Vector4",
+    "Vector4i",
+    "Plane",
+    "Quaternion",
+    "AABB",
+    "Basis",
+    "Transform3D",
+    "Projection",
+    "Color",
+    "StringName",
+    "NodePath",
+    "RID",
+    "Object",
+    "Callable",
+    "Signal",
+    "dict",
+    "list",
+    "PackedByteArray",
+    "PackedInt32Array",
+    "PackedInt64Array",
+    "PackedFloat32Array",
+    "PackedFloat64Array",
+    "PackedStringArray",
+    "PackedVector2Array",
+    "PackedVector3Array",
+    "PackedColorArray",
+    "PackedVector4Array",
 };
 
-static GDExtensionPtrBuiltInMethod builtin_method(VariantType type, const char *text, int64_t hash) {
+static GDExtensionPtrBuiltInMethod builtin_method(VariantType type, const char *text,
+                                                  int64_t hash) {
     StringName name;
     engine.string_name_new_with_utf8_chars(&name, text);
     GDExtensionPtrBuiltInMethod method = engine.variant_get_ptr_builtin_method(type, &name, hash);
@@ -40,8 +74,9 @@ static GDExtensionMethodBindPtr class_method(const char *owner, const char *text
 }
 
 static void connect_containers(GDExtensionInterfaceGetProcAddress find) {
-    static const char *const packed_names[] = {"byte",   "int32",   "int64",   "float32", "float64",
-                                               "string", "vector2", "vector3", "color",   "vector4"};
+    static const char *const packed_names[] = {"byte",    "int32",  "int64",   "float32",
+                                               "float64", "string", "vector2", "vector3",
+                                               "color",   "vector4"};
     for (VariantType type = TYPE(ARRAY); type < TYPE_COUNT; type++) {
         engine.size[type] = builtin_method(type, "size", HASH_SIZE);
         engine.resize[type] = builtin_method(type, "resize", HASH_RESIZE);
@@ -60,7 +95,7 @@ static void connect_containers(GDExtensionInterfaceGetProcAddress find) {
 
 const char *engine_connect(GDExtensionInterfaceGetProcAddress find,
                            GDExtensionClassLibraryPtr library) {
-#define LOOK_UP(name, Type) \
+#define LOOK_UP(name, Type)                                                                        \
     if (!(engine.name = (GDExtensionInterface##Type)(AnyFunction)find(#name))) return #name;
     ENGINE_FUNCTIONS(LOOK_UP)
 #undef LOOK_UP

@@ -116,9 +116,10 @@ static void call_virtual(GDExtensionClassInstancePtr implementation,
                          const GDExtensionConstTypePtr *arguments, GDExtensionTypePtr slot) {
     const Virtual *virtual = data;
     if (virtual->is_frame && python_is_running) end_frame();
-    VariantType type = virtual->result_type == NO_RESULT          ? TYPE_ANY
-                       : virtual->result_type == REFERENCE_RESULT ? TYPE(OBJECT)
-                                                                  : (VariantType)virtual->result_type;
+    VariantType type = virtual->result_type == NO_RESULT ? TYPE_ANY
+                       : virtual->result_type == REFERENCE_RESULT
+                           ? TYPE(OBJECT)
+                           : (VariantType)virtual->result_type;
     Variant result;
     if (!virtual->is_implemented || !python_is_running ||
         !run_virtual(implementation, virtual, type, arguments, &result)) {
@@ -146,7 +147,8 @@ static bool read_virtual(Virtual *virtual, PyObject *row) {
     virtual->is_implemented = is_implemented;
     virtual->is_frame = !PyUnicode_CompareWithASCIIString(virtual->name, "_frame");
     virtual->parameter_count = (int)count;
-    for (Py_ssize_t index = 0; index < count; index++) virtual->parameter_types[index] = types[index];
+    for (Py_ssize_t index = 0; index < count; index++)
+        virtual->parameter_types[index] = types[index];
     return true;
 }
 

@@ -1,12 +1,17 @@
 /* Variants to Python values. Containers are copied. */
 #include "binding.h"
 
-typedef struct { void *opaque; } Array;
+typedef struct {
+    void *opaque;
+} Array;
 
 static PyObject *from_element(const void *array, int64_t index) {
-    /* An Array can hold itself. */
+    const Variant *variant = engine.array_operator_index_const(array, index);
+    VariantType type = engine.variant_get_type(variant);
+    if (type != TYPE(ARRAY) && type != TYPE(DICTIONARY)) return from_variant(variant);
+    /* A container can hold itself. */
     if (Py_EnterRecursiveCall(" while converting a value from the engine")) return NULL;
-    PyObject *element = from_variant(engine.array_operator_index_const(array, index));
+    PyObject *element = from_variant(variant);
     Py_LeaveRecursiveCall();
     return element;
 }
@@ -38,6 +43,32 @@ static PyObject *from_dictionary(void *dictionary) {
         Py_XDECREF(value);
     }
     engine.destroy[TYPE(ARRAY)](&keys);
+    engine.destroy[TYPE(ARRAY)](&values);
+    return mapping;
+}
+
+PyObject *from_record(Variant *variant, PyObject **blank) {
+    void *dictionary = engine.contents[TYPE(DICTIONARY)](variant);
+    int64_t count = container_size(TYPE(DICTIONARY), dictionary);
+    if (!count) return PyDict_New();
+    if (!*blank) {
+        PyObject *first = from_dictionary(dictionary);
+        if (first) *blank = PyObject_CallMethod(first, "fromkeys", "(O)", first);
+        if (!*blank) Py_CLEAR(first);
+        return first;
+    }
+    if (count != PyDict_Size(*blank)) return from_dictionary(dictionary);
+
+    Array values;
+    engine.new_array(&values, NULL);
+    engine.dictionary_values(dictionary, NULL, &values, 0);
+    PyObject *mapping = PyDict_Copy(*blank), *key;
+    Py_ssize_t position = 0;
+    for (int64_t index = 0; mapping && PyDict_Next(*blank, &position, &key, NULL); index++) {
+        PyObject *value = from_element(&values, index);
+        if (!value || PyDict_SetItem(mapping, key, value)) Py_CLEAR(mapping);
+        Py_XDECREF(value);
+    }
     engine.destroy[TYPE(ARRAY)](&values);
     return mapping;
 }

@@ -5,15 +5,14 @@
 #include "binding.h"
 
 /* Keep in step with MethodFlag in godot_bridge/api_format.py. */
-enum { IS_STATIC = 1, IS_VARARG = 2, MAY_WAIT = 4 };
+enum { IS_STATIC = 1, IS_VARARG = 2, MAY_WAIT = 4, RETURNS_RECORD = 8 };
 #define NO_RESULT -1
 
 typedef enum { OF_CLASS, OF_VALUE, UTILITY } MethodKind;
 
 typedef struct {
-    PyObject_HEAD
-    PyObject *owner;       /* The class; None for a utility function. */
-    PyObject *description; /* A MethodData tuple, which is unpacked on the first call. */
+    PyObject_HEAD PyObject *owner; /* The class; None for a utility function. */
+    PyObject *description;         /* A MethodData tuple, which is unpacked on the first call. */
     MethodKind kind;
     VariantType value_type;
 
@@ -25,6 +24,7 @@ typedef struct {
     const StringName *engine_name;
     GDExtensionMethodBindPtr bind;
     GDExtensionPtrUtilityFunction utility;
+    PyObject *blank_record;
 } Method;
 
 static bool read_parameters(Method *method, PyObject *descriptions) {
@@ -51,7 +51,8 @@ static bool resolve(Method *method) {
     if (!PyArg_ParseTuple(method->description, "ULiiiO!", &method->name, &hash, &method->flags,
                           &method->required_count, &method->result_type, &PyTuple_Type,
                           &parameters) ||
-        !read_parameters(method, parameters) || !(method->engine_name = lasting_name(method->name))) {
+        !read_parameters(method, parameters) ||
+        !(method->engine_name = lasting_name(method->name))) {
         return false;
     }
     if (method->kind == OF_CLASS) {
@@ -92,7 +93,8 @@ static PyObject *raise_call_error(const Method *method, GDExtensionCallError err
         return PyErr_Format(PyExc_AttributeError, "%U(): the target has no such method, or refused",
                             method->name);
     default:
-        return PyErr_Format(PyExc_ReferenceError, "%U(): the target is null or freed", method->name);
+        return PyErr_Format(PyExc_ReferenceError, "%U(): the target is null or freed",
+                            method->name);
     }
 }
 
@@ -100,7 +102,8 @@ static PyObject *raise_call_error(const Method *method, GDExtensionCallError err
 static void call_utility(const Method *method, Arguments *arguments, Variant *result) {
     const void *pointers[ARGUMENTS_MAX];
     for (int index = 0; index < arguments->count; index++) {
-        VariantType type = index < method->parameter_count ? method->parameters[index].type : TYPE_ANY;
+        VariantType type =
+            index < method->parameter_count ? method->parameters[index].type : TYPE_ANY;
         Variant *argument = &arguments->values[index];
         pointers[index] = type == TYPE_ANY ? argument : engine.contents[type](argument);
     }
@@ -135,7 +138,7 @@ static GDExtensionCallError invoke(const Method *method, void *target, Arguments
     return error;
 }
 
-static PyObject *call_with(const Method *method, PyObject *self, Arguments *arguments) {
+static PyObject *call_with(Method *method, PyObject *self, Arguments *arguments) {
     Variant value, result;
     void *target = NULL;
     /* Only now, since converting the arguments can run code that frees the object. */
@@ -148,9 +151,12 @@ static PyObject *call_with(const Method *method, PyObject *self, Arguments *argu
     if (suspended) PyEval_RestoreThread(suspended);
 
     if (target == &value) engine.variant_destroy(&value);
-    if (!error.error) return consume_variant(&result);
+    PyObject *returned = error.error ? raise_call_error(method, error)
+                         : method->flags & RETURNS_RECORD
+                             ? from_record(&result, &method->blank_record)
+                             : from_variant(&result);
     engine.variant_destroy(&result);
-    return raise_call_error(method, error);
+    return returned;
 }
 
 static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
@@ -195,6 +201,7 @@ static void method_dealloc(PyObject *self) {
         Py_XDECREF(method->parameters[index].required_class);
     }
     PyMem_Free(method->parameters);
+    Py_XDECREF(method->blank_record);
     Py_DECREF(method->owner);
     Py_DECREF(method->description);
     PyTypeObject *type = Py_TYPE(self);

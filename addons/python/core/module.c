@@ -14,7 +14,8 @@ void report_exception(void) {
     PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);
     if (traceback) PyException_SetTraceback(exception, traceback);
-    PyObject *result = hooks.report ? PyObject_CallFunctionObjArgs(hooks.report, exception, NULL) : NULL;
+    PyObject *result =
+        hooks.report ? PyObject_CallFunctionObjArgs(hooks.report, exception, NULL) : NULL;
     if (!result) {
         /* Too early for the engine's channel, or the report itself failed. */
         PyErr_Clear();

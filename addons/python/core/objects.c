@@ -26,7 +26,8 @@ static bool call_for_bool(GDExtensionMethodBindPtr method, GDExtensionObjectPtr 
 }
 
 static PyObject *new_wrapper(PyObject *python_class, GDExtensionObjectPtr object) {
-    if (!PyType_Check(python_class) || !PyType_IsSubtype((PyTypeObject *)python_class, wrapper_type)) {
+    if (!PyType_Check(python_class) ||
+        !PyType_IsSubtype((PyTypeObject *)python_class, wrapper_type)) {
         raise_wrong_type(python_class, "a subclass of Object");
         return NULL;
     }

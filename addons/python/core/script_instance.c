@@ -48,7 +48,8 @@ static void balance(void *data) {
     PyObject *self = script_instance_enter(instance, &gil);
     if (!self) return;
     int64_t references = 0;
-    engine.object_method_bind_ptrcall(engine.get_reference_count, instance->owner, NULL, &references);
+    engine.object_method_bind_ptrcall(engine.get_reference_count, instance->owner, NULL,
+                                      &references);
     bool should_own = references > 1;
     if (should_own && !instance->owns_wrapper) Py_INCREF(self);
     if (!should_own && instance->owns_wrapper) Py_DECREF(self);
@@ -103,7 +104,8 @@ static void call_method(void *instance, GDExtensionConstStringNamePtr name,
 static void notify(void *data, int32_t what, GDExtensionBool reversed) {
     const ScriptInstance *instance = data;
     PyGILState_STATE gil;
-    PyObject *self = instance->table->has_notification ? script_instance_enter(instance, &gil) : NULL;
+    PyObject *self =
+        instance->table->has_notification ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return;
     PyObject *result = PyObject_CallMethod(self, "_notification", "i", what);
     if (!result) report_exception();
@@ -120,11 +122,10 @@ static GDExtensionBool set_property(void *data, GDExtensionConstStringNamePtr na
     PyGILState_STATE gil;
     PyObject *self = is_declared || table->has_set ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return false;
-    PyObject *result =
-        is_declared
-            ? PyObject_CallMethod(table->description, "write", "OON", self, member->name,
-                                  from_variant(value))
-            : PyObject_CallMethod(self, "_set", "NN", name_to_python(name), from_variant(value));
+    PyObject *result = is_declared ? PyObject_CallMethod(table->description, "write", "OON", self,
+                                                         member->name, from_variant(value))
+                                   : PyObject_CallMethod(self, "_set", "NN", name_to_python(name),
+                                                         from_variant(value));
     if (!result) report_exception();
     bool handled = is_declared || result == Py_True;
     Py_XDECREF(result);
@@ -140,9 +141,9 @@ static GDExtensionBool get_property(void *data, GDExtensionConstStringNamePtr na
     PyGILState_STATE gil;
     PyObject *self = member || table->has_get ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return false;
-    PyObject *result = member
-                           ? PyObject_CallMethod(table->description, "read", "OO", self, member->name)
-                           : PyObject_CallMethod(self, "_get", "N", name_to_python(name));
+    PyObject *result =
+        member ? PyObject_CallMethod(table->description, "read", "OO", self, member->name)
+               : PyObject_CallMethod(self, "_get", "N", name_to_python(name));
     bool declined = !member && result == Py_None;
     bool handled = deliver_result(result, destination) && !declined;
     script_instance_leave(self, gil);

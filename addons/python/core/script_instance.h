@@ -38,7 +38,8 @@ const MemberTable *member_table_from(PyObject *capsule);
 const Member *find_member(const ScriptInstance *instance, const StringName *name);
 
 /* Takes the GIL and returns the instance's Python object. If that is gone, returns NULL and does
- * not hold the GIL. The instance itself may be freed by any Python code that runs before `leave`. */
+ * not hold the GIL. The instance itself may be freed by any Python code that runs before `leave`.
+ */
 PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE *gil);
 void script_instance_leave(PyObject *self, PyGILState_STATE gil);
 

@@ -54,7 +54,8 @@ static bool fill_property(GDExtensionPropertyInfo *info, PropertyTexts *texts, P
     info->hint_string = &texts->hint;
     return PyArg_ParseTuple(row, "UiUIUI", &name, &info->type, &class_name, &info->hint, &hint,
                             &info->usage) &&
-           name_from_python(name, &texts->name) && name_from_python(class_name, &texts->class_name) &&
+           name_from_python(name, &texts->name) &&
+           name_from_python(class_name, &texts->class_name) &&
            string_from_python(hint, &texts->hint);
 }
 

@@ -110,7 +110,8 @@ static bool to_dictionary(PyObject *mapping, Variant *out) {
 static bool to_simplified(PyObject *value, VariantType expected, Variant *out) {
     PyObject *plain = PyObject_CallFunctionObjArgs(hooks.simplify, value, NULL);
     if (!plain) return false;
-    const char *wanted = expected == TYPE_ANY ? "a value the engine can hold" : TYPE_NAMES[expected];
+    const char *wanted =
+        expected == TYPE_ANY ? "a value the engine can hold" : TYPE_NAMES[expected];
     bool done = plain == value ? raise_wrong_type(value, wanted) : to_variant(plain, expected, out);
     Py_DECREF(plain);
     return done;
@@ -149,7 +150,8 @@ static bool from_value(PyObject *value, VariantType expected, Variant *out) {
         value_to_variant((Value *)value, out);
         return true;
     }
-    if (!is_text(actual) || !is_text(expected)) return raise_wrong_type(value, TYPE_NAMES[expected]);
+    if (!is_text(actual) || !is_text(expected))
+        return raise_wrong_type(value, TYPE_NAMES[expected]);
     PyObject *text = PyObject_Str(value);
     bool converted = text && to_text(text, expected, out);
     Py_XDECREF(text);

@@ -84,8 +84,10 @@ static PyObject *describe(PyObject *self) {
 }
 
 PyType_Slot value_operator_slots[] = {
-    {Py_nb_add, add},           {Py_nb_subtract, subtract},   {Py_nb_multiply, multiply},
-    {Py_nb_true_divide, divide}, {Py_nb_remainder, modulo},   {Py_nb_negative, negative},
-    {Py_nb_positive, positive}, {Py_tp_richcompare, compare}, {Py_nb_bool, truth},
-    {Py_tp_hash, hash},         {Py_tp_str, describe},        {0, NULL},
+    {Py_nb_add, add},           {Py_nb_subtract, subtract},
+    {Py_nb_multiply, multiply}, {Py_nb_true_divide, divide},
+    {Py_nb_remainder, modulo},  {Py_nb_negative, negative},
+    {Py_nb_positive, positive}, {Py_tp_richcompare, compare},
+    {Py_nb_bool, truth},        {Py_tp_hash, hash},
+    {Py_tp_str, describe},      {0, NULL},
 };

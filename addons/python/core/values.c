@@ -31,8 +31,12 @@ static const Layout LAYOUTS[TYPE_COUNT] = {
     [TYPE(BASIS)] = {36, 0, 3, false, {"x", "y", "z"}},
     [TYPE(TRANSFORM3D)] = {48, 0, 2, false, {"basis", "origin"}},
     [TYPE(PROJECTION)] = {64, 0, 4, false, {"x", "y", "z", "w"}},
-    [TYPE(COLOR)] = {16, 4, 4, false, {"r", "g", "b", "a", "r8", "g8", "b8", "a8", "h", "s", "v",
-                                       "ok_hsl_h", "ok_hsl_s", "ok_hsl_l"}},
+    [TYPE(COLOR)] = {16,
+                     4,
+                     4,
+                     false,
+                     {"r", "g", "b", "a", "r8", "g8", "b8", "a8", "h", "s", "v", "ok_hsl_h",
+                      "ok_hsl_s", "ok_hsl_l"}},
     [TYPE(RID)] = {8, 0, 0, false, {NULL}},
 };
 
@@ -107,7 +111,9 @@ void release_boxed_values(void) {
 static PyObject *new_from_scalars(VariantType type, PyObject *scalars) {
     Value *value = allocate(type);
     for (int index = 0; value && index < LAYOUTS[type].scalar_count; index++) {
-        double number = PyFloat_AsDouble(PyTuple_GetItem(scalars, index));
+        PyObject *scalar = PyTuple_GetItem(scalars, index);
+        double number =
+            PyLong_CheckExact(scalar) ? PyLong_AsDouble(scalar) : PyFloat_AsDouble(scalar);
         if (number == -1.0 && PyErr_Occurred()) {
             Py_CLEAR(value);
         } else if (!LAYOUTS[type].is_integer) {
@@ -131,7 +137,8 @@ static bool construct(VariantType type, PyObject *tuple, Variant *out) {
     GDExtensionCallError error = {0};
     engine.variant_construct(type, out, arguments.pointers, arguments.count, &error);
     arguments_destroy(&arguments);
-    if (error.error) PyErr_Format(PyExc_TypeError, "no %s is made from %R", TYPE_NAMES[type], tuple);
+    if (error.error)
+        PyErr_Format(PyExc_TypeError, "no %s is made from %R", TYPE_NAMES[type], tuple);
     return !error.error;
 }
 
@@ -191,7 +198,8 @@ static PyObject *value_item(PyObject *self, Py_ssize_t index) {
         return layout->is_integer ? PyLong_FromLong(value->integers[index])
                                   : PyFloat_FromDouble(value->reals[index]);
     }
-    if (layout->field_count) return get_computed(self, classes[value->type].computed[index].closure);
+    if (layout->field_count)
+        return get_computed(self, classes[value->type].computed[index].closure);
     Variant element;
     GDExtensionBool valid, out_of_bounds;
     engine.variant_get_indexed(&value->boxed.variant, index, &element, &valid, &out_of_bounds);
@@ -237,7 +245,8 @@ static bool define_class(PyObject *module, VariantType type) {
     };
     snprintf(classes[type].name, sizeof classes[type].name, "godot.%s", TYPE_NAMES[type]);
     PyType_Spec spec = {classes[type].name, sizeof(Value), 0, Py_TPFLAGS_DEFAULT, slots};
-    classes[type].type = (PyTypeObject *)PyType_FromSpecWithBases(&spec, (PyObject *)value_base_type);
+    classes[type].type =
+        (PyTypeObject *)PyType_FromSpecWithBases(&spec, (PyObject *)value_base_type);
     return classes[type].type && PyModule_AddType(module, classes[type].type) == 0;
 }
 

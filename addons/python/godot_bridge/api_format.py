@@ -27,6 +27,7 @@ class MethodFlag(IntFlag):
     STATIC = 1
     VARARG = 2
     MAY_WAIT = 4  # The GIL is released for the call.
+    RETURNS_RECORD = 8  # Its Dictionary is empty or has one fixed set of keys, converted once.
 
 
 # Name, Variant type, an array's element type, an object's class.

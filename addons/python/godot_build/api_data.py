@@ -49,7 +49,9 @@ def _class(entry: Entry, counted: set[str]) -> ClassData:
         constants=read.constants_of(entry),
         methods={
             python_name(method["name"]): _method(
-                method, not is_physics and method["name"] not in accessors
+                method,
+                may_wait=not is_physics and method["name"] not in accessors,
+                returns_record=is_physics and method["name"] in ("intersect_ray", "get_rest_info"),
             )
             for method in read.callable_methods(entry)
         },
@@ -81,12 +83,13 @@ def _value(entry: Entry) -> ValueData:
     )
 
 
-def _method(entry: Entry, may_wait: bool) -> MethodData:
+def _method(entry: Entry, may_wait: bool, returns_record: bool = False) -> MethodData:
     arguments = entry.get("arguments", ())
     flags = (
         MethodFlag.STATIC * entry["is_static"]
         | MethodFlag.VARARG * entry["is_vararg"]
         | MethodFlag.MAY_WAIT * may_wait
+        | MethodFlag.RETURNS_RECORD * returns_record
     )
     required = sum("default_value" not in argument for argument in arguments)
     result = read.result_of(entry)

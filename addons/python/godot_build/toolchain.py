@@ -52,12 +52,12 @@ def compile_libraries(compiler: list[str], includes: list[str], source: Path, ou
     loader_sources = [source / "loader.c", source / "platform.c"]
     core_sources = sorted(set(source.glob("*.c")) - set(loader_sources))
     # The core takes Python's symbols from the library that the loader has opened.
-    loader_links, core_links = {
+    loader_flags, core_flags = {
         "win32": ([], [f"-L{Path(sys.base_prefix, 'libs')}", "-lpython3"]),
         "darwin": ([], ["-undefined", "dynamic_lookup"]),
-    }.get(sys.platform, (["-ldl"], []))
-    run([*command, *map(str, loader_sources), *loader_links, "-o", str(output / LOADER)])
-    run([*command, *map(str, core_sources), *core_links, "-o", str(output / CORE)])
+    }.get(sys.platform, (["-ldl"], ["-fno-plt"]))
+    run([*command, *map(str, loader_sources), *loader_flags, "-o", str(output / LOADER)])
+    run([*command, *map(str, core_sources), *core_flags, "-o", str(output / CORE)])
 
 
 def describe_runtime(libpython: Path | None) -> list[tuple[str, str]]:

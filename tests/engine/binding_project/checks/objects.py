@@ -106,7 +106,10 @@ def check_a_ray_finds_the_very_object(tree):
     query = PhysicsRayQueryParameters3D.create(Vector3(0, 5, 0), Vector3.ZERO)
     hit = space.intersect_ray(query)
     assert hit["collider"] is body and hit["position"].is_equal_approx(Vector3(0, 0.5, 0))
-    query.from_ = Vector3(0, 6, 0)
+    query.from_ = Vector3(6, 0, 0)
+    side = space.intersect_ray(query)
+    assert side == space.call("intersect_ray", query) != hit
+    assert side["normal"].is_equal_approx(Vector3.RIGHT)
     query.exclude = [body.get_rid()]
     assert space.intersect_ray(query) == {}
     body.free()
