@@ -16,7 +16,8 @@ class Circle(NamedTuple):
     def distances(self, positions: Floats) -> Floats:
         """Measure from the centre to each (..., 3) position, ignoring height."""
         east, south = positions[..., 0] - self.x, positions[..., 2] - self.z
-        return np.sqrt(east * east + south * south)
+        distances: Floats = np.sqrt(east * east + south * south)
+        return distances
 
     def contains(self, positions: Floats) -> Mask:
         """The rim is outside, so a circle of radius 0 shelters nobody."""

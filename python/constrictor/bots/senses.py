@@ -1,0 +1,20 @@
+"""What bots are shown each tick. The server fills it from the match, an autopilot from its view."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from constrictor.arrays import Ints, Mask, Records
+from constrictor.play.timed import Flight, Hill, Shrink
+
+
+class Senses(NamedTuple):
+    tick: int
+    bodies: Records
+    """A bot reads its own row, its teammates', and the poses of the enemies that it `sees`."""
+    teams: Ints
+    sees: Mask
+    items: Records
+    """A bot reads those that a client in its place would have been told of."""
+    zone: Shrink | None
+    flight: Flight | None
+    hills: Sequence[Hill]

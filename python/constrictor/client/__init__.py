@@ -1,0 +1,1 @@
+"""The client without its screen: clock, prediction, interpolation and the state to draw."""

@@ -1,0 +1,50 @@
+"""A bot at a client's controls. It knows only what the view holds."""
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.bots.crew import THINK_TICKS, Crew
+from constrictor.bots.senses import Senses
+from constrictor.bots.skill import SKILLS
+from constrictor.client.view import View
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.play import body
+from constrictor.play.commands import COMMAND
+from constrictor.ticks import tick_at
+from constrictor.world import World
+
+
+class Autopilot:
+    def __init__(self, world: World, random: np.random.Generator) -> None:
+        self._world, self._random = world, random
+        self._crew: Crew | None = None
+        self._match: object = None
+        self._teams = np.zeros(PLAYERS_MAX, np.int64)
+        self._sees = np.zeros((PLAYERS_MAX, PLAYERS_MAX), bool)
+        self._ticks = 0
+
+    def command(self, view: View) -> Records:
+        if view.player is None or view.stage != "playing" or view.is_watching:
+            return np.zeros(1, COMMAND)
+        if self._crew is None or self._match is not view.started:
+            skills = {view.player: SKILLS["hard"]}
+            self._crew = Crew(skills, view.rules, view.layout, self._world, self._random)
+            self._match = view.started
+        bodies, figures = np.zeros(PLAYERS_MAX, body.BODY), view.figures
+        for field in ("position", "velocity", "stance", "crouched"):
+            bodies[field][figures["player"]] = figures[field]
+        bodies[view.player] = view.body
+        self._ticks += 1
+        if self._ticks % (THINK_TICKS // 3) == 0:
+            self._look(view, view.player)
+        self._sees[view.player] &= body.is_present(bodies)
+        timed = view.zone, view.flight, view.hills
+        senses = Senses(tick_at(view.now_us), bodies, self._teams, self._sees, view.items, *timed)
+        return self._crew.commands(senses)
+
+    def _look(self, view: View, player: int) -> None:
+        self._teams[:] = [view.team_of(slot) for slot in range(PLAYERS_MAX)]
+        enemies = view.figures[self._teams[view.figures["player"]] != self._teams[player]]
+        eyes = np.tile(body.eyes(view.body), (len(enemies), 1))
+        self._sees[player] = False
+        self._sees[player, enemies["player"]] = self._world.are_clear(eyes, body.eyes(enemies))

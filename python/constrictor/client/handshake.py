@@ -1,0 +1,49 @@
+"""The client's side of the handshake."""
+
+from dataclasses import dataclass
+
+from constrictor.text import NAME_CHARS_MAX, plain_line
+from constrictor.wire import password as passwords
+from constrictor.wire.messages import (
+    GREETINGS,
+    HELLOS,
+    PROTOCOL,
+    TOKENS_MAX,
+    Challenge,
+    Farewell,
+    Hello,
+    Refusal,
+    protocol_of,
+    version_mismatch,
+)
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    party: str = ""
+    password: str = ""
+    tokens: tuple[bytes, ...] = ()
+    """From earlier visits, newest last. One may win back a body that is still in play."""
+
+
+def read_greeting(data: object) -> Challenge | Farewell:
+    if (version := protocol_of(data)) not in (PROTOCOL, None):
+        return Farewell(version_mismatch(server=version, client=PROTOCOL), is_error=True)
+    try:
+        greeting: Challenge | Farewell = GREETINGS.decode(data)
+    except Refusal:
+        return Farewell("That is not a Constrictor server.", is_error=True)
+    return greeting
+
+
+def answer(challenge: Challenge, identity: Identity, map_digest: str) -> bytes:
+    proof = b""
+    if challenge.salt and identity.password:
+        proof = passwords.prove(
+            passwords.stretch(identity.password, challenge.salt), challenge.nonce
+        )
+    name, party = (plain_line(text, NAME_CHARS_MAX) for text in (identity.name, identity.party))
+    return HELLOS.encode(
+        Hello(PROTOCOL, map_digest, name, party, proof, identity.tokens[-TOKENS_MAX:])
+    )

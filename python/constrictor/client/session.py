@@ -1,0 +1,196 @@
+"""A whole client from its Welcome on, less sockets and screen.
+
+Feed it what arrives, call `frame` once a frame, and send the packets that it returns. However long
+the frames are, it makes one Command for each tick that has passed.
+"""
+
+from collections import deque
+from typing import Protocol
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.client.clock import ServerClock
+from constrictor.client.playback import Playback
+from constrictor.client.prediction import Prediction
+from constrictor.client.view import Cue, Respawned, View
+from constrictor.layout import Layout
+from constrictor.match import hitboxes
+from constrictor.match.events import point
+from constrictor.play import body, hands
+from constrictor.play.commands import COMMAND
+from constrictor.play.mover import Terrain
+from constrictor.play.spread import Pellets
+from constrictor.play.step import Stepper, UseHands
+from constrictor.ticks import (
+    CATCH_UP_TICKS,
+    SECOND_US,
+    TICKS_PER_PACKET,
+    TICKS_PER_SECOND,
+    tick_at,
+    tick_start_us,
+)
+from constrictor.wire import packets
+from constrictor.wire.messages import NEWS, Farewell, Lobby, Refusal, Started, Welcome
+from constrictor.wire.packets import CommandPacket, Snapshot
+from constrictor.world import World
+
+SILENCE_US = 7 * SECOND_US
+"""A server that sends nothing for this long is gone."""
+_RECENT_SNAPSHOTS = 90
+
+
+class Pilot(Protocol):
+    def command(self, view: View) -> Records:
+        """Return an array of one Command, for the next tick."""
+        ...
+
+
+class Session:
+    def __init__(
+        self,
+        welcome: Welcome,
+        layout: Layout,
+        world: World,
+        clock: ServerClock,
+        local_us: int,
+        use_hands: UseHands = hands.use_hands,
+    ) -> None:
+        self.view = View(layout, welcome.mode, welcome.rules, welcome.player)
+        self.world, self.clock, self.player = world, clock, welcome.player
+        terrain = Terrain(world, layout.play_area, layout.water_level_m)
+        self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
+        self.playback = Playback()
+        self.farewell: Farewell | None = None
+        """Set once the session is over."""
+        self._recent_ticks: deque[int] = deque(maxlen=_RECENT_SNAPSHOTS)
+        self._newest_tick = 0
+        self._unchecked: Snapshot | None = None
+        self._body_tick = 0
+        self._tick: int | None = None
+        self._sent = 0
+        self._heard_us = self._frame_us = local_us
+
+    @property
+    def loss(self) -> float:
+        """The share of the last three seconds' snapshots that never came."""
+        if not self._recent_ticks:
+            return 0.0
+        expected = (self._newest_tick - min(self._recent_ticks)) // TICKS_PER_PACKET + 1
+        return 1 - len(self._recent_ticks) / max(expected, len(self._recent_ticks))
+
+    def receive_news(self, data: object) -> None:
+        try:
+            news = NEWS.decode(data)
+            self.view.hear(news)
+        except Refusal as refusal:
+            news = Farewell(f"The server sent {refusal}.", is_error=True)
+        if isinstance(news, Farewell):
+            self.farewell = self.farewell or news
+        elif isinstance(news, Started | Lobby):
+            self._unchecked = None
+            self.prediction.reconcile(np.zeros(1, body.BODY))
+
+    def receive_snapshot(self, data: object, local_us: int) -> None:
+        try:
+            snapshot = packets.decode_snapshot(data)
+            packets.check_snapshot(snapshot, len(self.view.armoury.weapons))
+        except Refusal as refusal:
+            self.farewell = Farewell(f"The server sent {refusal}.", is_error=True)
+            return
+        if snapshot.tick in self._recent_ticks:
+            return
+        self._recent_ticks.append(snapshot.tick)
+        self._newest_tick, self._heard_us = max(self._newest_tick, snapshot.tick), local_us
+        sent_us = tick_start_us(snapshot.tick) + snapshot.sent_after_us
+        self.clock.observe(local_us, sent_us, snapshot.uplink_us)
+        # Snapshots can overtake the news that a match has begun, or trail the last one.
+        if (started := self.view.started) is not None and snapshot.tick >= started.tick:
+            self.view.see(snapshot)
+            if snapshot.body is not None and snapshot.tick > self._body_tick:
+                self._unchecked, self._body_tick = snapshot, snapshot.tick
+
+    def frame(self, local_us: int, pilot: Pilot) -> list[bytes]:
+        """Run one frame, once the clock has been steered. Return the packets to send."""
+        elapsed_us, self._frame_us = local_us - self._frame_us, local_us
+        if local_us - self._heard_us > SILENCE_US:
+            self.farewell = self.farewell or Farewell(
+                "The server stopped answering.", is_error=True
+            )
+        view, now_us = self.view, self.clock.now_us(local_us)
+        if not self._newest_tick:
+            view.advance(0, 0)
+            return []
+        if self._unchecked is not None:
+            self._reconcile(self._unchecked)
+            self._unchecked = None
+        tick = tick_at(now_us)
+        due = 1 if self._tick is None else min(tick - self._tick, CATCH_UP_TICKS)
+        self._tick = tick
+        for _ in range(due):
+            self._run_command(pilot)
+        if not view.is_watching and view.body["stance"] > body.IN_PLANE:
+            share = (now_us - tick_start_us(tick)) * TICKS_PER_SECOND / SECOND_US
+            view.position = self.prediction.drawn_position(share, elapsed_us)
+        view.advance(now_us, self.playback.advance(now_us, tick_start_us(self._newest_tick)))
+        return self._packets(local_us)
+
+    def _reconcile(self, snapshot: Snapshot) -> None:
+        assert snapshot.body is not None
+        view, prediction = self.view, self.prediction
+        before = prediction.body[0].copy()
+        view.subject = snapshot.subject
+        prediction.confirm(snapshot.last_run)
+        prediction.reconcile(np.zeros(1, body.BODY) if view.is_watching else snapshot.body)
+        own = snapshot.body[0]
+        view.body = own if view.is_watching else prediction.body[0]
+        begun = before["stance"] == body.DEAD or before["life"] != own["life"]
+        if not view.is_watching and own["stance"] != body.DEAD and begun:
+            view.returns_us = None
+            view.position = own["position"].astype(np.float64)
+            view.note(Respawned(view.way_to_go_rad()))
+
+    def _run_command(self, pilot: Pilot) -> None:
+        view = self.view
+        command = pilot.command(view)
+        if view.stage != "playing":
+            command["buttons"] = command["right"] = command["forward"] = command["slot"] = 0
+        # The player reacted to the last frame, so that is the moment to be judged at.
+        command["view_ms"] = (view.drawn_us + 500) // 1000 % 2**16
+        outcome = self.prediction.run(command)
+        if outcome.pellets is not None:
+            self._show_shot(outcome.pellets)
+        if len(outcome.punchers):
+            view.note(Cue(packets.SHOT, self.player, body.FISTS, point(view.position)))
+
+    def _show_shot(self, pellets: Pellets) -> None:
+        """Cue each pellet's tracer now. Only the server can say that it hurt anyone."""
+        view, starts, directions = self.view, pellets.starts, pellets.directions
+        ranges_m = view.armoury.range_m[pellets.weapons]
+        ranges_m *= self.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
+        if len(view.figures):
+            ranges_m = np.minimum(ranges_m, strike_figures(view.figures, pellets).distance_m)
+        for weapon, end in zip(
+            pellets.weapons, starts + directions * ranges_m[:, None], strict=True
+        ):
+            view.note(Cue(packets.SHOT, self.player, int(weapon), point(end)))
+
+    def _packets(self, local_us: int) -> list[bytes]:
+        prediction = self.prediction
+        fresh = prediction.number - self._sent
+        if fresh < TICKS_PER_PACKET:
+            return []
+        self._sent = prediction.number
+        count = min(fresh + packets.REDUNDANT_COMMANDS, packets.COMMANDS_PER_PACKET_MAX)
+        commands = prediction.recent_commands(count) or bytes(COMMAND.itemsize)
+        packet = CommandPacket(prediction.number, local_us, self._newest_tick, commands).encode()
+        # After a long frame no later packet could repeat all of these in time, so send two.
+        return [packet] * (2 if fresh > packets.REDUNDANT_COMMANDS // 2 else 1)
+
+
+def strike_figures(figures: Records, pellets: Pellets) -> hitboxes.Strikes:
+    shape = len(pellets.starts), len(figures)
+    feet = np.broadcast_to(figures["position"], (*shape, 3))
+    heights_m = np.broadcast_to(body.heights_m(figures["crouched"]), shape)
+    targets = hitboxes.Targets(feet, heights_m, np.ones(shape, bool))
+    return hitboxes.strike(pellets.starts, pellets.directions, targets)

@@ -1,0 +1,244 @@
+"""All that a client knows, ready to draw. The drawing nodes read this and nothing else.
+
+It is fed decoded news and snapshots, and told the time once a frame, so a socket, an in-memory
+link or a recording can drive it.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from constrictor.arrays import Floats, Records
+from constrictor.client.others import FIGURE, Others
+from constrictor.geometry import Circle
+from constrictor.layout import Layout
+from constrictor.match.events import Corpse, Ended, Fell, Standing, point
+from constrictor.match.state import NOBODY
+from constrictor.play import body, zones
+from constrictor.play.armoury import Armoury
+from constrictor.play.commands import angles_of
+from constrictor.play.items import ITEM, ITEMS_MAX
+from constrictor.play.timed import Airdrop, Flight, Hill, Point, Shrink
+from constrictor.rules import Rules
+from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
+from constrictor.ticks import SECOND_US, tick_start_us
+from constrictor.wire import messages, packets
+from constrictor.wire.messages import Lobby, Marked, Refusal, Said, Seated, Status
+from constrictor.wire.packets import Grid, Snapshot
+
+MARK_US = 12 * SECOND_US
+_WAITING_MAX = 1024
+_TIMED_MAX = 64
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A brief sight or sound; `packets` lists the kinds. One's own shots are SHOT cues too."""
+
+    kind: int
+    player: int | None
+    detail: int
+    position: Point
+
+
+@dataclass(frozen=True)
+class Respawned:
+    """The player's own body has begun a life, and should face this way."""
+
+    yaw_rad: float
+
+
+class View:
+    def __init__(self, layout: Layout, mode: str, rules: Rules, player: int | None) -> None:
+        self.layout, self.mode, self.rules, self.armoury = layout, mode, rules, Armoury(rules)
+        self.player = player
+        """None in a replay."""
+        self.now_us = self.drawn_us = 0
+        """The server's clock; and the slightly earlier moment at which the others are drawn."""
+        self.seats: dict[int, Seated] = {}
+        self.lobby = Lobby(None, 0)
+        self.stage: Literal["lobby", "playing", "results"] = "lobby"
+        self.happenings: list[object] = []
+        """This frame's news messages, `Cue`s and `Respawned`, for effects, feeds and logs."""
+        self._pending: list[object] = []
+        self._left: set[int] = set()
+        self._grid = Grid(layout)
+        self._forget_match()
+
+    def _forget_match(self) -> None:
+        self.started: messages.Started | None = None
+        self.subject = self.player or 0
+        """Whose eyes the camera uses: the player's own, or those of whoever is watched."""
+        self.body: Records = np.zeros(1, body.BODY)[0]
+        """The subject's. For the player's own it is predicted."""
+        self.position: Floats = np.zeros(3)
+        """The subject's feet, smoothed."""
+        self.figures: Records = np.zeros(0, FIGURE)
+        """Everyone else to draw. A watched subject is among them."""
+        self.items: Records = np.zeros(ITEMS_MAX, ITEM)
+        self.items_version = 0
+        """Rises whenever `items` changes."""
+        self.standings: dict[int, Standing] = {}
+        self.status = Status(0, 0, NOBODY, False)
+        self.zones: list[Shrink] = []
+        self.flight: Flight | None = None
+        self.airdrops: list[Airdrop] = []
+        self.hills: list[Hill] = []
+        self.marks: dict[int, tuple[Point, int]] = {}
+        """Each teammate's ping, and when it fades."""
+        self.returns_us: int | None = None
+        """When the dead player will respawn, if they will."""
+        self.result: Ended | None = None
+        self.zones_were_fair: bool | None = None
+        """Once the result is in: whether the circles were those the server committed to."""
+        self._others = Others(self._grid)
+        self._waiting: list[tuple[int, object]] = []
+
+    @property
+    def zone(self) -> Shrink | None:
+        return self.zones[-1] if self.zones else None
+
+    @property
+    def circle(self) -> Circle | None:
+        """The safe zone as it stands now."""
+        return self.zones[-1].at(self.now_us) if self.zones else None
+
+    @property
+    def is_watching(self) -> bool:
+        return self.subject != self.player
+
+    def name_of(self, player: int) -> str:
+        return self.seats[player].name if player in self.seats else f"Player {player}"
+
+    def team_of(self, player: int) -> int:
+        return self.standings[player].team if player in self.standings else NOBODY
+
+    def is_ally(self, player: int) -> bool:
+        """Tell whether a player is the subject or on the subject's side."""
+        team = self.team_of(player)
+        return player == self.subject or (team != NOBODY and team == self.team_of(self.subject))
+
+    def way_to_go_rad(self) -> float:
+        """Return the yaw that looks along the plane's line, or else toward the action."""
+        area = self.zone.target if self.zone else self.layout.play_area
+        goal = self.hills[0].centre if self.hills else (area.x, 0.0, area.z)
+        if self.flight and self.body["stance"] == body.IN_PLANE:
+            goal = self.flight.target
+        return float(angles_of(np.array(goal) - self.position)[0])
+
+    def note(self, happening: object) -> None:
+        if len(self._pending) < _WAITING_MAX:
+            self._pending.append(happening)
+
+    def hear(self, news: object) -> None:
+        """Apply one reliable message."""
+        match news:
+            case Seated():
+                news = Seated(news.player, plain_line(news.name, NAME_CHARS_MAX), news.is_bot)
+                self.seats[news.player] = news
+                self._left.discard(news.player)
+            case Said():
+                news = Said(news.player, plain_line(news.text, CHAT_CHARS_MAX), news.team_only)
+            case messages.Unseated() if news.player not in self.standings:
+                self.seats.pop(news.player, None)  # A player's name stays for the match's results.
+            case Lobby():
+                self._leave_match()
+                self.lobby, self.stage = news, "lobby"
+            case messages.Started():
+                self._leave_match()
+                self.started, self.stage = news, "playing"
+            case Ended():
+                self.result, self.stage = news, "results"
+                self.standings |= {row.player: row for row in news.standings}
+                self.zones_were_fair = self._check_zones(news.zone_secret)
+            case Corpse():
+                self._wait(tick_start_us(news.tick) * (news.player != self.player), news)
+                return
+            case _:
+                self._hear_of_match(news)
+        self.note(news)
+
+    def _hear_of_match(self, news: object) -> None:
+        match news:
+            case messages.Unseated():
+                self._left.add(news.player)
+            case messages.Scores():
+                self.standings |= {row.player: row for row in news.changed}
+            case Status():
+                self.status = news
+            case Shrink():
+                self.zones = [*self.zones, news][-_TIMED_MAX:]
+            case Flight():
+                self.flight = news
+            case Airdrop():
+                self.airdrops = [*self.airdrops, news][-_TIMED_MAX:]
+            case Hill():
+                self.hills = [*self.hills[-1:], news]
+            case Fell() if not news.knocked_down:
+                self._others.bury(news.player, news.tick)
+            case messages.Returning():
+                self.returns_us = news.time_us
+            case Marked():
+                self.marks[news.player] = news.position, self.now_us + MARK_US
+            case messages.ItemsChanged():
+                self._change_items(news.rows)
+
+    def see(self, snapshot: Snapshot) -> None:
+        """Take in a snapshot's poses and cues. Each tick's must come only once."""
+        self._others.add(snapshot.tick, snapshot.poses)
+        places = self._grid.unpack(snapshot.cues["position"])
+        for (kind, player, detail, _), place in zip(snapshot.cues.tolist(), places, strict=True):
+            cue = Cue(kind, None if player == packets.NO_PLAYER else player, detail, point(place))
+            # A shot is shown when its shooter is drawn firing; a hit is news at once.
+            self._wait(tick_start_us(snapshot.tick) * (kind < packets.HIT), cue)
+
+    def advance(self, now_us: int, drawn_us: int) -> None:
+        """Begin a frame."""
+        self.now_us, self.drawn_us = now_us, drawn_us
+        self.figures = self._others.at(drawn_us)
+        self.happenings, self._pending = self._pending, []
+        self.happenings += [what for due_us, what in self._waiting if due_us <= drawn_us]
+        self._waiting = [entry for entry in self._waiting if entry[0] > drawn_us]
+        if len(self.hills) > 1 and now_us >= self.hills[0].end_us:
+            del self.hills[0]
+        self.marks = {player: mark for player, mark in self.marks.items() if mark[1] > now_us}
+        if self.is_watching:
+            watched = self.figures["position"][self.figures["player"] == self.subject]
+            self.position = watched[0] if len(watched) else self.body["position"].astype(float)
+        if self.flight and self.body["stance"] == body.IN_PLANE:
+            self.position = np.array(self.flight.at(now_us))
+
+    def _leave_match(self) -> None:
+        self._forget_match()
+        self.seats = {slot: seat for slot, seat in self.seats.items() if slot not in self._left}
+        self._left.clear()
+
+    def _wait(self, due_us: int, happening: object) -> None:
+        if len(self._waiting) < _WAITING_MAX:
+            self._waiting.append((due_us, happening))
+
+    def _change_items(self, data: bytes) -> None:
+        if len(data) % packets.ITEM_CHANGE.itemsize:
+            raise Refusal("items of the wrong size")
+        changes = np.frombuffer(data, packets.ITEM_CHANGE)
+        rows, items = changes["row"], changes["item"]
+        if (rows >= ITEMS_MAX).any() or (items["kind"] >= len(self.armoury.item_names)).any():
+            raise Refusal("items that cannot exist")
+        self.items["position"][rows] = self._grid.unpack(items["position"])
+        self.items["kind"][rows], self.items["loaded"][rows] = items["kind"], items["loaded"]
+        self.items_version += 1
+
+    def _check_zones(self, secret: bytes) -> bool | None:
+        if not self.zones or self.started is None:
+            return None
+        if zones.commitment(secret) != self.started.zone_commitment:
+            return False
+        circles = zones.plan_circles(self.rules.zone, self.layout, secret)
+        return all(
+            0 <= shrink.phase < len(circles) - 1
+            and math.dist(shrink.origin, circles[shrink.phase]) < 1e-3
+            and math.dist(shrink.target, circles[shrink.phase + 1]) < 1e-3
+            for shrink in self.zones
+        )

@@ -1,0 +1,193 @@
+"""One match: a function of its map, rules, secret, players' comings and goings, and Commands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import Ints, Records
+from constrictor.layout import Layout
+from constrictor.match import combat, health, loot, plane, respawn, safe_zone
+from constrictor.match.events import Ended, Event, Fell
+from constrictor.match.modes import MODES
+from constrictor.match.state import NEVER, NOBODY, Blow, State
+from constrictor.play import body, hands
+from constrictor.play.commands import DROP, JUMP, USE
+from constrictor.play.mover import Terrain
+from constrictor.play.step import Outcome, Stepper, UseHands
+from constrictor.play.timed import Shrink
+from constrictor.rules import Rules
+from constrictor.ticks import ticks_in
+from constrictor.world import World
+
+_SHOVE_M_PER_S = 4.0
+_SHOVE_TICKS = 2
+
+
+class Batch(NamedTuple):
+    """At most one Command for each player, in slot order."""
+
+    players: Ints
+    commands: Records
+    views_us: Ints
+    """The moment to judge each one's attacks at, already held to what the server allows."""
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """Who runs each core mechanic. In the game these are methods of the mechanics' own nodes."""
+
+    plan_zone: Callable[[State, int], list[Shrink]] = safe_zone.plan_zone
+    advance_zone: Callable[[State, list[Shrink]], None] = safe_zone.advance_zone
+    choose_spawn: respawn.Chooser = respawn.choose_spawn
+    use_hands: UseHands = hands.use_hands
+
+
+@dataclass(frozen=True)
+class Venue:
+    """What stays the same from one match on a server to the next."""
+
+    mode: str
+    rules: Rules
+    layout: Layout
+    world: World
+
+    @property
+    def terrain(self) -> Terrain:
+        return Terrain(self.world, self.layout.play_area, self.layout.water_level_m)
+
+
+class Match:
+    def __init__(
+        self,
+        venue: Venue,
+        secret: bytes,
+        start_tick: int,
+        parties: dict[int, str],
+        drivers: Drivers | None = None,
+    ) -> None:
+        self.mode = MODES[venue.mode](venue.rules)
+        self.state = state = State(venue.rules, venue.layout, venue.world, secret, start_tick)
+        self.result: Ended | None = None
+        self._drivers = drivers or Drivers()
+        self._stepper = Stepper(venue.rules, venue.terrain, self._drivers.use_hands)
+        self._leavers: list[int] = []
+        for player, team in self.mode.form_teams(parties).items():
+            state.teams[player] = team
+        loot.scatter(state)
+        self._zone_plan = self._drivers.plan_zone(state, len(parties)) if self.mode.has_zone else []
+        self.mode.start(state, np.array(sorted(parties), np.int64))
+
+    def join(self, player: int, friends: Sequence[int] = ()) -> None:
+        """Add a newcomer, if the mode takes them."""
+        state = self.state
+        if self.mode.joinable:
+            friends = [friend for friend in friends if state.teams[friend] != NOBODY]
+            state.teams[player] = self.mode.team_for_newcomer(state, friends)
+            state.kills[player] = state.deaths[player] = state.damage_dealt[player] = 0
+            state.spawn_tick[player] = state.tick + 1
+
+    def leave(self, player: int) -> None:
+        """Take a player out on the next step, so that two who leave together are treated alike."""
+        if self.state.teams[player] != NOBODY:
+            self._leavers.append(player)
+
+    def step(self, tick: int, batches: Sequence[Batch]) -> list[Event]:
+        """Run one tick, and return what happened."""
+        state = self.state
+        state.tick = tick
+        if self._zone_plan:
+            self._drivers.advance_zone(state, self._zone_plan)
+        outcomes = [self._run(batch) for batch in batches]
+        state.history.remember(tick, state.bodies)
+        for batch, outcome in zip(batches, outcomes, strict=True):
+            self._judge(batch, outcome)
+        self._handle_presses(batches, outcomes)
+        if tick % _SHOVE_TICKS == 0:
+            _shove_apart(state)
+        health.revive(state)
+        deaths = self._settle()
+        respawn.spawn_the_due(
+            state, lambda player: self.mode.loadout(state, player), self._drivers.choose_spawn
+        )
+        if (team := self.mode.advance(state, deaths)) is not None:
+            self.end(team)
+        return self.take_events()
+
+    def end(self, winning_team: int = NOBODY) -> None:
+        state = self.state
+        winners = () if winning_team == NOBODY else tuple(state.members(winning_team).tolist())
+        self.result = Ended(winners, state.standings(), state.zone_secret)
+        state.events.append(self.result)
+
+    def take_events(self) -> list[Event]:
+        events, self.state.events = self.state.events, []
+        return events
+
+    def _run(self, batch: Batch) -> Outcome:
+        bodies = body.take(self.state.bodies, batch.players)
+        outcome = self._stepper.step(bodies, batch.players, batch.commands)
+        if self.state.rules.health.refill:
+            bodies["reserve"] = self.state.armoury.reserve[bodies["weapons"]]
+        body.put(self.state.bodies, batch.players, bodies)
+        return outcome
+
+    def _judge(self, batch: Batch, outcome: Outcome) -> None:
+        state, players, movement = self.state, batch.players, self.state.rules.movement
+        if outcome.pellets is not None:
+            rows = outcome.shooters
+            combat.judge_shots(state, players[rows], outcome.pellets, batch.views_us[rows])
+        for row in outcome.punchers:
+            combat.judge_punch(state, int(players[row]), int(batch.views_us[row]))
+        for row in outcome.landings_m_per_s.nonzero()[0]:
+            excess = float(outcome.landings_m_per_s[row]) - movement.safe_landing_m_per_s
+            amount = excess * movement.fall_damage_per_m_per_s
+            state.blows.append(Blow(int(players[row]), None, "fall", amount))
+
+    def _handle_presses(self, batches: Sequence[Batch], outcomes: Sequence[Outcome]) -> None:
+        state = self.state
+        pressed = np.zeros(len(state.bodies), np.uint16)
+        for batch, outcome in zip(batches, outcomes, strict=True):
+            pressed[batch.players] |= outcome.pressed
+        if state.flight:
+            plane.carry(state, state.flight, (pressed & JUMP).nonzero()[0])
+        loot.pick_up(state, (pressed & USE).nonzero()[0])
+        for player in (pressed & DROP).nonzero()[0].tolist():
+            loot.drop_held(state, player)
+
+    def _settle(self) -> list[Fell]:
+        state = self.state
+        deaths = health.settle_blows(state, knock_downs=self.mode.knock_downs)
+        leavers, self._leavers = self._leavers, []
+        for player in leavers:
+            if state.bodies["stance"][player] != body.DEAD:
+                deaths.append(health.kill(state, Blow(player, None, "left", 0)))
+        deaths += health.finish_the_helpless(state)
+        for death in deaths:
+            if self.mode.returns(state, death.player):
+                state.spawn_tick[death.player] = state.tick + ticks_in(state.rules.respawn.delay_s)
+        for player in leavers:
+            state.spawn_tick[player], state.teams[player] = NEVER, NOBODY
+            state.last_attacker[state.last_attacker == player] = NOBODY
+        return deaths
+
+
+def _shove_apart(state: State) -> None:
+    """Nudge overlapping players apart by their velocity, so that walls still have the last word."""
+    rows = (state.bodies["stance"] >= body.ON_FOOT).nonzero()[0]
+    feet, width_m = state.bodies["position"][rows], 2 * figure.RADIUS_M
+    east = feet[:, 0].copy()
+    first, second = (np.abs(east[:, None] - east) < width_m).nonzero()
+    offsets = feet[first] - feet[second]
+    gaps_m = np.hypot(offsets[:, 0], offsets[:, 2])
+    touching = (first < second) & (gaps_m < width_m)
+    touching &= np.abs(offsets[:, 1]) < figure.CROUCHING_HEIGHT_M
+    for pair in touching.nonzero()[0]:
+        gap_m = float(gaps_m[pair])
+        way = offsets[pair] * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
+        for row, away in ((rows[first[pair]], way), (rows[second[pair]], -way)):
+            velocity = state.bodies["velocity"][row]
+            wanted = _SHOVE_M_PER_S * (1 - gap_m / width_m)
+            velocity += away * max(wanted - float(velocity @ away), 0)

@@ -1,0 +1,111 @@
+"""The match log's lines, less their times. docs/hosting.md lists the events and their fields."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from constrictor.client.session import Session
+from constrictor.client.view import View
+from constrictor.geometry import Circle
+from constrictor.match.events import Damaged, Ended, Fell, ItemMoved, Revived, Shots, Spawned
+from constrictor.match.match import Match
+from constrictor.play.armoury import Armoury
+from constrictor.play.timed import Airdrop, Flight, Hill, Shrink, Timed
+from constrictor.server.host import Host
+from constrictor.ticks import SECOND_US
+from constrictor.wire.messages import Said, Seated, Started, Unseated
+
+Line = dict[str, Any]
+SAMPLE_EVERY_US = SECOND_US // 10
+
+
+def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
+    match entry:
+        case Shots():
+            for player, weapon in zip(entry.players.tolist(), entry.weapons.tolist(), strict=True):
+                yield {"event": "shot", "player": player, "item": armoury.item_names[weapon]}
+        case Damaged():
+            yield _blow("damage", entry) | {"amount": round(entry.amount, 2)}
+        case Fell():
+            yield _blow("knock_down" if entry.knocked_down else "death", entry)
+        case Revived():
+            yield {"event": "revive", "player": entry.player, "by": entry.by}
+        case Spawned():
+            position = _rounded(entry.position)
+            yield {
+                "event": "spawn",
+                "player": entry.player,
+                "position": position,
+                "seen": entry.seen,
+            }
+        case ItemMoved():
+            event = "pickup" if entry.picked_up else "drop"
+            yield {"event": event, "player": entry.player, "item": entry.item}
+        case Seated():
+            yield {"event": "join", "player": entry.player, "name": entry.name, "bot": entry.is_bot}
+        case Unseated():
+            yield {"event": "leave", "player": entry.player, "reason": entry.reason}
+        case Said():
+            yield {"event": "chat", "player": entry.player, "text": entry.text}
+        case Match():
+            yield {"event": "match_start", "mode": host.venue.mode, "map": host.venue.layout.name}
+        case _:
+            yield from _shared_lines(entry)
+
+
+def server_sample(host: Host, tick: int, now_us: int) -> Line:
+    zone = host.match.state.zone if host.match else None
+    circle = zone.at(now_us) if zone else None
+    return {"event": "sample", "zone": _circle(circle), "tick": tick, "alive": host.alive}
+
+
+def client_lines(happening: object, view: View) -> Iterator[Line]:
+    if isinstance(happening, Started):
+        yield {"event": "match_start", "mode": view.mode, "map": view.layout.name}
+    fairness = {"zones_fair": view.zones_were_fair} if isinstance(happening, Ended) else {}
+    yield from (line | fairness for line in _shared_lines(happening))
+
+
+def client_sample(session: Session) -> Line:
+    view = session.view
+    return {
+        "event": "sample",
+        "zone": _circle(view.circle),
+        "position": _rounded(view.position.tolist()),
+        "known": view.figures["player"].tolist(),
+        "corrections": session.prediction.corrections,
+    }
+
+
+def _shared_lines(entry: object) -> Iterator[Line]:
+    match entry:
+        case Shrink():
+            ends = {"from": list(entry.origin), "to": list(entry.target)}
+            yield _timed("zone", entry) | {"phase": entry.phase} | ends
+        case Flight() | Airdrop():
+            ends = {"from": _rounded(entry.origin), "to": _rounded(entry.target)}
+            yield _timed("plane" if isinstance(entry, Flight) else "airdrop", entry) | ends
+        case Hill():
+            yield _timed("hill", entry) | {
+                "position": _rounded(entry.centre),
+                "radius": entry.radius_m,
+            }
+        case Ended():
+            yield {"event": "match_end", "winners": list(entry.winners)}
+
+
+def _blow(event: str, blow: Damaged | Fell) -> Line:
+    who = {"player": blow.player, "by": blow.by}
+    return {"event": event, **who, "cause": blow.cause, "headshot": blow.headshot}
+
+
+def _timed(event: str, timed: Timed) -> Line:
+    start, duration = timed.start_us / SECOND_US, timed.duration_us / SECOND_US
+    return {"event": event, "start": start, "duration": duration}
+
+
+def _circle(circle: Circle | None) -> list[float] | None:
+    return None if circle is None else _rounded(circle)
+
+
+def _rounded(values: tuple[float, ...] | list[float]) -> list[float]:
+    return [round(value, 3) for value in values]

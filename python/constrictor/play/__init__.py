@@ -1,0 +1,1 @@
+"""What server and clients both run: commands, bodies, movement, weapons and timed transitions."""

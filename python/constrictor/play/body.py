@@ -1,0 +1,87 @@
+"""A body: all of a player that Commands act on. Its owner is sent exactly these bytes."""
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import Floats, Mask, Records
+from constrictor.rules import WEAPON_SLOTS
+
+DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
+"""Stances. An empty slot and a spectator are DEAD too."""
+
+IDLE, RELOADING, SWITCHING, HEALING, WINDING_UP, RECOVERING = range(6)
+"""Tasks: what the hands are busy with."""
+
+HEALTH_MAX = 100.0
+ARMOUR_MAX = 100.0
+FISTS = 0
+"""The weapon number of an empty slot."""
+
+BODY = np.dtype(
+    [
+        ("position", "<f4", 3),  # of the feet
+        ("velocity", "<f4", 3),
+        ("health", "<f4"),
+        ("armour", "<f4"),
+        ("wait_us", "<i4"),  # until the next shot, whichever weapon fires it
+        ("yaw", "<u2"),
+        ("pitch", "<i2"),
+        ("kick", "<u2"),  # recoil, added to the pitch
+        ("buttons", "<u2"),  # of the last command, to tell a press from a hold
+        ("shots", "<u2"),  # fired so far; numbers the spread
+        ("task_ticks", "<u2"),  # left of the task
+        ("revive_ticks", "<u2"),  # spent so far reviving or being revived
+        ("loaded", "<u2", WEAPON_SLOTS),
+        ("reserve", "<u2", WEAPON_SLOTS),
+        ("weapons", "u1", WEAPON_SLOTS),
+        ("slot", "u1"),
+        ("task", "u1"),
+        ("medkits", "u1"),
+        ("stance", "u1"),
+        ("life", "u1"),  # changes with each spawn
+        ("beat", "u1"),  # commands run, modulo 3: three ticks are a whole number of microseconds
+        ("grounded", "?"),
+        ("crouched", "?"),
+        ("swimming", "?"),
+        ("firing", "?"),
+    ]
+)
+_RAW = np.dtype((np.void, BODY.itemsize))
+
+
+def take(bodies: Records, rows: Records) -> Records:
+    """Copy rows out. As raw bytes, which numpy moves ten times faster than it does fields."""
+    return bodies.view(_RAW)[rows].view(BODY)
+
+
+def put(bodies: Records, rows: Records, values: Records) -> None:
+    bodies.view(_RAW)[rows] = values.view(_RAW)
+
+
+def is_present(bodies: Records) -> Mask:
+    """Tell who is out in the world, to be seen and hit."""
+    present: Mask = bodies["stance"] > IN_PLANE
+    return present
+
+
+def heights_m(crouched: Mask) -> Floats:
+    return np.where(crouched, figure.CROUCHING_HEIGHT_M, figure.STANDING_HEIGHT_M)
+
+
+def eyes(bodies: Records) -> Floats:
+    """Locate the eyes of bodies, or of any records with `position` and `crouched`."""
+    points: Floats = bodies["position"].astype(np.float64)
+    points[..., 1] += heights_m(bodies["crouched"]) - figure.EYES_BELOW_TOP_M
+    return points
+
+
+def chests(bodies: Records) -> Floats:
+    points: Floats = bodies["position"].astype(np.float64)
+    points[..., 1] += heights_m(bodies["crouched"]) * 0.6
+    return points
+
+
+def in_hand(bodies: Records, field: str = "weapons") -> Records:
+    """Pick the held slot's entry from `weapons`, `loaded` or `reserve`."""
+    held: Records = bodies[field][np.arange(len(bodies)), bodies["slot"]]
+    return held

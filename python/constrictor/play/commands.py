@@ -1,0 +1,73 @@
+"""A Command: one tick of a player's intent, quantised so that every computer reads it alike."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor.arrays import Floats, Ints, Records
+
+COMMAND = np.dtype(
+    [
+        ("buttons", "<u2"),
+        ("right", "i1"),  # -127 to 127, like a stick
+        ("forward", "i1"),
+        ("yaw", "<u2"),  # in TURN units; 0 faces north (-z), and it grows to the left
+        ("pitch", "<i2"),  # in TURN units; up is positive
+        ("slot", "u1"),  # the weapon slot to take up, from 1; 0 keeps the one in hand
+        ("view_ms", "<u2"),  # low bits of the server time at which the sender saw the others
+    ]
+)
+
+FIRE, AIM, JUMP, SPRINT, CROUCH, RELOAD, USE, DROP, MELEE, HEAL = (1 << bit for bit in range(10))
+ALL_BUTTONS = (1 << 10) - 1
+
+TURN = 1 << 16
+PITCH_MAX = TURN * 89 // 360
+STICK_MAX = 127
+UNITS_PER_RADIAN = TURN / math.tau
+
+# Rounded to single precision, so that the last bit of a maths library's sine cannot matter.
+_SINE = np.sin(np.arange(TURN) / UNITS_PER_RADIAN).astype(np.float32).astype(np.float64)
+_COSINE = np.roll(_SINE, -TURN // 4)
+_AHEAD = np.stack([-_SINE, np.zeros(TURN), -_COSINE], axis=1)
+_RIGHT = np.stack([_COSINE, np.zeros(TURN), -_SINE], axis=1)
+
+
+class Intent(NamedTuple):
+    """What the controls say now, before it is quantised."""
+
+    buttons: int = 0
+    right: float = 0.0
+    forward: float = 0.0
+    yaw_rad: float = 0.0
+    pitch_rad: float = 0.0
+    slot: int = 0
+
+    def command(self) -> Records:
+        right, forward = (round(STICK_MAX * max(-1, min(1, v))) for v in (self.right, self.forward))
+        yaw = round(self.yaw_rad * UNITS_PER_RADIAN) % TURN
+        pitch = max(-PITCH_MAX, min(PITCH_MAX, round(self.pitch_rad * UNITS_PER_RADIAN)))
+        return np.array([(self.buttons, right, forward, yaw, pitch, self.slot, 0)], COMMAND)
+
+
+def ahead(yaw: Ints) -> Floats:
+    """Return the level unit vectors that these yaws face."""
+    return _AHEAD.take(yaw, axis=0)
+
+
+def rightward(yaw: Ints) -> Floats:
+    return _RIGHT.take(yaw, axis=0)
+
+
+def facing(yaw: Ints, pitch: Ints) -> Floats:
+    """Return the unit vectors that these angles look along."""
+    directions = ahead(yaw) * _COSINE.take(pitch)[..., None]
+    directions[..., 1] = _SINE.take(pitch)
+    return directions
+
+
+def angles_of(directions: Floats) -> tuple[Floats, Floats]:
+    """Return the yaw and pitch, in radians, that look along each direction."""
+    x, y, z = directions[..., 0], directions[..., 1], directions[..., 2]
+    return np.arctan2(-x, -z), np.arctan2(y, np.hypot(x, z))

@@ -1,0 +1,200 @@
+"""The shape and limits of a server's rules. default_rules.toml holds and explains the values."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.schema import Misfit, Within, suggest
+
+RULES_FORMAT = 1
+WEAPONS_MAX = 15
+WEAPON_SLOTS = 3
+SUPPLIES = ("ammo", "armour", "medkit")
+OTHER_CAUSES = ("melee", "zone", "fall", "bleeding", "left")
+"""What kills, besides weapons."""
+
+Seconds = Annotated[float, Within(0, 3600)]
+TaskSeconds = Annotated[float, Within(0.05, 60)]
+Share = Annotated[float, Within(0, 1)]
+Damage = Annotated[float, Within(0, 1000)]
+Metres = Annotated[float, Within(0, 1000)]
+Speed = Annotated[float, Within(0.5, 15)]
+Degrees = Annotated[float, Within(0, 20)]
+Loadout = Annotated[tuple[str, ...], Within(0, WEAPON_SLOTS)]
+
+
+@dataclass(frozen=True)
+class Weapon:
+    damage: Damage
+    interval_s: Annotated[float, Within(0.02, 10)]
+    magazine: Annotated[int, Within(1, 10_000)]
+    reserve: Annotated[int, Within(0, 10_000)]
+    reload_s: TaskSeconds
+    full_damage_m: Metres
+    range_m: Annotated[float, Within(1, 1000)]
+    far_damage_share: Share = 0.5
+    headshot_factor: Annotated[float, Within(1, 10)] = 2.0
+    pellets: Annotated[int, Within(1, 16)] = 1
+    spread_deg: Degrees = 1.0
+    aimed_spread_deg: Degrees = 0.2
+    recoil_deg: Degrees = 0.5
+    zoom: Annotated[float, Within(1, 12)] = 1.3
+    model: Literal["pistol", "smg", "rifle", "shotgun", "sniper"] = "rifle"
+
+    def __post_init__(self) -> None:
+        if self.full_damage_m > self.range_m:
+            raise Misfit("full_damage_m", f"lies past range_m; make it {self.range_m:g} or less")
+
+
+@dataclass(frozen=True)
+class Melee:
+    damage: Damage
+    wind_up_s: TaskSeconds
+    recovery_s: TaskSeconds
+    reach_m: Annotated[float, Within(0.5, 5)]
+    arc_deg: Annotated[float, Within(10, 180)]
+
+
+@dataclass(frozen=True)
+class Movement:
+    walk_m_per_s: Speed
+    sprint_m_per_s: Speed
+    crouch_m_per_s: Speed
+    swim_m_per_s: Speed
+    jump_m_per_s: Speed
+    safe_landing_m_per_s: Annotated[float, Within(1, 100)]
+    fall_damage_per_m_per_s: Damage
+
+
+@dataclass(frozen=True)
+class Health:
+    armour_absorbs: Share
+    medkit_heals: Annotated[float, Within(1, 100)]
+    medkit_s: TaskSeconds
+    medkits_max: Annotated[int, Within(0, 99)]
+    bleed_out_s: Annotated[float, Within(1, 600)]
+    revive_s: TaskSeconds
+    refill: bool
+
+
+@dataclass(frozen=True)
+class Phase:
+    radius_share: Share
+    wait_s: Seconds
+    shrink_s: Seconds
+    damage_per_s: Damage
+    airdrop: bool = False
+
+
+@dataclass(frozen=True)
+class Zone:
+    placement: Literal["rim", "disc"]
+    small_match_pace: Annotated[float, Within(0.1, 1)]
+    phases: Annotated[tuple[Phase, ...], Within(1, 32)]
+
+    def __post_init__(self) -> None:
+        before = 1.0
+        for number, phase in enumerate(self.phases, start=1):
+            if phase.radius_share >= before:
+                problem = f"{phase.radius_share:g} does not shrink the circle"
+                cure = f"use less than {before:g}" if before else "remove this phase"
+                raise Misfit(f"phases[{number}].radius_share", f"{problem}; {cure}")
+            before = phase.radius_share
+        if before > 0 or self.phases[-1].damage_per_s < 1:
+            cure = "give it radius_share = 0 and a damage_per_s of 1 or more"
+            raise Misfit(f"phases[{len(self.phases)}]", f"would let a match last for ever; {cure}")
+
+
+@dataclass(frozen=True)
+class Respawn:
+    delay_s: Seconds
+    choices: Annotated[int, Within(1, 100)]
+    enemy_distance_m: Metres
+    protection_s: Seconds
+
+
+@dataclass(frozen=True)
+class Loot:
+    filled_share: Share
+    weights: Annotated[dict[str, Annotated[float, Within(0, 1000)]], Within(0, 32)]
+    airdrop: Annotated[tuple[str, ...], Within(0, 8)]
+
+
+@dataclass(frozen=True)
+class Royale:
+    squad_size: Annotated[int, Within(1, 4)]
+    plane: bool
+    loadout: Loadout
+    second_life_phases: Annotated[int, Within(0, 32)]
+    extra_lives: Annotated[int, Within(0, 1000)]
+    second_life_loadout: Loadout
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A mode played to a score."""
+
+    teams: bool
+    loadout: Loadout
+    score_limit: Annotated[int, Within(1, 100_000)]
+    time_limit_s: Annotated[float, Within(1, 7200)]
+    overtime_s: Seconds
+    restock_s: Annotated[float, Within(1, 7200)]
+
+
+@dataclass(frozen=True)
+class HillContest(Contest):
+    move_every_s: Annotated[float, Within(1, 3600)]
+    notice_s: Seconds
+
+
+@dataclass(frozen=True)
+class Server:
+    players_max: Annotated[int, Within(2, PLAYERS_MAX)]
+    countdown_s: Seconds
+    results_s: Seconds
+    bot_skill: Literal["easy", "normal", "hard", "mixed"]
+    sight_m: Annotated[float, Within(20, 1000)]
+    rewind_max_ms: Annotated[int, Within(0, 450)]
+    reconnect_s: Seconds
+    connections_per_address: Annotated[int, Within(1, 1000)]
+    attempts_per_minute: Annotated[int, Within(1, 10_000)]
+
+
+@dataclass(frozen=True)
+class Rules:
+    format: int
+    server: Server
+    royale: Royale
+    hill: HillContest
+    deathmatch: Contest
+    zone: Zone
+    respawn: Respawn
+    movement: Movement
+    health: Health
+    melee: Melee
+    loot: Loot
+    weapons: Annotated[dict[str, Weapon], Within(1, WEAPONS_MAX)]
+
+    def __post_init__(self) -> None:
+        for name in self.weapons:
+            if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", name):
+                cure = "use up to 24 of a-z, 0-9 and _, starting with a letter"
+                raise Misfit("weapons", f"{name[:40]!r} cannot be a weapon's name; {cure}")
+            if name in ("fists", *SUPPLIES, *OTHER_CAUSES):
+                raise Misfit(f"weapons.{name}", "that name is taken; choose another")
+        weapons, items = tuple(self.weapons), (*self.weapons, *SUPPLIES)
+        for key, names, known in (
+            ("royale.loadout", self.royale.loadout, weapons),
+            ("royale.second_life_loadout", self.royale.second_life_loadout, weapons),
+            ("hill.loadout", self.hill.loadout, weapons),
+            ("deathmatch.loadout", self.deathmatch.loadout, weapons),
+            ("loot.weights", tuple(self.loot.weights), items),
+            ("loot.airdrop", self.loot.airdrop, items),
+        ):
+            for name in names:
+                if name not in known:
+                    raise Misfit(key, f"{name[:40]!r} is unknown; {suggest(name[:40], known)}")
+        if self.loot.filled_share and not any(self.loot.weights.values()):
+            raise Misfit("loot.weights", "are all 0; raise one, or set loot.filled_share = 0")

@@ -1,0 +1,74 @@
+"""Reads a host's rules file over the defaults, and prints the rules in force."""
+
+import codecs
+import sys
+import tomllib
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from constrictor import schema
+from constrictor.rules import RULES_FORMAT, Rules
+
+FILE_BYTES_MAX = 256 * 1024
+
+
+class RulesError(Exception):
+    """Its text names the file, the key and the cure."""
+
+
+def make_rules(*overrides: dict[str, Any]) -> Rules:
+    """Lay tables of changes over the default rules. Raises `schema.Misfit`."""
+    table = tomllib.loads(resources.files("constrictor").joinpath("default_rules.toml").read_text())
+    for override in overrides:
+        table = _merged(table, override)
+    if table["format"] != RULES_FORMAT:
+        cure = f"this version reads format {RULES_FORMAT}; update the game or remove the line"
+        raise schema.Misfit("format", cure)
+    return schema.build(Rules, table)
+
+
+def load_rules(path: Path | None) -> Rules:
+    if path is None:
+        return make_rules()
+    try:
+        with path.open("rb") as file:
+            data = file.read(FILE_BYTES_MAX + 1)
+        if len(data) > FILE_BYTES_MAX:
+            raise RulesError(f"{path}: is over {FILE_BYTES_MAX // 1024} KiB; is it a rules file?")
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return make_rules(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")))
+    except OSError as error:
+        raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise RulesError(f"{path}: byte {error.start} is not text; save it as UTF-8") from None
+    except schema.Misfit as misfit:
+        raise RulesError(f"{path}: {misfit}") from None
+    except (ValueError, RecursionError) as error:
+        cure = "`constrictor rules` prints a file to start from"
+        raise RulesError(f"{path}: is not valid TOML: {error}; {cure}") from None
+
+
+def as_toml(rules: Rules) -> str:
+    return tomli_w.dumps(schema.flatten(rules, named=True))
+
+
+def print_rules(path: Path | None) -> int:
+    """Run the `rules` command, and return its exit code."""
+    try:
+        print(as_toml(load_rules(path)), end="")
+    except RulesError as error:
+        print(f"constrictor: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged

@@ -1,0 +1,159 @@
+"""Builds frozen dataclasses from untrusted plain data, checking every type, range and size.
+
+Rule files and network messages both come through here. A dataclass is read from a table of its
+fields, or from a list of them in order. Whatever does not fit raises `Misfit`, and nothing else.
+"""
+
+import dataclasses
+import difflib
+import functools
+import math
+import types
+import typing
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar
+
+Shape = TypeVar("Shape")
+
+
+@dataclass(frozen=True)
+class Within:
+    """Annotates a number with its range, or text, bytes, a list or a table with its length's."""
+
+    low: float
+    high: float
+
+
+class Misfit(ValueError):
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"{key}: {problem}" if key else problem)
+        self.key, self.problem = key, problem
+
+
+def build(shape: type[Shape], data: object) -> Shape:
+    return typing.cast(Shape, _read(shape, data, ""))
+
+
+def flatten(value: object, *, named: bool) -> Any:
+    """Undo `build`. Dataclasses become tables if `named`, else the more compact lists."""
+    if dataclasses.is_dataclass(value):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return flatten(fields if named else tuple(fields.values()), named=named)
+    if isinstance(value, Mapping):
+        return {key: flatten(item, named=named) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [flatten(item, named=named) for item in value]
+    return value
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    choices = list(known)
+    close = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean {close[0]}?" if close else f"use one of {', '.join(choices)}"
+
+
+@functools.cache
+def _fields(shape: type) -> dict[str, Any]:
+    return typing.get_type_hints(shape, include_extras=True)
+
+
+def _shown(data: object) -> str:
+    if isinstance(data, list | dict):
+        return "a list" if isinstance(data, list) else "a table"
+    if isinstance(data, int) and data.bit_length() > 128:
+        return "a huge number"
+    return str(data).lower() if isinstance(data, bool) else repr(data)[:40]
+
+
+def _read(shape: Any, data: object, key: str) -> Any:
+    origin, arguments = typing.get_origin(shape), typing.get_args(shape)
+    if origin is Annotated:
+        return _read_within(arguments[0], arguments[1], data, key)
+    if origin in (types.UnionType, typing.Union):  # Only `X | None` is used.
+        return None if data is None else _read(arguments[0], data, key)
+    if origin is Literal:
+        if data not in arguments:
+            raise Misfit(key, f"{_shown(data)} is unknown; {suggest(_shown(data), arguments)}")
+        return data
+    if origin is tuple:
+        return _read_list(arguments, data, key)
+    if origin is dict:
+        if not isinstance(data, dict) or not all(isinstance(name, str) for name in data):
+            raise Misfit(key, f"must be a table, not {_shown(data)}")
+        return {name: _read(arguments[1], item, _join(key, name)) for name, item in data.items()}
+    if shape in _NOUNS:
+        return _read_scalar(shape, data, key)
+    return _read_record(shape, data, key)
+
+
+def _read_within(shape: Any, limits: Within, data: object, key: str) -> Any:
+    span = f"from {limits.low:g} to {limits.high:g}"
+    if isinstance(data, str | bytes | list | dict) and shape not in (int, float):
+        if not limits.low <= len(data) <= limits.high:
+            raise Misfit(key, f"has a length of {len(data)}; make it {span}")
+        return _read(shape, data, key)
+    value = _read(shape, data, key)
+    if not limits.low <= value <= limits.high:
+        raise Misfit(key, f"{_shown(data)} is out of range; use a number {span}")
+    return value
+
+
+_NOUNS = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+    bytes: "bytes",
+}
+
+
+def _read_scalar(shape: type, data: object, key: str) -> object:
+    if shape in (int, float) and isinstance(data, int | float) and not isinstance(data, bool):
+        if not abs(data) < 2**63:
+            raise Misfit(key, f"{_shown(data)} is out of range; use an ordinary number")
+        if shape is float or data == math.floor(data):
+            return shape(data)
+    elif type(data) is shape:
+        return data
+    raise Misfit(key, f"must be {_NOUNS[shape]}, not {_shown(data)}")
+
+
+def _read_list(shapes: tuple[Any, ...], data: object, key: str) -> tuple[Any, ...]:
+    if not isinstance(data, list):
+        raise Misfit(key, f"must be a list, not {_shown(data)}")
+    if shapes[-1] is Ellipsis:
+        shapes = shapes[:1] * len(data)
+    if len(shapes) != len(data):
+        raise Misfit(key, f"must have {len(shapes)} entries, not {len(data)}")
+    pairs = enumerate(zip(shapes, data, strict=True), start=1)
+    return tuple(_read(shape, item, f"{key}[{number}]") for number, (shape, item) in pairs)
+
+
+def _read_record(shape: Any, data: object, key: str) -> Any:
+    fields = _fields(shape)
+    if isinstance(data, list) and len(data) == len(fields):
+        data = dict(zip(fields, data, strict=True))
+    if not isinstance(data, dict):
+        raise Misfit(key, f"must be a table, not {_shown(data)}")
+    for name in data:
+        if name not in fields:
+            word = str(name)[:40]
+            raise Misfit(_join(key, word), f"is not a known key; {suggest(word, fields)}")
+    missing = [name for name in fields if name not in data and not _has_default(shape, name)]
+    if missing:
+        raise Misfit(key, f"lacks {', '.join(missing)}; add {'them' if missing[1:] else 'it'}")
+    values = {name: _read(fields[name], item, _join(key, name)) for name, item in data.items()}
+    try:
+        return shape(**values)
+    except Misfit as misfit:  # From a __post_init__ that checks fields against each other.
+        raise Misfit(_join(key, misfit.key), misfit.problem) from None
+
+
+def _has_default(shape: Any, name: str) -> bool:
+    return dataclasses.is_dataclass(shape) and hasattr(shape, name)
+
+
+def _join(key: str, name: str) -> str:
+    name = name if name.isprintable() else ascii(name)
+    return f"{key}.{name}" if key else name

@@ -1,0 +1,1 @@
+"""The server around the matches: connections, seats, command queues and packets."""

@@ -1,0 +1,154 @@
+"""The one door. Nothing from a client reaches the server's state except through here.
+
+It checks each message's type, size, range and rate. A bad message is ignored and counts as a
+strike; strikes fade, and a client that gathers too many is dropped.
+"""
+
+import hmac
+import ipaddress
+from collections import Counter, OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from constrictor.layout import Layout
+from constrictor.rules import Server
+from constrictor.server.inbox import Inbox
+from constrictor.ticks import SECOND_US
+from constrictor.wire import password as passwords
+from constrictor.wire.messages import (
+    HELLOS,
+    PROTOCOL,
+    REQUESTS,
+    Challenge,
+    Hello,
+    Refusal,
+    protocol_of,
+    version_mismatch,
+)
+from constrictor.wire.packets import CommandPacket, decode_commands
+
+HANDSHAKE_US = 120 * SECOND_US
+"""Long, because a first visit may have to bake the map."""
+HANDSHAKES_MAX = 300
+ADDRESSES_MAX = 4096
+BANS_MAX = 10_000
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self, per_second: float, burst: float, now_us: int) -> None:
+        self._per_us, self._burst = per_second / SECOND_US, burst
+        self._left, self._at_us = burst, now_us
+
+    def has_any(self, now_us: int) -> bool:
+        self._left = min(self._left + (now_us - self._at_us) * self._per_us, self._burst)
+        self._at_us = now_us
+        return self._left >= 1
+
+    def charge(self, count: int) -> None:
+        self._left -= count
+
+    def spend(self, now_us: int) -> bool:
+        allowed = self.has_any(now_us)
+        self._left -= allowed
+        return allowed
+
+
+@dataclass
+class Guest:
+    """One connection."""
+
+    peer: int
+    address: str
+    nonce: bytes
+    heard_us: int
+    packets: Allowance
+    requests: Allowance
+    strikes: Allowance
+    hello: Hello | None = None
+    player: int | None = None
+    inbox: Inbox = field(default_factory=Inbox)
+    round_trip_us: int = 0
+    uplink_us: int | None = None
+
+
+class Door:
+    """Each check returns what was sent, or raises `Refusal` with words fit for the player."""
+
+    def __init__(
+        self, rules: Server, layout: Layout, password: str, entropy: Callable[[int], bytes]
+    ) -> None:
+        self.guests: dict[int, Guest] = {}
+        self.banned: set[str] = set()
+        self._rules, self._layout, self._entropy = rules, layout, entropy
+        self._salt = entropy(16) if password else b""
+        self._key = passwords.stretch(password, self._salt) if password else b""
+        self._attempts: OrderedDict[str, Allowance] = OrderedDict()
+
+    def knock(self, peer: int, address: str, now_us: int) -> Challenge:
+        if address in self.banned:
+            raise Refusal("You are banned from this server.")
+        if not _is_loopback(address):
+            self._limit_address(address, now_us)
+        if sum(guest.player is None for guest in self.guests.values()) >= HANDSHAKES_MAX:
+            raise Refusal("The server is busy. Try again in a moment.")
+        nonce = self._entropy(16)
+        self.guests[peer] = Guest(
+            peer,
+            address,
+            nonce,
+            now_us,
+            packets=Allowance(per_second=60, burst=240, now_us=now_us),
+            requests=Allowance(per_second=3, burst=8, now_us=now_us),
+            strikes=Allowance(per_second=1, burst=30, now_us=now_us),
+        )
+        return Challenge(PROTOCOL, self._layout.name, self._layout.digest, self._salt, nonce)
+
+    def check_hello(self, guest: Guest, data: object) -> Hello:
+        if (version := protocol_of(data)) not in (PROTOCOL, None):
+            raise Refusal(version_mismatch(server=PROTOCOL, client=version))
+        if guest.hello is not None:
+            raise Refusal("The server was greeted twice.")
+        try:
+            hello: Hello = HELLOS.decode(data)
+        except Refusal as refusal:
+            raise Refusal(f"The server was greeted with {refusal}.") from None
+        if self._key and not hmac.compare_digest(
+            hello.proof, passwords.prove(self._key, guest.nonce)
+        ):
+            raise Refusal("Wrong password." if hello.proof else "This server needs a password.")
+        if hello.map_digest != self._layout.digest:
+            raise Refusal(f"Your copy of the map {self._layout.name} differs from the server's.")
+        return hello
+
+    def check_commands(self, guest: Guest, data: object, now_us: int) -> CommandPacket:
+        if not guest.packets.spend(now_us):
+            raise Refusal("too many packets")
+        packet = decode_commands(data)
+        guest.inbox.put(packet, now_us)
+        return packet
+
+    def check_request(self, guest: Guest, data: object, now_us: int) -> object:
+        if not guest.requests.spend(now_us):
+            raise Refusal("too many requests")
+        return REQUESTS.decode(data)
+
+    def _limit_address(self, address: str, now_us: int) -> None:
+        limit = self._rules.attempts_per_minute
+        attempts = self._attempts.pop(address, None) or Allowance(limit / 60, limit, now_us)
+        self._attempts[address] = attempts
+        if len(self._attempts) > ADDRESSES_MAX:
+            self._attempts.popitem(last=False)
+        if not attempts.spend(now_us):
+            raise Refusal("Too many attempts from your address. Wait a minute.")
+        connected = Counter(guest.address for guest in self.guests.values())
+        if connected[address] >= self._rules.connections_per_address:
+            raise Refusal("Too many connections from your address.")
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,246 @@
+"""A whole server, less its sockets and its clock: lobby, match, results, and again.
+
+Feed connections and messages to `reception`, call `tick` sixty times a second, and after each
+call send what `post` holds and log what `journal` holds.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from constrictor import streams
+from constrictor.bots.crew import Crew
+from constrictor.bots.senses import Senses
+from constrictor.bots.skill import bot_name, skill_for
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.match.events import Event
+from constrictor.match.match import Drivers, Match, Venue
+from constrictor.match.modes import MODES
+from constrictor.match.state import NOBODY
+from constrictor.play import body, zones
+from constrictor.server.admission import admit
+from constrictor.server.broadcast import Broadcast
+from constrictor.server.door import Door
+from constrictor.server.post import Outgoing, Post, Route
+from constrictor.server.reception import Reception
+from constrictor.server.seats import Seat, Seats
+from constrictor.text import CHAT_CHARS_MAX, plain_line
+from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us, ticks_in
+from constrictor.wire import messages, packets
+from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
+
+_HOUSEKEEPING_TICKS = 6
+_LOOK_AHEAD_MAX_S = 0.45
+
+
+class Unplayable(Exception):
+    """The map, the mode and the options do not go together."""
+
+
+@dataclass(frozen=True)
+class Options:
+    secret: bytes
+    """Every match's randomness is derived from this."""
+    bots: int = 0
+    min_players: int = 1
+    matches: int | None = None
+    password: str = ""
+
+
+class Host:
+    def __init__(
+        self,
+        venue: Venue,
+        options: Options,
+        entropy: Callable[[int], bytes],
+        drivers: Drivers | None = None,
+    ) -> None:
+        _check_playable(venue, options)
+        self.venue, self.options, self._drivers = venue, options, drivers
+        rules = venue.rules.server
+        self.seats, self.post = Seats(rules.players_max), Post()
+        door = Door(rules, venue.layout, options.password, entropy)
+        self.reception = Reception(door, self.seats, self.post, self, entropy, rules.reconnect_s)
+        self.journal: list[object] = []
+        self.match: Match | None = None
+        self.broadcast: Broadcast | None = None
+        self.matches_played = 0
+        self.is_finished = False
+        self._crew: Crew | None = None
+        self._lobby = Lobby(None, 0)
+        self._results_until = 0
+        self._latencies_s = np.zeros(PLAYERS_MAX)
+        for number in range(options.bots):
+            self.seated(self.seats.add(bot_name(number)), resumed=False)
+
+    def tick(self, tick: int, now_us: int) -> None:
+        """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
+        if tick % _HOUSEKEEPING_TICKS == 0:
+            self.reception.expire(now_us)
+            for seat, guest in self.seats.connected():
+                latency_s = guest.round_trip_us / SECOND_US
+                self._latencies_s[seat.player] = min(latency_s, _LOOK_AHEAD_MAX_S)
+        if self.match is None:
+            self._wait_in_lobby(tick)
+        if self.match and self.broadcast and self.match.result is None:
+            self._play(tick, self.match, self.broadcast)
+        else:
+            for _, guest in self.seats.connected():
+                guest.inbox.take()
+            if self.match and tick >= self._results_until:
+                self._clear_match()
+        if tick % TICKS_PER_PACKET == 0:
+            self._send_snapshots(tick, now_us)
+
+    def stop(self, reason: str) -> None:
+        if self.match and self.broadcast and self.match.result is None:
+            self.match.end()
+            self._publish(self.match.take_events(), self.broadcast)
+        self.reception.close(Farewell(reason, is_error=False))
+        self.is_finished = True
+
+    def seated(self, seat: Seat, *, resumed: bool) -> None:
+        tell = self.post.tell
+        tell([seat], messages.Welcome(seat.player, seat.token, self.venue.mode, self.venue.rules))
+        if seat.guest:
+            for other in self.seats:
+                if other is not seat or resumed:
+                    tell([seat], Seated(other.player, other.name, other.is_bot))
+        if not resumed:
+            self.journal.append(arrival := Seated(seat.player, seat.name, seat.is_bot))
+            tell(self.seats, arrival)
+            if self.match and self.match.result is None:
+                party = [other.player for other in self.seats if other.party == seat.party != ""]
+                self.match.join(seat.player, party)
+        if self.broadcast:
+            self.broadcast.catch_up(seat)
+        else:
+            tell([seat], self._lobby)
+
+    def unseated(self, seat: Seat, reason: str) -> None:
+        self.journal.append(departure := Unseated(seat.player, reason))
+        self.post.tell(self.seats, departure)
+        if self.match and self.match.result is None:
+            self.match.leave(seat.player)
+
+    def requested(self, seat: Seat, request: object) -> None:
+        if isinstance(request, messages.Say):
+            if text := plain_line(request.text, CHAT_CHARS_MAX):
+                self.journal.append(said := Said(seat.player, text, request.team_only))
+                self.post.tell(self._team_of(seat) if request.team_only else self.seats, said)
+        elif isinstance(request, messages.Mark):
+            self.post.tell(self._team_of(seat), messages.Marked(seat.player, request.position))
+        elif isinstance(request, messages.WatchNext) and self.broadcast:
+            self.broadcast.watch_next(seat, request.step)
+
+    def _team_of(self, seat: Seat) -> list[Seat]:
+        if self.match is None or (team := self.match.state.teams[seat.player]) == NOBODY:
+            return [seat]
+        return [other for other in self.seats if self.match.state.teams[other.player] == team]
+
+    def _wait_in_lobby(self, tick: int) -> None:
+        clients, now_us = len(self.seats.connected()), tick_start_us(tick)
+        needed = 1 if MODES[self.venue.mode].joinable else 2
+        missing = max(self.options.min_players - clients, needed - clients - self.options.bots, 0)
+        starts_us = self._lobby.starts_us
+        if starts_us is None:
+            starts_us = tick_start_us(tick + ticks_in(self.venue.rules.server.countdown_s))
+        lobby = Lobby(None if missing else starts_us, missing)
+        if lobby != self._lobby:
+            self._lobby = lobby
+            self.post.tell(self.seats, lobby)
+        if not missing and now_us >= starts_us:
+            self._start_match(tick)
+
+    def _start_match(self, tick: int) -> None:
+        secret = streams.derive(self.options.secret, f"match {self.matches_played}")
+        parties = {seat.player: seat.party for seat in self.seats}
+        self.match = Match(self.venue, secret, tick, parties, self._drivers)
+        self.broadcast = Broadcast(self.match, self.seats, self.post)
+        self.journal.append(self.match)
+        setting = self.venue.rules.server.bot_skill
+        skills = {
+            seat.player: skill_for(setting, seat.player) for seat in self.seats if seat.is_bot
+        }
+        venue, random = self.venue, streams.generator(secret, "bots")
+        self._crew = (
+            Crew(skills, venue.rules, venue.layout, venue.world, random) if skills else None
+        )
+
+    def _play(self, tick: int, match: Match, broadcast: Broadcast) -> None:
+        state, seats = match.state, list(self.seats)
+        bot_commands = {}
+        if self._crew:
+            timed = state.zone, state.flight, state.hills
+            senses = Senses(
+                tick, state.bodies, state.teams, broadcast.sight.sees, state.items, *timed
+            )
+            bot_commands = self._crew.commands_by_player(senses)
+        rewind_max_us = self.venue.rules.server.rewind_max_ms * 1000
+        batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
+        events = match.step(tick, batches)
+        deserted = self.options.min_players > 0 and all(seat.is_bot for seat in seats)
+        if deserted and match.result is None:
+            match.end()
+            events += match.take_events()
+        self._publish(events, broadcast)
+        broadcast.sight.update(state, self._latencies_s)
+        if match.result is not None:
+            self._results_until = tick + ticks_in(
+                self.venue.rules.server.results_s * (not deserted)
+            )
+
+    def _publish(self, events: list[Event], broadcast: Broadcast) -> None:
+        self.journal += events
+        broadcast.announce(events)
+
+    def _clear_match(self) -> None:
+        self.match = self.broadcast = self._crew = None
+        self._lobby = Lobby(None, -1)  # Unlike any real lobby, so that the next is announced.
+        self.matches_played += 1
+        if self.matches_played == self.options.matches:
+            self.stop("The server has played its last match.")
+
+    def _send_snapshots(self, tick: int, now_us: int) -> None:
+        connected = self.seats.connected()
+        after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
+        rows = []
+        for seat, guest in connected:
+            uplink_us, guest.uplink_us = guest.uplink_us, None
+            clock = (0, 0) if uplink_us is None else (uplink_us % 2**32, packets.HAS_UPLINK)
+            rows.append((tick, guest.inbox.last_run % 2**16, after, *clock, seat.player, 0))
+        headers = np.array(rows, packets.SNAPSHOT_HEADER)
+        if self.broadcast and self.match and self.match.result is None:
+            built = self.broadcast.snapshots(headers, [seat for seat, _ in connected])
+        else:
+            built = [header.tobytes() for header in headers]
+        for (_, guest), data in zip(connected, built, strict=True):
+            self.post.outgoing.append(Outgoing(guest.peer, Route.SNAPSHOT, data))
+
+    @property
+    def is_idle(self) -> bool:
+        """Tell whether nothing can happen until someone connects."""
+        waiting = self.match is None and self._lobby.missing > 0
+        return waiting and not self.reception.door.guests and not self.is_finished
+
+    @property
+    def alive(self) -> int:
+        return int((self.match.state.bodies["stance"] != body.DEAD).sum()) if self.match else 0
+
+
+def _check_playable(venue: Venue, options: Options) -> None:
+    layout, rules, mode = venue.layout, venue.rules, MODES[venue.mode](venue.rules)
+    unsuited = f"the map {layout.name} does not suit {venue.mode}"
+    if lacking := mode.lacks(layout):
+        raise Unplayable(f"{unsuited}: it needs {lacking}")
+    if not len(layout.ground.points()):
+        raise Unplayable(f"{unsuited}: it has no standable ground inside its play area")
+    if options.bots + options.min_players > rules.server.players_max:
+        limit = f"server.players_max is {rules.server.players_max}"
+        raise Unplayable(f"--bots and --min-players leave no room: {limit}")
+    if mode.has_zone:
+        try:
+            zones.check_closable(rules.zone, layout)
+        except zones.ZoneError as error:
+            raise Unplayable(f"{unsuited}: {error}") from None

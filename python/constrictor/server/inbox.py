@@ -1,0 +1,86 @@
+"""One client's queue of Commands, and the grants that pace it.
+
+A player is granted one command a tick. Unused grants build up to half a second's worth, to be
+spent at two a tick; past that they go to neutral commands. So over any stretch of time a player
+runs no more than half a second ahead or behind, whatever the client sends.
+
+The queue is also the jitter buffer. It deepens by itself whenever it runs dry, and slack that a
+whole second did not need is worked off.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+from constrictor.play.commands import COMMAND
+from constrictor.ticks import CATCH_UP_TICKS
+from constrictor.wire.packets import CommandPacket, check_commands
+
+QUEUE_MAX = 2 * CATCH_UP_TICKS
+_WINDOW_TICKS = 30
+_SIZE = COMMAND.itemsize
+
+
+class Queued(NamedTuple):
+    number: int
+    command: bytes
+    arrived_us: int
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self.last_run = 0
+        self.queue: deque[Queued] = deque(maxlen=QUEUE_MAX)
+        self._newest = 0
+        self._newest_command = bytes(_SIZE)
+        self._grants = 0
+        self._lapsed = True
+        self._surplus = 0
+        self._least_depth = self._least_depth_before = self._window_age = 0
+
+    def put(self, packet: CommandPacket, now_us: int) -> None:
+        """Queue the commands not seen before. Raises `Refusal`, and then queues none."""
+        count = len(packet.commands) // _SIZE
+        fresh = min(packet.newest - self._newest, count)
+        if fresh <= 0:
+            return
+        commands, first = packet.commands[-fresh * _SIZE :], packet.newest - fresh + 1
+        check_commands(commands)
+        if self._newest:  # What is lost for good was most likely more of the same.
+            for number in range(max(self._newest + 1, first - CATCH_UP_TICKS), first):
+                self.queue.append(Queued(number, self._newest_command, now_us))
+        for index in range(fresh):
+            command = commands[index * _SIZE : (index + 1) * _SIZE]
+            self.queue.append(Queued(first + index, command, now_us))
+        self._newest, self._newest_command = packet.newest, commands[-_SIZE:]
+
+    def take(self) -> list[Queued | None]:
+        """Return what to run this tick: up to two commands, where None is a neutral one."""
+        self._grants += 1
+        queue = self.queue
+        taken: list[Queued | None] = []
+        if queue:
+            self._lapsed = False
+            taken.append(last := queue.popleft())
+            if self._surplus and queue and self._grants > 1:
+                self._surplus -= 1
+                taken.append(last := queue.popleft())
+            self.last_run = last.number
+        elif self._lapsed or self._grants > CATCH_UP_TICKS:
+            # Spend the whole bank. Left full, it would turn each late packet into a correction.
+            self._lapsed = True
+            taken = [None] * min(self._grants, 2)
+        self._grants -= len(taken)
+        self._measure_slack()
+        return taken
+
+    def _measure_slack(self) -> None:
+        self._least_depth = min(self._least_depth, len(self.queue))
+        self._window_age += 1
+        if self._window_age < _WINDOW_TICKS:
+            return
+        slack = min(self._least_depth, self._least_depth_before)
+        self._surplus = min(slack, self._grants)
+        for _ in range(slack - self._surplus):  # No grant will ever cover these.
+            self.queue.popleft()
+        self._least_depth_before = self._least_depth - slack
+        self._least_depth, self._window_age = QUEUE_MAX, 0

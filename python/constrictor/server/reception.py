@@ -1,0 +1,161 @@
+"""Connections' comings and goings: the handshake, seating, losing and resuming."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from constrictor.server.door import HANDSHAKE_US, Door, Guest
+from constrictor.server.post import Outgoing, Post, Route
+from constrictor.server.seats import Seat, Seats
+from constrictor.ticks import SECOND_US, microseconds, tick_at, tick_start_us, unwrap
+from constrictor.wire.messages import GREETINGS, NEWS, TOKEN_BYTES, Farewell, Leave, Refusal
+
+SILENCE_US = 8 * SECOND_US
+"""A connection that sends no commands for this long is lost."""
+_ROUND_TRIP_MAX_US = SECOND_US
+_FULL = "The server is full."
+
+
+class Listener(Protocol):
+    def seated(self, seat: Seat, *, resumed: bool) -> None: ...
+    def unseated(self, seat: Seat, reason: str) -> None: ...
+    def requested(self, seat: Seat, request: object) -> None: ...
+
+
+@dataclass
+class Reception:
+    """The transport calls the public methods. A peer that is not known here is ignored."""
+
+    door: Door
+    seats: Seats
+    post: Post
+    listener: Listener
+    entropy: Callable[[int], bytes]
+    reconnect_s: float
+
+    def connected(self, peer: int, address: str, now_us: int) -> None:
+        try:
+            challenge = self.door.knock(peer, address, now_us)
+        except Refusal as refusal:
+            self._turn_away(peer, str(refusal))
+        else:
+            self.post.outgoing.append(Outgoing(peer, Route.GREETING, GREETINGS.encode(challenge)))
+
+    def greeted(self, peer: int, data: object, now_us: int) -> None:
+        if (guest := self.door.guests.get(peer)) is None or guest.player is not None:
+            return
+        try:
+            guest.hello = self.door.check_hello(guest, data)
+            if self.seats.is_full and not self.seats.resumable(guest.hello.tokens, now_us):
+                raise Refusal(_FULL)
+        except Refusal as refusal:
+            self._turn_away(peer, str(refusal))
+        else:
+            self.post.outgoing.append(Outgoing(peer, Route.ADMIT))
+
+    def entered(self, peer: int, now_us: int) -> None:
+        """Both sides have completed the handshake."""
+        guest = self.door.guests.get(peer)
+        if guest is None or guest.hello is None or guest.player is not None:
+            return
+        seat = self.seats.resumable(guest.hello.tokens, now_us)
+        resumed = seat is not None
+        if seat is None:
+            if self.seats.is_full:  # It filled up during the handshake.
+                self._hang_up(guest, Farewell(_FULL, is_error=True))
+                return
+            seat = self.seats.add(guest.hello.name, guest.hello.party, self.entropy(TOKEN_BYTES))
+        elif seat.guest:
+            self._hang_up(seat.guest, Farewell("You joined again elsewhere.", is_error=True))
+        seat.guest, seat.address, seat.lost_us = guest, guest.address, None
+        guest.player, guest.heard_us = seat.player, now_us
+        self.listener.seated(seat, resumed=resumed)
+
+    def commands(self, peer: int, data: object, now_us: int) -> None:
+        if (guest := self.door.guests.get(peer)) is None or guest.player is None:
+            return
+        try:
+            packet = self.door.check_commands(guest, data, now_us)
+        except Refusal as refusal:
+            self.strike(peer, str(refusal), now_us)
+            return
+        guest.heard_us = now_us
+        uplink_us = now_us - packet.sent_us
+        if guest.uplink_us is not None:
+            uplink_us = min(unwrap(uplink_us, 32, guest.uplink_us), guest.uplink_us)
+        guest.uplink_us = uplink_us
+        sample_us = now_us - tick_start_us(unwrap(packet.seen_tick, 16, tick_at(now_us)))
+        sample_us = max(0, min(sample_us, _ROUND_TRIP_MAX_US))
+        guest.round_trip_us += (sample_us - guest.round_trip_us) // 8
+
+    def request(self, peer: int, data: object, now_us: int) -> None:
+        if (guest := self.door.guests.get(peer)) is None or guest.player is None:
+            return
+        try:
+            request = self.door.check_request(guest, data, now_us)
+        except Refusal as refusal:
+            self.strike(peer, str(refusal), now_us)
+            return
+        if isinstance(request, Leave):
+            self.dismiss(self.seats[guest.player], "quit", Farewell("You left.", is_error=False))
+        else:
+            self.listener.requested(self.seats[guest.player], request)
+
+    def strike(self, peer: int, fault: str, now_us: int) -> None:
+        """Count a bad message against a peer, be it found by the door or by the engine."""
+        if (guest := self.door.guests.get(peer)) is None or guest.strikes.spend(now_us):
+            return
+        farewell = Farewell(f"Dropped for sending {fault}.", is_error=True)
+        if guest.player is None:
+            self._turn_away(peer, farewell.reason)
+        else:
+            self.dismiss(self.seats[guest.player], f"dropped for sending {fault}", farewell)
+
+    def disconnected(self, peer: int, now_us: int) -> None:
+        guest = self.door.guests.pop(peer, None)
+        if guest and guest.player is not None:
+            seat = self.seats[guest.player]
+            seat.guest, seat.lost_us = None, now_us
+
+    def dismiss(self, seat: Seat, reason: str, farewell: Farewell) -> None:
+        if seat.guest:
+            self._hang_up(seat.guest, farewell)
+        seat.guest = None
+        self.seats.remove(seat.player)
+        self.listener.unseated(seat, reason)
+
+    def expel(self, address: str, farewell: Farewell) -> None:
+        for seat in self.seats:
+            if seat.address == address:
+                self.dismiss(seat, "banned", farewell)
+        for guest in list(self.door.guests.values()):
+            if guest.address == address:
+                self._turn_away(guest.peer, farewell.reason)
+
+    def expire(self, now_us: int) -> None:
+        for guest in list(self.door.guests.values()):
+            if guest.player is None and now_us - guest.heard_us > HANDSHAKE_US:
+                self._turn_away(guest.peer, "The handshake took too long.")
+            elif guest.player is not None and now_us - guest.heard_us > SILENCE_US:
+                self.disconnected(guest.peer, now_us)
+                self._hang_up(guest, Farewell("The connection went silent.", is_error=True))
+        for seat in self.seats:
+            if seat.lost_us is not None and now_us - seat.lost_us >= microseconds(self.reconnect_s):
+                self.dismiss(seat, "connection lost", Farewell("", is_error=True))
+
+    def close(self, farewell: Farewell) -> None:
+        for seat in self.seats:
+            if not seat.is_bot:
+                self.dismiss(seat, "server stopped", farewell)
+        for peer in list(self.door.guests):
+            self._turn_away(peer, farewell.reason)
+
+    def _turn_away(self, peer: int, reason: str) -> None:
+        self.door.guests.pop(peer, None)
+        data = GREETINGS.encode(Farewell(reason, is_error=True))
+        self.post.outgoing += [Outgoing(peer, Route.GREETING, data), Outgoing(peer, Route.HANG_UP)]
+
+    def _hang_up(self, guest: Guest, farewell: Farewell) -> None:
+        self.door.guests.pop(guest.peer, None)
+        self.post.outgoing.append(Outgoing(guest.peer, Route.NEWS, NEWS.encode(farewell)))
+        self.post.outgoing.append(Outgoing(guest.peer, Route.HANG_UP))

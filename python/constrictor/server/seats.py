@@ -1,0 +1,84 @@
+"""Who holds each player slot. A seat outlives its connection for a while, so it can be resumed."""
+
+import hmac
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from constrictor.server.door import Guest
+from constrictor.text import NAME_CHARS_MAX, plain_line
+from constrictor.ticks import SECOND_US
+
+QUIET_US = SECOND_US
+"""A token takes a seat only from a connection this quiet, never from a game that is running."""
+
+
+@dataclass
+class Seat:
+    player: int
+    name: str
+    party: str = ""
+    token: bytes = b""
+    """Empty for a bot."""
+    guest: Guest | None = None
+    address: str = ""
+    lost_us: int | None = None
+    watching: int | None = None
+    watch_from_tick: int = 0
+    """The dead see their own fall before they watch anyone else."""
+
+    @property
+    def is_bot(self) -> bool:
+        return not self.token
+
+
+class Seats:
+    def __init__(self, players_max: int) -> None:
+        self._seats: dict[int, Seat] = {}
+        self._players_max = players_max
+        self._vacated: dict[int, int] = {}
+
+    def __iter__(self) -> Iterator[Seat]:
+        return iter(list(self._seats.values()))
+
+    def __len__(self) -> int:
+        return len(self._seats)
+
+    def __getitem__(self, player: int) -> Seat:
+        return self._seats[player]
+
+    def __contains__(self, player: object) -> bool:
+        return player in self._seats
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._seats) >= self._players_max
+
+    def connected(self) -> list[tuple[Seat, Guest]]:
+        return [(seat, seat.guest) for seat in self._seats.values() if seat.guest]
+
+    def add(self, name: str, party: str = "", token: bytes = b"") -> Seat:
+        """Take the slot that has been free longest, so that a leaver's is not reused at once."""
+        free = (slot for slot in range(self._players_max) if slot not in self._seats)
+        player = min(free, key=lambda slot: self._vacated.get(slot, -1))
+        seat = Seat(player, self._unique(name), party.casefold(), token)
+        self._seats = dict(sorted({**self._seats, player: seat}.items()))
+        return seat
+
+    def remove(self, player: int) -> None:
+        del self._seats[player]
+        self._vacated[player] = max(self._vacated.values(), default=0) + 1
+
+    def resumable(self, tokens: tuple[bytes, ...], now_us: int) -> Seat | None:
+        for seat in self._seats.values():
+            quiet = seat.guest is None or now_us - seat.guest.heard_us > QUIET_US
+            if quiet and seat.token and any(hmac.compare_digest(seat.token, t) for t in tokens):
+                return seat
+        return None
+
+    def _unique(self, wished: str) -> str:
+        name = wished = plain_line(wished, NAME_CHARS_MAX) or "Player"
+        taken, copy = {seat.name.casefold() for seat in self._seats.values()}, 1
+        while name.casefold() in taken:
+            copy += 1
+            name = f"{wished[: NAME_CHARS_MAX - 4]} {copy}"
+        return name

@@ -1,0 +1,37 @@
+"""Game time: integer microseconds, cut into 60 ticks a second."""
+
+from typing import TypeVar
+
+from constrictor.arrays import Ints
+
+TICKS_PER_SECOND = 60
+TICK_S = 1 / TICKS_PER_SECOND
+SECOND_US = 1_000_000
+TICKS_PER_PACKET = 2
+CATCH_UP_TICKS = 30
+"""The most missed time, half a second, that anyone may make up for."""
+
+Count = TypeVar("Count", int, Ints)
+
+
+def tick_start_us(tick: Count) -> Count:
+    return tick * SECOND_US // TICKS_PER_SECOND
+
+
+def tick_at(time_us: int) -> int:
+    """Return the last tick that starts at or before this time."""
+    return ((time_us + 1) * TICKS_PER_SECOND - 1) // SECOND_US
+
+
+def ticks_in(seconds: float) -> int:
+    return round(seconds * TICKS_PER_SECOND)
+
+
+def microseconds(seconds: float) -> int:
+    return round(seconds * SECOND_US)
+
+
+def unwrap(low_bits: int, bits: int, near: int) -> int:
+    """Restore a number that was sent as its low bits, given a value that it is close to."""
+    half = 1 << (bits - 1)
+    return near + (low_bits - near + half) % (1 << bits) - half

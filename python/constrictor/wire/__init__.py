@@ -1,0 +1,1 @@
+"""The bytes that cross the network. docs/protocol.md is the overview."""

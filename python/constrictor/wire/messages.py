@@ -1,0 +1,209 @@
+"""The rare messages, sent reliably: a kind byte, then the fields in order as MessagePack.
+
+Each direction has its own list of kinds, so a client cannot speak as a server. `decode` returns a
+checked, frozen message or raises `Refusal`, whatever the bytes are.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgpack
+
+from constrictor import schema
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.match.events import Corpse, Ended, Fell, Player, Revived, Standing
+from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
+from constrictor.rules import Rules
+from constrictor.schema import Within
+from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
+
+PROTOCOL = 1
+"""Raised with any change to a message, a packet or the code that prediction shares."""
+TOKEN_BYTES = 16
+TOKENS_MAX = 4
+
+Name = Annotated[str, Within(0, NAME_CHARS_MAX)]
+Line = Annotated[str, Within(0, CHAT_CHARS_MAX)]
+Sentence = Annotated[str, Within(0, 400)]
+Blob = Annotated[bytes, Within(0, 64)]
+Coordinate = Annotated[float, Within(-100_000, 100_000)]
+Position = tuple[Coordinate, Coordinate, Coordinate]
+
+
+class Refusal(Exception):
+    """The peer's mistake, not ours."""
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """The server speaks first. Its kind and its first field never change."""
+
+    protocol: int
+    map: Annotated[str, Within(1, 100)]
+    map_digest: Annotated[str, Within(0, 64)]
+    salt: Blob
+    """Empty if there is no password."""
+    nonce: Blob
+
+
+@dataclass(frozen=True)
+class Hello:
+    protocol: int
+    map_digest: Annotated[str, Within(0, 64)]
+    name: Name
+    party: Name
+    proof: Blob
+    tokens: Annotated[tuple[Blob, ...], Within(0, TOKENS_MAX)]
+
+
+@dataclass(frozen=True)
+class Farewell:
+    reason: Sentence
+    is_error: bool
+
+
+@dataclass(frozen=True)
+class Welcome:
+    player: Player
+    token: Blob
+    mode: Name
+    rules: Rules
+
+
+@dataclass(frozen=True)
+class Seated:
+    player: Player
+    name: Name
+    is_bot: bool
+
+
+@dataclass(frozen=True)
+class Unseated:
+    player: Player
+    reason: Sentence
+
+
+@dataclass(frozen=True)
+class Lobby:
+    starts_us: int | None
+    """None while players are missing."""
+    missing: int
+
+
+@dataclass(frozen=True)
+class Started:
+    tick: int
+    zone_commitment: Blob
+
+
+@dataclass(frozen=True)
+class Scores:
+    changed: Annotated[tuple[Standing, ...], Within(0, PLAYERS_MAX)]
+
+
+@dataclass(frozen=True)
+class Status:
+    """The match at a glance, sent when it changes."""
+
+    in_play: int
+    deadline_us: int
+    hill_holder: int
+    hill_contested: bool
+
+
+@dataclass(frozen=True)
+class Returning:
+    """To a player who has died and will respawn."""
+
+    time_us: int
+
+
+@dataclass(frozen=True)
+class ItemsChanged:
+    rows: bytes
+    """Of `packets.ITEM_CHANGE`."""
+
+
+@dataclass(frozen=True)
+class Said:
+    player: Player | None
+    """None for the server."""
+    text: Line
+    team_only: bool
+
+
+@dataclass(frozen=True)
+class Marked:
+    player: Player
+    position: Position
+
+
+@dataclass(frozen=True)
+class Say:
+    text: Line
+    team_only: bool
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Ping a place for one's team."""
+
+    position: Position
+
+
+@dataclass(frozen=True)
+class WatchNext:
+    step: Annotated[int, Within(-1, 1)]
+
+
+@dataclass(frozen=True)
+class Leave:
+    pass
+
+
+class Codec:
+    def __init__(self, kinds: Sequence[type], bytes_max: int) -> None:
+        self.kinds, self.bytes_max = tuple(kinds), bytes_max
+
+    def encode(self, message: object) -> bytes:
+        fields: bytes = msgpack.packb(schema.flatten(message, named=False))
+        return bytes([self.kinds.index(type(message))]) + fields
+
+    def decode(self, data: object) -> Any:
+        if not isinstance(data, bytes) or not 1 < len(data) <= self.bytes_max:
+            raise Refusal("a message of the wrong type or size")
+        if data[0] >= len(self.kinds):
+            raise Refusal("a message of an unknown kind")
+        try:
+            return schema.build(self.kinds[data[0]], msgpack.unpackb(data[1:]))
+        except (ValueError, msgpack.UnpackException) as error:
+            raise Refusal(f"a malformed {self.kinds[data[0]].__name__} message") from error
+
+
+def protocol_of(greeting: object) -> int | None:
+    """Read the version from a Challenge or Hello of any release, whatever else it holds."""
+    if isinstance(greeting, bytes) and len(greeting) >= 3 and greeting[0] == 0:
+        is_short_list, is_small_number = greeting[1] & 0xF0 == 0x90, greeting[2] < 0x80
+        if is_short_list and is_small_number:
+            return greeting[2]
+    return None
+
+
+def version_mismatch(*, server: int | None, client: int | None) -> str:
+    return (
+        f"The server speaks protocol {server} and this game speaks {client}. "
+        "Both need the same version of Constrictor."
+    )
+
+
+GREETINGS = Codec([Challenge, Farewell], bytes_max=2048)
+HELLOS = Codec([Hello], bytes_max=1024)
+REQUESTS = Codec([Say, Mark, WatchNext, Leave], bytes_max=1024)
+NEWS = Codec(
+    [
+        *(Welcome, Farewell, Seated, Unseated, Lobby, Started, Ended, Scores, Status, Returning),
+        *(Shrink, Flight, Airdrop, Hill, Fell, Corpse, Revived, ItemsChanged, Said, Marked),
+    ],
+    bytes_max=32 * 1024,
+)

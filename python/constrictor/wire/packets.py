@@ -1,0 +1,198 @@
+"""The two frequent packets, sent unreliably 30 times a second: commands up and snapshots down."""
+
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor.arrays import Floats, Ints, Records
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.layout import Layout
+from constrictor.play import body
+from constrictor.play.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX
+from constrictor.rules import WEAPON_SLOTS
+from constrictor.ticks import CATCH_UP_TICKS
+from constrictor.wire.messages import Refusal
+
+PACKET_BYTES_MAX = 1150
+"""With the engine's and ENet's headers, under 1,200 bytes, so never fragmented."""
+
+INTERPOLATION_MAX_US = 150_000
+"""The most that a client may draw others behind the freshest snapshots it gets."""
+
+COMMANDS_HEADER = struct.Struct("<IIH")  # newest command's number; client's clock; tick last seen
+REDUNDANT_COMMANDS = 6
+COMMANDS_PER_PACKET_MAX = CATCH_UP_TICKS + REDUNDANT_COMMANDS
+_COMMAND = struct.Struct("<HbbHhBH")
+
+SNAPSHOT_HEADER = np.dtype(
+    [
+        ("tick", "<u4"),
+        ("last_run", "<u2"),  # low bits of the number of this client's last command run
+        ("sent_after", "<u2"),  # how long after the tick's start this left, in SENT_AFTER_UNIT_US
+        ("uplink_us", "<u4"),  # low bits of the least (server's arrival - client's sending) lately
+        ("flags", "u1"),
+        ("subject", "u1"),  # whose eyes these are: the client's own, or the watched player's
+        ("poses", "u1"),  # how many follow the body; cues fill the rest
+    ]
+)
+HAS_UPLINK, HAS_BODY = 1, 2
+SENT_AFTER_UNIT_US = 100
+
+POSE = np.dtype(
+    [
+        ("player", "u1"),
+        ("position", "<i2", 3),
+        ("yaw", "u1"),
+        ("pitch", "i1"),
+        ("state", "u1"),  # stance in the low 3 bits, then the flags below
+        ("gear", "u1"),  # weapon in the low 4 bits, task in the next 3, then PROTECTED
+    ]
+)
+CROUCHED, GROUNDED, SWIMMING, AIMING, ODD_LIFE = (1 << bit for bit in range(3, 8))
+PROTECTED = 1 << 7
+
+CUE = np.dtype([("kind", "u1"), ("player", "u1"), ("detail", "u1"), ("position", "<i2", 3)])
+SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT = range(6)
+"""Cues are brief and cosmetic, so a lost one is not sent again.
+
+SHOT: `player` fired weapon `detail` (0 is a punch) towards `position`.
+HIDDEN_SHOT, HIDDEN_STEP: someone unseen is in the coarse cell at `position`.
+HIT, HEADSHOT: the subject dealt `detail` damage to `player`.
+HURT: the subject took `detail` damage, from the coarse cell at `position` if `player` is given.
+"""
+NO_PLAYER = 255
+COARSE_CELL_M = 12.0
+
+CUES_PER_PACKET_MAX = 14
+POSES_PER_PACKET_MAX = (
+    PACKET_BYTES_MAX
+    - SNAPSHOT_HEADER.itemsize
+    - body.BODY.itemsize
+    - CUES_PER_PACKET_MAX * CUE.itemsize
+) // POSE.itemsize
+
+GROUND_ITEM = np.dtype([("position", "<i2", 3), ("kind", "u1"), ("loaded", "u1")])
+ITEM_CHANGE = np.dtype([("row", "<u2"), ("item", GROUND_ITEM)])
+
+
+class Grid:
+    """Quantises positions to 16 bits an axis, as finely as the map's size allows."""
+
+    def __init__(self, layout: Layout) -> None:
+        area = layout.play_area
+        self._centre = np.array([area.x, layout.top_m, area.z])
+        self.step_m = max(area.radius_m + 32, 256) / 32767
+
+    def pack(self, positions: Floats) -> Ints:
+        steps = np.rint((positions - self._centre) / self.step_m)
+        packed: Ints = np.minimum(np.maximum(steps, -32767), 32767).astype(np.int16)
+        return packed
+
+    def unpack(self, steps: Ints) -> Floats:
+        positions: Floats = steps * self.step_m + self._centre
+        return positions
+
+    def pack_coarse(self, positions: Floats) -> Ints:
+        """A fixed lattice, not noise: noise could be averaged away."""
+        return self.pack((np.floor(positions / COARSE_CELL_M) + 0.5) * COARSE_CELL_M)
+
+
+class CommandPacket(NamedTuple):
+    newest: int
+    sent_us: int
+    seen_tick: int
+    commands: bytes
+    """Consecutive commands, oldest first."""
+
+    def encode(self) -> bytes:
+        low_bits = self.newest, self.sent_us % 2**32, self.seen_tick % 2**16
+        return COMMANDS_HEADER.pack(*low_bits) + self.commands
+
+
+def decode_commands(data: object) -> CommandPacket:
+    """Check the packet's type and size. `check_commands` checks the new ones' ranges."""
+    if not isinstance(data, bytes):
+        raise Refusal("commands of the wrong type")
+    count, spare = divmod(len(data) - COMMANDS_HEADER.size, COMMAND.itemsize)
+    if spare or not 1 <= count <= COMMANDS_PER_PACKET_MAX:
+        raise Refusal("commands of the wrong size")
+    newest, sent_us, seen_tick = COMMANDS_HEADER.unpack_from(data)
+    return CommandPacket(newest, sent_us, seen_tick, data[COMMANDS_HEADER.size :])
+
+
+def check_commands(commands: bytes) -> None:
+    for buttons, _, _, _, pitch, slot, _ in _COMMAND.iter_unpack(commands):
+        if buttons > ALL_BUTTONS or abs(pitch) > PITCH_MAX or slot > WEAPON_SLOTS:
+            raise Refusal("a command out of range")
+
+
+class Snapshot(NamedTuple):
+    tick: int
+    last_run: int
+    sent_after_us: int
+    uplink_us: int | None
+    subject: int
+    body: Records | None
+    poses: Records
+    cues: Records
+
+
+def decode_snapshot(data: object) -> Snapshot:
+    at = SNAPSHOT_HEADER.itemsize
+    if not isinstance(data, bytes) or not at <= len(data) <= PACKET_BYTES_MAX:
+        raise Refusal("a snapshot of the wrong type or size")
+    header = np.frombuffer(data, SNAPSHOT_HEADER, 1)[0].item()
+    tick, last_run, sent_after, uplink_us, flags, subject, pose_count = header
+    poses_at = at + body.BODY.itemsize * bool(flags & HAS_BODY)
+    cues_at = poses_at + pose_count * POSE.itemsize
+    if cues_at > len(data) or (len(data) - cues_at) % CUE.itemsize:
+        raise Refusal("a snapshot of the wrong size")
+    own = np.frombuffer(data, body.BODY, 1, at).copy() if flags & HAS_BODY else None
+    poses = np.frombuffer(data[poses_at:cues_at], POSE)
+    if subject >= PLAYERS_MAX or (poses["player"] >= PLAYERS_MAX).any():
+        raise Refusal("a snapshot of players that cannot exist")
+    return Snapshot(
+        tick,
+        last_run,
+        sent_after * SENT_AFTER_UNIT_US,
+        uplink_us if flags & HAS_UPLINK else None,
+        subject,
+        own,
+        poses,
+        np.frombuffer(data[cues_at:], CUE),
+    )
+
+
+def check_snapshot(snapshot: Snapshot, weapons: int) -> None:
+    """Refuse what would index past a table or poison the physics, should a server send it."""
+    sound = not ((snapshot.poses["gear"] & 15) >= weapons).any()
+    shots = snapshot.cues["kind"] <= HIDDEN_SHOT
+    sound &= not (snapshot.cues["detail"][shots] >= weapons).any()
+    if (own := snapshot.body) is not None:
+        motion = np.concatenate(
+            [own["position"][0], own["velocity"][0], own["health"], own["armour"]]
+        )
+        sound &= bool((np.abs(motion) < 1e6).all() and (own["weapons"] < weapons).all())
+        sound &= bool(own["slot"][0] < WEAPON_SLOTS and own["beat"][0] < 3)
+    if not sound:
+        raise Refusal("a snapshot out of range")
+
+
+def poses_of(bodies: Records, protected: Records, grid: Grid) -> Records:
+    """Reduce every slot's body to what others may know of it."""
+    poses = np.empty(len(bodies), POSE)
+    poses["player"] = np.arange(len(bodies))
+    poses["position"] = grid.pack(bodies["position"])
+    poses["yaw"] = (bodies["yaw"] + np.uint16(128)) >> 8
+    poses["pitch"] = bodies["pitch"] >> 7
+    poses["state"] = (
+        bodies["stance"]
+        | bodies["crouched"] * CROUCHED
+        | bodies["grounded"] * GROUNDED
+        | bodies["swimming"] * SWIMMING
+        | ((bodies["buttons"] & AIM) > 0) * AIMING
+        | (bodies["life"] & 1) * np.uint8(ODD_LIFE)
+    )
+    poses["gear"] = body.in_hand(bodies) | bodies["task"] << 4 | protected * PROTECTED
+    return poses

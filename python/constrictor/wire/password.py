@@ -1,0 +1,15 @@
+"""Proves that a client knows the password without sending it."""
+
+import hashlib
+import hmac
+
+_ROUNDS = 100_000
+
+
+def stretch(password: str, salt: bytes) -> bytes:
+    """Make each guess slow for an eavesdropper who has a proof to test guesses against."""
+    return hashlib.pbkdf2_hmac("sha256", password.encode("utf-8", "replace"), salt, _ROUNDS)
+
+
+def prove(key: bytes, nonce: bytes) -> bytes:
+    return hmac.digest(key, nonce, "sha256")

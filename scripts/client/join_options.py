@@ -1,0 +1,23 @@
+"""Reads the `join` command's flags."""
+
+import os
+from argparse import Namespace
+
+from constrictor.client.handshake import Identity
+from constrictor.client.session import Pilot
+from constrictor.wire.bad_link import Conditions
+from scripts.client.client import Visit
+from scripts.log_file import LogFile
+
+
+def visit_from(options: Namespace, pilot: Pilot, default_name: str = "Player") -> Visit:
+    """Raises OSError if the log cannot be opened."""
+    password = options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+    return Visit(
+        options.address,
+        Identity(options.name or default_name, options.party, password),
+        None if options.autopilot else pilot,
+        drawn=not options.headless,
+        conditions=Conditions(options.lag, options.jitter, options.loss / 100),
+        log=LogFile(options.log),
+    )

@@ -1,0 +1,33 @@
+"""Reads the command line, and opens the scene that runs the command."""
+
+from argparse import Namespace
+
+from constrictor.command_line import needs_window, parse
+from constrictor.rules_file import print_rules
+from godot import OS, Node, PackedScene, ResourceLoader, exposed
+
+WINDOW_SCENE = "res://scenes/app.tscn"
+HEADLESS_SCENES = {
+    "server": "res://scenes/server.tscn",
+    "join": "res://scenes/headless_client.tscn",
+    "swarm": "res://scenes/swarm.tscn",
+    "bake": "res://scenes/maps/tools/bake.tscn",
+}
+
+
+@exposed
+class Main(Node):
+    def _ready(self) -> None:
+        options = parse(OS.get_cmdline_user_args())
+        if options.command == "rules":
+            self.get_tree().quit(print_rules(options.config))
+            return
+        scene = ResourceLoader.load(_scene_for(options))
+        assert isinstance(scene, PackedScene)
+        command = scene.instantiate()
+        setattr(command, "options", options)  # noqa: B010 - each scene's script declares it
+        self.add_child(command)
+
+
+def _scene_for(options: Namespace) -> str:
+    return WINDOW_SCENE if needs_window(options) else HEADLESS_SCENES[options.command]

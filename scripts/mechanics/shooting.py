@@ -1,0 +1,21 @@
+"""Shooting: runs the fire-rate accumulator on each Command, on the server and on the client."""
+
+from constrictor.arrays import Records
+from constrictor.play import hands
+from constrictor.play.armoury import Armoury
+from constrictor.rules import Rules
+from godot import Node, exposed, signal
+
+
+@exposed
+class Shooting(Node):
+    fired = signal("shots")
+    """On a client this also sounds when a correction replays a shot."""
+
+    def use_hands(
+        self, bodies: Records, commands: Records, rules: Rules, armoury: Armoury
+    ) -> hands.Attacks:
+        attacks = hands.use_hands(bodies, commands, rules, armoury)
+        if shots := int(attacks.shots.sum()):
+            self.fired.emit(shots)
+        return attacks

@@ -1,0 +1,34 @@
+"""What every command needs of its process: a clock, a way to be stopped, and a way to fail."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable
+
+from godot import OS, Node
+
+
+def monotonic_us() -> int:
+    return time.monotonic_ns() // 1000
+
+
+def on_stop_signal(stop: Callable[[], None]) -> None:
+    """Call `stop` on Ctrl-C or SIGTERM. It can run between any two lines: only set a flag."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        ignored_on_purpose = (
+            name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
+        )
+        if number and not ignored_on_purpose:
+            signal.signal(number, lambda *_: stop())
+
+
+def pace_by_hand() -> None:
+    """With nothing to draw the engine sleeps 7 ms a frame, which would blur every timestamp."""
+    OS.low_processor_usage_mode_sleep_usec = 0
+
+
+def fail(node: Node, message: object, code: int = 1) -> None:
+    print(f"constrictor: {message}", file=sys.stderr)
+    node.set_process(False)
+    node.get_tree().quit(code)

@@ -1,0 +1,56 @@
+"""The server's terminal: it tells what happens, and takes typed commands."""
+
+import os
+import queue
+import threading
+from collections.abc import Callable
+
+from constrictor.server import admin
+from constrictor.server.host import Host
+from constrictor.server.narration import Narrator
+
+LINE_BYTES_MAX = 1024
+LINES_WAITING_MAX = 64
+
+
+class Console:
+    def __init__(self, stop: Callable[[], None], *, until_input_ends: bool) -> None:
+        self._stop, self._until_input_ends = stop, until_input_ends
+        self._lines: queue.Queue[str] = queue.Queue(LINES_WAITING_MAX)
+        self._narrator = Narrator()
+        if not _is_in_background():
+            threading.Thread(target=self._read, daemon=True).start()
+
+    def narrate(self, entry: object, host: Host) -> None:
+        if line := self._narrator.line_for(entry, host):
+            print(line)
+
+    def run_commands(self, host: Host) -> None:
+        while not self._lines.empty():
+            line = self._lines.get()
+            if line.strip() == "stop":
+                self._stop()
+            elif reply := admin.run(line, host):
+                print(reply)
+
+    def _read(self) -> None:
+        """Unbuffered, since a thread that holds `sys.stdin`'s lock would abort Python's exit."""
+        pending = b""
+        try:
+            while chunk := os.read(0, LINE_BYTES_MAX):
+                *lines, pending = (pending + chunk).split(b"\n")
+                pending = pending[:LINE_BYTES_MAX]
+                for line in lines:
+                    self._lines.put(line.decode("utf-8", "replace"))
+        except OSError:
+            pass  # There is no input to read.
+        if self._until_input_ends:
+            self._stop()
+
+
+def _is_in_background() -> bool:
+    """A background job that reads its terminal is suspended."""
+    try:
+        return os.tcgetpgrp(0) != os.getpgrp()
+    except (AttributeError, OSError):
+        return False

@@ -1,0 +1,60 @@
+"""Rations the error lines that the engine prints for malformed RPCs, and finds who caused them."""
+
+from typing import Any
+
+from constrictor.server.door import Allowance
+from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
+
+LINES_AT_ONCE_MAX = 100
+LINES_PER_MINUTE_MAX = 6
+_LINE_CHARS = 200
+"""A line can quote what the peer sent, so a long one is charged as several."""
+
+
+@exposed
+class ErrorWatch(Logger):
+    """The engine refuses a bad RPC before any script runs; a logger is the only way to hear of it.
+
+    Once the ration is spent the engine's errors are muted, but only while it reads the network.
+    """
+
+    def start(self, api: SceneMultiplayer, now_us: int) -> None:
+        self._api, self._now_us = api, now_us
+        self._ration = Allowance(LINES_PER_MINUTE_MAX / 60, LINES_AT_ONCE_MAX, now_us)
+        self._polling = False
+        self._culprits: list[int] = []
+        OS.add_logger(self)
+
+    def stop(self) -> None:
+        OS.remove_logger(self)
+
+    def poll(self, now_us: int) -> list[int]:
+        """Poll the network, and return the sender of each packet that the engine complained of."""
+        self._now_us, self._polling = now_us, True
+        if not self._ration.has_any(now_us):
+            Engine.print_error_messages = False
+        try:
+            self._api.poll()
+        finally:
+            Engine.print_error_messages, self._polling = True, False
+        culprits, self._culprits = self._culprits, []
+        return culprits
+
+    def _log_error(
+        self,
+        function: str,
+        file: str,
+        line: int,
+        code: str,
+        rationale: str,
+        editor_notify: bool,
+        error_type: int,
+        script_backtraces: list[ScriptBacktrace] | Any,
+    ) -> None:
+        if not self._polling:
+            return
+        if sender := self._api.get_remote_sender_id():
+            self._culprits.append(sender)
+        self._ration.charge(1 + (len(code) + len(rationale)) // _LINE_CHARS)
+        if not self._ration.has_any(self._now_us):
+            Engine.print_error_messages = False

@@ -1,0 +1,110 @@
+"""The server's ENet socket: carries what arrives to `Reception`, and the post back out."""
+
+import errno
+import os
+import socket
+
+from constrictor.command_line import PLAYERS_MAX
+from constrictor.server.door import HANDSHAKE_US, HANDSHAKES_MAX
+from constrictor.server.post import Outgoing, Route
+from constrictor.server.reception import Reception
+from constrictor.ticks import SECOND_US
+from godot import OK, ENetMultiplayerPeer, ENetPacketPeer
+from scripts.net import enet
+from scripts.net.link import Link
+from scripts.server.error_watch import ErrorWatch
+
+HANG_UP_WAIT_US = 2 * SECOND_US
+"""A peer that is sent away gets this long to acknowledge its farewell."""
+
+
+class ListenError(Exception):
+    pass
+
+
+class Listener:
+    def __init__(self, link: Link, bind: str, port: int) -> None:
+        self.address = _check_free(bind, port)
+        self._link, self._api, self._socket = link, link.api, ENetMultiplayerPeer()
+        self._socket.set_bind_ip(self.address)
+        if self._socket.create_server(port, PLAYERS_MAX + HANDSHAKES_MAX) != OK:
+            raise ListenError(f"cannot listen on {bind}:{port}")
+        self.port = self._socket.host.get_local_port()
+        self._peers: dict[int, ENetPacketPeer] = {}
+        self._leaving: dict[int, int] = {}
+        self._now_us = 0
+        self._errors = ErrorWatch()
+
+    @property
+    def is_drained(self) -> bool:
+        return not self._leaving
+
+    def serve(self, reception: Reception, now_us: int) -> None:
+        self._reception, api, link = reception, self._api, self._link
+        api.auth_timeout = 2 * HANDSHAKE_US / SECOND_US
+        api.auth_callback = lambda peer, data: reception.greeted(peer, data, self._now_us)
+        api.peer_authenticating.connect(self._connected)
+        api.peer_connected.connect(lambda peer: reception.entered(peer, self._now_us))
+        api.peer_disconnected.connect(self._disconnected)
+        api.peer_authentication_failed.connect(self._disconnected)
+        api.peer_packet.connect(lambda peer, _: reception.strike(peer, "raw packets", self._now_us))
+        link.on_commands = lambda peer, data: reception.commands(peer, data, self._now_us)
+        link.on_request = lambda peer, data: reception.request(peer, data, self._now_us)
+        api.multiplayer_peer = self._socket
+        self._errors.start(api, now_us)
+
+    def poll(self, now_us: int) -> None:
+        self._now_us = now_us
+        for peer in self._errors.poll(now_us):
+            self._reception.strike(peer, "malformed RPCs", now_us)
+        for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:
+            self._disconnected(peer)
+            self._api.disconnect_peer(peer)
+
+    def send(self, post: list[Outgoing]) -> None:
+        rpc_id, peers = self._link.rpc_id, self._peers
+        for peer, route, data in post:
+            # ENet ends a connection a moment before it says so, and complains of a send between.
+            if peer not in peers or peers[peer].get_state() != ENetPacketPeer.STATE_CONNECTED:
+                continue
+            if route is Route.SNAPSHOT:
+                rpc_id(peer, "snapshot", data)
+            elif route is Route.NEWS:
+                rpc_id(peer, "news", data)
+            elif route is Route.GREETING:
+                self._api.send_auth(peer, data)
+            elif route is Route.ADMIT:
+                self._api.complete_auth(peer)
+            else:
+                peers[peer].peer_disconnect_later()
+                self._leaving[peer] = self._now_us + HANG_UP_WAIT_US
+
+    def close(self) -> None:
+        self._errors.stop()
+        self._peers.clear()
+        self._link.close()
+
+    def _connected(self, peer: int) -> None:
+        self._peers[peer] = connection = self._socket.get_peer(peer)
+        enet.tune(connection)
+        self._reception.connected(peer, connection.get_remote_address(), self._now_us)
+
+    def _disconnected(self, peer: int) -> None:
+        self._peers.pop(peer, None)
+        self._leaving.pop(peer, None)
+        self._reception.disconnected(peer, self._now_us)
+
+
+def _check_free(bind: str, port: int) -> str:
+    """Try the address first, since the engine's failure names no cause. Return it as numbers."""
+    try:
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as trial:
+            trial.bind((bind, port))
+            return str(trial.getsockname()[0])
+    except (OSError, UnicodeError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            raise ListenError(f"port {port} is in use; choose another with --port") from None
+        if code == errno.EACCES:
+            raise ListenError(f"cannot listen on port {port}: {os.strerror(code)}") from None
+        raise ListenError(f"--bind {bind[:80]!r} is not an IPv4 address of this computer") from None

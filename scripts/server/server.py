@@ -1,0 +1,166 @@
+"""The dedicated server: loads the map, listens, and runs the `Host` sixty times a second."""
+
+import gc
+import os
+import time
+from argparse import Namespace
+
+from constrictor import match_log, streams
+from constrictor.match.match import Drivers, Venue
+from constrictor.match.modes import MODES
+from constrictor.play.armoury import Armoury
+from constrictor.rules_file import RulesError, load_rules
+from constrictor.server.host import Host, Options, Unplayable
+from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
+from godot import Node, exposed, signal
+from scripts.log_file import LogFile
+from scripts.maps.map_world import MapWorld
+from scripts.mechanics.respawner import Respawner
+from scripts.mechanics.safe_zone import SafeZone
+from scripts.mechanics.shooting import Shooting
+from scripts.net.link import Link
+from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
+from scripts.server.console import Console
+from scripts.server.listener import Listener, ListenError
+
+BEHIND_MAX_US = SECOND_US
+"""Ticks missed beyond this are not made up: the server's clock is set back instead."""
+_FAST_TICKS_PER_FRAME = 60
+_SAMPLE_TICKS = TICKS_PER_SECOND // 10
+_IDLE_SLEEP_S = 0.05
+
+
+@exposed
+class Server(Node):
+    ticked = signal("tick")
+
+    options: Namespace
+    host: Host | None = None
+
+    def _ready(self) -> None:
+        self.set_process(False)
+        self._stopping = False
+        on_stop_signal(self.stop)
+        self._world, options = self.get_node_as("World", MapWorld), self.options
+        try:
+            self._rules = load_rules(options.config)
+            self._listener = Listener(self.get_node_as("Link", Link), options.bind, options.port)
+            self._log = LogFile(options.log)
+        except (RulesError, ListenError) as error:
+            fail(self, error, 2 if isinstance(error, RulesError) else 1)
+            return
+        except OSError as error:
+            fail(self, f"cannot write {error.filename}: {error.strerror}")
+            return
+        self._console = Console(self.stop, until_input_ends=options.until_input_ends)
+        self._world.progressed.connect(print)
+        self._world.failed.connect(lambda reason: fail(self, reason))
+        self._world.loaded.connect(self._open)
+        name = options.map or MODES[options.mode].default_map
+        self._world.load_map(name, drawn=False, navigation=options.bots > 0)
+        self.set_process(True)
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def now_us(self) -> int:
+        return tick_start_us(self._tick) if self.options.fast else monotonic_us() - self._epoch_us
+
+    def _open(self) -> None:
+        options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
+        respawner = self.get_node_as("Respawner", Respawner)
+        shooting = self.get_node_as("Shooting", Shooting)
+        seeded = options.seed is not None
+        secret = (
+            streams.secret_from_seed(options.seed) if seeded else os.urandom(streams.SECRET_BYTES)
+        )
+        password = options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+        try:
+            host = Host(
+                Venue(options.mode, self._rules, self._world.layout, self._world),
+                Options(secret, options.bots, options.min_players, options.matches, password),
+                os.urandom,
+                Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
+            )
+        except Unplayable as error:
+            fail(self, error)
+            return
+        self.host, self._armoury = host, Armoury(self._rules)
+        pace_by_hand()
+        gc.collect()
+        gc.freeze()  # What exists now lives for good; the collector need never walk it again.
+        self._tick, self._epoch_us = 0, monotonic_us()
+        self._listener.serve(host.reception, 0)
+        self._log.write([{"event": "listening", "port": self._listener.port}], 0, self._epoch_us)
+        print(f"Listening on {self._listener.address}:{self._listener.port}")
+
+    def _process(self, delta: float) -> None:
+        host = self.host
+        if host is None:
+            if self._stopping:
+                self.get_tree().quit()
+        elif host.is_finished:
+            self._wind_down()
+        elif self._stopping:
+            host.stop("The server was stopped.")
+            self._flush(host)
+        elif self.options.fast:
+            for _ in range(_FAST_TICKS_PER_FRAME):
+                if not host.is_finished:
+                    self._run_tick(host)
+        else:
+            self._wait_for_tick(host)
+
+    def _wait_for_tick(self, host: Host) -> None:
+        if host.is_idle:
+            time.sleep(_IDLE_SLEEP_S)
+        early_us = tick_start_us(self._tick + 1) - self.now_us()
+        if early_us > 0:
+            time.sleep(early_us / SECOND_US)
+        elif -early_us > BEHIND_MAX_US:
+            self._epoch_us -= early_us
+        self._run_tick(host)
+        while host.is_idle and self.now_us() >= tick_start_us(self._tick + 1):
+            self._run_tick(host)
+
+    def _run_tick(self, host: Host) -> None:
+        self._tick += 1
+        self._listener.poll(self.now_us())
+        self._console.run_commands(host)
+        host.tick(self._tick, self.now_us())
+        self._flush(host)
+        if self._log.is_open and self._tick % _SAMPLE_TICKS == 0:
+            now_us, local_us = self._read_clocks()
+            self._log.write([match_log.server_sample(host, self._tick, now_us)], now_us, local_us)
+        self.ticked.emit(self._tick)
+
+    def _flush(self, host: Host) -> None:
+        self._listener.send(host.post.take())
+        journal, host.journal = host.journal, []
+        for entry in journal:
+            self._console.narrate(entry, host)
+        if journal and self._log.is_open:
+            lines = (
+                x for entry in journal for x in match_log.server_lines(entry, host, self._armoury)
+            )
+            self._log.write(lines, *self._read_clocks())
+
+    def _read_clocks(self) -> tuple[int, int]:
+        local_us = monotonic_us()
+        return self.now_us() if self.options.fast else local_us - self._epoch_us, local_us
+
+    def _wind_down(self) -> None:
+        """Stay until the farewells are acknowledged."""
+        self._tick += 1
+        self._listener.poll(self.now_us())
+        if self._listener.is_drained:
+            self.set_process(False)
+            self.get_tree().quit()
+        else:
+            time.sleep(1 / TICKS_PER_SECOND)
+
+    def _exit_tree(self) -> None:
+        if self.host is not None:
+            self._listener.close()
+        if hasattr(self, "_log"):
+            self._log.close()

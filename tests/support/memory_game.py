@@ -1,0 +1,188 @@
+"""A server and its clients in one process, on a fake clock, joined by in-memory bad links."""
+
+import numpy as np
+
+from constrictor.client import handshake
+from constrictor.client.autopilot import Autopilot
+from constrictor.client.clock import ServerClock
+from constrictor.client.session import Session
+from constrictor.match.match import Venue
+from constrictor.play.commands import Intent
+from constrictor.rules_file import make_rules
+from constrictor.server.host import Host, Options
+from constrictor.server.post import Route
+from constrictor.streams import secret_from_seed
+from constrictor.ticks import tick_at, tick_start_us
+from constrictor.wire.bad_link import BadLink, Conditions
+from constrictor.wire.messages import NEWS, REQUESTS, Farewell
+from support.box_world import BoxWorld, flat_layout
+
+PERFECT = Conditions()
+ARMED = {
+    "server": {"countdown_s": 0.1, "results_s": 0.5},
+    "royale": {"plane": False, "loadout": ["rifle", "pistol"], "second_life_phases": 0},
+    "respawn": {"protection_s": 0},
+    "loot": {"filled_share": 0},
+}
+
+
+class Steady:
+    """A pilot who holds whatever `intent` is set to."""
+
+    def __init__(self):
+        self.intent = Intent()
+
+    def command(self, view):
+        return self.intent.command()
+
+
+class Client:
+    def __init__(self, game, peer, identity, link, fps, pilot, clock_offset_us, clock_rate):
+        self.game, self.peer, self.identity, self.pilot = game, peer, identity, pilot
+        self.up, self.down = BadLink(link, game.random), BadLink(link, game.random)
+        self.clock, self.session, self.refusal, self.token = ServerClock(), None, None, None
+        self.digest = game.venue.layout.digest
+        self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
+        self.offset_us, self.rate = clock_offset_us, clock_rate
+        self.received, self.sent, self.happenings = [], [], []
+        self.frozen = False
+        self.after_frame = lambda: None
+
+    @property
+    def view(self):
+        return self.session.view
+
+    @property
+    def player(self):
+        return self.session.player
+
+    @property
+    def body(self):
+        """As the server has it."""
+        return self.game.state.bodies[self.player]
+
+    @property
+    def local_us(self):
+        return round(self.game.now_us * self.rate) + self.offset_us
+
+    def send(self, method, *data, reliable=True):
+        self.sent += data
+        self.up.send((method, data), self.game.now_us, reliable=reliable)
+
+    def request(self, message):
+        self.send("request", REQUESTS.encode(message))
+
+    def frame(self):
+        self.next_frame_us = max(self.next_frame_us + self.frame_us, self.game.now_us)
+        for route, data in self.down.receive(self.game.now_us):
+            self.received.append((route, data))
+            self._receive(route, data)
+        if self.session and not self.session.farewell:
+            self.clock.steer(self.local_us)
+            for packet in self.session.frame(self.local_us, self.pilot):
+                self.send("commands", packet, reliable=False)
+            self.happenings += self.view.happenings
+            self.after_frame()
+
+    def _receive(self, route, data):
+        venue = self.game.venue
+        if route is Route.GREETING:
+            greeting = handshake.read_greeting(data)
+            if isinstance(greeting, Farewell):
+                self.refusal = greeting.reason
+            else:
+                self.send("greeted", handshake.answer(greeting, self.identity, self.digest))
+        elif route is Route.ADMIT:
+            self.send("entered")
+        elif route is Route.NEWS and self.session is None:
+            if isinstance(welcome := NEWS.decode(data), Farewell):
+                self.refusal = welcome.reason
+                return
+            self.token = welcome.token
+            self.session = Session(welcome, venue.layout, venue.world, self.clock, self.local_us)
+        elif route is Route.NEWS:
+            self.session.receive_news(data)
+        elif route is Route.SNAPSHOT and self.session:
+            self.session.receive_snapshot(data, self.local_us)
+
+
+class MemoryGame:
+    def __init__(self, *rules, mode="royale", boxes=(), layout=None, seed=0, start_us=0, **options):
+        layout = layout or flat_layout()
+        self.venue = Venue(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes))
+        self.random = np.random.default_rng(seed)
+        options = Options(secret_from_seed(seed), **options)
+        self.host = Host(self.venue, options, np.random.default_rng(seed + 1).bytes)
+        self.now_us, self.tick = start_us, tick_at(start_us)
+        self.clients, self.journal = {}, []
+        self.after_tick = lambda: None
+
+    @property
+    def state(self):
+        return self.host.match.state
+
+    def logged(self, kind):
+        return [entry for entry in self.journal if isinstance(entry, kind)]
+
+    def join(
+        self,
+        name="Ann",
+        link=PERFECT,
+        fps=60,
+        pilot=None,
+        address="127.0.0.1",
+        clock_offset_us=987_654_321,
+        clock_rate=1.0,
+        **identity,
+    ):
+        if pilot == "auto":
+            pilot = Autopilot(self.venue.world, self.random)
+        peer, identity = len(self.clients) + 2, handshake.Identity(name, **identity)
+        client = Client(
+            self, peer, identity, link, fps, pilot or Steady(), clock_offset_us, clock_rate
+        )
+        self.clients[peer] = client
+        self.host.reception.connected(peer, address, self.now_us)
+        return client
+
+    def start(self, count=2, **client):
+        """Join some clients, and run until they are all in play."""
+        clients = [self.join(f"P{number}", **client) for number in range(count)]
+        self.run_until(lambda: all(c.session and c.view.body["stance"] for c in clients), 10)
+        return clients
+
+    def run(self, seconds):
+        self.run_until(lambda: False, seconds, must=False)
+
+    def run_until(self, done, seconds, must=True):
+        end_us = self.now_us + round(seconds * 1e6)
+        while not done():
+            if self.now_us >= end_us:
+                assert not must, f"not within {seconds} s"
+                return
+            self._step()
+
+    def _step(self):
+        clients = [client for client in self.clients.values() if not client.frozen]
+        tick_us = tick_start_us(self.tick + 1)
+        self.now_us = max(min([tick_us, *(round(c.next_frame_us) for c in clients)]), self.now_us)
+        if self.now_us >= tick_us:
+            self._tick()
+        for client in clients:
+            if round(client.next_frame_us) <= self.now_us:
+                client.frame()
+
+    def _tick(self):
+        """Like the real server, read the sockets only as a tick starts."""
+        self.tick += 1
+        for peer, client in self.clients.items():
+            for method, data in client.up.receive(self.now_us):
+                getattr(self.host.reception, method)(peer, *data, self.now_us)
+        if not self.host.is_finished:
+            self.host.tick(self.tick, self.now_us)
+        self.journal += self.host.journal
+        self.host.journal.clear()
+        for peer, route, data in self.host.post.take():
+            reliable = route is not Route.SNAPSHOT
+            self.clients[peer].down.send((route, data), self.now_us, reliable=reliable)
+        self.after_tick()
