@@ -19,6 +19,7 @@ class Bake(Node3D):
     def _ready(self) -> None:
         bake_process.end_with_parent()
         self._exit_code = 0
+        self._world = PhysicsQueries(self)
         self._steps = self._bake_all()
 
     def _process(self, delta: float) -> None:
@@ -51,15 +52,14 @@ class Bake(Node3D):
         def report(stage: str) -> None:
             print(f"{bake_process.PROGRESS}{name}: {stage}", flush=True)
 
-        scene = catalogue.instantiate(catalogue.open_map(name))
+        scene = yield from catalogue.open_map(name)
         self.add_child(scene)
         try:
             yield from wait_for_colliders()
             key = (name, digest_map(scene), catalogue.hash_sources(name))
             with bake_store.turn_to_bake(name):
                 if (baked := bake_store.find(*key)) is None:
-                    world = PhysicsQueries(self.get_world_3d().direct_space_state)
-                    baked = bake_map(scene, world, key, report)
+                    baked = bake_map(scene, self._world, key, report)
                     bake_store.save(baked, bake_store.cache_folder())
             if out is not None:
                 bake_store.save(baked, out)

@@ -1,11 +1,14 @@
 """Which maps there are. A map is any scene that lies directly in scenes/maps/."""
 
 import hashlib
+import time
+from collections.abc import Generator
 
 from constrictor.maps.survey import MapError
-from godot import OS, FileAccess, Node, PackedScene, ResourceLoader
+from godot import OS, FileAccess, Node, PackedScene, ResourceLoader, ResourceUID
 
 FOLDER = "res://scenes/maps/"
+FRAME_SHARE_S = 0.04
 
 
 def map_names() -> list[str]:
@@ -18,18 +21,23 @@ def explain_failure(name: str, cause: object) -> str:
     return f"Cannot load the map {name[:80]!r}: {cause}. Known maps: {', '.join(map_names())}."
 
 
-def open_map(name: str) -> PackedScene:
+def open_map(name: str) -> Generator[None, None, Node]:
+    """Return a new instance of a map, yielding whenever a frame's share of the work is done."""
     if name not in map_names():
         raise MapError("there is no such map")
-    packed = ResourceLoader.load(f"{FOLDER}{name}.tscn")
-    if not isinstance(packed, PackedScene) or not packed.can_instantiate():
-        raise MapError("its scene, or a file that it uses, is damaged or missing")
-    return packed
-
-
-def instantiate(packed: PackedScene) -> Node:
-    if (scene := packed.instantiate()) is None:
-        raise MapError("its scene is damaged")
+    path, paused_s = f"{FOLDER}{name}.tscn", time.monotonic()
+    parts = []  # Holding them keeps them in the engine's cache until the map itself asks.
+    for part in _files_used_by(path):
+        if not ResourceLoader.exists(part):
+            raise MapError(f"it uses {part}, which is missing")
+        parts.append(ResourceLoader.load(part))
+        if time.monotonic() > paused_s + FRAME_SHARE_S:
+            yield
+            paused_s = time.monotonic()
+    packed = ResourceLoader.load(path)
+    yield
+    if not isinstance(packed, PackedScene) or (scene := packed.instantiate()) is None:
+        raise MapError("its scene, or a file that it uses, is damaged")
     return scene
 
 
@@ -40,6 +48,16 @@ def hash_sources(name: str) -> str:
     paths = [f"{FOLDER}{name}.tscn"]
     for path in paths:
         if path.endswith((".tscn", ".tres", ".scn", ".res")):
-            used = (entry.split("::")[-1] for entry in ResourceLoader.get_dependencies(path))
-            paths += sorted(set(used) - set(paths))
+            paths += sorted(set(_files_used_by(path)) - set(paths))
     return hashlib.sha256("".join(map(FileAccess.get_sha256, paths)).encode()).hexdigest()
+
+
+def _files_used_by(path: str) -> list[str]:
+    # An entry is a path, or "UID::type::path", whose UID still holds after the file has moved.
+    entries = [entry.split("::") for entry in ResourceLoader.get_dependencies(path)]
+    return [_path_of_uid(entry[0]) or entry[-1] for entry in entries]
+
+
+def _path_of_uid(text: str) -> str:
+    uid = ResourceUID.text_to_id(text)
+    return ResourceUID.get_id_path(uid) if ResourceUID.has_id(uid) else ""

@@ -19,6 +19,8 @@ from scripts.maps.path_finder import PathFinder
 from scripts.maps.physics_queries import PhysicsQueries
 
 ANSWER_WAIT_S = 20.0
+PATH_HEIGHT_ERROR_M = 1.7
+"""Under a player's height, so that no corner settles on the floor above."""
 
 
 @exposed
@@ -64,7 +66,13 @@ class MapWorld(Node3D):
     def find_path(self, start: Floats, goal: Floats) -> Floats:
         if self._paths is None:
             raise RuntimeError("find_path needs a map loaded with navigation=True")
-        return self._paths.find_path(start, goal)
+        # The navigation mesh only roughly follows the ground's height.
+        corners = self._paths.find_path(start, goal)
+        feet, floored = survey.settle(self._physics, corners, PATH_HEIGHT_ERROR_M)
+        return np.where(floored[:, None], feet, corners)
+
+    def _ready(self) -> None:
+        self._physics = PhysicsQueries(self)
 
     def _process(self, delta: float) -> None:
         if self._loading is None:
@@ -97,14 +105,10 @@ class MapWorld(Node3D):
     def _load(self, name: str, drawn: bool, navigation: bool) -> Generator[str | None, None, None]:
         """Each `yield` gives up the frame, with news for `progressed` if there is any."""
         yield f"Loading {name[:80]}"
-        packed = catalogue.open_map(name)
-        yield None
-        scene = self._scene = catalogue.instantiate(packed)
-        yield None
+        scene = self._scene = yield from catalogue.open_map(name)
         self.add_child(scene)
         scenery.conceal(scene)
         yield from wait_for_colliders()
-        self._physics = PhysicsQueries(self.get_world_3d().direct_space_state)
         key = (name, digest_map(scene), catalogue.hash_sources(name))
         yield None
         baked = bake_store.find(*key) or (yield from _bake(*key))

@@ -35,6 +35,7 @@ class MapMarker(Marker3D):
     tint = (1.0, 1.0, 1.0, 0.6)
     _gizmo: MeshInstance3D | None = None
     _recheck: Timer | None = None
+    _world: PhysicsQueries | None = None
 
     def facts(self) -> tuple[object, ...]:
         """The exported values that play depends on."""
@@ -53,7 +54,7 @@ class MapMarker(Marker3D):
         areas = self.get_tree().get_nodes_in_group(PLAY_AREAS)
         limits = next((node for node in areas if isinstance(node, CircleMarker)), None)
         area, water_m = (limits.circle(), limits.water_m()) if limits else (None, -math.inf)
-        world = PhysicsQueries(self.get_world_3d().direct_space_state)
+        world = self._world = self._world or PhysicsQueries(self)
         (fault,) = survey.faults(world, np.array([tuple(self.global_position)]), area, water_m)
         fault = self.size_fault() or fault
         return [f"This marker {fault}, so it will be left out."] if fault else []

@@ -24,7 +24,7 @@ LAYER_M = 1 / 16
 """The vertical resolution."""
 BORDER_M = 2.0
 """Each tile looks this far past its edges, so that it does not mistake them for ledges."""
-HEIGHT_SAMPLE_M = 4.0
+HEIGHT_SAMPLE_M = 1.5
 HEIGHT_ERROR_M = 0.3
 
 

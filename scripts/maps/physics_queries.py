@@ -7,9 +7,10 @@ from constrictor.world import Contacts, RayHits
 from godot import (
     Basis,
     CapsuleShape3D,
-    PhysicsDirectSpaceState3D,
-    PhysicsRayQueryParameters3D,
+    Node,
+    Node3D,
     PhysicsShapeQueryParameters3D,
+    RayCast3D,
     Transform3D,
     Vector3,
 )
@@ -20,41 +21,47 @@ BELOW_ONE = float(np.nextafter(1, 0))
 
 
 class PhysicsQueries:
-    def __init__(self, space: PhysicsDirectSpaceState3D) -> None:
-        self._space = space
-        self._ray = PhysicsRayQueryParameters3D()
-        self._ray.collision_mask = WORLD_LAYER
-        self._ray.hit_back_faces = False
+    """Asks about the world that `host`, which must be in the tree, is part of."""
+
+    def __init__(self, host: Node3D) -> None:
+        self._space = host.get_world_3d().direct_space_state
+        # Moving one node about is cheaper than `intersect_ray`, which builds a Dictionary a hit.
+        self._ray = ray = RayCast3D()
+        ray.enabled, ray.top_level = False, True
+        ray.collision_mask, ray.hit_back_faces, ray.exclude_parent = WORLD_LAYER, False, False
+        host.add_child(ray, False, Node.INTERNAL_MODE_BACK)
         self._capsules: dict[tuple[float, float], PhysicsShapeQueryParameters3D] = {}
         self._upright = Basis()
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
-        ray, intersect = self._ray, self._space.intersect_ray
-        set_from, set_to = ray.set_from, ray.set_to
+        ray, steps = self._ray, np.subtract(ends, starts, dtype=np.float64)
+        place, aim, cast = ray.set_position, ray.set_target_position, ray.force_raycast_update
+        has_hit, point, facing = ray.is_colliding, ray.get_collision_point, ray.get_collision_normal
         rows, found = [], []
-        for row, (x0, y0, z0, x1, y1, z1) in enumerate(np.hstack([starts, ends]).tolist()):
-            set_from(Vector3(x0, y0, z0))
-            set_to(Vector3(x1, y1, z1))
-            if hit := intersect(ray):
+        for row, (x, y, z, east, up, south) in enumerate(np.hstack([starts, steps]).tolist()):
+            place(Vector3(x, y, z))
+            aim(Vector3(east, up, south))
+            cast()
+            if has_hit():
                 rows.append(row)
-                found.append((*hit["position"], *hit["normal"]))
+                found.append((*point(), *facing()))
         fraction, normal = np.ones(len(starts)), np.zeros((len(starts), 3))
         if rows:
-            hits, origins = np.array(found), starts[rows].astype(np.float64)
-            steps = ends[rows] - origins
-            share = dot(hits[:, :3] - origins, steps) / np.maximum(dot(steps, steps), 1e-18)
+            hits, steps = np.array(found), steps[rows]
+            share = dot(hits[:, :3] - starts[rows], steps) / np.maximum(dot(steps, steps), 1e-18)
             fraction[rows], normal[rows] = share.clip(0, BELOW_ONE), hits[:, 3:]
         return RayHits(fraction, normal)
 
     def are_clear(self, starts: Floats, ends: Floats) -> Mask:
-        ray, intersect = self._ray, self._space.intersect_ray
-        set_from, set_to = ray.set_from, ray.set_to
-        clear = []
-        for x0, y0, z0, x1, y1, z1 in np.hstack([starts, ends]).tolist():
-            set_from(Vector3(x0, y0, z0))
-            set_to(Vector3(x1, y1, z1))
-            clear.append(not intersect(ray))
-        return np.array(clear, dtype=bool)
+        ray, steps = self._ray, np.subtract(ends, starts, dtype=np.float64)
+        place, aim, cast = ray.set_position, ray.set_target_position, ray.force_raycast_update
+        has_hit, blocked = ray.is_colliding, []
+        for x, y, z, east, up, south in np.hstack([starts, steps]).tolist():
+            place(Vector3(x, y, z))
+            aim(Vector3(east, up, south))
+            cast()
+            blocked.append(has_hit())
+        return ~np.array(blocked, dtype=bool)
 
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
         deepest, upright, capsules = self._space.get_rest_info, self._upright, self._capsules

@@ -42,12 +42,14 @@ def gather_surfaces(scene: Node) -> Surfaces:
 
 
 def _meshes(scene: Node) -> list[tuple[Mesh, Transform3D, list[Material | None]]]:
-    found = []
+    found: list[tuple[Mesh, Transform3D, list[Material | None]]] = []
+    materials: list[Material | None]
     for node in find_all(scene, MeshInstance3D):
         if node.mesh and node.is_visible_in_tree() and not node.is_in_group(OFF_MINIMAP):
             materials = [node.get_active_material(i) for i in range(node.mesh.get_surface_count())]
             found.append((node.mesh, node.global_transform, materials))
-    for built in (*find_all(scene, CSGShape3D), *find_all(scene, GridMap)):
+    makers: list[CSGShape3D | GridMap] = [*find_all(scene, CSGShape3D), *find_all(scene, GridMap)]
+    for built in makers:
         if built.is_visible_in_tree() and not built.is_in_group(OFF_MINIMAP):
             pairs, override = built.get_meshes(), built.get("material_override")
             for local, mesh in zip(pairs[::2], pairs[1::2], strict=True):

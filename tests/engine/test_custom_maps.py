@@ -23,6 +23,7 @@ BROKEN = [
     (YARD.replace('script = ExtResource("area")', ""), "needs one PlayArea"),
     (YARD.replace("radius_m = 25.0", "radius_m = 1e9"), "needs a radius from"),
     (YARD.replace('ExtResource("spawn")', "null"), "no spawn point"),
+    (YARD.replace("wedge.gltf", "gone.gltf"), "res://gone.gltf, which is missing"),
     (YARD[:700] + "(", "damaged"),
 ]
 

@@ -1,6 +1,6 @@
-"""Run as `PYTHONPATH=python:tools python -m mapmaker`. It overwrites edits to what it writes."""
+"""Run as `PYTHONPATH=python python -m tools.mapmaker`. It overwrites edits to what it writes."""
 
-from mapmaker import arena, island
+from tools.mapmaker import arena, island
 
 for write in (island.write, arena.write):
     write()

@@ -3,12 +3,12 @@
 import numpy as np
 
 from constrictor.maps.terrain import smoothstep
-from mapmaker import palette
-from mapmaker.carpentry import FLOOR_M, STOREY_M, Style, crate, parapet, shell, stairs
-from mapmaker.model import Model
-from mapmaker.palette import CREAM, SANDSTONE, Colour
-from mapmaker.relief import Relief
-from mapmaker.site import Site, around
+from tools.mapmaker import palette
+from tools.mapmaker.carpentry import FLOOR_M, STOREY_M, Style, crate, parapet, shell, stairs
+from tools.mapmaker.model import Model
+from tools.mapmaker.palette import CREAM, SANDSTONE, Colour
+from tools.mapmaker.relief import Relief
+from tools.mapmaker.site import Site, around
 
 HALF_M = 38
 GROUND_M = 3.0
@@ -111,11 +111,11 @@ def _gallery(model: Model, colour: Colour) -> None:
     boards = palette.patterned(colour, palette.RIBS)
     model.box((-26, 23), deck, (32, HALF_M), palette.WOOD)
     model.box((-1.8, 1.8), deck, (9, 32), palette.WOOD)
-    for x in ((-26, -21.4), (-18.6, -1.8), (1.8, 19)):
-        model.box(x, rail, (32, 32.25), boards)
+    for span in ((-26, -21.4), (-18.6, -1.8), (1.8, 19)):
+        model.box(span, rail, (32, 32.25), boards)
     for side in (-1.8, 1.6):
         model.box((side, side + 0.2), rail, (14, 26), boards)
-    for x in (-24, -13, -3, 3, 12):
+    for x in (-24.0, -13, -3, 3, 12):
         model.box((x - 0.5, x + 0.5), (0, deck[0]), (32, 33), SANDSTONE)
     for x in (-5, 6):
         model.box((x - 0.3, x + 0.3), (0, deck[0]), (35, HALF_M), SANDSTONE)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mapmaker import palette
-from mapmaker.carpentry import (
+from tools.mapmaker import palette
+from tools.mapmaker.carpentry import (
     FLOOR_M,
     SLAB_M,
     STOREY_M,
@@ -17,8 +17,8 @@ from mapmaker.carpentry import (
     stairs,
     walls,
 )
-from mapmaker.model import Model
-from mapmaker.palette import PLANKS, RIBS, patterned
+from tools.mapmaker.model import Model
+from tools.mapmaker.palette import PLANKS, RIBS, patterned
 
 GROUND_FLOOR = ("wdw", "d.", "...", "w.")
 UPPER_FLOOR = ("www", "w.", "w...w", ".w")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mapmaker import palette
-from mapmaker.model import Model, Span
-from mapmaker.palette import Colour
+from tools.mapmaker import palette
+from tools.mapmaker.model import Model, Span
+from tools.mapmaker.palette import Colour
 
 FLOOR_M = 0.15
 STOREY_M = 3.2

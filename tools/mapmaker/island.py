@@ -6,10 +6,10 @@ import numpy as np
 
 from constrictor.arrays import Floats
 from constrictor.maps.terrain import smoothstep, value_noise
-from mapmaker import palette
-from mapmaker.places import PLANS
-from mapmaker.relief import Relief
-from mapmaker.site import Site
+from tools.mapmaker import palette
+from tools.mapmaker.places import PLANS
+from tools.mapmaker.relief import Relief
+from tools.mapmaker.site import Site
 
 SEED = 11
 PLAY_RADIUS_M = 550

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from mapmaker import palette
-from mapmaker.carpentry import Style, crate, parapet, shell, stairs
-from mapmaker.model import Model, ring
-from mapmaker.palette import RIBS, patterned
+from tools.mapmaker import palette
+from tools.mapmaker.carpentry import Style, crate, parapet, shell, stairs
+from tools.mapmaker.model import Model, ring
+from tools.mapmaker.palette import RIBS, patterned
 
 
 def models() -> Iterator[Model]:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats, unit
-from mapmaker.palette import Colour
-from mapmaker.scene_text import SceneText, byte_array, numbers, pose
+from tools.mapmaker.palette import Colour
+from tools.mapmaker.scene_text import SceneText, byte_array, numbers, pose
 
 Span = tuple[float, float]
 POSITION_NORMAL_COLOUR_INDEX = 1 << 35 | 1 | 2 | 8 | 4096

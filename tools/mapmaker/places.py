@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mapmaker import palette
-from mapmaker.site import Site, around, rectangle
+from tools.mapmaker import palette
+from tools.mapmaker.site import Site, around, rectangle
 
 HOUSES = ("house_ochre", "house_rose", "house_mint")
 CONTAINERS = ("container_red", "container_blue", "container_yellow")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from constrictor.arrays import UP
-from mapmaker import palette
-from mapmaker.carpentry import crate
-from mapmaker.model import Model, ring
-from mapmaker.palette import Colour, patterned
+from tools.mapmaker import palette
+from tools.mapmaker.carpentry import crate
+from tools.mapmaker.model import Model, ring
+from tools.mapmaker.palette import Colour, patterned
 
 CONTAINERS = {"red": palette.RED, "blue": palette.BLUE, "yellow": palette.YELLOW}
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats
-from mapmaker import buildings, landmarks, props
-from mapmaker.model import Model
-from mapmaker.palette import Colour
-from mapmaker.relief import CELL_M, Relief
-from mapmaker.scene_text import SceneText, numbers, pose
+from tools.mapmaker import buildings, landmarks, props
+from tools.mapmaker.model import Model
+from tools.mapmaker.palette import Colour
+from tools.mapmaker.relief import CELL_M, Relief
+from tools.mapmaker.scene_text import SceneText, numbers, pose
 
 
 @functools.cache

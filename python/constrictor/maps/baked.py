@@ -13,7 +13,7 @@ from constrictor.geometry import Circle
 from constrictor.layout import Ground, Layout, Place
 from constrictor.maps.walkways import Walkways
 
-VERSION = 1
+VERSION = 3
 """Part of every map's digest. Raise it when a bake of the same map would come out differently."""
 
 

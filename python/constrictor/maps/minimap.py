@@ -48,7 +48,7 @@ def draw(
         picture += (water - picture) * (depth / 0.3).clip(0, 1)[..., None]
     lowest = max(water_level_m, float(surfaces.triangles[..., 1].min(initial=0)))
     picture *= _shade(np.maximum(heights, lowest), pixel_m)[..., None]
-    return (picture.clip(0, 1) * 255).round().astype(np.uint8)
+    return terrain.to_bytes(picture)
 
 
 def _shade(heights: Floats, pixel_m: float) -> Floats:

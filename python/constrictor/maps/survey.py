@@ -1,6 +1,7 @@
 """Finds out where players can stand, by asking a World."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from constrictor.arrays import UP, Floats, Mask
 from constrictor.geometry import Circle
 from constrictor.layout import Ground
 from constrictor.maps.raster import look_down, pixel_centres
-from constrictor.world import World
+from constrictor.world import Contacts, RayHits
 
 SETTLE_FROM_M = 0.9
 SETTLE_TO_M = 3.0
@@ -21,22 +22,31 @@ class MapError(Exception):
     """A map cannot be played. The message is meant for whoever chose or made it."""
 
 
-def settle(world: World, points: Floats) -> tuple[Floats, Mask]:
+class Solids(Protocol):
+    """The part of `World` that answers before any navigation has been baked."""
+
+    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits: ...
+
+    def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts: ...
+
+
+def settle(world: Solids, points: Floats, from_m: float = SETTLE_FROM_M) -> tuple[Floats, Mask]:
     """Move points to the floor. Also says which found one that can be stood on."""
-    starts, ends = points + UP * SETTLE_FROM_M, points - UP * SETTLE_TO_M
+    starts, ends = points + UP * from_m, points - UP * SETTLE_TO_M
     fraction, normal = world.cast_rays(starts, ends)
     feet = starts + (ends - starts) * fraction[:, None]
     return feet, normal[:, 1] >= figure.WALKABLE_NORMAL_Y
 
 
-def have_room(world: World, feet: Floats) -> Mask:
+def have_room(world: Solids, feet: Floats) -> Mask:
     """Whether a standing player fits at each spot."""
     height_m = figure.STANDING_HEIGHT_M - figure.STEP_M
     centres = feet + UP * (figure.STEP_M + height_m / 2)
-    return world.touch_capsules(centres, np.full(len(feet), height_m), figure.RADIUS_M).depth_m == 0
+    contacts = world.touch_capsules(centres, np.full(len(feet), height_m), figure.RADIUS_M)
+    return contacts.depth_m <= 0
 
 
-def faults(world: World, points: Floats, area: Circle | None, water_level_m: float) -> list[str]:
+def faults(world: Solids, points: Floats, area: Circle | None, water_level_m: float) -> list[str]:
     """Say what is wrong with each marker's position: an empty text where nothing is."""
     feet, floored = settle(world, points)
     checks = {
@@ -53,7 +63,7 @@ def faults(world: World, points: Floats, area: Circle | None, water_level_m: flo
     ]
 
 
-def find_ground(world: World, walkable: Floats, area: Circle, water_level_m: float) -> Ground:
+def find_ground(world: Solids, walkable: Floats, area: Circle, water_level_m: float) -> Ground:
     """Sample the lowest of the (n, 3, 3) `walkable` triangles, and check each cell for real."""
     cells = min(math.ceil(2 * area.radius_m), GROUND_CELLS_MAX)
     heights = -look_down(walkable * (1, -1, 1), area, cells).heights_m

@@ -30,7 +30,8 @@ class Stroke(NamedTuple):
 
 def smoothstep(low: float, high: float, values: Floats) -> Floats:
     share = ((values - low) / (high - low)).clip(0, 1)
-    return share * share * (3 - 2 * share)
+    eased: Floats = share * share * (3 - 2 * share)
+    return eased
 
 
 def value_noise(x: Floats, z: Floats, seed: int) -> Floats:
@@ -41,7 +42,7 @@ def value_noise(x: Floats, z: Floats, seed: int) -> Floats:
         key = ((column + east) * 7919 + (row + south) * 104_729 + seed * 15_485_863).astype(int)
         for _ in range(2):
             key = ((key ^ key >> 13) & 0xFFFFFFF) * 1_274_126_177
-        return (key >> 12 & 0xFFFF) / 0xFFFF
+        return np.asarray((key >> 12 & 0xFFFF) / 0xFFFF)
 
     across, down = smoothstep(0, 1, x - column), smoothstep(0, 1, z - row)
     north = corner(0, 0) * (1 - across) + corner(1, 0) * across
@@ -89,7 +90,8 @@ def distances_to_line(x: Floats, z: Floats, line: Floats) -> Floats:
         nearest = np.minimum(
             nearest, (east - along * step[0]) ** 2 + (south - along * step[1]) ** 2
         )
-    return np.sqrt(nearest)
+    distances: Floats = np.sqrt(nearest)
+    return distances
 
 
 def paint(strokes: Sequence[Stroke], x: Floats, z: Floats) -> NDArray[np.uint8]:
@@ -115,7 +117,11 @@ def paint(strokes: Sequence[Stroke], x: Floats, z: Floats) -> NDArray[np.uint8]:
         picture[rows, columns][depth > np.minimum(inside_m[rows, columns], 0)] = (*colour, 0)
         inside_m[rows, columns] = np.maximum(inside_m[rows, columns], depth)
     picture[..., 3] = 0.5 + inside_m / (2 * PAINT_RANGE_M)
-    return (picture.clip(0, 1) * 255).round().astype(np.uint8)
+    return to_bytes(picture)
+
+
+def to_bytes(picture: Floats) -> NDArray[np.uint8]:
+    return np.asarray((picture.clip(0, 1) * 255).round(), dtype=np.uint8)
 
 
 def _encloses(outline: Floats, x: Floats, z: Floats) -> Mask:

@@ -137,14 +137,17 @@ def _well_formed(faces: Ints) -> Ints:
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
     keys = _edge_keys(faces)
     order = np.argsort(keys, kind="stable")
-    return np.delete(faces, order[2:][keys[order[2:]] == keys[order[:-2]]] // 3, axis=0)
+    surplus = order[2:][keys[order[2:]] == keys[order[:-2]]] // 3
+    kept: Ints = np.delete(faces, surplus, axis=0)
+    return kept
 
 
 def _neighbours(faces: Ints) -> Ints:
     keys = _edge_keys(faces)
     order = np.argsort(keys, kind="stable")
     shared = keys[order[1:]] == keys[order[:-1]]
-    return np.column_stack([order[:-1][shared], order[1:][shared]]) // 3
+    pairs: Ints = np.column_stack([order[:-1][shared], order[1:][shared]]) // 3
+    return pairs
 
 
 def _components(count: int, pairs: Ints) -> Ints:
