@@ -75,7 +75,7 @@ class PythonScript(Extension):
         old, self.description = self.description, new
         if old and old.base is new.base:
             for instance in _godot.scripted_objects():
-                if instance.__class__ is old.cls:
+                if describe(type(instance)) is old:
                     instance.__class__ = new.cls
                     _godot.replace_members(instance, new.table)
         self._update_exports()
