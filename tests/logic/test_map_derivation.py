@@ -59,5 +59,4 @@ def test_a_bake_reads_back_and_a_damaged_one_reads_as_none():
     assert np.array_equal(again.layout.ground.points(), layout.ground.points())
     assert all(Baked.decode(data[:size]) is None for size in range(0, len(data), 37))
     for place in range(0, len(data), 7):
-        found = Baked.decode(data[:place] + bytes([data[place] ^ 0x55]) + data[place + 1 :])
-        assert found is None or np.array_equal(found.layout.loot, layout.loot)
+        assert Baked.decode(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]) is None

@@ -27,7 +27,7 @@ def write() -> None:
     site.open_folder("Dais")
     site.adopt(_dais(), "citadel")
     site.put("dais", 0, 0, y=GROUND_M)
-    site.hill(0, 0, 6, lift_m=DECK_M + 0.1)
+    site.hill(0, 0, 6.5, lift_m=DECK_M + 0.1)
     site.name_place("The Dais", 11)
     for turn, (name, colour) in enumerate(QUARTERS.items()):
         site.open_folder(f"{name} Quarter", yaw=90 * turn)

@@ -133,7 +133,7 @@ def _church() -> Model:
     foundation(model, half, style)
     with model.at(y=FLOOR_M):
         walls(model, half, ("wwdww", "d", "wwwww", "."), style, 6)
-        for east in (-4, 4):
+        for east in (-4.0, 4.0):
             model.box((east - 0.3, east + 0.3), (0, 0.9), (-4.7, -1.3), palette.DARK_WOOD)
             model.box((east - 0.3, east + 0.3), (0, 0.9), (1.3, 4.7), palette.DARK_WOOD)
         for east in (-6.5, 0, 6.5):
@@ -145,7 +145,7 @@ def _church() -> Model:
         floors = [("d", ".", ".", "."), *[("w", "w", ".", "w")] * 2, ("www", "w", "w.w", "w")]
         top = shell(model, tower, floors, style)
         eaves = [(-5.7, top, -4), (5.7, top, -4), (5.7, top, 4), (-5.7, top, 4)]
-        model.loft([eaves, [(0, top + 10, 0)] * 4], palette.SLATE)
+        model.loft([eaves, [(0.0, top + 10, 0)] * 4], palette.SLATE)
     return model
 
 

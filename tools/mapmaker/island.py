@@ -152,7 +152,7 @@ def _scatter_supplies(site: Site, random: np.random.Generator, roads: list[Float
                 and site.is_free(x, z, 4)
                 and site.relief.slope(x, z) < 0.2
             ):
-                site.put("crates", x, z, random.integers(360), lift_m=-0.15)
+                site.put("crates", x, z, int(random.integers(360)), lift_m=-0.15)
                 site.reserve(x, z, 3.5)
 
 

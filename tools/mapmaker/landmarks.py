@@ -89,13 +89,13 @@ def _pier() -> Model:
 def _rampart() -> Model:
     """One side of a 64 m square fort centred on the origin: gate, wall walk, stairs and turret."""
     model, stone, walk = Model("rampart"), palette.STONE, 5.0
-    for x in ((-28.5, -2.5), (2.5, 28.5)):
-        model.box(x, (-3, walk), (28.5, 32), stone)
+    for span in ((-28.5, -2.5), (2.5, 28.5)):
+        model.box(span, (-3, walk), (28.5, 32), stone)
     model.box((-2.5, 2.5), (3.8, walk), (28.5, 32), stone)
     model.box((28.5, 32), (-3, walk), (28.5, 32), stone)
     model.box((-32, 31.5), (walk, walk + 1), (31.5, 32), stone)
-    for x in range(-28, 28, 3):
-        model.box((x, x + 1.6), (walk + 1, walk + 1.9), (31.5, 32), stone)
+    for left in range(-28, 28, 3):
+        model.box((left, left + 1.6), (walk + 1, walk + 1.9), (31.5, 32), stone)
     stairs(model, (7, 15), (0, walk), (26, 28.5), stone)
     model.box((15, 18), (-1, walk), (26, 28.5), stone)
     with model.at(34, 0, 34):

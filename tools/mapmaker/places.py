@@ -153,7 +153,7 @@ PLANS = (
     Plan("Gull Harbour", 385, 70, 3, 60, _harbour),
     Plan("Fort Kestrel", -230, -210, 44, 54, _fort),
     Plan("Barley Farm", -270, 90, 10, 62, _farm),
-    Plan("Beacon Point", 300, -330, 17, 40, _beacon),
+    Plan("Beacon Point", 300, -330, 17, 41, _beacon),
     Plan("Timber Camp", -20, -330, 15, 46, _camp),
     Plan("Sun Temple", 220, 290, 14, 50, _temple),
     Plan("Radar Station", 130, -140, 58, 44, _station),

@@ -49,7 +49,7 @@ def _palm() -> Model:
         with model.at(0.9, 7, 0, frond * 360 / 7):
             root, tip = [(0, 0, 0)] * 3, [(3.4, -0.9 + frond % 2 * 0.6, 0)] * 3
             middle = [(1.7, 0.45, -0.6), (1.7, 0.8, 0), (1.7, 0.45, 0.6)]
-            model.loft([root, middle, tip], palette.LEAF, solid=False)
+            model.loft(np.array([root, middle, tip]), palette.LEAF, solid=False)
     return model
 
 

@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from constrictor.arrays import Floats
 
 PROJECT = Path(__file__).resolve().parents[2]
+DEFAULTS = {("size", "Vector3(1, 1, 1)")}
+"""The editor leaves out a value that is its property's default."""
 UID_DIGITS = "abcdefghijklmnopqrstuvwxy012345678"
 
 
@@ -62,7 +64,8 @@ class SceneText:
         self._external: dict[str, tuple[str, str]] = {}
         self._internal: dict[tuple[str, str], str] = {}
         self._names: Counter[tuple[str, str]] = Counter()
-        self._nodes = [f'[node name="{root}" type="{kind}" unique_id={_hash(path, 31)}]\n']
+        self._nodes = {".": f'[node name="{root}" type="{kind}" unique_id={_hash(path, 31)}]\n'}
+        self._ranks: dict[str, tuple[int, ...]] = {".": ()}
 
     def external(self, kind: str, path: str) -> str:
         entry = self._external.setdefault(
@@ -97,7 +100,8 @@ class SceneText:
         if at is not None and not np.allclose(at, np.eye(4)):
             values = [*np.round(at[:3, :3].ravel(), 5), *np.round(at[:3, 3], 3)]
             properties = {"transform": numbers("Transform3D", values, 5), **properties}
-        self._nodes.append(f"[{head}]\n{_lines(properties)}")
+        self._nodes[path] = f"[{head}]\n{_lines(properties)}"
+        self._ranks[path] = (*self._ranks[parent], len(self._nodes))
         return path
 
     def marker(self, name: str, script: str, parent: str, at: Floats, **properties: str) -> None:
@@ -119,10 +123,13 @@ class SceneText:
         head = f'[gd_scene format={version} uid="{_new_uid(self._path)}"]\n'
         file = PROJECT / self._path
         file.parent.mkdir(parents=True, exist_ok=True)
-        text = "\n".join(filter(None, [head, external, *resources, *self._nodes]))
+        nodes = (self._nodes[path] for path in sorted(self._nodes, key=self._ranks.__getitem__))
+        text = "\n".join(filter(None, [head, external, *resources, *nodes]))
         file.write_text(text, encoding="utf-8", newline="\n")
         return self._path
 
 
 def _lines(properties: dict[str, str]) -> str:
-    return "".join(f"{name} = {value}\n" for name, value in properties.items())
+    return "".join(
+        f"{name} = {value}\n" for name, value in properties.items() if (name, value) not in DEFAULTS
+    )

@@ -112,7 +112,7 @@ class Site:
         self.reserve(x, z, 2)
 
     def name_place(self, title: str, radius_m: float, x: float = 0, z: float = 0) -> None:
-        self._mark("Place", "named_place", x, z, 0, title=f'"{title}"', radius_m=f"{radius_m:.1f}")
+        self._mark("Place", "named_place", x, z, 0, radius_m=f"{radius_m:.1f}", title=f'"{title}"')
 
     def save(self) -> None:
         self._scene.save()
@@ -131,7 +131,8 @@ class Site:
 
 
 def rectangle(x: float, z: float, half_x: float, half_z: float) -> Floats:
-    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.array([half_x, half_z]) + (x, z)
+    signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    return np.array([(x + east * half_x, z + south * half_z) for east, south in signs])
 
 
 def around(count: int, radius_m: float) -> list[tuple[float, float]]:

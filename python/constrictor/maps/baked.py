@@ -1,9 +1,8 @@
 """All that a bake derives from a map, and the bytes it is kept in: arrays and JSON, no pickles."""
 
+import hashlib
 import io
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,8 @@ from constrictor.geometry import Circle
 from constrictor.layout import Ground, Layout, Place
 from constrictor.maps.walkways import Walkways
 
-VERSION = 3
+CHECKSUM_BYTES = 32
+VERSION = 1
 """Part of every map's digest. Raise it when a bake of the same map would come out differently."""
 
 
@@ -48,30 +48,30 @@ class Baked:
             minimap=self.minimap,
             **vars(self.walkways),
         )
-        return file.getvalue()
+        return hashlib.sha256(file.getvalue()).digest() + file.getvalue()
 
     @classmethod
     def decode(cls, data: bytes) -> "Baked | None":
         """Return None for a damaged file, which only has to be baked again."""
-        try:
-            with np.load(io.BytesIO(data)) as file:
-                facts = json.loads(file["facts"].tobytes())
-                west_m, north_m, cell_m = facts["grid"]
-                layout = Layout(
-                    name=facts["name"],
-                    digest=facts["digest"],
-                    play_area=Circle(*facts["play_area"]),
-                    water_level_m=facts["water_level_m"],
-                    top_m=facts["top_m"],
-                    ground=Ground(west_m, north_m, cell_m, file["ground"]),
-                    spawns=file["spawns"],
-                    loot=file["loot"],
-                    hills=file["hills"],
-                    places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
-                )
-                walkways = Walkways(
-                    file["vertices"], file["triangles"], file["patches"], file["borders"]
-                )
-                return cls(layout, walkways, file["minimap"], facts["sources"])
-        except (ValueError, KeyError, TypeError, EOFError, OSError, zipfile.BadZipFile, zlib.error):
+        checksum, archive = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
+        if hashlib.sha256(archive).digest() != checksum:
             return None
+        with np.load(io.BytesIO(archive)) as file:
+            facts = json.loads(file["facts"].tobytes())
+            west_m, north_m, cell_m = facts["grid"]
+            layout = Layout(
+                name=facts["name"],
+                digest=facts["digest"],
+                play_area=Circle(*facts["play_area"]),
+                water_level_m=facts["water_level_m"],
+                top_m=facts["top_m"],
+                ground=Ground(west_m, north_m, cell_m, file["ground"]),
+                spawns=file["spawns"],
+                loot=file["loot"],
+                hills=file["hills"],
+                places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
+            )
+            walkways = Walkways(
+                file["vertices"], file["triangles"], file["patches"], file["borders"]
+            )
+            return cls(layout, walkways, file["minimap"], facts["sources"])
