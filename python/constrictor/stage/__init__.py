@@ -1,0 +1,1 @@
+"""The art and sound as numbers: meshes, poses, camera moves and waveforms. No engine needed."""
