@@ -57,6 +57,7 @@ class Bake(Node3D):
         try:
             yield from wait_for_colliders()
             key = (name, digest_map(scene), catalogue.hash_sources(name))
+            report("starting")
             with bake_store.turn_to_bake(name):
                 if (baked := bake_store.find(*key)) is None:
                     baked = bake_map(scene, self._world, key, report)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from constrictor.maps.terrain import Stroke
-from godot import Color, Engine, Path3D, export, exposed
+from godot import Color, Engine, Node, Path3D, Timer, export, exposed
+from scripts.maps.marker import RECHECK_S
 from scripts.maps.transforms import transformed
 
 
@@ -14,9 +15,14 @@ class GroundPaint(Path3D):
     colour = export(Color, default=Color(0.5, 0.5, 0.5, 1.0))
     width_m = export(float, default=6.0)
 
+    _painted: tuple[object, ...] = ()
+
     def _ready(self) -> None:
         if Engine.is_editor_hint():
-            self.curve_changed.connect(self._repaint)
+            recheck = Timer()
+            recheck.autostart, recheck.wait_time = True, RECHECK_S
+            recheck.timeout.connect(self._repaint_if_edited)
+            self.add_child(recheck, False, Node.INTERNAL_MODE_BACK)
 
     def stroke(self) -> Stroke:
         curve, colour = self.curve, self.colour
@@ -25,6 +31,9 @@ class GroundPaint(Path3D):
         filled = curve is not None and curve.closed
         return Stroke(line, (colour.r, colour.g, colour.b), self.width_m, filled)
 
-    def _repaint(self) -> None:
-        if self.owner is not None and self.is_inside_tree():
+    def _repaint_if_edited(self) -> None:
+        """Painting is too slow to follow every step of a drag."""
+        line, *style = self.stroke()
+        before, self._painted = self._painted, (line.tobytes(), *style)
+        if before and before != self._painted and self.owner is not None:
             self.owner.propagate_call("repaint")

@@ -42,6 +42,8 @@ class Terrain(CollisionShape3D):
     def _ready(self) -> None:
         if Engine.is_editor_hint():
             self.redraw()
+            if self.shape is not None:
+                self.shape.changed.connect(self.redraw)
 
     def _get_configuration_warnings(self) -> list[str]:
         return [] if isinstance(self.shape, HeightMapShape3D) else ["Needs a HeightMapShape3D."]

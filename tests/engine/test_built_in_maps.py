@@ -8,6 +8,10 @@ import pytest
 from constrictor import figure
 from constrictor.arrays import UP
 from constrictor.maps import survey
+from constrictor.play import body
+from constrictor.play.commands import COMMAND, STICK_MAX, TURN, UNITS_PER_RADIAN, angles_of
+from constrictor.play.mover import Terrain, move
+from constrictor.rules_file import make_rules
 from support.remote_map import remote_map
 
 AT_LEAST = {"island": (120, 600, 4, 6), "arena": (24, 40, 4, 1)}
@@ -53,6 +57,30 @@ def test_every_marker_can_be_walked_to_without_passing_through_anything(world):
         chest = corners + UP * 1.2
         blocked += chest[:-1][~world.are_clear(chest[:-1], chest[1:])].round(1).tolist()
     assert (lost, blocked) == ([], [])
+
+
+def test_the_mover_can_follow_paths_up_stairs_and_through_doors(world):
+    layout, movement = world.layout, make_rules().movement
+    goals = markers(layout)[len(layout.spawns) :]
+    starts = layout.spawns[
+        [np.linalg.norm(layout.spawns - goal, axis=1).argmin() for goal in goals]
+    ]
+    paths = [list(world.walk(start, goal)) for start, goal in zip(starts, goals, strict=True)]
+    bodies = np.zeros(len(paths), body.BODY)
+    bodies["position"], bodies["stance"] = starts, body.ON_FOOT
+    terrain = Terrain(world, layout.play_area, layout.water_level_m)
+    for _ in range(3000):
+        ahead = np.array([path[0] for path in paths]) - bodies["position"]
+        for row in np.flatnonzero(np.linalg.norm(ahead * (1, 0.3, 1), axis=1) < 0.4):
+            paths[row].pop(0)
+        commands = np.zeros(len(bodies), COMMAND)
+        commands["forward"] = STICK_MAX
+        commands["yaw"] = np.round(angles_of(ahead)[0] * UNITS_PER_RADIAN) % TURN
+        move(bodies, commands, terrain, movement)
+        bodies, paths = bodies[[bool(path) for path in paths]], [path for path in paths if path]
+        if not paths:
+            break
+    assert bodies["position"].astype(float).round(1).tolist() == []
 
 
 def test_there_is_a_floor_everywhere_in_the_play_area(world):

@@ -155,9 +155,10 @@ def test_ground_and_minimap_show_the_block_in_the_north_east(yard):
 
 def test_markers_warn_of_their_mistakes(yard):
     warnings = {name: " ".join(found) for name, _, found in yard.warnings() if found}
-    assert set(warnings) == {"PlayArea", "Walled", "Floating", "Astray"}
+    assert set(warnings) == {"PlayArea", "Walled", "Entombed", "Floating", "Astray"}
     assert "no hill" in warnings["PlayArea"]
     assert "inside a solid" in warnings["Walled"]
+    assert "inside a solid" in warnings["Entombed"]
     assert "no walkable floor" in warnings["Floating"]
     assert "outside the play area" in warnings["Astray"]
 

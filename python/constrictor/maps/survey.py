@@ -15,6 +15,7 @@ from constrictor.world import Contacts, RayHits
 SETTLE_FROM_M = 0.9
 SETTLE_TO_M = 3.0
 """A marker comes to rest on the first floor between this far above it and this far below."""
+SOLID_SIZE_MAX_M = 500.0
 GROUND_CELLS_MAX = 400
 
 
@@ -46,14 +47,26 @@ def have_room(world: Solids, feet: Floats) -> Mask:
     return contacts.depth_m <= 0
 
 
+def are_buried(world: Solids, points: Floats) -> Mask:
+    """Whether each point is inside a solid. A capsule cannot tell: a triangle mesh is hollow.
+
+    A ray leaves a solid unhindered, so the way out is clear while the way back is not.
+    """
+    buried = np.ones(len(points), dtype=bool)
+    for way in np.vstack([np.eye(3), -np.eye(3)[::2]]) * SOLID_SIZE_MAX_M:
+        reach = world.cast_rays(points, points + way).fraction[:, None] * 0.9999
+        buried &= world.cast_rays(points + way * reach, points).fraction < 1
+    return buried
+
+
 def faults(world: Solids, points: Floats, area: Circle | None, water_level_m: float) -> list[str]:
     """Say what is wrong with each marker's position: an empty text where nothing is."""
     feet, floored = settle(world, points)
+    feet = np.where(floored[:, None], feet, points)
+    buried = are_buried(world, feet + UP * SETTLE_FROM_M)
     checks = {
         "is outside the play area": area.contains(points) if area else np.ones(len(points), bool),
-        "is inside a solid, or has no room for a player": have_room(
-            world, np.where(floored[:, None], feet, points)
-        ),
+        "is inside a solid, or has no room for a player": have_room(world, feet) & ~buried,
         f"has no walkable floor within {SETTLE_TO_M:g} m below it": floored,
         "is in deep water": feet[:, 1] > water_level_m - figure.SWIM_DEPTH_M,
     }
