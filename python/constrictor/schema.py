@@ -89,12 +89,11 @@ def _read(shape: Any, data: object, key: str) -> Any:
 
 def _read_within(shape: Any, limits: Within, data: object, key: str) -> Any:
     span = f"from {limits.low:g} to {limits.high:g}"
-    if isinstance(data, str | bytes | list | dict) and shape not in (int, float):
-        if not limits.low <= len(data) <= limits.high:
-            raise Misfit(key, f"has a length of {len(data)}; make it {span}")
-        return _read(shape, data, key)
     value = _read(shape, data, key)
-    if not limits.low <= value <= limits.high:
+    if shape not in (int, float):
+        if not limits.low <= len(value) <= limits.high:
+            raise Misfit(key, f"has a length of {len(value)}; make it {span}")
+    elif not limits.low <= value <= limits.high:
         raise Misfit(key, f"{_shown(data)} is out of range; use a number {span}")
     return value
 
@@ -151,7 +150,10 @@ def _read_record(shape: Any, data: object, key: str) -> Any:
 
 
 def _has_default(shape: Any, name: str) -> bool:
-    return dataclasses.is_dataclass(shape) and hasattr(shape, name)
+    if not dataclasses.is_dataclass(shape):
+        return False
+    factory = shape.__dataclass_fields__[name].default_factory
+    return hasattr(shape, name) or factory is not dataclasses.MISSING
 
 
 def _join(key: str, name: str) -> str:

@@ -18,7 +18,7 @@ def tick_start_us(tick: Count) -> Count:
     return tick * SECOND_US // TICKS_PER_SECOND
 
 
-def tick_at(time_us: int) -> int:
+def tick_at(time_us: Count) -> Count:
     """Return the last tick that starts at or before this time."""
     return ((time_us + 1) * TICKS_PER_SECOND - 1) // SECOND_US
 

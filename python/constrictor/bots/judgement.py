@@ -54,7 +54,7 @@ class Judgement:
         usable = one["weapons"][(one["loaded"] > 0) | (one["reserve"] > 0)]
         worth[1 : armoury.ammo] = (6, 1.5, 0.7, 0)[len(usable)]
         worth[usable] = 0
-        worth[armoury.ammo] = (one["reserve"] * 2 < armoury.reserve[one["weapons"]]).any()
+        worth[armoury.ammo] = (one["reserve"] < armoury.reserve[one["weapons"]] / 2).any()
         worth[armoury.armour] = 2 * (one["armour"] < body.ARMOUR_MAX / 2)
         wanted = worth[kinds] * is_useful(one, kinds, self.rules, armoury)
         wanted *= (items["loaded"][rows] > 0) | (items["reserve"][rows] > 0)

@@ -217,7 +217,7 @@ class Mind:
             orders.pressed |= HEAL
         elif slot is not None and one["task"] == body.IDLE:
             orders.slot = slot + 1
-            if one["loaded"][slot] * 3 < self._judge.armoury.magazine[one["weapons"][slot]] * 2:
+            if one["loaded"][slot] < self._judge.armoury.magazine[one["weapons"][slot]] * 0.65:
                 orders.pressed |= RELOAD
 
     def _nearest_mate(self, senses: Senses, feet: Floats, stance: int) -> Floats | None:

@@ -13,6 +13,8 @@ from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, unwrap
 UNCONFIRMED_MAX = 2 * TICKS_PER_SECOND
 SNAP_M = 3.0
 """A larger correction is shown at once; a smaller one fades."""
+_NOTICED_M = 1e-4
+"""Less is rounding, as when a body settles on the floor it was spawned on."""
 _HALF_LIFE_US = SECOND_US // 14
 
 
@@ -65,7 +67,7 @@ class Prediction:
         self._previous = self._previous + shift
         same_life = before["life"][0] == truth["life"][0]
         continuous = same_life and body.is_present(before)[0] and body.is_present(truth)[0]
-        self.corrections += bool(continuous and shift.any())
+        self.corrections += bool(continuous and length(shift) > _NOTICED_M)
         self._error = self._error - shift
         if not continuous or length(self._error) > SNAP_M:
             self._error = np.zeros(3)

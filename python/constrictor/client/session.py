@@ -67,7 +67,7 @@ class Session:
         self._newest_tick = 0
         self._unchecked: Snapshot | None = None
         self._body_tick = 0
-        self._tick: int | None = None
+        self._tick, self._jumps = 0, -1
         self._sent = 0
         self._heard_us = self._frame_us = local_us
 
@@ -125,8 +125,9 @@ class Session:
             self._reconcile(self._unchecked)
             self._unchecked = None
         tick = tick_at(now_us)
-        due = 1 if self._tick is None else min(tick - self._tick, CATCH_UP_TICKS)
-        self._tick = tick
+        # Time that the clock jumps over did not pass, and the server grants nothing for it.
+        due = min(tick - self._tick, CATCH_UP_TICKS) if self.clock.jumps == self._jumps else 1
+        self._tick, self._jumps = tick, self.clock.jumps
         for _ in range(due):
             self._run_command(pilot)
         if not view.is_watching and view.body["stance"] > body.IN_PLANE:

@@ -8,7 +8,7 @@ from constrictor import figure
 from constrictor.arrays import FLAT, Floats, Ints, Mask, Records, dot
 from constrictor.command_line import PLAYERS_MAX
 from constrictor.play import body
-from constrictor.ticks import SECOND_US, TICKS_PER_SECOND
+from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_at, tick_start_us
 
 HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
@@ -44,7 +44,8 @@ class History:
 
     def rewind(self, tick: int, times_us: Ints, players: Ints) -> Targets:
         """Interpolate players to each time. One who has since died or respawned is not valid."""
-        whole, part = np.divmod(times_us * TICKS_PER_SECOND, SECOND_US)
+        whole = tick_at(times_us)
+        part = (times_us - tick_start_us(whole)) * TICKS_PER_SECOND
         before = np.minimum(np.maximum(whole, tick - HISTORY_TICKS + 1), tick) % HISTORY_TICKS
         after = np.where(whole < tick, (before + 1) % HISTORY_TICKS, before)
         places, lives = self._places[:, players], self._lives[:, players]

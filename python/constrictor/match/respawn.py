@@ -103,7 +103,7 @@ def spawn_the_due(
     waited = state.tick - state.spawn_tick
     due = (waited >= 0).nonzero()[0]
     if len(due) <= SPAWNS_PER_TICK_MAX:  # Not a queue, so those still waiting found no room.
-        due = due[waited[due] % _RETRY_TICKS == 0]
+        due = due[(waited[due] <= 1) | (waited[due] % _RETRY_TICKS == 0)]
     for player in due[np.argsort(-waited[due], kind="stable")][:SPAWNS_PER_TICK_MAX].tolist():
         around, rules = surroundings(state, player), state.rules.respawn
         choice = choose(state.layout.spawns, around, rules, state.spawn_random)

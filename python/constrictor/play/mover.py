@@ -161,10 +161,10 @@ def _open_parachutes(bodies: Records, commands: Records, feet: Floats, terrain: 
 
 
 def _stay_inside(feet: Floats, area: Circle) -> None:
-    distances = area.distances(feet)
-    for row in (distances > area.radius_m).nonzero()[0]:
+    distances, limit_m = area.distances(feet), area.radius_m - figure.RADIUS_M
+    for row in (distances > limit_m).nonzero()[0]:
         centre = np.array([area.x, feet[row, 1], area.z])
-        feet[row] = centre + (feet[row] - centre) * (area.radius_m / distances[row])
+        feet[row] = centre + (feet[row] - centre) * (limit_m / distances[row])
 
 
 def _find_floor(

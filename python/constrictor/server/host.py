@@ -70,7 +70,7 @@ class Host:
         self._crew: Crew | None = None
         self._lobby = Lobby(None, 0)
         self._results_until = 0
-        self._latencies_s = np.zeros(PLAYERS_MAX)
+        self.latencies_s = np.zeros(PLAYERS_MAX)
         for number in range(options.bots):
             self.seated(self.seats.add(bot_name(number)), resumed=False)
 
@@ -80,7 +80,7 @@ class Host:
             self.reception.expire(now_us)
             for seat, guest in self.seats.connected():
                 latency_s = guest.round_trip_us / SECOND_US
-                self._latencies_s[seat.player] = min(latency_s, _LOOK_AHEAD_MAX_S)
+                self.latencies_s[seat.player] = min(latency_s, _LOOK_AHEAD_MAX_S)
         if self.match is None:
             self._wait_in_lobby(tick)
         if self.match and self.broadcast and self.match.result is None:
@@ -185,7 +185,7 @@ class Host:
             match.end()
             events += match.take_events()
         self._publish(events, broadcast)
-        broadcast.sight.update(state, self._latencies_s)
+        broadcast.sight.update(state, self.latencies_s)
         if match.result is not None:
             self._results_until = tick + ticks_in(
                 self.venue.rules.server.results_s * (not deserted)

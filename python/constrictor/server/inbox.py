@@ -4,8 +4,8 @@ A player is granted one command a tick. Unused grants build up to half a second'
 spent at two a tick; past that they go to neutral commands. So over any stretch of time a player
 runs no more than half a second ahead or behind, whatever the client sends.
 
-The queue is also the jitter buffer. It deepens by itself whenever it runs dry, and slack that a
-whole second did not need is worked off.
+The queue is also the jitter buffer. It deepens by itself whenever it runs dry, and slack that four
+seconds did not need is worked off. The long queue that a stall leaves is worked off after one.
 """
 
 from collections import deque
@@ -17,6 +17,10 @@ from constrictor.wire.packets import CommandPacket, check_commands
 
 QUEUE_MAX = 2 * CATCH_UP_TICKS
 _WINDOW_TICKS = 30
+_WINDOWS = 8
+_SLACK_KEPT_MAX = 5
+_WARY_TICKS = 600
+"""For this long after running dry, one command more than was needed is kept in hand."""
 _SIZE = COMMAND.itemsize
 
 
@@ -33,9 +37,11 @@ class Inbox:
         self._newest = 0
         self._newest_command = bytes(_SIZE)
         self._grants = 0
-        self._lapsed = True
+        self._lapsed = False
         self._surplus = 0
-        self._least_depth = self._least_depth_before = self._window_age = 0
+        self._calm_ticks = _WARY_TICKS
+        self._least_depth = self._window_age = 0
+        self._least_depths: list[int] = [0]
 
     def put(self, packet: CommandPacket, now_us: int) -> None:
         """Queue the commands not seen before. Raises `Refusal`, and then queues none."""
@@ -66,21 +72,26 @@ class Inbox:
                 taken.append(last := queue.popleft())
             self.last_run = last.number
         elif self._lapsed or self._grants > CATCH_UP_TICKS:
-            # Spend the whole bank. Left full, it would turn each late packet into a correction.
+            # Spend half the bank. Left full, it would turn each late packet into a correction.
             self._lapsed = True
-            taken = [None] * min(self._grants, 2)
+            taken = [None] * (2 if self._grants > CATCH_UP_TICKS // 2 else 1)
+        elif self._newest:
+            self._calm_ticks = 0
         self._grants -= len(taken)
         self._measure_slack()
         return taken
 
     def _measure_slack(self) -> None:
+        self._calm_ticks += 1
         self._least_depth = min(self._least_depth, len(self.queue))
         self._window_age += 1
         if self._window_age < _WINDOW_TICKS:
             return
-        slack = min(self._least_depth, self._least_depth_before)
+        depths = [*self._least_depths, self._least_depth][-_WINDOWS:]
+        spare = self._calm_ticks < _WARY_TICKS
+        slack = max(min(depths) - spare, min(depths[-2:]) - _SLACK_KEPT_MAX, 0)
         self._surplus = min(slack, self._grants)
         for _ in range(slack - self._surplus):  # No grant will ever cover these.
             self.queue.popleft()
-        self._least_depth_before = self._least_depth - slack
+        self._least_depths = [max(depth - slack, 0) for depth in depths]
         self._least_depth, self._window_age = QUEUE_MAX, 0

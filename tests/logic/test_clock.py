@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+from constrictor.client.clock import ServerClock
+from constrictor.play.timed import Shrink
+from constrictor.ticks import tick_at, tick_start_us, unwrap
+from constrictor.wire.bad_link import BAD_LINK, Conditions
+from support.box_world import flat_layout
+from support.memory_game import MemoryGame
+
+HOUR_US = 3_600_000_000
+
+
+def test_ticks_and_times_invert_each_other():
+    ticks = np.arange(2**32 - 500, 2**32 + 500)
+    assert (tick_at(tick_start_us(ticks)) == ticks).all()
+    assert (tick_at(tick_start_us(ticks) - 1) == ticks - 1).all()
+    assert [unwrap(65_535, 16, 131_080), unwrap(3, 16, 131_070)] == [131_071, 131_075]
+
+
+def follow(seconds, local_at, delay_us):
+    """Yield the true and the shown time, thirty times a second."""
+    clock = ServerClock()
+    for now_us in range(0, seconds * 1_000_000, 33_333):
+        local_us, up_us = local_at(now_us), delay_us()
+        uplink_us = (now_us - local_at(now_us - up_us)) % 2**32
+        clock.observe(local_us, now_us - delay_us(), uplink_us)
+        clock.steer(local_us)
+        yield now_us, clock.now_us(local_us)
+
+
+def test_a_fast_clock_gathers_no_error_and_never_runs_backwards():
+    random = np.random.default_rng(1)
+    delays = iter(random.integers(80_000, 120_000, 80_000).tolist())
+    times = follow(1200, lambda now_us: round(now_us * 1.001) - HOUR_US, lambda: next(delays))
+    true_us, shown_us = np.array(list(times)).T
+    assert (np.diff(shown_us) > 0).all()
+    assert np.abs(shown_us - true_us)[150:].max() < 6_000
+
+
+def test_round_trips_of_zero_give_the_exact_time():
+    assert all(true == shown for true, shown in follow(2, lambda now: now + HOUR_US, lambda: 0))
+
+
+@pytest.mark.parametrize("leap_us", [HOUR_US // 9, -HOUR_US // 9, 400_000, -400_000])
+def test_a_clock_that_is_set_is_followed_at_once(leap_us):
+    times = follow(6, lambda now_us: now_us + leap_us * (now_us > 5_000_000), lambda: 50_000)
+    assert all(abs(true - shown) < 1_000 for true, shown in times if true > 5_200_000)
+
+
+@pytest.mark.parametrize("fps", [5, 60])
+def test_on_the_bad_link_the_clock_is_within_ten_milliseconds(fps):
+    game, errors_us = MemoryGame(min_players=9), []
+    client = game.join(link=BAD_LINK, fps=fps)
+    game.run(5)
+    client.after_frame = lambda: errors_us.append(abs(client.view.now_us - game.now_us))
+    game.run(20)
+    assert np.percentile(errors_us, 95) < 10_000
+
+
+def test_a_late_joiner_an_hour_off_draws_the_same_zone():
+    phases = [
+        {"radius_share": 0.5, "wait_s": 0, "shrink_s": 60, "damage_per_s": 0},
+        {"radius_share": 0, "wait_s": 9, "shrink_s": 9, "damage_per_s": 9},
+    ]
+    game = MemoryGame(
+        {"zone": {"phases": phases, "small_match_pace": 1}}, layout=flat_layout(140), min_players=2
+    )
+    game.start(2, fps=2)
+    (shrink,) = game.logged(Shrink)
+    game.run(28 - (game.now_us - shrink.start_us) / 1e6)
+    late = game.join("Late", link=Conditions(200), clock_offset_us=-HOUR_US)
+    game.run(2)
+    assert late.view.circle.radius_m == pytest.approx(105, abs=0.25)
+    assert late.view.circle.gap_to(shrink.at(game.now_us)) < 0.25
+
+
+@pytest.mark.parametrize("start_ms", [2**31 - 2_000, 2**32 - 2_000])
+def test_a_long_running_server_plays_the_same_match(start_ms):
+    def play(start_tick):
+        game = MemoryGame(mode="deathmatch", bots=3, start_us=tick_start_us(start_tick))
+        client = game.join(link=Conditions(100), pilot="auto")
+        game.run(4)
+        assert game.state.bodies["shots"].any()
+        return game.state.bodies.tobytes(), client.session.prediction.corrections
+
+    assert play(tick_at(start_ms * 1000) // 60 * 60) == play(0)

@@ -1,0 +1,164 @@
+"""What the bytes that reach a client do not hold."""
+
+import dataclasses
+import struct
+
+import numpy as np
+
+from constrictor import streams
+from constrictor.match.events import Corpse, Ended
+from constrictor.match.sight import RAYS_PER_TICK_MAX
+from constrictor.match.state import Blow
+from constrictor.play import zones
+from constrictor.play.commands import DROP, FIRE, SPRINT, Intent
+from constrictor.play.timed import Shrink
+from constrictor.server import item_news
+from constrictor.server.post import Route
+from constrictor.wire import packets
+from constrictor.wire.bad_link import Conditions
+from constrictor.wire.messages import NEWS, WatchNext
+from support.box_world import flat_layout
+from support.memory_game import MemoryGame
+
+WALL = ((-40, 0, -0.5), (40, 9, 0.5))
+SEED = 0x0123456789ABCDEF_FEDCBA9876543210
+
+
+def snapshots(client):
+    return [
+        packets.decode_snapshot(data) for route, data in client.received if route is Route.SNAPSHOT
+    ]
+
+
+def news(client):
+    return [NEWS.decode(data) for route, data in client.received if route is Route.NEWS]
+
+
+def walled(*places, rules=(), **client):
+    layout = flat_layout(300, spawns=[(x, 0, -250) for x in (-30, -10, 10, 30)])
+    game = MemoryGame(dict(rules), boxes=[WALL], layout=layout, min_players=len(places), seed=SEED)
+    clients = game.start(len(places), **client)
+    for client, place in zip(clients, places, strict=True):
+        client.body["position"] = place
+    game.run(1)
+    for client in clients:
+        client.received.clear()
+    return game, clients
+
+
+def test_no_later_zone_and_no_secret_is_sent():
+    game = MemoryGame({"loot": {"filled_share": 1}}, min_players=2, seed=SEED)
+    client, _ = game.start(2)
+    game.run(1)
+    stream = b"".join(data for _, data in client.received)
+    circles = zones.plan_circles(game.venue.rules.zone, game.venue.layout, game.state.zone_secret)
+    sent = [
+        any(struct.pack(form, c.x) in stream for form in (">d", "<d", ">f", "<f"))
+        for c in circles[1:]
+    ]
+    assert sent == [True] + [False] * 6
+    root = streams.secret_from_seed(SEED)
+    for secret in (root, streams.derive(root, "match 0"), game.state.zone_secret):
+        assert secret[:6] not in stream
+        assert secret[::-1][:6] not in stream
+
+
+def test_nothing_public_depends_on_the_zone_s_secret(monkeypatch):
+    """So nothing public can give it away: with another secret, only the zone's own news differs."""
+
+    def traffic():
+        game = MemoryGame(
+            {"loot": {"filled_share": 1}, "royale": {"plane": True}}, min_players=2, seed=SEED
+        )
+        client, _ = game.start(2)
+        client.body["position"], client.body["stance"] = (0, 0, 0), 4
+        client.pilot.intent = Intent(FIRE)
+        game.run(1)
+        return [data for _, data in client.received]
+
+    first, derive = traffic(), streams.derive
+    monkeypatch.setattr(streams, "derive", lambda s, why: derive(s, why + "!" * (why == "zones")))
+    differing = [NEWS.decode(a) for a, b in zip(first, traffic(), strict=True) if a != b]
+    assert [type(message).__name__ for message in differing] == ["Started", "Shrink"]
+
+
+def test_a_steered_zone_is_caught_at_the_end():
+    for nudge_m, fair in ((0, True), (0.5, False)):
+        game = MemoryGame(min_players=2)
+        client, _ = game.start(2)
+        zone = game.state.zone
+        moved = dataclasses.replace(zone, target=zone.target._replace(x=zone.target.x + nudge_m))
+        game.host.post.tell(game.host.seats, moved)
+        game.host.stop("Over.")
+        game.run(0.1)
+        assert [type(m) for m in news(client) if isinstance(m, Shrink | Ended)] == [
+            Shrink,
+            Shrink,
+            Ended,
+        ]
+        assert client.view.zones_were_fair is fair
+
+
+def test_a_hidden_enemy_is_heard_only_coarsely_and_leaves_no_trace():
+    game, (viewer, hidden, _) = walled((0, 0, 8), (1, 0, -5), (250, 0, 0))
+    for intent in (Intent(FIRE, right=1), Intent(DROP), Intent()):
+        hidden.pilot.intent = intent
+        game.run(0.8)
+    game.state.blows.append(Blow(hidden.player, None, "fall", 500))
+    game.run(1)
+    assert not any(len(snapshot.poses) for snapshot in snapshots(viewer))
+    cues = np.concatenate([snapshot.cues for snapshot in snapshots(viewer)])
+    assert set(cues["kind"]) == {packets.HIDDEN_SHOT, packets.HIDDEN_STEP}
+    assert set(cues["player"]) == {packets.NO_PLAYER}
+    assert (
+        np.abs(packets.Grid(game.venue.layout).unpack(cues["position"]) - (6, 6, -6)).max() < 0.02
+    )
+    assert {type(message).__name__ for message in news(viewer)} == {"Fell", "Scores", "Status"}
+    assert any(isinstance(message, Corpse) for message in news(hidden))
+    viewer.body["position"] = 0, 0, -20
+    game.run(1)
+    assert (viewer.view.items["kind"] > 0).sum() == 2
+
+
+def test_an_enemy_is_known_before_they_round_the_corner():
+    game, (viewer, runner) = walled((38, 0, 15), (20, 0, -3), link=Conditions(200))
+    assert not len(viewer.view.figures)
+    runner.pilot.intent = Intent(SPRINT, forward=1, yaw_rad=-np.pi / 2)
+    game.run_until(lambda: len(viewer.view.figures), 5)
+    assert 33 < viewer.view.figures["position"][0, 0] < 39
+
+
+def test_a_spectator_knows_what_the_watched_player_does_and_may_watch_only_teammates():
+    places = (0, 0, 8), (-9, 0, 20), (0, 0, -8), (9, 0, -20)
+    game, (dead, mate, *_) = walled(*places, rules={"royale": {"squad_size": 2}})
+    game.state.bodies["stance"][dead.player] = 0
+    for _ in range(3):
+        dead.request(WatchNext(1))
+        game.run(0.3)
+    assert {snapshot.subject for snapshot in snapshots(dead)} == {mate.player}
+    assert {player for s in snapshots(dead) for player in s.poses["player"]} == {mate.player}
+
+
+def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
+    pillars = [
+        ((x, 0, z), (x + 6, 5, z + 6)) for x in range(-60, 60, 40) for z in range(-60, 60, 40)
+    ]
+    game = MemoryGame(
+        {"health": {"refill": True}},
+        mode="deathmatch",
+        boxes=pillars,
+        layout=flat_layout(75),
+        bots=99,
+    )
+    (client,) = game.start(1, pilot="auto", fps=30)
+    game.run(3)
+    client.received.clear()
+    client.sent.clear()
+    rays, broadcast = [], game.host.broadcast
+    game.after_tick = lambda: rays.append(broadcast.sight.rays_cast + broadcast.item_news.rays_cast)
+    game.run(1)
+    assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_news.RAYS_PER_TICK_MAX == 1000
+    assert len(client.view.figures) > 60
+    assert max(len(data) for _, data in client.received) <= packets.PACKET_BYTES_MAX
+    assert sum(len(data) + 13 for _, data in client.received) < 30_000
+    assert sum(len(data) + 13 for data in client.sent) < 4_000

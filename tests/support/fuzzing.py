@@ -1,0 +1,107 @@
+"""Mutates real traffic and feeds it to a live server or client. Any exception is a fault."""
+
+from collections import Counter
+
+import numpy as np
+
+from constrictor.client import handshake
+from constrictor.server.post import Route
+from constrictor.wire.messages import REQUESTS, Mark, Say, WatchNext
+from support.box_world import flat_layout
+from support.memory_game import MemoryGame
+
+ODDITIES = [None, True, -1, 2**70, float("nan"), float("inf"), 1e308, "text", [], {"a": 1}]
+SPLICES = [
+    *(b"\xcb" + np.array(value, ">f8").tobytes() for value in (np.nan, np.inf, 1e308)),
+    *(b"\xcf" + b"\xff" * 8, b"\xdd\xff\xff\xff\xff", b"\xdb\x7f\xff\xff\xff", b"\xc0", b"\x80"),
+    *(b"\xd7\xff" + b"\xff" * 8, b"\xd4\x05\x00", b"\x91" * 600, b"\x81\x90\x00", b"\xa2\xed\xa0"),
+]
+
+
+def mutate(random, data):
+    if random.random() < 0.03:
+        return ODDITIES[random.integers(len(ODDITIES))]
+    data = bytearray(data)
+    for _ in range(random.integers(1, 4)):
+        at, way = int(random.integers(len(data) + 1)), random.random()
+        if way < 0.7:
+            data[at : at + 1] = random.bytes(1)
+        elif way < 0.8:
+            del data[at : at + int(random.integers(1, 12))]
+        else:
+            data[at : at + int(random.choice([0, 1, 9]))] = SPLICES[random.integers(len(SPLICES))]
+    return bytes(data)
+
+
+def busy_game(seed):
+    rules = {"loot": {"filled_share": 1}, "royale": {"second_life_phases": 9, "extra_lives": 999}}
+    mode = ("royale", "hill", "deathmatch")[seed % 3]
+    game = MemoryGame(rules, mode=mode, layout=flat_layout(40), seed=seed, bots=2)
+    (client,) = game.start(1, pilot="auto", fps=30)
+    for request in (Say("hello", False), Mark((1.0, 2.0, 3.0)), WatchNext(1)):
+        client.request(request)
+    game.run(3)
+    return game, client
+
+
+def fuzz_server(seed, messages):
+    random, outcomes = np.random.default_rng(seed), Counter()
+    game, client = busy_game(seed)
+    reception, hello = game.host.reception, client.sent[0]
+    requests = [REQUESTS.encode(r) for r in (Say("é", True), Mark((1.0, 2.0, 3.0)), WatchNext(-1))]
+    packets = [data for data in client.sent[1:] if len(data) % 11 == 10]
+    reception.strike = lambda *_: outcomes.update(["refused"])  # Count, so as never to be dropped.
+    guest, client.frozen = reception.door.guests[client.peer], True
+    for number in range(messages):
+        guest.packets.charge(-1)
+        guest.requests.charge(-1)
+        guest.heard_us = game.now_us
+        if number % 10 == 0:
+            reception.connected(999, "127.0.0.1", game.now_us)
+            reception.greeted(999, mutate(random, hello), game.now_us)
+            outcomes["refused"] += 999 not in reception.door.guests
+            reception.disconnected(999, game.now_us)
+            game.host.post.outgoing = [out for out in game.host.post.outgoing if out.peer != 999]
+        elif number % 2 and guest.player is not None:
+            guest.inbox._newest = 0  # Or one huge number would hide every later packet.
+            reception.commands(
+                client.peer, mutate(random, random.choice(np.array(packets, object))), game.now_us
+            )
+        else:
+            data = mutate(random, requests[number % 3])
+            reception.request(client.peer, data if data != b"\x03\x90" else b"", game.now_us)
+        if number % 20 == 0:
+            game.run_until(lambda tick=game.tick: game.tick > tick, 1)
+            client.down.receive(2**62)
+            game.journal.clear()
+            if game.host.match:
+                assert np.isfinite(game.state.bodies["position"]).all()
+    outcomes["accepted"] = messages - outcomes["refused"]
+    return outcomes
+
+
+def fuzz_client(seed, messages):
+    random, outcomes = np.random.default_rng(seed), Counter()
+    game, client = busy_game(seed)
+    game.host.stop("The end.")
+    game.run(0.1)
+    traffic, session = [entry for entry in client.received if entry[1]], client.session
+    news = [entry for entry in traffic if entry[0] is not Route.SNAPSHOT]
+    for number in range(messages):
+        source = news if number % 2 else traffic
+        route, data = source[random.integers(len(source))]
+        session.farewell, data = None, mutate(random, data)
+        session._recent_ticks.clear()
+        session._body_tick = 0
+        if route is Route.GREETING:
+            handshake.read_greeting(data)
+        elif route is Route.NEWS:
+            session.receive_news(data)
+        else:
+            session.receive_snapshot(data, client.local_us)
+        outcomes["refused" if session.farewell else "accepted"] += 1
+        if number % 4 == 0:
+            game.now_us += 17_000
+            session.clock.steer(client.local_us)
+            session.frame(client.local_us, client.pilot)
+    return outcomes
