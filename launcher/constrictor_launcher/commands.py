@@ -3,7 +3,6 @@
 import argparse
 import errno
 import os
-import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,10 +10,9 @@ from typing import NoReturn
 
 from constrictor import command_line
 
-from . import cache, checks, doctor, environments, host, project
+from . import cache, checks, doctor, environments, exporting, game_start, host, installed, project
 from .steps import DISK_CURE, SetupError, say
 
-BOT_MATCH = shlex.split("server --bind 127.0.0.1 --port 0 --bots 15 --min-players 0 --matches 1")
 EXIT_INTERRUPTED = 130
 _OWN_COMMANDS = {
     "setup": "fetch and build whatever is missing, and start nothing",
@@ -25,6 +23,8 @@ _OWN_COMMANDS = {
 }
 _FORWARDING_COMMANDS = ("editor", "godot", "test")
 """All that follows one of these is for another program."""
+_CLONE_COMMANDS = ("editor", "test")
+"""A wheel has no tests, and work saved in its copy of the project would go with the cache."""
 _PRINT_RULES = """
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
@@ -55,6 +55,14 @@ def main() -> int:
 def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
+    summary = "build the game and the dedicated server for Linux"
+    commands.add_parser("export", help=summary, description=summary).add_argument(
+        "--out",
+        type=command_line.user_path,
+        required=True,
+        metavar="DIR",
+        help="gets game/ and server/",
+    )
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -64,6 +72,11 @@ def _dispatch(arguments: list[str]) -> int:
     if arguments and arguments[0] in _FORWARDING_COMMANDS and arguments[1:] != ["--help"]:
         arguments, forwarded = arguments[:1], arguments[2 if arguments[1:2] == ["--"] else 1 :]
     options = command_line.parse(arguments, command_line.build_parser(_add_own_commands))
+    if installed.is_wheel() and options.command in _CLONE_COMMANDS:
+        raise SetupError(f"`{options.command}` is for working on the game. Run it in a clone.")
+    if installed.is_wheel() and options.command == "doctor":
+        copy = installed.project_copy()
+        return doctor.report(copy.path if copy.is_complete() else installed.BUNDLE)
     root = project.locate()
 
     match options.command:
@@ -75,6 +88,9 @@ def _dispatch(arguments: list[str]) -> int:
             return doctor.report(root)
         case "test":
             return checks.run_pytest(root, forwarded) if forwarded else checks.run_all(root)
+        case "export":
+            exporting.export(root, options.out)
+            return 0
         case "rules":
             python = environments.ensure(root, "game")
             host.become([python, "-Ic", _PRINT_RULES, root / "python", options.config or ""], {})
@@ -85,17 +101,7 @@ def _dispatch(arguments: list[str]) -> int:
         case "godot":
             _start_engine(root, forwarded)
         case _:
-            _start_game(root, options, arguments)
-
-
-def _start_game(root: Path, options: argparse.Namespace, arguments: list[str]) -> NoReturn:
-    windowed = command_line.needs_window(options)
-    if windowed and not host.has_display():
-        if options.command:
-            raise SetupError("there is no display to open the game on. Add --headless.")
-        say("There is no display, so bots will play a match here in the terminal.")
-        windowed, arguments = False, [*BOT_MATCH, "--fast"]
-    _start_engine(root, [*([] if windowed else ["--headless"]), "--no-header", "--", *arguments])
+            _start_engine(root, game_start.engine_arguments(options, arguments, host.has_display()))
 
 
 def _start_engine(root: Path, arguments: Sequence[str]) -> NoReturn:

@@ -15,6 +15,8 @@ GODOT_SUITE = "forky"
 """The first Debian release with Godot 4."""
 GODOT_PROGRAMS = ("godot", "godot-template-release", "godot-template-debug")
 """Fetched together, because templates must match the editor and the suite keeps moving."""
+LAYOUT = 2
+"""Raise this when an unpacked engine must hold something new."""
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # The system's hooks would act on the system's own files, and its default release is not ours.
@@ -100,7 +102,17 @@ def _unpack(mirrors: dict[str, str], request: Sequence[str], root: Path) -> None
         run([*apt, *request], "could not download Debian's packages", cwd=scratch / "archives")
         for package in sorted(scratch.glob("archives/*.deb")):
             show_detail(f"Unpacking {package.name}")
-            run(["dpkg-deb", "--extract", package, root], f"could not unpack {package.name}")
+            _extract(package, root)
+
+
+def _extract(package: Path, root: Path) -> None:
+    """Also list its files where dpkg would, which is how an export finds a library's licence."""
+    listing = root / "var/lib/dpkg/info" / f"{package.name.partition('_')[0]}.list"
+    listing.parent.mkdir(parents=True, exist_ok=True)
+    names: list[str] = []
+    command: Command = ["dpkg-deb", "--vextract", package, root]
+    run(command, f"could not unpack {package.name}", heard=names.append)
+    listing.write_text("".join(f"{name.removeprefix('.')}\n" for name in names), "utf-8")
 
 
 def _private_apt(mirrors: dict[str, str], scratch: Path) -> Command:

@@ -122,8 +122,8 @@ def _from_debian() -> _Download:
         _examine(folder / executable, origin)
 
     title = f"fetching Godot from {origin}"
-    entry = cache.Entry("godot-debian", (debian.GODOT_SUITE, VERSION_MIN), title, 1200, make)
-    return _Download(entry, executable, origin)
+    depends_on = (debian.GODOT_SUITE, debian.LAYOUT, VERSION_MIN)
+    return _Download(cache.Entry("godot-debian", depends_on, title, 1200, make), executable, origin)
 
 
 def _from_release(url: str, build: host.OfficialBuild) -> _Download:

@@ -48,6 +48,11 @@ def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
+def can_export() -> bool:
+    """A build carries this computer's Python, and only Linux's has been made to move."""
+    return sys.platform == "linux"
+
+
 def environment_python(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache, compiler, engine, environments, host, interpreter
+from . import cache, compiler, engine, environments, host, installed, interpreter
 from .engine import Engine
 from .steps import SetupError, run, say, step
 
@@ -43,6 +43,8 @@ class Product:
 
 def locate() -> Path:
     """Return the folder with project.godot. Every other module is told it, and assumes no more."""
+    if installed.is_wheel():
+        return installed.project_copy().ensure()
     root = Path(__file__).resolve().parents[2]
     if not (root / "project.godot").exists():
         raise SetupError(f"{root} holds no project.godot. Use run.py in a clone of the project.")
@@ -88,7 +90,7 @@ def binding(root: Path, godot: Engine) -> Product:
             *(f"--include={folder}" for folder in parts.include_folders),
         ]
         with step("building the Python binding"):
-            run(command, "could not build the Python binding", variables=_tool_variables(godot))
+            run(command, "could not build the Python binding", variables=tool_variables(godot))
         stamp.write_text(built_from)
 
     return Product(stamp, lambda: inputs() if is_registered() else "unregistered", make)
@@ -102,7 +104,7 @@ def imported_assets(root: Path, godot: Engine) -> Product:
         return cache.fingerprint(godot.version, sorted(_import_inputs(root)))
 
     def make() -> None:
-        variables = _tool_variables(godot)
+        variables = tool_variables(godot)
         command = [str(godot.executable), "--path", str(root), "--headless", "--import"]
         with step("importing the project"):
             for line in run(command, "could not import the project", variables=variables):
@@ -113,7 +115,7 @@ def imported_assets(root: Path, godot: Engine) -> Product:
     return Product(stamp, inputs, make)
 
 
-def _tool_variables(godot: Engine) -> dict[str, str]:
+def tool_variables(godot: Engine) -> dict[str, str]:
     """Keep what the editor and the compiler write for themselves inside our cache."""
     home = cache.folder() / "tools"
     zig = {"ZIG_GLOBAL_CACHE_DIR": str(home / "zig")}

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,8 +46,8 @@ def show_detail(text: str) -> None:
 
 
 @contextmanager
-def step(title: str) -> Iterator[None]:
-    say(f"Set-up: {title} ...")
+def step(title: str, heading: str = "Set-up") -> Iterator[None]:
+    say(f"{heading}: {title} ...")
     started = time.monotonic()
     yield
     say(f"  done in {time.monotonic() - started:.0f} s")
@@ -60,8 +60,12 @@ def run(
     cure: str = "",
     cwd: Path | None = None,
     variables: Mapping[str, str] | None = None,
+    heard: Callable[[str], None] = lambda line: None,
 ) -> list[str]:
-    """Run a tool and return the end of its output, or raise with `failure` and a cure."""
+    """Run a tool and return the end of its output, or raise with `failure` and a cure.
+
+    `heard` gets every line as it comes.
+    """
     lines: deque[str] = deque(maxlen=OUTPUT_LINES_KEPT)
     with subprocess.Popen(
         command,
@@ -80,6 +84,7 @@ def run(
             for coloured in process.stdout:
                 if line := _COLOUR.sub("", coloured).rstrip():
                     lines.append(line)
+                    heard(line)
                     show_detail(line)
         except BaseException:
             process.kill()

@@ -1,0 +1,66 @@
+"""Runs first in an exported build: chooses the libraries, then becomes the engine.
+
+The engine names its loader by a relative path. Started in runtime/system it gets the C library that
+the build carries; started in / it gets the computer's own.
+"""
+
+import json
+import os
+import runpy
+import site
+import sys
+from pathlib import Path
+
+RUNTIME = Path(__file__).resolve().parent
+SETTINGS = json.loads((RUNTIME / "start.json").read_bytes())
+ENGINE = RUNTIME.parent / SETTINGS["engine"]
+# The loader reads $ORIGIN as the running program's folder, so other programs are not affected.
+OWN_LIBRARIES = "$ORIGIN/runtime/libraries"
+SYSTEM_LIBRARIES = "$ORIGIN/runtime/system"
+
+
+def main() -> None:
+    caller, *arguments = sys.argv[1:]
+    if (hook := RUNTIME / "project_start.py").exists():
+        site.addsitedir(str(RUNTIME / "packages"))
+        start = runpy.run_path(str(hook))["start"]
+        arguments = start(arguments, caller, SETTINGS["is_dedicated_server"])
+    os.environ["GODOT_SILENCE_ROOT_WARNING"] = "1"  # Servers in containers often run as root.
+    if not os.path.exists("/etc/fonts/fonts.conf"):
+        os.environ.setdefault("FONTCONFIG_FILE", str(RUNTIME / "fonts.conf"))
+
+    draws = "--headless" not in arguments and not SETTINGS["is_dedicated_server"]
+    if draws and system_is_newer():
+        os.chdir("/")
+        environment = with_libraries(OWN_LIBRARIES)
+    else:
+        environment = with_libraries(OWN_LIBRARIES, SYSTEM_LIBRARIES)
+    sys.stdout.flush()
+    os.execve(ENGINE, [str(ENGINE), *arguments], environment)
+
+
+def with_libraries(*folders: str) -> dict[str, str]:
+    inherited = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+    return {**os.environ, "LD_LIBRARY_PATH": ":".join(dict.fromkeys([*folders, *inherited]))}
+
+
+def system_is_newer() -> bool:
+    """Graphics drivers are the computer's own, and need libraries at least as new as it has.
+
+    So the newer set must win: ours on an older computer, and its own on a newer one.
+    """
+    import subprocess  # Slow to import, and a server never needs it.
+
+    try:
+        answer = subprocess.run(["getconf", "GNU_LIBC_VERSION"], capture_output=True, text=True)
+        if [int(part) for part in answer.stdout.split()[1].split(".")[:2]] < SETTINGS["glibc"]:
+            return False
+        trial = [str(ENGINE), "--version"]
+        environment = with_libraries(OWN_LIBRARIES)
+        return not subprocess.run(trial, cwd="/", env=environment, capture_output=True).returncode
+    except (OSError, ValueError, IndexError):
+        return False
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""From the game's command line to the engine's.
+
+An export carries this one file as its start script, so it imports nothing of the launcher's.
+"""
+
+import argparse
+import os
+import shlex
+import sys
+
+from constrictor import command_line
+
+BOT_MATCH = "server --bind 127.0.0.1 --port 0 --bots 15 --min-players 0 --matches 1 --fast"
+
+
+def engine_arguments(
+    options: argparse.Namespace, arguments: list[str], has_display: bool
+) -> list[str]:
+    windowed = command_line.needs_window(options)
+    if windowed and not has_display:
+        if options.command:
+            sys.exit("constrictor: there is no display to open the game on. Add --headless.")
+        print("There is no display, so bots will play a match here.", file=sys.stderr, flush=True)
+        windowed, arguments = False, BOT_MATCH.split()
+    return [*([] if windowed else ["--headless"]), "--no-header", "--", *arguments]
+
+
+def start(arguments: list[str], caller_folder: str, is_dedicated_server: bool) -> list[str]:
+    """Return the engine's arguments in an exported build, or answer the user and exit."""
+    os.environ["CONSTRICTOR_CWD"] = caller_folder
+    parser = command_line.build_parser()
+    options = command_line.parse(arguments, parser)
+    if is_dedicated_server and command_line.needs_window(options):
+        parser.error("this is the server build, which opens no window. Try `constrictor server`")
+    try:
+        flags = shlex.split(os.environ.get("CONSTRICTOR_GODOT_FLAGS", ""))
+    except ValueError as error:
+        sys.exit(f"constrictor: cannot read CONSTRICTOR_GODOT_FLAGS: {error}.")
+    has_display = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return [*flags, *engine_arguments(options, arguments, has_display)]
