@@ -2,7 +2,7 @@
 #include "binding.h"
 
 bool refuse_keywords(PyObject *keywords) {
-    if (!keywords || !PyDict_Size(keywords)) return true;
+    if (!keywords || !PyObject_Length(keywords)) return true;
     PyErr_SetString(PyExc_TypeError, "the engine takes its arguments by position, not by keyword");
     return false;
 }
@@ -37,15 +37,14 @@ static void name_the_parameter(PyObject *callee_name, const Parameter *parameter
     Py_XDECREF(traceback);
 }
 
-bool arguments_convert(Arguments *out, PyObject *tuple, Py_ssize_t first, Parameter *parameters,
-                       Py_ssize_t parameter_count, PyObject *callee_name) {
-    Py_ssize_t count = PyTuple_Size(tuple) - first;
+bool arguments_convert(Arguments *out, PyObject *const *given, Py_ssize_t count,
+                       Parameter *parameters, Py_ssize_t parameter_count, PyObject *callee_name) {
     if (count > ARGUMENTS_MAX) {
         PyErr_Format(PyExc_TypeError, "an engine call takes at most %d arguments", ARGUMENTS_MAX);
         return false;
     }
     for (out->count = 0; out->count < count; out->count++) {
-        PyObject *value = PyTuple_GetItem(tuple, first + out->count);
+        PyObject *value = given[out->count];
         Parameter *parameter = out->count < parameter_count ? &parameters[out->count] : NULL;
         Variant *slot = &out->values[out->count];
         if (!(parameter ? convert(value, parameter, slot) : to_variant(value, TYPE_ANY, slot))) {
@@ -56,6 +55,15 @@ bool arguments_convert(Arguments *out, PyObject *tuple, Py_ssize_t first, Parame
         out->pointers[out->count] = slot;
     }
     return true;
+}
+
+bool arguments_from_tuple(Arguments *out, PyObject *tuple) {
+    PyObject *given[ARGUMENTS_MAX] = {NULL};
+    Py_ssize_t count = PyTuple_Size(tuple);
+    for (Py_ssize_t index = 0; index < count && index < ARGUMENTS_MAX; index++) {
+        given[index] = PyTuple_GetItem(tuple, index);
+    }
+    return arguments_convert(out, given, count, NULL, 0, NULL);
 }
 
 void arguments_destroy(Arguments *arguments) {

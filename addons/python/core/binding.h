@@ -40,7 +40,9 @@ PyObject *name_to_python(const StringName *name);
 /* A name that lasts until shutdown. Only for names from source code, whose number is bounded. */
 const StringName *lasting_name(PyObject *text);
 const StringName *lasting_name_from_utf8(const char *text);
-void release_lasting_names(void);
+/* For an exact str. Valid only until the next call. */
+const StringName *recent_name(PyObject *text);
+void release_names(void);
 
 /* to_engine.c and from_engine.c */
 
@@ -50,7 +52,7 @@ bool raise_wrong_type(PyObject *value, const char *expected);
 PyObject *from_variant(const Variant *variant);
 /* For a Dictionary from a source that, unless it is empty, always gives the same keys in the same
  * order. They are converted once, into `*blank`, which starts as NULL and is the caller's. */
-PyObject *from_record(Variant *dictionary, PyObject **blank);
+PyObject *from_record(void *dictionary, PyObject **blank);
 /* Converts, then destroys the Variant whatever the outcome. */
 PyObject *consume_variant(Variant *variant);
 PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count);
@@ -87,6 +89,10 @@ static inline bool is_value(PyObject *object) {
 }
 bool values_init(PyObject *module);
 PyObject *value_from_variant(const Variant *variant, VariantType type);
+bool is_inline(VariantType type);
+/* The numbers inside a value of an inline type. NULL, with no exception, for anything else. */
+const void *inline_contents(PyObject *value, VariantType type);
+PyObject *value_from_contents(const void *contents, VariantType inline_type);
 void value_to_variant(const Value *value, Variant *out);
 void release_boxed_values(void);
 PyObject *py_value_constant(PyObject *module, PyObject *arguments);
@@ -137,11 +143,42 @@ typedef struct {
     GDExtensionConstVariantPtr pointers[ARGUMENTS_MAX];
 } Arguments;
 
-/* Converts tuple[first:]. Those beyond the parameters may be of any type. */
-bool arguments_convert(Arguments *out, PyObject *tuple, Py_ssize_t first, Parameter *parameters,
-                       Py_ssize_t parameter_count, PyObject *callee_name);
+/* Those beyond the parameters may be of any type. */
+bool arguments_convert(Arguments *out, PyObject *const *given, Py_ssize_t count,
+                       Parameter *parameters, Py_ssize_t parameter_count, PyObject *callee_name);
+bool arguments_from_tuple(Arguments *out, PyObject *tuple);
 void arguments_destroy(Arguments *arguments);
 bool refuse_keywords(PyObject *keywords);
+
+/* plain_calls.c */
+
+typedef union {
+    GDExtensionBool truth;
+    int64_t integer;
+    double real;
+    GDExtensionObjectPtr object;
+} PlainScalar;
+
+typedef struct {
+    PlainScalar scalars[ARGUMENTS_MAX];
+    GDExtensionConstTypePtr pointers[ARGUMENTS_MAX];
+} PlainArguments;
+
+typedef union {
+    PlainScalar scalar;
+    float reals[16];
+} PlainResult;
+
+/* Sets no exception: false only means that the arguments need converting. */
+bool plain_arguments(PlainArguments *out, PyObject *const *given, const Parameter *parameters,
+                     Py_ssize_t count);
+bool is_plain_result(int type);
+PyObject *from_plain_result(int type, const PlainResult *result);
+
+/* batch.c */
+
+PyObject *py_cast_rays(PyObject *module, PyObject *arguments);
+PyObject *py_get_rest_infos(PyObject *module, PyObject *arguments);
 
 /* methods.c */
 

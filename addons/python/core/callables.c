@@ -8,13 +8,24 @@
 typedef struct {
     PyObject *function;          /* Owned. */
     GDObjectInstanceID owner_id; /* 0 unless `function` takes that object as its first argument. */
+    PyObject *owner_class;       /* Owned. The object's class when `function` was taken from it. */
     uint32_t hash;
 } PythonCallable;
 
 static PyObject *bind(const PythonCallable *callable) {
     if (!callable->owner_id) return Py_NewRef(callable->function);
-    return PyObject_CallFunction(bound_method_type, "ON", callable->function,
-                                 wrap_id(callable->owner_id));
+    PyObject *owner = wrap_id(callable->owner_id), *method = NULL;
+    if (owner && !Py_IS_TYPE(owner, (PyTypeObject *)callable->owner_class)) {
+        /* Its script was edited, so prefer the new method of that name. */
+        PyObject *name = PyObject_GetAttrString(callable->function, "__name__");
+        if (!name || !(method = PyObject_GetAttr(owner, name))) PyErr_Clear();
+        Py_XDECREF(name);
+    }
+    if (owner && !method) {
+        method = PyObject_CallFunctionObjArgs(bound_method_type, callable->function, owner, NULL);
+    }
+    Py_XDECREF(owner);
+    return method;
 }
 
 static GDExtensionBool is_valid(void *data) {
@@ -46,6 +57,7 @@ static void release(void *data) {
     if (python_is_running) {
         PyGILState_STATE gil = PyGILState_Ensure();
         Py_DECREF(((PythonCallable *)data)->function);
+        Py_XDECREF(((PythonCallable *)data)->owner_class);
         PyGILState_Release(gil);
     }
     free(data);
@@ -86,6 +98,7 @@ static bool split(PyObject *function, PythonCallable *callable) {
     } else if (unwrap(owner)) {
         callable->owner_id = ((Wrapper *)owner)->id;
         callable->function = PyObject_GetAttrString(function, "__func__");
+        if (callable->function) callable->owner_class = Py_NewRef((PyObject *)Py_TYPE(owner));
     }
     Py_DECREF(owner);
     return callable->function != NULL;

@@ -63,7 +63,7 @@ static GDExtensionPtrBuiltInMethod builtin_method(VariantType type, const char *
     return method;
 }
 
-static GDExtensionMethodBindPtr class_method(const char *owner, const char *text, int64_t hash) {
+GDExtensionMethodBindPtr class_method(const char *owner, const char *text, int64_t hash) {
     StringName class_name, name;
     engine.string_name_new_with_utf8_chars(&class_name, owner);
     engine.string_name_new_with_utf8_chars(&name, text);
@@ -109,6 +109,7 @@ const char *engine_connect(GDExtensionInterfaceGetProcAddress find,
     connect_containers(find);
     /* Constructors go by their index in the API dump. */
     engine.new_array = engine.variant_get_ptr_constructor(TYPE(ARRAY), 0);
+    engine.new_dictionary = engine.variant_get_ptr_constructor(TYPE(DICTIONARY), 0);
     engine.string_from_name = engine.variant_get_ptr_constructor(TYPE(STRING), 2);
     engine.name_from_string = engine.variant_get_ptr_constructor(TYPE(STRING_NAME), 2);
     engine.notification = class_method("Object", "notification", HASH_NOTIFICATION);

@@ -11,6 +11,8 @@ typedef GDExtensionVariantType VariantType;
 #define TYPE_COUNT TYPE(VARIANT_MAX)
 /* As a parameter's type, NIL means that any value will do. */
 #define TYPE_ANY TYPE(NIL)
+/* As a result's type. Keep in step with godot_bridge/api_format.py. */
+enum { NO_RESULT = -1, REFERENCE_RESULT = -2 };
 
 /* Opaque engine values, sized for a single-precision build. */
 typedef struct {
@@ -92,7 +94,7 @@ typedef struct {
     GDExtensionPtrBuiltInMethod size[TYPE_COUNT], resize[TYPE_COUNT];
     PackedElement element_to_read[TYPE_COUNT], element_to_write[TYPE_COUNT];
 
-    GDExtensionPtrConstructor new_array, string_from_name, name_from_string;
+    GDExtensionPtrConstructor new_array, new_dictionary, string_from_name, name_from_string;
     GDExtensionPtrBuiltInMethod dictionary_keys, dictionary_values;
     GDExtensionMethodBindPtr notification, init_ref, unreference, get_reference_count;
 } Engine;
@@ -103,6 +105,7 @@ extern const char *const TYPE_NAMES[TYPE_COUNT];
 /* Returns the name of a function that the engine lacks, or NULL if all is well. */
 const char *engine_connect(GDExtensionInterfaceGetProcAddress find, GDExtensionClassLibraryPtr);
 
+GDExtensionMethodBindPtr class_method(const char *owner, const char *name, int64_t hash);
 void variant_new_default(Variant *uninitialized, VariantType type);
 int64_t container_size(VariantType type, const void *container);
 bool container_resize(VariantType type, void *container, int64_t size);

@@ -5,9 +5,6 @@
 #define CLASSES_MAX 8
 #define PARAMETERS_MAX 8
 
-/* Beyond the Variant types. Keep in step with godot_bridge/api_format.py. */
-enum { NO_RESULT = -1, REFERENCE_RESULT = -2 };
-
 typedef struct {
     void *engine_name;
     PyObject *name;

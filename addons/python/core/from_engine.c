@@ -47,8 +47,7 @@ static PyObject *from_dictionary(void *dictionary) {
     return mapping;
 }
 
-PyObject *from_record(Variant *variant, PyObject **blank) {
-    void *dictionary = engine.contents[TYPE(DICTIONARY)](variant);
+PyObject *from_record(void *dictionary, PyObject **blank) {
     int64_t count = container_size(TYPE(DICTIONARY), dictionary);
     if (!count) return PyDict_New();
     if (!*blank) {

@@ -1,12 +1,20 @@
 /* Calls from Python into the engine: methods of classes and of values, and utility functions.
  *
- * Methods are called with Variants, which lets the engine fill in its own default arguments.
+ * Methods are called with Variants, which lets the engine fill in its own default arguments,
+ * unless plain_calls.c has a shorter way.
  */
 #include "binding.h"
 
+#include <stddef.h>
+#include <structmember.h>
+
+/* Python 3.11 has vectorcall as later ones do, but only 3.12 put its names in the limited API. */
+#define HAS_VECTORCALL (1UL << 11)
+#define VECTORCALL_COUNT_MASK (SIZE_MAX >> 1)
+typedef PyObject *(*Vectorcall)(PyObject *, PyObject *const *, size_t, PyObject *);
+
 /* Keep in step with MethodFlag in godot_bridge/api_format.py. */
 enum { IS_STATIC = 1, IS_VARARG = 2, MAY_WAIT = 4, RETURNS_RECORD = 8 };
-#define NO_RESULT -1
 
 typedef enum { OF_CLASS, OF_VALUE, UTILITY } MethodKind;
 
@@ -15,8 +23,9 @@ typedef struct {
     PyObject *description;         /* A MethodData tuple, which is unpacked on the first call. */
     MethodKind kind;
     VariantType value_type;
+    Vectorcall vectorcall;
 
-    bool is_resolved;
+    bool is_resolved, may_be_plain;
     PyObject *name; /* Borrowed from the description. */
     int flags, required_count, result_type;
     Py_ssize_t parameter_count;
@@ -64,6 +73,9 @@ static bool resolve(Method *method) {
     } else if (method->kind == UTILITY) {
         method->utility = engine.variant_get_ptr_utility_function(method->engine_name, hash);
     }
+    method->may_be_plain = method->kind == OF_CLASS && !(method->flags & IS_VARARG) &&
+                           method->parameter_count <= ARGUMENTS_MAX &&
+                           (is_plain_result(method->result_type) || method->flags & RETURNS_RECORD);
     method->is_resolved = method->kind == OF_VALUE || method->bind || method->utility;
     if (!method->is_resolved) {
         PyErr_Format(PyExc_NotImplementedError, "this engine has no %U()", method->name);
@@ -151,33 +163,63 @@ static PyObject *call_with(Method *method, PyObject *self, Arguments *arguments)
     if (suspended) PyEval_RestoreThread(suspended);
 
     if (target == &value) engine.variant_destroy(&value);
-    PyObject *returned = error.error ? raise_call_error(method, error)
-                         : method->flags & RETURNS_RECORD
-                             ? from_record(&result, &method->blank_record)
-                             : from_variant(&result);
+    PyObject *returned = error.error ? raise_call_error(method, error) : from_variant(&result);
     engine.variant_destroy(&result);
     return returned;
 }
 
-static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
+static PyObject *call_plainly(Method *method, PyObject *self, const PlainArguments *arguments) {
+    GDExtensionObjectPtr target = NULL;
+    if (self && !(target = unwrap(self))) return NULL;
+    PlainResult result = {.reals = {0}};
+    bool is_record = method->flags & RETURNS_RECORD;
+    if (is_record) engine.new_dictionary(&result, NULL);
+
+    PyThreadState *suspended = method->flags & MAY_WAIT ? PyEval_SaveThread() : NULL;
+    engine.object_method_bind_ptrcall(method->bind, target, arguments->pointers, &result);
+    if (suspended) PyEval_RestoreThread(suspended);
+
+    if (!is_record) return from_plain_result(method->result_type, &result);
+    PyObject *record = from_record(&result, &method->blank_record);
+    engine.destroy[TYPE(DICTIONARY)](&result);
+    return record;
+}
+
+static PyObject *method_vectorcall(PyObject *callable, PyObject *const *given, size_t flagged_count,
+                                   PyObject *keywords) {
     Method *method = (Method *)callable;
     if (!python_is_running) return PyErr_Format(PyExc_RuntimeError, "the engine has shut down");
-    if (!refuse_keywords(keywords) || !(method->is_resolved || resolve(method))) return NULL;
-    Py_ssize_t given = PyTuple_Size(tuple), first = method->flags & IS_STATIC ? 0 : 1;
-    PyObject *self = first && given ? PyTuple_GetItem(tuple, 0) : NULL;
-    if (first && !(self && PyObject_TypeCheck(self, (PyTypeObject *)method->owner))) {
-        return PyErr_Format(PyExc_TypeError, "%U() needs an instance of %R", method->name,
-                            method->owner);
+    if (keywords && !refuse_keywords(keywords)) return NULL;
+    if (!method->is_resolved && !resolve(method)) return NULL;
+    Py_ssize_t count = flagged_count & VECTORCALL_COUNT_MASK;
+    PyObject *self = NULL;
+    if (!(method->flags & IS_STATIC)) {
+        if (!count || !PyObject_TypeCheck(*given, (PyTypeObject *)method->owner)) {
+            return PyErr_Format(PyExc_TypeError, "%U() needs an instance of %R", method->name,
+                                method->owner);
+        }
+        self = *given++;
+        count--;
+    }
+    PlainArguments plain;
+    if (method->may_be_plain && count == method->parameter_count &&
+        plain_arguments(&plain, given, method->parameters, count)) {
+        return call_plainly(method, self, &plain);
     }
     Arguments arguments;
-    if (!check_count(method, given - first) ||
-        !arguments_convert(&arguments, tuple, first, method->parameters, method->parameter_count,
+    if (!check_count(method, count) ||
+        !arguments_convert(&arguments, given, count, method->parameters, method->parameter_count,
                            method->name)) {
         return NULL;
     }
     PyObject *result = call_with(method, self, &arguments);
     arguments_destroy(&arguments);
     return result;
+}
+
+/* For `method.__call__(...)`, which alone does not use vectorcall by itself. */
+static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
+    return PyObject_Call(callable, tuple, keywords);
 }
 
 static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
@@ -191,6 +233,7 @@ static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     method->owner = Py_NewRef(owner);
     method->description = Py_NewRef(description);
     method->value_type = value_type;
+    method->vectorcall = method_vectorcall;
     method->kind = owner == Py_None ? UTILITY : value_type == TYPE(OBJECT) ? OF_CLASS : OF_VALUE;
     return (PyObject *)method;
 }
@@ -220,12 +263,16 @@ static PyObject *method_name(PyObject *self, void *unused) {
 
 bool methods_init(PyObject *module) {
     static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name}, {0}};
+    static PyMemberDef members[] = {
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Method, vectorcall), READONLY, NULL}, {0}};
     PyType_Slot slots[] = {
         {Py_tp_new, method_new},        {Py_tp_dealloc, method_dealloc}, {Py_tp_call, method_call},
-        {Py_tp_descr_get, method_bind}, {Py_tp_getset, attributes},      {0, NULL},
+        {Py_tp_descr_get, method_bind}, {Py_tp_getset, attributes},      {Py_tp_members, members},
+        {0, NULL},
     };
-    /* With these flags, `node.method()` makes no bound method on the way. */
-    unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_METHOD_DESCRIPTOR | Py_TPFLAGS_IMMUTABLETYPE;
+    /* With these flags, `node.method()` makes no bound method or tuple on the way. */
+    unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_METHOD_DESCRIPTOR | Py_TPFLAGS_IMMUTABLETYPE |
+                     HAS_VECTORCALL;
     PyType_Spec spec = {"_godot.Method", sizeof(Method), 0, flags, slots};
     PyObject *type = PyType_FromSpec(&spec);
     bool added = type && PyModule_AddType(module, (PyTypeObject *)type) == 0;

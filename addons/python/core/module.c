@@ -58,8 +58,10 @@ static PyObject *py_release_references(PyObject *module, PyObject *unused) {
 
 static PyMethodDef functions[] = {
     {"attach", py_attach, METH_VARARGS, NULL},
+    {"cast_rays", py_cast_rays, METH_VARARGS, NULL},
     {"construct", py_construct, METH_VARARGS, NULL},
     {"create_placeholder", py_create_placeholder, METH_VARARGS, NULL},
+    {"get_rest_infos", py_get_rest_infos, METH_VARARGS, NULL},
     {"install_hooks", py_install_hooks, METH_VARARGS, NULL},
     {"is_alive", py_is_alive, METH_O, NULL},
     {"member_table", py_member_table, METH_VARARGS, NULL},
@@ -128,6 +130,6 @@ EXPORTED void python_core_stop(void) {
     Py_XDECREF(result);
     unregister_classes();
     python_is_running = false;
-    release_lasting_names();
+    release_names();
     Py_FinalizeEx();
 }

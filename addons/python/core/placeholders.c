@@ -19,7 +19,9 @@ PyObject *py_update_placeholder(PyObject *module, PyObject *tuple) {
         return NULL;
     }
     Arguments converted;
-    if (!arguments_convert(&converted, tuple, 1, NULL, 0, NULL)) return NULL;
+    if (!arguments_convert(&converted, (PyObject *[]){properties, defaults}, 2, NULL, 0, NULL)) {
+        return NULL;
+    }
     engine.placeholder_script_instance_update(
         PyLong_AsVoidPtr(address), engine.contents[TYPE(ARRAY)](&converted.values[0]),
         engine.contents[TYPE(DICTIONARY)](&converted.values[1]));

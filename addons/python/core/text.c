@@ -4,6 +4,7 @@
 #define REPLACEMENT_CHARACTER 0xFFFD
 #define SHORT_TEXT_MAX 24
 #define RECENT_TEXT_COUNT 256
+#define RECENT_NAME_COUNT 251
 
 /* The same few keys and names cross all the time: a ray's result alone has seven. */
 static struct {
@@ -11,6 +12,12 @@ static struct {
     int64_t length;
     char32_t characters[SHORT_TEXT_MAX];
 } recent_texts[RECENT_TEXT_COUNT];
+
+/* And so do the same few names of methods, signals and actions, which are dear to look up. */
+static struct {
+    PyObject *text; /* Owned, so that no other str can come to have its address. */
+    StringName name;
+} recent_names[RECENT_NAME_COUNT];
 
 static PyObject *lasting_names; /* str -> address of a StringName */
 
@@ -37,6 +44,19 @@ bool name_from_python(PyObject *text, StringName *uninitialized) {
     engine.name_from_string(uninitialized, (const void *[]){&string});
     engine.destroy[TYPE(STRING)](&string);
     return true;
+}
+
+const StringName *recent_name(PyObject *text) {
+    size_t slot = (uintptr_t)text % RECENT_NAME_COUNT;
+    if (recent_names[slot].text != text) {
+        StringName name;
+        if (!name_from_python(text, &name)) return NULL;
+        engine.destroy[TYPE(STRING_NAME)](&recent_names[slot].name);
+        Py_XDECREF(recent_names[slot].text);
+        recent_names[slot].text = Py_NewRef(text);
+        recent_names[slot].name = name;
+    }
+    return &recent_names[slot].name;
 }
 
 static PyObject *decode(const char32_t *characters, int64_t length) {
@@ -98,7 +118,11 @@ const StringName *lasting_name_from_utf8(const char *utf8) {
     return name;
 }
 
-void release_lasting_names(void) {
+void release_names(void) {
+    for (size_t slot = 0; slot < RECENT_NAME_COUNT; slot++) {
+        engine.destroy[TYPE(STRING_NAME)](&recent_names[slot].name);
+        recent_names[slot].name.interned = NULL;
+    }
     PyObject *address;
     for (Py_ssize_t position = 0; PyDict_Next(lasting_names, &position, NULL, &address);) {
         /* Left as the empty name, in case a finaliser still uses it. */

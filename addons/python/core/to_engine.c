@@ -36,11 +36,11 @@ static bool to_float(PyObject *value, Variant *out) {
 
 static bool to_text(PyObject *text, VariantType type, Variant *out) {
     if (type == TYPE(STRING_NAME)) {
-        StringName name;
-        if (!name_from_python(text, &name)) return false;
-        engine.box[type](out, &name);
-        engine.destroy[type](&name);
-        return true;
+        PyObject *exact = PyUnicode_FromObject(text); /* It may be a StrEnum. */
+        const StringName *name = exact ? recent_name(exact) : NULL;
+        if (name) engine.box[type](out, (void *)name);
+        Py_XDECREF(exact);
+        return name;
     }
     /* The engine turns a String into a NodePath wherever it needs one. */
     String string;

@@ -74,6 +74,19 @@ PyObject *value_from_variant(const Variant *variant, VariantType type) {
     return (PyObject *)value;
 }
 
+bool is_inline(VariantType type) { return LAYOUTS[type].inline_bytes; }
+
+const void *inline_contents(PyObject *value, VariantType type) {
+    bool matches = is_inline(type) && Py_IS_TYPE(value, classes[type].type);
+    return matches ? ((Value *)value)->reals : NULL;
+}
+
+PyObject *value_from_contents(const void *contents, VariantType type) {
+    Value *value = allocate(type);
+    if (value) memcpy(value->reals, contents, LAYOUTS[type].inline_bytes);
+    return (PyObject *)value;
+}
+
 void value_to_variant(const Value *value, Variant *out) {
     if (LAYOUTS[value->type].inline_bytes) {
         engine.box[value->type](out, (void *)value->reals);
@@ -133,7 +146,7 @@ static bool construct(VariantType type, PyObject *tuple, Variant *out) {
         return to_variant(PyTuple_GetItem(tuple, 0), type, out);
     }
     Arguments arguments;
-    if (!arguments_convert(&arguments, tuple, 0, NULL, 0, NULL)) return false;
+    if (!arguments_from_tuple(&arguments, tuple)) return false;
     GDExtensionCallError error = {0};
     engine.variant_construct(type, out, arguments.pointers, arguments.count, &error);
     arguments_destroy(&arguments);
