@@ -1,69 +1,243 @@
 """Everything 3D but the map, and all sound. It reads a `View` and nothing else."""
 
-from constrictor.client.view import Cue, View
+import math
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.client.others import FIGURE
+from constrictor.client.view import Cue, Respawned, View
+from constrictor.interface.palette import colours
 from constrictor.interface.settings import Settings
+from constrictor.match.events import Corpse, Ended
 from constrictor.play import body
-from constrictor.play.commands import UNITS_PER_RADIAN
+from constrictor.play.commands import AIM
+from constrictor.play.timed import Point
+from constrictor.stage import outfits, skeleton, soundtrack
+from constrictor.stage.director import Director
 from constrictor.wire import packets
-from godot import (
-    Camera3D,
-    CapsuleMesh,
-    ImmediateMesh,
-    Mesh,
-    MeshInstance3D,
-    MultiMesh,
-    MultiMeshInstance3D,
-    Node3D,
-    Transform3D,
-    Vector3,
-    exposed,
-)
+from constrictor.wire.messages import Lobby, Scores, Started
+from godot import Basis, Camera3D, Color, Node3D, Transform3D, Vector3, exposed
 from scripts.maps.map_world import MapWorld
+from scripts.stage.corpses import Corpses
+from scripts.stage.drop_plane import DropPlane
+from scripts.stage.effects import Effects
+from scripts.stage.hands import Hands
+from scripts.stage.lens import Lens
+from scripts.stage.loot import Loot
+from scripts.stage.objectives import Objectives
+from scripts.stage.people import People
+from scripts.stage.quality import QUALITIES, Sunlight
+from scripts.stage.speakers import Speakers
 from scripts.stage.zone_wall import ZoneWall
+
+_FLINCH_EVERY_S = 0.8
+_FLINCH_ROLL_RAD = 0.03
+_FIGURE_BYTES = np.dtype((np.void, FIGURE.itemsize))
 
 
 @exposed
 class Stage(Node3D):
     zoom = 1.0
+    """The magnification in force."""
+    first_person = False
+    """Whether the last frame was drawn through the subject's eyes."""
     free_camera: Transform3D | None = None
+    """While it is set the camera is put there, and the subject is drawn like anyone else."""
+
+    _world: MapWorld | None = None
+    _sunlight: Sunlight | None = None
+    _dressed: int | None = None
+    """The subject for whom the outfits were chosen."""
 
     def _ready(self) -> None:
         self.camera = self.get_node_as("Camera", Camera3D)
+        self._hands = self.get_node_as("Camera/Hands", Hands)
         self._wall = self.get_node_as("ZoneWall", ZoneWall)
-        self._people, self._tracers = MultiMesh(), ImmediateMesh()
-        self._people.transform_format, self._people.mesh = MultiMesh.TRANSFORM_3D, CapsuleMesh()
-        people, tracers = MultiMeshInstance3D(), MeshInstance3D()
-        people.multimesh, tracers.mesh = self._people, self._tracers
-        self.add_child(people)
-        self.add_child(tracers)
+        self._people = self.get_node_as("People", People)
+        self._corpses = self.get_node_as("Corpses", Corpses)
+        self._effects = self.get_node_as("Effects", Effects)
+        self._loot = self.get_node_as("Loot", Loot)
+        self._plane = self.get_node_as("Plane", DropPlane)
+        self._objectives = self.get_node_as("Objectives", Objectives)
+        self._lens = self.get_node_as("Overlay/Lens", Lens)
+        self._speakers = self.get_node_as("Speakers", Speakers)
+        self.configure(Settings())
 
     def configure(self, settings: Settings) -> None:
-        pass
+        self._settings, self._dressed = settings, None
+        quality, palette = QUALITIES[settings.quality], colours(settings.colour_blind)
+        self._loot.range_m, self._corpses.corpses_max = quality.loot_range_m, quality.corpses_max
+        self._hands.flashes = self._effects.flashes = not settings.reduced_effects
+        self._objectives.colours = palette
+        self._wall.paint(Color(*palette.zone))
+        self._lens.configure(palette.zone, ripples=not settings.reduced_effects)
+        self._speakers.configure(settings)
+        if self._sunlight is not None:
+            self._sunlight.apply(quality)
+            self.get_viewport().msaa_3d = quality.antialiasing
 
     def begin(self, view: View, world: MapWorld) -> None:
+        self.end()
+        self._world, self._sunlight = world, Sunlight(world)
+        self.configure(self._settings)
+        self._plane.begin()
+        self._start_afresh(view, world)
         self.show()
         self.camera.make_current()
 
     def end(self) -> None:
+        if self._sunlight is not None:
+            self._sunlight.apply(QUALITIES["high"])
+        self._world = self._sunlight = None
+        self.zoom = 1.0
+        self._corpses.clear()
+        self._plane.land()
+        self._lens.clear()
+        self._speakers.hush()
         self.hide()
         self.camera.clear_current()
 
     def play_interface_sound(self, name: str) -> None:
-        pass
+        self._speakers.play_interface(name)
 
     def draw(self, view: View, yaw_rad: float, pitch_rad: float, delta: float) -> None:
-        eyes_m = float(body.heights_m(view.body["crouched"])) - 0.18
-        eye = Vector3(*view.position) + Vector3.UP * eyes_m
-        self.camera.position = eye
-        self.camera.rotation = Vector3(pitch_rad + view.body["kick"] / UNITS_PER_RADIAN, yaw_rad, 0)
+        """The angles are the player's own aim. Call it once a frame, between `begin` and `end`."""
+        if (world := self._world) is None:
+            return
+        cues = self._take_news(view, world)
+        if self._dressed != view.subject:
+            self._dressed = view.subject
+            self._people.outfits = outfits.dress(view, self._settings.colour_blind)
+            self._hands.dress(self._people.outfits[view.subject])
+        eye, scoped = self._place_camera(view, yaw_rad, pitch_rad, delta)
+        figures = self._cast(view, yaw_rad, pitch_rad)
+        self._flinch_outside_zone(view, figures, delta)
+        stepped = self._people.draw(figures, *self._corpses.advance(delta), delta)
+        self._show_cues(view, cues)
+        self._effects.draw(world, delta)
+        self._loot.draw(view, eye)
+        self._plane.draw(view)
+        self._objectives.draw(view)
         self._wall.draw(view)
-        self._people.instance_count = len(view.figures)
-        for row, (x, y, z) in enumerate(view.figures["position"].tolist()):
-            self._people.set_instance_transform(row, Transform3D().translated(Vector3(x, y + 1, z)))
-        self._tracers.clear_surfaces()
-        for cue in view.happenings:
-            if isinstance(cue, Cue) and cue.kind == packets.SHOT and cue.player == view.subject:
-                self._tracers.surface_begin(Mesh.PRIMITIVE_LINES)
-                self._tracers.surface_add_vertex(eye - Vector3.UP * 0.2)
-                self._tracers.surface_add_vertex(Vector3(*cue.position))
-                self._tracers.surface_end()
+
+        # The tint says who is being hurt, so it follows the body and not a camera behind it.
+        embodied = self.free_camera is None and int(view.body["stance"]) > body.IN_PLANE
+        x, y, z = view.position.tolist() if embodied else eye
+        outside = soundtrack.depth_in_zone_m(view, (x, y, z)) <= 0
+        outside &= embodied or self.free_camera is not None
+        self._lens.look(outside, scoped, delta)
+        walkers = figures["player"][stepped].tolist()
+        for play in self._soundtrack.hear(view, eye, walkers, delta):
+            self._speakers.play(play)
+        self._speakers.sustain(soundtrack.loop_levels(view, eye), outside, delta)
+
+    def _start_afresh(self, view: View, world: MapWorld) -> None:
+        self._director, self._soundtrack = Director(world), soundtrack.Soundtrack(view)
+        self._shake = self._since_flinch_s = 0.0
+        self._dressed = None
+        self._people.begin(view)
+        self._hands.begin(view)
+        self._loot.begin(view)
+        self._corpses.clear()
+        self._effects.clear()
+
+    def _take_news(self, view: View, world: MapWorld) -> list[Cue]:
+        """Return the cues, which have to wait until everyone has been posed."""
+        cues = []
+        for what in view.happenings:
+            match what:
+                case Cue():
+                    cues.append(what)
+                case Corpse():
+                    self._corpses.add(what)
+                case Started() | Lobby():
+                    self._start_afresh(view, world)
+                case Scores() | Ended():
+                    self._dressed = None
+                case Respawned():
+                    self._hands.begin(view)
+        return cues
+
+    def _place_camera(
+        self, view: View, yaw_rad: float, pitch_rad: float, delta: float
+    ) -> tuple[Point, bool]:
+        """Return where it is, and whether it looks through a scope."""
+        camera, corpse = self.camera, self._corpses.locate(view.subject)
+        shot = self._director.frame(view, yaw_rad, pitch_rad, corpse, delta)
+        self.first_person = shot.first_person and self.free_camera is None
+        self._shake *= math.exp(-8 * delta)
+        if self.free_camera is None:
+            # A roll leaves the middle of the screen on the aim.
+            turn = Vector3(shot.pitch_rad, shot.yaw_rad, self._shake * _FLINCH_ROLL_RAD)
+            camera.transform = Transform3D(Basis.from_euler(turn), Vector3(*shot.position))
+            camera.near = shot.near_m
+        else:
+            camera.transform, camera.near = self.free_camera, 0.1
+        self.zoom, scoped = 1.0, False
+        if self.first_person and view.body["stance"] == body.ON_FOOT and not view.is_watching:
+            hold = self._hands.draw(view, yaw_rad, pitch_rad, delta)
+            self.zoom, scoped = hold.zoom, hold.scoped
+        else:
+            self._hands.hide()
+        slope = math.tan(math.radians(self._settings.field_of_view_deg) / 2) / self.zoom
+        camera.fov = 2 * math.degrees(math.atan(slope))
+        x, y, z = camera.position
+        return (x, y, z), scoped
+
+    def _cast(self, view: View, yaw_rad: float, pitch_rad: float) -> Records:
+        """Return the figures to draw: the subject is one unless the camera is in their head."""
+        figures, own = view.figures, view.body
+        if view.is_watching:
+            return figures[figures["player"] != view.subject] if self.first_person else figures
+        if self.first_person or own["stance"] <= body.IN_PLANE:
+            return figures
+        row = (
+            *(view.subject, view.position, own["velocity"], yaw_rad, pitch_rad, own["stance"]),
+            *(own["weapons"][own["slot"]], own["task"], own["crouched"], own["grounded"]),
+            *(own["swimming"], own["buttons"] & AIM, False),
+        )
+        rows = figures.view(_FIGURE_BYTES), np.array([row], FIGURE).view(_FIGURE_BYTES)
+        return np.concatenate(rows).view(FIGURE)
+
+    def _flinch_outside_zone(self, view: View, figures: Records, delta: float) -> None:
+        self._since_flinch_s += delta
+        if self._since_flinch_s > _FLINCH_EVERY_S and view.stage == "playing":
+            self._since_flinch_s = 0
+            if circle := view.circle:
+                for player in figures["player"][~circle.contains(figures["position"])].tolist():
+                    self._people.poser.flinch(player)
+
+    def _show_cues(self, view: View, cues: list[Cue]) -> None:
+        fired: set[int] = set()  # A shotgun cues each pellet, but kicks once.
+        for cue in cues:
+            player = cue.player
+            if cue.kind == packets.HURT:
+                self._people.hurt(view.subject)
+                if not self._settings.reduced_effects:
+                    self._shake = math.copysign(1, -self._shake)
+            elif player is None or player >= len(self._people.outfits):
+                continue
+            elif cue.kind == packets.SHOT:
+                self._show_shot(view, cue, player, first=player not in fired)
+                fired.add(player)
+            elif cue.kind in (packets.HIT, packets.HEADSHOT):
+                self._people.hurt(player)
+                if head := self._people.locate(player, skeleton.HEAD):
+                    below_m = 0.45 * (cue.kind == packets.HIT)
+                    self._effects.sparks((head[0], head[1] - below_m, head[2]), (1, 0.85, 0.4))
+
+    def _show_shot(self, view: View, cue: Cue, player: int, first: bool) -> None:
+        in_hand = self.first_person and player == view.subject
+        if in_hand and first:
+            self._hands.fire(view, cue.detail)
+        if cue.detail == body.FISTS:
+            return
+        muzzle = (
+            self._hands.muzzle(self.camera) if in_hand else self._people.muzzle(player, cue.detail)
+        )
+        if muzzle is not None:
+            self._effects.shoot(muzzle, cue.position)
+            if first and not in_hand:
+                self._people.poser.recoil(player)
+                self._effects.flash(muzzle)

@@ -1,0 +1,98 @@
+// Each instance is one effect of up to eight squares. Its "transform" is really its description:
+// column 0 is a tracer's end or a surface's normal; 1 is birth, life and size; 2 is kind and seed.
+shader_type spatial;
+render_mode unshaded, cull_disabled, skip_vertex_transform, depth_draw_never, fog_disabled;
+
+const int TRACER = 0;
+const int FLASH = 1;
+const int IMPACT = 2;
+const int SPARKS = 3;
+const float DUST_S = 0.5;
+
+uniform float clock_s = 0.0;
+
+varying vec2 corner;
+varying flat vec4 tint;
+varying flat float shape; // 0 is a streak, 1 a star and 2 a hexagon.
+
+vec3 scatter(float seed) {
+	return fract(sin(seed * vec3(12.99, 78.23, 37.72)) * 437.585) * 2.0 - 1.0;
+}
+
+void vertex() {
+	corner = VERTEX.xy;
+	float square = VERTEX.z;
+	vec3 start = MODEL_MATRIX[3].xyz;
+	vec3 other = MODEL_MATRIX[0].xyz;
+	float age_s = clock_s - MODEL_MATRIX[1].x;
+	float life_s = MODEL_MATRIX[1].y;
+	float size_m = MODEL_MATRIX[1].z;
+	int kind = int(MODEL_MATRIX[2].x + 0.5);
+	vec3 random = scatter(MODEL_MATRIX[2].y * 0.37 + square * 1.13 + 1.0);
+	float done = age_s / max(life_s, 0.001);
+	bool shown = done < 1.0 && life_s > 0.0;
+
+	vec3 centre = start;
+	vec2 spread = mat2(vec2(cos(random.x * 3.0), sin(random.x * 3.0)), vec2(-sin(random.x * 3.0), cos(random.x * 3.0))) * corner;
+	tint = vec4(COLOR.rgb, 1.0);
+	shape = 2.0;
+	if (kind == TRACER) {
+		shown = shown && square < 0.5;
+		float length_m = max(distance(start, other), 0.01);
+		vec3 along = (other - start) / length_m;
+		float tail_m = length_m * done * done;
+		centre += along * (corner.x < 0.0 ? tail_m : min(length_m * done + 22.0, length_m));
+		vec3 to_eye = CAMERA_POSITION_WORLD - centre;
+		vec3 across = normalize(cross(along, to_eye) + vec3(1e-6));
+		centre += across * corner.y * min(max(size_m, length(to_eye) * 0.0022), length(to_eye) * 0.008);
+		size_m = 0.0;
+		shape = 0.0;
+	} else if (kind == FLASH) {
+		shown = shown && square < 0.5;
+		size_m = max(size_m, distance(start, CAMERA_POSITION_WORLD) * 0.007);
+		shape = 1.0;
+	} else if (kind == SPARKS) {
+		centre += normalize(random) * (0.25 + 0.7 * sqrt(done)) - vec3(0.0, 0.3 * done * done, 0.0);
+		size_m *= 2.0 * (1.0 - done);
+		shape = 1.0;
+	} else if (square < 0.5) {
+		// The hole, which lies on the surface and outlasts the dust.
+		vec3 across = normalize(cross(other, vec3(0.31, 0.83, 0.47)));
+		centre += other * 0.012 + (across * spread.x + cross(other, across) * spread.y) * size_m;
+		size_m = 0.0;
+		tint = vec4(0.13, 0.11, 0.13, 0.75 * min(4.0 * (1.0 - done), 1.0));
+	} else {
+		done = age_s / DUST_S;
+		shown = done < 1.0;
+		float flown = 0.12 + sqrt(done);
+		if (square < 4.5) {
+			centre += (other * 0.4 + random * 0.2) * flown;
+			size_m *= 1.2 + 2.6 * flown;
+			tint.a = 0.7 * (1.0 - done);
+		} else {
+			centre += (other + random * 0.8) * flown - vec3(0.0, 0.7 * done * done, 0.0);
+			size_m *= 1.6 * (1.0 - done);
+			tint.rgb = vec3(1.0, 0.7, 0.2);
+			shape = 1.0;
+		}
+	}
+	VERTEX = shown ? (VIEW_MATRIX * vec4(centre, 1.0)).xyz + vec3(spread * size_m, 0.0) : vec3(0.0);
+}
+
+void fragment() {
+	vec2 out_by = abs(corner);
+	float inside = 1.0 - max(out_by.x * 0.87 + out_by.y * 0.5, out_by.y) / 0.87;
+	float heat = 0.0;
+	ALPHA = tint.a;
+	if (shape < 0.5) {
+		inside = 1.0 - out_by.y;
+		heat = inside;
+		ALPHA *= 0.75 + 0.25 * corner.x;
+	} else if (shape < 1.5) {
+		vec2 turned = abs(vec2(corner.x + corner.y, corner.x - corner.y));
+		inside = 1.0 - min(pow(out_by.x, 0.6) + pow(out_by.y, 0.6), pow(turned.x, 0.6) + pow(turned.y, 0.6));
+		heat = smoothstep(0.1, 0.4, inside);
+	}
+	ALBEDO = mix(tint.rgb, vec3(1.0, 1.0, 0.9), heat);
+	ALPHA *= smoothstep(0.0, 0.08, inside);
+}

@@ -1,0 +1,28 @@
+// A Model that stands on its own. Loot also hovers, turns and glows a little.
+shader_type spatial;
+render_mode specular_disabled;
+
+#include "paint.gdshaderinc"
+
+uniform bool is_loot = false;
+
+varying flat vec3 paint;
+varying flat vec3 shine;
+
+void vertex() {
+	if (is_loot) {
+		float angle = TIME * TAU / 8.0 + dot(MODEL_MATRIX[3].xz, vec2(1.7, 2.9));
+		mat2 turn = mat2(vec2(cos(angle), sin(angle)), vec2(-sin(angle), cos(angle)));
+		VERTEX.xz = turn * VERTEX.xz;
+		NORMAL.xz = turn * NORMAL.xz;
+		VERTEX.y += 0.04 * sin(3.0 * angle);
+	}
+	bool glows = int(UV.y + 0.5) == GLOW;
+	paint = glows ? vec3(0.0) : COLOR.rgb * tone(mat3(MODEL_MATRIX) * NORMAL) * 0.92;
+	shine = COLOR.rgb * (glows ? 1.0 : is_loot ? 0.5 : 0.0);
+}
+
+void fragment() {
+	ALBEDO = paint;
+	EMISSION = shine;
+}

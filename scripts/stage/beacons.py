@@ -1,0 +1,18 @@
+"""Shafts of light with a ring at the foot, which mark loot, airdrops, pings and hills."""
+
+from numpy.typing import ArrayLike
+
+from constrictor.arrays import Floats, Records
+from scripts.stage.meshes import copies_at
+
+SQUARES = 2
+"""The shaft and the ring."""
+
+
+def beacons_at(
+    positions: Floats, colours: ArrayLike, width_m: float, height_m: float, ring_m: float
+) -> Records:
+    """Return copies for a `Batch` that draws with beacon.gdshader."""
+    copies = copies_at(positions)
+    copies["colour"][:, :3], copies["custom"][:, :3] = colours, (width_m, height_m, ring_m)
+    return copies

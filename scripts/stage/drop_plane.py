@@ -1,0 +1,56 @@
+"""The drop plane, placed from its flight's timestamps."""
+
+import math
+
+from constrictor.client.view import View
+from constrictor.stage import props
+from constrictor.ticks import SECOND_US
+from godot import AudioStreamPlayer3D, Material, Node3D, Vector3, export, exposed
+from scripts.stage.meshes import add_model
+from scripts.stage.speakers import stream
+
+_LEAVING_US = 30 * SECOND_US
+"""It flies on past the end of its line for this long, climbing away."""
+_CLIMB_M_PER_S2 = 0.5
+
+
+@exposed
+class DropPlane(Node3D):
+    material = export(Material)
+
+    def _ready(self) -> None:
+        self._engines = self.get_node_as("Engines", AudioStreamPlayer3D)
+        self._propellers: list[Node3D] = []
+
+    def begin(self) -> None:
+        if not self._propellers:
+            add_model(self, props.plane(), self.material)
+            for hub in props.PROPELLERS:
+                self._propellers.append(add_model(self, props.propeller(), self.material))
+                self._propellers[-1].position = Vector3(*hub)
+
+    def land(self) -> None:
+        self.hide()
+        self._engines.stop()
+
+    def draw(self, view: View) -> None:
+        flight = view.flight
+        if flight is None or view.now_us > flight.end_us + _LEAVING_US:
+            if self.visible:
+                self.land()
+            return
+        if not self.visible:
+            self.show()
+            self._engines.stream = stream("plane")
+            self._engines.play()
+        origin = Vector3(*flight.origin)
+        course = Vector3(*flight.target) - origin
+        flown_us = max(view.now_us - flight.start_us, 0)
+        flown_s, beyond_s = flown_us / SECOND_US, max(view.now_us - flight.end_us, 0) / SECOND_US
+        climb = Vector3.UP * (_CLIMB_M_PER_S2 * beyond_s**2)
+        self.position = origin + course * (flown_us / max(flight.duration_us, 1)) + climb
+        self.rotation = Vector3(
+            0, math.atan2(-course.x, -course.z), 0.035 * math.sin(0.8 * flown_s)
+        )
+        for number, propeller in enumerate(self._propellers):
+            propeller.rotation = Vector3(0, 0, (23 * flown_s + number) % math.tau)

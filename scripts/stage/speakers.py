@@ -1,0 +1,143 @@
+"""Plays sounds: a fixed pool of voices, two loops, and the buses that the settings turn down."""
+
+import itertools
+import math
+import random
+import time
+
+from constrictor.interface.settings import Settings
+from constrictor.stage import sounds
+from constrictor.stage.soundtrack import Play
+from godot import (
+    AudioServer,
+    AudioStreamPlayer,
+    AudioStreamPlayer3D,
+    AudioStreamWAV,
+    Node3D,
+    Vector3,
+    exposed,
+)
+
+PLACED_VOICES, HEAD_VOICES, INTERFACE_VOICES = 24, 10, 4
+INTERFACE_LEVELS_DB = {"click": -10, "hover": -20, "error": -10, "warning": -9, "victory": -6}
+_MUFFLE_EFFECT = 0
+"""Its place on the Effects bus, in buses.tres."""
+_SILENT = 0.002
+_MIX_WAIT_S = 0.5
+
+_streams: dict[str, AudioStreamWAV] = {}
+
+
+def stream(name: str) -> AudioStreamWAV:
+    """Synthesise a sound the first time that it is wanted."""
+    if name not in _streams:
+        wave = _streams[name] = AudioStreamWAV()
+        samples = sounds.synthesise(name)
+        wave.format, wave.mix_rate = AudioStreamWAV.FORMAT_16_BITS, sounds.RATE_HZ
+        if name in sounds.LOOPS:
+            wave.loop_mode, wave.loop_end = AudioStreamWAV.LOOP_FORWARD, len(samples) // 2
+            samples += samples[:2]  # The mixer reads the sample at `loop_end` too.
+        wave.data = samples
+    return _streams[name]
+
+
+@exposed
+class Speakers(Node3D):
+    def _ready(self) -> None:
+        self._placed = itertools.cycle([self._add_placed() for _ in range(PLACED_VOICES)])
+        self._head = itertools.cycle([self._add("Effects") for _ in range(HEAD_VOICES)])
+        self._interface = itertools.cycle([self._add("Interface") for _ in range(INTERFACE_VOICES)])
+        self._loops = {name: self._add("Effects") for name in ("wind", "zone")}
+        self._levels = dict.fromkeys(self._loops, 0.0)
+        self._unmade = list(sounds.RECIPES)
+        self._muffled = self._has_played = False
+
+    def _process(self, delta: float) -> None:
+        """Make one sound a frame, so that neither start-up nor a first shot has to wait."""
+        stream(self._unmade.pop())
+        self.set_process(bool(self._unmade))
+
+    def configure(self, settings: Settings) -> None:
+        volumes = settings.master_volume, settings.effects_volume, settings.interface_volume
+        for name, volume in zip(("Master", "Effects", "Interface"), volumes, strict=True):
+            bus = AudioServer.get_bus_index(name)
+            AudioServer.set_bus_mute(bus, volume <= 0)
+            AudioServer.set_bus_volume_linear(bus, max(volume, _SILENT))
+
+    def play(self, play: Play) -> None:
+        """When every voice is busy, the one that began first is cut short."""
+        voice: AudioStreamPlayer | AudioStreamPlayer3D
+        if play.position is None:
+            voice = next(self._head)
+        else:
+            voice = next(self._placed)
+            voice.position, voice.unit_size = Vector3(*play.position), play.full_m
+            voice.max_db = play.level_db
+        voice.stream, voice.volume_db = stream(play.name), play.level_db
+        voice.pitch_scale = random.uniform(0.95, 1.05)
+        voice.play()
+        self._has_played = True
+
+    def play_interface(self, name: str) -> None:
+        voice = next(self._interface)
+        voice.volume_db, voice.stream = INTERFACE_LEVELS_DB[name], stream(name)
+        voice.play()
+        self._has_played = True
+
+    def sustain(self, levels: dict[str, float], muffled: bool, delta: float) -> None:
+        """Fade each loop towards its amplitude."""
+        for name, voice in self._loops.items():
+            before = self._levels[name]
+            if abs(levels[name] - before) < _SILENT / 4:
+                continue
+            level = self._levels[name] = before + (levels[name] - before) * (
+                1 - math.exp(-4 * delta)
+            )
+            voice.volume_linear = level
+            if level < _SILENT:
+                voice.stop()
+            elif before < _SILENT:
+                voice.stream, self._has_played = stream(name), True
+                voice.play()
+        if muffled != self._muffled:
+            self._muffle(muffled)
+
+    def hush(self) -> None:
+        """Stop all but the interface."""
+        for voice in self.get_children():
+            if (
+                isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D)
+                and voice.bus == "Effects"
+            ):
+                voice.stop()
+        self._levels = dict.fromkeys(self._loops, 0.0)
+        self._muffle(False)
+
+    def _exit_tree(self) -> None:
+        """Only the mixer lets go of a stopped sound, so quitting before it has run would leak."""
+        for voice in self.get_children():
+            if isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D):
+                voice.stop()
+        _streams.clear()
+        deadline_s, mixes, since_s = time.monotonic() + _MIX_WAIT_S, 0, 0.0
+        while self._has_played and mixes < 2 and time.monotonic() < deadline_s:
+            time.sleep(0.003)
+            before_s, since_s = since_s, AudioServer.get_time_since_last_mix()
+            mixes += since_s < before_s
+
+    def _muffle(self, muffled: bool) -> None:
+        self._muffled = muffled
+        bus = AudioServer.get_bus_index("Effects")
+        AudioServer.set_bus_effect_enabled(bus, _MUFFLE_EFFECT, muffled)
+
+    def _add(self, bus: str) -> AudioStreamPlayer:
+        voice = AudioStreamPlayer()
+        voice.bus = bus
+        self.add_child(voice)
+        return voice
+
+    def _add_placed(self) -> AudioStreamPlayer3D:
+        voice = AudioStreamPlayer3D()
+        voice.bus, voice.attenuation_filter_db = "Effects", -12
+        self.add_child(voice)
+        return voice
