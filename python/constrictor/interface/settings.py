@@ -1,16 +1,66 @@
-"""The player's settings."""
+"""The player's settings: their shape, limits and defaults. docs/playing.md explains each."""
 
-from dataclasses import dataclass
-from typing import Literal
+import argparse
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from constrictor.command_line import Address, parse_address
+from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
+from constrictor.schema import Misfit, Within, suggest
+from constrictor.text import NAME_CHARS_MAX
+
+RECENT_SERVERS_MAX = 4
+
+Volume = Annotated[float, Within(0, 1)]
+Sensitivity = Annotated[float, Within(0.1, 5)]
+Bindings = dict[str, Annotated[str, Within(0, 32)]]
 
 
 @dataclass(frozen=True)
 class Settings:
-    field_of_view_deg: float = 75.0
+    name: Annotated[str, Within(0, NAME_CHARS_MAX)] = "Player"
+    sensitivity: Sensitivity = 1.0
+    pad_sensitivity: Sensitivity = 1.0
+    invert_look: bool = False
+    field_of_view_deg: Annotated[float, Within(55, 100)] = 75.0
     """Vertical, as Camera3D takes it, so that a wider screen shows more."""
+    window: Literal["windowed", "fullscreen"] = "windowed"
     quality: Literal["low", "medium", "high"] = "high"
+    vsync: bool = True
+    frame_cap: Annotated[int, Within(0, 1000)] = 0
+    """0 is none."""
+    interface_scale: Annotated[float, Within(0.75, 1.25)] = 1.0
     colour_blind: bool = False
     reduced_effects: bool = False
-    master_volume: float = 0.8
-    effects_volume: float = 1.0
-    interface_volume: float = 0.7
+    net_graph: bool = False
+    master_volume: Volume = 0.8
+    effects_volume: Volume = 1.0
+    interface_volume: Volume = 0.7
+    has_played: bool = False
+    """Until then, a match opens with the controls on show."""
+    recent_servers: Annotated[tuple[str, ...], Within(0, RECENT_SERVERS_MAX)] = ()
+    keys: Bindings = field(default_factory=dict)
+    """Actions whose key or mouse button is not the default."""
+    pad: Bindings = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for table, changes in (("keys", self.keys), ("pad", self.pad)):
+            for action in changes.keys() - ACTIONS.keys():
+                cure = suggest(action[:40], ACTIONS)
+                raise Misfit(table, f"{action[:40]!r} is not an action; {cure}")
+        controls = [*PAD_BUTTONS.values(), *PAD_AXES.values()]
+        for action, control in self.pad.items():
+            if control not in (UNBOUND, *controls):
+                problem = f"{control!r} is not on a gamepad; {suggest(control, controls)}"
+                raise Misfit(f"pad.{action}", problem)
+        for server in self.recent_servers:
+            try:
+                parse_address(server)
+            except argparse.ArgumentTypeError as error:
+                raise Misfit("recent_servers", str(error)) from None
+
+    def having_visited(self, address: Address) -> "Settings":
+        others = (server for server in self.recent_servers if server != str(address))
+        recent = (str(address), *others)[:RECENT_SERVERS_MAX]
+        return dataclasses.replace(self, recent_servers=recent)

@@ -1,0 +1,179 @@
+"""The words for how things stand: what the player should know, and what they can do about it."""
+
+import math
+from typing import NamedTuple
+
+from constrictor.arrays import length
+from constrictor.client.view import View
+from constrictor.interface.feed import item_icon, item_title
+from constrictor.interface.landmarks import way_to_safety
+from constrictor.interface.standings import contest_of, match_title, ordinal
+from constrictor.match.health import REVIVE_REACH_M
+from constrictor.match.state import NOBODY
+from constrictor.play import body
+from constrictor.play.items import item_in_reach
+from constrictor.text import isolated
+from constrictor.ticks import SECOND_US, microseconds, tick_start_us, ticks_in
+from constrictor.world import World
+
+ZONE_WARNING_US = 10 * SECOND_US
+LOW_HEALTH = 35
+
+
+class Banner(NamedTuple):
+    title: str = ""
+    detail: str = ""
+    is_urgent: bool = False
+
+
+class Prompt(NamedTuple):
+    action: str = ""
+    """The one whose control to show."""
+    text: str = ""
+    icon: str = ""
+
+
+class Progress(NamedTuple):
+    text: str = ""
+    share: float = 0.0
+    is_urgent: bool = False
+
+
+def clock_text(left_us: int) -> str:
+    """Round up, so that 0:00 shows only when the time is over."""
+    minutes, seconds = divmod(_whole_seconds(left_us), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+def zone_timer(view: View) -> Progress:
+    zone, now_us = view.zone, view.now_us
+    if zone is None:
+        return Progress()
+    if now_us < zone.start_us:
+        left_us = zone.start_us - now_us
+        return Progress(f"Zone moves in {clock_text(left_us)}", 0, left_us <= ZONE_WARNING_US)
+    if now_us < zone.end_us:
+        text = f"Zone closing {clock_text(zone.end_us - now_us)}"
+        return Progress(text, zone.progress(now_us), is_urgent=True)
+    return Progress("Zone closed", 1, is_urgent=True)
+
+
+def time_limit(view: View) -> Progress:
+    contest, deadline_us = contest_of(view), view.status.deadline_us
+    if contest is None or view.started is None or not deadline_us:
+        return Progress()
+    full_time_us = tick_start_us(view.started.tick) + microseconds(contest.time_limit_s)
+    left_us, overtime = deadline_us - view.now_us, deadline_us > full_time_us + 1
+    return Progress("+" * overtime + clock_text(left_us), 0, overtime or left_us < 30 * SECOND_US)
+
+
+def hill_state(view: View) -> str:
+    if not view.hills:
+        return ""
+    holder = view.status.hill_holder
+    if view.status.hill_contested:
+        state = "Hill contested"
+    elif holder == NOBODY:
+        state = "Hill is free"
+    else:
+        state = "Holding the hill" if holder == view.team_of(view.subject) else "Enemy on the hill"
+    return f"{state}  ·  moves in {clock_text(view.hills[0].end_us - view.now_us)}"
+
+
+def has_second_life(view: View) -> bool:
+    """Tell whether the subject would return from a death now, in a battle royale."""
+    royale, zone, own = view.rules.royale, view.zone, view.standings.get(view.subject)
+    if zone is None or own is None:
+        return False
+    ended = zone.phase + (view.now_us >= zone.end_us)
+    return ended < royale.second_life_phases and own.deaths < royale.extra_lives
+
+
+def banner(view: View, last_death: str) -> Banner:
+    if view.stage != "playing":
+        return _lobby_banner(view) if view.stage == "lobby" else Banner()
+    stance = view.body["stance"]
+    if view.is_watching or stance == body.DEAD:
+        return _banner_of_the_dead(view, last_death)
+    if stance == body.DOWNED:
+        helped = view.body["revive_ticks"] > 0
+        detail = "Hold on" if helped else "Crawl to cover. A teammate can revive you"
+        return Banner("Knocked down", detail, is_urgent=True)
+    if stance != body.IN_PLANE and (circle := view.circle):
+        x, _, z = view.position.tolist()
+        if safety := way_to_safety(circle, x, z):
+            metres = math.ceil(math.dist(safety, (x, z)))
+            return Banner("Outside the zone", f"{metres} m to safety", is_urgent=True)
+    return Banner()
+
+
+def prompt(view: View, world: World | None) -> Prompt:
+    """Without a world to look through, items go unmentioned."""
+    one = view.body
+    if view.stage != "playing" or view.player is None:
+        return Prompt()
+    if view.is_watching:
+        return Prompt("fire", "Watch the next player")
+    if one["stance"] == body.IN_PLANE and view.flight:
+        return Prompt("jump", f"Jump  ·  {clock_text(view.flight.end_us - view.now_us)} left")
+    if one["stance"] == body.SKYDIVING:
+        return Prompt("jump", "Open the parachute")
+    if one["stance"] != body.ON_FOOT or one["revive_ticks"]:
+        return Prompt()
+    downed = view.figures[view.figures["stance"] == body.DOWNED]
+    near = downed["player"][length(downed["position"] - view.position) <= REVIVE_REACH_M]
+    for player in filter(view.is_ally, near.tolist()):
+        return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")
+    row = item_in_reach(one, view.items, world, view.rules, view.armoury) if world else None
+    if row is not None:
+        kind = int(view.items["kind"][row])
+        name, swaps = view.armoury.item_names[kind], one["weapons"].all()
+        verb = "Swap for " if swaps and view.armoury.is_weapon(kind) else ""
+        return Prompt("use", verb + item_title(name), item_icon(name, view.rules))
+    if one["health"] <= LOW_HEALTH and one["medkits"] and one["task"] == body.IDLE:
+        return Prompt("heal", "Heal", "medkit")
+    return Prompt()
+
+
+def task(view: View) -> Progress:
+    """Say what the subject's hands are busy with, if it takes long enough to watch."""
+    one, health = view.body, view.rules.health
+    if ticks := int(one["revive_ticks"]):
+        return Progress("Reviving", ticks / ticks_in(health.revive_s))
+    if one["task"] == body.HEALING:
+        return Progress("Healing", 1 - int(one["task_ticks"]) / ticks_in(health.medkit_s))
+    if one["task"] == body.RELOADING:
+        whole = max(int(view.armoury.reload_ticks[one["weapons"][one["slot"]]]), 1)
+        return Progress("Reloading", 1 - int(one["task_ticks"]) / whole)
+    return Progress()
+
+
+def _lobby_banner(view: View) -> Banner:
+    lobby, present = view.lobby, f"{match_title(view)}  ·  {_players(len(view.seats))}"
+    if lobby.starts_us is not None and view.now_us:
+        return Banner(f"Starting in {_whole_seconds(lobby.starts_us - view.now_us)}", present)
+    if lobby.missing > 0:
+        return Banner(f"Waiting for {_players(lobby.missing, 'more ')}", present)
+    return Banner("Get ready", present)
+
+
+def _banner_of_the_dead(view: View, last_death: str) -> Banner:
+    watching = f"Watching {isolated(view.name_of(view.subject))}" if view.is_watching else ""
+    if view.returns_us is not None:
+        what = "Back" if contest_of(view) else "Second life"
+        return Banner(f"{what} in {_whole_seconds(view.returns_us - view.now_us)}", last_death)
+    if view.player is None:
+        return Banner(watching)
+    own = view.standings.get(view.player)
+    if own and own.placement:
+        placed = f"You placed {ordinal(own.placement)}"
+        return Banner(watching or placed, f"{placed}  ·  {last_death}" if watching else last_death)
+    return Banner(watching or last_death, watching and (last_death or "You join the next match"))
+
+
+def _whole_seconds(left_us: int) -> int:
+    return max(-(-left_us // SECOND_US), 0)
+
+
+def _players(count: int, adjective: str = "") -> str:
+    return f"{count} {adjective}player{'s' * (count != 1)}"

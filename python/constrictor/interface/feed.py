@@ -1,0 +1,90 @@
+"""The words for what has just happened: the kill feed, the chat and the announcements."""
+
+from typing import NamedTuple
+
+from constrictor.client.view import View
+from constrictor.match.events import Fell, Revived
+from constrictor.play.timed import Airdrop, Hill, Shrink
+from constrictor.rules import Rules
+from constrictor.text import isolated
+from constrictor.wire.messages import Said, Seated, Unseated
+
+_UNAIDED = {
+    "zone": "fell to the zone",
+    "fall": "fell too far",
+    "bleeding": "bled out",
+    "left": "left the match",
+}
+
+
+class FeedLine(NamedTuple):
+    """Read as: actor, icon, words, target. Names stay apart, so that each is drawn on its own."""
+
+    actor: int
+    icon: str
+    words: str
+    target: int | None
+    headshot: bool = False
+
+
+def item_title(name: str) -> str:
+    return "SMG" if name == "smg" else name.replace("_", " ").capitalize()
+
+
+def item_icon(name: str, rules: Rules) -> str:
+    """A host's own weapon looks like the model that it names."""
+    return rules.weapons[name].model if name in rules.weapons else name
+
+
+def feed_line(happening: object, rules: Rules) -> FeedLine | None:
+    match happening:
+        case Revived():
+            return FeedLine(happening.by, "", "revived", happening.player)
+        case Fell(by=None, knocked_down=True):
+            return FeedLine(happening.player, "", "is down", None)
+        case Fell(by=None):
+            return FeedLine(happening.player, "", _UNAIDED.get(happening.cause, "died"), None)
+        case Fell(by=int(by), cause=cause):
+            icon = "fists" if cause == "melee" else ""
+            icon = item_icon(cause, rules) if cause in rules.weapons else icon
+            words = "knocked down" if happening.knocked_down else "" if icon else "finished"
+            return FeedLine(by, icon, words, happening.player, happening.headshot)
+    return None
+
+
+def chat_line(happening: object, view: View) -> str | None:
+    match happening:
+        case Said(player=None):
+            return f"[Server] {isolated(happening.text)}"
+        case Said(player=int(player)):
+            channel = "[Team] " * happening.team_only
+            return f"{channel}{isolated(view.name_of(player))}: {isolated(happening.text)}"
+        case Seated(is_bot=False) if happening.player != view.player and view.now_us:
+            return f"{isolated(happening.name)} joined"
+        case Unseated() if happening.player in view.seats:
+            return f"{isolated(view.name_of(happening.player))} left"
+    return None
+
+
+def announcement(happening: object, view: View) -> str | None:
+    """Return the large words, if any, that this deserves in the middle of the screen."""
+    match happening:
+        case Fell() if happening.by == view.subject != happening.player:
+            verb = "Knocked down" if happening.knocked_down else "Eliminated"
+            return f"{verb} {isolated(view.name_of(happening.player))}"
+        case Revived() if happening.player == view.subject:
+            return f"Revived by {isolated(view.name_of(happening.by))}"
+        case Shrink() if happening.phase and happening.start_us > view.now_us:
+            return "The next zone is on the map"
+        case Airdrop() if happening.end_us > view.now_us:
+            return "Airdrop on its way"
+        case Hill() if len(view.hills) > 1:
+            return "The hill is about to move"
+    return None
+
+
+def death_notice(fall: Fell, view: View) -> str:
+    if fall.by is None:
+        return f"You {_UNAIDED.get(fall.cause, 'died')}"
+    means = f" ({item_title(fall.cause)})" if fall.cause in view.rules.weapons else ""
+    return f"Eliminated by {isolated(view.name_of(fall.by))}{means}"

@@ -1,0 +1,72 @@
+"""The places that the compass, the maps and the markers in the world point out."""
+
+import math
+from typing import Literal, NamedTuple, TypeAlias
+
+from constrictor.client.view import View
+from constrictor.geometry import Circle
+from constrictor.match.state import NOBODY
+from constrictor.play import body
+from constrictor.play.timed import Point
+from constrictor.ticks import SECOND_US
+
+LANDMARKS_MAX = 16
+AIRDROP_SHOWN_US = 60 * SECOND_US
+"""After it lands."""
+_OVERHEAD_M = 2.1
+
+Kind: TypeAlias = Literal["zone", "hill", "next_hill", "airdrop", "ping", "ally", "downed"]
+
+
+class Landmark(NamedTuple):
+    kind: Kind
+    position: Point
+    name: str = ""
+
+
+def landmarks(view: View) -> list[Landmark]:
+    """List them by importance, so that in a large team it is the farthest who are left out."""
+    x, y, z = here = view.position.tolist()
+    found = []
+    if view.zone and (safety := way_to_safety(view.zone.target, x, z)):
+        found.append(Landmark("zone", (safety[0], y, safety[1])))
+    for hill in view.hills:
+        is_open = hill is view.hills[0]
+        top = hill.centre[0], hill.centre[1] + _OVERHEAD_M, hill.centre[2]
+        found.append(Landmark("hill", top) if is_open else Landmark("next_hill", top, "Next"))
+    for drop in view.airdrops[-2:]:
+        if view.now_us < drop.end_us + AIRDROP_SHOWN_US:
+            found.append(Landmark("airdrop", drop.at(view.now_us)))
+    found += [Landmark("ping", place) for place, _ in view.marks.values()]
+    found += sorted(_allies(view), key=lambda ally: math.dist(ally.position, here))
+    return found[:LANDMARKS_MAX]
+
+
+def way_to_safety(circle: Circle, x: float, z: float) -> tuple[float, float] | None:
+    """Return the nearest point of a circle, or None from inside it."""
+    distance_m = math.hypot(x - circle.x, z - circle.z)
+    if distance_m <= circle.radius_m:
+        return None
+    share = circle.radius_m / distance_m
+    return circle.x + (x - circle.x) * share, circle.z + (z - circle.z) * share
+
+
+def teammates(view: View) -> list[int]:
+    """List the others on the subject's side."""
+    team = view.team_of(view.subject)
+    same = (row.player for row in view.standings.values() if row.team == team != NOBODY)
+    return [player for player in same if player != view.subject]
+
+
+def _allies(view: View) -> list[Landmark]:
+    mates, figures = teammates(view), view.figures
+    if not mates:
+        return []
+    columns = (figures[field].tolist() for field in ("player", "stance", "position"))
+    return [
+        Landmark("downed", (x, y + 1, z), view.name_of(player))
+        if stance == body.DOWNED
+        else Landmark("ally", (x, y + _OVERHEAD_M, z), view.name_of(player))
+        for player, stance, (x, y, z) in zip(*columns, strict=True)
+        if player in mates
+    ]

@@ -1,0 +1,97 @@
+"""Who is ahead, and how a match ended."""
+
+from typing import NamedTuple
+
+from constrictor.client.view import View
+from constrictor.interface.landmarks import teammates
+from constrictor.match.events import Standing
+from constrictor.match.state import NOBODY
+from constrictor.rules import Contest
+from constrictor.text import isolated
+
+MODE_TITLES = {"royale": "Battle royale", "hill": "King of the Hill", "deathmatch": "Deathmatch"}
+_WINNERS_NAMED_MAX = 4
+
+
+class Side(NamedTuple):
+    name: str
+    score: int
+
+
+class Verdict(NamedTuple):
+    title: str
+    detail: str
+    is_victory: bool
+
+
+def match_title(view: View) -> str:
+    return f"{MODE_TITLES.get(view.mode, view.mode)} on {view.layout.name.capitalize()}"
+
+
+def contest_of(view: View) -> Contest | None:
+    """Return the rules of a mode that is played to a score."""
+    return {"hill": view.rules.hill, "deathmatch": view.rules.deathmatch}.get(view.mode)
+
+
+def ranked(view: View) -> list[Standing]:
+    """Order the scoreboard: best first, with each team together and leavers last."""
+    return sorted(
+        view.standings.values(),
+        key=lambda row: (
+            *(row.team == NOBODY, row.placement, -row.score),
+            *(row.team if _has_teams(view) else 0, -row.kills, -row.damage, row.player),
+        ),
+    )
+
+
+def rivals(view: View) -> tuple[Side, Side]:
+    """Return the subject's side, and the best of the others."""
+    own = view.standings.get(view.subject)
+    others = (row for row in view.standings.values() if row.team != NOBODY)
+    best = max(
+        (row for row in others if own is None or row.team != own.team),
+        key=lambda row: row.score,
+        default=None,
+    )
+    own_name = view.name_of(view.subject) if view.is_watching else "You"
+    best_name = view.name_of(best.player) if best else "Nobody"
+    if _has_teams(view):
+        own_name, best_name = "Your team", "Enemy team"
+    return Side(own_name, own.score if own else 0), Side(best_name, best.score if best else 0)
+
+
+def verdict(view: View) -> Verdict:
+    winners = view.result.winners if view.result else ()
+    if not winners:
+        return Verdict("Draw", "The match ended with no winner", is_victory=False)
+    names = ", ".join(isolated(view.name_of(player)) for player in winners[:_WINNERS_NAMED_MAX])
+    more = len(winners) - _WINNERS_NAMED_MAX
+    detail = f"{'Winners' if winners[1:] else 'Winner'}: {names}" + f" and {more} more" * (more > 0)
+    if view.player in winners:
+        return Verdict("Victory!", detail, is_victory=True)
+    own = None if view.player is None else view.standings.get(view.player)
+    placed = f"You placed {ordinal(own.placement)}" if own and own.placement else "Match over"
+    return Verdict(placed, detail, is_victory=False)
+
+
+def fairness(view: View) -> str:
+    return {
+        True: "Zones checked: they were fixed before the match began",
+        False: "The zones were not those that the server promised",
+        None: "",
+    }[view.zones_were_fair]
+
+
+def ordinal(number: int) -> str:
+    endings = {1: "st", 2: "nd", 3: "rd"} if number % 100 not in (11, 12, 13) else {}
+    return f"{number}{endings.get(number % 10, 'th')}"
+
+
+def squad(view: View) -> list[int]:
+    """List the teammates to keep an eye on. A team of a scored mode is too large for that."""
+    return [] if contest_of(view) else teammates(view)
+
+
+def _has_teams(view: View) -> bool:
+    contest = contest_of(view)
+    return contest.teams if contest else view.rules.royale.squad_size > 1

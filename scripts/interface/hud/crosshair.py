@@ -1,0 +1,84 @@
+"""The middle of the screen: spread, hit markers, where damage came from, and the scope."""
+
+import math
+
+import numpy as np
+
+from constrictor.client.view import Cue, View
+from constrictor.interface import compass
+from constrictor.match.events import Fell
+from constrictor.play import body
+from constrictor.play.spread import spread_rad
+from constrictor.wire import packets
+from godot import Camera3D, ColorRect, Control, exposed
+from scripts.interface.hud.style import PLAIN, Style
+from scripts.interface.hud.uniforms import Uniforms
+
+SCOPE_ZOOM = 3.0
+"""A weapon that magnifies more than this is aimed through a scope."""
+HIT_S, KILL_S, HURT_S = 0.25, 0.6, 1.4
+WOUNDS_MAX = 4
+_SPREAD_EVERY_S = 1 / 30
+
+
+@exposed
+class Crosshair(Control):
+    def _ready(self) -> None:
+        self._uniforms = Uniforms(self.get_node_as("Reticle", ColorRect))
+        self._scope = self.get_node_as("Scope", ColorRect)
+        self._gap = self._spread_rad = self._spread_age_s = self._hit_left_s = 0.0
+        self._wounds: dict[int, tuple[float, float, float]] = {}
+        """By attacker: the place that they struck from, as x and z, and the seconds left."""
+
+    def restyle(self, style: Style) -> None:
+        self._uniforms.material.set_shader_parameter("danger_colour", style.colour("danger"))
+
+    def hear(self, happening: object, view: View, style: Style) -> None:
+        match happening:
+            case Cue(kind=packets.HIT) if self._hit_left_s <= HIT_S:
+                self._mark_hit(PLAIN, HIT_S)
+            case Cue(kind=packets.HEADSHOT) if self._hit_left_s <= HIT_S:
+                self._mark_hit(style.colour("own"), HIT_S)
+            case Fell() if happening.by == view.subject:
+                self._mark_hit(style.colour("danger"), KILL_S)
+            case Cue(kind=packets.HURT, player=int(attacker)):
+                # A cue gives only a coarse cell, which says little of someone close by.
+                seen = view.figures["position"][view.figures["player"] == attacker]
+                x, _, z = seen[0].tolist() if len(seen) else happening.position
+                self._wounds.pop(attacker, None)
+                latest = [*self._wounds.items(), (attacker, (x, z, HURT_S))]
+                self._wounds = dict(latest[-WOUNDS_MAX:])
+
+    def present(self, view: View, camera: Camera3D, zoom: float, delta: float) -> None:
+        is_armed = view.body["stance"] == body.ON_FOOT and not view.is_watching
+        self._spread_age_s += delta
+        if is_armed and self._spread_age_s >= _SPREAD_EVERY_S:
+            self._spread_rad = float(spread_rad(np.array(view.body)[None], view.armoury)[0])
+            self._spread_age_s = 0
+        pixels_per_unit = self.size.y / 2 / math.tan(math.radians(camera.fov) / 2)
+        gap = math.tan(self._spread_rad) * pixels_per_unit
+        self._gap += (gap - self._gap) * min(delta * 20, 1)
+        self._scope.visible = is_scoped = is_armed and zoom > SCOPE_ZOOM
+        self._uniforms.set(
+            gap=round(self._gap, 1),
+            sights=float(is_armed and not is_scoped),
+            hit=min(self._hit_left_s / HIT_S, 1),
+        )
+        self._hit_left_s = max(self._hit_left_s - delta, 0)
+        self._point_at_wounds(view, camera, delta)
+
+    def _mark_hit(self, colour: object, seconds: float) -> None:
+        self._uniforms.material.set_shader_parameter("hit_colour", colour)
+        self._hit_left_s = seconds
+
+    def _point_at_wounds(self, view: View, camera: Camera3D, delta: float) -> None:
+        turns, strengths = [0.0] * WOUNDS_MAX, [0.0] * WOUNDS_MAX
+        for index, (attacker, (x, z, left_s)) in enumerate(list(self._wounds.items())):
+            bearing = compass.bearing_deg(x - view.position[0], z - view.position[2])
+            heading = compass.heading_deg(camera.global_rotation.y)
+            turns[index] = math.radians(compass.turn_deg(heading, bearing))
+            strengths[index] = min(2 * left_s / HURT_S, 1)
+            self._wounds[attacker] = x, z, left_s - delta
+            if left_s <= delta:
+                del self._wounds[attacker]
+        self._uniforms.set(wound_turns=tuple(turns), wound_strengths=tuple(strengths))

@@ -1,0 +1,63 @@
+"""The foot of the screen: the subject's health, armour, medkits, weapons and ammunition."""
+
+import math
+
+from constrictor.arrays import Records
+from constrictor.client.view import View
+from constrictor.interface.advice import LOW_HEALTH
+from constrictor.interface.feed import item_icon, item_title
+from constrictor.play import body
+from constrictor.rules import WEAPON_SLOTS
+from godot import Control, Label, ProgressBar, TextureRect, exposed
+from scripts.interface.hud.style import Style
+
+_SHOWN = ("stance", "health", "armour", "medkits", "slot", "weapons", "loaded", "reserve")
+_LOW_AMMUNITION_SHARE = 0.25
+
+
+@exposed
+class Gear(Control):
+    _shown: object = None
+
+    def refresh(self, view: View, style: Style) -> None:
+        one = view.body
+        state = [one[field].tolist() for field in _SHOWN], style.colours, style.captions
+        if state != self._shown:
+            self._shown = state
+            self.visible = bool(one["stance"] != body.DEAD)
+            self._show_vitals(one, style)
+            self._show_ammunition(view, style)
+            for slot in range(WEAPON_SLOTS):
+                self._show_slot(slot, view, style)
+
+    def _show_vitals(self, one: Records, style: Style) -> None:
+        health, armour = math.ceil(one["health"]), math.ceil(one["armour"])
+        bar = self.get_node_as("%Health", ProgressBar)
+        bar.value = health
+        bar.self_modulate = style.urgency(health <= LOW_HEALTH or one["stance"] == body.DOWNED)
+        self.get_node_as("%Armour", ProgressBar).value = armour
+        self.get_node_as("%HealthValue", Label).text = str(health)
+        self.get_node_as("%ArmourValue", Label).text = str(armour)
+        self.get_node_as("%MedkitCount", Label).text = str(one["medkits"])
+        self.get_node_as("%Medkits", Control).visible = bool(one["medkits"])
+
+    def _show_ammunition(self, view: View, style: Style) -> None:
+        one = view.body
+        weapon, loaded, reserve = (int(one[f][one["slot"]]) for f in _SHOWN[-3:])
+        self.get_node_as("%Weapon", Label).text = item_title(view.armoury.item_names[weapon])
+        rounds, spare = self.get_node_as("%Loaded", Label), self.get_node_as("%Reserve", Label)
+        rounds.text, spare.text = (
+            ("", "") if weapon == body.FISTS else (f"{loaded}", f"/ {reserve}")
+        )
+        is_low = loaded <= view.armoury.magazine[weapon] * _LOW_AMMUNITION_SHARE
+        rounds.self_modulate = style.urgency(bool(is_low))
+
+    def _show_slot(self, slot: int, view: View, style: Style) -> None:
+        panel, one = self.get_node_as(f"%Slot{slot + 1}", Control), view.body
+        weapon, is_held = int(one["weapons"][slot]), slot == one["slot"]
+        panel.theme_type_variation = "HeldSlot" if is_held else "Slot"
+        panel.get_node_as("Key", Label).text = style.captions.get(f"slot_{slot + 1}", "")
+        picture = panel.get_node_as("Icon", TextureRect)
+        picture.visible = bool(weapon != body.FISTS or is_held)
+        icon = item_icon(view.armoury.item_names[weapon], view.rules)
+        picture.texture = self.get_theme_icon(icon, "Hud")

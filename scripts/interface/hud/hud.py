@@ -1,0 +1,124 @@
+"""The HUD. It reads a View and nothing else, so a match and a replay can both drive it."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from constrictor.client.view import View
+from constrictor.interface import palette
+from constrictor.interface.landmarks import landmarks
+from constrictor.interface.settings import Settings
+from constrictor.world import World
+from godot import Camera3D, Control, Image, ImageTexture, exposed, signal
+from scripts.interface.hud.chat import Chat
+from scripts.interface.hud.compass import Compass
+from scripts.interface.hud.crosshair import Crosshair
+from scripts.interface.hud.gear import Gear
+from scripts.interface.hud.help_card import HelpCard
+from scripts.interface.hud.kill_feed import KillFeed
+from scripts.interface.hud.map_view import MapView
+from scripts.interface.hud.markers import Markers
+from scripts.interface.hud.match_status import MatchStatus
+from scripts.interface.hud.notices import Notices
+from scripts.interface.hud.scoreboard import Scoreboard
+from scripts.interface.hud.squad_list import SquadList
+from scripts.interface.hud.style import Style
+
+REFRESH_S = 0.1
+"""Words and bars need no more. They take turns, so that no one frame pays for all of them."""
+
+
+class Readout(Protocol):
+    def refresh(self, view: View, style: Style) -> None: ...
+
+
+@exposed
+class Hud(Control):
+    sounded = signal("name")
+
+    shows_scores = False
+
+    def _ready(self) -> None:
+        self.chat = self.get_node_as("%Chat", Chat)
+        self.help = self.get_node_as("%Help", HelpCard)
+        self.full_map = self.get_node_as("%FullMap", MapView)
+        self._minimap = self.get_node_as("%Minimap", MapView)
+        self._compass = self.get_node_as("%Compass", Compass)
+        self._crosshair = self.get_node_as("%Crosshair", Crosshair)
+        self._markers = self.get_node_as("%WorldMarkers", Markers)
+        self._feed = self.get_node_as("%KillFeed", KillFeed)
+        self._notices = self.get_node_as("%Notices", Notices)
+        self._scoreboard = self.get_node_as("%Scoreboard", Scoreboard)
+        self._in_play = self.get_node_as("InPlay", Control)
+        self._readouts: list[Readout] = [
+            *(self._notices, self._feed, self.chat, self._scoreboard),
+            self.get_node_as("%Gear", Gear),
+            self.get_node_as("%Status", MatchStatus),
+            self.get_node_as("%Squad", SquadList),
+        ]
+        self._style, self._turn = Style(), 0.0
+        self._notices.sounded.connect(self.sounded.emit)
+
+    @property
+    def wants_pointer(self) -> bool:
+        return self.full_map.visible or self._scoreboard.is_final
+
+    def configure(self, settings: Settings) -> None:
+        self._style.colours = palette.colours(settings.colour_blind)
+        for part in (self._minimap, self.full_map, self._crosshair):
+            part.restyle(self._style)
+
+    def name_controls(self, captions: dict[str, str]) -> None:
+        self._style.captions = captions
+        self.help.name_controls(captions)
+
+    def begin(self, view: View, terrain: NDArray[np.uint8], world: World | None = None) -> None:
+        """`terrain` is the map from above. Only the prompt to pick an item up needs `world`."""
+        rows, columns, _ = terrain.shape
+        picture = Image.create_from_data(columns, rows, False, Image.FORMAT_RGB8, terrain.tobytes())
+        picture.generate_mipmaps()
+        texture = ImageTexture.create_from_image(picture)
+        self._minimap.begin(view.layout, texture)
+        self.full_map.begin(view.layout, texture)
+        self._notices.begin(world)
+        self._feed.clear()
+        self.chat.clear()
+        self._scoreboard.clear()
+        for readout in self._readouts:
+            readout.refresh(view, self._style)
+        self.show()
+
+    def end(self) -> None:
+        self.chat.close()
+        self._notices.begin(None)
+        self.full_map.hide()
+        self.hide()
+
+    def present(self, view: View, camera: Camera3D, zoom: float, delta: float) -> None:
+        """Call once a frame, after the camera has been placed."""
+        style, is_playing = self._style, view.stage == "playing"
+        for happening in view.happenings:
+            for part in (self._crosshair, self._feed, self.chat, self._notices, self._scoreboard):
+                part.hear(happening, view, style)
+        self._scoreboard.visible = view.stage == "results" or (is_playing and self.shows_scores)
+        self._in_play.visible = is_playing
+        if not is_playing:
+            self.full_map.hide()
+        self._notices.visible = not (self._scoreboard.visible or self.full_map.visible)
+        self._take_turns(view, delta)
+        if is_playing:
+            yaw_rad, marks = camera.global_rotation.y, landmarks(view)
+            self._compass.present(view, yaw_rad, marks, style)
+            self._minimap.present(view, yaw_rad, marks, style)
+            self._markers.project(view, camera, marks, style)
+            self._crosshair.present(view, camera, zoom, delta)
+            if self.full_map.visible:
+                self.full_map.present(view, yaw_rad, marks, style)
+
+    def _take_turns(self, view: View, delta: float) -> None:
+        count, before = len(self._readouts), int(self._turn)
+        self._turn += min(delta / REFRESH_S, 1) * count
+        for turn in range(before, int(self._turn)):
+            self._readouts[turn % count].refresh(view, self._style)
+        self._turn %= count

@@ -1,0 +1,35 @@
+"""The connection's figures, over a graph of the last 15 seconds' round trips and losses."""
+
+from constrictor.interface.traffic import SAMPLES, Sample, Traffic
+from godot import Control, Label, PanelContainer, Rect2, exposed
+
+_SCALE_MIN_US = 100_000
+
+
+@exposed
+class NetGraph(PanelContainer):
+    def _ready(self) -> None:
+        self._plot = self.get_node_as("%Plot", Control)
+        self._plot.draw.connect(self._draw_plot)
+        self.restart()
+
+    def restart(self) -> None:
+        self.traffic = Traffic()
+
+    def add(self, sample: Sample, frames_per_s: float) -> None:
+        self.traffic.samples.append(sample)
+        if self.visible:
+            figures = self.traffic.figures() | {"Frames": f"{frames_per_s:.0f} /s"}
+            self.get_node_as("%Names", Label).text = "\n".join(figures)
+            self.get_node_as("%Values", Label).text = "\n".join(figures.values())
+            self._plot.queue_redraw()
+
+    def _draw_plot(self) -> None:
+        samples, (width, height) = self.traffic.samples, self._plot.size
+        top_us = max([_SCALE_MIN_US, *(sample.round_trip_us for sample in samples)])
+        ping, loss = (self.get_theme_color(name, "NetGraph") for name in ("ping", "loss"))
+        step = width / SAMPLES
+        for index, sample in enumerate(samples, start=SAMPLES - len(samples)):
+            for share, colour in ((sample.round_trip_us / top_us, ping), (sample.loss, loss)):
+                bar = max(share * height, colour is ping)
+                self._plot.draw_rect(Rect2(index * step, height - bar, step - 1, bar), colour)

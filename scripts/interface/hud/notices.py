@@ -1,0 +1,75 @@
+"""The words in the middle of the screen: banner, announcement, prompt and task."""
+
+from constrictor.client.view import Respawned, View
+from constrictor.interface import advice, feed
+from constrictor.match.events import Ended, Fell
+from constrictor.ticks import SECOND_US
+from constrictor.wire.messages import Started
+from constrictor.world import World
+from godot import Control, Label, ProgressBar, TextureRect, exposed, signal
+from scripts.interface.hud.style import Style
+
+ANNOUNCED_US = 3 * SECOND_US
+
+
+@exposed
+class Notices(Control):
+    sounded = signal("name")
+
+    def _ready(self) -> None:
+        self._labels = {x.name: x for x in self.find_children("*", "Label") if isinstance(x, Label)}
+        self._banner, self._prompt, self._task = (
+            self.get_node_as(f"%{name}", Control) for name in ("Banner", "Prompt", "Task")
+        )
+        self._icon = self.get_node_as("%PromptIcon", TextureRect)
+        self._task_bar = self.get_node_as("%TaskBar", ProgressBar)
+
+    def begin(self, world: World | None) -> None:
+        self._world, self._last_death = world, ""
+        self._announced_until_us, self._warned_phase = 0, -1
+
+    def hear(self, happening: object, view: View, style: Style) -> None:
+        match happening:
+            case Started():
+                self.begin(self._world)
+            case Respawned():
+                self._last_death = ""
+            case Fell(knocked_down=False) if happening.player == view.player:
+                self._last_death = feed.death_notice(happening, view)
+            case Ended() if view.player in happening.winners:
+                self.sounded.emit("victory")
+        if text := feed.announcement(happening, view):
+            self._announce(text, view)
+
+    def refresh(self, view: View, style: Style) -> None:
+        labels = self._labels
+        self._warn_of_zone(view)
+        is_fresh = view.stage == "playing" and view.now_us < self._announced_until_us
+        labels["Announcement"].visible = is_fresh
+        banner = advice.banner(view, self._last_death)
+        self._banner.visible = bool(banner.title)
+        labels["Title"].text, labels["Detail"].text = banner.title, banner.detail
+        labels["Title"].self_modulate = style.urgency(banner.is_urgent)
+        labels["Detail"].visible = bool(banner.detail)
+        prompt = advice.prompt(view, self._world)
+        self._prompt.visible, self._icon.visible = bool(prompt.text), bool(prompt.icon)
+        labels["PromptKey"].text = style.captions.get(prompt.action) or "Unbound"
+        labels["PromptText"].text = prompt.text
+        if prompt.icon:
+            self._icon.texture = self.get_theme_icon(prompt.icon, "Hud")
+        task = advice.task(view)
+        self._task.visible = bool(task.text) and view.stage == "playing"
+        labels["TaskText"].text, self._task_bar.value = task.text, task.share
+
+    def _warn_of_zone(self, view: View) -> None:
+        zone = view.zone
+        if zone is None or view.stage != "playing" or zone.phase == self._warned_phase:
+            return
+        if zone.start_us - advice.ZONE_WARNING_US <= view.now_us < zone.start_us:
+            self._warned_phase = zone.phase
+            self._announce("The zone is about to close", view)
+            self.sounded.emit("warning")
+
+    def _announce(self, text: str, view: View) -> None:
+        self._labels["Announcement"].text = text
+        self._announced_until_us = view.now_us + ANNOUNCED_US

@@ -1,0 +1,108 @@
+"""Every player's figures: on request during a match, and under the verdict after it."""
+
+from constrictor.client.view import View
+from constrictor.interface import standings
+from constrictor.interface.advice import clock_text
+from constrictor.match.events import Ended, Standing
+from constrictor.match.state import NOBODY
+from constrictor.ticks import microseconds
+from constrictor.wire.messages import Lobby, Scores, Started
+from godot import (
+    HORIZONTAL_ALIGNMENT_CENTER,
+    HORIZONTAL_ALIGNMENT_LEFT,
+    Control,
+    Label,
+    Tree,
+    TreeItem,
+    exposed,
+)
+from scripts.interface.hud.style import PLAIN, Style
+
+_COLUMNS = ("Place", "Player", "Score", "Kills", "Deaths", "Damage")
+_NAME_COLUMN = 1
+_FIGURE_WIDTH = 84
+
+
+@exposed
+class Scoreboard(Control):
+    is_final = False
+
+    def _ready(self) -> None:
+        self._table = self.get_node_as("%Table", Tree)
+        self._heading, self._detail, self._footer, self._fairness = (
+            self.get_node_as(f"%{name}", Label)
+            for name in ("Heading", "Detail", "Next", "Fairness")
+        )
+        self.visibility_changed.connect(self._outdate)
+
+    def clear(self) -> None:
+        self.is_final, self._next_us = False, 0
+        self._outdate()
+
+    def hear(self, happening: object, view: View, style: Style) -> None:
+        match happening:
+            case Started() | Lobby():
+                self.clear()
+            case Ended():
+                self.is_final = True
+                self._next_us = view.now_us + microseconds(view.rules.server.results_s)
+                self._outdate()
+            case Scores():
+                self._outdate()
+
+    def refresh(self, view: View, style: Style) -> None:
+        if not self.is_visible_in_tree():
+            return
+        if self._is_stale:
+            self._is_stale = False
+            self._head(view, style)
+            self._list(view, style)
+        wait = clock_text(self._next_us - view.now_us)
+        self._footer.text = f"Next match in {wait}" if self.is_final else ""
+
+    def _outdate(self) -> None:
+        self._is_stale = True
+
+    def _head(self, view: View, style: Style) -> None:
+        running = standings.Verdict("Scores", standings.match_title(view), is_victory=False)
+        verdict = standings.verdict(view) if self.is_final else running
+        self._heading.text, self._detail.text = verdict.title, verdict.detail
+        self._heading.self_modulate = style.colour("own") if verdict.is_victory else PLAIN
+        self._fairness.text = standings.fairness(view)
+        self._fairness.self_modulate = style.urgency(view.zones_were_fair is False)
+
+    def _list(self, view: View, style: Style) -> None:
+        table, is_scored = self._table, standings.contest_of(view) is not None
+        titles = [title for title in _COLUMNS if is_scored or title != "Score"]
+        table.clear()
+        table.columns = len(titles)
+        for column, title in enumerate(titles):
+            table.set_column_title(column, title)
+            table.set_column_title_alignment(column, _alignment(column))
+            table.set_column_expand(column, column == _NAME_COLUMN)
+            table.set_column_clip_content(column, True)
+            table.set_column_custom_minimum_width(column, _FIGURE_WIDTH)
+        root = table.create_item()
+        for row in standings.ranked(view):
+            item = table.create_item(root)
+            self._fill(item, row, titles, view, style)
+            if row.player == view.player:
+                item.select(0)
+        table.call_deferred("ensure_cursor_is_visible")
+        if self.is_final and not self.get_viewport().gui_get_focus_owner():
+            table.grab_focus()  # So that a gamepad can scroll it.
+
+    def _fill(
+        self, item: TreeItem, row: Standing, titles: list[str], view: View, style: Style
+    ) -> None:
+        place = row.placement or ("left" if row.team == NOBODY else "-")
+        figures = place, view.name_of(row.player), row.score, row.kills, row.deaths, row.damage
+        cells, colour = dict(zip(_COLUMNS, figures, strict=True)), style.colour_of(row.player, view)
+        for column, title in enumerate(titles):
+            item.set_text(column, str(cells[title]))
+            item.set_text_alignment(column, _alignment(column))
+            item.set_custom_color(column, colour)
+
+
+def _alignment(column: int) -> int:
+    return HORIZONTAL_ALIGNMENT_LEFT if column == _NAME_COLUMN else HORIZONTAL_ALIGNMENT_CENTER

@@ -1,0 +1,32 @@
+"""What the player's settings and device decide about the HUD's looks."""
+
+from dataclasses import dataclass, field
+
+from constrictor.client.view import View
+from constrictor.interface import palette
+from constrictor.match.state import NOBODY
+from godot import Color
+
+PLAIN = Color(1, 1, 1)
+
+
+@dataclass
+class Style:
+    """One is shared by all the parts of a HUD."""
+
+    colours: palette.Colours = field(default_factory=lambda: palette.colours(False))
+    captions: dict[str, str] = field(default_factory=dict)
+    """The control for each action."""
+
+    def colour(self, role: str) -> Color:
+        return Color(*getattr(self.colours, role))
+
+    def colour_of(self, player: int, view: View) -> Color:
+        """Pick out the player and their side, whoever is being watched."""
+        own = view.subject if view.player is None else view.player
+        if player == own:
+            return self.colour("own")
+        return self.colour("ally") if view.team_of(player) == view.team_of(own) != NOBODY else PLAIN
+
+    def urgency(self, is_urgent: bool) -> Color:
+        return self.colour("danger").lerp(PLAIN, 0.25) if is_urgent else PLAIN

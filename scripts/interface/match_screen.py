@@ -1,0 +1,163 @@
+"""A match on screen: each frame from the client to the stage and the HUD, and requests back."""
+
+import numpy as np
+
+from constrictor.client.view import Respawned, View
+from constrictor.interface.traffic import Sample
+from constrictor.match.events import Ended, point
+from constrictor.play import body
+from constrictor.play.commands import UNITS_PER_RADIAN
+from constrictor.ticks import SECOND_US
+from constrictor.wire.messages import Mark, Say, WatchNext
+from godot import Engine, Node, exposed, signal
+from scripts.client.client import Client
+from scripts.interface import input_map
+from scripts.interface.controls import Controls
+from scripts.interface.hud.hud import Hud
+from scripts.interface.hud.net_graph import NetGraph
+from scripts.interface.preferences import Preferences
+from scripts.process import monotonic_us
+from scripts.stage.stage import Stage
+
+PING_RANGE_M = 900.0
+REQUEST_GAP_US = SECOND_US * 2 // 5
+"""Slower than the server allows, so that eager clicking is never taken for flooding."""
+HELP_SHOWN_US = 25 * SECOND_US
+
+
+@exposed
+class MatchScreen(Node):
+    menu_requested = signal()
+
+    is_showing = False
+    _is_covered = True
+
+    def attach(self, client: Client, preferences: Preferences) -> None:
+        self._client, self._preferences = client, preferences
+        self.controls = self.get_node_as("Controls", Controls)
+        self.stage = self.get_node_as("Stage", Stage)
+        self.hud = self.get_node_as("%Hud", Hud)
+        self._net_graph = self.get_node_as("%NetGraph", NetGraph)
+        client.framed.connect(self._draw_frame)
+        preferences.changed.connect(self._configure)
+        self.controls.pressed.connect(self._act)
+        self.controls.device_changed.connect(self._name_controls)
+        self.hud.chat.submitted.connect(lambda text, team: client.request(Say(text, team)))
+        self.hud.chat.closed.connect(self._engage)
+        self.hud.full_map.marked.connect(self._mark_on_map)
+        self.hud.sounded.connect(self.stage.play_interface_sound)
+
+    def begin(self, *, has_helm: bool) -> None:
+        view, world = self._client.view, self._client.world
+        self.is_showing, self._has_helm, self._requested_us = True, has_helm, 0
+        self._help_until_us: int | None = None
+        self.stage.begin(view, world)
+        self.hud.begin(view, world.minimap, world)
+        self.hud.help.visible = has_helm and not self._preferences.settings.has_played
+        self._net_graph.restart()
+        self._configure()
+
+    def end(self) -> None:
+        if self.is_showing:
+            self.is_showing = False
+            self.stage.end()
+            self.hud.end()
+            self._net_graph.hide()
+            self._engage()
+
+    def set_covered(self, is_covered: bool) -> None:
+        """Say whether a menu is in front."""
+        self._is_covered = is_covered
+        self.hud.visible = self.is_showing and not is_covered
+        self._engage()
+
+    def _configure(self) -> None:
+        settings = self.controls.helm.settings = self._preferences.settings
+        self.stage.configure(settings)
+        self.hud.configure(settings)
+        self._net_graph.visible = self.is_showing and settings.net_graph
+        self._name_controls()
+
+    def _name_controls(self) -> None:
+        self.hud.name_controls(input_map.captions(pad=self.controls.uses_pad))
+
+    def _engage(self) -> None:
+        listens = self.is_showing and not (self._is_covered or self.hud.chat.is_typing)
+        looks = listens and self._has_helm and not self.hud.wants_pointer
+        self.controls.engage(listens=listens, looks=looks)
+
+    def _draw_frame(self) -> None:
+        view, helm, delta = self._client.view, self.controls.helm, self.get_process_delta_time()
+        for happening in view.happenings:
+            if isinstance(happening, Respawned):
+                helm.face(happening.yaw_rad)
+            elif isinstance(happening, Ended):
+                winners = ", ".join(map(view.name_of, happening.winners))
+                print(f"Result: {winners or 'nobody'} won")
+        if not self._has_helm:
+            helm.yaw_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN
+            helm.pitch_rad = int(view.body["pitch"]) / UNITS_PER_RADIAN
+        self.stage.draw(view, helm.yaw_rad, helm.pitch_rad, delta)
+        helm.zoom = self.stage.zoom
+        self.hud.shows_scores = helm.is_held("scores")
+        self.hud.present(view, self.stage.camera, self.stage.zoom, delta)
+        self._engage()
+        self._retire_help(view)
+        self._sample_traffic()
+
+    def _retire_help(self, view: View) -> None:
+        """A newcomer keeps the list of controls until they have had some time on foot."""
+        if self._preferences.settings.has_played or not self._has_helm:
+            return
+        if self._help_until_us is None and view.body["stance"] == body.ON_FOOT:
+            self._help_until_us = view.now_us + HELP_SHOWN_US
+        elif self._help_until_us is not None and view.now_us > self._help_until_us:
+            self._act("help")
+
+    def _sample_traffic(self) -> None:
+        session, caller, local_us = self._client.session, self._client.caller, monotonic_us()
+        if session and caller and self._net_graph.traffic.is_due(local_us):
+            link = session.clock.round_trip_us, session.loss
+            totals = caller.bytes_received, caller.bytes_sent, session.prediction.corrections
+            sample = Sample(local_us, *link, *totals, session.clock.error_us)
+            self._net_graph.add(sample, Engine.get_frames_per_second())
+
+    def _act(self, action: str) -> None:
+        view, hud, preferences = self._client.view, self.hud, self._preferences
+        match action:
+            case "menu" if not hud.full_map.visible:
+                self.menu_requested.emit()
+            case "map" | "menu":
+                hud.full_map.visible = not hud.full_map.visible
+            case "chat" | "team_chat":
+                hud.chat.open(team_only=action == "team_chat")
+            case "help":
+                hud.help.visible = not hud.help.visible
+                preferences.change(has_played=True)
+            case "net_graph":
+                preferences.change(net_graph=not preferences.settings.net_graph)
+            case "ping" if view.stage == "playing":
+                self._mark_ahead()
+            case "fire" | "aim" if view.is_watching:
+                self._request(WatchNext(1 if action == "fire" else -1))
+        self._engage()
+
+    def _mark_ahead(self) -> None:
+        pose = self.stage.camera.global_transform
+        eye = np.array([tuple(pose.origin)])
+        reach = np.array([tuple(pose.basis.z)]) * -PING_RANGE_M
+        share = self._client.world.cast_rays(eye, eye + reach).fraction[0]
+        if share < 1:
+            self._request(Mark(point((eye + reach * share)[0])))
+
+    def _mark_on_map(self, x: float, z: float) -> None:
+        layout = self._client.view.layout
+        sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, -layout.top_m, z]])
+        share = self._client.world.cast_rays(sky, deep).fraction[0]
+        height_m = float(sky[0, 1] + (deep[0, 1] - sky[0, 1]) * share)
+        self._request(Mark((x, max(height_m, layout.water_level_m), z)))
+
+    def _request(self, message: Mark | WatchNext) -> None:
+        if monotonic_us() - self._requested_us >= REQUEST_GAP_US:
+            self._requested_us = monotonic_us()
+            self._client.request(message)

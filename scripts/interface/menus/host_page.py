@@ -1,0 +1,88 @@
+"""The form for starting a server of one's own."""
+
+from constrictor.command_line import DEFAULT_PORT, MODES
+from constrictor.interface.hosting import HostPlan
+from constrictor.match import modes
+from godot import (
+    Button,
+    CenterContainer,
+    Control,
+    HSlider,
+    Label,
+    LineEdit,
+    OptionButton,
+    SpinBox,
+    exposed,
+    signal,
+)
+from scripts.maps.catalogue import map_names
+
+_SQUADS = {"Solo": 1, "Duos": 2, "Trios": 3, "Squads of four": 4}
+_SIDES = ("Free-for-all", "Two teams")
+_USUAL_BOTS = {"royale": HostPlan.bots, "hill": 7, "deathmatch": 7}
+
+
+@exposed
+class HostPage(CenterContainer):
+    confirmed = signal()
+
+    def _ready(self) -> None:
+        self._mode, self._map, self._teams, self._skill, self._reach = (
+            self.get_node_as(f"%{name}", OptionButton)
+            for name in ("Mode", "Map", "Teams", "Skill", "Reach")
+        )
+        self._bots = self.get_node_as("%Bots", HSlider)
+        self._people = self.get_node_as("%People", HSlider)
+        self._port = self.get_node_as("%Port", SpinBox)
+        self._password = self.get_node_as("%Password", LineEdit)
+        self._port.value = DEFAULT_PORT
+        self._maps = map_names()
+        for name in self._maps:
+            self._map.add_item(name.capitalize())
+        self._mode.item_selected.connect(self._suit_mode)
+        self._reach.item_selected.connect(self._explain)
+        for number in (self._bots, self._people, self._port):
+            number.value_changed.connect(self._explain)
+        self.get_node_as("%Start", Button).pressed.connect(self.confirmed.emit)
+        self._suit_mode(self._mode.selected)
+
+    def plan(self) -> HostPlan:
+        sides, is_public = self._teams.text, self._reach.selected == 1
+        return HostPlan(
+            mode=MODES[self._mode.selected],
+            map=self._maps[self._map.selected],
+            bots=round(self._bots.value),
+            bot_skill=self._skill.text.lower(),
+            squad_size=_SQUADS.get(sides, 1),
+            teams=sides == _SIDES[1],
+            people=round(self._people.value) if is_public else 1,
+            is_public=is_public,
+            port=round(self._port.value),
+            password=self._password.text if is_public else "",
+        )
+
+    def _suit_mode(self, index: int) -> None:
+        mode = MODES[index]
+        self._teams.clear()
+        for choice in _SQUADS if mode == "royale" else _SIDES:
+            self._teams.add_item(choice)
+        usual_map = modes.MODES[mode].default_map
+        self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
+        self._bots.value = _USUAL_BOTS[mode]
+        self._explain()
+
+    def _explain(self, changed: object = None) -> None:
+        plan = self.plan()
+        self.get_node_as("%BotsValue", Label).text = str(plan.bots)
+        self.get_node_as("%PeopleValue", Label).text = str(plan.people)
+        self.get_node_as("%Network", Control).visible = plan.is_public
+        is_lonely = plan.mode == "royale" and not (plan.bots or plan.is_public)
+        self.get_node_as("%Start", Button).disabled = is_lonely
+        exposure = "No port is opened to the network."
+        if plan.is_public:
+            exposure = (
+                f"This opens UDP port {plan.port} to your network. "
+                "Friends beyond it need that port forwarded by your router."
+            )
+        warning = "A battle royale needs an opponent: add a bot." if is_lonely else exposure
+        self.get_node_as("%Exposure", Label).text = warning

@@ -1,0 +1,130 @@
+"""Every menu, as a stack of pages of which the top one shows. It only reports what was chosen."""
+
+from godot import (
+    BaseButton,
+    Button,
+    Control,
+    InputEvent,
+    Label,
+    LineEdit,
+    Slider,
+    exposed,
+    signal,
+)
+from scripts.interface.menus.host_page import HostPage
+from scripts.interface.menus.join_page import JoinPage
+from scripts.interface.menus.settings_page import SettingsPage
+from scripts.interface.preferences import Preferences
+
+
+@exposed
+class Menus(Control):
+    play_chosen = signal()
+    leave_chosen = signal()
+    quit_chosen = signal()
+    sounded = signal("name")
+
+    def attach(self, preferences: Preferences) -> None:
+        self.host_page = self.get_node_as("Pages/Host", HostPage)
+        self.join_page = self.get_node_as("Pages/Join", JoinPage)
+        self.join_page.attach(preferences)
+        self.get_node_as("Pages/Settings", SettingsPage).attach(preferences)
+        self._stack, self._in_match = ["Title"], False
+        self._focus_of: dict[str, Control] = {}
+        self._wire_buttons()
+        self._show_top()
+
+    @property
+    def page(self) -> str:
+        """The name of the one on show, if any."""
+        return self._stack[-1] if self._stack else ""
+
+    def open(self, page: str) -> None:
+        if page != self.page:
+            if self.page and (focused := self.get_viewport().gui_get_focus_owner()):
+                self._focus_of[self.page] = focused
+            self._stack.append(page)
+            self._show_top()
+
+    def back(self) -> None:
+        if self.page == "Loading":
+            self.leave_chosen.emit()
+        elif self.page not in ("Title", ""):
+            self._stack.pop()
+            self._show_top()
+
+    def begin_loading(self, text: str) -> None:
+        self.show_progress(text)
+        if "Loading" not in self._stack:
+            # A notice stays on top until it has been read.
+            unread = self._stack.pop() if self.page == "Notice" else "Loading"
+            self.open("Loading")
+            self.open(unread)
+
+    def show_progress(self, text: str) -> None:
+        self._label("Loading", "Progress").text = text
+
+    def enter_match(self, note: str) -> None:
+        self._label("Pause", "Note").text = f"The match goes on. {note}".strip()
+        self._stack, self._in_match = [page for page in self._stack if page == "Notice"], True
+        self._show_top()
+
+    def pause(self) -> None:
+        self.open("Pause")
+
+    def come_back(self) -> None:
+        """Return to the title; or, if no match was reached, to the form that was filled in."""
+        self._stack = ["Title"] if self._in_match else [p for p in self._stack if p != "Loading"]
+        self._in_match = False
+        self._show_top()
+
+    def tell(self, title: str, text: str) -> None:
+        self._label("Notice", "Heading").text = title
+        self._label("Notice", "Text").text = text
+        if self.is_inside_tree():
+            self.open("Notice")
+            self.sounded.emit("error")
+
+    def _unhandled_input(self, event: InputEvent) -> None:
+        if self.page and (event.is_action_pressed("ui_cancel") or event.is_action_pressed("menu")):
+            self.accept_event()
+            self.back()
+
+    def _wire_buttons(self) -> None:
+        for page in ("Title", "Pause"):
+            self._button(page, "Settings").pressed.connect(lambda: self.open("Settings"))
+            self._button(page, "Quit").pressed.connect(self.quit_chosen.emit)
+        for page in ("Host", "Join", "Settings", "Loading", "Notice", "Pause"):
+            self._button(page, "Back").pressed.connect(self.back)
+        self._button("Title", "Play").pressed.connect(self.play_chosen.emit)
+        self._button("Title", "Host").pressed.connect(lambda: self.open("Host"))
+        self._button("Title", "Join").pressed.connect(lambda: self.open("Join"))
+        self._button("Pause", "Leave").pressed.connect(self.leave_chosen.emit)
+        for button in self.find_children("*", "BaseButton", True, False):
+            assert isinstance(button, BaseButton)
+            button.pressed.connect(lambda: self.sounded.emit("click"))
+            button.mouse_entered.connect(lambda: self.sounded.emit("hover"))
+
+    def _show_top(self) -> None:
+        self.get_node_as("Backdrop", Control).visible = not self._in_match
+        self.get_node_as("Shade", Control).visible = self.page != "Title"
+        for page in self.get_node("Pages").get_children():
+            assert isinstance(page, Control)
+            page.visible = page.name == self.page
+        self.visible = bool(self.page)
+        if self.page:
+            self._give_focus(self.get_node_as(f"Pages/{self.page}", Control))
+
+    def _give_focus(self, page: Control) -> None:
+        """Something always has it, or a gamepad would have nowhere to start from."""
+        choices = [self._focus_of.pop(self.page, None), *page.find_children("*", "Control")]
+        for choice in choices:
+            if isinstance(choice, Button | LineEdit | Slider) and choice.is_visible_in_tree():
+                choice.grab_focus()
+                return
+
+    def _button(self, page: str, name: str) -> Button:
+        return self.get_node_as(f"Pages/{page}/%{name}", Button)
+
+    def _label(self, page: str, name: str) -> Label:
+        return self.get_node_as(f"Pages/{page}/%{name}", Label)
