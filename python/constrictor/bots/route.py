@@ -1,6 +1,7 @@
 """Follows a path to a goal, and notices when the walker has stopped getting anywhere."""
 
 import math
+from enum import Enum, auto
 
 import numpy as np
 
@@ -8,63 +9,92 @@ from constrictor.arrays import Floats
 from constrictor.ticks import ticks_in
 from constrictor.world import World
 
-_STUCK_TICKS = ticks_in(0.7)
-_STUCK_M = 0.5
-_DODGE_M = 2.5
+_STUCK_TICKS = ticks_in(0.5)
+_STUCK_M = 0.4
+_DODGE_M = 2.0
+_SETBACKS_MAX = 3
+_ARRIVED_M = 1.0
+_OFF_MESH_STRIDE_M = 6.0
+
+
+class Errand(Enum):
+    NONE = auto()
+    ZONE = auto()
+    COVER = auto()
+    HUNT = auto()
+    MATE = auto()
+    HILL = auto()
+    ITEM = auto()
+    SEARCH = auto()
+    AIRDROP = auto()
+    ROAM = auto()
 
 
 class Route:
     def __init__(self) -> None:
+        self.errand = Errand.NONE
         self.goal: Floats | None = None
-        self.needs_path = False
-        self.setbacks = 0
-        """Times stuck or at a dead end on the way to this goal."""
+        self._needs_path = self._dodging = False
+        self._setbacks = 0
         self._corners: list[Floats] = []
-        self._anchor = (0.0, 0.0, 0.0)
-        self._anchor_tick = 0
-        self._dodging = False
+        self._anchor, self._anchor_tick = [0.0, 0.0, 0.0], 0
 
     @property
     def waypoint(self) -> Floats | None:
         """Head straight for the goal while waiting for a path."""
         if self._corners:
             return self._corners[0]
-        return self.goal if self.needs_path else None
+        return self.goal if self._needs_path else None
 
-    def head_for(self, goal: Floats | None, tolerance_m: float = 0.3) -> None:
-        if goal is not None and self.goal is not None and math.dist(goal, self.goal) < tolerance_m:
-            return
-        self.goal, self.needs_path, self.setbacks = goal, goal is not None, 0
-        self._corners, self._dodging = [], False
+    @property
+    def is_hopeless(self) -> bool:
+        """Tell whether the walker has been stuck, or at a dead end, too often on this errand."""
+        return self._setbacks >= _SETBACKS_MAX
+
+    def is_on(self, errand: Errand) -> bool:
+        """Tell whether this errand is under way, and neither done nor hopeless."""
+        return self.errand is errand and self.waypoint is not None and not self.is_hopeless
+
+    def go(self, errand: Errand, goal: Floats, tolerance_m: float = 0.3) -> None:
+        """Set off, unless already bound for much the same place."""
+        moved_m = math.inf if self.goal is None else math.dist(goal, self.goal)
+        if errand is not self.errand or moved_m >= tolerance_m:
+            self.stop()
+            self.errand, self.goal, self._needs_path = errand, goal, True
+
+    def stop(self) -> None:
+        self.errand, self.goal, self._corners = Errand.NONE, None, []
+        self._needs_path, self._dodging, self._setbacks = False, False, 0
+
+    def wants_path(self) -> bool:
+        return self._needs_path and not self._dodging
 
     def plan(self, feet: Floats, world: World) -> None:
         if self.goal is None:
             return
-        path = world.find_path(feet, self.goal)
-        self.needs_path, self._dodging = False, False
+        path, gap_m = world.find_path(feet, self.goal), math.dist(feet, self.goal)
+        self._needs_path = False
         if len(path) == 0:  # Off the navigation mesh, on a roof or at sea: walk until back on it.
-            self._corners = [feet + (self.goal - feet) * min(8 / math.dist(feet, self.goal), 1)]
+            share = _OFF_MESH_STRIDE_M / max(gap_m, _OFF_MESH_STRIDE_M)
+            self._corners = [feet + (self.goal - feet) * share]
         else:
             self._corners = list(path[1:] if len(path) > 1 else path)
-            self.setbacks += math.dist(path[-1], feet) < 1 < math.dist(path[-1], self.goal)
+            dead_end = math.dist(path[-1], feet) < _ARRIVED_M < math.dist(path[-1], self.goal)
+            self._setbacks += dead_end
 
     def pass_waypoint(self, feet: Floats) -> None:
-        if self._corners:
-            del self._corners[0]
+        del self._corners[:1]
         if not self._corners and self.goal is not None:
-            self.needs_path, self._dodging = math.dist(feet, self.goal) > 1, False
-
-    def wants_path(self) -> bool:
-        return self.needs_path and not self._dodging
+            self._needs_path, self._dodging = math.dist(feet, self.goal) > _ARRIVED_M, False
 
     def check_stuck(self, feet: Floats, tick: int, random: np.random.Generator) -> bool:
         """If there has been no headway, step aside and plan again. Return whether to jump."""
-        if self.waypoint is None or math.dist(feet, self._anchor) > _STUCK_M:
-            self._anchor, self._anchor_tick = tuple(feet.tolist()), tick
+        if self.waypoint is None or math.dist(feet[::2], self._anchor[::2]) > _STUCK_M:
+            self._anchor, self._anchor_tick = feet.tolist(), tick
         if tick - self._anchor_tick < _STUCK_TICKS:
             return False
         angle = random.uniform(0, math.tau)
         self._corners = [feet + np.array([math.cos(angle), 0, math.sin(angle)]) * _DODGE_M]
-        self._anchor_tick, self.needs_path, self._dodging = tick, True, True
-        self.setbacks += 1
+        self._anchor_tick, self._needs_path, self._dodging = tick, True, True
+        self._setbacks += 1
         return True

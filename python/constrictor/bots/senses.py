@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from constrictor.arrays import Ints, Mask, Records
-from constrictor.play.timed import Flight, Hill, Shrink
+from constrictor.bots.hearing import Noise
+from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
 
 
 class Senses(NamedTuple):
@@ -14,7 +15,10 @@ class Senses(NamedTuple):
     teams: Ints
     sees: Mask
     items: Records
-    """A bot reads those that a client in its place would have been told of."""
+    """A bot acts on an item only once it has had a clear view of it."""
     zone: Shrink | None
     flight: Flight | None
     hills: Sequence[Hill]
+    airdrops: Sequence[Airdrop]
+    noises: Sequence[Noise]
+    """Those made since the last tick."""

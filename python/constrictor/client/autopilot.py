@@ -3,14 +3,17 @@
 import numpy as np
 
 from constrictor.arrays import Records
-from constrictor.bots.crew import THINK_TICKS, Crew
+from constrictor.bots.crew import Crew
+from constrictor.bots.hearing import STEPS_HEARD_M, Noise
+from constrictor.bots.moment import THINK_TICKS
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
-from constrictor.client.view import View
+from constrictor.client.view import Cue, View
 from constrictor.command_line import PLAYERS_MAX
 from constrictor.play import body
 from constrictor.play.commands import COMMAND
 from constrictor.ticks import tick_at
+from constrictor.wire import packets
 from constrictor.world import World
 
 
@@ -22,6 +25,7 @@ class Autopilot:
         self._teams = np.zeros(PLAYERS_MAX, np.int64)
         self._sees = np.zeros((PLAYERS_MAX, PLAYERS_MAX), bool)
         self._ticks = 0
+        self._heard: object = None
 
     def command(self, view: View) -> Records:
         if view.player is None or view.stage != "playing" or view.is_watching:
@@ -38,9 +42,25 @@ class Autopilot:
         if self._ticks % (THINK_TICKS // 3) == 0:
             self._look(view, view.player)
         self._sees[view.player] &= body.is_present(bodies)
-        timed = view.zone, view.flight, view.hills
+        timed = view.zone, view.flight, view.hills, view.airdrops, self._listen(view, view.player)
         senses = Senses(tick_at(view.now_us), bodies, self._teams, self._sees, view.items, *timed)
         return self._crew.commands(senses)
+
+    def _listen(self, view: View, player: int) -> list[Noise]:
+        """A frame's cues are heard once, however many commands it makes."""
+        happenings = [] if view.happenings is self._heard else view.happenings
+        self._heard = view.happenings
+        reaches_m = {
+            packets.HIDDEN_SHOT: view.rules.server.sight_m,
+            packets.HIDDEN_STEP: STEPS_HEARD_M,
+        }
+        noises = []
+        for cue in (happening for happening in happenings if isinstance(happening, Cue)):
+            if cue.kind in reaches_m:
+                noises.append(Noise(cue.position, reaches_m[cue.kind]))
+            elif cue.kind == packets.HURT and cue.player is not None:
+                noises.append(Noise(cue.position, 0, victim=player))
+        return noises
 
     def _look(self, view: View, player: int) -> None:
         self._teams[:] = [view.team_of(slot) for slot in range(PLAYERS_MAX)]

@@ -11,6 +11,7 @@ import numpy as np
 
 from constrictor import streams
 from constrictor.bots.crew import Crew
+from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import bot_name, skill_for
 from constrictor.command_line import PLAYERS_MAX
@@ -68,6 +69,7 @@ class Host:
         self.matches_played = 0
         self.is_finished = False
         self._crew: Crew | None = None
+        self._noises: list[Noise] = []
         self._lobby = Lobby(None, 0)
         self._results_until = 0
         self.latencies_s = np.zeros(PLAYERS_MAX)
@@ -131,6 +133,8 @@ class Host:
                 self.post.tell(self._team_of(seat) if request.team_only else self.seats, said)
         elif isinstance(request, messages.Mark):
             self.post.tell(self._team_of(seat), messages.Marked(seat.player, request.position))
+            if self._crew:
+                self._crew.ping((mate.player for mate in self._team_of(seat)), request.position)
         elif isinstance(request, messages.WatchNext) and self.broadcast:
             self.broadcast.watch_next(seat, request.step)
 
@@ -172,7 +176,7 @@ class Host:
         state, seats = match.state, list(self.seats)
         bot_commands = {}
         if self._crew:
-            timed = state.zone, state.flight, state.hills
+            timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
             senses = Senses(
                 tick, state.bodies, state.teams, broadcast.sight.sees, state.items, *timed
             )
@@ -185,6 +189,7 @@ class Host:
             match.end()
             events += match.take_events()
         self._publish(events, broadcast)
+        self._noises = noises_of(events, state) if self._crew and not match.result else []
         broadcast.sight.update(state, self.latencies_s)
         if match.result is not None:
             self._results_until = tick + ticks_in(

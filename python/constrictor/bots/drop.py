@@ -1,0 +1,77 @@
+"""Picks a landing, leaves the plane abreast of it, and glides down to it."""
+
+import math
+
+import numpy as np
+
+from constrictor.arrays import FLAT, UP, Floats, dot, length
+from constrictor.bots.country import Country, around
+from constrictor.bots.moment import Moment
+from constrictor.play import body, mover
+from constrictor.play.commands import JUMP
+from constrictor.play.timed import Flight
+
+_GLIDE_M = 190.0
+"""How far from the plane's line a landing may be."""
+_JUMP_WITHIN_M = 90.0
+_SCATTER_M = 14.0
+_SKYDIVE_GLIDE = mover.SKYDIVE_M_PER_S / mover.SKYDIVE_SINK_M_PER_S
+_PARACHUTE_GLIDE = mover.PARACHUTE_M_PER_S / mover.PARACHUTE_SINK_M_PER_S
+
+
+class Drop:
+    def __init__(self, country: Country, random: np.random.Generator) -> None:
+        self._country, self._random = country, random
+        self._landing: Floats | None = None
+
+    def steer(self, now: Moment, person: int | None) -> None:
+        """`person` is a human teammate to jump with and land beside."""
+        flight, orders = now.senses.flight, now.orders
+        if person is not None:
+            self._follow(now, person)
+        elif self._landing is None:
+            self._landing = self._beside(self._choose_loot(now, flight))
+        if self._landing is None:
+            return
+        offset = (self._landing - now.feet) * FLAT
+        if now.me["stance"] == body.IN_PLANE and flight:
+            offset = (self._landing - flight.at(now.now_us)) * FLAT
+            passed = dot(offset, np.subtract(flight.target, flight.origin)) < 0
+            orders.pressed = JUMP * bool(passed or length(offset) < _JUMP_WITHIN_M)
+            return
+        gap_m, height_m = float(length(offset)), now.feet[1] - self._landing[1]
+        orders.straight_to = self._landing
+        orders.look_at = self._landing if gap_m < 0.5 * height_m else now.eyes + offset
+        falling_m = max(height_m - mover.PARACHUTE_OPENS_M, 0)
+        reach_m = falling_m * _SKYDIVE_GLIDE + (height_m - falling_m) * _PARACHUTE_GLIDE
+        orders.pressed = JUMP * bool(gap_m > reach_m and gap_m > 0.8 * height_m * _PARACHUTE_GLIDE)
+
+    def _follow(self, now: Moment, person: int) -> None:
+        place = now.place_of(person)
+        if now.senses.bodies["stance"][person] == body.IN_PLANE:
+            return
+        if self._landing is None or math.dist(self._landing[::2], place[::2]) > 2 * _SCATTER_M:
+            self._landing = self._beside(place)
+        if now.me["stance"] == body.IN_PLANE:
+            self._landing = now.feet
+
+    def _choose_loot(self, now: Moment, flight: Flight | None) -> Floats:
+        """A squad's members all pick alike, from what they all know."""
+        layout = self._country.layout
+        points = layout.loot if len(layout.loot) else layout.spawns
+        if flight is None:
+            return now.feet
+        line, offsets = np.subtract(flight.target, flight.origin), (points - flight.origin) * FLAT
+        along = (dot(offsets, line) / dot(line, line)).clip(0, 1)
+        off_line_m = length(offsets - along[:, None] * line)
+        points = points[off_line_m <= max(_GLIDE_M, off_line_m.min())]
+        seed = round(abs(flight.origin[0]) * 1000), int(now.senses.teams[now.player]) + 1
+        chosen: Floats = np.random.default_rng(seed).choice(points)
+        return chosen
+
+    def _beside(self, place: Floats) -> Floats:
+        """Find ground under open sky: a roof may have no way down but a fall."""
+        country = self._country
+        points = country.ground_in(around(place, _SCATTER_M), self._random)
+        points = points[country.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)]
+        return points[0] if len(points) else place

@@ -1,0 +1,166 @@
+"""Where a bot goes when it is not shooting. Each method returns whether it has taken the bot on."""
+
+import math
+
+import numpy as np
+
+from constrictor.arrays import UP, Floats, length
+from constrictor.bots.attention import Attention
+from constrictor.bots.country import Country, around
+from constrictor.bots.hearing import STEPS_HEARD_M
+from constrictor.bots.moment import Moment
+from constrictor.bots.route import Errand, Route
+from constrictor.bots.skill import Skill
+from constrictor.match.health import REVIVE_REACH_M
+from constrictor.play import body
+from constrictor.play.commands import CROUCH, USE
+from constrictor.ticks import SECOND_US, ticks_in
+
+SQUAD_M = 30.0
+"""How far a bot strays from its leader."""
+_RESCUE_M = 100.0
+_AIRDROP_M = 170.0
+_HILL_LEAVE_US = 6 * SECOND_US
+_CHASE_TICKS = ticks_in(6)
+_STROLL_M = 50.0
+
+
+class Errands:
+    def __init__(
+        self,
+        skill: Skill,
+        attention: Attention,
+        route: Route,
+        country: Country,
+        random: np.random.Generator,
+    ) -> None:
+        self._skill, self._attention, self._route = skill, attention, route
+        self._country, self._random = country, random
+        self.ping: Floats | None = None
+        self._airdrop: Floats | None = None
+        self._airdrop_us = self._chased_tick = -1
+        self._wait_until, self._gaze = 0, np.zeros(3)
+
+    def flee_zone(self, now: Moment) -> bool:
+        zone, route = now.senses.zone, self._route
+        if zone is None:
+            return False
+        spare_s = self._country.spare_s(now.feet, zone, now.now_us)
+        bound = route.is_on(Errand.ZONE) and route.goal is not None
+        if bound and route.goal is not None:
+            bound = zone.target.distances(route.goal) < zone.target.radius_m + 1
+        if bound or spare_s > 0:
+            return bound
+        inner = zone.target._replace(radius_m=zone.target.radius_m * 0.8)
+        points = self._country.ground_in(inner, self._random, 24)
+        if not len(points):
+            points = np.array([[inner.x, now.feet[1], inner.z]])
+        route.stop()
+        route.go(Errand.ZONE, points[length(points - now.feet).argmin()])
+        return True
+
+    def crawl_to_help(self, now: Moment) -> None:
+        mate = now.nearest_mate(body.ON_FOOT)
+        if mate is None or now.gap_m(mate) < 2 * REVIVE_REACH_M:
+            self._route.stop()
+        else:
+            self._route.go(Errand.MATE, mate, 4)
+
+    def revive(self, now: Moment) -> bool:
+        mate = now.nearest_mate(body.DOWNED)
+        if mate is None or (gap_m := now.gap_m(mate)) > _RESCUE_M:
+            return False
+        if gap_m < REVIVE_REACH_M * 0.8 and self._country.in_view(now.feet + UP, mate + UP * 0.7):
+            now.orders.held, now.orders.look_at = USE | CROUCH, mate
+            self._route.stop()
+        else:
+            self._route.go(Errand.MATE, mate, 1)
+        return True
+
+    def answer_ping(self, now: Moment) -> bool:
+        if self.ping is not None and self._is_safe(now, self.ping):
+            self._route.go(Errand.MATE, self.ping)
+            if self._route.is_on(Errand.MATE) and now.gap_m(self.ping) > 4:
+                return True
+        self.ping = None
+        return False
+
+    def follow(self, now: Moment, leader: Floats) -> bool:
+        if now.gap_m(leader) < (SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3):
+            return False
+        self._route.go(Errand.MATE, leader, max(now.gap_m(leader) / 3, 6))
+        return self._is_safe(now, leader)
+
+    def make_for_hill(self, now: Moment) -> bool:
+        """Go to the open hill, or to the next when it is nearly due. False once on it."""
+        if not (hills := now.senses.hills):
+            return False
+        hill = hills[-1] if hills[0].end_us - now.now_us < _HILL_LEAVE_US else hills[0]
+        centre, route = np.array(hill.centre), self._route
+        if now.gap_m(centre) < hill.radius_m * 0.85 and abs(now.feet[1] - centre[1]) < 1:
+            return False
+        goal = route.goal if route.is_on(Errand.HILL) else None
+        if goal is None or math.dist(goal, centre) > hill.radius_m:
+            east, south = self._random.uniform(-0.5, 0.5, 2) * hill.radius_m
+            route.go(Errand.HILL, centre + np.array([east, 0, south]))
+        return True
+
+    def hunt(self, now: Moment) -> bool:
+        """Go to where an enemy has just slipped out of sight, or to gunfire nearby."""
+        attention, route, zone = self._attention, self._route, now.senses.zone
+        if attention.seen_tick > self._chased_tick and attention.last_place is not None:
+            self._chased_tick, place = attention.seen_tick, attention.last_place
+            fresh = now.tick - attention.seen_tick < _CHASE_TICKS
+            near = zone is None or now.gap_m(place) < self._skill.engage_m * 0.6
+            if fresh and near and self._is_safe(now, place):
+                route.go(Errand.HUNT, place, 8)
+        elif attention.noise and attention.heard_tick == now.tick and not route.is_on(Errand.HUNT):
+            place = np.array(attention.noise.place)
+            gunfire = attention.noise.reach_m != STEPS_HEARD_M
+            if gunfire and (zone is None or now.gap_m(place) < self._skill.engage_m):
+                points = self._country.ground_in(around(place, 8), self._random, 4)
+                if len(points) and self._is_safe(now, points[0]):
+                    route.go(Errand.HUNT, points[0])
+        return route.is_on(Errand.HUNT)
+
+    def meet_airdrop(self, now: Moment) -> bool:
+        for airdrop in now.senses.airdrops:
+            if airdrop.end_us > self._airdrop_us:
+                place, self._airdrop_us = np.array(airdrop.target), airdrop.end_us
+                self._airdrop = place if now.gap_m(place) < _AIRDROP_M else None
+        if self._airdrop is None:
+            return False
+        arrived, landed = now.gap_m(self._airdrop) < 6, now.now_us > self._airdrop_us + SECOND_US
+        if not arrived:
+            self._route.go(Errand.AIRDROP, self._airdrop)
+        elif not landed:
+            self.keep_watch(now)
+        if self._route.is_hopeless or (arrived and landed) or not self._is_safe(now, self._airdrop):
+            self._airdrop = None
+        return self._airdrop is not None
+
+    def roam(self, now: Moment, leader: Floats | None) -> None:
+        """Stroll about the next circle, or near the leader. In a royale, pause to look around."""
+        route, zone, random = self._route, now.senses.zone, self._random
+        if route.is_on(Errand.ROAM):
+            return
+        if zone and route.errand is Errand.ROAM:
+            self._wait_until = now.tick + ticks_in(random.uniform(1, 5))
+        if now.tick < self._wait_until and self._attention.threat is None:
+            self.keep_watch(now)
+            return
+        area = zone.target if zone else self._country.layout.play_area
+        points = self._country.ground_in(area if leader is None else around(leader, 15), random)
+        if len(points):
+            route.go(Errand.ROAM, points[np.abs(length(points - now.feet) - _STROLL_M).argmin()])
+
+    def keep_watch(self, now: Moment) -> None:
+        """Crouch, and look a new way every second or so."""
+        self._route.stop()
+        if not self._gaze.any() or self._random.random() < 0.25:
+            angle = self._random.uniform(0, math.tau)
+            self._gaze = np.array([math.cos(angle), 0, math.sin(angle)]) * 20
+        now.orders.held, now.orders.look_at = CROUCH, now.eyes + self._gaze
+
+    def _is_safe(self, now: Moment, place: Floats) -> bool:
+        return self._country.spare_s(place, now.senses.zone, now.now_us) > 10

@@ -1,0 +1,129 @@
+"""Whether to fight the enemy in view, and how: the weapon, the range, footwork and cover."""
+
+import math
+
+import numpy as np
+
+from constrictor.arrays import FLAT, UP, Floats, unit
+from constrictor.bots.attention import Attention
+from constrictor.bots.country import Country
+from constrictor.bots.gear import Gear
+from constrictor.bots.moment import NO_ENEMY, Moment
+from constrictor.bots.route import Errand, Route
+from constrictor.bots.skill import Skill
+from constrictor.play import body
+from constrictor.play.commands import AIM, CROUCH, SPRINT
+from constrictor.ticks import TICK_S, ticks_in
+
+_HIP_FIRE_M = 9.0
+_KNEEL_M = 35.0
+_BRAWL_M = 7.0
+_STRIDE_M = 2.0
+_CLOSE_IN_SHARE = 0.3
+"""A weapon with less of its power left than this is carried nearer."""
+_WOUNDED = 45.0
+_SETTLE_S = 0.8
+_COVER_EVERY_TICKS = ticks_in(1.5)
+_HEAD_SHARE = 0.9
+
+
+class Fighter:
+    def __init__(
+        self,
+        skill: Skill,
+        attention: Attention,
+        route: Route,
+        gear: Gear,
+        country: Country,
+        random: np.random.Generator,
+    ) -> None:
+        self._skill, self._attention, self._route = skill, attention, route
+        self._gear, self._country, self._random = gear, country, random
+        self._side, self._next_cover_tick = 0, 0
+
+    def engages(self, now: Moment, slot: int | None, *, hurried: bool) -> bool:
+        attention, route = self._attention, self._route
+        gap_m, provoked = attention.distance_m, attention.threat is not None
+        if attention.enemy == NO_ENEMY or now.me["swimming"]:
+            return False
+        if slot is None:
+            if route.is_on(Errand.ITEM) and route.goal is not None and now.gap_m(route.goal) < 10:
+                return False
+            return gap_m < (_BRAWL_M if now.senses.zone else 4 * _BRAWL_M)
+        weapon = int(now.me["weapons"][slot])
+        limit_m = self._skill.engage_m * self._gear.steadiness[weapon]
+        limit_m *= 2 if provoked else 0.4 if hurried else 1
+        return gap_m < limit_m and self._gear.reaches(weapon, gap_m)
+
+    def fight(self, now: Moment, slot: int | None, *, travelling: bool) -> None:
+        """With `travelling`, shoot on the move and leave the route alone."""
+        orders, attention = now.orders, self._attention
+        foe, gap_m = now.senses.bodies[attention.enemy], attention.distance_m
+        orders.enemy = attention.enemy
+        if slot is None:
+            if gap_m < self._gear.rules.melee.reach_m + 1.5:
+                orders.attack_from_tick = attention.ready_tick
+            orders.held = SPRINT
+            if gap_m < 3:
+                orders.straight_to = now.place_of(attention.enemy)
+            else:
+                self._route.go(Errand.HUNT, now.place_of(attention.enemy), 2)
+            return
+        weapon = int(now.me["weapons"][slot])
+        orders.slot, orders.attack_from_tick = slot + 1, attention.ready_tick
+        reloading = now.me["task"] == body.RELOADING and slot == now.me["slot"]
+        sighted = gap_m > _HIP_FIRE_M and not travelling and not reloading
+        orders.held = AIM if sighted else SPRINT
+        tracked_s = max(now.tick - attention.ready_tick, 0) * TICK_S
+        flurry = 1 + math.exp(-tracked_s / _SETTLE_S)
+        steadiness = self._gear.steadiness[weapon] if sighted else 1
+        orders.aim_error_rad = math.radians(self._skill.aim_error_deg) * flurry / steadiness
+        if not self._country.in_view(now.eyes, body.chests(foe)):
+            orders.aim_share = _HEAD_SHARE
+        if travelling:
+            return
+        wounded = now.me["health"] < _WOUNDED and now.me["medkits"] > 0
+        vulnerable = gap_m > _BRAWL_M and (reloading or wounded) and not now.senses.hills
+        if vulnerable and self.take_cover(now, body.eyes(foe)):
+            orders.held, orders.attack_from_tick = SPRINT, math.inf
+            orders.enemy = NO_ENEMY
+        elif self._gear.share(weapon, gap_m) < _CLOSE_IN_SHARE and self._may_chase(now):
+            orders.held = SPRINT
+            self._route.go(Errand.HUNT, now.place_of(attention.enemy), 8)
+        else:
+            self._sidestep(now, now.place_of(attention.enemy))
+
+    def take_cover(self, now: Moment, threat_eyes: Floats) -> bool:
+        """Return whether the bot is on its way to somewhere hidden from there."""
+        if not self._route.is_on(Errand.COVER) and now.tick >= self._next_cover_tick:
+            self._next_cover_tick = now.tick + _COVER_EVERY_TICKS
+            if self._random.random() < self._skill.footwork:
+                place = self._country.cover(now.feet, threat_eyes, self._random)
+                if place is not None:
+                    self._route.go(Errand.COVER, place)
+        return self._route.is_on(Errand.COVER)
+
+    def _may_chase(self, now: Moment) -> bool:
+        place = now.place_of(self._attention.enemy)
+        in_time = self._country.spare_s(place, now.senses.zone, now.now_us) > 0
+        return in_time and not now.senses.hills
+
+    def _sidestep(self, now: Moment, foe: Floats) -> None:
+        """Strafe, but not into a wall, off a ledge or off the hill."""
+        random, orders = self._random, now.orders
+        self._route.stop()
+        if random.random() < 0.3:
+            self._side = (1 if random.random() < 0.5 else -1) * (
+                random.random() < self._skill.footwork
+            )
+        if self._side:
+            x, _, z = unit((foe - now.feet) * FLAT).tolist()
+            place = now.feet + np.array([z, 0, -x]) * (self._side * _STRIDE_M)
+            hills = now.senses.hills
+            on_hill = not hills or math.dist(place, hills[0].centre) < hills[0].radius_m
+            if on_hill and self._country.can_step(now.feet, place):
+                orders.straight_to = place
+            else:
+                self._side = -self._side
+        elif self._attention.distance_m > _KNEEL_M and orders.aim_share != _HEAD_SHARE:
+            orders.held |= CROUCH * self._country.in_view(now.feet + UP, foe + UP)

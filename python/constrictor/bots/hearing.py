@@ -1,0 +1,79 @@
+"""Gunfire, footsteps and wounds, as far and as vaguely as a client is told of them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor.arrays import Floats, Ints
+from constrictor.match.events import Damaged, Event, Shots
+from constrictor.match.state import NOBODY, State
+from constrictor.play import body
+from constrictor.play.timed import Point
+from constrictor.wire.packets import COARSE_CELL_M
+
+STEPS_HEARD_M = 18.0
+_STEP_TICKS = 30
+_QUIET_M_PER_S = 3.5
+
+
+class Noise(NamedTuple):
+    place: Point
+    """The centre of a coarse cell."""
+    reach_m: float
+    team: int = NOBODY
+    """Its maker's, whose members know where each other are and so ignore it."""
+    victim: int = NOBODY
+    """Whoever has just been hurt from there. Nobody else is told."""
+
+
+def noises_of(events: Sequence[Event], state: State) -> list[Noise]:
+    """List what could be heard of one tick."""
+    bodies, noises = state.bodies, []
+
+    def add(player: int, reach_m: float, victim: int = NOBODY) -> None:
+        place = bodies["position"][player].tolist()
+        x, y, z = ((math.floor(metres / COARSE_CELL_M) + 0.5) * COARSE_CELL_M for metres in place)
+        noises.append(Noise((x, y, z), reach_m, int(state.teams[player]), victim))
+
+    for event in events:
+        if isinstance(event, Shots):
+            for player in event.players[event.weapons != body.FISTS].tolist():
+                add(player, state.rules.server.sight_m)
+        elif isinstance(event, Damaged) and event.by is not None:
+            add(event.by, 0, event.player)
+    turn = state.tick % _STEP_TICKS
+    some = bodies[turn::_STEP_TICKS]
+    speeds = np.hypot(some["velocity"][:, 0], some["velocity"][:, 2])
+    for row in ((speeds > _QUIET_M_PER_S) & some["grounded"]).nonzero()[0].tolist():
+        add(turn + row * _STEP_TICKS, STEPS_HEARD_M)
+    return noises
+
+
+class Ears:
+    """Keeps, for each bot, the most pressing noise since it last thought."""
+
+    def __init__(self, players: Ints) -> None:
+        self._rows = {player: row for row, player in enumerate(players.tolist())}
+        self._gaps_m = np.full(len(players), np.inf)
+        self._heard: dict[int, Noise] = {}
+
+    def listen(self, noises: Sequence[Noise], feet: Floats, teams: Ints) -> None:
+        if not noises:
+            return
+        table = np.array([(*noise.place, noise.reach_m, noise.team) for noise in noises])
+        gaps_m = np.hypot(feet[:, :1] - table[:, 0], feet[:, 2:] - table[:, 2])
+        gaps_m[(gaps_m >= table[:, 3]) | (teams[:, None] == table[:, 4])] = np.inf
+        nearest, nearest_m = gaps_m.argmin(axis=1).tolist(), gaps_m.min(axis=1)
+        for row in (nearest_m < self._gaps_m).nonzero()[0].tolist():
+            self._heard[row] = noises[nearest[row]]
+        self._gaps_m = np.minimum(self._gaps_m, nearest_m)
+        for noise in noises:
+            if noise.victim in self._rows:
+                row = self._rows[noise.victim]
+                self._heard[row], self._gaps_m[row] = noise, -1
+
+    def take(self, row: int) -> Noise | None:
+        self._gaps_m[row] = np.inf
+        return self._heard.pop(row, None)
