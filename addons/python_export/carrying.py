@@ -32,7 +32,6 @@ def carry_runtime(
 
     record = [
         ("libpython", python.libpython),
-        ("home", python.home),
         ("landmark", python.standard_library / "os.py"),
         ("executable", python.executable),
         ("core", python.core),

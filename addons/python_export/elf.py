@@ -26,7 +26,7 @@ class Executable:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if data[: len(_MAGIC)] != _MAGIC:
                 raise ExportError("The export template is not a 64-bit Linux executable.")
             self._loader, self._search_path = _locate_paths(data)

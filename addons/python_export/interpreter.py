@@ -27,7 +27,6 @@ _NOT_RUN = shutil.ignore_patterns("__pycache__", "tests", "*.pyi", "*.a", ".gdig
 
 @dataclass(frozen=True)
 class Carried:
-    home: Path
     standard_library: Path
     packages: Path
     executable: Path
@@ -76,7 +75,6 @@ def carry(runtime: Path, module_folders: list[Path]) -> Carried:
     for folder in (*package_folders(), *module_folders):
         programs += [*folder.rglob("*.cpython-*.so"), *folder.rglob("*.abi3.so")]
     carried = Carried(
-        home,
         standard_library,
         packages,
         copy(record["executable"], home / "bin/python"),

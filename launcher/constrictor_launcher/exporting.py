@@ -16,7 +16,7 @@ EXECUTABLE = "constrictor"
 MARKER = "runtime/.python-export"
 """addons/python_export leaves this in every build."""
 ERRORS_SHOWN = 20
-_TEMPLATE_CURE = "Install them with Editor > Manage Export Templates, in `constrictor editor`."
+_TEMPLATE_CURE = "Templates are installed in the editor, with Editor > Manage Export Templates."
 
 
 def export(root: Path, out: Path) -> None:
@@ -66,7 +66,7 @@ def _run_editor(root: Path, godot: Engine, preset: str, executable: Path) -> Non
     # The editor can report an error, such as a scene that it cannot read, and still exit with 0.
     errors = _messages(said, r"(?:SCRIPT )?ERROR")
     if errors:
-        cure = [_TEMPLATE_CURE] if any("No export template" in line for line in errors) else []
+        cure = [_TEMPLATE_CURE] if any("export template" in line for line in errors) else []
         quoted = [f"  | {line[:300]}" for line in errors[:ERRORS_SHOWN]]
         raise SetupError("\n".join([f"{failure}:", *quoted, *cure]))
     if ending:

@@ -91,16 +91,19 @@ static bool start_interpreter(void *python) {
     }
     wchar_t *(*decode)(const char *, size_t *) =
         (wchar_t * (*)(const char *, size_t *)) platform_find_function(python, "Py_DecodeLocale");
-    void (*set_home)(const wchar_t *) =
-        (void (*)(const wchar_t *))platform_find_function(python, "Py_SetPythonHome");
+    /* Python cuts a home in two at a colon, so an export, which may lie in any folder, names
+     * none. Python then finds its home from its executable. */
+    char place[PATH_BYTES_MAX];
+    bool has_home = look_up("home", place);
+    void (*set_place)(const wchar_t *) = (void (*)(const wchar_t *))platform_find_function(
+        python, has_home ? "Py_SetPythonHome" : "Py_SetProgramName");
     void (*initialize)(int) = (void (*)(int))platform_find_function(python, "Py_InitializeEx");
-    if (!decode || !set_home || !initialize) {
+    if (!decode || !set_place || !initialize) {
         complain("the library recorded as 'libpython' is not Python");
         return false;
     }
-    char home[PATH_BYTES_MAX];
-    if (!require("home", home) || !standard_library_exists()) return false;
-    set_home(decode(home, NULL)); /* Python keeps this string. */
+    if (!(has_home || require("executable", place)) || !standard_library_exists()) return false;
+    set_place(decode(place, NULL)); /* Python keeps this string. */
     initialize(0);
     return true;
 }

@@ -1,8 +1,8 @@
 """runtime.cfg: which Python the engine embeds, and where its packages are.
 
 One `key=path` a line. A relative path starts at the record's folder, so a record that uses only
-those moves with an exported game. core/loader.c reads `libpython`, `forwarder`, `core`, `home`,
-`landmark` and `package`; `executable` and every `site` are read here.
+those moves with an exported game. core/loader.c reads `libpython`, `forwarder`, `core`,
+`landmark`, `package`, and `home` or else `executable`; that and every `site` are read here.
 """
 
 import os
