@@ -14,6 +14,11 @@ TESTS = Path(__file__).parent
 SCREEN = "1280x720x24"
 XVFB_START_S = 30
 
+# Exports and Xvfb are Linux's alone, and the stand-in for Godot's release is a shell script.
+collect_ignore = [] if sys.platform == "linux" else ["window", "engine/test_export.py"]
+if sys.platform == "win32":
+    collect_ignore.append("engine/test_setup_download.py")
+
 # The same examples on every run and computer, and no failures for being slow on a busy one.
 settings.register_profile(
     "seeded",

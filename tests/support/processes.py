@@ -24,6 +24,12 @@ ERROR_LINE = re.compile(
 )
 _NO_VSYNC = r"^WARNING: Could not set V-Sync mode"
 """Every window under Xvfb prints this, whatever the project asks for."""
+_WINDOWS = sys.platform == "win32"
+_OWN_GROUP = (
+    {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    if _WINDOWS
+    else {"start_new_session": True}
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -52,6 +58,7 @@ class Game:
             **os.environ,
             "XDG_DATA_HOME": Path(self._home.name, "data"),
             "XDG_CONFIG_HOME": Path(self._home.name, "config"),
+            "APPDATA": Path(self._home.name, "data"),
             "DISPLAY": None,
             "WAYLAND_DISPLAY": None,
             "CONSTRICTOR_GODOT_FLAGS": "--audio-driver Dummy",
@@ -66,7 +73,7 @@ class Game:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            start_new_session=True,
+            **_OWN_GROUP,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -75,9 +82,9 @@ class Game:
         return self
 
     def __exit__(self, kind, error, traceback) -> None:
-        self.signal_group(signal.SIGKILL)
+        self.kill_group()
         self.wait()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             self.process.stdin.close()
         self._home.cleanup()
         if error:
@@ -121,11 +128,22 @@ class Game:
 
     def signal_group(self, number: int) -> bool:
         """Signal the whole group, as a terminal's Ctrl-C does. Return whether anyone was in it."""
+        if _WINDOWS:  # Ctrl-Break is the only signal that it can send to a group.
+            if (is_running := self.process.poll() is None) and number:
+                self.process.send_signal(signal.CTRL_BREAK_EVENT)
+            return is_running
         try:
             os.killpg(self.process.pid, number)
         except ProcessLookupError:
             return False
         return True
+
+    def kill_group(self) -> None:
+        if not _WINDOWS:
+            self.signal_group(signal.SIGKILL)
+        elif self.process.poll() is None:
+            tree = ["taskkill", "/F", "/T", "/PID", str(self.process.pid)]
+            subprocess.run(tree, capture_output=True)
 
     def _read(self) -> None:
         with self.process.stdout as stream:
