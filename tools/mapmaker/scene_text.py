@@ -46,14 +46,16 @@ def _new_uid(path: str) -> str:
     return f"uid://{text}"
 
 
-def _existing_uid(path: str) -> str:
-    """Scripts and shaders keep theirs in a file beside them, resources in their first line."""
+def _uid_field(path: str) -> str:
+    """Shaders keep theirs in a file beside them, resources in their first line. Python has none."""
+    if path.endswith(".py"):
+        return ""
     beside = PROJECT / f"{path}.uid"
     with (beside if beside.exists() else PROJECT / path).open(encoding="utf-8") as file:
         found = re.search(r"uid://\w+", file.readline())
     if not found:
         raise SystemExit(f"{path} has no UID yet: open the project in the editor once")
-    return found[0]
+    return f' uid="{found[0]}"'
 
 
 class SceneText:
@@ -116,8 +118,7 @@ class SceneText:
         ]
         version = 4 if any("PackedByteArray" in text for text in resources) else 3
         external = "".join(
-            f'[ext_resource type="{kind}" uid="{_existing_uid(path)}" path="res://{path}" '
-            f'id="{name}"]\n'
+            f'[ext_resource type="{kind}"{_uid_field(path)} path="res://{path}" id="{name}"]\n'
             for path, (kind, name) in self._external.items()
         )
         head = f'[gd_scene format={version} uid="{_new_uid(self._path)}"]\n'
