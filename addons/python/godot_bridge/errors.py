@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import _godot
 
@@ -13,6 +15,18 @@ _OWN_FOLDER = os.path.dirname(__file__)
 
 _reporting = threading.local()
 _exit_code: int | None = None
+_already_reported: set[tuple[str, str, int | None]] | None = None
+
+
+@contextmanager
+def without_repeats() -> Iterator[None]:
+    """One mistake in a module that fifty scripts import is one error."""
+    global _already_reported
+    _already_reported = set()
+    try:
+        yield
+    finally:
+        _already_reported = None
 
 
 def report(error: BaseException) -> None:
@@ -36,8 +50,17 @@ def report(error: BaseException) -> None:
         function, file, line = frames[-1].name, frames[-1].filename, frames[-1].lineno
     else:
         function, file, line = "", "", 0
+    cause = _printable("".join(summary.format_exception_only()).strip())
+    if _already_reported is not None:
+        if (cause, file, line) in _already_reported:
+            return
+        _already_reported.add((cause, file, line))
     _reporting.active = True
     try:
+        if _godot.singleton("EngineDebugger").is_active():
+            # The editor shows a game's errors in its Debugger panel, and only prints in Output.
+            print(text, file=sys.stderr)
+            text = cause
         file = _printable(_godot.singleton("ProjectSettings").localize_path(file)) if file else ""
         _godot.print_script_error(text, function, file, line or 0)
     finally:

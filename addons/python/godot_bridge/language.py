@@ -5,22 +5,20 @@ from __future__ import annotations
 import ast
 import keyword
 import re
+import warnings
 
-from godot import ERR_UNAVAILABLE, Object, Script, ScriptLanguage
+from godot import ERR_UNAVAILABLE, Callable, Object, Script, ScriptLanguage
+from godot_bridge import templates
 from godot_bridge.extension import Extension
-from godot_bridge.script_files import read_source
+from godot_bridge.script_modules import read_source
 from godot_bridge.script_resource import PythonScript
 
-_CONTROL_FLOW = re.compile(
-    "if|elif|else|for|while|break|continue|return|pass|match|case|try|except|finally|raise|yield"
-)
-_TEMPLATE = """from godot import {base}, exposed
-
-
-@exposed
-class {name}({base}):
-    pass
-"""
+CONTROL_FLOW = {
+    *("if", "elif", "else", "match", "case", "for", "while", "break", "continue"),
+    *("return", "yield", "pass", "try", "except", "finally", "raise"),
+}
+_UNSAVED = "<script editor>"
+_TEMPLATE_IS_BUILT_IN = 0  # The engine's ScriptLanguage::TemplateLocation.
 
 
 class PythonLanguage(Extension):
@@ -42,7 +40,7 @@ class PythonLanguage(Extension):
         return [*keyword.kwlist, "match", "case", "self"]
 
     def _is_control_flow_keyword(self, word: str) -> bool:
-        return _CONTROL_FLOW.fullmatch(word) is not None
+        return word in CONTROL_FLOW
 
     def _get_comment_delimiters(self) -> list[str]:
         return ["#"]
@@ -59,24 +57,54 @@ class PythonLanguage(Extension):
         self._newest_script = script
         return script
 
-    def _make_template(self, template: str, class_name: str, base: str) -> Script:
-        name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", class_name))
-        script: Script = PythonScript.create()
-        script.source_code = _TEMPLATE.format(
-            base=base, name=name if name.isidentifier() else "New"
+    def _is_using_templates(self) -> bool:
+        return True
+
+    def _get_built_in_templates(self, base: str) -> list[dict[str, object]]:
+        if base not in templates.BUILT_IN:
+            return []
+        fields = dict(
+            zip(("name", "description", "content"), templates.BUILT_IN[base], strict=True)
         )
+        return [{"inherit": base, "id": 0, "origin": _TEMPLATE_IS_BUILT_IN, **fields}]
+
+    def _make_template(self, template: str, class_name: str, base: str) -> Script:
+        script: Script = PythonScript.create()
+        script.source_code = templates.new_script(template, class_name, base)
         return script
+
+    def _can_make_function(self) -> bool:
+        return True
+
+    def _make_function(self, class_name: str, name: str, parameters: list[str]) -> str:
+        from godot_bridge import editor  # Only the editor has the classes that it uses.
+
+        method = templates.new_method(name, parameters)
+        Callable(editor.settle_new_method).call_deferred(method)
+        return method
 
     def _validate(self, source: str, path: str, *wanted: bool) -> dict[str, object]:
         try:
-            compile(source, path, "exec", dont_inherit=True)
-        except SyntaxError as error:
-            place = {"path": path, "line": error.lineno or 1, "column": error.offset or 1}
-            return {"valid": False, "errors": [place | {"message": error.msg}]}
-        functions = (
-            node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef)
-        )
-        return {"valid": True, "functions": [f"{node.name}:{node.lineno}" for node in functions]}
+            # This runs at each pause in typing, so warnings must not go to the Output panel.
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                tree = ast.parse(source, _UNSAVED)
+                compile(tree, _UNSAVED, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            line, column = getattr(error, "lineno", 1) or 1, getattr(error, "offset", 1) or 1
+            message = getattr(error, "msg", None) or repr(error)
+            fault = {"path": path, "line": line, "column": column, "message": message}
+            return {"valid": False, "errors": [fault]}
+        functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+        return {
+            "valid": True,
+            "functions": [f"{node.name}:{node.lineno}" for node in functions],
+            "warnings": [
+                {"start_line": known.lineno, "end_line": known.lineno, "code": 0}
+                | {"string_code": known.category.__name__, "message": str(known.message)}
+                for known in caught
+            ],
+        }
 
     def _find_function(self, name: str, source: str) -> int:
         found = re.search(rf"^[ \t]*def {re.escape(name)}\(", source, re.MULTILINE)

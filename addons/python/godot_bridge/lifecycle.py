@@ -51,7 +51,7 @@ def _set_up_interpreter(record_folder: str) -> None:
 
 def _register() -> None:
     # These modules import engine classes, which exist only once the API is loaded.
-    from godot import Engine, ResourceLoader, ResourceSaver
+    from godot import Callable, Engine, ResourceLoader, ResourceSaver
     from godot_bridge import script_modules, streams
     from godot_bridge.language import PythonLanguage
     from godot_bridge.script_files import PythonLoader, PythonSaver
@@ -74,6 +74,14 @@ def _register() -> None:
     _registrations.callback(ResourceLoader.remove_resource_format_loader, loader)
     ResourceSaver.add_resource_format_saver(saver)
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
+    if Engine.is_editor_hint():
+        Callable(_extend_editor).call_deferred()  # The editor is made after its extensions.
+
+
+def _extend_editor() -> None:
+    from godot_bridge import editor
+
+    editor.install()
 
 
 def _release_engine_objects() -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.util import decode_source
-
 from godot import (
     ERR_FILE_CANT_WRITE,
     ERR_FILE_CORRUPT,
@@ -15,11 +13,8 @@ from godot import (
 )
 from godot_bridge import errors
 from godot_bridge.extension import Extension
-from godot_bridge.script_resource import PythonScript
-
-
-def read_source(path: str) -> str:
-    return decode_source(FileAccess.get_file_as_bytes(path))
+from godot_bridge.script_modules import read_source
+from godot_bridge.script_resource import PythonScript, apply_edits
 
 
 class PythonLoader(Extension):
@@ -47,6 +42,7 @@ class PythonLoader(Extension):
         except (SyntaxError, UnicodeError) as error:
             errors.report(ImportError(f"{path} is not readable text: {error}"))
             return ERR_FILE_CORRUPT
+        apply_edits()
         resource = PythonScript.create()
         script = PythonScript.behind(resource)
         assert script
@@ -72,4 +68,10 @@ class PythonSaver(Extension):
             return FileAccess.get_open_error()
         written = file.store_string(script.source)
         file.close()
-        return OK if written else ERR_FILE_CANT_WRITE
+        if not written:
+            return ERR_FILE_CANT_WRITE
+        apply_edits()
+        if not script.path:  # Attach Script has just made it.
+            script.path = path
+            script.load()
+        return OK

@@ -8,11 +8,13 @@ import os
 import sys
 from types import ModuleType
 
-from godot import ProjectSettings
+from godot import FileAccess, ProjectSettings
+from godot_bridge import bytecode
 
 SEARCH_PATHS_SETTING = "python/search_paths"
 
 _roots: list[str] = []  # res:// folders that end in a slash; the project's own comes last.
+_root_locations: list[str] = []
 _sources: dict[str, str] = {}  # The text that each script's module last ran.
 _is_packed = False
 
@@ -27,7 +29,9 @@ def set_search_paths() -> None:
         from godot_bridge.pack_importer import PackFinder
 
         sys.path_hooks.insert(0, PackFinder)
-    sys.path[:0] = map(location_of, _roots)
+    else:
+        bytecode.hide_caches_under(os.path.normpath(project))
+    sys.path[:0] = _root_locations[:] = list(map(location_of, _roots))
 
 
 def location_of(path: str) -> str:
@@ -35,6 +39,40 @@ def location_of(path: str) -> str:
     if _is_packed and path.startswith("res://"):
         return path
     return os.path.normpath(ProjectSettings.globalize_path(path))
+
+
+def read_source(path: str) -> str:
+    return importlib.util.decode_source(FileAccess.get_file_as_bytes(path))
+
+
+def possible_locations(name: str) -> list[str]:
+    """Return each file of the project that could be the module `name`."""
+    stems = (os.path.join(root, *name.split(".")) for root in _root_locations)
+    return [place for stem in stems for place in (f"{stem}.py", os.path.join(stem, "__init__.py"))]
+
+
+def imported_from_project() -> dict[str, str]:
+    """Return the file of each such module. Packages installed inside the project do not count."""
+    roots = tuple(_root_locations)
+    files = (
+        (name, getattr(module, "__dict__", {}).get("__file__"))
+        for name, module in list(sys.modules.items())
+    )
+    return {
+        name: file
+        for name, file in files
+        if file and file.startswith(roots) and file in possible_locations(name)
+    }
+
+
+def forget_project() -> None:
+    """Make every module of the project run afresh when it is next imported."""
+    packages = {name.partition(".")[0] for name in imported_from_project()}
+    for name in list(sys.modules):
+        if name.partition(".")[0] in packages:
+            del sys.modules[name]
+    _sources.clear()
+    importlib.invalidate_caches()
 
 
 def resource_path_of(module: ModuleType) -> str | None:

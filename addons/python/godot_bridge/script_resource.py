@@ -3,15 +3,47 @@
 from __future__ import annotations
 
 import sys
+import threading
 from typing import Any, ClassVar
 
 import _godot
-from godot import ERR_PARSE_ERROR, OK, Engine, Object, ResourceLoader, Script, StringName
+from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Node, Object, ResourceLoader, Script
 from godot_bridge import errors, script_modules
 from godot_bridge.extension import Extension
 from godot_bridge.script_class import ScriptClass, describe
 
+IN_EDITOR = Engine.is_editor_hint()
+if IN_EDITOR:  # A game starts sooner without these.
+    from godot_bridge import placeholders, watched_files
+
 _scripts_by_class: dict[type, Script] = {}
+_loads_in_progress = 0
+
+
+def apply_edits() -> None:
+    """In the editor, if any of the project's Python has changed on disk, run all of it afresh.
+
+    All of it, because a script holds on to the constants and base classes that it imported.
+    """
+    global _loads_in_progress
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not IN_EDITOR or not is_main_thread or _loads_in_progress:
+        return
+    watched_files.watch_imported()
+    if not watched_files.take_changes():
+        return
+    script_modules.forget_project()
+    _loads_in_progress += 1
+    try:
+        with errors.without_repeats():
+            for script in PythonScript.living():
+                if script.path and FileAccess.file_exists(script.path):
+                    script.load(from_file=True)
+            # Only now, since a script that starts to run may look for the others' new classes.
+            for script in PythonScript.living():
+                script.match_instances()
+    finally:
+        _loads_in_progress -= 1
 
 
 def script_for(cls: type) -> PythonScript:
@@ -46,7 +78,7 @@ class PythonScript(Extension):
         self.path = ""
         self.description: ScriptClass | None = None  # The last one that loaded.
         self._is_broken = False
-        self._placeholders: set[int] = set()
+        self._placeholders = placeholders.Placeholders() if IN_EDITOR else None
 
     def runs(self, cls: type) -> bool:
         return self.description is not None and self.description.cls is cls
@@ -55,21 +87,43 @@ class PythonScript(Extension):
         assert self.description
         return _godot.attach(instance, self.owner, self.language, self.description.table)
 
-    def load(self) -> int:
+    def load(self, from_file: bool = False) -> int:
         """Bring the class up to date with `source`. A failure keeps the previous class."""
+        global _loads_in_progress
+        _loads_in_progress += 1
         try:
-            cls = script_modules.script_class_in(script_modules.load(self.path, self.source))
-            if cls is None and not Engine.is_editor_hint():
-                raise ImportError(f"{self.path} has no @exposed class, so it cannot be a script")
-            description = describe(cls) if cls else None
+            description = self._run(from_file)
         except BaseException as error:
             errors.report(error)
-            self._is_broken = True
+            if IN_EDITOR:
+                watched_files.watch_causes(error)
+            self._mark_broken()
             return ERR_PARSE_ERROR
-        self._is_broken = description is None
-        if description and description is not self.description:
+        finally:
+            _loads_in_progress -= 1
+            if IN_EDITOR:
+                watched_files.watch_imported()
+        if description is None:
+            self._mark_broken()
+        elif self._is_broken or description is not self.description:
+            self._is_broken = False
             self._replace_class(description)
         return OK
+
+    def _run(self, from_file: bool) -> ScriptClass | None:
+        if IN_EDITOR and self.path:
+            watched_files.watch(script_modules.location_of(self.path))
+        # The script editor keeps unsaved text in `source`.
+        source = script_modules.read_source(self.path) if from_file else self.source
+        cls = script_modules.script_class_in(script_modules.load(self.path, source))
+        if cls is None and not IN_EDITOR:
+            raise ImportError(f"{self.path} has no @exposed class, so it cannot be a script")
+        return describe(cls) if cls else None
+
+    def _mark_broken(self) -> None:
+        was_sound, self._is_broken = not self._is_broken, True
+        if was_sound and self.description and self._placeholders:
+            self._placeholders.update(self.description)  # So that they fetch `_get_constants`.
 
     def _replace_class(self, new: ScriptClass) -> None:
         old, self.description = self.description, new
@@ -80,6 +134,31 @@ class PythonScript(Extension):
                     _godot.replace_members(instance, new.table)
         self._update_exports()
 
+    def match_instances(self) -> None:
+        """Swap placeholders for running instances, or the reverse, to suit `tool=`."""
+        if not (self._is_valid() and self.description and self._placeholders):
+            return
+        if self._is_tool():
+            owners = self._placeholders.owners()
+        else:
+            owners = [known for known in _godot.scripted_objects() if self.runs(type(known))]
+        for owner in owners:
+            is_fit = issubclass(type(owner), self.description.base)
+            if is_fit and owner.get_script() == self.owner:
+                self._attach_again(owner, list(self.description.exports))
+
+    def _attach_again(self, owner: Object, exports: list[str]) -> None:
+        resource, values = self.owner, {name: owner.get(name) for name in exports}
+        owner.set_script(None)
+        owner.set_script(resource)
+        for name, value in values.items():
+            owner.set(name, value)
+        if self._is_tool() and isinstance(owner, Node) and owner.is_inside_tree():
+            for stage in filter(self._has_method, ("_enter_tree", "_ready")):
+                owner.call(stage)
+            owner.set_process(self._has_method("_process"))
+            owner.set_physics_process(self._has_method("_physics_process"))
+
     def new(self, arguments: tuple[object, ...]) -> object:
         if not self.description:
             raise TypeError(f"{self.path} did not load, so it cannot be instantiated")
@@ -87,6 +166,7 @@ class PythonScript(Extension):
 
     def _reload(self, keep_state: bool) -> int:
         self.path = self.owner.resource_path or self.path
+        apply_edits()
         return self.load()
 
     def _instance_create(self, owner: Object) -> int:
@@ -107,24 +187,24 @@ class PythonScript(Extension):
         return address if instance.get_script() == self.owner else 0
 
     def _placeholder_instance_create(self, owner: Object) -> int:
-        address = _godot.create_placeholder(self.language, self.owner, owner)
-        self._placeholders.add(address)
-        self._update_placeholders([address])
+        assert self._placeholders  # Only the editor asks.
+        address = self._placeholders.create(self.language, self.owner, owner, self.description)
+        if self._is_broken:
+            self._placeholders.rescue_when_placed(address, owner)
         return address
 
     def _placeholder_erased(self, address: int) -> None:
-        self._placeholders.discard(address)
+        if self._placeholders:
+            self._placeholders.erase(address)
 
     def _update_exports(self) -> None:
-        self._update_placeholders(list(self._placeholders))
+        if self._placeholders and self.description and not self._is_broken:
+            self._placeholders.update(self.description)
 
-    def _update_placeholders(self, addresses: list[int]) -> None:
-        if self._is_broken or not self.description:
-            return  # An update would drop the values that the scene has.
-        exports = self.description.exports
-        for address in addresses:
-            defaults = {StringName(name): export.default for name, export in exports.items()}
-            _godot.update_placeholder(address, self.description.property_infos(), defaults)
+    def _get_constants(self) -> dict[str, object]:
+        """A broken script's placeholders look here, and not at defaults, for a value they lack."""
+        exports = self.description.exports if self.description and self._is_broken else {}
+        return {name: export.default for name, export in exports.items()}
 
     def _is_placeholder_fallback_enabled(self) -> bool:
         return self._is_broken
@@ -139,7 +219,7 @@ class PythonScript(Extension):
         return self.description is not None and self.description.is_tool
 
     def _can_instantiate(self) -> bool:
-        return self._is_valid() and (self._is_tool() or not Engine.is_editor_hint())
+        return self._is_valid() and (self._is_tool() or not IN_EDITOR)
 
     def _editor_can_reload_from_file(self) -> bool:
         return True
@@ -190,7 +270,12 @@ class PythonScript(Extension):
         return self.description is not None and name in self.description.signals
 
     def _get_script_signal_list(self) -> list[dict[str, object]]:
-        return self.description.signal_infos() if self.description else []
+        infos = self.description.signal_infos() if self.description else []
+        if self._is_broken and self._placeholders:
+            # A scene is saved with the connections of only those signals that are listed here.
+            unknown = self._placeholders.signals_in_scenes - {info["name"] for info in infos}
+            infos += [{"name": name} for name in sorted(unknown)]
+        return infos
 
     def _get_script_property_list(self) -> list[dict[str, Any]]:
         return self.description.property_infos() if self.description else []
