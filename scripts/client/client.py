@@ -47,6 +47,8 @@ class Visit:
 @exposed
 class Client(Node):
     progressed = signal("text")
+    loaded = signal()
+    """The map is in. A listener may take long over it, since the server is not yet waiting."""
     joined = signal()
     framed = signal()
     """`view` has been brought up to date, and its `happenings` are this frame's."""
@@ -123,6 +125,7 @@ class Client(Node):
             self.world.load_map(greeting.map, drawn=visit.drawn, navigation=visit.pilot is None)
 
     def _say_hello(self) -> None:
+        self.loaded.emit()
         if self.caller and self._challenge:
             identity, address = self._visit.identity, self._visit.address
             identity = dataclasses.replace(identity, tokens=tokens.recall(address, identity.name))

@@ -16,6 +16,7 @@ from scripts.interface.controls import Controls
 from scripts.interface.hud.hud import Hud
 from scripts.interface.hud.net_graph import NetGraph
 from scripts.interface.preferences import Preferences
+from scripts.interface.warm_up import warm_up
 from scripts.process import monotonic_us
 from scripts.stage.stage import Stage
 
@@ -38,6 +39,7 @@ class MatchScreen(Node):
         self.stage = self.get_node_as("Stage", Stage)
         self.hud = self.get_node_as("%Hud", Hud)
         self._net_graph = self.get_node_as("%NetGraph", NetGraph)
+        client.loaded.connect(lambda: warm_up(self.stage, client.world))
         client.framed.connect(self._draw_frame)
         preferences.changed.connect(self._configure)
         self.controls.pressed.connect(self._act)

@@ -1,4 +1,4 @@
-"""The middle of the screen: spread, hit markers, where damage came from, and the scope."""
+"""The middle of the screen: the weapon's spread, hit markers, and where damage came from."""
 
 import math
 
@@ -9,13 +9,12 @@ from constrictor.interface import compass
 from constrictor.match.events import Fell
 from constrictor.play import body
 from constrictor.play.spread import spread_rad
+from constrictor.stage.handling import SCOPE_ZOOM
 from constrictor.wire import packets
 from godot import Camera3D, ColorRect, Control, exposed
 from scripts.interface.hud.style import PLAIN, Style
 from scripts.interface.hud.uniforms import Uniforms
 
-SCOPE_ZOOM = 3.0
-"""A weapon that magnifies more than this is aimed through a scope."""
 HIT_S, KILL_S, HURT_S = 0.25, 0.6, 1.4
 WOUNDS_MAX = 4
 _SPREAD_EVERY_S = 1 / 30
@@ -25,7 +24,6 @@ _SPREAD_EVERY_S = 1 / 30
 class Crosshair(Control):
     def _ready(self) -> None:
         self._uniforms = Uniforms(self.get_node_as("Reticle", ColorRect))
-        self._scope = self.get_node_as("Scope", ColorRect)
         self._gap = self._spread_rad = self._spread_age_s = self._hit_left_s = 0.0
         self._wounds: dict[int, tuple[float, float, float]] = {}
         """By attacker: the place that they struck from, as x and z, and the seconds left."""
@@ -58,10 +56,9 @@ class Crosshair(Control):
         pixels_per_unit = self.size.y / 2 / math.tan(math.radians(camera.fov) / 2)
         gap = math.tan(self._spread_rad) * pixels_per_unit
         self._gap += (gap - self._gap) * min(delta * 20, 1)
-        self._scope.visible = is_scoped = is_armed and zoom > SCOPE_ZOOM
         self._uniforms.set(
             gap=round(self._gap, 1),
-            sights=float(is_armed and not is_scoped),
+            sights=float(is_armed and zoom < SCOPE_ZOOM),
             hit=min(self._hit_left_s / HIT_S, 1),
         )
         self._hit_left_s = max(self._hit_left_s - delta, 0)

@@ -26,6 +26,7 @@ _FIGURE_WIDTH = 84
 @exposed
 class Scoreboard(Control):
     is_final = False
+    _is_stale = True
 
     def _ready(self) -> None:
         self._table = self.get_node_as("%Table", Tree)

@@ -1,0 +1,38 @@
+"""Draws a made-up moment of a match behind the loading page, before the server expects answers.
+
+A driver compiles each shader when it is first used. On a slow computer that stalls the first
+frame for longer than a server waits for a player who has been let in.
+"""
+
+import numpy as np
+
+from constrictor.client.others import FIGURE
+from constrictor.client.view import View
+from constrictor.geometry import Circle
+from constrictor.match.events import point
+from constrictor.play import body
+from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
+from constrictor.rules_file import make_rules
+from constrictor.ticks import SECOND_US, TICK_S
+from godot import RenderingServer
+from scripts.maps.map_world import MapWorld
+from scripts.stage.stage import Stage
+
+
+def warm_up(stage: Stage, world: MapWorld) -> None:
+    view = View(world.layout, "royale", make_rules(), player=0)
+    view.stage, view.position = "playing", world.layout.spawns[0]
+    view.body["stance"], view.body["position"] = body.ON_FOOT, view.position
+    view.armoury.equip(view.body, ("rifle",))
+    x, _, z = ahead = point(view.position - (0, 0, 5))
+    view.figures = np.zeros(1, FIGURE)
+    view.figures[["player", "position", "stance"]] = 1, ahead, body.ON_FOOT
+    view.items[0], view.items_version = (ahead, 1, 0, 0), 1
+    view.zones = [Shrink(0, SECOND_US, 0, Circle(x, z, 2), Circle(x, z, 1), 0)]
+    view.hills = [Hill(0, SECOND_US, ahead, 1)]
+    view.airdrops = [Airdrop(0, SECOND_US, ahead, ahead)]
+    view.flight = Flight(0, SECOND_US, ahead, (x, ahead[1], z - 1))
+    stage.begin(view, world)
+    stage.draw(view, 0, 0, TICK_S)
+    RenderingServer.force_draw(False)
+    stage.end()

@@ -1,0 +1,101 @@
+"""A person at a game's window: real key presses and mouse moves, and a look at the screen."""
+
+import ctypes
+import io
+import json
+import os
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from support.processes import TIMEOUT_S, Game
+
+GOLD = (255, 204, 51)
+"""Of the one main button on each page of the menus."""
+
+
+def until(condition, what: str, timeout: float = TIMEOUT_S):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
+        time.sleep(0.05)
+    return value
+
+
+def logged(path: Path, event: str, **fields) -> list[dict]:
+    """Read the whole lines that a match log holds so far."""
+    lines = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
+    return [line for line in lines if line.items() >= {"event": event, **fields}.items()]
+
+
+def living_processes(group: int) -> list[int]:
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, _, its_group = status.read_text().rpartition(")")[2].split()[:3]
+            found += [int(status.parent.name)] if int(its_group) == group and state != "Z" else []
+    return found
+
+
+class Desk(Game):
+    """A game with a small window at the screen's corner, and settings of its own in `home`."""
+
+    def __init__(self, *args, display: str, home: Path, size=(640, 360), **options) -> None:
+        self.display, self.size = display, size
+        self.settings_path = home / "constrictor/settings.toml"
+        if not self.settings_path.exists():
+            self.settings_path.parent.mkdir(parents=True, exist_ok=True)
+            self.settings_path.write_text('quality = "low"\nframe_cap = 15\n')
+        flags = f"--audio-driver Dummy --position 0,0 --resolution {size[0]}x{size[1]}"
+        env = {"DISPLAY": display, "XDG_DATA_HOME": home, "CONSTRICTOR_GODOT_FLAGS": flags}
+        super().__init__(*args, env=env, **options)
+
+    def do(self, *words: object) -> str:
+        """Run xdotool."""
+        return self._run("xdotool", *words).decode()
+
+    def take_focus(self) -> None:
+        """With no window manager, nobody else would give it."""
+        search = ("search", "--sync", "--onlyvisible", "--pid", self.process.pid)
+        self.window = self.do(*search).split()[0]
+        self.do("mousemove", 1, 1, "windowfocus", "--sync", self.window)
+
+    def close_window(self) -> None:
+        """Send what a window manager's close button does. Debian's xdotool cannot."""
+        x11, long = ctypes.CDLL("libX11.so.6"), ctypes.c_long
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        server = ctypes.c_void_p(x11.XOpenDisplay(self.display.encode()))
+        kind, wish = (x11.XInternAtom(server, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message, window = 33, int(self.window)
+        event = (long * 24)(client_message, 0, 0, 0, window, kind, 32, wish)
+        x11.XSendEvent(server, long(window), 0, long(0), event)
+        x11.XCloseDisplay(server)
+
+    def look(self) -> np.ndarray:
+        crop = ("-crop", f"{self.size[0]}x{self.size[1]}+0+0")
+        picture = self._run("import", "-silent", "-window", "root", *crop, "ppm:-")
+        return np.array(Image.open(io.BytesIO(picture)).convert("RGB"), int)
+
+    def find(self, colour, area=(0, 0, 1, 1), pixels_min=150) -> tuple[int, int] | None:
+        """Return the middle of a patch of colour within (left, top, right, bottom), as shares."""
+        rows, columns = np.nonzero(np.abs(self.look() - colour).max(axis=2) < 12)
+        x, y = columns / self.size[0], rows / self.size[1]
+        inside = (x >= area[0]) & (y >= area[1]) & (x < area[2]) & (y < area[3])
+        if inside.sum() < pixels_min:
+            return None
+        return int(np.median(columns[inside])), int(np.median(rows[inside]))
+
+    def wait_for_title(self) -> tuple[int, int]:
+        """Return where Play is."""
+        return until(lambda: self.find(GOLD, (0, 0.35, 0.3, 0.7), 1000), "the title page")
+
+    def _run(self, *words: object) -> bytes:
+        command, env = [str(word) for word in words], {**os.environ, "DISPLAY": self.display}
+        done = subprocess.run(command, env=env, capture_output=True, timeout=TIMEOUT_S)
+        assert done.returncode == 0, f"{command}: {done.stderr.decode()}"
+        return done.stdout

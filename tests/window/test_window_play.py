@@ -1,0 +1,171 @@
+"""The game as a person plays it: real keys and clicks in, logs and the screen out."""
+
+import math
+import os
+import shutil
+import signal
+import socket
+import sys
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from constrictor.interface.helm import MOUSE_RAD_PER_COUNT
+from constrictor.play.commands import angles_of
+from support.desk import GOLD, Desk, living_processes, logged, until
+from support.processes import ROOT, Game
+
+DUEL = """
+server = { countdown_s = 0.1, results_s = 3600.0 }
+respawn = { protection_s = 0.0 }
+deathmatch = { score_limit = 1 }
+weapons.rifle = { damage = 50.0, spread_deg = 0.0, recoil_deg = 0.0 }
+"""
+NAME = "[b]{0}%s"
+CENTRE = (0.3, 0.2, 0.75, 0.9)
+VERDICT, VICTORY = (0.3, 0, 0.7, 0.3), (255, 209, 71)
+
+
+@pytest.fixture(scope="module")
+def on_the_range(tmp_path_factory):
+    """The command that runs this game with one map: an empty floor, where nothing can hide."""
+    root = tmp_path_factory.mktemp("project")
+    for name in ("addons", "python", "scripts", ".godot", "project.godot"):
+        (root / name).symlink_to(ROOT / name)
+    (root / "scenes/maps").mkdir(parents=True)
+    for path in [*ROOT.glob("scenes/*"), *ROOT.glob("scenes/maps/*/")]:
+        if path.name != "maps":
+            (root / path.relative_to(ROOT)).symlink_to(path)
+    shutil.copy(Path(__file__).with_name("range.tscn"), root / "scenes/maps")
+    return [sys.executable, ROOT / "run.py", "godot", "--", "--path", root]
+
+
+@pytest.fixture
+def duel(on_the_range, tmp_path):
+    """A server whose match the first kill wins."""
+    (tmp_path / "duel.toml").write_text(DUEL)
+    flags = ("--mode", "deathmatch", "--map", "range", "--config", tmp_path / "duel.toml")
+    listen = ("--bind", "127.0.0.1", "--port", 0, "--log", tmp_path / "server.jsonl")
+    with Game("--headless", "--", "server", *flags, *listen, program=on_the_range) as server:
+        server.address = server.wait_for_output(r"^Listening on (\S+)")[1]
+        yield server
+
+
+def standing_target(server, program):
+    flags = ("--headless", "--fps", 5)
+    return Game("--headless", "--", "join", server.address, *flags, program=program)
+
+
+def place(log):
+    return np.array(logged(log, "sample")[-1]["position"])
+
+
+def walk(desk, key, log):
+    """Hold a key until the player has gone a metre. Return the yaw of the way they went."""
+    start = place(log)
+    desk.do("keydown", key)
+    until(lambda: np.linalg.norm(place(log) - start) > 1, f"{key} to move the player")
+    desk.do("keyup", key)
+    return float(angles_of(rest(log) - start)[0])
+
+
+def rest(log):
+    def is_still():
+        return len({tuple(line["position"]) for line in logged(log, "sample")[-4:]}) == 1
+
+    until(is_still, "the player to stop")
+    return place(log)
+
+
+def turned(before_rad, after_rad):
+    """To the right."""
+    return math.remainder(before_rad - after_rad, math.tau)
+
+
+def test_keys_move_the_player_and_a_click_hits_the_target(display, on_the_range, duel, tmp_path):
+    log, server_log = tmp_path / "client.jsonl", tmp_path / "server.jsonl"
+    target = standing_target(duel, on_the_range)
+    flags = ("--log", log, "--fps", 10, "--lag", 60, "--name", NAME)
+    seat = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
+    with target, Desk("--", "join", duel.address, *flags, **seat) as desk:
+        desk.take_focus()
+        me = int(desk.wait_for_output(r"^Joined as player (\d+)")[1])
+        until(lambda: len(logged(server_log, "spawn")) == 2, "both to spawn")
+        spawns = {line["player"]: line["position"] for line in logged(server_log, "spawn")}
+        until(lambda: logged(log, "sample") and math.dist(place(log), spawns[me]) < 0.1, "a body")
+
+        yaw = walk(desk, "w", log)
+        assert turned(yaw, float(angles_of(-np.array(spawns[me]))[0])) == pytest.approx(0, abs=0.02)
+        assert turned(yaw, walk(desk, "d", log)) == pytest.approx(math.pi / 2, abs=0.02)
+
+        desk.do("key", "Return")
+        until(lambda: desk.find(GOLD, (0, 0.7, 0.3, 0.9), 20), "the chat's field")
+        desk.do("type", f"wd {NAME}\n")
+        assert until(lambda: logged(server_log, "chat"), "the chat")[0]["text"] == f"wd {NAME}"
+
+        bearing = float(angles_of(np.array(spawns[1 - me]) - rest(log))[0])
+        counts = round(turned(yaw, bearing) / MOUSE_RAD_PER_COUNT)
+        assert abs(counts) > 50, "the shot would hit without any turn"
+        desk.do("mousemove_relative", "--", counts, 10, "click", 1)
+        hit = until(lambda: logged(server_log, "damage"), "a hit")[0]
+        assert (hit["by"], hit["player"], hit["cause"]) == (me, 1 - me, "rifle")
+        assert len(logged(server_log, "shot")) == 1
+
+        duel.process.kill()
+        desk.wait_for_output("^Disconnected: The server stopped answering", 30)
+        until(lambda: desk.find(GOLD, CENTRE, 100), "the reason, over the menu")
+        desk.signal_group(signal.SIGINT)
+        assert desk.wait() == 0
+
+
+def test_from_the_menu_through_a_match_to_the_results(display, on_the_range, duel, tmp_path):
+    log = tmp_path / "server.jsonl"
+    target = standing_target(duel, on_the_range)
+    with target, Desk(display=display, home=tmp_path, program=on_the_range) as desk:
+        desk.take_focus()
+        desk.wait_for_title()
+        desk.do("key", "Down", "Down", "Return")
+        join = until(lambda: desk.find(GOLD, CENTRE, 600), "the form")
+        desk.do("type", duel.address)
+        desk.do("mousemove", *join, "click", 1)
+        me = int(desk.wait_for_output(r"^Joined as player (\d+)")[1])
+        until(lambda: len(logged(log, "spawn")) == 2, "both to spawn")
+        until(lambda: desk.find((255, 255, 255), (0, 0.9, 0.25, 1), 500), "a full bar of health")
+
+        spawns = {line["player"]: np.array(line["position"]) for line in logged(log, "spawn")}
+        (yaw, bearing), _ = angles_of(np.array([-spawns[me], spawns[1 - me] - spawns[me]]))
+        counts = round(turned(yaw, bearing) / MOUSE_RAD_PER_COUNT)
+        desk.do("mousemove_relative", "--", counts, 10, "mousedown", 1)
+        assert until(lambda: logged(log, "match_end"), "the result")[0]["winners"] == [me]
+        desk.do("mouseup", 1)
+        until(lambda: desk.find(VICTORY, VERDICT, 300), "the word Victory")
+
+        duel.process.terminate()
+        desk.wait_for_output("^Disconnected: The server was stopped")
+        until(lambda: desk.find(GOLD, (0.5, 0.4, 0.75, 0.7), 300), "the reason")
+        desk.do("key", "Return")
+        desk.wait_for_title()
+        desk.close_window()
+        assert desk.wait() == 0
+    assert tomllib.loads(desk.settings_path.read_text())["recent_servers"] == [duel.address]
+
+
+def test_play_listens_on_loopback_and_its_server_dies_with_the_game(display, tmp_path):
+    with Desk(display=display, home=tmp_path) as desk:
+        desk.take_focus()
+        desk.do("mousemove", *desk.wait_for_title(), "click", 1)
+        desk.wait_for_output(r"^Listening on 127\.0\.0\.1:\d+")
+        assert len(living_processes(desk.process.pid)) == 2
+        os.kill(desk.process.pid, signal.SIGKILL)
+        until(lambda: not living_processes(desk.process.pid), "the server to end", 30)
+
+
+def test_a_join_that_never_gets_in_says_why_and_fails(display, tmp_path):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = "{}:{}".format(*deaf.getsockname())
+        with Desk("join", address, "--fps", 2, display=display, home=tmp_path) as desk:
+            assert desk.wait() == 1
+    assert f"constrictor: No server answered at {address}" in desk.output
