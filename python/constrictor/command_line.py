@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 DEFAULT_PORT = 27460
 PLAYERS_MAX = 250
 MODES = ("royale", "hill", "deathmatch")
-GAME_COMMANDS = ("server", "join", "swarm", "bake")
+GAME_COMMANDS = ("server", "join", "swarm", "replay", "bake")
 """These run inside the engine, as does the bare command."""
 
 Number = TypeVar("Number", int, float)
@@ -62,6 +62,7 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     add("--matches", type=_ranged(int, 1, 10**9), metavar="N", help="exit after this many")
     add("--fast", action="store_true", help="simulated time; needs --min-players 0")
     add("--log", type=user_path, metavar="FILE", help="write the match log as JSON Lines")
+    add("--record", type=user_path, metavar="FILE", help="record each match; a folder will do")
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
     add("--until-input-ends", action="store_true", help="exit when standard input closes")
 
@@ -89,6 +90,13 @@ def _add_swarm(parser: argparse.ArgumentParser) -> None:
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
 
 
+def _add_replay(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=user_path, metavar="FILE")
+    add("--verify", action="store_true", help="run it again, and exit 0 only if it matches")
+    add("--report", type=user_path, metavar="OUT.png", help="draw the match on its map")
+
+
 def build_parser(
     add_more: Callable[["argparse._SubParsersAction[argparse.ArgumentParser]"], None] | None = None,
 ) -> argparse.ArgumentParser:
@@ -100,6 +108,7 @@ def build_parser(
     _add_server(commands.add_parser("server", help="run a dedicated server"))
     _add_join(commands.add_parser("join", help="join a server"))
     _add_swarm(commands.add_parser("swarm", help="load a server with clients that move and shoot"))
+    _add_replay(commands.add_parser("replay", help="watch, verify or draw a recording"))
     bake = commands.add_parser("bake", help="derive a map's navigation, ground and minimap")
     bake.add_argument("--map", metavar="NAME", help="default: every map")
     bake.add_argument("--out", type=user_path, metavar="DIR", help="default: the cache")
@@ -123,8 +132,12 @@ def parse(
             parser.error(f"--bots and --min-players add up to more than {PLAYERS_MAX} players")
         if options.min_players == 0 and options.bots < 2 and options.fast:
             parser.error("--fast needs --bots 2 or more, or no match would ever start")
+    if options.command == "replay" and options.report and options.report.suffix.lower() != ".png":
+        parser.error("--report writes a picture, so give it a name that ends in .png")
     return options
 
 
 def needs_window(options: argparse.Namespace) -> bool:
+    if options.command == "replay":
+        return not (options.verify or options.report)
     return options.command is None or (options.command == "join" and not options.headless)

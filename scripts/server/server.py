@@ -1,5 +1,6 @@
 """The dedicated server: loads the map, listens, and runs the `Host` sixty times a second."""
 
+import functools
 import gc
 import os
 import time
@@ -20,6 +21,7 @@ from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
+from scripts.replay.recorder import Recorder
 from scripts.server.console import Console
 from scripts.server.listener import Listener, ListenError
 
@@ -36,6 +38,7 @@ class Server(Node):
 
     options: Namespace
     host: Host | None = None
+    _recorder: Recorder | None = None
 
     def _ready(self) -> None:
         self.set_process(False)
@@ -45,6 +48,8 @@ class Server(Node):
         try:
             self._rules = load_rules(options.config)
             self._listener = Listener(self.get_node_as("Link", Link), options.bind, options.port)
+            if options.record:
+                self._recorder = Recorder(options.record, may_wait=options.fast)
             self._log = LogFile(options.log)
         except (RulesError, ListenError) as error:
             fail(self, error, 2 if isinstance(error, RulesError) else 1)
@@ -85,6 +90,8 @@ class Server(Node):
         except Unplayable as error:
             fail(self, error)
             return
+        if self._recorder:
+            host.make_match = functools.partial(self._recorder.make_match, host.seats)
         self.host, self._armoury = host, Armoury(self._rules)
         pace_by_hand()
         gc.collect()
@@ -162,5 +169,7 @@ class Server(Node):
     def _exit_tree(self) -> None:
         if self.host is not None:
             self._listener.close()
+        if self._recorder:
+            self._recorder.close()
         if hasattr(self, "_log"):
             self._log.close()

@@ -34,6 +34,8 @@ from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
 _HOUSEKEEPING_TICKS = 6
 _LOOK_AHEAD_MAX_S = 0.45
 
+MakeMatch = Callable[[Venue, bytes, int, dict[int, str], Drivers | None], Match]
+
 
 class Unplayable(Exception):
     """The map, the mode and the options do not go together."""
@@ -64,6 +66,8 @@ class Host:
         door = Door(rules, venue.layout, options.password, entropy)
         self.reception = Reception(door, self.seats, self.post, self, entropy, rules.reconnect_s)
         self.journal: list[object] = []
+        self.make_match: MakeMatch = Match
+        """A recorder puts its own kind of match here."""
         self.match: Match | None = None
         self.broadcast: Broadcast | None = None
         self.matches_played = 0
@@ -160,7 +164,7 @@ class Host:
     def _start_match(self, tick: int) -> None:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
         parties = {seat.player: seat.party for seat in self.seats}
-        self.match = Match(self.venue, secret, tick, parties, self._drivers)
+        self.match = self.make_match(self.venue, secret, tick, parties, self._drivers)
         self.broadcast = Broadcast(self.match, self.seats, self.post)
         self.journal.append(self.match)
         setting = self.venue.rules.server.bot_skill

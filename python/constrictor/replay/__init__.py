@@ -1,0 +1,1 @@
+"""Recordings: making them, reading them, and what can be done with one. See docs/replays.md."""

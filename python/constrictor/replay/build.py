@@ -1,0 +1,35 @@
+"""Names the code that a match's outcome depends on, to explain why a re-run came out otherwise."""
+
+import hashlib
+from collections.abc import Iterable
+from importlib import resources
+
+import numpy as np
+
+SIMULATION_PACKAGES = ("match", "play")
+SIMULATION_MODULES = ("arrays", "figure", "geometry", "layout", "rules", "streams", "ticks")
+RECORDING_MODULES = ("capture", "transcript")
+
+
+def describe_build() -> dict[str, str]:
+    """Whoever answers for `World` adds its own parts."""
+    root = resources.files("constrictor")
+    files = [root / f"{name}.py" for name in SIMULATION_MODULES]
+    files += [root / "replay" / f"{name}.py" for name in RECORDING_MODULES]
+    for package in SIMULATION_PACKAGES:
+        inside = (file for file in (root / package).iterdir() if file.name.endswith(".py"))
+        files += sorted(inside, key=lambda file: file.name)
+    code = hash_sources(file.read_text("utf-8") for file in files)
+    return {"simulation code": code, "numpy": np.__version__}
+
+
+def hash_sources(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(texts).replace("\r\n", "\n").encode()).hexdigest()[:12]
+
+
+def differences(recorded: dict[str, str], ours: dict[str, str]) -> list[str]:
+    return [
+        f"{part} {recorded.get(part, 'none')}, here {ours.get(part, 'none')}"
+        for part in {**ours, **recorded}
+        if recorded.get(part) != ours.get(part)
+    ]

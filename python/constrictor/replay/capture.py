@@ -1,0 +1,186 @@
+"""A match that keeps notes of itself. This runs in the tick, so it only copies and appends."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor.arrays import Floats, Ints, Records
+from constrictor.match.events import Event, Fell
+from constrictor.match.match import Batch, Drivers, Match, Venue
+from constrictor.match.state import NOBODY
+from constrictor.replay import contents
+from constrictor.replay.contents import Header
+from constrictor.rules_file import as_toml
+from constrictor.ticks import TICKS_PER_SECOND
+
+BLOCK_TICKS = 3 * TICKS_PER_SECOND
+SAMPLE_TICKS = 4
+SUMMARY_TICKS = 12
+
+
+class Entrant(NamedTuple):
+    name: str
+    is_bot: bool
+
+
+class Sample(NamedTuple):
+    """What a pose needs besides its body."""
+
+    tick: int
+    protected_until: Ints
+    spawn_tick: Ints
+
+
+class Summary(NamedTuple):
+    """What has changed since the last one."""
+
+    tick: int
+    standings: Ints
+    """(rows, 7) As the fields of a `Standing`."""
+    status: tuple[int, ...] | None
+    item_rows: Ints
+    items: Records
+
+
+@dataclass
+class Take:
+    """One block's worth of raw notes. Nothing in it is shared with the running match."""
+
+    first_tick: int
+    bodies: list[bytes] = field(default_factory=list)
+    batches: list[Sequence[Batch]] = field(default_factory=list)
+    """These two have an entry a tick."""
+    calls: list[tuple[int, int, int]] = field(default_factory=list)
+    arrivals: list[tuple[int, int, Entrant]] = field(default_factory=list)
+    events: list[tuple[int, Event]] = field(default_factory=list)
+    falls: list[tuple[Fell, Floats]] = field(default_factory=list)
+    """With where the fallen player and the attacker stood."""
+    samples: list[Sample] = field(default_factory=list)
+    summaries: list[Summary] = field(default_factory=list)
+    is_last: bool = False
+
+
+class RecordedMatch(Match):
+    """Hands `deliver` a `Take` for each block, the last as soon as the result has been taken."""
+
+    def __init__(
+        self,
+        venue: Venue,
+        secret: bytes,
+        start_tick: int,
+        parties: dict[int, str],
+        drivers: Drivers | None,
+        entrant: Callable[[int], Entrant],
+        deliver: Callable[[Take], None],
+    ) -> None:
+        self._entrant, self._deliver, self._take = entrant, deliver, Take(start_tick)
+        self._ran_tick, self._is_stepping = start_tick - 1, False
+        super().__init__(venue, secret, start_tick, parties, drivers)
+        self._venue, self._secret, self._parties = venue, secret, parties
+        self._slots = max(parties) + 1
+        self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
+        self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
+        self._status: tuple[int, ...] = ()
+        self._items_tick = start_tick - 1
+        self._take.arrivals += [(start_tick, player, entrant(player)) for player in parties]
+
+    def header(self, unix_time_s: int, build: dict[str, str]) -> Header:
+        venue, armoury = self._venue, self.state.armoury
+        # A party's word lets anyone into it, so a number takes its place.
+        words = sorted({"", *self._parties.values()})
+        parties = [(p, word and str(words.index(word))) for p, word in self._parties.items()]
+        return Header(
+            unix_time_s=unix_time_s,
+            mode=venue.mode,
+            map=venue.layout.name,
+            map_digest=venue.layout.digest,
+            build=build,
+            rules=as_toml(venue.rules),
+            items=armoury.item_names,
+            causes=armoury.cause_names,
+            ticks_per_second=TICKS_PER_SECOND,
+            block_ticks=BLOCK_TICKS,
+            start_tick=self.state.start_tick,
+            secret=self._secret,
+            parties=tuple(parties),
+        )
+
+    def join(self, player: int, friends: Sequence[int] = ()) -> None:
+        self._take.calls += [(self._ran_tick, contents.FRIEND, friend) for friend in friends]
+        self._take.calls.append((self._ran_tick, contents.JOIN, player))
+        self._take.arrivals.append((self.state.tick, player, self._entrant(player)))
+        self._slots = max(self._slots, player + 1)
+        super().join(player, friends)
+
+    def leave(self, player: int) -> None:
+        self._take.calls.append((self._ran_tick, contents.LEAVE, player))
+        super().leave(player)
+
+    def end(self, winning_team: int = NOBODY) -> None:
+        if not self._is_stepping:
+            self._take.calls.append((self._ran_tick, contents.STOP, winning_team))
+        super().end(winning_team)
+
+    def step(self, tick: int, batches: Sequence[Batch]) -> list[Event]:
+        if len(self._take.bodies) == BLOCK_TICKS:
+            self.cut()
+        self._ran_tick, self._is_stepping = tick, True
+        events = super().step(tick, batches)
+        self._is_stepping = False
+        take = self._take
+        if len(take.bodies) % SAMPLE_TICKS == 0:
+            self._sample()
+        if len(take.bodies) % SUMMARY_TICKS == 0:
+            self._summarise()
+        take.bodies.append(self.state.bodies[: self._slots].tobytes())
+        take.batches.append(batches)
+        self._note(events)
+        return events
+
+    def take_events(self) -> list[Event]:
+        events = super().take_events()
+        if not self._is_stepping:
+            self._note(events)
+        return events
+
+    def cut(self) -> None:
+        """Deliver what there is. Only a recording's last block may be short."""
+        take, self._take = self._take, Take(self._ran_tick + 1)
+        if take.bodies:
+            self._deliver(take)
+
+    def _note(self, events: list[Event]) -> None:
+        take, tick = self._take, self.state.tick
+        for event in events:
+            take.events.append((tick, event))
+            if isinstance(event, Fell):
+                both = [event.player, event.player if event.by is None else event.by]
+                take.falls.append((event, self.state.bodies["position"][both]))
+        if self.result is not None and take.bodies:
+            if take.samples[-1].tick != tick:
+                self._sample()
+            self._summarise()
+            take.is_last = True
+            self.cut()
+
+    def _sample(self) -> None:
+        state = self.state
+        sample = Sample(state.tick, state.protected_until.copy(), state.spawn_tick.copy())
+        self._take.samples.append(sample)
+
+    def _summarise(self) -> None:
+        state, standings = self.state, self._standings.copy()
+        rows = (state.teams != NOBODY).nonzero()[0]  # A leaver's row keeps all but its team.
+        own = state.kills, state.deaths, np.rint(state.damage_dealt), state.placements
+        standings[rows, 2:] = np.array([state.scores[state.teams], *own]).T[rows]
+        standings[:, 1] = state.teams
+        changed = standings[(standings != self._standings).any(axis=1)]
+        in_play = int(state.in_play().sum())
+        status = in_play, state.deadline_us, state.hill_holder, state.hill_contested
+        item_rows = (state.item_ticks > self._items_tick).nonzero()[0]
+        news = status if status != self._status else None
+        summary = Summary(state.tick, changed, news, item_rows, state.items[item_rows])
+        self._take.summaries.append(summary)
+        self._standings, self._status, self._items_tick = standings, status, state.tick

@@ -1,0 +1,203 @@
+"""Runs a recording's commands again, records that run too, and compares the two.
+
+So the checkpoints are tested, and with them all that a viewer would show.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor import schema
+from constrictor.arrays import Records
+from constrictor.layout import Layout
+from constrictor.match.match import Batch, Drivers, Venue
+from constrictor.match.modes import MODES
+from constrictor.play import zones
+from constrictor.play.commands import COMMAND
+from constrictor.replay import contents
+from constrictor.replay.build import differences
+from constrictor.replay.capture import BLOCK_TICKS, Entrant, RecordedMatch, Take
+from constrictor.replay.columns import grid_of
+from constrictor.replay.container import damaged
+from constrictor.replay.contents import Block
+from constrictor.replay.recorded_rules import exact_rules
+from constrictor.replay.recording import Recording
+from constrictor.replay.transcript import transcribe
+from constrictor.text import isolated, plain_line
+from constrictor.ticks import TICKS_PER_SECOND, tick_start_us
+from constrictor.wire.messages import Refusal
+from constrictor.wire.packets import check_commands
+from constrictor.world import World
+
+_PLAYERS_NAMED_MAX = 4
+_SUBJECTS = {"zones": "the zone", "flights": "the plane", "poses": "the pose"}
+
+
+class Mismatch(Exception):
+    """The recording does not verify. The text goes after the file's name."""
+
+
+class Difference(NamedTuple):
+    tick: int
+    what: str
+    players: tuple[int, ...] = ()
+
+
+def verify(
+    recording: Recording,
+    layout: Layout,
+    world: World,
+    build: dict[str, str],
+    drivers: Drivers | None = None,
+) -> Iterator[int]:
+    """Yield each block's number once it has matched. Raises `Mismatch` or `RecordingError`.
+
+    A recording from another build is still tried, since most changes alter no outcome.
+    """
+    header = recording.header
+    takes: list[Take] = []
+    match = RecordedMatch(
+        _venue(recording, layout, world),
+        header.secret,
+        header.start_tick,
+        dict(header.parties),
+        drivers,
+        entrant=lambda _: Entrant("", is_bot=False),
+        deliver=takes.append,
+    )
+    for number in range(recording.blocks):
+        recorded = recording.block(number)
+        _run(match, recorded, recording.first_tick(number))
+        if takes:
+            found = _compare(recorded, transcribe(takes.pop(), match.state.armoury.cause_names))
+        else:
+            found = Difference(recording.first_tick(number), "the end of the match")
+        if found is not None:
+            where = _describe(found, recording)
+            if changes := differences(header.build, build):
+                raise Mismatch(f"comes from another build ({'; '.join(changes)}), and {where}")
+            raise Mismatch(where)
+        yield number
+
+
+def _venue(recording: Recording, layout: Layout, world: World) -> Venue:
+    header = recording.header
+    if (header.ticks_per_second, header.block_ticks) != (TICKS_PER_SECOND, BLOCK_TICKS):
+        raise Mismatch("comes from another build, which keeps time differently")
+    if header.map_digest != layout.digest:
+        raise Mismatch(f"comes from another build: the map {header.map} has changed since")
+    if header.mode not in MODES:
+        raise Mismatch(f"comes from other rules: there is no mode called {header.mode}")
+    try:
+        rules = exact_rules(header)
+        mode = MODES[header.mode](rules)
+        if lacking := mode.lacks(layout):
+            raise Mismatch(f"comes from other rules: here {header.mode} needs {lacking}")
+        if mode.has_zone:
+            zones.check_closable(rules.zone, layout)
+    except (schema.Misfit, zones.ZoneError) as error:
+        raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
+    return Venue(header.mode, rules, layout, world)
+
+
+def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
+    batches, calls = _batches(block.input["commands"]), block.input["calls"]
+    _make_calls(match, calls[calls["tick"] < first_tick])
+    for tick in range(first_tick, first_tick + block.notes.ticks):
+        if match.result is None:
+            match.step(tick, batches.get(tick, []))
+            _make_calls(match, calls[calls["tick"] == tick])
+    match.cut()
+
+
+def _make_calls(match: RecordedMatch, calls: Records) -> None:
+    friends: list[int] = []
+    for _, call, player in calls.tolist():
+        if match.result is not None:
+            return
+        if call == contents.STOP:
+            match.end(player)
+            match.take_events()
+        elif player == contents.NONE:
+            raise damaged("nobody joins or leaves")
+        elif call == contents.FRIEND:
+            friends.append(player)
+        elif call == contents.JOIN:
+            match.join(player, friends)
+            friends = []
+        else:
+            match.leave(player)
+
+
+def _batches(table: Records) -> dict[int, list[Batch]]:
+    table = table[np.lexsort((table["player"], table["batch"], table["tick"]))]
+    commands = np.zeros(len(table), COMMAND)
+    for name in set(COMMAND.names or ()) & set(contents.INPUT["commands"].names):
+        commands[name] = table[name]
+    try:
+        check_commands(commands.tobytes())
+    except Refusal as refusal:
+        raise damaged(f"it holds {refusal}") from None
+    is_new = (np.diff(table["tick"]) != 0) | (np.diff(table["batch"]) != 0)
+    if (~is_new & (np.diff(table["player"]) == 0)).any():
+        raise damaged("a player has two commands in one batch")
+    players, views_us = table["player"].copy(), tick_start_us(table["tick"]) - table["rewind_us"]
+    batches: dict[int, list[Batch]] = {}
+    for start, end in pairwise([0, *(is_new.nonzero()[0] + 1), len(table)] if len(table) else []):
+        batch = Batch(players[start:end], commands[start:end], views_us[start:end])
+        batches.setdefault(int(table["tick"][start]), []).append(batch)
+    return batches
+
+
+def _compare(recorded: Block, rerun: Block) -> Difference | None:
+    theirs, ours = recorded.story | recorded.motion, rerun.story | rerun.motion
+    found = [_compare_checks(recorded, rerun)]
+    for name in theirs:
+        columns = ["tick", "player"] if name == "arrivals" else None  # Who is a bot is hearsay.
+        found.append(_compare_tables(name, theirs[name], ours[name], columns))
+    found.append(_compare_tables("checks", *(b.input["player_checks"] for b in (recorded, rerun))))
+    return min(filter(None, found), key=lambda difference: difference.tick, default=None)
+
+
+def _compare_checks(recorded: Block, rerun: Block) -> Difference | None:
+    theirs, ours = recorded.input["tick_checks"], rerun.input["tick_checks"]
+    for (tick, total, weighted), (_, *sums) in zip(theirs.tolist(), ours.tolist(), strict=False):
+        if [total, weighted] != sums:
+            each = (set(block.input["player_checks"].tolist()) for block in (recorded, rerun))
+            players = sorted({player for _, player, _ in set.symmetric_difference(*each)})
+            # If only one body differs at this tick, the two sums' errors are in its slot's ratio.
+            alone = [
+                p for p in players if ((total - sums[0]) * p - weighted + sums[1]) % 2**32 == 0
+            ]
+            return Difference(tick, "the state", tuple(alone or players))
+    return _compare_tables("checks", theirs, ours)
+
+
+def _compare_tables(
+    name: str, theirs: Records, ours: Records, columns: list[str] | None = None
+) -> Difference | None:
+    names = list(theirs.dtype.names or ())
+    grids = [grid_of(t)[:, [names.index(c) for c in columns or names]] for t in (theirs, ours)]
+    if np.array_equal(*grids):
+        return None
+    rows = [set(map(tuple, grid.tolist())) for grid in grids]
+    first = min((rows[0] ^ rows[1]) or rows[0])  # The tick is every table's first column.
+    players = (first[names.index("player")],) if "player" in names else ()
+    what = _SUBJECTS.get(name, f"the {name}")
+    return Difference(first[0], what, tuple(p for p in players if p != contents.NONE))
+
+
+def _describe(difference: Difference, recording: Recording) -> str:
+    arrivals = zip(recording.story["arrivals"].tolist(), recording.names, strict=True)
+    names = {player: name for (tick, player, _), name in arrivals if tick <= difference.tick}
+    players = [
+        f"player {player} ({isolated(names.get(player, 'unknown'))})"
+        for player in difference.players[:_PLAYERS_NAMED_MAX]
+    ]
+    whose = f" of {', '.join(players)}" * bool(players)
+    whose += " and others" * (len(difference.players) > _PLAYERS_NAMED_MAX)
+    seconds = (difference.tick - recording.header.start_tick) / TICKS_PER_SECOND
+    when = f"tick {difference.tick}, {seconds:.2f} s into the match"
+    return f"first differs at {when}, in {difference.what}{whose}"

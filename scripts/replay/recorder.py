@@ -1,0 +1,133 @@
+"""Records a server's matches, each to its own file. Packing and writing are done on a thread."""
+
+import itertools
+import queue
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from constrictor.match.match import Drivers, Match, Venue
+from constrictor.replay.capture import Entrant, RecordedMatch, Take
+from constrictor.replay.contents import Header
+from constrictor.replay.transcript import transcribe
+from constrictor.replay.writing import Writer
+from constrictor.server.seats import Seats
+from scripts.replay.library import file_name
+from scripts.replay.this_build import this_build
+
+BACKLOG_BLOCKS_MAX = 20
+"""A minute of play. A disk that is further behind ends the recording."""
+WAIT_MAX_S = 30.0
+
+
+class Recorder:
+    """Raises OSError if nothing could be written there. A later failure ends only one recording."""
+
+    def __init__(self, target: Path, *, may_wait: bool) -> None:
+        """`may_wait` holds the match up for the disk, which is harmless on simulated time."""
+        self._target, self._may_wait, self._build = target, may_wait, this_build()
+        self._reels: list[Reel] = []
+        if not _is_stream(target):
+            folder = target if target.is_dir() else target.parent
+            try:
+                tempfile.TemporaryFile(dir=folder).close()
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(target)) from None
+
+    def make_match(
+        self,
+        seats: Seats,
+        venue: Venue,
+        secret: bytes,
+        start_tick: int,
+        parties: dict[int, str],
+        drivers: Drivers | None,
+    ) -> Match:
+        def entrant(player: int) -> Entrant:
+            return Entrant(seats[player].name, seats[player].is_bot)
+
+        reel = Reel(self._target, may_wait=self._may_wait)
+        match = RecordedMatch(venue, secret, start_tick, parties, drivers, entrant, reel.add)
+        reel.start(match.header(int(time.time()), self._build))
+        self._reels = [*filter(Reel.is_running, self._reels), reel]
+        return match
+
+    def close(self) -> None:
+        for reel in self._reels:
+            reel.finish()
+
+
+class Reel:
+    """One match's file."""
+
+    def __init__(self, target: Path, *, may_wait: bool) -> None:
+        self._path, self._may_wait, self._has_failed = target, may_wait, False
+        self._takes: queue.Queue[Take | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
+
+    def start(self, header: Header) -> None:
+        self._thread = threading.Thread(target=self._run, args=(header,), daemon=True)
+        self._thread.start()
+
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def add(self, take: Take | None) -> None:
+        if not self._has_failed:
+            try:
+                self._takes.put(take, block=self._may_wait, timeout=WAIT_MAX_S)
+            except queue.Full:
+                self._fail("the disk is not keeping up")
+
+    def finish(self) -> None:
+        self.add(None)
+        self._thread.join(0 if self._has_failed else WAIT_MAX_S)
+
+    def _run(self, header: Header) -> None:
+        try:
+            with self._create(header) as file:
+                self._write(file, header)
+        except OSError as error:
+            self._fail(error.strerror or str(error))
+        except OverflowError as error:
+            self._fail(str(error))
+        finally:
+            self._has_failed = True
+            with suppress(queue.Empty):  # The match may be waiting to add one.
+                while True:
+                    self._takes.get_nowait()
+
+    def _create(self, header: Header) -> BinaryIO:
+        """Take the first free name of NAME.EXT, NAME-2.EXT and so on. No file is ever replaced."""
+        if _is_stream(self._path):
+            return self._path.open("wb")
+        wished = self._path / file_name(header) if self._path.is_dir() else self._path
+        for number in itertools.count(1):
+            self._path = wished.with_stem(f"{wished.stem}-{number}") if number > 1 else wished
+            with suppress(FileExistsError):
+                return self._path.open("xb")
+        raise AssertionError("the numbers ran out")
+
+    def _write(self, file: BinaryIO, header: Header) -> None:
+        writer = Writer(header)
+        file.write(writer.opening)
+        file.flush()
+        with suppress(OSError):  # Whoever was reading the output may have gone.
+            print(f"Recording to {self._path}\n", end="")
+        while not self._has_failed and (take := self._takes.get()) is not None:
+            file.write(writer.pack(transcribe(take, header.causes)))
+            file.flush()
+            if take.is_last:
+                return
+
+    def _fail(self, reason: str) -> None:
+        self._has_failed = True
+        with suppress(OSError):
+            sys.stderr.write(f"constrictor: stopped recording to {self._path}: {reason}\n")
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device()
