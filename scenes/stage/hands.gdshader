@@ -17,7 +17,7 @@ void vertex() {
 	// A light that moves with the eye picks out the bevels, whichever way the player faces.
 	vec3 facing = mat3(MODELVIEW_MATRIX) * NORMAL;
 	float key = dot(facing, normalize(vec3(-0.45, 0.85, 0.25)));
-	paint = flag == GLOW ? vec3(0.0) : colour * (0.84 + 0.24 * key) + 0.1 * pow(max(key, 0.0), 8.0);
+	paint = flag == GLOW ? vec3(0.0) : colour * (0.76 + 0.2 * key) + 0.1 * pow(max(key, 0.0), 8.0);
 	shine = flag == GLOW ? colour : vec3(0.0);
 
 	vec4 clip = PROJECTION_MATRIX * MODELVIEW_MATRIX * vec4(VERTEX, 1.0);

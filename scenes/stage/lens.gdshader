@@ -15,7 +15,7 @@ void fragment() {
 	vec3 colour = texture(screen, SCREEN_UV + waves * 0.006 * edge * outside * ripple).rgb;
 	float grey = dot(colour, vec3(0.3, 0.55, 0.15));
 	float throb = 0.08 * ripple * sin(TIME * 5.0);
-	colour = mix(colour, zone * (0.3 + grey), outside * (0.34 + (0.36 + throb) * edge));
+	colour = mix(colour, zone * (0.3 + grey), outside * (0.2 + (0.4 + throb) * edge));
 
 	if (scoped) {
 		float pixel = 2.0 * SCREEN_PIXEL_SIZE.y;

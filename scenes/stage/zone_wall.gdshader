@@ -41,8 +41,12 @@ void fragment() {
 	float turn = atan(around.z, around.x) / TAU;
 	float far = smoothstep(25.0, 90.0, away_m);
 	float pattern = mix(scales(turn, 1.6), scales(turn, 22.0), far);
+	// From afar it is a glow along the horizon, and leaves the sky alone.
+	float distant = smoothstep(60.0, 320.0, away_m);
+	pattern *= 1.0 - 0.7 * distant;
 	float wave = 0.5 + 0.5 * sin(height_m * 0.05 - TIME * pace * 1.5 + sin(turn * TAU * 9.0));
-	float top = 1.0 - smoothstep(-0.15, 0.5, around.y);
+	float top = 1.0 - smoothstep(-0.35, 0.5, around.y);
+	top = mix(top, 1.35 * top * top * top, distant);
 	ALBEDO = mix(colour, vec3(1.0), 0.3 * pattern + 0.55 * seam * seam);
-	ALPHA = min((0.3 + 0.1 * wave + 0.12 * alarm + 0.25 * pattern) * top + 0.6 * seam, 0.95);
+	ALPHA = min((0.24 + 0.08 * wave + 0.1 * alarm + 0.25 * pattern) * top + 0.6 * seam, 0.95);
 }

@@ -69,7 +69,7 @@ class Hands(Node3D):
         rule = view.armoury.weapons[weapon]
         self._handling.recoil(weapon, rule.recoil_deg if rule else 0)
         if rule is not None and self.flashes:
-            self._flash_s = _FLASH_S
+            self._flash_s, self._flash.visible = _FLASH_S, True
             self._flash.rotate_z(1.1)
 
     def draw(self, view: View, yaw_rad: float, pitch_rad: float, delta: float) -> Hold:
@@ -78,8 +78,9 @@ class Hands(Node3D):
         if hold.item != self._item:
             self._take(hold.item)
         self._right.transform = _placed(hold.right)
-        self._flash.visible = self._flash_s > 0 and hold.item in weapons.MODELS
+        self._flash.scale = Vector3.ONE * (1 - 0.55 * hold.aim)  # It must not hide the target.
         self._flash_s -= delta
+        self._flash.visible = self._flash_s > 0 and hold.item in weapons.MODELS
         if not hold.item:
             self._fist.transform = _placed(hold.left_fist)
         elif (magazine := self._held[hold.item][1]) is not None:

@@ -1,6 +1,7 @@
 """One corpse: ten rigid bodies, jointed like the skeleton. It collides with the map alone."""
 
 import math
+import random
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ from godot import (
 RAGDOLL_LAYER, WORLD_LAYER = 0b10, 0b01
 _STRUCK_SHARE = 0.2
 """Of the impulse, for the part that was hit. More would tear a joint, so the rest is spread."""
+_FLINGS_M_PER_S = {bones.UPPER_ARM: 2.5, bones.FOREARM: 4.0, bones.SHIN: 1.2}
 
 
 class Part(NamedTuple):
@@ -81,6 +83,13 @@ class Ragdoll(Node3D):
             z = Vector3(*side).cross(y).normalized()
             node.transform = Transform3D(Basis(y.cross(z), y, z), Vector3(*origin))
             node.linear_velocity = shared + impulse * ((bone == struck) * _STRUCK_SHARE / node.mass)
+        # Each pair of limbs is flung apart, which adds no momentum and makes every fall different.
+        chance = random.Random(corpse.tick * 256 + corpse.player)
+        right = self.parts[bones.TORSO].basis.x
+        for left, fling_m_per_s in _FLINGS_M_PER_S.items():
+            astray = Vector3(0, chance.uniform(-0.6, 0.6), chance.uniform(-0.6, 0.6))
+            self.parts[left].linear_velocity -= (right + astray) * fling_m_per_s
+            self.parts[left + 1].linear_velocity += (right + astray) * fling_m_per_s
 
     def is_still(self) -> bool:
         return self.parts[bones.TORSO].sleeping

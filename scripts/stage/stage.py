@@ -13,7 +13,7 @@ from constrictor.match.events import Corpse, Ended
 from constrictor.play import body
 from constrictor.play.commands import AIM
 from constrictor.play.timed import Point
-from constrictor.stage import outfits, skeleton, soundtrack
+from constrictor.stage import outfits, poses, skeleton, soundtrack
 from constrictor.stage.director import Director
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, Scores, Started
@@ -112,6 +112,8 @@ class Stage(Node3D):
             self._hands.dress(self._people.outfits[view.subject])
         eye, scoped = self._place_camera(view, yaw_rad, pitch_rad, delta)
         figures = self._cast(view, yaw_rad, pitch_rad)
+        if view.result is not None:
+            figures = _at_ease(figures, view.result.winners)
         self._flinch_outside_zone(view, figures, delta)
         stepped = self._people.draw(figures, *self._corpses.advance(delta), delta)
         self._show_cues(view, cues)
@@ -241,3 +243,11 @@ class Stage(Node3D):
             if first and not in_hand:
                 self._people.poser.recoil(player)
                 self._effects.flash(muzzle)
+
+
+def _at_ease(figures: Records, winners: tuple[int, ...]) -> Records:
+    """The server stops everyone where they are, so stop their legs too, and let winners cheer."""
+    figures = figures.copy()
+    figures["velocity"] = 0
+    figures["task"] = np.where(np.isin(figures["player"], winners), poses.CHEERING, body.IDLE)
+    return figures

@@ -17,7 +17,7 @@ class ZoneWall(MeshInstance3D):
 
     depth_m = export(float, default=60.0)
     """How far it reaches below the origin."""
-    height_m = export(float, default=420.0)
+    height_m = export(float, default=280.0)
     """How far it reaches above the map's highest point."""
 
     def _ready(self) -> None:

@@ -16,18 +16,21 @@ from constrictor.world import World
 
 CLEARANCE_M = 0.3
 """Kept between a boom's end and the map: more than the reach of the near plane's corners."""
+_BALL_M, _BALL_HEIGHT_M, _PUSHES_MAX = 0.25, np.array([0.52]), 3
 _INSIDE_HEAD_M = 0.55
 _ORBIT_RAD_PER_S = 0.06
 _FEELERS = np.array([(0, 0, 0), (1, 1, 0), (-1, 1, 0), (1, -1, 0), (-1, -1, 0)]) * CLEARANCE_M
 _BOOMS: dict[int, Point] = {
     body.DEAD: (0, 0.4, 4.0),
-    body.IN_PLANE: (0, 5.0, 36.0),
+    body.IN_PLANE: (0, -2.0, 26.0),
     body.SKYDIVING: (0, 0.9, 4.6),
     body.PARACHUTING: (0, 1.3, 6.2),
     body.ON_FOOT: (0.65, 0.25, 2.8),
     body.DOWNED: (0.3, 0.4, 2.8),
 }
 """Right, up and back from the head, by stance."""
+_PORTRAIT: Point = (2.9, -0.35, 2.9)
+"""This puts the subject to the left of the table of results."""
 
 
 class Shot(NamedTuple):
@@ -72,11 +75,13 @@ class Director:
         if self._pivot is None:
             return self._overview(view)
 
-        if stance == body.DEAD or view.stage == "results":
-            self._yaw_rad += 5 * _ORBIT_RAD_PER_S * delta_s
-            rest_rad = -0.5 if stance == body.DEAD else -0.15
-            self._pitch_rad += (rest_rad - self._pitch_rad) * _ease(4, delta_s)
+        if stance == body.DEAD:
+            self._turn_to(self._yaw_rad + 1, -0.5, 0.3 * delta_s, _ease(4, delta_s))
             return self._on_boom(view, self._pivot, _BOOMS[body.DEAD], delta_s)
+        if view.stage == "results" and stance != body.IN_PLANE:
+            facing_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN + 2.2
+            self._turn_to(facing_rad, -0.05, _ease(3, delta_s), _ease(3, delta_s))
+            return self._on_boom(view, self._pivot, _PORTRAIT, delta_s)
         if view.is_watching:
             self._follow_watched(view, delta_s)
         else:
@@ -97,8 +102,13 @@ class Director:
             yaw_rad, pitch_rad = (
                 int(view.body[key]) / UNITS_PER_RADIAN for key in ("yaw", "pitch")
             )
-        self._yaw_rad += math.remainder(yaw_rad - self._yaw_rad, math.tau) * _ease(12, delta_s)
-        self._pitch_rad += (pitch_rad - self._pitch_rad) * _ease(12, delta_s)
+        self._turn_to(yaw_rad, pitch_rad, _ease(12, delta_s), _ease(12, delta_s))
+
+    def _turn_to(
+        self, yaw_rad: float, pitch_rad: float, yaw_share: float, pitch_share: float
+    ) -> None:
+        self._yaw_rad += math.remainder(yaw_rad - self._yaw_rad, math.tau) * yaw_share
+        self._pitch_rad += (pitch_rad - self._pitch_rad) * pitch_share
 
     def _on_boom(self, view: View, pivot: Floats, boom: Point, delta_s: float) -> Shot:
         """The boom shortens at once for whatever is in its way, and grows back gently."""
@@ -110,10 +120,21 @@ class Director:
         self._share = min(clear, self._share + (1 - self._share) * _ease(4, delta_s))
         reach = self._boom * self._share
         position = pivot + reach @ axes
+        if self._share < 0.99:
+            position = self._pushed_clear(position)
         position[1] = max(position[1], min(view.layout.water_level_m + CLEARANCE_M, pivot[1]))
         cramped = reach[2] < _INSIDE_HEAD_M and view.body["stance"] != body.DEAD
         near_m = 1.0 if aboard else 0.1
         return Shot(point(position), self._yaw_rad, self._pitch_rad, bool(cramped), near_m)
+
+    def _pushed_clear(self, position: Floats) -> Floats:
+        """The feelers draw together on a shortened boom, and so leave less room beside it."""
+        for _ in range(_PUSHES_MAX):
+            depth_m, normal = self._world.touch_capsules(position[None], _BALL_HEIGHT_M, _BALL_M)
+            if not depth_m[0]:
+                break
+            position = position + normal[0] * depth_m[0]
+        return position
 
     def _overview(self, view: View) -> Shot:
         area, yaw_rad = view.layout.play_area, 0.6 + self._clock_s * _ORBIT_RAD_PER_S

@@ -20,8 +20,8 @@ SCOPE_ZOOM = 3.0
 """A weapon that magnifies this much is looked through, not along."""
 _AIM_S = 0.16
 
-_HIP = (0.17, -0.225, -0.4, 0.02, 0.05, 0.03)
-_PISTOL_HIP = (0.15, -0.17, -0.46, 0.02, 0.09, 0.03)
+_HIP = (0.22, -0.235, -0.48, 0.03, 0.09, -0.04)
+_PISTOL_HIP = (0.19, -0.18, -0.5, 0.03, 0.14, -0.04)
 _GUARD = (0.2, -0.17, -0.48, 0.4, 0.2, 0.55)
 _MEDKIT_HOLD = (0.12, -0.2, -0.52, -0.3, 0.1, 0)
 _SPRINT = (-0.02, -0.03, 0.02, -0.22, 0.6, 0.25)
@@ -45,8 +45,10 @@ class Hold(NamedTuple):
     left_fist: Floats
     magazine_out: float
     """How far the left hand has drawn the magazine, from 0 to 1."""
-    zoom: float
-    scoped: bool
+    aim: float = 0
+    """From 0 at the hip to 1 on the sights."""
+    zoom: float = 1
+    scoped: bool = False
 
 
 class Handling:
@@ -89,7 +91,7 @@ class Handling:
         left_fist[1] += min(self._offset[1], 0)
         if item in ("", MEDKIT):
             right += (_MEDKIT_HOLD if item else _GUARD) + _PUNCH * min(self._strike, 1)
-            return Hold(item, right, left_fist, 0, 1, False)
+            return Hold(item, right, left_fist, 0)
         assert rule is not None
         model = weapons.weapon(item)
         right += (_PISTOL_HIP if model.one_handed else _HIP) + _BASH * min(self._strike, 1)
@@ -101,7 +103,7 @@ class Handling:
             left = int(own["task_ticks"]) / max(int(view.armoury.reload_ticks[weapon]), 1)
             out = math.sin(math.pi * min(max((0.88 - left) / 0.66, 0), 1)) ** 2
         scoped = rule.zoom >= SCOPE_ZOOM and aim > 0.9
-        return Hold(item, right, left_fist, out, rule.zoom**aim, scoped)
+        return Hold(item, right, left_fist, out, aim, rule.zoom**aim, scoped)
 
     def _motion(
         self, yaw_rad: float, pitch_rad: float, speed: float, rise: float, delta_s: float

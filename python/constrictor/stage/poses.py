@@ -73,6 +73,7 @@ _ARMS = {
     "heal": _arms((-0.12, -0.44, -0.32), (0.05, -0.5, -0.33), tilt=-0.6, fidget=_FUMBLE),
     "wind up": _arms((-0.12, -0.22, -0.42), (0.36, -0.2, 0.1), twist=0.75, aims=0.7),
     "punch": _arms((-0.24, -0.32, -0.12), (0.02, -0.14, -0.74), twist=-0.7, aims=1),
+    "cheer": _arms((-0.42, 0.14, -0.1), (0.42, 0.14, -0.1), tilt=1.2, fidget=((0, 0.1, 0),) * 2),
     "swim": _arms((-0.35, -0.4, -0.3), (0.35, -0.4, -0.3), fidget=((-0.2, 0, 0.1), (0.2, 0, 0.1))),
     "skydive": _arms((-0.62, 0.05, -0.12), (0.62, 0.05, -0.12), fidget=((0, 0.02, 0),) * 2),
     "parachute": _arms((-0.31, 0.16, -0.06), (0.31, 0.16, -0.06)),
@@ -83,12 +84,15 @@ _EMPTY_HANDED = {"swim", "skydive", "parachute", "crawl"}
 
 FISTS, ONE_HANDED, TWO_HANDED = range(3)
 """Grips."""
+CHEERING = 7
+"""A task that only the stage gives: to the winners."""
 _TASK_ARMS = {
     body.RELOADING: "reload",
     body.SWITCHING: "switch",
     body.HEALING: "heal",
     body.WINDING_UP: "wind up",
     body.RECOVERING: "punch",
+    CHEERING: "cheer",
 }
 _STANCE_POSTURES = {body.SKYDIVING: "skydive", body.PARACHUTING: "parachute", body.DOWNED: "crawl"}
 

@@ -1,0 +1,257 @@
+"""The tour's stops. Players are put in place, and then the real rules and bots play on."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from constrictor.arrays import UP, Floats, unit
+from constrictor.client.view import Cue, View
+from constrictor.match.match import Venue
+from constrictor.match.state import Blow
+from constrictor.play import body
+from constrictor.play.commands import AIM, FIRE, Intent
+from constrictor.rules_file import make_rules
+from constrictor.ticks import ticks_in
+from constrictor.wire import packets
+from scripts.app import App
+from tools.tour.rehearsal import Rehearsal
+
+Frames: TypeAlias = Iterator[str | None]
+"""None lets a frame go by, and a name asks for a picture."""
+
+WEAPONS = ("smg", "shotgun", "rifle", "pistol", "sniper")
+ROYALE = {
+    "server": {"countdown_s": 0.5, "bot_skill": "normal"},
+    "royale": {"squad_size": 4},
+    "weapons": {name: {"damage": 4.0} for name in WEAPONS},  # The cast must last.
+    "zone": {
+        "small_match_pace": 1.0,
+        "phases": [
+            {"radius_share": 0.5, "wait_s": 24.0, "shrink_s": 1.0, "damage_per_s": 1.0},
+            {"radius_share": 0.25, "wait_s": 45.0, "shrink_s": 60.0, "damage_per_s": 2.0},
+            {"radius_share": 0.0, "wait_s": 60.0, "shrink_s": 60.0, "damage_per_s": 4.0},
+        ],
+    },
+}
+HILL = {"server": {"countdown_s": 0.5}, "hill": {"teams": True}}
+KIT = ("rifle", "shotgun")
+
+
+class Itinerary:
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    @property
+    def _view(self) -> View:
+        return self._game.session.view
+
+    def frames(self) -> Frames:
+        yield from [None] * 90
+        yield "menu"
+        yield from self._open("island", "royale", ROYALE, bots=39, seed=3)
+        town = self._game.venue.layout.places[0].area
+        square = self._game.ground(town.x, town.z)
+        yield from self._sky(square)
+        yield from self._town(square)
+        yield from self._interior(square)
+        yield from self._firefight(square)
+        yield from self._wall(square)
+        yield from self._open("arena", "hill", HILL, bots=11, seed=2)
+        yield from self._hill()
+        self._app.screen.end()
+        self._app.client.session = None
+
+    def _sky(self, square: Floats) -> Frames:
+        game = self._game
+        yield from self._wait(2.5)
+        game.intent = Intent(yaw_rad=self._view.way_to_go_rad() - 0.6, pitch_rad=-0.42)
+        yield from self._wait(0.5)
+        yield "plane"
+        above = square + np.array([-22, 36, 85])
+        game.put(game.player, above, stance=body.PARACHUTING)
+        teams = game.state.teams
+        for number, player in enumerate(np.argsort(teams != teams[game.player], kind="stable")[:9]):
+            if player != game.player:
+                offset = ((-1) ** number * (7 + 2 * number) + 6, -2 - number, -9 - 5 * number)
+                game.put(int(player), above + offset, stance=body.PARACHUTING)
+        game.intent = Intent(yaw_rad=-0.25, pitch_rad=-0.2)
+        yield from self._wait(1)
+        yield "drop"
+        self._disperse(square)
+
+    def _town(self, square: Floats) -> Frames:
+        game = self._game
+        game.put(game.player, self._near(square, 2, 30), *KIT)
+        game.state.bodies[game.player]["armour"], game.state.bodies[game.player]["medkits"] = 100, 2
+        game.aim(square + UP * 4)
+        self._gather(game.others(allies=True), square, [(-1, 25), (6, 21), (-4, 18)])
+        yield from self._wait(0.6)
+        yield "town"
+
+    def _interior(self, square: Floats) -> Frames:
+        """Stand where the most loot is in sight, under a roof."""
+        game, world = self._game, self._game.venue.world
+        items = game.state.items["position"][game.state.items["kind"] > 0].astype(float)
+        items = items[np.linalg.norm(items - square, axis=1) < 90]
+        items = items[~world.are_clear(items + UP, items + UP * 5)]
+
+        def in_sight(feet: Floats) -> Floats:
+            near = items[(np.abs(items - feet) < (9, 0.5, 9)).all(axis=1) & (items != feet).any(1)]
+            return near[world.are_clear(np.tile(feet + UP, (len(near), 1)), near + UP * 0.3)]
+
+        feet = max(items, key=lambda feet: len(in_sight(feet)))
+        middle = in_sight(feet).mean(axis=0)
+        game.state.items["kind"][(game.state.items["position"] == feet).all(axis=1)] = 0
+        game.put(game.player, feet, "shotgun", "rifle")
+        game.aim(middle + UP * 0.9)
+        yield from self._wait(0.5)
+        game.put(
+            game.others(allies=True)[0],
+            max(in_sight(feet), key=lambda item: float(np.linalg.norm(item - feet))),
+            "smg",
+        )
+        yield from self._wait(0.3)
+        yield "interior"
+
+    def _firefight(self, square: Floats) -> Frames:
+        game = self._game
+        rivals = game.others(allies=False)
+        game.put(game.player, self._near(square, 0, 17), *KIT)
+        game.aim(square + UP)
+        yield from self._wait(0.4)
+        self._gather(game.others(allies=True), square, [(-3.2, 14)])
+        self._gather(rivals, square, [(-0.6, 11.5), (-4.5, 8), (4.5, 10), (7, 4), (-9, 5)])
+        game.state.bodies["armour"][:] = body.ARMOUR_MAX
+        yield from self._shoot_at(rivals[0], 1.1)
+        yield "firefight"
+        self._gather(rivals, square, [(0, 11)])
+        yield from self._shoot_at(rivals[0], 0.5, AIM)
+        yield "sights"
+
+        self._disperse(square)
+        game.put(game.player, self._near(square, 0, 17), "shotgun", "rifle")
+        yield from self._wait(0.4)
+        self._gather(rivals[1:], square, [(0.6, 14)])
+        victim = game.state.bodies[rivals[1]]
+        game.aim(victim["position"] + np.array([0.3, 1.5, 0]))
+        yield from self._wait(0.15)
+        victim["velocity"], victim["grounded"] = (-1.5, 6, 0), False
+        yield from self._wait(0.1)
+        victim["stance"] = body.DOWNED  # In a squad, only the downed die.
+        game.state.blows.append(
+            Blow(rivals[1], game.player, "shotgun", 400, True, unit(UP / 3 + (0, 0, -1)))
+        )
+        game.intent = game.intent._replace(buttons=FIRE)
+        yield from self._wait(0.38)
+        game.intent = game.intent._replace(buttons=0)
+        yield "ragdoll"
+
+    def _wall(self, square: Floats) -> Frames:
+        game = self._game
+        yield from self._until(lambda: len(self._view.zones) > 1)
+        yield from self._wait(4)
+        circle = self._view.circle
+        assert circle is not None
+        centre = np.array([circle.x, 0, circle.z])
+        place = min(
+            (place.area for place in game.venue.layout.places[1:]),
+            key=lambda area: abs(circle.gap_to(area) - circle.radius_m),
+        )
+        outward = unit(np.array([place.x, 0, place.z]) - centre)
+        along = np.cross(outward, UP)
+        for name, out_m, weapon in (("wall_inside", -22, "sniper"), ("wall_outside", 30, "smg")):
+            rim = centre + outward * circle.radius_m
+            feet = game.ground(*(rim + outward * out_m)[::2])
+            game.put(game.player, feet, weapon, "pistol")
+            game.aim(feet + UP * 3 + (along * 0.7 - outward * np.sign(out_m)) * 20)
+            yield from self._wait(0.9)
+            yield name
+        game.put(game.player, game.ground(*(rim - outward * 25)[::2]), *KIT)
+        self._app.screen.hud.full_map.show()
+        yield from self._wait(0.8)
+        yield "map"
+        self._app.screen.hud.full_map.hide()
+
+    def _hill(self) -> Frames:
+        game = self._game
+        yield from self._wait(14)
+        hill = game.state.hills[0]
+        centre, world = np.array(hill.centre), game.venue.world
+        spots = game.venue.layout.ground.points()
+        spots = spots[np.abs(np.linalg.norm(spots - centre, axis=1) - hill.radius_m - 5) < 1]
+        spots = spots[world.are_clear(spots + UP, np.tile(centre + UP, (len(spots), 1)))]
+        game.put(game.player, spots[spots[:, 1].argmax()], "smg", "pistol")
+        rivals = game.others(allies=False)
+        for player, offset in zip(
+            [*rivals[:2], *game.others(allies=True)],
+            ((1, 0, 1), (-2, 0, 1), (2, 0, -2)),
+            strict=False,
+        ):
+            game.put(player, centre + offset, WEAPONS[player % len(WEAPONS)])
+        game.aim(centre + UP)
+        yield from self._wait(0.3)
+        yield from self._shoot_at(rivals[0], 0.3)
+        yield "hill"
+        game.put(game.player, centre, *KIT)
+        yield from self._wait(0.2)
+        game.state.scores[game.state.teams[game.player]] = game.venue.rules.hill.score_limit
+        yield from self._wait(2.5)
+        yield "results"
+
+    def _open(self, name: str, mode: str, rules: dict[str, Any], bots: int, seed: int) -> Frames:
+        """Give the app's client a session by hand, where it would have had one from a socket."""
+        app, world = self._app, self._app.client.world
+        app.screen.end()
+        app.client.session = None
+        world.load_map(name, drawn=True, navigation=True)
+        while world.is_processing():
+            yield None
+        self._game = Rehearsal(Venue(mode, make_rules(rules), world.layout, world), bots, seed)
+        app.client.session = self._game.session
+        app.screen.begin(has_helm=False)
+        app.menus.enter_match("")
+        yield from self._until(lambda: self._view.body["stance"] != body.DEAD)
+
+    def _near(self, place: Floats, east_m: float, south_m: float) -> Floats:
+        x, z = place[0] + east_m, place[2] + south_m
+        return np.array([x, self._game.ground(x, z)[1] + 0.05, z])
+
+    def _disperse(self, square: Floats) -> None:
+        """Land everyone, far from the town."""
+        spawns = self._game.venue.layout.spawns
+        spawns = spawns[np.linalg.norm(spawns - square, axis=1) > 150]
+        for number, player in enumerate(self._game.state.bodies["stance"].nonzero()[0].tolist()):
+            self._game.put(player, spawns[number % len(spawns)])
+
+    def _gather(
+        self, players: list[int], place: Floats, offsets: list[tuple[float, float]]
+    ) -> None:
+        for player, offset in zip(players, offsets, strict=False):
+            self._game.put(player, self._near(place, *offset), WEAPONS[player % len(WEAPONS)])
+
+    def _shoot_at(self, player: int, after_s: float, buttons: int = 0) -> Frames:
+        """Track someone for a while, then fire, and stop on the frame of the second shot."""
+        game, shots = self._game, 0
+        for tick in range(ticks_in(after_s + 2)):
+            firing = FIRE * (tick > ticks_in(after_s))
+            game.aim(body.chests(game.state.bodies[player]), buttons | firing)
+            yield from self._wait(1 / 60)
+            cues = [what for what in self._view.happenings if isinstance(what, Cue)]
+            shots += any(cue.kind == packets.SHOT and cue.player == game.player for cue in cues)
+            if shots == 2:
+                break
+        game.intent = game.intent._replace(buttons=0)
+
+    def _wait(self, seconds: float) -> Frames:
+        for _ in range(ticks_in(seconds)):
+            yield None
+            self._game.step()
+            self._app.client.framed.emit()
+
+    def _until(self, done: Callable[[], bool]) -> Frames:
+        for _ in range(600):
+            if done():
+                return
+            yield from self._wait(0.1)
+        raise RuntimeError("a minute of the match went by, and the tour is still waiting")

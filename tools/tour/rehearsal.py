@@ -1,0 +1,104 @@
+"""A real server and client in one process, on simulated time, where players can be put in place."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from constrictor.arrays import Floats, Records
+from constrictor.client import handshake
+from constrictor.client.clock import ServerClock
+from constrictor.client.session import Session
+from constrictor.client.view import View
+from constrictor.match.match import Venue
+from constrictor.match.state import State
+from constrictor.play import body
+from constrictor.play.commands import Intent, angles_of
+from constrictor.server.host import Host, Options
+from constrictor.server.post import Route
+from constrictor.streams import secret_from_seed
+from constrictor.ticks import tick_start_us
+from constrictor.wire.messages import NEWS, Challenge, Welcome
+
+_PEER = 2
+
+
+class Rehearsal:
+    """It is the client's pilot too, and holds `intent`. Its player is kept alive."""
+
+    session: Session
+
+    def __init__(self, venue: Venue, bots: int, seed: int) -> None:
+        self.venue, self.intent = venue, Intent()
+        options = Options(secret_from_seed(seed), bots=bots)
+        self._host = Host(venue, options, np.random.default_rng(seed).bytes)
+        self._tick, self._clock, self._is_in = 0, ServerClock(), False
+        self._host.reception.connected(_PEER, "127.0.0.1", 0)
+        while not self._is_in:
+            self._deliver(0)
+
+    @property
+    def state(self) -> State:
+        assert self._host.match is not None
+        return self._host.match.state
+
+    @property
+    def player(self) -> int:
+        return self.session.player
+
+    def command(self, view: View) -> Records:
+        return self.intent.command()
+
+    def step(self) -> None:
+        """Run one tick of the server, and one frame of the client."""
+        self._tick += 1
+        now_us = tick_start_us(self._tick)
+        if self._host.match is not None:
+            health = self.state.bodies["health"]
+            health[self.player] = max(health[self.player], 76)
+        self._host.tick(self._tick, now_us)
+        self._host.journal.clear()
+        self._deliver(now_us)
+        self._clock.steer(now_us)
+        for packet in self.session.frame(now_us, self):
+            self._host.reception.commands(_PEER, packet, now_us)
+
+    def others(self, *, allies: bool) -> list[int]:
+        state = self.state
+        alike = state.teams == state.teams[self.player]
+        return [p for p in state.present().tolist() if alike[p] == allies and p != self.player]
+
+    def ground(self, x: float, z: float) -> Floats:
+        """Return the standable ground nearest to a place."""
+        points = self.venue.layout.ground.points()
+        nearest: Floats = points[np.hypot(points[:, 0] - x, points[:, 2] - z).argmin()]
+        return nearest
+
+    def put(self, player: int, feet: ArrayLike, *weapons: str, stance: int = body.ON_FOOT) -> None:
+        one = self.state.bodies[player]
+        one["position"], one["velocity"], one["stance"] = feet, 0, stance
+        one["health"], one["slot"], one["task"] = body.HEALTH_MAX, 0, body.IDLE
+        one["life"] += 1  # Or clients would draw them flying there.
+        self.state.armoury.equip(one, weapons)
+
+    def aim(self, target: ArrayLike, buttons: int = 0) -> None:
+        yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))
+        self.intent = Intent(buttons, yaw_rad=float(yaw), pitch_rad=float(pitch))
+
+    def _deliver(self, now_us: int) -> None:
+        reception, layout = self._host.reception, self.venue.layout
+        for _, route, data in self._host.post.take():
+            if route is Route.GREETING:
+                challenge = handshake.read_greeting(data)
+                assert isinstance(challenge, Challenge), challenge
+                hello = handshake.answer(challenge, handshake.Identity("Player"), layout.digest)
+                reception.greeted(_PEER, hello, now_us)
+            elif route is Route.ADMIT:
+                reception.entered(_PEER, now_us)
+            elif route is Route.NEWS and not self._is_in:
+                welcome = NEWS.decode(data)
+                assert isinstance(welcome, Welcome), welcome
+                self.session = Session(welcome, layout, self.venue.world, self._clock, now_us)
+                self._is_in = True
+            elif route is Route.NEWS:
+                self.session.receive_news(data)
+            elif route is Route.SNAPSHOT:
+                self.session.receive_snapshot(data, now_us)
