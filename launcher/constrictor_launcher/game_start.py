@@ -34,7 +34,8 @@ def start(arguments: list[str], caller_folder: str, is_dedicated_server: bool) -
     if is_dedicated_server and command_line.needs_window(options):
         parser.error("this is the server build, which opens no window. Try `constrictor server`")
     try:
-        flags = shlex.split(os.environ.get("CONSTRICTOR_GODOT_FLAGS", ""))
+        # Taken out, or the servers that the game starts would get them too.
+        flags = shlex.split(os.environ.pop("CONSTRICTOR_GODOT_FLAGS", ""))
     except ValueError as error:
         sys.exit(f"constrictor: cannot read CONSTRICTOR_GODOT_FLAGS: {error}.")
     has_display = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -33,6 +33,7 @@ class Link(Node):
         self.api = SceneMultiplayer()
         self.api.server_relay = False  # Or clients could message each other.
         self.api.allow_object_decoding = False
+        self.api.server_disconnected.connect(self._leave_path_cache)
         self._root = self.get_parent().get_path()
         tree = self.get_tree()
         tree.multiplayer_poll = False  # Each side polls at the start of its own tick or frame.
@@ -43,9 +44,14 @@ class Link(Node):
         self.get_tree().set_multiplayer(None, self._root)
 
     def close(self) -> None:
+        self._leave_path_cache()
         if isinstance(peer := self.api.multiplayer_peer, ENetMultiplayerPeer):
             peer.close()
         self.api.multiplayer_peer = None
+
+    def _leave_path_cache(self) -> None:
+        """A release build logs an error if it resets with a node still cached (godot#123751)."""
+        self.tree_exited.emit()
 
     @rpc("any_peer", "unreliable")
     def commands(self, data: object) -> None:
