@@ -1,18 +1,20 @@
 """Judges fog of war in bot matches on the real maps, by separate and exhaustive rays.
 
 Every third tick, every ordered pair of enemies in range is tested from the viewer's eyes to the
-other's head, chest and knees. An appearance is late if the viewer was not already being sent the
-other a whole round trip earlier: that is how long a position takes to reach a client that runs
-ahead of the server.
+other's head, chest and knees. An appearance is late if the other was not being sent by then.
+
+Bots have no latency. The rows with a round trip judge the same matches as a client would see them:
+its own eyes are where they are now, the others are a round trip and an interpolation delay behind,
+and it has only what the server knew to send a round trip ago.
 """
 
-from collections import Counter
+from collections import Counter, deque
 
 import numpy as np
 
 from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
-from constrictor.arrays import UP, Mask, length
+from constrictor.arrays import UP, Mask, Records, length
 from constrictor.layout import Layout
 from constrictor.match.match import Venue
 from constrictor.match.state import State
@@ -22,76 +24,69 @@ from constrictor.ticks import ticks_in
 from constrictor.world import World
 
 CASES = (
-    ("island", "royale", 40, 150),
-    ("arena", "deathmatch", 16, 100),
-    ("arena", "hill", 16, 100),
+    ("island", "royale", 24, 300, 0.0),
+    ("island", "royale", 100, 90, 0.0),
+    ("arena", "deathmatch", 16, 90, 0.0),
+    ("island", "royale", 24, 300, 0.05),
+    ("island", "royale", 24, 300, 0.2),
+    ("arena", "deathmatch", 16, 90, 0.2),
 )
 _EVERY_TICKS = 3
+_INTERPOLATION_TICKS = 4
 _SECOND = ticks_in(1)
 
 
-def _truth(state: State, bots: int) -> tuple[Mask, Mask]:
+def _truth(state: State, viewers: Records, others: Records) -> tuple[Mask, Mask]:
     """Return which ordered pairs are enemies in range, and which of those are in sight."""
-    bodies = state.bodies[:bots]
-    present, feet = body.is_present(bodies), bodies["position"].astype(np.float64)
-    pairs = present[:, None] & present & (state.teams[:bots, None] != state.teams[:bots])
-    pairs &= length(feet[:, None] - feet) <= state.rules.server.sight_m
-    eyes, visible = body.eyes(bodies), np.zeros_like(pairs)
-    for part in (eyes, body.chests(bodies), feet + UP * 0.5):
-        viewers, others = (pairs & ~visible).nonzero()
-        visible[viewers, others] = state.world.are_clear(eyes[viewers], part[others])
+    teams, feet = state.teams[: len(viewers)], others["position"].astype(np.float64)
+    pairs = body.is_present(viewers)[:, None] & body.is_present(others) & (teams[:, None] != teams)
+    pairs &= length(viewers["position"][:, None] - feet) <= state.rules.server.sight_m
+    eyes, visible = body.eyes(viewers), np.zeros_like(pairs)
+    for part in (body.eyes(others), body.chests(others), feet + UP * 0.5):
+        rows, columns = (pairs & ~visible).nonzero()
+        visible[rows, columns] = state.world.are_clear(eyes[rows], part[columns])
     return pairs, visible
 
 
 def judge(
-    world: World,
-    layout: Layout,
-    mode: str,
-    bots: int,
-    seconds: float,
-    round_trip_s: float,
-    seed: int,
+    world: World, layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
 ) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    players, square = np.arange(bots), (bots, bots)
-    known_for, hidden_for, paired_for = (np.zeros(square, int) for _ in range(3))
-    rules = make_rules({"deathmatch": {"score_limit": 9999}, "hill": {"score_limit": 9999}})
-    for host in play(Venue(mode, rules, layout, world), seed, bots, seconds):
+    hidden_for, paired_for = np.zeros((2, bots, bots), int)
+    lag = ticks_in(round_trip_s)
+    past_known: deque[Mask] = deque(maxlen=1 + lag)
+    past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
+    rules = make_rules({"deathmatch": {"score_limit": 9999}})
+    for host in play(Venue(mode, rules, layout, world), 2, bots, seconds):
         assert host.match and host.broadcast
         host.latencies_s[:] = round_trip_s
         state, sight = host.match.state, host.broadcast.sight
-        known = sight.known(state, players)[:, :bots]
-        known_for = (known_for + 1) * known
+        past_known.append(sight.known(state, np.arange(bots))[:, :bots])
+        past_bodies.append(state.bodies[:bots].copy())
+        counts.update(rays=sight.rays_cast, ticks=1)
         counts["rays_max"] = max(counts["rays_max"], sight.rays_cast)
-        counts["rays"] += sight.rays_cast
-        counts["ticks"] += 1
         if state.tick % _EVERY_TICKS:
             continue
-        pairs, visible = _truth(state, bots)
-        # Nothing could be sent ahead of someone who has only just spawned or jumped.
-        present = body.is_present(state.bodies[:bots])
+        pairs, visible = _truth(state, past_bodies[-1], past_bodies[0])
+        # Nothing could be sent ahead of someone who has only just spawned or left the plane.
+        present = body.is_present(past_bodies[-1])
         paired_for = (paired_for + _EVERY_TICKS) * (present[:, None] & present)
         appeared = visible & (hidden_for > 0) & (paired_for > _SECOND // 2)
         counts["appearances"] += int(appeared.sum())
-        counts["late"] += int((appeared & (known_for <= ticks_in(round_trip_s))).sum())
+        counts["late"] += int((appeared & ~past_known[0]).sum())
         hidden_for = (hidden_for + _EVERY_TICKS) * ~visible
         long_hidden = pairs & (np.minimum(hidden_for, paired_for) > _SECOND)
         counts["hidden"] += int(long_hidden.sum())
-        counts["withheld"] += int((long_hidden & ~known).sum())
+        counts["withheld"] += int((long_hidden & ~past_known[-1]).sum())
     return dict(counts)
 
 
 def main() -> None:
     print("| Map | Mode | Bots | Round trip | Withheld | Late | Rays a tick, mean / most |")
     print("|---|---|---|---|---|---|---|")
-    for name, mode, bots, seconds in CASES:
-        for round_trip_s in (0.05, 0.2):
-            options = {"mode": mode, "bots": bots, "seconds": seconds, "round_trip_s": round_trip_s}
-            n = on_map(name, judge, seed=1, **options)  # type: ignore[arg-type]
-            late = f"{n['late'] / n['appearances']:.2%} of {n['appearances']}"
-            rays = f"{n['rays'] / n['ticks']:.0f} / {n['rays_max']}"
-            figures = f"{n['withheld'] / n['hidden']:.1%} | {late} | {rays}"
-            print(
-                f"| {name} | {mode} | {bots} | {round_trip_s * 1000:.0f} ms | {figures} |",
-                flush=True,
-            )
+    for name, mode, bots, seconds, round_trip_s in CASES:
+        n = on_map(name, judge, mode=mode, bots=bots, seconds=seconds, round_trip_s=round_trip_s)
+        late = f"{n['late'] / n['appearances']:.2%} of {n['appearances']:,}"
+        rays = f"{n['rays'] / n['ticks']:.0f} / {n['rays_max']}"
+        case = f"{name} | {mode} | {bots} | {round_trip_s * 1000:.0f} ms"
+        print(f"| {case} | {n['withheld'] / n['hidden']:.1%} | {late} | {rays} |", flush=True)

@@ -156,6 +156,7 @@ class Server:
     results_s: Seconds
     bot_skill: Literal["easy", "normal", "hard", "mixed"]
     sight_m: Annotated[float, Within(20, 1000)]
+    fog_watch_ms: Annotated[int, Within(0, 1000)]
     rewind_max_ms: Annotated[int, Within(0, 450)]
     reconnect_s: Seconds
     connections_per_address: Annotated[int, Within(1, 1000)]

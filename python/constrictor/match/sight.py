@@ -1,31 +1,49 @@
 """Fog of war: who may be told where whom is. Clients' packets and bots' eyes both read it.
 
-A pair of enemies in range is tested with rays, nearest and stalest first, within a budget. If the
-direct ray is blocked, wider ones ask whether they could see each other soon: from where they will
-be once a packet could reach them, from higher up, and from a step to either side.
+An enemy in range is withheld only while there is a reason to:
+
+- `cover` has lately proved them hidden, for long enough that a position would still come in time;
+- or, behind clutter that proves nothing, the pair's own sight lines are watched on every tick. That
+  foretells only a short way ahead, so it serves only players with short round trips.
+
+Pairs are tested within a budget of rays, nearest and stalest first. When rays run short, proofs
+must last longer and fewer pairs are watched, so a crowd costs secrecy rather than fairness.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import FLAT, Floats, Ints, Mask, Records, unit
+from constrictor.arrays import Floats, Ints, Mask, length
 from constrictor.command_line import PLAYERS_MAX
+from constrictor.match import cover
 from constrictor.match.state import NOBODY, State
 from constrictor.play import body
-from constrictor.ticks import TICK_S, ticks_in
-from constrictor.world import World
+from constrictor.ticks import TICK_S, TICKS_PER_PACKET
 
 RAYS_PER_TICK_MAX = 900
 """With the 100 that may be spent on items, 1,000."""
-LINGER_TICKS = ticks_in(0.6)
-TOUCHING_M = 3.0
-"""Enemies this near are always known: they can be heard breathing, and can shove."""
+LINGER_TICKS = 18
+SIGHTED_LINGER_TICKS = 54
+"""After a true sighting, since someone glimpsed between trees will be glimpsed again."""
+_WATCH_SHARE = 3
+"""At most a third of the rays go to watching."""
+_CLIMB_M_PER_S = 8.0
+TOUCHING_M = 2.0
+"""Enemies this near are always known: they can shove."""
 RANGE_MARGIN_M = 10.0
-_RAYS_PER_PAIR = 4
-_RETEST_TICKS_MIN, _RETEST_TICKS_PER_M = 4.0, 1 / 30
-_RETEST_KNOWN_TICKS = 12.0
-_REACTION_S = 0.1
-_SIDESTEP_M, _RISE_M = 0.9, 0.45
+_RAYS_PER_PAIR = 6
+_PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
+_RETEST_SEEN_TICKS = 8.0
+_GRACE_TICKS = 2 * TICKS_PER_PACKET
+_BACK_M = 2.5
+_NEVER_TESTED = -10_000
+
+
+class _Motion(NamedTuple):
+    feet: Floats
+    velocities: Floats
+    latencies_s: Floats
 
 
 class Sight:
@@ -36,88 +54,140 @@ class Sight:
         self.rays_cast = 0
         """In the last tick."""
         self.ray_budget = RAYS_PER_TICK_MAX
-        self._known_until = np.full(square, -1, np.int32)  # These count from the match's start.
-        self._tested = np.full(square, -1000, np.int32)
+        self._known = np.zeros(square, bool)
+        # These are by pair, the lower slot first. Ticks count from the match's start.
+        self._tested = np.full(square, _NEVER_TESTED, np.int32)
+        self._linger_until = np.zeros(square, np.int32)
+        self._watched = np.zeros((0, 2), np.int64)
+        self._last_heights_m = np.zeros(PLAYERS_MAX)
+        self._hidden_until = np.zeros(square, np.int32)
+        self._cover_share = np.zeros(square, np.float32)
         self._lives = np.full(PLAYERS_MAX, -1)
         self._first = self._second = np.zeros(0, np.int64)
 
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
-        known = self._known_until[viewers] >= state.tick - state.start_tick
         teams = state.teams[viewers, None]
-        known |= (teams == state.teams) & (teams != NOBODY)
+        known: Mask = self._known[viewers] | ((teams == state.teams) & (teams != NOBODY))
         known &= body.is_present(state.bodies)
         known[np.arange(len(viewers)), viewers] = False
         return known
 
     def knew_of(self, state: State, player: int) -> Mask:
         """Tell who was being sent this player's position, up to a death in this tick."""
-        knew: Mask = self._known_until[player] >= state.tick - state.start_tick
-        knew |= (state.teams == state.teams[player]) & (state.teams != NOBODY)
+        knew: Mask = (state.teams == state.teams[player]) & (state.teams != NOBODY)
+        knew |= self._known[player]
         knew[player] = True
         return knew
 
     def update(self, state: State, latencies_s: Floats) -> None:
-        """Spend this tick's rays. `latencies_s` is how far ahead each player must be served."""
+        """`latencies_s` is each player's round trip."""
         self._follow_lives(state)
-        now, first, second = state.tick - state.start_tick, self._first, self._second
-        x, z = state.bodies["position"][:, 0].copy(), state.bodies["position"][:, 2].copy()
+        self.rays_cast = 0
+        now, feet = state.tick - state.start_tick, state.bodies["position"].astype(np.float64)
+        velocities = state.bodies["velocity"].astype(np.float64)
+        # On the ground the mover keeps no vertical speed, so read it off the last tick.
+        climbs = (feet[:, 1] - self._last_heights_m) / TICK_S
+        velocities[:, 1] += climbs.clip(-_CLIMB_M_PER_S, _CLIMB_M_PER_S) * state.bodies["grounded"]
+        self._last_heights_m = feet[:, 1]
+        motion = _Motion(feet, velocities, latencies_s)
+        self._watch(state, motion, now)
+        if state.tick % TICKS_PER_PACKET:  # Ticks that send snapshots have enough to do.
+            self._survey(state, motion, now)
+
+    def _watch(self, state: State, motion: _Motion, now: int) -> None:
+        """Look along the very sight lines of the doubtful pairs, a round trip from now."""
+        pairs = self._watched
+        if not len(pairs):
+            return
+        ahead_s = motion.latencies_s[pairs].max(axis=1) + TICK_S
+        feet = motion.feet[pairs] + motion.velocities[pairs] * ahead_s[:, None, None]
+        heights_m = body.heights_m(state.bodies["crouched"][pairs])
+        glimpsed = cover.are_glimpsed(state.world, feet, heights_m)
+        self.rays_cast += len(pairs) * cover.GLIMPSE_RAYS
+        self._expose(*pairs[glimpsed].T, now + SIGHTED_LINGER_TICKS)
+        self._watched = pairs[~glimpsed]
+
+    def _expose(self, first: Ints, second: Ints, until: int) -> None:
+        self._hidden_until[first, second] = 0
+        self._linger_until[first, second] = np.maximum(self._linger_until[first, second], until)
+        self._known[first, second] = self._known[second, first] = True
+
+    def _survey(self, state: State, motion: _Motion, now: int) -> None:
+        first, second = self._first, self._second
+        x, z = motion.feet[:, 0].copy(), motion.feet[:, 2].copy()
         east, south = x[first] - x[second], z[first] - z[second]
         gaps_m = np.sqrt(east * east + south * south)
         near = (gaps_m <= state.rules.server.sight_m + RANGE_MARGIN_M).nonzero()[0]
         first, second, gaps_m = first[near], second[near], gaps_m[near]
         cells = first * PLAYERS_MAX + second
-        periods = _RETEST_TICKS_MIN + gaps_m * _RETEST_TICKS_PER_M
-        periods[self.sees.take(cells)] = _RETEST_KNOWN_TICKS
-        waited = now - self._tested.take(cells)
-        urgency = waited / periods
+
+        proof_ticks = _PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M
+        until = self._hidden_until.take(cells)
+        periods = proof_ticks + _RETEST_SEEN_TICKS * self.sees.take(cells)
+        room = (self.ray_budget - self.rays_cast) // _RAYS_PER_PAIR
+        stretch = max(float((TICKS_PER_PACKET / periods).sum()) / (0.8 * room), 1)
+        urgency = (now - self._tested.take(cells)) / (periods * stretch)
+        urgency[(until > 0) & (until <= now)] += 2
         due = (urgency >= 1).nonzero()[0]
-        if len(due) > (room := self.ray_budget // _RAYS_PER_PAIR):
+        if len(due) > room:
             due = due[np.argpartition(-urgency[due], room)[:room]]
-        self.rays_cast = 0
-        if not len(due):
-            return
-        first, second, gaps_m = first[due], second[due], gaps_m[due]
-        # The wait since the last test is the best guess at the wait until the next.
-        retest_ticks = np.minimum(waited[due], 2 * LINGER_TICKS)
-        latency_s = np.maximum(latencies_s[first], latencies_s[second])
-        ahead_s = latency_s + np.minimum(retest_ticks, LINGER_TICKS // 2) * TICK_S + _REACTION_S
-        direct, soon = self._test(state.world, state.bodies, first, second, ahead_s)
-        soon |= gaps_m <= TOUCHING_M
-        self._tested[first, second] = now
-        self.sees[first, second] = self.sees[second, first] = direct & (
-            gaps_m <= state.rules.server.sight_m
-        )
-        first, second = first[soon], second[soon]
-        until = now + np.maximum(LINGER_TICKS, 2 * retest_ticks[soon] * (waited[due][soon] < 1000))
-        self._known_until[first, second] = self._known_until[second, first] = until
+        if len(due):
+            due = due[np.argsort(gaps_m[due], kind="stable")]
+            self._test(state, motion, first[due], second[due], proof_ticks[due] * stretch)
+
+        until = self._hidden_until.take(cells)
+        known = np.where(until > 0, now > until + _GRACE_TICKS, self._tested.take(cells) >= 0)
+        known |= now < self._linger_until.take(cells)
+        self._known[:] = False
+        self._known[first[known], second[known]] = self._known[second[known], first[known]] = True
+        self.sees &= self._known
 
     def _test(
-        self, world: World, bodies: Records, first: Ints, second: Ints, ahead_s: Floats
-    ) -> tuple[Mask, Mask]:
-        eyes, velocities = body.eyes(bodies), bodies["velocity"] * FLAT
-        direct = world.are_clear(eyes[first], eyes[second])
-        self.rays_cast += len(first)
-        soon = direct.copy()
-        # Anyone may stand up or jump, so the wider rays run between raised, standing eyes.
-        eyes[:, 1] = bodies["position"][:, 1] + figure.STANDING_HEIGHT_M
-        rows = (~direct).nonzero()[0]
-        first, second, ahead_s = first[rows], second[rows], ahead_s[rows, None]
-        starts, ends = eyes[first], eyes[second]
-        line = unit((ends - starts) * FLAT)
-        side = np.stack([line[:, 2], line[:, 1], -line[:, 0]], axis=1)
-        start_drift, end_drift = velocities[first] * ahead_s, velocities[second] * ahead_s
-        rise = np.array([0, _RISE_M, 0])
-        for start_shift, end_shift in (
-            (start_drift + rise, end_drift + rise),
-            (_aside(side, start_drift), _aside(side, end_drift)),
-            (_aside(-side, start_drift), _aside(-side, end_drift)),
-        ):
-            open_ = (~soon[rows]).nonzero()[0]
-            ray = (starts + start_shift)[open_], (ends + end_shift)[open_]
-            soon[rows[open_]] = world.are_clear(*ray)
-            self.rays_cast += len(open_)
-        return direct, soon
+        self, state: State, motion: _Motion, first: Ints, second: Ints, proof_ticks: Floats
+    ) -> None:
+        now, pairs = state.tick - state.start_tick, np.stack([first, second], axis=1)
+        feet, latencies_s = motion.feet[pairs], motion.latencies_s[pairs].max(axis=1)
+        gaps_m = length(feet[:, 1] - feet[:, 0])
+        hidden, by_wall, doubtful, sees = np.zeros((4, len(pairs)), bool)
+
+        # One clear ray settles it for most pairs that were not hidden last time.
+        exposed = (self._hidden_until[first, second] == 0).nonzero()[0]
+        eyes = body.eyes(state.bodies)
+        sees[exposed] = state.world.are_clear(eyes[first[exposed]], eyes[second[exposed]])
+        self.rays_cast += len(exposed)
+        if len(rows := (~sees & (gaps_m > TOUCHING_M)).nonzero()[0]):
+            ahead_s = latencies_s[rows] + (proof_ticks[rows] + TICKS_PER_PACKET) * TICK_S
+            beams = cover.beams_between(feet[rows], motion.velocities[pairs[rows]], ahead_s)
+            last_share = self._cover_share[first[rows], second[rows]]
+            from_share = np.maximum(last_share - _BACK_M / gaps_m[rows], 0)
+            proof = cover.prove_hidden(
+                state.world, beams, from_share, self.ray_budget - self.rays_cast
+            )
+            self._cover_share[first[rows], second[rows]] = proof.share
+            hidden[rows] = proof.by_land | proof.by_wall
+            by_wall[rows], doubtful[rows] = proof.by_wall, proof.doubtful
+            self.rays_cast += proof.rays
+
+        self._tested[first, second] = now
+        quick = latencies_s * 1000 <= state.rules.server.fog_watch_ms
+        hidden |= self._start_watching(pairs, doubtful & quick, by_wall & quick, now)
+        self._hidden_until[first, second] = now + proof_ticks
+        self._expose(first[~hidden], second[~hidden], now + LINGER_TICKS)
+        self._expose(first[sees], second[sees], now + SIGHTED_LINGER_TICKS)
+        sees &= gaps_m <= state.rules.server.sight_m
+        self.sees[first, second] = self.sees[second, first] = sees
+
+    def _start_watching(self, pairs: Ints, doubtful: Mask, by_wall: Mask, now: int) -> Mask:
+        """Watch the doubtful, and with rays well to spare those behind walls, which have slits."""
+        first, second = self._watched.T
+        current = self._hidden_until[first, second] + _GRACE_TICKS >= now
+        kept = self._watched[current & (self._tested[first, second] < now)]
+        most = self.ray_budget // _WATCH_SHARE // cover.GLIMPSE_RAYS
+        watched = doubtful & (doubtful.cumsum() <= most - len(kept))
+        watched |= by_wall & (by_wall.cumsum() <= most * 3 // 4 - len(kept) - watched.sum())
+        self._watched = np.concatenate([kept, pairs[watched]])
+        return watched
 
     def _follow_lives(self, state: State) -> None:
         """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
@@ -126,15 +196,11 @@ class Sight:
         if not len(changed):
             return
         self._lives = lives
-        for table, blank in ((self.sees, False), (self._known_until, -1), (self._tested, -1000)):
-            table[changed, :] = table[:, changed] = blank
+        for table in (self.sees, self._known, self._hidden_until, self._linger_until):
+            table[changed, :] = table[:, changed] = 0
+        self._tested[changed, :] = self._tested[:, changed] = _NEVER_TESTED
+        self._watched = self._watched[~np.isin(self._watched, changed).any(axis=1)]
         players = (lives >= 0).nonzero()[0]
         teams = state.teams[players]
         first, second = np.triu(teams[:, None] != teams).nonzero()
         self._first, self._second = players[first], players[second]
-
-
-def _aside(side: Floats, drift: Floats) -> Floats:
-    """Go as far to one side as a sidestep would, or the present motion if that is farther."""
-    along = side[:, :1] * drift[:, :1] + side[:, 2:] * drift[:, 2:]
-    return side * np.maximum(along, _SIDESTEP_M)
