@@ -39,7 +39,7 @@ def stuck_seconds(places: Floats, idle: Mask) -> Mask:
             still = (length(spans - spans[0]) < radius_m).all(axis=0)
             still &= sliding_window_view(idle, seconds + 1, axis=0).all(axis=-1)
             for offset in range(1, seconds + 1):
-                stuck[offset : offset + len(still)] |= still
+                stuck[offset : offset + len(spans[0])] |= still
     return stuck
 
 

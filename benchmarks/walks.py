@@ -98,7 +98,7 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
         roamed |= length((bodies["position"] - anchors) * FLAT) > ESCAPE_M
         if tick % _TRAP_TEST_TICKS == 0:
             faults["trapped"] = ~roamed & ~in_sky
-            for row in faults["trapped"].nonzero()[0]:
+            for row in faults["trapped"].nonzero()[0].tolist():
                 faults["trapped"][row] = is_trapped(bodies[row : row + 1], terrain, rules)
             anchors, roamed[:] = bodies["position"].copy(), False
         for fault, rows in faults.items():

@@ -61,7 +61,8 @@ class Aim:
         self.yaw_rad = (self.yaw_rad + yaw_gap * share) % math.tau
         self.pitch_rad += pitch_gap * share
         on_target: Mask = in_sight & ((gap - _CLOSE_ENOUGH_RAD) * distances_m < _CLOSE_ENOUGH_M)
-        return on_target & (kick_rad * (1 - self._control) * distances_m < _CLIMB_ALLOWED_M)
+        on_target &= kick_rad * (1 - self._control) * distances_m < _CLIMB_ALLOWED_M
+        return on_target
 
     def _perceive(self, rows: Records, foes: Records) -> Floats:
         """Place each target where it seems to be: a change of course takes a while to sink in."""

@@ -10,7 +10,6 @@ from constrictor.bots.country import Country, around
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.moment import Moment
 from constrictor.bots.route import Errand, Route
-from constrictor.bots.skill import Skill
 from constrictor.match.health import REVIVE_REACH_M
 from constrictor.play import body
 from constrictor.play.commands import CROUCH, USE
@@ -22,19 +21,20 @@ _RESCUE_M = 100.0
 _AIRDROP_M = 170.0
 _HILL_LEAVE_US = 6 * SECOND_US
 _CHASE_TICKS = ticks_in(6)
+_CHASE_M = 40.0
+"""In a royale, where a life is dear. In other modes any distance will do."""
 _STROLL_M = 50.0
 
 
 class Errands:
     def __init__(
         self,
-        skill: Skill,
         attention: Attention,
         route: Route,
         country: Country,
         random: np.random.Generator,
     ) -> None:
-        self._skill, self._attention, self._route = skill, attention, route
+        self._attention, self._route = attention, route
         self._country, self._random = country, random
         self.ping: Floats | None = None
         self._airdrop: Floats | None = None
@@ -45,12 +45,11 @@ class Errands:
         zone, route = now.senses.zone, self._route
         if zone is None:
             return False
-        spare_s = self._country.spare_s(now.feet, zone, now.now_us)
-        bound = route.is_on(Errand.ZONE) and route.goal is not None
-        if bound and route.goal is not None:
-            bound = zone.target.distances(route.goal) < zone.target.radius_m + 1
-        if bound or spare_s > 0:
-            return bound
+        goal = route.goal if route.is_on(Errand.ZONE) else None
+        if goal is not None and zone.target.distances(goal) < zone.target.radius_m + 1:
+            return True
+        if self._country.spare_s(now.feet, zone, now.now_us) > 0:
+            return False
         inner = zone.target._replace(radius_m=zone.target.radius_m * 0.8)
         points = self._country.ground_in(inner, self._random, 24)
         if not len(points):
@@ -86,10 +85,11 @@ class Errands:
         return False
 
     def follow(self, now: Moment, leader: Floats) -> bool:
-        if now.gap_m(leader) < (SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3):
+        leash_m = SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3
+        if now.gap_m(leader) < leash_m or not self._is_safe(now, leader):
             return False
         self._route.go(Errand.MATE, leader, max(now.gap_m(leader) / 3, 6))
-        return self._is_safe(now, leader)
+        return True
 
     def make_for_hill(self, now: Moment) -> bool:
         """Go to the open hill, or to the next when it is nearly due. False once on it."""
@@ -111,13 +111,13 @@ class Errands:
         if attention.seen_tick > self._chased_tick and attention.last_place is not None:
             self._chased_tick, place = attention.seen_tick, attention.last_place
             fresh = now.tick - attention.seen_tick < _CHASE_TICKS
-            near = zone is None or now.gap_m(place) < self._skill.engage_m * 0.6
+            near = zone is None or now.gap_m(place) < _CHASE_M
             if fresh and near and self._is_safe(now, place):
                 route.go(Errand.HUNT, place, 8)
         elif attention.noise and attention.heard_tick == now.tick and not route.is_on(Errand.HUNT):
             place = np.array(attention.noise.place)
             gunfire = attention.noise.reach_m != STEPS_HEARD_M
-            if gunfire and (zone is None or now.gap_m(place) < self._skill.engage_m):
+            if gunfire and (zone is None or now.gap_m(place) < _CHASE_M):
                 points = self._country.ground_in(around(place, 8), self._random, 4)
                 if len(points) and self._is_safe(now, points[0]):
                     route.go(Errand.HUNT, points[0])

@@ -52,7 +52,8 @@ class Fighter:
             return gap_m < (_BRAWL_M if now.senses.zone else 4 * _BRAWL_M)
         weapon = int(now.me["weapons"][slot])
         limit_m = self._skill.engage_m * self._gear.steadiness[weapon]
-        limit_m *= 2 if provoked else 0.4 if hurried else 1
+        exposed = now.senses.zone is not None and not now.me["armour"]
+        limit_m *= 2 if provoked else 0.4 if hurried else 0.6 if exposed else 1
         return gap_m < limit_m and self._gear.reaches(weapon, gap_m)
 
     def fight(self, now: Moment, slot: int | None, *, travelling: bool) -> None:
@@ -113,9 +114,8 @@ class Fighter:
         random, orders = self._random, now.orders
         self._route.stop()
         if random.random() < 0.3:
-            self._side = (1 if random.random() < 0.5 else -1) * (
-                random.random() < self._skill.footwork
-            )
+            strafing = random.random() < self._skill.footwork
+            self._side = strafing * (1 if random.random() < 0.5 else -1)
         if self._side:
             x, _, z = unit((foe - now.feet) * FLAT).tolist()
             place = now.feet + np.array([z, 0, -x]) * (self._side * _STRIDE_M)

@@ -41,7 +41,7 @@ class Mind:
         self._attention = attention = Attention(skill, random)
         self._drop, self._forager = Drop(country, random), Forager(route, gear, country)
         self._fighter = Fighter(skill, attention, route, gear, country, random)
-        self.errands = Errands(skill, attention, route, country, random)
+        self.errands = Errands(attention, route, country, random)
         self._glance_tick = -_GLANCE_EVERY_TICKS
 
     def think(self, now: Moment, noise: Noise | None) -> None:
@@ -56,9 +56,9 @@ class Mind:
             self.errands.crawl_to_help(now)
         else:
             self._act(now)
-        if now.orders.straight_to is None and self.route.check_stuck(
-            now.feet, now.tick, self._random
-        ):
+        if now.orders.straight_to is not None:
+            self.route.pause()
+        elif self.route.check_stuck(now.feet, now.tick, self._random):
             now.orders.pressed |= JUMP
 
     def _act(self, now: Moment) -> None:

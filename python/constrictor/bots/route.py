@@ -37,7 +37,7 @@ class Route:
         self._needs_path = self._dodging = False
         self._setbacks = 0
         self._corners: list[Floats] = []
-        self._anchor, self._anchor_tick = [0.0, 0.0, 0.0], 0
+        self._anchor, self._anchor_tick = [math.inf] * 3, 0
 
     @property
     def waypoint(self) -> Floats | None:
@@ -87,9 +87,16 @@ class Route:
         if not self._corners and self.goal is not None:
             self._needs_path, self._dodging = math.dist(feet, self.goal) > _ARRIVED_M, False
 
+    def pause(self) -> None:
+        """Note that the walker is busy with something else, and so cannot be stuck."""
+        self._anchor = [math.inf] * 3
+
     def check_stuck(self, feet: Floats, tick: int, random: np.random.Generator) -> bool:
         """If there has been no headway, step aside and plan again. Return whether to jump."""
-        if self.waypoint is None or math.dist(feet[::2], self._anchor[::2]) > _STUCK_M:
+        if self.waypoint is None:
+            self.pause()
+            return False
+        if math.dist(feet[::2], self._anchor[::2]) > _STUCK_M:
             self._anchor, self._anchor_tick = feet.tolist(), tick
         if tick - self._anchor_tick < _STUCK_TICKS:
             return False

@@ -1,0 +1,116 @@
+"""Compares three ways of choosing a spawn point, in bot deathmatches on the real maps.
+
+Every choice is judged by the benchmark's own rays, from every enemy in range. Spawn protection is
+off, so that early deaths show the choice alone. A match's opening spawns are not counted.
+"""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from benchmarks.bot_match import play
+from benchmarks.on_map import on_map
+from constrictor import figure
+from constrictor.arrays import Floats, Mask, length
+from constrictor.layout import Layout
+from constrictor.match.events import Fell, Spawned
+from constrictor.match.match import Drivers, Venue
+from constrictor.match.respawn import OCCUPIED_M, Choice, Chooser, Surroundings, choose_spawn
+from constrictor.rules import Respawn
+from constrictor.rules_file import make_rules
+from constrictor.ticks import ticks_in
+from constrictor.world import World
+
+CASES = (("arena", 12, 150), ("island", 60, 100))
+"""The map, the bots and the seconds."""
+EARLY_TICKS = ticks_in(3)
+_HEAD_M, _BODY_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M, figure.STANDING_HEIGHT_M / 2
+_HEAD_AND_BODY = np.array([(0, _HEAD_M, 0), (0, _BODY_M, 0)])
+_LIMBS = np.array([(0, 0.4, 0), (0.3, 1.3, 0), (-0.3, 1.3, 0), (0, 1.3, 0.3), (0, 1.3, -0.3)])
+
+
+def _gaps_m(points: Floats, others: Floats) -> Floats:
+    gaps_m: Floats = length(points[:, None] - others).min(axis=1, initial=np.inf)
+    return gaps_m
+
+
+def choose_at_random(
+    points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
+) -> Choice | None:
+    points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
+    return Choice(random.choice(points), seen=False) if len(points) else None
+
+
+def choose_farthest(
+    points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
+) -> Choice | None:
+    """Take the point farthest from the enemies' centre of mass, seen or not."""
+    points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
+    if not len(points) or not len(around.enemy_feet):
+        return choose_at_random(points, around, rules, random)
+    return Choice(points[length(points - around.enemy_feet.mean(axis=0)).argmax()], seen=False)
+
+
+CHOOSERS: dict[str, Chooser] = {
+    "random": choose_at_random,
+    "farthest": choose_farthest,
+    "ours": choose_spawn,
+}
+
+
+def _are_seen(points: Floats, parts: Floats, around: Surroundings) -> Mask:
+    rows, enemies = (length(points[:, None] - around.enemy_feet) <= around.sight_m).nonzero()
+    seen = np.zeros(len(points), bool)
+    for part in parts:
+        hits = around.world.cast_rays(around.enemy_eyes[enemies], points[rows] + part)
+        seen[rows[hits.fraction == 1]] = True
+    return seen
+
+
+def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float) -> dict[str, Any]:
+    counts: Counter[str] = Counter()
+    uses: Counter[bytes] = Counter()
+    spawn_ticks: dict[int, int] = {}
+    opened = False
+
+    def choose(
+        points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
+    ) -> Choice | None:
+        choice = CHOOSERS[chooser](points, around, rules, random)
+        if choice is not None and opened:
+            uses[choice.position.tobytes()] += 1
+            seen = bool(_are_seen(choice.position[None], _HEAD_AND_BODY, around)[0])
+            counts["seen"] += seen
+            counts["glimpsed"] += seen or bool(_are_seen(choice.position[None], _LIMBS, around)[0])
+            if seen:
+                free = _gaps_m(points, around.occupied) > OCCUPIED_M
+                free &= _gaps_m(points, around.enemy_feet) >= rules.enemy_distance_m
+                counts["needless"] += not _are_seen(points[free], _HEAD_AND_BODY, around).all()
+        return choice
+
+    rules = make_rules({"deathmatch": {"score_limit": 9999}, "respawn": {"protection_s": 0}})
+    venue = Venue("deathmatch", rules, layout, world)
+    for host in play(venue, 1, bots, seconds, Drivers(choose_spawn=choose)):
+        assert host.match
+        state = host.match.state
+        for event in host.journal:
+            if isinstance(event, Spawned) and opened:
+                spawn_ticks[event.player] = state.tick
+            elif isinstance(event, Fell) and event.player in spawn_ticks:
+                counts["early"] += state.tick - spawn_ticks[event.player] <= EARLY_TICKS
+        opened = opened or bool(state.deaths.any())
+    shares = {key: counts[key] / uses.total() for key in ("seen", "glimpsed", "early")}
+    shares["likeliest"] = max(uses.values()) / uses.total()
+    return {"spawns": uses.total(), "shares": list(shares.values()), "needless": counts["needless"]}
+
+
+def main() -> None:
+    titles = "Seen | Seen, limbs too | Dead within 3 s | Likeliest point | Seen needlessly"
+    print(f"| Map | Choice | Respawns | {titles} |\n{'|---' * 8}|")
+    for name, bots, seconds in CASES:
+        for chooser in CHOOSERS:
+            row = on_map(name, judge, chooser=chooser, bots=bots, seconds=seconds)
+            shares = " | ".join(f"{share:.1%}" for share in row["shares"])
+            figures = f"{row['spawns']} | {shares} | {row['needless']}"
+            print(f"| {name} | {chooser} | {figures} |", flush=True)

@@ -1,0 +1,169 @@
+"""Each thing that bots do, played out in a world of boxes."""
+
+import math
+
+import numpy as np
+import pytest
+
+from constrictor.bots.country import Country
+from constrictor.bots.gear import Gear
+from constrictor.bots.hearing import noises_of
+from constrictor.bots.route import Errand, Route
+from constrictor.bots.skill import SKILLS
+from constrictor.geometry import Circle
+from constrictor.match.events import Damaged, Revived, Shots
+from constrictor.play import body
+from constrictor.play.commands import FIRE
+from constrictor.play.timed import Airdrop, Hill, Shrink
+from constrictor.rules_file import make_rules
+from support.bot_sandbox import BotSandbox
+from support.box_world import BoxWorld, flat_layout
+
+HERE, AHEAD, BEHIND, AWAY = (0, 0, 0), (0, 0, -20), (0, 0, 20), (280, 0, 0)
+WALL_AHEAD = (-40, 0, -8), (40, 4, -7)
+DUOS = {"rules": {"royale": {"squad_size": 2}}, "parties": ["a", "a", "b"]}
+
+
+def shots(game):
+    return int(game.bodies["shots"][0])
+
+
+def errand(game):
+    return game.crew.minds[0].route.errand
+
+
+@pytest.mark.parametrize("skill", ["easy", "hard"])
+def test_the_first_shot_takes_a_reaction_time(skill):
+    game, reaction_s = BotSandbox(HERE, (0, 0, -8), skill=skill), SKILLS[skill].reaction_s
+    assert game.until(lambda: shots(game), reaction_s + 1) > reaction_s
+
+
+def test_an_enemy_behind_is_unnoticed_until_it_fires():
+    game = BotSandbox(HERE, BEHIND, mode="hill", layout=flat_layout(300, hills=[(0, 0, -90, 5)]))
+    game.run(1)
+    assert not shots(game)
+    game.tap(1, FIRE)
+    game.until(lambda: shots(game), 2)
+
+
+def test_what_is_behind_a_wall_changes_nothing():
+    alone, spied_on = (BotSandbox(HERE, at, boxes=[WALL_AHEAD]) for at in (AWAY, (0, 0, -10)))
+    spied_on.lay("armour", (1, 0, -9), 100)
+    for game in (alone, spied_on):
+        game.run(0.7)
+    assert alone.commands == spied_on.commands
+
+
+def test_gunfire_is_placed_no_better_than_a_client_is_told():
+    game = BotSandbox(HERE, (25, 0, 1), (35, 0, 11))
+    volley = Shots(np.array([1, 2]), np.array([1, 1]), np.zeros((2, 3)))
+    assert [noise.place for noise in noises_of([volley], game.state)] == [(30, 6, 6)] * 2
+
+
+def test_an_unarmed_bot_fetches_a_weapon_and_leaves_what_it_has_no_use_for():
+    game = BotSandbox(HERE, AWAY, loadout=())
+    game.lay("ammo", (2, 0, 0))
+    game.lay("smg", (-4, 0, -4), 32)
+    game.until(lambda: game.bodies["weapons"][0].any(), 3)
+    assert game.lying()["kind"].tolist() == [game.state.armoury.ammo]
+
+
+@pytest.mark.parametrize(
+    ("distance_m", "best"), [(3, "shotgun"), (14, "smg"), (40, "rifle"), (120, "sniper")]
+)
+def test_each_weapon_has_a_range_at_which_it_is_chosen(distance_m, best):
+    gear, one = Gear(make_rules()), np.zeros(1, body.BODY)[0]
+    for other in make_rules().weapons:
+        one["slot"] = 2
+        gear.armoury.equip(one, (other, best))
+        assert gear.armoury.item_names[one["weapons"][gear.best_slot(one, distance_m)]] == best
+
+
+def test_a_lull_is_used_to_heal_and_to_reload_every_weapon():
+    brisk = {"health": {"medkit_s": 0.3}, "weapons": {"smg": {"reload_s": 0.3}}}
+    game = BotSandbox(HERE, AWAY, loadout=("rifle", "smg"), rules=brisk)
+    one = game.bodies[0]
+    one["health"], one["medkits"], one["loaded"][1] = 30, 1, 3
+    game.until(lambda: (one["health"], one["loaded"][1]) == (90, 32), 3)
+
+
+def test_a_wounded_bot_breaks_off_to_heal_behind_cover():
+    shelter = (2, 0, -1.7), (14, 3, -1.5)
+    game = BotSandbox(HERE, AHEAD, boxes=[shelter], layout=flat_layout(40))
+    one = game.bodies[0]
+    one["health"], one["medkits"] = 30, 1
+    game.until(lambda: one["task"] == body.HEALING and one["crouched"], 4)
+    assert not game.sight.sees[0, 1]
+
+
+def test_strafing_stops_short_of_a_ledge():
+    plank = (-1.2, 0, -30), (1.2, 9, 5)
+    game = BotSandbox((0, 9, 0), (0, 9, -12), boxes=[plank], rules={"health": {"refill": True}})
+    game.until(lambda: shots(game), 2)
+    game.run(1.5)
+    assert game.bodies["position"][0, 1] == 9
+
+
+def test_the_zone_is_left_for_while_there_is_still_time_to_walk():
+    rules, place = make_rules(), np.array([400.0, 0, 0])
+    zone = Shrink(100_000_000, 20_000_000, 0, Circle(0, 0, 500), Circle(0, 0, 100), 1)
+    spare_s = Country(rules, flat_layout(), BoxWorld()).spare_s(place, zone, 0)
+    assert 20 < spare_s < 120 - 300 / rules.movement.walk_m_per_s
+
+
+def test_a_bot_outruns_the_zone():
+    phases = [{"radius_share": 0.3, "wait_s": 1, "shrink_s": 3, "damage_per_s": 5}]
+    phases += [{"radius_share": 0, "wait_s": 60, "shrink_s": 1, "damage_per_s": 5}]
+    rules = {"zone": {"phases": phases, "small_match_pace": 1}}
+    game = BotSandbox(HERE, AWAY, rules=rules, layout=flat_layout(30))
+    game.bodies["stance"][1] = body.IN_PLANE
+    game.step()
+    assert not game.state.zone.target.contains(game.bodies["position"][0])
+    game.until(lambda: game.state.zone.target.contains(game.bodies["position"][0]), 3)
+    assert not game.happened(Damaged)
+
+
+def test_a_downed_teammate_is_revived():
+    rules = {**DUOS["rules"], "health": {"revive_s": 0.4}}
+    game = BotSandbox(HERE, (5, 0, 0), AWAY, parties=DUOS["parties"], rules=rules)
+    game.bodies["stance"][1] = body.DOWNED
+    game.until(lambda: game.happened(Revived), 3)
+
+
+def test_a_bot_follows_its_human_teammate_and_answers_a_ping():
+    game = BotSandbox(HERE, (-60, 0, 0), AWAY, **DUOS)
+    game.until(lambda: game.gap_m(0, (-60, 0, 0)) < 57, 1.5)
+    game.crew.ping([0, 1], (0, 0, 40))
+    game.until(lambda: game.gap_m(0, (0, 0, 40)) < 37, 1.5)
+
+
+def test_an_armed_bot_makes_for_an_airdrop():
+    game = BotSandbox(HERE, AWAY)
+    game.state.airdrops.append(Airdrop(0, 25_000_000, (0, 99, 50), (0, 0, 50)))
+    game.until(lambda: game.gap_m(0, (0, 0, 50)) < 47, 1.5)
+    assert errand(game) is Errand.AIRDROP
+
+
+def test_the_hill_is_taken_and_left_early_for_the_next():
+    game = BotSandbox(HERE, AWAY, mode="hill", layout=flat_layout(300, hills=[(6, 0, 0, 3)]))
+    game.until(lambda: game.state.hill_holder == game.state.teams[0], 2)
+    closing = Hill(game.state.now_us, 4_000_000, (6, 0, 0), 3)
+    game.state.hills[:] = closing, Hill(closing.end_us, 60_000_000, (-50, 0, 0), 3)
+    game.until(lambda: game.bodies["position"][0, 0] < 2, 2)
+
+
+def test_a_bot_jumps_when_its_human_teammate_does():
+    rules = {"royale": {"squad_size": 2, "plane": True}}
+    game = BotSandbox(parties=DUOS["parties"], rules=rules)
+    game.run(1.3)
+    assert game.bodies["stance"][0] == body.IN_PLANE
+    game.bodies["stance"][1] = body.SKYDIVING
+    game.until(lambda: game.bodies["stance"][0] == body.SKYDIVING, 0.5)
+
+
+def test_a_walker_who_gets_nowhere_dodges_and_then_gives_up():
+    route, feet, random = Route(), np.zeros(3), np.random.default_rng(0)
+    route.go(Errand.ROAM, np.array([9.0, 0, 0]))
+    jumps = [route.check_stuck(feet, tick, random) for tick in range(0, 105, 15)]
+    assert (sum(jumps), route.is_on(Errand.ROAM)) == (3, False)
+    assert math.dist(route.waypoint, feet) == pytest.approx(2)
