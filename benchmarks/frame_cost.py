@@ -22,7 +22,7 @@ PYTHON_MS_MAX, DRAW_CALLS_MAX = 4.0, 600
 TIMEOUT_S = 240
 CASES = {
     # A brawl: many shots, deaths and ragdolls.
-    "arena": ("deathmatch", 60, "[deathmatch]\nscore_limit = 1000\n"),
+    "arena": ("deathmatch", 80, "[deathmatch]\nscore_limit = 1000\n"),
     # The heavier map, seen from the sky while everyone drops.
     "island": ("royale", 99, ""),
 }
@@ -89,6 +89,7 @@ def measure() -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the games are ended too.
     missed = False
     for case in sys.argv[1:] or CASES:
         result = measure_on(case)

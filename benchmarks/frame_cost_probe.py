@@ -35,7 +35,9 @@ _WARM_UP_FRAMES = 90
 class FrameCostProbe(Node):
     def _ready(self) -> None:
         scene = ResourceLoader.load("res://scenes/app.tscn")
-        assert isinstance(scene, PackedScene) and isinstance(app := scene.instantiate(), App)
+        assert isinstance(scene, PackedScene)
+        app = scene.instantiate()
+        assert isinstance(app, App)
         app.options = parse(OS.get_cmdline_user_args())
         # This comes before every node's _process, and `_stop` after them and their _draw.
         self.get_tree().process_frame.connect(self._start)
@@ -71,10 +73,14 @@ class FrameCostProbe(Node):
             return
         view, self._frames = client.view, self._frames + 1
         self._play()
+        if self._frames % 300 == 0:
+            print(f"{len(self._rows)} frames timed; {len(view.figures)} players in view")
         if len(view.figures) < PLAYERS_IN_VIEW or self._frames < _WARM_UP_FRAMES:
             return
         if len(self._rows) < TIMED_FRAMES:
-            self._rows.append((spent_s, *self._spent_s.values(), len(view.figures)))
+            self._rows.append(
+                (spent_s, *self._spent_s.values(), len(view.figures), self.get_process_delta_time())
+            )
         elif self._frames % _DRAW_EVERY_FRAMES == 0 or not self._draw_calls:
             RenderingServer.force_draw()
             calls = Performance.get_monitor(Performance.RENDER_TOTAL_DRAW_CALLS_IN_FRAME)
@@ -98,6 +104,7 @@ class FrameCostProbe(Node):
         python_ms, stage_ms, hud_ms = 1000 * rows[:, :3].T
         result = {
             "players_in_view": rows[:, 3].mean(),
+            "frames_per_s": 1 / rows[:, 4].mean(),
             "python_ms": python_ms.mean(),
             "python_p95_ms": np.percentile(python_ms, 95),
             "stage_ms": stage_ms.mean(),

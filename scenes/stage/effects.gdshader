@@ -44,7 +44,7 @@ void vertex() {
 		centre += along * (corner.x < 0.0 ? tail_m : min(length_m * done + 22.0, length_m));
 		vec3 to_eye = CAMERA_POSITION_WORLD - centre;
 		vec3 across = normalize(cross(along, to_eye) + vec3(1e-6));
-		centre += across * corner.y * min(max(size_m, length(to_eye) * 0.0022), length(to_eye) * 0.008);
+		centre += across * corner.y * min(max(size_m, length(to_eye) * 0.0022), length(to_eye) * 0.0045);
 		size_m = 0.0;
 		shape = 0.0;
 	} else if (kind == FLASH) {

@@ -27,5 +27,5 @@ void vertex() {
 
 void fragment() {
 	ALBEDO = paint;
-	EMISSION = shine;
+	EMISSION = shine + 0.35 * paint; // So that they do not go dull indoors.
 }

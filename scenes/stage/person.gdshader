@@ -38,6 +38,6 @@ void vertex() {
 void fragment() {
 	float rim = pow(1.0 - abs(dot(NORMAL, VIEW)), 2.0);
 	float bands = smoothstep(0.5, 0.9, sin(height_m * 22.0 - TIME * 7.0));
-	ALBEDO = paint;
-	EMISSION = shine + 0.3 * rim * paint + vec3(0.4, 0.85, 1.0) * protection * (0.3 + 0.5 * max(rim, bands));
+	ALBEDO = 0.87 * paint;
+	EMISSION = shine + (0.4 + 0.2 * rim) * paint + vec3(0.4, 0.85, 1.0) * protection * (0.3 + 0.5 * max(rim, bands));
 }

@@ -34,7 +34,7 @@ class Remains:
 class Corpses(Node3D):
     corpses_max = export(int, default=12)
     """Beyond this many, the oldest goes."""
-    moving_max_s = export(float, default=8.0)
+    moving_max_s = export(float, default=5.0)
     lasting_s = export(float, default=25.0)
 
     def _ready(self) -> None:

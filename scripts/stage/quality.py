@@ -5,7 +5,7 @@ from typing import NamedTuple
 from godot import DirectionalLight3D, Node, RenderingServer, Viewport
 from scripts.maps.node_search import find_all
 
-_UNSHADOWED_GAIN = 2.6
+_UNSHADOWED_GAIN = 4.6
 """The Compatibility renderer adds a light with shadows in a pass of its own, which is brighter."""
 
 

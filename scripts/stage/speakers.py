@@ -139,5 +139,6 @@ class Speakers(Node3D):
     def _add_placed(self) -> AudioStreamPlayer3D:
         voice = AudioStreamPlayer3D()
         voice.bus, voice.attenuation_filter_db = "Effects", -12
+        voice.panning_strength = 1.7  # Players turn to what they hear, so sides must be plain.
         self.add_child(voice)
         return voice

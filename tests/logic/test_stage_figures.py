@@ -26,8 +26,8 @@ from support.box_world import BoxWorld, flat_layout
 FRAME_S = 1 / 60
 
 
-def new_view(stance=body.ON_FOOT):
-    view = View(flat_layout(), "royale", make_rules(), player=0)
+def new_view(stance=body.ON_FOOT, rules=None):
+    view = View(flat_layout(), "royale", make_rules(rules or {}), player=0)
     view.stage, view.body["stance"], view.body["grounded"] = "playing", stance, True
     return view
 
@@ -127,9 +127,9 @@ def test_the_rules_accept_exactly_the_models_that_exist():
     assert set(typing.get_args(typing.get_type_hints(rules.Weapon)["model"])) == set(weapons.MODELS)
 
 
-@pytest.mark.parametrize("number", range(1, 6))
-def test_aiming_puts_the_bead_and_nothing_else_on_the_middle_of_the_screen(number):
-    view = new_view()
+@pytest.mark.parametrize("model", weapons.MODELS)
+def test_aiming_puts_the_bead_and_nothing_else_on_the_middle_of_the_screen(model):
+    view, number = new_view(rules={"weapons": {"pistol": {"model": model}}}), 1
     view.body["weapons"][0], view.body["buttons"], view.body["velocity"] = number, AIM, (3, 0, 0)
     handling = Handling(view)
     for frame in range(30):

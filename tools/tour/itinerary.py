@@ -54,7 +54,7 @@ class Itinerary:
         square = self._game.ground(town.x, town.z)
         yield from self._sky(square)
         yield from self._town(square)
-        yield from self._interior(square)
+        yield from self._interior()
         yield from self._firefight(square)
         yield from self._wall(square)
         yield from self._open("arena", "hill", HILL, bots=11, seed=2)
@@ -65,10 +65,10 @@ class Itinerary:
     def _sky(self, square: Floats) -> Frames:
         game = self._game
         yield from self._wait(2.5)
-        game.intent = Intent(yaw_rad=self._view.way_to_go_rad() - 0.6, pitch_rad=-0.42)
+        game.intent = Intent(yaw_rad=self._view.way_to_go_rad() - 0.9, pitch_rad=-0.5)
         yield from self._wait(0.5)
         yield "plane"
-        above = square + np.array([-22, 36, 85])
+        above = square + np.array([-26, 44, 92])
         game.put(game.player, above, stance=body.PARACHUTING)
         teams = game.state.teams
         for number, player in enumerate(np.argsort(teams != teams[game.player], kind="stable")[:9]):
@@ -85,15 +85,14 @@ class Itinerary:
         game.put(game.player, self._near(square, 2, 30), *KIT)
         game.state.bodies[game.player]["armour"], game.state.bodies[game.player]["medkits"] = 100, 2
         game.aim(square + UP * 4)
-        self._gather(game.others(allies=True), square, [(-1, 25), (6, 21), (-4, 18)])
+        self._gather(game.others(allies=True), square, [(0, 24), (2, 19), (-3, 20)])
         yield from self._wait(0.6)
         yield "town"
 
-    def _interior(self, square: Floats) -> Frames:
+    def _interior(self) -> Frames:
         """Stand where the most loot is in sight, under a roof."""
         game, world = self._game, self._game.venue.world
         items = game.state.items["position"][game.state.items["kind"] > 0].astype(float)
-        items = items[np.linalg.norm(items - square, axis=1) < 90]
         items = items[~world.are_clear(items + UP, items + UP * 5)]
 
         def in_sight(feet: Floats) -> Floats:
@@ -125,8 +124,10 @@ class Itinerary:
         game.state.bodies["armour"][:] = body.ARMOUR_MAX
         yield from self._shoot_at(rivals[0], 1.1)
         yield "firefight"
-        self._gather(rivals, square, [(0, 11)])
-        yield from self._shoot_at(rivals[0], 0.5, AIM)
+        self._disperse(square)
+        game.put(game.player, self._near(square, 0, 17), *KIT)
+        self._gather(rivals, square, [(0, 5), (-5, 2), (6, 4)])
+        yield from self._shoot_at(rivals[0], 0.7, AIM)
         yield "sights"
 
         self._disperse(square)
@@ -159,8 +160,8 @@ class Itinerary:
             key=lambda area: abs(circle.gap_to(area) - circle.radius_m),
         )
         outward = unit(np.array([place.x, 0, place.z]) - centre)
-        along = np.cross(outward, UP)
-        for name, out_m, weapon in (("wall_inside", -22, "sniper"), ("wall_outside", 30, "smg")):
+        along = np.cross(UP, outward)
+        for name, out_m, weapon in (("wall_inside", -22, "sniper"), ("wall_outside", 18, "smg")):
             rim = centre + outward * circle.radius_m
             feet = game.ground(*(rim + outward * out_m)[::2])
             game.put(game.player, feet, weapon, "pistol")

@@ -1,4 +1,4 @@
-"""Runs in the engine: takes the app through `itinerary`, and draws only the frames that it keeps."""
+"""Runs in the engine: takes the app through `itinerary`, drawing only the frames that it keeps."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -35,7 +35,8 @@ def dress(view: View, colour_blind: bool) -> Floats:
     # A player keeps their own side's colours while they watch somebody else.
     own = view.player if view.player in view.standings else view.subject
     allies = (teams == teams[own]) & (teams != NOBODY)
-    jackets[allies] = palette.ally
-    if allies.sum() <= 1:
+    if allies.sum() > 1:
+        jackets[allies] = palette.ally
+    elif own == view.player:
         jackets[own] = palette.own
     return np.stack([jackets, _SKINS[players % len(_SKINS)], _TRIMS[players % len(_TRIMS)]], axis=1)

@@ -162,7 +162,7 @@ def headgear(number: int) -> Model:
 def parachute() -> Model:
     """A striped wing, on lines that meet at the hands."""
     model, radius_m, cells = Model(bones.HARNESS), 3.3, 9
-    section = ((0, -0.95), (0.26, -0.55), (0.2, 0.2), (0, 1.0), (-0.05, -0.5))
+    section = ((0.25, -1.05), (0.55, -0.6), (0.3, 0.35), (-0.6, 1.15), (0, -0.4))
     ribs = []
     for rib in range(cells + 1):
         angle = (rib / cells - 0.5) * 1.7

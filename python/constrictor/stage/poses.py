@@ -120,6 +120,8 @@ _POSTURE_OF = np.array([_DISTINCT[pair] for pair in _CHOICES]).reshape(8, 8, 3, 
 _POSTURES = np.array([[*_LEGS[legs], *_ARMS[arms], 0, 0] for legs, arms in _DISTINCT], float)
 _HOLDS = np.array([arms not in _EMPTY_HANDED for _, arms in _DISTINCT])
 
+_SIDESTEP = np.array([0.55, 1.0])
+"""Steps to the side are shorter than steps ahead."""
 _SIDES = np.array([-1.0, 1.0])
 _UPPER_M = np.array([bones.UPPER_ARM_M] * 2 + [bones.THIGH_M] * 2)
 _LOWER_M = np.array([bones.FOREARM_M] * 2 + [bones.SHIN_M] * 2)
@@ -230,7 +232,7 @@ class Poser:
         hands[..., 1] = rise * cosine - back * sine + (head_m - 0.25)[:, None]
         hands[..., 2] = rise * sine + back * cosine
         feet[:] = eased[:, 4:10].reshape(-1, 2, 3)
-        reach = eased[:, -2:] * (stride / (6 + 1.2 * speeds))[:, None]
+        reach = eased[:, -2:] * (stride / (6 + 1.2 * speeds))[:, None] * _SIDESTEP
         feet[..., ::2] += forward[:, :, None] * reach[:, None]
         feet[..., 1] += np.maximum(lift, 0) * (0.3 * pace * stride)[:, None]
         feet[..., 2] += (kick_m * beat)[:, None] * _SIDES

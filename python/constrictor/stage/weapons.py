@@ -59,11 +59,11 @@ def _iron_sights(model: Model, base_y: float, y: float, rear_z: float, front_z: 
 
 
 def _reflex_sight(model: Model, base_y: float, y: float, z: float, trim: int) -> None:
-    model.box((0, (base_y + y - 0.024) / 2, z), (0.028, y - 0.024 - base_y, 0.055), BLACK, 0.003)
-    model.hoop((0, y, z), 0.025, 0.004, 0.022, BLACK)
-    model.hoop((0, y, z - 0.014), 0.025, 0.0055, 0.007, trim)
+    model.box((0, (base_y + y - 0.024) / 2, z), (0.022, y - 0.024 - base_y, 0.045), BLACK, 0.003)
+    model.hoop((0, y, z), 0.025, 0.003, 0.016, BLACK)
+    model.hoop((0, y, z - 0.011), 0.025, 0.0055, 0.006, trim)
     model.rod((0.027, y, z), (0.038, y, z), 0.008, STEEL, 6)
-    model.rod((0, y, z - 0.011), (0, y, z - 0.01), 0.0011, BEAD)
+    model.rod((0, y, z - 0.011), (0, y, z - 0.01), 0.0014, BEAD)
 
 
 def _rail(model: Model, y: float, back_z: float, teeth: int) -> None:
@@ -105,10 +105,10 @@ def _smg() -> Weapon:
     for vent in range(3):
         frame.box((0, 0.08, -0.17 - vent * 0.028), (0.056, 0.026, 0.012), BLACK)
     _rail(frame, 0.115, -0.08, 7)
-    _reflex_sight(frame, 0.11, 0.152, -0.02, TEAL)
+    _reflex_sight(frame, 0.11, 0.16, -0.02, TEAL)
     magazine.plate([(-0.11, 0), (-0.15, 0), (-0.16, -0.16), (-0.12, -0.16)], 0.028, STEEL, 0.004)
     magazine.box((0, -0.16, -0.14), (0.034, 0.016, 0.05), WHITE)
-    hold, eye = (0, 0.03, -0.235), (0, 0.152, 0.2)
+    hold, eye = (0, 0.03, -0.235), (0, 0.16, 0.2)
     return Weapon(frame, magazine, (0, 0.078, -0.42), hold, eye, (0.2, 1, 0.75))
 
 
@@ -132,11 +132,14 @@ def _rifle() -> Weapon:
     for vent in range(4):
         frame.box((0, 0.092, -0.255 - vent * 0.045), (0.062, 0.014, 0.028), BLACK)
     _rail(frame, 0.12, -0.09, 15)
-    _reflex_sight(frame, 0.114, 0.16, -0.03, ORANGE)
+    frame.box((0, 0.112, 0.045), (0.07, 0.01, 0.012), STEEL, 0.003)
+    frame.box((0, 0.1165, 0.02), (0.012, 0.002, 0.04), ORANGE)
+    frame.rod((0, 0.08, 0.055), (0, 0.08, 0.075), 0.023, STEEL)
+    _reflex_sight(frame, 0.114, 0.168, -0.03, ORANGE)
     magazine.plate([(-0.108, 0.01), (-0.175, 0.01), (-0.185, -0.06), (-0.118, -0.07)], 0.032, SAND)
     curve = [(-0.118, -0.07), (-0.185, -0.06), (-0.212, -0.125), (-0.15, -0.148)]
     magazine.plate(curve, 0.032, ORANGE)
-    hold, eye = (0, 0.035, -0.33), (0, 0.16, 0.18)
+    hold, eye = (0, 0.035, -0.33), (0, 0.168, 0.19)
     return Weapon(frame, magazine, (0, 0.082, -0.63), hold, eye, (0.3, 0.65, 1))
 
 
