@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from constrictor.client.handshake import Identity
 from constrictor.command_line import Address
@@ -15,6 +16,7 @@ from scripts.interface.menus.menus import Menus
 from scripts.interface.preferences import Preferences
 from scripts.log_file import LogFile
 from scripts.process import fail, on_stop_signal
+from scripts.replay.viewer import Viewer
 
 
 @exposed
@@ -25,6 +27,7 @@ class App(Node):
         self.client = self.get_node_as("Client", Client)
         self.menus = self.get_node_as("%Menus", Menus)
         self.screen = self.get_node_as("MatchScreen", MatchScreen)
+        self.viewer = self.get_node_as("Viewer", Viewer)
         self.preferences = self.get_node_as("Preferences", Preferences)
         self._server: LocalServer | None = None
         self._visit: Visit | None = None
@@ -38,6 +41,9 @@ class App(Node):
         self.preferences.start(frame_cap=self.options.fps if is_joining else None)
         if is_joining:
             self._join_as_told()
+        elif self.options.command == "replay":
+            self._must_get_in = True
+            self.watch(self.options.file)
 
     def _connect_parts(self) -> None:
         client, menus, screen = self.client, self.menus, self.screen
@@ -55,6 +61,11 @@ class App(Node):
         menus.visibility_changed.connect(lambda: screen.set_covered(menus.visible))
         screen.menu_requested.connect(menus.pause)
         self.preferences.failed.connect(self._report)
+        self.viewer.attach(client.world, screen.stage, self.preferences)
+        self.viewer.began.connect(self._began_watching)
+        self.viewer.failed.connect(self._could_not_watch)
+        self.viewer.close_chosen.connect(self._stop_watching)
+        menus.replays_page.chosen.connect(lambda path: self.watch(Path(path)))
 
     def host(self, plan: HostPlan) -> None:
         """Start a server of the player's own, and join it once it listens."""
@@ -70,9 +81,14 @@ class App(Node):
         identity = Identity(self.preferences.player_name, party, password)
         self._begin(Visit(address, identity, self.screen.controls.helm, drawn=True))
 
+    def watch(self, recording: Path) -> None:
+        self.menus.begin_loading("")
+        self.viewer.open(recording)
+
     def leave(self) -> None:
         """Leave the match, or give up on the way to one."""
         self._visit, self._must_get_in = None, False
+        self.viewer.close()
         self.client.leave()
         self._stop_server()
         self.menus.come_back()
@@ -141,6 +157,20 @@ class App(Node):
             fail(self, reason)
         elif visit is not None:  # Else it was the player's own doing.
             self._fall_back("Disconnected" if was_playing else "Could not join", reason)
+
+    def _began_watching(self) -> None:
+        self._must_get_in = False
+        self.menus.enter_match("")
+
+    def _could_not_watch(self, reason: str) -> None:
+        if self._must_get_in:
+            fail(self, reason, 2)
+        else:
+            self._fall_back("Could not play the recording", reason)
+
+    def _stop_watching(self) -> None:
+        self.leave()
+        self.menus.open("Replays")
 
     def _fall_back(self, title: str, reason: str) -> None:
         self._stop_server()

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
 from godot import IP
+from scripts.replay import library
 from scripts.spawning import game_command
 
 STOP_WAIT_S = 5.0
@@ -36,7 +37,7 @@ class LocalServer:
         rules = Path(self._folder.name, "rules.toml")
         rules.write_text(plan.rules_toml(), encoding="utf-8")
         self._process = subprocess.Popen(
-            game_command(*plan.arguments(), "--config", str(rules)),
+            game_command(*plan.arguments(), "--config", str(rules), *library.record_arguments()),
             env={**os.environ, "CONSTRICTOR_PASSWORD": plan.password},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -44,6 +45,7 @@ class LocalServer:
             encoding="utf-8",
             errors="replace",
         )
+        self._recordings = library.folder()
         self._deadline = threading.Timer(STOP_WAIT_S, self._process.kill)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -88,6 +90,8 @@ class LocalServer:
                 elif self.address is None and (listening := _LISTENING.fullmatch(line)):
                     self._folder.cleanup()
                     self.address = Address("127.0.0.1", int(listening[1]))
+                elif line.startswith("Recording to "):
+                    library.forget_old(self._recordings)
         code = self._process.wait()
         self._folder.cleanup()
         ending = f"ended unexpectedly, with code {code}" if code else "was stopped"

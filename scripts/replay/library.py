@@ -1,6 +1,7 @@
 """The folder in which the matches of Play and Host are kept."""
 
 import re
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -34,9 +35,23 @@ def newest_first(place: Path) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
+def is_automatic(path: Path) -> bool:
+    """Tell whether a file still has the name that it was given."""
+    return bool(_AUTOMATIC.fullmatch(path.name))
+
+
+def record_arguments() -> list[str]:
+    """Return what has a server record to the folder. One that cannot be written stops no game."""
+    with suppress(OSError):
+        folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder()).close()
+        return ["--record", str(folder())]
+    return []
+
+
 def forget_old(place: Path) -> None:
-    """Only files that still have the name they were given: renaming one keeps it."""
-    for path in [path for path in newest_first(place) if _AUTOMATIC.fullmatch(path.name)][KEPT:]:
+    """Renaming a recording keeps it."""
+    for path in list(filter(is_automatic, newest_first(place)))[KEPT:]:
         with suppress(OSError):
             path.unlink()
 

@@ -163,7 +163,7 @@ def _banner_of_the_dead(view: View, last_death: str) -> Banner:
         what = "Back" if contest_of(view) else "Second life"
         return Banner(f"{what} in {_whole_seconds(view.returns_us - view.now_us)}", last_death)
     if view.player is None:
-        return Banner(watching)
+        return Banner()  # A replay names its subject elsewhere.
     own = view.standings.get(view.player)
     if own and own.placement:
         placed = f"You placed {ordinal(own.placement)}"

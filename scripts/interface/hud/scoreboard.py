@@ -59,7 +59,9 @@ class Scoreboard(Control):
             self._head(view, style)
             self._list(view, style)
         wait = clock_text(self._next_us - view.now_us)
-        self._footer.text = f"Next match in {wait}" if self.is_final else ""
+        self._footer.text = (
+            f"Next match in {wait}" if self.is_final and view.player is not None else ""
+        )
 
     def _outdate(self) -> None:
         self._is_stale = True

@@ -1,20 +1,11 @@
 """Every menu, as a stack of pages of which the top one shows. It only reports what was chosen."""
 
-from godot import (
-    BaseButton,
-    Button,
-    Control,
-    InputEvent,
-    Label,
-    LineEdit,
-    Slider,
-    exposed,
-    signal,
-)
+from godot import BaseButton, Button, Control, InputEvent, Label, exposed, signal
 from scripts.interface.menus.host_page import HostPage
 from scripts.interface.menus.join_page import JoinPage
 from scripts.interface.menus.settings_page import SettingsPage
 from scripts.interface.preferences import Preferences
+from scripts.replay.replays_page import ReplaysPage
 
 
 @exposed
@@ -27,6 +18,7 @@ class Menus(Control):
     def attach(self, preferences: Preferences) -> None:
         self.host_page = self.get_node_as("Pages/Host", HostPage)
         self.join_page = self.get_node_as("Pages/Join", JoinPage)
+        self.replays_page = self.get_node_as("Pages/Replays", ReplaysPage)
         self.join_page.attach(preferences)
         self.get_node_as("Pages/Settings", SettingsPage).attach(preferences)
         self._stack, self._in_match = ["Title"], False
@@ -94,11 +86,12 @@ class Menus(Control):
         for page in ("Title", "Pause"):
             self._button(page, "Settings").pressed.connect(lambda: self.open("Settings"))
             self._button(page, "Quit").pressed.connect(self.quit_chosen.emit)
-        for page in ("Host", "Join", "Settings", "Loading", "Notice", "Pause"):
+        for page in ("Host", "Join", "Replays", "Settings", "Loading", "Notice", "Pause"):
             self._button(page, "Back").pressed.connect(self.back)
         self._button("Title", "Play").pressed.connect(self.play_chosen.emit)
         self._button("Title", "Host").pressed.connect(lambda: self.open("Host"))
         self._button("Title", "Join").pressed.connect(lambda: self.open("Join"))
+        self._button("Title", "Replays").pressed.connect(lambda: self.open("Replays"))
         self._button("Pause", "Leave").pressed.connect(self.leave_chosen.emit)
         for button in self.find_children("*", "BaseButton", True, False):
             assert isinstance(button, BaseButton)
@@ -117,11 +110,9 @@ class Menus(Control):
 
     def _give_focus(self, page: Control) -> None:
         """Something always has it, or a gamepad would have nowhere to start from."""
-        choices = [self._focus_of.pop(self.page, None), *page.find_children("*", "Control")]
-        for choice in choices:
-            if isinstance(choice, Button | LineEdit | Slider) and choice.is_visible_in_tree():
-                choice.grab_focus()
-                return
+        former = self._focus_of.pop(self.page, None)
+        choice = former if former and former.is_visible_in_tree() else page.find_next_valid_focus()
+        choice.grab_focus()
 
     def _button(self, page: str, name: str) -> Button:
         return self.get_node_as(f"Pages/{page}/%{name}", Button)

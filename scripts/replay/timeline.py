@@ -1,0 +1,91 @@
+"""A match from end to end: a tick for each kill, a band for each zone, and a handle to drag."""
+
+import numpy as np
+
+from constrictor.arrays import Floats, Ints
+from constrictor.interface.palette import Colours
+from constrictor.replay.projector import Projector
+from godot import (
+    HORIZONTAL_ALIGNMENT_LEFT,
+    MOUSE_BUTTON_LEFT,
+    Color,
+    Control,
+    InputEvent,
+    InputEventMouse,
+    InputEventMouseButton,
+    PackedVector2Array,
+    Rect2,
+    Vector2,
+    exposed,
+    signal,
+)
+
+_TRACK_TOP, _TRACK_HEIGHT = 14.0, 14.0
+_TRACK = Color(1, 1, 1, 0.14)
+_BANDS_MAX = 64
+
+
+@exposed
+class Timeline(Control):
+    sought = signal("time_us")
+
+    is_held = False
+    _projector: Projector | None = None
+
+    def begin(self, projector: Projector, colours: Colours) -> None:
+        self._projector, self._colours, self._subject = projector, colours, -1
+        self._handle, self.is_held = self.get_node_as("Handle", Control), False
+
+    def present(self, projector: Projector) -> None:
+        self._handle.position = Vector2(float(self._x(projector, projector.now_us)) - 1.5, 0)
+        if self._subject != projector.view.subject:
+            self._subject = projector.view.subject
+            self.queue_redraw()
+
+    def _gui_input(self, event: InputEvent) -> None:
+        if isinstance(event, InputEventMouseButton) and event.button_index == MOUSE_BUTTON_LEFT:
+            self.is_held = event.is_pressed()
+        if self.is_held and isinstance(event, InputEventMouse) and (projector := self._projector):
+            share = event.position.x / self.size.x
+            self.sought.emit(projector.start_us + round(share * _length_us(projector)))
+
+    def _draw(self) -> None:
+        if (projector := self._projector) is None:
+            return
+        recording, deaths, colours = projector.recording, projector.deaths, self._colours
+        self.draw_rect(Rect2(0, _TRACK_TOP, self.size.x, _TRACK_HEIGHT), _TRACK)
+        for table, word, colour in (
+            ("zones", "Zone", colours.zone),
+            ("hills", "Hill", colours.hill),
+        ):
+            for number, row in enumerate(recording.story[table][:_BANDS_MAX], start=1):
+                times_us = np.array([row["start_us"], row["start_us"] + row["duration_us"]])
+                left, right = self._x(projector, times_us).tolist()
+                self._draw_band(left, right, word, number, Color(*colour, 0.6))
+        times_us = recording.time_us(deaths["tick"])
+        self._draw_ticks(self._x(projector, times_us), 5, Color(*colours.enemy))
+        own = self._x(projector, times_us[deaths["by"] == self._subject])
+        self._draw_ticks(own, 0, Color(*colours.own))
+
+    def _draw_band(self, left: float, right: float, word: str, number: int, colour: Color) -> None:
+        """The time for which a zone shrinks, or a hill is open."""
+        width = right - left - 1
+        self.draw_rect(Rect2(left, _TRACK_TOP, max(width, 1), _TRACK_HEIGHT), colour)
+        if width > 12:
+            text = f"{word} {number}" if width > 48 else str(number)
+            font, place = self.get_theme_default_font(), Vector2(left + 3, _TRACK_TOP + 11)
+            self.draw_string(font, place, text, HORIZONTAL_ALIGNMENT_LEFT, -1, 11)
+
+    def _draw_ticks(self, places: Floats, top: float, colour: Color) -> None:
+        if len(columns := np.unique(places.round())):
+            ends = [(x, y) for x in columns.tolist() for y in (top, _TRACK_TOP - 2)]
+            self.draw_multiline(PackedVector2Array(np.array(ends)), colour, 2)
+
+    def _x(self, projector: Projector, time_us: Ints | int) -> Floats:
+        share = (np.asarray(time_us) - projector.start_us) / _length_us(projector)
+        places: Floats = np.clip(share, 0, 1) * self.size.x
+        return places
+
+
+def _length_us(projector: Projector) -> int:
+    return max(projector.end_us - projector.start_us, 1)
