@@ -7,7 +7,7 @@ from pathlib import Path
 from constrictor.client.handshake import Identity
 from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
-from godot import Node, exposed
+from godot import DisplayServer, Node, exposed
 from scripts.client.client import Client, Visit
 from scripts.client.join_options import visit_from
 from scripts.interface.local_server import LocalServer
@@ -35,6 +35,7 @@ class App(Node):
         self._quitting = self._must_get_in = False
         on_stop_signal(self.quit)
         self.get_tree().auto_accept_quit = False
+        DisplayServer.window_set_title(self.get_window().title)  # Without the engine's "(DEBUG)".
         self.get_window().close_requested.connect(self.quit)
         self._connect_parts()
         is_joining = self.options.command == "join"

@@ -29,6 +29,8 @@ CATEGORY = "Python"
 OWN_FOLDER = "res://addons/python_export/"
 START_SCRIPT = "python/start_script"
 TRIAL_ARGUMENTS = "python/trial_arguments"
+PACK_SUFFIXES = (".pck", ".zip")
+"""Only a pack is wanted. For a zipped build, the editor names an executable in its own folder."""
 ARCHITECTURE = {"aarch64": "arm64"}.get(this_computer.machine(), this_computer.machine())
 
 
@@ -49,12 +51,15 @@ class PythonExporter(EditorExportPlugin):
 
     def _get_export_options_overrides(self, platform: EditorExportPlatform) -> dict[Any, Any]:
         """Settings that depend on the computer, so that export_presets.cfg need not."""
-        if platform.get_os_name() != "Linux" or sys.platform != "linux":
+        if not _can_carry_to(platform):
             return {}
         overrides = {"binary_format/architecture": ARCHITECTURE}
-        for kind in ("debug", "release"):
+        # The release template fails to disconnect some signals (godot#89657), and logs errors for
+        # every control that leaves a container. A server has none, and wants the speed.
+        is_server = self.get_export_preset().is_dedicated_server()
+        for kind, name in (("debug", "debug"), ("release", "release" if is_server else "debug")):
             # Debian installs the templates beside the editor, where the editor does not look.
-            template = Path(OS.get_executable_path()).with_name(f"godot-template-{kind}")
+            template = Path(OS.get_executable_path()).with_name(f"godot-template-{name}")
             if template.is_file() and not self.get_option(f"custom_template/{kind}"):
                 overrides[f"custom_template/{kind}"] = str(template)
         return overrides
@@ -62,7 +67,7 @@ class PythonExporter(EditorExportPlugin):
     def _export_begin(self, features: list[str], is_debug: bool, path: str, flags: int) -> None:
         self._path = _file(path)
         self._packed: dict[str, str] = {}
-        if self._path.suffix not in (".pck", ".zip"):
+        if self._path.suffix not in PACK_SUFFIXES:
             self._path.parent.mkdir(parents=True, exist_ok=True)
 
     def _export_file(self, path: str, type: str, features: list[str]) -> None:
@@ -86,11 +91,13 @@ class PythonExporter(EditorExportPlugin):
                 raise
 
     def _complete(self, platform: EditorExportPlatform) -> None:
-        if self._path.suffix == ".pck" or not self._packed:
-            self._check()  # Only a pack was asked for, or the editor has given up already.
-            return
-        if platform.get_os_name() != "Linux" or sys.platform != "linux":
+        if not self._packed:
+            return  # The editor gave up before it packed anything, and says why itself.
+        if self._path.suffix != ".pck" and not _can_carry_to(platform):
             raise ExportError("Python can be carried only from Linux to Linux. Do not ship this.")
+        if self._path.suffix in PACK_SUFFIXES:
+            self._check()
+            return
         build = Build.around(self._path, ARCHITECTURE)
         try:
             build.claim()
@@ -114,8 +121,6 @@ class PythonExporter(EditorExportPlugin):
             platform.add_message(platform.EXPORT_MESSAGE_WARNING, CATEGORY, message)
 
     def _check(self) -> None:
-        if not self._packed:
-            return
         scripts = [_file(path) for path in self._packed if path.endswith(".py")]
         scripts += [path for folder in _unpacked_search_folders() for path in folder.rglob("*.py")]
         faults = script_checks.find_faults(scripts, [*_search_folders(), _file("res://")])
@@ -128,6 +133,10 @@ class PythonExporter(EditorExportPlugin):
                 ]
         if faults:
             raise ExportError("\n".join(faults))
+
+
+def _can_carry_to(platform: EditorExportPlatform) -> bool:
+    return platform.get_os_name() == "Linux" and sys.platform == "linux"
 
 
 def _file(path: str) -> Path:
