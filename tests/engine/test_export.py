@@ -1,0 +1,197 @@
+"""Exports made by the real editor: the sound ones play anywhere, and the rest fail loudly."""
+
+import json
+import re
+import shutil
+import sys
+import tarfile
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from constrictor.stage.sounds import RECIPES
+from constrictor_launcher import cache, engine, exporting
+from constrictor_launcher.steps import SetupError
+from support.builds import BUILDS_THERE, BareComputer, shared_export
+from support.processes import ROOT, Game, run_game
+
+COMPRESSED_BYTES_MAX = 120 * 10**6
+SMALL_PRESETS = """
+[preset.0]
+name="Game"
+platform="Linux"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter="left_out.py"
+[preset.0.options]
+binary_format/embed_pck=false
+"""
+SMALL_PROJECT = """
+config_version=5
+[editor_plugins]
+enabled=PackedStringArray("res://addons/python_export/plugin.cfg")
+[python]
+search_paths=PackedStringArray("res://library")
+"""
+
+
+def events(log: Path) -> dict[str, dict]:
+    return {event["event"]: event for event in map(json.loads, log.read_text().splitlines())}
+
+
+def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_factory, subtests):
+    """One test, so that no other worker sits waiting for the export."""
+    builds = shared_export(tmp_path_factory)
+    computer = BareComputer(tmp_path / "computer", builds)
+    for check in (hides_everything, play_a_match, answer_commands, list_what_source_does):
+        with subtests.test(check.__name__):
+            check(computer)
+    for check in (carry_every_notice, are_small_enough, start_through_a_link):
+        with subtests.test(check.__name__):
+            check(builds, tmp_path)
+
+
+def hides_everything(computer):
+    places = [
+        sys.executable,
+        sys.base_prefix + "/bin",
+        engine.find().executable,
+        ROOT,
+        cache.folder(),
+    ]
+    look = 'for path; do [ -e "$path" ] && echo "$path"; done; echo >"$0/x"; echo /bin/*'
+    seen = run_game(look, BUILDS_THERE, *places, program=computer.shell())
+    refusal, *rest = seen.output.splitlines()
+    assert "Read-only file system" in refusal and rest == ["/bin/sh"]
+
+
+def play_a_match(computer):
+    shutil.copy(ROOT / "rules/quick.toml", computer.home)
+    where = ("--bind", "127.0.0.1", "--port", 0, "--map", "arena", "--config", "quick.toml")
+    match = ("--bots", 3, "--matches", 1, "--password", "adder", "--log", "server.jsonl")
+    with Game("server", *where, *match, program=computer.program("server")) as server:
+        address = server.wait_for_output(r"Listening on (\S+)")[1]
+        player = ("--headless", "--autopilot", "--password", "adder", "--log", "client.jsonl")
+        client = run_game("join", address, *player, program=computer.program("game"))
+        assert (server.wait(), client.wait()) == (0, 0), client.output
+    served, seen = (events(computer.home / f"{side}.jsonl") for side in ("server", "client"))
+    assert "death" in served and seen["match_end"]["winners"] == served["match_end"]["winners"]
+    assert not list(computer.home.rglob("*.bake")), "the bakes were not shipped"
+
+
+def answer_commands(computer):
+    for build, arguments, code, said in (
+        ("game", ["--help"], 0, "run a dedicated server"),
+        ("game", ["server", "--port", "x"], 2, "not a whole number"),
+        ("game", ["join", "127.0.0.1"], 1, "no display"),
+        ("game", ["rules", "--config", "absent.toml"], 2, "/home/a player/absent.toml"),
+        ("server", [], 2, "this is the server build"),
+    ):
+        answer = run_game(*arguments, program=computer.program(build))
+        assert (answer.wait(), said in answer.output) == (code, True), answer.output
+
+
+def list_what_source_does(computer):
+    """Exports rename resources, so a listing of a folder can come out differently."""
+    built = {"program": computer.program("game")}
+    weapons = [tomllib.loads(run_game("rules", **how).output)["weapons"] for how in ({}, built)]
+    assert weapons[0] and weapons[0] == weapons[1]
+    listing = "from constrictor.stage import sounds; print(*sounds.RECIPES)"
+    assert run_game("-c", listing, program=computer.python("game")).output.split() == [*RECIPES]
+    refusal = run_game("bake", "--map", "absent", **built).output
+    maps = re.search(r"Known maps: (.*)", refusal)[1].split(", ")
+    assert maps == sorted(path.stem for path in ROOT.glob("scenes/maps/*.tscn"))
+    assert run_game("bake", **built).wait() == 0
+    assert not list(computer.home.rglob("*.bake")), "a map is not the one that was baked"
+
+
+def carry_every_notice(builds, tmp_path):
+    pins = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for build in builds.iterdir():
+        index = (build / "licences/README.txt").read_text().split("\n\n")[-1]
+        places = {
+            re.split(r"[ ,]", what)[0].lower().replace("_", "-"): build / "licences" / place
+            for what, place in (line.rsplit(": ", 1) for line in index.splitlines())
+        }
+        libraries = [*build.glob("runtime/system/*.so*"), *build.glob("runtime/libraries/lib*")]
+        carried = {path.name for path in libraries if not path.name.startswith("libpython")}
+        carried |= {"godot", "python", "this", *(pin.partition("==")[0] for pin in pins)}
+        assert {name.lower().replace("_", "-") for name in carried} == set(places)
+        assert [place for place in places.values() if not place.exists()] == []
+
+
+def are_small_enough(builds, tmp_path):
+    """At level 4, which is quicker than gzip's usual 6 and makes a larger archive."""
+    with tarfile.open(tmp_path / "game.tar.gz", "w:gz", compresslevel=4) as archive:
+        archive.add(builds / "game", "game")
+    assert (tmp_path / "game.tar.gz").stat().st_size < COMPRESSED_BYTES_MAX
+
+
+def start_through_a_link(builds, tmp_path):
+    (tmp_path / "link").symlink_to(builds / "server/constrictor")
+    unhelpful = {"PYTHONHOME": "/absent", "PYTHONPATH": "/absent", "LC_ALL": "C"}
+    assert run_game("rules", program=["./link"], cwd=tmp_path, env=unhelpful).wait() == 0
+
+
+@pytest.fixture
+def project(tmp_path):
+    """The least that can be exported, since the game's own export takes much longer."""
+    folder = tmp_path / "project"
+    for addon in ("addons/python", "addons/python_export"):
+        shutil.copytree(ROOT / addon, folder / addon, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, text in {
+        "project.godot": SMALL_PROJECT,
+        "export_presets.cfg": SMALL_PRESETS,
+        ".godot/extension_list.cfg": "res://addons/python/python.gdextension\n",
+        "library/.gdignore": "",
+    }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
+    (project / "library/unparsable.py").write_text("x = 1\ndef (\n")
+    (project / "lazy.py").write_text("def late():\n    import absent, tkinter, left_out, numpy\n")
+    (project / "left_out.py").touch()
+    (project / "level.tscn").write_text(
+        '[gd_scene format=3]\n[ext_resource type="Script" path="res://left_out.py" id="1"]\n'
+        '[node name="Level" type="Node"]\nscript = ExtResource("1")\n'
+    )
+    arguments = ("--headless", "--path", project, "--export-release", "Game", "out/game.x86_64")
+    export = run_game("godot", "--", *arguments, expected_errors=["Python: ", "with warnings"])
+    assert export.wait() == 1
+    assert sorted(re.findall(r"ERROR: Python: (.*?)(?:,|: |$)", export.output, re.M)) == [
+        "res://lazy.py:2 imports absent",
+        "res://lazy.py:2 imports left_out",
+        "res://lazy.py:2 imports tkinter",
+        "res://level.tscn uses res://left_out.py",
+        "res://library/unparsable.py:2 does not compile",
+    ]
+    assert list((project / "out").iterdir()) == []
+
+
+def test_a_missing_template_is_named_and_an_earlier_export_is_kept(project, tmp_path, monkeypatch):
+    godot = engine.find()
+    alone = replace(godot, executable=Path(shutil.copy(godot.executable, tmp_path)))
+    earlier = tmp_path / "out/game" / exporting.MARKER
+    earlier.parent.mkdir(parents=True)
+    earlier.touch()
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setattr("constrictor_launcher.project.prepare", lambda root: alone)
+    with pytest.raises(SetupError, match=r"(?s)No export template.*Manage Export Templates"):
+        exporting.export(project, tmp_path / "out")
+    assert [path for path in (tmp_path / "out").rglob("*") if path.is_file()] == [earlier]
+
+
+def test_a_folder_that_is_not_an_export_is_left_alone(tmp_path):
+    (tmp_path / "server").mkdir()
+    (tmp_path / "server/constrictor").write_text("mine")
+    export = run_game("export", "--out", ".", cwd=tmp_path)
+    assert export.wait() == 1
+    assert f"{tmp_path}/server is not an earlier export" in export.output
+    assert [path.name for path in tmp_path.rglob("*")] == ["server", "constrictor"]
+    assert (tmp_path / "server/constrictor").read_text() == "mine"
