@@ -31,6 +31,8 @@ def export(root: Path, out: Path) -> None:
     except OSError as error:
         raise SetupError(f"cannot write to {out}: {error.strerror}.") from error
     with scratch, cache.locked(root / ".godot/export.lock"):
+        # The editor reuses a converted scene even after the id of a file that it uses has changed.
+        shutil.rmtree(root / ".godot/exported", ignore_errors=True)
         for name, preset in PRESETS.items():
             with step(f"building the {name}", heading="Export"):
                 _run_editor(root, godot, preset, Path(scratch.name, name, EXECUTABLE))
