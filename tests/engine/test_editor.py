@@ -16,9 +16,11 @@ CHECKS = [
 ]
 PROVOKED = [
     "^SCRIPT ERROR",
+    "^Traceback",
     # The engine's complaint as it drops a broken script's array of nodes, which is then restored.
     "^ERROR: Failed to get property 'friends'",
 ]
+PROVOKED_CAUSES = {"SyntaxError", "SystemExit", "ModuleNotFoundError", "LookupError"}
 IGNORED = ("benchmarks", "tools")
 NOT_SOURCE = ("__pycache__", ".*", "bin", "build", "dist", "tests")
 
@@ -56,7 +58,7 @@ def test_the_checks_inside_the_editor_pass(tmp_path, subtests):
         with subtests.test(name):
             assert not failure, failure
     causes = re.findall(r"^(?:SCRIPT ERROR: )?(\w+(?:Error|Exit)): ", editor.output, re.MULTILINE)
-    assert set(causes) == {"SyntaxError", "SystemExit", "ModuleNotFoundError"}, editor.output
+    assert set(causes) == PROVOKED_CAUSES, editor.output
 
 
 def test_saving_every_scene_again_changes_nothing(tmp_path):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from godot import CodeEdit, EditorInterface, Object, ResourceSaver, Timer
+from godot import OK, CodeEdit, EditorInterface, Object, ResourceSaver, Timer
 from godot_bridge import script_resource, templates
 from godot_bridge.highlighter import PythonHighlighter
 
@@ -41,4 +41,5 @@ def settle_new_method(method: str) -> None:
     if source != code.text:
         code.text = resource.source_code = source
         code.set_caret_line(source.count("\n", 0, source.find(method)) + 1)
-        ResourceSaver.save(resource)
+        if ResourceSaver.save(resource) == OK:
+            code.tag_saved_version()

@@ -15,6 +15,7 @@ from typing import Any
 
 import _godot
 from godot import (
+    PROPERTY_USAGE_CATEGORY,
     PROPERTY_USAGE_SCRIPT_VARIABLE,
     PROPERTY_USAGE_STORAGE,
     TYPE_FLOAT,
@@ -25,6 +26,7 @@ from godot import (
     PackedScene,
     ResourceLoader,
     SceneState,
+    Script,
     StringName,
     instance_from_id,
 )
@@ -40,14 +42,19 @@ class Placeholders:
     def __init__(self) -> None:
         self.signals_in_scenes: set[str] = set()
         self._owner_ids: dict[int, int] = {}  # By the placeholder's address.
+        self._heading: dict[str, Any] = {}
 
     def create(
-        self, language: Object, script: Object, owner: Object, description: ScriptClass | None
+        self, language: Object, script: Script, owner: Object, description: ScriptClass | None
     ) -> int:
         address = _godot.create_placeholder(language, script, owner)
         self._owner_ids[address] = owner.get_instance_id()
+        path = script.resource_path  # The inspector puts the file's name above its exports.
+        row = (path.rpartition("/")[2], 0, "", 0, path, PROPERTY_USAGE_CATEGORY)
+        self._heading = dict(zip(PROPERTY_KEYS, row, strict=True))
         if description:
-            _godot.update_placeholder(address, description.property_infos(), _defaults(description))
+            infos = [self._heading, *description.property_infos()]
+            _godot.update_placeholder(address, infos, _defaults(description))
         return address
 
     def erase(self, address: int) -> None:
@@ -65,7 +72,7 @@ class Placeholders:
                 # The engine resets a value of another type, even the 3 in `speed = 3`.
                 held = ((name, owner.get(name)) for name in reals)
                 widened = {StringName(name): float(n) for name, n in held if type(n) is int}
-                _godot.update_placeholder(address, infos, defaults | widened)
+                _godot.update_placeholder(address, [self._heading, *infos], defaults | widened)
 
     def rescue_when_placed(self, address: int, owner: Object) -> None:
         """For a broken script. Only in the tree does a node know which scenes it came from."""
@@ -89,7 +96,7 @@ class Placeholders:
         if lost:
             usage = PROPERTY_USAGE_STORAGE | PROPERTY_USAGE_SCRIPT_VARIABLE
             rows = ((name, *describe_type(list[Node]), usage) for name in lost)
-            infos = script_properties(node) + [
+            infos = _script_properties(node) + [
                 dict(zip(PROPERTY_KEYS, row, strict=True)) for row in rows
             ]
             _godot.update_placeholder(address, infos, {})
@@ -97,7 +104,7 @@ class Placeholders:
             node.set(name, [node.get_node_or_null(path) if path else None for path in paths])
 
 
-def script_properties(owner: Object) -> list[dict[str, Any]]:
+def _script_properties(owner: Object) -> list[dict[str, Any]]:
     infos = owner.get_property_list()
     return [info for info in infos if info["usage"] & PROPERTY_USAGE_SCRIPT_VARIABLE]
 

@@ -132,6 +132,7 @@ class PythonScript(Extension):
                 if describe(type(instance)) is old:
                     instance.__class__ = new.cls
                     _godot.replace_members(instance, new.table)
+                    instance.notify_property_list_changed()
         self._update_exports()
 
     def match_instances(self) -> None:
