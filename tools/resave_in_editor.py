@@ -13,11 +13,14 @@ from godot import (
     ProjectSettings,
     ResourceLoader,
     ResourceSaver,
+    ResourceUID,
     SceneState,
     SceneTree,
     Script,
     exposed,
 )
+
+BUSES = "audio/buses/default_bus_layout"
 
 
 def losses(state: SceneState, root: Node) -> Iterator[str]:
@@ -51,6 +54,9 @@ def losses(state: SceneState, root: Node) -> Iterator[str]:
 def save(path: str) -> list[str]:
     """Return the reasons why it was not saved."""
     if path == "res://project.godot":
+        # The Audio panel turns this into an id on a timer, and as an id it is an error whenever
+        # that timer beats the first scan. Nothing but an edit to the settings would save it so.
+        ProjectSettings.set_setting(BUSES, ResourceUID.ensure_path(ProjectSettings.get(BUSES)))
         return [] if ProjectSettings.save() == OK else ["it cannot be written"]
     if not (resource := ResourceLoader.load(path)):
         return ["it does not load"]
