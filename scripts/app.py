@@ -56,6 +56,7 @@ class App(Node):
         menus.play_chosen.connect(lambda: self.host(HostPlan()))
         menus.host_page.confirmed.connect(lambda: self.host(menus.host_page.plan()))
         menus.join_page.confirmed.connect(lambda: self.join(*menus.join_page.entry()))
+        menus.again_chosen.connect(self._play_again)
         menus.leave_chosen.connect(self.leave)
         menus.quit_chosen.connect(self.quit)
         menus.sounded.connect(screen.stage.play_interface_sound)
@@ -142,13 +143,20 @@ class App(Node):
         assert self._visit is not None
         self._must_get_in = False
         print(f"Joined as player {self.client.view.player}")
+        is_alone = False
         if self._server and self._server.is_wanted:
-            note = self._server.invitation()
+            note, is_alone = self._server.invitation(), not self._server.plan.is_public
         else:
             note = f"Playing on {self._visit.address}."
             self.preferences.replace(self.preferences.settings.having_visited(self._visit.address))
         self.screen.begin(has_helm=self._visit.pilot is not None)
-        self.menus.enter_match(note)
+        self.menus.enter_match(note, can_restart=is_alone)
+
+    def _play_again(self) -> None:
+        """Spare a player who is out from watching the bots finish."""
+        assert self._server is not None
+        self.leave()
+        self.host(self._server.plan)
 
     def _left(self, reason: str, is_error: bool) -> None:
         was_playing, visit, self._visit = self.screen.is_showing, self._visit, None

@@ -9,7 +9,7 @@ from constrictor.play import body
 from constrictor.play.commands import UNITS_PER_RADIAN
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Mark, Say, WatchNext
-from godot import Engine, Node, exposed, signal
+from godot import Node, exposed, signal
 from scripts.client.client import Client
 from scripts.interface import input_map
 from scripts.interface.controls import Controls
@@ -121,8 +121,7 @@ class MatchScreen(Node):
         if session and caller and self._net_graph.traffic.is_due(local_us):
             link = session.clock.round_trip_us, session.loss
             totals = caller.bytes_received, caller.bytes_sent, session.prediction.corrections
-            sample = Sample(local_us, *link, *totals, session.clock.error_us)
-            self._net_graph.add(sample, Engine.get_frames_per_second())
+            self._net_graph.add(Sample(local_us, *link, *totals, session.clock.error_us))
 
     def _act(self, action: str) -> None:
         view, hud, preferences = self._client.view, self.hud, self._preferences

@@ -92,7 +92,7 @@ class Desk(Game):
 
     def wait_for_title(self) -> tuple[int, int]:
         """Return where Play is."""
-        return until(lambda: self.find(GOLD, (0, 0.35, 0.3, 0.7), 1000), "the title page")
+        return until(lambda: self.find(GOLD, (0, 0.3, 0.3, 0.7), 1000), "the title page")
 
     def _run(self, *words: object) -> bytes:
         command, env = [str(word) for word in words], {**os.environ, "DISPLAY": self.display}

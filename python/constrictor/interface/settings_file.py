@@ -73,7 +73,7 @@ def _read_table(path: Path) -> dict[str, Any]:
         raise ValueError(f"byte {error.start} is not text; save it as UTF-8") from None
     table = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     if (version := table.pop("version", VERSION)) != VERSION:
-        raise ValueError(f"it is version {version!r}, and this game reads version {VERSION}")
+        raise ValueError(f"it says version = {version!r}; this game reads version = {VERSION}")
     return table
 
 

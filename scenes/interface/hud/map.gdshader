@@ -62,8 +62,8 @@ void fragment() {
 	colour = mix(colour, hill_colour.rgb, 0.4 * cover(to_hill) * step(0.0, hill.z));
 	colour = stroke(colour, hill_colour.rgb, abs(to_hill) - 0.8);
 	float to_wall = rim(at, circle, metres_per_px);
-	colour = mix(colour, zone_colour.rgb * 0.8, 0.5 * cover(-to_wall));
-	colour = stroke(colour, zone_colour.rgb, abs(to_wall) - 1.2);
+	colour = mix(colour, zone_colour.rgb * 0.9, 0.38 * cover(-to_wall));
+	colour = stroke(colour, mix(zone_colour.rgb, vec3(1.0), 0.25), abs(to_wall) - 1.2);
 	colour = stroke(colour, next_zone_colour.rgb, abs(rim(at, next_circle, metres_per_px)) - 0.9);
 	colour = stroke(colour, own_colour.rgb, dashes(at, route, metres_per_px, 1.3, 14.0));
 	colour = stroke(colour, next_zone_colour.rgb, dashes(at, way, metres_per_px, 0.9, 8.0));

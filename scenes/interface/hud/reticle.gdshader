@@ -22,7 +22,7 @@ float four_arms(vec2 p, float from, float to, float half_width) {
 }
 
 vec4 over(vec4 under, vec3 colour, float distance_px, float strength) {
-	float alpha = max(cover(distance_px), 0.55 * cover(distance_px - 1.0)) * strength;
+	float alpha = max(cover(distance_px), 0.75 * cover(distance_px - 1.2)) * strength;
 	return mix(under, vec4(colour * cover(distance_px), 1.0), alpha);
 }
 
@@ -37,7 +37,7 @@ void fragment() {
 		colour = over(colour, danger_colour.rgb, max(-rise, rise - thickness), wound_strengths[wound]);
 	}
 	float start = clamp(gap, 3.0, 120.0);
-	colour = over(colour, vec3(1.0), min(four_arms(p, start, start + 8.0, 1.0), length(p) - 1.3), sights);
+	colour = over(colour, vec3(1.0), min(four_arms(p, start, start + 9.0, 1.1), length(p) - 1.6), sights);
 	vec2 slanted = vec2(p.x + p.y, p.x - p.y) * 0.7071;
 	colour = over(colour, hit_colour.rgb, four_arms(slanted, 12.0 - 4.0 * hit, 21.0 - 2.0 * hit, 1.4), hit);
 	COLOR = vec4(colour.rgb / max(colour.a, 0.001), colour.a);

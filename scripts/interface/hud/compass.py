@@ -39,8 +39,7 @@ class Compass(Control):
         font = self.get_theme_font("font", "Compass")
         for degrees in range(-90, 451, 5):
             x = self.size.x * (0.5 + degrees / self.span_deg)
-            tick = Rect2(x - 1, 0, 2, 4 if degrees % 15 else 8)
-            self.draw_rect(tick.grow(1), shadow)
+            tick = Rect2(x - 0.75, 0, 1.5, 4 if degrees % 15 else 9)
             self.draw_rect(tick, ink)
             if degrees % 15 == 0:
                 rank = "degrees" if degrees % 45 else "between" if degrees % 90 else "cardinal"

@@ -46,9 +46,8 @@ class Gear(Control):
         weapon, loaded, reserve = (int(one[f][one["slot"]]) for f in _SHOWN[-3:])
         self.get_node_as("%Weapon", Label).text = item_title(view.armoury.item_names[weapon])
         rounds, spare = self.get_node_as("%Loaded", Label), self.get_node_as("%Reserve", Label)
-        rounds.text, spare.text = (
-            ("", "") if weapon == body.FISTS else (f"{loaded}", f"/ {reserve}")
-        )
+        rounds.text, spare.text = str(loaded), f"/ {reserve}"
+        self.get_node_as("%Ammunition", Control).visible = weapon != body.FISTS
         is_low = loaded <= view.armoury.magazine[weapon] * _LOW_AMMUNITION_SHARE
         rounds.self_modulate = style.urgency(bool(is_low))
 

@@ -47,10 +47,12 @@ class Hud(Control):
         self._compass = self.get_node_as("%Compass", Compass)
         self._crosshair = self.get_node_as("%Crosshair", Crosshair)
         self._markers = self.get_node_as("%WorldMarkers", Markers)
-        self._feed = self.get_node_as("%KillFeed", KillFeed)
+        self._feed = self.get_node_as("%Status/%KillFeed", KillFeed)
         self._notices = self.get_node_as("%Notices", Notices)
         self._scoreboard = self.get_node_as("%Scoreboard", Scoreboard)
-        self._in_play = self.get_node_as("InPlay", Control)
+        self._in_play, self._left, self._map_shade = (
+            self.get_node_as(name, Control) for name in ("InPlay", "Left", "MapShade")
+        )
         self._readouts: list[Readout] = [
             *(self._notices, self._feed, self.chat, self._scoreboard),
             self.get_node_as("%Gear", Gear),
@@ -102,19 +104,23 @@ class Hud(Control):
             for part in (self._crosshair, self._feed, self.chat, self._notices, self._scoreboard):
                 part.hear(happening, view, style)
         self._scoreboard.visible = view.stage == "results" or (is_playing and self.shows_scores)
-        self._in_play.visible = is_playing
-        if not is_playing:
-            self.full_map.hide()
-        self._notices.visible = not (self._scoreboard.visible or self.full_map.visible)
+        shows_map = self.full_map.visible = self.full_map.visible and is_playing
+        self._in_play.visible, self._map_shade.visible = is_playing, shows_map
+        self._left.visible = view.stage != "results"
+        self._notices.visible = self._crosshair.visible = self._markers.visible = not (
+            self._scoreboard.visible or shows_map
+        )
+        self._compass.visible = self._minimap.visible = self._feed.visible = not shows_map
         self._take_turns(view, delta)
         if is_playing:
             yaw_rad, marks = camera.global_rotation.y, landmarks(view)
-            self._compass.present(view, yaw_rad, marks, style)
-            self._minimap.present(view, yaw_rad, marks, style)
-            self._markers.project(view, camera, marks, style)
             self._crosshair.present(view, camera, zoom, delta)
-            if self.full_map.visible:
+            if shows_map:
                 self.full_map.present(view, yaw_rad, marks, style)
+            else:
+                self._compass.present(view, yaw_rad, marks, style)
+                self._minimap.present(view, yaw_rad, marks, style)
+                self._markers.project(view, camera, marks, style)
 
     def _take_turns(self, view: View, delta: float) -> None:
         count, before = len(self._readouts), int(self._turn)

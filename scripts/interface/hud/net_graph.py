@@ -16,12 +16,12 @@ class NetGraph(PanelContainer):
     def restart(self) -> None:
         self.traffic = Traffic()
 
-    def add(self, sample: Sample, frames_per_s: float) -> None:
+    def add(self, sample: Sample) -> None:
         self.traffic.samples.append(sample)
         if self.visible:
-            figures = self.traffic.figures() | {"Frames": f"{frames_per_s:.0f} /s"}
-            self.get_node_as("%Names", Label).text = "\n".join(figures)
-            self.get_node_as("%Values", Label).text = "\n".join(figures.values())
+            for number, (name, value) in enumerate(self.traffic.figures().items(), start=1):
+                self.get_node_as(f"%Figures/Name{number}", Label).text = name
+                self.get_node_as(f"%Figures/Value{number}", Label).text = value
             self._plot.queue_redraw()
 
     def _draw_plot(self) -> None:

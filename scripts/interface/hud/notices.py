@@ -57,6 +57,8 @@ class Notices(Control):
         labels["PromptText"].text = prompt.text
         if prompt.icon:
             self._icon.texture = self.get_theme_icon(prompt.icon, "Hud")
+        labels["WayOut"].visible = bool(prompt.text) and view.is_watching and not view.returns_us
+        labels["WayOut"].text = f"{style.captions.get('menu')} opens the menu"
         task = advice.task(view)
         self._task.visible = bool(task.text) and view.stage == "playing"
         labels["TaskText"].text, self._task_bar.value = task.text, task.share

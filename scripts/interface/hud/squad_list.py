@@ -21,7 +21,7 @@ class SquadList(VBoxContainer):
             row.visible = index < len(mates)
             if index < len(mates):
                 state = _state_of(mates[index], view)
-                colour = style.colour("danger" if state in ("DOWN", "out") else "ally")
+                colour = style.urgency(True) if state in ("DOWN", "out") else style.colour("ally")
                 row.get_node_as("Line/Name", NameLabel).show_name(
                     view.name_of(mates[index]), colour
                 )

@@ -29,4 +29,4 @@ class Style:
         return self.colour("ally") if view.team_of(player) == view.team_of(own) != NOBODY else PLAIN
 
     def urgency(self, is_urgent: bool) -> Color:
-        return self.colour("danger").lerp(PLAIN, 0.25) if is_urgent else PLAIN
+        return self.colour("danger").lerp(PLAIN, 0.3) if is_urgent else PLAIN

@@ -11,6 +11,7 @@ from scripts.replay.replays_page import ReplaysPage
 @exposed
 class Menus(Control):
     play_chosen = signal()
+    again_chosen = signal()
     leave_chosen = signal()
     quit_chosen = signal()
     sounded = signal("name")
@@ -56,7 +57,8 @@ class Menus(Control):
     def show_progress(self, text: str) -> None:
         self._label("Loading", "Progress").text = text
 
-    def enter_match(self, note: str) -> None:
+    def enter_match(self, note: str, *, can_restart: bool = False) -> None:
+        self._button("Pause", "Again").visible = can_restart
         self._label("Pause", "Note").text = f"The match goes on. {note}".strip()
         self._stack, self._in_match = [page for page in self._stack if page == "Notice"], True
         self._show_top()
@@ -92,6 +94,7 @@ class Menus(Control):
         self._button("Title", "Host").pressed.connect(lambda: self.open("Host"))
         self._button("Title", "Join").pressed.connect(lambda: self.open("Join"))
         self._button("Title", "Replays").pressed.connect(lambda: self.open("Replays"))
+        self._button("Pause", "Again").pressed.connect(self.again_chosen.emit)
         self._button("Pause", "Leave").pressed.connect(self.leave_chosen.emit)
         for button in self.find_children("*", "BaseButton", True, False):
             assert isinstance(button, BaseButton)

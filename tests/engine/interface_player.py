@@ -1,0 +1,178 @@
+"""Runs in the engine, with no screen: a gamepad and a French keyboard that play the real app.
+
+Each step waits for what it should cause, so a step that fails ends the run by the time limit.
+"""
+
+import math
+import time
+
+from constrictor.play import body
+from constrictor.wire.messages import Said
+from godot import (
+    JOY_AXIS_LEFT_Y,
+    JOY_AXIS_RIGHT_X,
+    JOY_AXIS_TRIGGER_RIGHT,
+    JOY_BUTTON_A,
+    JOY_BUTTON_B,
+    JOY_BUTTON_DPAD_DOWN,
+    JOY_BUTTON_DPAD_RIGHT,
+    JOY_BUTTON_START,
+    KEY_A,
+    KEY_J,
+    KEY_Q,
+    KEY_W,
+    KEY_Z,
+    Input,
+    InputEventJoypadButton,
+    InputEventJoypadMotion,
+    InputEventKey,
+    Node,
+    exposed,
+)
+
+WAIT_S = 60
+DOWN, RIGHT = JOY_BUTTON_DPAD_DOWN, JOY_BUTTON_DPAD_RIGHT
+
+
+def send(kind, **properties):
+    event = kind()
+    for name, value in properties.items():
+        setattr(event, name, value)
+    Input.parse_input_event(event)
+
+
+def tilt(axis, value):
+    send(InputEventJoypadMotion, device=1, axis=axis, axis_value=value)
+
+
+def key(physical, printed, pressed):
+    send(InputEventKey, physical_keycode=physical, keycode=printed, pressed=pressed)
+
+
+def push(*buttons):
+    for button in buttons:
+        for pressed in (True, False):
+            send(InputEventJoypadButton, device=1, button_index=button, pressed=pressed)
+            yield
+            yield
+
+
+def until(condition):
+    deadline = time.monotonic() + WAIT_S
+    while not condition():
+        assert time.monotonic() < deadline, "that never happened"
+        yield
+
+
+@exposed
+class InterfacePlayer(Node):
+    def _ready(self):
+        self.app = self.get_node("App")
+        self.menus, self.helm = self.app.menus, self.app.screen.controls.helm
+        self.steps = self.play()
+
+    def _process(self, delta):
+        try:
+            next(self.steps)
+        except StopIteration:
+            self.set_process(False)
+        except Exception:
+            self.get_tree().quit(1)
+            raise
+
+    def play(self):
+        menus = self.notice, self.settings, self.bad_address, self.hosting
+        for step in (*menus, self.match, self.new_match):
+            yield from step()
+            print(f"Done: {step.__name__}")
+
+    def notice(self):
+        assert self.menus.page == "Notice"
+        yield from push(JOY_BUTTON_A)
+        assert self.menus.page == "Title"
+
+    def settings(self):
+        for _ in self.part("Title", "Buttons").get_children():
+            if not self.part("Title", "Settings").has_focus():
+                yield from push(DOWN)
+        yield from push(JOY_BUTTON_A)
+        assert self.menus.page == "Settings"
+        yield from push(DOWN, DOWN, RIGHT, DOWN, DOWN, JOY_BUTTON_A)
+        settings = self.app.preferences.settings
+        assert (settings.sensitivity, settings.invert_look) == (1.05, True)
+        self.part("Settings", "Tabs").current_tab = 3
+        self.part("Settings", "Bindings").get_node("Rows/jump/Key").grab_focus()
+        yield from push(JOY_BUTTON_A)
+        for pressed in (True, False):
+            key(KEY_J, KEY_J, pressed)
+        yield from push(RIGHT, JOY_BUTTON_A, JOY_BUTTON_B)
+        assert self.menus.page == "Settings", "the button that was bound also went back"
+        yield from push(JOY_BUTTON_B)
+
+    def bad_address(self):
+        self.menus.open("Join")
+        self.part("Join", "Address").text = "two words"
+        yield from self.choose("Join", "Connect")
+        assert "is not HOST" in self.part("Join", "Problem").text
+        yield from push(JOY_BUTTON_B)
+        assert self.menus.page == "Title"
+
+    def hosting(self):
+        self.menus.open("Host")
+        assert "opens UDP port 27460" in self.part("Host", "Exposure").text
+        for name, index in (("Reach", 0), ("Mode", 2)):
+            self.part("Host", name).select(index)
+            self.part("Host", name).item_selected.emit(index)
+        self.part("Host", "Bots").value = 0
+        assert not self.menus.host_page.plan().is_public
+        yield from self.choose("Host", "Start")
+        assert self.menus.page == "Loading"
+        yield from push(JOY_BUTTON_B)
+        assert self.menus.page == "Host"
+        yield from self.choose("Host", "Start")
+        yield from until(lambda: self.app.client.session)
+        yield from until(lambda: self.app.client.view.body["stance"] == body.ON_FOOT)
+
+    def match(self):
+        view, helm = self.app.client.view, self.helm
+        facing = helm.yaw_rad
+        assert math.isclose(facing, view.way_to_go_rad(), abs_tol=0.05)
+        tilt(JOY_AXIS_RIGHT_X, 1)
+        tilt(JOY_AXIS_LEFT_Y, -1)
+        tilt(JOY_AXIS_TRIGGER_RIGHT, 1)
+        start = view.position.copy()
+        yield from until(lambda: math.dist(start, view.position) > 0.5 and view.body["shots"])
+        assert helm.yaw_rad != facing
+        yield from push(JOY_BUTTON_START)
+        assert self.menus.page == "Pause"
+        yield from until(lambda: not view.body["buttons"])
+        for axis in (JOY_AXIS_RIGHT_X, JOY_AXIS_LEFT_Y, JOY_AXIS_TRIGGER_RIGHT):
+            tilt(axis, 0)
+        yield from push(JOY_BUTTON_START)
+        assert not self.menus.visible
+
+        key(KEY_W, KEY_Z, True)
+        key(KEY_A, KEY_Q, True)
+        key(KEY_J, KEY_J, True)
+        yield from until(lambda: all(map(helm.is_held, ("forward", "left", "jump"))))
+        assert not helm.is_held("ping")
+        self.get_tree().root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_OUT)
+        assert not any(map(helm.is_held, ("forward", "left", "jump")))
+
+        view.hear(Said(view.player, "[b]{0}%s\n\x1b[0m", team_only=False))
+        line = self.app.screen.hud.chat.get_node("Lines/Line1")
+        yield from until(lambda: line.text.endswith("\u2068[b]{0}%s [0m\u2069"))
+
+    def new_match(self):
+        first = self.app.client.session
+        yield from push(JOY_BUTTON_START, DOWN, DOWN, JOY_BUTTON_A)
+        assert self.menus.page == "Loading"
+        yield from until(lambda: self.app.client.session not in (first, None))
+        assert self.app.client.view.mode == "deathmatch"
+
+    def part(self, page, name):
+        return self.menus.get_node(f"Pages/{page}").find_child(name)
+
+    def choose(self, page, name):
+        self.part(page, name).grab_focus()
+        yield from push(JOY_BUTTON_A)

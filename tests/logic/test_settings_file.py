@@ -1,0 +1,140 @@
+"""Settings survive being saved, edited by hand and damaged."""
+
+import dataclasses
+import os
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from constrictor.command_line import Address
+from constrictor.interface.settings import RECENT_SERVERS_MAX, Settings
+from constrictor.interface.settings_file import FILE_BYTES_MAX, load_settings, save_settings
+
+CHANGED = Settings(
+    name='سلام "雪" \\',
+    sensitivity=2.5,
+    invert_look=True,
+    quality="low",
+    frame_cap=144,
+    recent_servers=("example.org:27460",),
+    keys={"jump": "Right Click", "aim": ""},
+    pad={"fire": "RB"},
+)
+TYPED = 'version = 1\nname = "Zoë"\nsensitivity = 2\nframe_cap = 60.0\n[keys]\njump = "J"\n'
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "settings.toml"
+
+
+def kept_aside(path):
+    return [file.read_bytes() for file in sorted(path.parent.glob("settings.damaged-*.toml"))]
+
+
+def test_what_is_saved_comes_back(tmp_path):
+    path = tmp_path / "new folder/settings.toml"
+    save_settings(path, CHANGED)
+    assert load_settings(path) == (CHANGED, "")
+    assert path.read_text("utf-8").startswith("version = 1\n")
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_no_file_is_no_problem(path):
+    assert load_settings(path) == (Settings(), "")
+    assert not path.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_is_read_however_an_editor_saved_it(path, encoding, line_end):
+    path.write_bytes(TYPED.replace("\n", line_end).encode(encoding))
+    expected = Settings(name="Zoë", sensitivity=2.0, frame_cap=60, keys={"jump": "J"})
+    assert load_settings(path) == (expected, "")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sensitivity = 1e9", "sensitivity: 1000000000.0 is out of range"),
+        ("sensitivity = nan", "sensitivity: nan is out of range"),
+        ("sensitivty = 2", "did you mean sensitivity?"),
+        ('quality = "ultra"', "quality: 'ultra' is unknown"),
+        ("vsync = 1", "must be true or false"),
+        ('recent_servers = ["a b"]', "is not HOST or HOST:PORT"),
+        ('keys.jmup = "J"', "did you mean jump?"),
+        ('pad.jump = "Z"', "pad.jump: 'Z' is not on a gamepad"),
+        ("pad = 3", "must be a table"),
+    ],
+)
+def test_one_bad_value_costs_only_itself(path, line, cause):
+    text = f'name = "Ann"\n{line}\nkeys.fire = "K"\n'
+    path.write_text(text)
+    loaded, problem = load_settings(path)
+    assert loaded == Settings(name="Ann", keys={"fire": "K"})
+    assert cause in problem
+    assert kept_aside(path) == [text.encode()]
+    assert load_settings(path) == (loaded, "")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'name = "An', "Unterminated string"),
+        (b'name = "Zo\xeb"', "save it as UTF-8"),
+        (b"\0" * 100, "line 1"),
+        (b'version = 2\nname = "Ann"', "it says version = 2"),
+        (b"#" * (FILE_BYTES_MAX + 1), "over 64 KiB"),
+        (b"a = " + b"[" * 5000, "recursion"),
+    ],
+    ids=range(6),
+)
+def test_a_damaged_file_is_kept_aside(path, data, cause):
+    path.write_bytes(data)
+    loaded, problem = load_settings(path)
+    assert loaded == Settings()
+    assert cause in problem
+    assert kept_aside(path) == [data]
+
+
+def test_a_second_damaged_file_does_not_replace_the_first(path):
+    for data in (b"first", b"other"):
+        path.write_bytes(data)
+        load_settings(path)
+    assert sorted(kept_aside(path)) == [b"first", b"other"]
+
+
+def test_a_save_that_fails_leaves_the_old_file(path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    save_settings(path, CHANGED)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        save_settings(path, Settings())
+    assert load_settings(path) == (CHANGED, "")
+    assert list(path.parent.iterdir()) == [path]
+
+
+VALUES = ["1", "-1", "inf", "true", '"x"', "[]", "[[1]]", "{}", "{a={}}", "1979-05-27", "9" * 400]
+
+
+@settings(suppress_health_check=list(HealthCheck))
+@given(
+    st.dictionaries(
+        st.sampled_from(["version", *(field.name for field in dataclasses.fields(Settings))]),
+        st.sampled_from(VALUES),
+    )
+)
+def test_no_value_under_any_key_stops_the_game(path, table):
+    path.write_text("".join(f"{key} = {value}\n" for key, value in table.items()))
+    loaded, _ = load_settings(path)
+    assert load_settings(path) == (loaded, "")
+
+
+def test_recent_servers_are_few_and_the_latest_comes_first():
+    current = Settings()
+    for port in (1, 2, 3, 4, 5, 3):
+        current = current.having_visited(Address("host", port))
+    assert current.recent_servers == ("host:3", "host:5", "host:4", "host:2")[:RECENT_SERVERS_MAX]

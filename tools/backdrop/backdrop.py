@@ -1,0 +1,58 @@
+"""Takes the menus' picture again: `python3 run.py godot -- res://tools/backdrop/backdrop.tscn`."""
+
+import sys
+
+import numpy as np
+
+from constrictor.client.others import FIGURE
+from constrictor.client.view import View
+from constrictor.geometry import Circle
+from constrictor.interface.settings import Settings
+from constrictor.match.events import point
+from constrictor.play import body
+from constrictor.play.timed import Flight, Shrink
+from constrictor.rules_file import make_rules
+from constrictor.ticks import SECOND_US
+from godot import RenderingServer, SubViewport, Transform3D, Vector3, exposed
+from scripts.maps.map_world import MapWorld
+from scripts.stage.stage import Stage
+
+PICTURE = "res://scenes/interface/menus/backdrop.webp"
+EYE, TARGET = Vector3(78, 50, 168), Vector3(-8, 30, 70)
+JUMPERS = ((4.4, -2.3, -10), (3, 1, -44), (11, -11, -40), (-3, -15, -70), (-8, 11, -85))
+"""From the camera: right, up and back. The left is where the menu stands."""
+PLANE = (14, 37, -115), (-100, 8, -70)
+ZONE = Circle(-40, 40, 330)
+
+
+@exposed
+class Backdrop(SubViewport):
+    def _ready(self) -> None:
+        self._world = self.get_node_as("World", MapWorld)
+        self._world.failed.connect(sys.exit)
+        self._world.loaded.connect(self._take)
+        self._world.load_map("island", drawn=True, navigation=False)
+
+    def _take(self) -> None:
+        stage, camera = self.get_node_as("Stage", Stage), Transform3D().translated(EYE)
+        camera = stage.free_camera = camera.looking_at(TARGET)
+        view = View(self._world.layout, "royale", make_rules(), player=None)
+        view.stage, view.now_us, view.drawn_us = "playing", 1, 1
+        view.zones = [Shrink(0, SECOND_US, 0, ZONE, ZONE, 0)]
+        origin, target = (point(np.array(tuple(camera * Vector3(*end)))) for end in PLANE)
+        view.flight = Flight(0, 60 * SECOND_US, origin, target)
+        view.figures = np.zeros(len(JUMPERS), FIGURE)
+        view.figures["player"] = np.arange(len(JUMPERS)) + 1
+        view.figures["position"] = [tuple(camera * Vector3(*place)) for place in JUMPERS]
+        view.figures["stance"], view.figures["yaw_rad"] = body.PARACHUTING, 2.9
+        stage.configure(Settings(field_of_view_deg=50))
+        stage.begin(view, self._world)
+        for _ in range(10):
+            stage.draw(view, 0, 0, 0.1)
+        self.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+        self.get_tree().process_frame.connect(self._save)
+
+    def _save(self) -> None:
+        self.get_tree().process_frame.disconnect(self._save)
+        RenderingServer.force_draw()
+        self.get_tree().quit(self.get_texture().get_image().save_webp(PICTURE, True, 0.9))
