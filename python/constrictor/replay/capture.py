@@ -16,7 +16,7 @@ from constrictor.rules_file import as_toml
 from constrictor.ticks import TICKS_PER_SECOND
 
 BLOCK_TICKS = 3 * TICKS_PER_SECOND
-SAMPLE_TICKS = 4
+SAMPLE_TICKS = 6
 SUMMARY_TICKS = 12
 
 

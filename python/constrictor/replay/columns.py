@@ -34,7 +34,7 @@ class Column(NamedTuple):
     low: int
     high: int
     step: int = 1
-    """Values are rounded to a multiple of this."""
+    """Values are rounded to a multiple of this power of two."""
 
 
 class Shape:
@@ -73,7 +73,8 @@ class _Entry:
     """Their names, between spaces."""
     orders: bytes
     """How many times each was differenced."""
-    steps: bytes
+    shifts: bytes
+    """Each one's step, as a power of two."""
 
 
 def pack_section(notes: object, tables: Tables, shapes: Mapping[str, Shape]) -> bytes:
@@ -87,8 +88,8 @@ def pack_section(notes: object, tables: Tables, shapes: Mapping[str, Shape]) -> 
             large = folded[folded >= _LARGE].astype("<u8")
             parts.append(np.minimum(folded, _LARGE).astype(np.uint8).tobytes())
             parts.append(large.view(np.uint8).reshape(-1, 8).T.tobytes())
-            steps = bytes(shape.steps.tolist())
-            entries[name] = [len(table), len(large), " ".join(shape.names), orders, steps]
+            shifts = bytes(step.bit_length() - 1 for step in shape.steps.tolist())
+            entries[name] = [len(table), len(large), " ".join(shape.names), orders, shifts]
     index = msgpack.packb([notes, entries])
     section = b"".join([_INDEX_SIZE.pack(len(index)), index, *parts])
     too_many = sum(table.nbytes // 8 for table in tables.values()) > VALUES_MAX
@@ -132,7 +133,7 @@ def _read_index(section: bytes) -> tuple[Any, dict[str, _Entry], int]:
 
 def _unpack_table(name: str, entry: _Entry, data: bytes, shape: Shape) -> Records:
     names = entry.columns.split(" ")
-    if not len(names) == len(entry.orders) == len(entry.steps) or max(entry.orders) > 2:
+    if not len(names) == len(entry.orders) == len(entry.shifts) or max(entry.orders) > 2:
         raise damaged(f"a table of {name} is misdescribed")
     folded = np.frombuffer(data, np.uint8, entry.rows * len(names)).astype(np.uint64)
     is_large = folded == _LARGE
@@ -143,11 +144,13 @@ def _unpack_table(name: str, entry: _Entry, data: bytes, shape: Shape) -> Record
     values = (folded >> 1).view(np.int64) ^ -(folded & 1).view(np.int64)
     table = np.zeros(entry.rows, shape.dtype)
     stored = values.reshape(len(names), entry.rows)
-    for column, numbers, order, step in zip(names, stored, entry.orders, entry.steps, strict=True):
+    for column, numbers, order, shift in zip(
+        names, stored, entry.orders, entry.shifts, strict=True
+    ):
         if column in shape.names:
             for _ in range(order):
                 numbers = numbers.cumsum()
-            table[column] = numbers * step
+            table[column] = numbers << shift
     grid = grid_of(table)
     if (astray := ((grid < shape.lows) | (grid > shape.highs)).any(axis=0)).any():
         raise damaged(f"{shape.names[astray.argmax()]} is out of range in a table of {name}")

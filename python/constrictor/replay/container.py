@@ -25,7 +25,7 @@ SECTION_BYTES_MAX = 8 * 1024**2
 _SIZES = struct.Struct("<4I")  # of the three sections; then the CRC-32 of all three
 _CRC = struct.Struct("<I")  # of the above, so that a damaged size does not pass for a crash
 _HEAD_BYTES = _SIZES.size + _CRC.size
-_FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 4, "dict_size": 1 << 18, "lc": 4, "pb": 0}]
+_FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 18, "lc": 0, "pb": 0}]
 
 
 class RecordingError(Exception):

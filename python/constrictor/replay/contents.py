@@ -17,6 +17,8 @@ from constrictor.schema import Within
 SLOTS = 250
 ITEM_ROWS = 4096
 TURN = 65536
+GAIN_ONE, GAIN_MAX = 65536, 128
+"""Gains and phases are stored in 65,536ths."""
 NONE = -1
 """In place of a player or a team."""
 STANCES = ("dead", "in_plane", "skydiving", "parachuting", "on_foot", "downed")
@@ -83,6 +85,7 @@ _TICK, _TIME_US = Column(-1, 2**33), Column(0, 2**52)
 _PLAYER, _PLAYER_OR_NONE = Column(0, SLOTS - 1), Column(NONE, SLOTS - 1)
 _FLAG, _BYTE, _WORD, _COUNT = Column(0, 1), Column(0, 255), Column(0, 65535), Column(0, 2**31)
 _MM, _RADIUS_MM, _HASH = Column(-(2**27), 2**27), Column(0, 2**27), Column(0, 2**32 - 1)
+_TURN = Column(-TURN, TURN)
 
 
 def _point(prefix: str = "", step: int = 1) -> dict[str, Column]:
@@ -142,8 +145,8 @@ MOTION = {
     "samples": Shape(tick=_TICK),
     "poses": Shape(
         **{"tick": _TICK, "player": _PLAYER, **_point(step=16)},
-        yaw=Column(0, TURN, 128),
-        pitch=Column(-TURN // 4, TURN // 4, 128),
+        yaw=Column(0, TURN, 256),
+        pitch=Column(-TURN // 4, TURN // 4, 256),
         stance=Column(0, len(STANCES) - 1),
         life=_BYTE,
         returns_tick=_TICK,
@@ -159,7 +162,7 @@ MOTION = {
         **{f"{what}_{slot}": _WORD for what in ("loaded", "reserve") for slot in range(3)},
     ),
     # Where the first pellet met the map. Weapon 0 is a punch.
-    "shots": Shape(tick=_TICK, player=_PLAYER, weapon=_BYTE, **_point(step=64)),
+    "shots": Shape(tick=_TICK, player=_PLAYER, weapon=_BYTE, **_point(step=128)),
     "hits": Shape(tick=_TICK, player=_PLAYER, by=_PLAYER_OR_NONE, damage=_WORD, headshot=_FLAG),
     "corpses": Shape(
         tick=_TICK,
@@ -183,10 +186,12 @@ INPUT = {
         right=Column(-128, 127),
         forward=Column(-128, 127),
         slot=_BYTE,
-        # The rewind is kept only where the player attacked, since nothing else depends on it.
-        yaw=_WORD,
-        pitch=Column(-32768, 32767),
-        rewind_us=Column(0, 10**7),
+        # An angle is the running sum, down the whole table, of counts times gain plus phase,
+        # rounded down; plus that of its rest.
+        gain=Column(0, GAIN_MAX * GAIN_ONE),
+        **dict.fromkeys(("yaw_counts", "yaw_rest", "pitch_counts", "pitch_rest"), _TURN),
+        **dict.fromkeys(("yaw_phase", "pitch_phase"), Column(0, GAIN_ONE)),
+        rewind_us=Column(0, 10**7),  # 0 unless the player attacked: nothing else depends on it.
     ),
     # Every body is hashed at every tick. These are the hashes' sums, each way, modulo 2**32.
     "tick_checks": Shape(tick=_TICK, total=_HASH, weighted=_HASH),

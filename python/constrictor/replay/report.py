@@ -147,10 +147,14 @@ class _Chart:
             x, y = self._at(place.area.x * 1000, place.area.z * 1000)
             above = min(place.area.radius_m * self._px_per_m, 40) + 4
             canvas.text(place.name, x, y - above, 14, WHITE, align=0.5, halo=NIGHT)
-        for number, (x, y, radius) in enumerate(self._circles(self._story["zones"][:32], "to_"), 1):
+        zones = self._story["zones"][:32]
+        pairs = zip(self._circles(zones, "from_"), self._circles(zones, "to_"), strict=True)
+        for number, (outer, (x, y, radius)) in enumerate(pairs, start=1):
             if radius > 24:
-                canvas.dots((x, y - radius), WHITE, 19)
-                canvas.text(str(number), x + 0.5, y - radius + 5, 13, NIGHT, align=0.5)
+                angle = math.atan2(outer[1] - y, outer[0] - x)  # Away from where the two touch.
+                x, y = x + radius * math.cos(angle), y + radius * math.sin(angle)
+                canvas.dots((x, y), WHITE, 19)
+                canvas.text(str(number), x + 0.5, y + 5, 13, NIGHT, align=0.5)
         rough_m = 160 / self._px_per_m
         unit_m = 10 ** math.floor(math.log10(rough_m))
         bar_m = unit_m * max(n for n in (1, 2, 5) if n * unit_m <= rough_m)

@@ -13,6 +13,7 @@ from constrictor.play import body
 from constrictor.play.commands import AIM, COMMAND
 from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.replay import contents, numbering
+from constrictor.replay.aim import split_aim
 from constrictor.replay.capture import Take
 from constrictor.replay.columns import Tables
 from constrictor.replay.contents import INPUT, MOTION, NONE, SLOTS, STORY, Block, Notes
@@ -20,7 +21,7 @@ from constrictor.ticks import tick_start_us
 
 _BODY_WORDS = -(-body.BODY.itemsize // 4)
 _WEIGHTS = np.frombuffer(hashlib.shake_128(b"checkpoints").digest(8 * _BODY_WORDS), "<u8")
-_COMMAND_FIELDS = ("buttons", "right", "forward", "slot", "yaw", "pitch")
+_COMMAND_FIELDS = ("buttons", "right", "forward", "slot")
 
 _Rows = defaultdict[str, list[Sequence[float]]]
 
@@ -170,7 +171,8 @@ def _commands(take: Take, shots: Records) -> Records:
         "rewind_us": rewinds_us * attacked[ticks - take.first_tick, players],
     }
     order = players.astype(np.uint8).argsort(kind="stable")
-    return INPUT["commands"].of_columns(**{name: of[order] for name, of in columns.items()})
+    aim = split_aim(players[order], commands["yaw"][order], commands["pitch"][order])
+    return INPUT["commands"].of_columns(**{name: of[order] for name, of in columns.items()}, **aim)
 
 
 def _checks(take: Take, bodies: Records) -> Tables:

@@ -17,6 +17,7 @@ from constrictor.match.modes import MODES
 from constrictor.play import zones
 from constrictor.play.commands import COMMAND
 from constrictor.replay import contents
+from constrictor.replay.aim import join_aim
 from constrictor.replay.build import differences
 from constrictor.replay.capture import BLOCK_TICKS, Entrant, RecordedMatch, Take
 from constrictor.replay.columns import grid_of
@@ -132,10 +133,12 @@ def _make_calls(match: RecordedMatch, calls: Records) -> None:
 
 
 def _batches(table: Records) -> dict[int, list[Batch]]:
-    table = table[np.lexsort((table["player"], table["batch"], table["tick"]))]
     commands = np.zeros(len(table), COMMAND)
     for name in set(COMMAND.names or ()) & set(contents.INPUT["commands"].names):
         commands[name] = table[name]
+    commands["yaw"], commands["pitch"] = join_aim(table)
+    order = np.lexsort((table["player"], table["batch"], table["tick"]))
+    table, commands = table[order], commands[order]
     try:
         check_commands(commands.tobytes())
     except Refusal as refusal:
