@@ -34,9 +34,9 @@ from godot import (
 BASELINE = "res://benchmarks/binding_cost_loops.gd"
 SIDE_M = 512
 BOXES = 1000
-STEPS = 5000
-ROUNDS = 40
-"""The fastest round counts: on a busy computer, the others measure the scheduler."""
+STEPS = 1000
+ROUNDS = 200
+"""The fastest round counts: on a busy computer, the others measure its other work."""
 RAYS = {  # The heights of a ray's two ends, and how far it goes across.
     "ray_hit": (12, -12, 60),
     "ray_sight_line": (5, 5, 60),
@@ -72,9 +72,9 @@ def race(loops: Loops) -> dict[str, float]:
     best_us, answers = dict.fromkeys(loops, math.inf), set()
     for _ in range(ROUNDS):
         for way, loop in loops.items():
-            began_s = time.perf_counter()
+            began_s = time.thread_time()
             answers.add(loop())
-            best_us[way] = min(best_us[way], (time.perf_counter() - began_s) * 1e6 / STEPS)
+            best_us[way] = min(best_us[way], (time.thread_time() - began_s) * 1e6 / STEPS)
     if len(answers) != 1:
         raise RuntimeError(f"the loops disagree: {answers}")
     return best_us
