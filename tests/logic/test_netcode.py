@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.marksmanship import RANGE_RULES, Dodger, Marksman
 from constrictor.match.events import Damaged, Ended, Shots
 from constrictor.play.commands import CROUCH, FIRE, JUMP, SPRINT, Intent
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 from support.box_world import flat_layout
-from support.marksmanship import RANGE_RULES, Dodger, Marksman
 from support.memory_game import MemoryGame
 
 QUICK = tomllib.loads((Path(__file__).parents[2] / "rules/quick.toml").read_text())
@@ -106,7 +106,8 @@ def test_held_packets_cause_no_freeze():
     game.run(4)
     watcher.after_frame = lambda: xs.append(watcher.view.figures["position"][0, 0])
     game.run(10)
-    assert np.diff(xs).min() * 60 > 4.8 / 2
+    assert np.diff(xs).min() > 0
+    assert np.subtract(xs[6:], xs[:-6]).min() > 0.8 * 4.8 / 10  # Nor slows much, over any 0.1 s.
     assert watcher.session.playback.delay_us < 160_000
 
 
