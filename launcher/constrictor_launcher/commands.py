@@ -19,11 +19,12 @@ _OWN_COMMANDS = {
     "doctor": "explain the state of the set-up",
     "editor": "open the project in the Godot editor",
     "godot": "run the engine on the project: godot -- ARGS",
+    "bench": "run benchmarks: bench [NAME ...]; with no name, our server against a stock one",
     "test": "run every check; with ARGS, only pytest ARGS",
 }
-_FORWARDING_COMMANDS = ("editor", "godot", "test")
+_FORWARDING_COMMANDS = ("editor", "godot", "test", "bench")
 """All that follows one of these is for another program."""
-_CLONE_COMMANDS = ("editor", "test")
+_CLONE_COMMANDS = ("editor", "test", "bench")
 """A wheel has no tests, and work saved in its copy of the project would go with the cache."""
 _PRINT_RULES = """
 import pathlib, sys
@@ -88,6 +89,11 @@ def _dispatch(arguments: list[str]) -> int:
             return doctor.report(root)
         case "test":
             return checks.run_pytest(root, forwarded) if forwarded else checks.run_all(root)
+        case "bench":
+            project.prepare(root)
+            search_path = os.pathsep.join(map(str, (root, root / "python")))
+            python = environments.ensure(root, "game")
+            host.become([python, "-m", "benchmarks", *forwarded], {"PYTHONPATH": search_path})
         case "export":
             exporting.export(root, options.out)
             return 0

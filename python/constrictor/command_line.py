@@ -64,6 +64,7 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     add("--log", type=user_path, metavar="FILE", help="write the match log as JSON Lines")
     add("--record", type=user_path, metavar="FILE", help="record each match; a folder will do")
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
+    add("--metrics-port", type=_ranged(int, 0, 65535), metavar="N", help="serve Prometheus metrics")
     add("--until-input-ends", action="store_true", help="exit when standard input closes")
 
 

@@ -64,6 +64,10 @@ class Caller:
     def say_hello(self, hello: bytes) -> None:
         if self.is_connected:
             self._api.send_auth(SERVER_PEER, hello)
+
+    def enter(self) -> None:
+        """Call once the server has accepted the hello."""
+        if self.is_connected and not self._is_admitted:
             self._api.complete_auth(SERVER_PEER)
 
     def send(self, method: str, data: bytes) -> None:

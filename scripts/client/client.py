@@ -17,7 +17,16 @@ from constrictor.client.view import View
 from constrictor.command_line import Address
 from constrictor.text import plain_line
 from constrictor.wire.bad_link import Conditions
-from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Farewell, Leave, Refusal, Welcome
+from constrictor.wire.messages import (
+    NEWS,
+    REQUESTS,
+    Accepted,
+    Challenge,
+    Farewell,
+    Leave,
+    Refusal,
+    Welcome,
+)
 from godot import Node, exposed, signal
 from scripts.client import caller, tokens
 from scripts.client.caller import Caller
@@ -117,9 +126,12 @@ class Client(Node):
         elif kind == caller.SNAPSHOT and session:
             session.receive_snapshot(data, monotonic_us())
 
-    def _greeted(self, greeting: Challenge | Farewell) -> None:
+    def _greeted(self, greeting: handshake.Greeting) -> None:
         if isinstance(greeting, Farewell):
             self._end(greeting)
+        elif isinstance(greeting, Accepted):
+            if self.caller:
+                self.caller.enter()
         elif self._challenge is None:
             self._challenge, visit = greeting, self._visit
             self.world.load_map(greeting.map, drawn=visit.drawn, navigation=visit.pilot is None)

@@ -1,6 +1,7 @@
 """Rations the error lines that the engine prints for malformed RPCs, and finds who caused them."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from constrictor.server.door import Allowance
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
@@ -15,30 +16,28 @@ _LINE_CHARS = 200
 class ErrorWatch(Logger):
     """The engine refuses a bad RPC before any script runs; a logger is the only way to hear of it.
 
-    Once the ration is spent the engine's errors are muted, but only while it reads the network.
+    Once the ration is spent the engine's errors are muted, but only around the network.
     """
 
     def start(self, api: SceneMultiplayer, now_us: int) -> None:
         self._api, self._now_us = api, now_us
         self._ration = Allowance(LINES_PER_MINUTE_MAX / 60, LINES_AT_ONCE_MAX, now_us)
-        self._polling = False
-        self._culprits: list[int] = []
+        self._culprits: list[int] | None = None
         OS.add_logger(self)
 
     def stop(self) -> None:
         OS.remove_logger(self)
 
-    def poll(self, now_us: int) -> list[int]:
-        """Poll the network, and return the sender of each packet that the engine complained of."""
-        self._now_us, self._polling = now_us, True
+    @contextmanager
+    def rationed(self, now_us: int) -> Iterator[list[int]]:
+        """Wrap network calls. Gives the sender of each packet that the engine complains of."""
+        self._now_us, self._culprits = now_us, []
         if not self._ration.has_any(now_us):
             Engine.print_error_messages = False
         try:
-            self._api.poll()
+            yield self._culprits
         finally:
-            Engine.print_error_messages, self._polling = True, False
-        culprits, self._culprits = self._culprits, []
-        return culprits
+            Engine.print_error_messages, self._culprits = True, None
 
     def _log_error(
         self,
@@ -49,9 +48,9 @@ class ErrorWatch(Logger):
         rationale: str,
         editor_notify: bool,
         error_type: int,
-        script_backtraces: list[ScriptBacktrace] | Any,
+        script_backtraces: list[ScriptBacktrace],
     ) -> None:
-        if not self._polling:
+        if self._culprits is None:
             return
         if sender := self._api.get_remote_sender_id():
             self._culprits.append(sender)

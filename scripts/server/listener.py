@@ -16,6 +16,8 @@ from scripts.server.error_watch import ErrorWatch
 
 HANG_UP_WAIT_US = 2 * SECOND_US
 """A peer that is sent away gets this long to acknowledge its farewell."""
+_MALFORMED_RPC_STRIKES = 20
+"""Heavy, since few are heard of once the engine's error lines are being rationed."""
 
 
 class ListenError(Exception):
@@ -55,13 +57,20 @@ class Listener:
 
     def poll(self, now_us: int) -> None:
         self._now_us = now_us
-        for peer in self._errors.poll(now_us):
-            self._reception.strike(peer, "malformed RPCs", now_us)
+        with self._errors.rationed(now_us) as culprits:
+            self._api.poll()
+        for peer in culprits:
+            self._reception.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
         for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:
             self._disconnected(peer)
             self._api.disconnect_peer(peer)
 
     def send(self, post: list[Outgoing]) -> None:
+        if post:
+            with self._errors.rationed(self._now_us):  # A rogue's handshake can make a send fail.
+                self._send(post)
+
+    def _send(self, post: list[Outgoing]) -> None:
         rpc_id, peers = self._link.rpc_id, self._peers
         for peer, route, data in post:
             # ENet ends a connection a moment before it says so, and complains of a send between.

@@ -13,7 +13,7 @@ from constrictor.play.armoury import Armoury
 from constrictor.rules_file import RulesError, load_rules
 from constrictor.server.host import Host, Options, Unplayable
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
-from godot import Node, exposed, signal
+from godot import Node, PhysicsServer3D, exposed, signal
 from scripts.log_file import LogFile
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
@@ -24,6 +24,7 @@ from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console
 from scripts.server.listener import Listener, ListenError
+from scripts.server.oversight import Oversight
 
 BEHIND_MAX_US = SECOND_US
 """Ticks missed beyond this are not made up: the server's clock is set back instead."""
@@ -34,7 +35,7 @@ _IDLE_SLEEP_S = 0.05
 
 @exposed
 class Server(Node):
-    ticked = signal("tick")
+    ticked = signal("busy_us")
 
     options: Namespace
     host: Host | None = None
@@ -48,6 +49,8 @@ class Server(Node):
         try:
             self._rules = load_rules(options.config)
             self._listener = Listener(self.get_node_as("Link", Link), options.bind, options.port)
+            self._oversight = self.get_node_as("Oversight", Oversight)
+            self._oversight.start(self._listener.address, options.metrics_port)
             if options.record:
                 self._recorder = Recorder(options.record, may_wait=options.fast)
             self._log = LogFile(options.log)
@@ -94,6 +97,7 @@ class Server(Node):
             host.make_match = functools.partial(self._recorder.make_match, host.seats)
         self.host, self._armoury = host, Armoury(self._rules)
         pace_by_hand()
+        PhysicsServer3D.set_active(False)  # Nothing here moves by physics; queries still answer.
         gc.collect()
         gc.freeze()  # What exists now lives for good; the collector need never walk it again.
         self._tick, self._epoch_us = 0, monotonic_us()
@@ -132,6 +136,7 @@ class Server(Node):
 
     def _run_tick(self, host: Host) -> None:
         self._tick += 1
+        began_us = monotonic_us()
         self._listener.poll(self.now_us())
         self._console.run_commands(host)
         host.tick(self._tick, self.now_us())
@@ -139,7 +144,9 @@ class Server(Node):
         if self._log.is_open and self._tick % _SAMPLE_TICKS == 0:
             now_us, local_us = self._read_clocks()
             self._log.write([match_log.server_sample(host, self._tick, now_us)], now_us, local_us)
-        self.ticked.emit(self._tick)
+        busy_us = monotonic_us() - began_us
+        self._oversight.note_tick(host, self._tick, busy_us, real_time=not self.options.fast)
+        self.ticked.emit(busy_us)
 
     def _flush(self, host: Host) -> None:
         self._listener.send(host.post.take())

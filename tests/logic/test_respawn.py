@@ -21,7 +21,7 @@ FARTHEST = replace(RULES, choices=1)
 
 def around(*enemies, boxes=(), zone=None, sight_m=220):
     feet = np.array(enemies, float).reshape(-1, 3)
-    return Surroundings(BoxWorld(boxes), feet, feet + (0, 1.62, 0), feet, zone, sight_m)
+    return Surroundings(BoxWorld(boxes), feet, np.add(feet, (0, 1.62, 0)), feet, zone, sight_m)
 
 
 def choose(xs, surroundings, rules=FARTHEST, seed=0):

@@ -40,7 +40,7 @@ def walled(*places, rules=(), **client):
     clients = game.start(len(places), **client)
     for client, place in zip(clients, places, strict=True):
         client.body["position"] = place
-    game.run(1)
+    game.run(2)
     for client in clients:
         client.received.clear()
     return game, clients

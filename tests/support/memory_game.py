@@ -14,7 +14,7 @@ from constrictor.server.post import Route
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_at, tick_start_us
 from constrictor.wire.bad_link import BadLink, Conditions
-from constrictor.wire.messages import NEWS, REQUESTS, Farewell
+from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Farewell
 from support.box_world import BoxWorld, flat_layout
 
 PERFECT = Conditions()
@@ -90,7 +90,7 @@ class Client:
             greeting = handshake.read_greeting(data)
             if isinstance(greeting, Farewell):
                 self.refusal = greeting.reason
-            else:
+            elif isinstance(greeting, Challenge):
                 self.send("greeted", handshake.answer(greeting, self.identity, self.digest))
         elif route is Route.ADMIT:
             self.send("entered")

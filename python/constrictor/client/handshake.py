@@ -9,6 +9,7 @@ from constrictor.wire.messages import (
     HELLOS,
     PROTOCOL,
     TOKENS_MAX,
+    Accepted,
     Challenge,
     Farewell,
     Hello,
@@ -16,6 +17,8 @@ from constrictor.wire.messages import (
     protocol_of,
     version_mismatch,
 )
+
+Greeting = Challenge | Accepted | Farewell
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,11 @@ class Identity:
     """From earlier visits, newest last. One may win back a body that is still in play."""
 
 
-def read_greeting(data: object) -> Challenge | Farewell:
+def read_greeting(data: object) -> Greeting:
     if (version := protocol_of(data)) not in (PROTOCOL, None):
         return Farewell(version_mismatch(server=version, client=PROTOCOL), is_error=True)
     try:
-        greeting: Challenge | Farewell = GREETINGS.decode(data)
+        greeting: Greeting = GREETINGS.decode(data)
     except Refusal:
         return Farewell("That is not a Constrictor server.", is_error=True)
     return greeting

@@ -126,8 +126,7 @@ def are_glimpsed(world: World, feet: Floats, heights_m: Floats) -> Mask:
         (feet[:, end, None] + UP * levels_m[:, end, lines, None]).reshape(-1, 3)
         for end, lines in enumerate(_SIGHT_LINES)
     )
-    glimpsed: Mask = world.are_clear(starts, ends).reshape(-1, GLIMPSE_RAYS).any(axis=1)
-    return glimpsed
+    return np.asarray(world.are_clear(starts, ends).reshape(-1, GLIMPSE_RAYS).any(axis=1))
 
 
 def _is_solid(world: World, beams: Beams, rows: Ints, shares: Floats, normals: Floats) -> Mask:
@@ -142,5 +141,4 @@ def _is_solid(world: World, beams: Beams, rows: Ints, shares: Floats, normals: F
     reach = unit(spans[:, :1]) * _PROBE_M
     found = world.cast_rays((probes - reach).reshape(-1, 3), (probes + reach).reshape(-1, 3))
     alike = dot(found.normal.reshape(-1, _PROBES, 3), normals[:, None]) > _SAME_FACING
-    solid: Mask = alike.all(axis=1)
-    return solid
+    return np.asarray(alike.all(axis=1))

@@ -105,7 +105,7 @@ class Sight:
         heights_m = body.heights_m(state.bodies["crouched"][pairs])
         glimpsed = cover.are_glimpsed(state.world, feet, heights_m)
         self.rays_cast += len(pairs) * cover.GLIMPSE_RAYS
-        self._expose(*pairs[glimpsed].T, now + SIGHTED_LINGER_TICKS)
+        self._expose(pairs[glimpsed, 0], pairs[glimpsed, 1], now + SIGHTED_LINGER_TICKS)
         self._watched = pairs[~glimpsed]
 
     def _expose(self, first: Ints, second: Ints, until: int) -> None:

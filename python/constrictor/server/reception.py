@@ -8,7 +8,15 @@ from constrictor.server.door import HANDSHAKE_US, Door, Guest
 from constrictor.server.post import Outgoing, Post, Route
 from constrictor.server.seats import Seat, Seats
 from constrictor.ticks import SECOND_US, microseconds, tick_at, tick_start_us, unwrap
-from constrictor.wire.messages import GREETINGS, NEWS, TOKEN_BYTES, Farewell, Leave, Refusal
+from constrictor.wire.messages import (
+    GREETINGS,
+    NEWS,
+    TOKEN_BYTES,
+    Accepted,
+    Farewell,
+    Leave,
+    Refusal,
+)
 
 SILENCE_US = 8 * SECOND_US
 """A connection that sends no commands for this long is lost."""
@@ -51,7 +59,8 @@ class Reception:
         except Refusal as refusal:
             self._turn_away(peer, str(refusal))
         else:
-            self.post.outgoing.append(Outgoing(peer, Route.ADMIT))
+            accepted = Outgoing(peer, Route.GREETING, GREETINGS.encode(Accepted()))
+            self.post.outgoing += [accepted, Outgoing(peer, Route.ADMIT)]
 
     def entered(self, peer: int, now_us: int) -> None:
         """Both sides have completed the handshake."""
@@ -101,9 +110,12 @@ class Reception:
         else:
             self.listener.requested(self.seats[guest.player], request)
 
-    def strike(self, peer: int, fault: str, now_us: int) -> None:
+    def strike(self, peer: int, fault: str, now_us: int, weight: int = 1) -> None:
         """Count a bad message against a peer, be it found by the door or by the engine."""
-        if (guest := self.door.guests.get(peer)) is None or guest.strikes.spend(now_us):
+        if (guest := self.door.guests.get(peer)) is None:
+            return
+        guest.strikes.charge(weight - 1)
+        if guest.strikes.spend(now_us):
             return
         farewell = Farewell(f"Dropped for sending {fault}.", is_error=True)
         if guest.player is None:

@@ -58,6 +58,11 @@ class Hello:
 
 
 @dataclass(frozen=True)
+class Accepted:
+    """Only now may a client end the engine's handshake: after that it could not be told why not."""
+
+
+@dataclass(frozen=True)
 class Farewell:
     reason: Sentence
     is_error: bool
@@ -197,7 +202,7 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
-GREETINGS = Codec([Challenge, Farewell], bytes_max=2048)
+GREETINGS = Codec([Challenge, Farewell, Accepted], bytes_max=2048)
 HELLOS = Codec([Hello], bytes_max=1024)
 REQUESTS = Codec([Say, Mark, WatchNext, Leave], bytes_max=1024)
 NEWS = Codec(

@@ -1,0 +1,34 @@
+"""`constrictor bench [NAME ...]`: each benchmark prints its figures. With no name, `server`."""
+
+import importlib
+import sys
+
+BENCHMARKS = {
+    "server": "our server against a stock Godot one, from 10 to 250 clients",
+    "binding_cost": "a call and a ray from Python, against GDScript",
+    "fairness": "hits, clock, corrections and fire rate on a bad link",
+    "fog": "what fog of war withholds, and what comes late",
+    "bots": "fifty bot matches, and duels",
+    "respawns": "three ways to choose a spawn point",
+    "walks": "random walks that look for traps and holes in the maps",
+    "replays": "twenty matches recorded and verified",
+    "frame_cost": "the client's Python and draw calls with 30 players in view",
+    "start_up": "the time from start to menu",
+    "soak": "twenty minutes with 100 clients coming and going (Linux)",
+}
+
+
+def main(names: list[str]) -> int:
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        listing = "\n".join(f"  {name:<14}{summary}" for name, summary in BENCHMARKS.items())
+        print(f"constrictor: no benchmark is called {unknown[0]!r}. Choose from:", file=sys.stderr)
+        print(listing, file=sys.stderr)
+        return 2
+    for name in names or ["server"]:
+        print(f"\n{name}: {BENCHMARKS[name]}\n", flush=True)
+        importlib.import_module(f"benchmarks.{name}").main()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

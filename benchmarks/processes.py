@@ -1,0 +1,76 @@
+"""Starts the game's processes for a benchmark, and ends those and only those."""
+
+import json
+import re
+import subprocess
+import time
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import tomli_w
+
+from benchmarks.on_map import RUN, engine_command
+
+
+class Process:
+    """Its output goes to a file in `folder`, so that no pipe can ever fill and stall it."""
+
+    def __init__(self, folder: Path, command: list[str]) -> None:
+        self._path = folder / f"output-{len(list(folder.iterdir()))}.txt"
+        with self._path.open("wb") as output:
+            self.popen = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.popen.terminate()
+        try:
+            self.popen.wait(10)
+        except subprocess.TimeoutExpired:
+            self.popen.kill()
+            self.popen.wait()
+        if error is None and "ERROR:" in self.output:
+            raise RuntimeError(f"the engine reported errors:\n{self.output[:4000]}")
+
+    @property
+    def output(self) -> str:
+        return self._path.read_text(errors="replace")
+
+    def wait_for(self, pattern: str, timeout_s: float = 180) -> re.Match[str]:
+        until_s = time.monotonic() + timeout_s
+        while True:
+            is_over = self.popen.poll() is not None or time.monotonic() > until_s
+            if found := re.search(pattern, self.output, re.MULTILINE):
+                return found
+            if is_over:
+                raise RuntimeError(f"never printed {pattern!r}:\n{self.output[-4000:]}")
+            time.sleep(0.2)
+
+    def port(self) -> int:
+        return int(self.wait_for(r"^Listening on [\d.]+:(\d+)\n")[1])
+
+
+def game(folder: Path, *arguments: object) -> Process:
+    return Process(folder, [*RUN, *map(str, arguments)])
+
+
+def scene(folder: Path, name: str, *arguments: object) -> Process:
+    return Process(folder, engine_command(name, *arguments))
+
+
+def server_flags(folder: Path, *rules: dict[str, Any]) -> list[object]:
+    """Return the start of a `server` command that listens on loopback, with these rules' tables."""
+    path = folder / "rules.toml"
+    path.write_text(tomli_w.dumps({key: value for table in rules for key, value in table.items()}))
+    return ["server", "--bind", "127.0.0.1", "--port", 0, "--seed", 1, "--config", path]
+
+
+def read_log(path: Path, event: str) -> list[dict[str, Any]]:
+    whole_lines = path.read_text().split("\n")[:-1] if path.exists() else []
+    return [line for line in map(json.loads, whole_lines) if line["event"] == event]

@@ -1,0 +1,52 @@
+"""A UDP relay on loopback that makes a bad link under ENet, where the game cannot know of it."""
+
+import select
+import socket
+import threading
+import time
+from typing import Self
+
+import numpy as np
+
+from constrictor.wire.bad_link import BadLink, Conditions
+
+_LOOPBACK = "127.0.0.1"
+
+
+class Relay:
+    """Serves one client."""
+
+    def __init__(self, server_port: int, conditions: Conditions, seed: int = 0) -> None:
+        self._front, self._back = (socket.socket(type=socket.SOCK_DGRAM) for _ in range(2))
+        for side in (self._front, self._back):
+            side.bind((_LOOPBACK, 0))
+        self.address = f"{_LOOPBACK}:{self._front.getsockname()[1]}"
+        random = np.random.default_rng(seed)
+        self._toward: dict[socket.socket, BadLink[bytes]] = {
+            side: BadLink(conditions, random) for side in (self._front, self._back)
+        }
+        self._peers = {self._back: (_LOOPBACK, server_port)}
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping = True
+        self._thread.join()
+        self._front.close()
+        self._back.close()
+
+    def _run(self) -> None:
+        while not self._stopping:
+            now_us = time.monotonic_ns() // 1000
+            for side, link in self._toward.items():
+                for data in link.receive(now_us):
+                    side.sendto(data, self._peers[side])
+            due_us = min(link.next_due_us or now_us + 50_000 for link in self._toward.values())
+            for side in select.select(list(self._toward), [], [], max(due_us - now_us, 0) / 1e6)[0]:
+                data, self._peers[side] = side.recvfrom(65_536)
+                other = self._back if side is self._front else self._front
+                self._toward[other].send(data, time.monotonic_ns() // 1000)

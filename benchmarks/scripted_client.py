@@ -1,0 +1,28 @@
+"""The real headless client with a scripted pilot: `PILOT join ...`. It logs each frame's figure."""
+
+from benchmarks import marksmanship
+from constrictor.arrays import Records
+from constrictor.client.session import Pilot
+from constrictor.client.view import View
+from constrictor.command_line import parse
+from godot import OS, exposed
+from scripts.client.headless import HeadlessClient
+from scripts.process import monotonic_us
+
+
+@exposed
+class ScriptedClient(HeadlessClient):
+    def _ready(self) -> None:
+        pilot, *arguments = OS.get_cmdline_user_args()
+        self._pilot: Pilot = getattr(marksmanship, pilot)()
+        self.options = parse(arguments)
+        super()._ready()
+
+    def command(self, view: View) -> Records:
+        return self._pilot.command(view)
+
+    def framed(self) -> None:
+        view = self.client.view
+        if len(view.figures):
+            line = {"event": "figure", "position": view.figures["position"][0].tolist()}
+            self._visit.log.write([line], view.now_us, monotonic_us())

@@ -1,0 +1,89 @@
+"""Our server and the stock Godot one, side by side, under real ENet clients on the island."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import processes
+from benchmarks.on_map import RESULT, result_in
+
+Figures = dict[str, float]
+SECONDS = 15
+COUNTS = (10, 25, 50, 100, 250)
+STOCK_CLIENTS_MAX = 100
+"""Beyond this the stock server cannot keep up, and its figures would say nothing."""
+RULES = {
+    "server": {"countdown_s": 0},
+    "royale": {"plane": False, "loadout": ["rifle"]},
+    "health": {"refill": True},
+}
+
+
+def ours(staging: str, clients: int, bots: int = 0) -> Figures:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        flags = [*processes.server_flags(folder, RULES), "--min-players", clients, "--bots", bots]
+        with processes.scene(folder, "staged_server.tscn", staging, SECONDS, *flags) as server:
+            load = ["swarm", f"127.0.0.1:{server.port()}", "--seconds", 300, "--clients"]
+            with processes.game(folder, *load, clients) as swarm:
+                if clients == COUNTS[-1]:
+                    swarm.wait_for("^All ")
+                    with processes.game(folder, *load, 1) as one_more:
+                        one_more.wait_for("The server is full")
+                return _result(server, clients)
+
+
+def stock(staging: str, clients: int) -> Figures:
+    with TemporaryDirectory() as name:
+        folder, scene = Path(name), "stock/harness.tscn"
+        with (
+            processes.scene(folder, scene, "serve", staging, clients, SECONDS) as server,
+            processes.scene(folder, scene, "join", server.port(), clients),
+        ):
+            return _result(server, clients)
+
+
+def _result(server: processes.Process, clients: int) -> Figures:
+    time.sleep(SECONDS)
+    server.wait_for(f"^{RESULT}.*\n")
+    figures: Figures = result_in(server.output)
+    if figures["clients_left"] != clients:
+        raise RuntimeError(f"clients were lost:\n{server.output[-2000:]}")
+    return figures
+
+
+def _row(case: str, we: Figures, they: Figures | None) -> str:
+    def against(key: str) -> str:
+        return f"{they[key]:.1f} | {we[key] / they[key]:.3f}" if they else " | "
+
+    cells = (
+        f"{case} | {we['cpu_ms']:.1f} | {against('cpu_ms')} | {we['p99_ms']:.1f}",
+        f"{we['ticks_per_s']:.0f} / {they['ticks_per_s']:.0f}"
+        if they
+        else f"{we['ticks_per_s']:.0f}",
+        f"{we['down_kb_per_s']:.1f} | {against('down_kb_per_s')} | {we['up_kb_per_s']:.1f}",
+        f"{we['known']:.1f} | {we['shots_per_s']:.0f} / {we['hits_per_s']:.0f}",
+        f"{we['memory_mb']:.0f}",
+    )
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    columns = (
+        *("Clients", "CPU ms a tick", "stock", "ratio", "p99 ms", "Ticks/s, ours / stock"),
+        *(
+            "kB/s to a client",
+            "stock",
+            "ratio",
+            "kB/s from",
+            "Enemies known",
+            "Shots / hits a second",
+        ),
+        "Peak MB",
+    )
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for clients in COUNTS:
+        baseline = stock("spread", clients) if clients <= STOCK_CLIENTS_MAX else None
+        print(_row(str(clients), ours("spread", clients), baseline), flush=True)
+    print(_row("100, crowd", ours("crowd", 100), stock("crowd", 100)), flush=True)
+    print(_row("1, and 99 bots", ours("spread", 1, bots=99), None), flush=True)

@@ -1,0 +1,113 @@
+"""The real server, with the players put where a benchmark wants them: `STAGING SECONDS server ...`.
+
+With SECONDS above 0 it measures that long, once everyone is in place, prints the result and stops.
+"""
+
+import json
+
+import numpy as np
+
+from benchmarks.meter import Meter
+from benchmarks.on_map import RESULT
+from constrictor.arrays import UP, Floats
+from constrictor.command_line import parse
+from constrictor.geometry import Circle
+from constrictor.layout import Layout
+from constrictor.match.events import Damaged, Shots
+from constrictor.match.state import State
+from constrictor.server.host import Host
+from constrictor.ticks import ticks_in
+from godot import OS, ENetMultiplayerPeer, exposed
+from scripts.net.link import Link
+from scripts.server.server import Server
+
+CROWD_RADIUS_M = 75 - 15
+"""Drones stray about 15 m, and the crowd is to stay 150 m across."""
+_SETTLE_TICKS = ticks_in(4)
+
+
+@exposed
+class StagedServer(Server):
+    def _ready(self) -> None:
+        self._staging, seconds, *arguments = OS.get_cmdline_user_args()
+        self._seconds, self.options = float(seconds), parse(arguments)
+        self._staged_tick: int | None = None
+        self._meter: Meter | None = None
+        self._busy_us: list[int] = []
+        self._known: list[float] = []
+        self._shots = self._hits = self._rays = 0
+        self.ticked.connect(self._after_tick)
+        super()._ready()
+
+    def _flush(self, host: Host) -> None:
+        if self._meter:
+            self._shots += sum(len(e.players) for e in host.journal if isinstance(e, Shots))
+            self._hits += sum(isinstance(entry, Damaged) for entry in host.journal)
+        super()._flush(host)
+
+    def _after_tick(self, busy_us: int) -> None:
+        host = self.host
+        if host is None or host.match is None or host.broadcast is None:
+            return
+        state = host.match.state
+        if self._staged_tick is None:
+            if host.alive == len(host.seats):
+                self._staged_tick = state.tick
+                self._place(state)
+        elif self._seconds and state.tick - self._staged_tick == _SETTLE_TICKS:
+            peer = self.get_node_as("Link", Link).api.multiplayer_peer
+            assert isinstance(peer, ENetMultiplayerPeer)
+            self._meter = Meter(peer, len(host.seats.connected()))
+        elif self._meter:
+            self._busy_us.append(busy_us)
+            self._rays += host.broadcast.sight.rays_cast
+            if state.tick % 30 == 0:
+                self._known.append(host.broadcast.sight.known(state, state.present()).sum(1).mean())
+            if self._meter.seconds >= self._seconds:
+                self._report(self._meter, len(host.seats.connected()))
+
+    def _report(self, meter: Meter, clients: int) -> None:
+        result = meter.read(len(self._busy_us)) | {
+            "clients_left": clients,
+            "p99_ms": np.percentile(self._busy_us, 99) / 1000,
+            "known": np.mean(self._known),
+            "rays": self._rays / len(self._busy_us),
+            "shots_per_s": self._shots / meter.seconds,
+            "hits_per_s": self._hits / meter.seconds,
+        }
+        print(RESULT + json.dumps(result))
+        self._meter = None
+        self.stop()
+
+    def _place(self, state: State) -> None:
+        players = state.present()
+        if self._staging == "range":
+            state.bodies["position"][players] = _shooting_range(state)
+        elif self._staging != "spawns":
+            state.bodies["position"][players] = places(state.layout, self._staging, len(players))
+
+
+def places(layout: Layout, staging: str, count: int) -> Floats:
+    """Draw standable ground over the whole map, or in the crowd's case round its biggest town."""
+    points = layout.ground.points()
+    if staging == "crowd":
+        areas = [place.area._replace(radius_m=CROWD_RADIUS_M) for place in layout.places]
+        town: Circle = max(areas, key=lambda area: int(area.contains(layout.loot).sum()))
+        points = points[town.contains(points)]
+    return np.random.default_rng(1).choice(points, count, replace=False)
+
+
+def _shooting_range(state: State) -> Floats:
+    """Find two places 30 m apart on open, level ground, with room for either to dodge."""
+    ground, random = state.layout.ground, np.random.default_rng(1)
+    offsets = np.array([(x, 0, z) for z in (0, 30) for x in range(-8, 9)], float)
+    for origin in random.permutation(ground.points()):
+        lanes = origin + offsets
+        lanes[:, 1] = ground.heights_at(lanes[:, 0], lanes[:, 2])
+        if np.ptp(lanes[:, 1]) < 0.5:
+            near, far = np.split(lanes + UP * 0.6, 2)
+            starts = np.concatenate([np.repeat(near, len(far), axis=0), near[:1], far[:1]])
+            ends = np.concatenate([np.tile(far, (len(near), 1)), near[-1:], far[-1:]])
+            if state.world.are_clear(starts, ends).all():
+                return np.stack([lanes[len(near) // 2], lanes[len(near) + len(far) // 2]])
+    raise RuntimeError("this map has no open ground for a shooting range")

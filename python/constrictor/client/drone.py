@@ -1,0 +1,71 @@
+"""The cheapest client that still plays, for load tests: it wanders, and fires at the nearest.
+
+It predicts nothing and keeps no view, so that one process can hold hundreds.
+"""
+
+import math
+import struct
+
+import numpy as np
+
+from constrictor.arrays import Floats, length
+from constrictor.play import body
+from constrictor.play.commands import FIRE, JUMP, Intent, angles_of
+from constrictor.ticks import TICKS_PER_PACKET, tick_start_us
+from constrictor.wire import packets
+from constrictor.wire.packets import CommandPacket, Grid
+
+LEASH_M = 15.0
+"""It strays about this far from where it was put, so that a load test's spread stays as set."""
+_DECIDE_EVERY_PACKETS = 7
+_VIEW_DELAY_US = 70_000
+_VIEW = struct.Struct("<H")
+
+
+class Drone:
+    def __init__(self, grid: Grid, random: np.random.Generator) -> None:
+        self._grid, self._random = grid, random
+        self._snapshot: object = None
+        self._tick = self._number = self._last_run = 0
+        self._home: Floats = np.full(3, np.inf)
+        self._heading = random.uniform(0, math.tau)
+        self._command = Intent().command().tobytes()
+        self._recent: list[bytes] = []
+        self._packets = int(random.integers(_DECIDE_EVERY_PACKETS))
+
+    def receive_snapshot(self, data: object) -> None:
+        if isinstance(data, bytes) and len(data) >= packets.SNAPSHOT_HEADER.itemsize:
+            header = np.frombuffer(data, packets.SNAPSHOT_HEADER, 1).item()
+            self._tick, self._last_run = header[:2]
+            if header[4] & packets.HAS_BODY:
+                self._snapshot = data
+
+    def packet(self, local_us: int) -> bytes:
+        """Make the next two Commands, and repeat older ones as a real client would."""
+        self._packets += 1
+        if self._packets % _DECIDE_EVERY_PACKETS == 0 and self._snapshot is not None:
+            self._decide(packets.decode_snapshot(self._snapshot))
+        view_ms = (tick_start_us(self._tick) - _VIEW_DELAY_US) // 1000 % 2**16
+        command = self._command[: -_VIEW.size] + _VIEW.pack(view_ms)
+        self._number += TICKS_PER_PACKET
+        count = TICKS_PER_PACKET + packets.REDUNDANT_COMMANDS
+        count = min(count, (self._number - self._last_run) % 2**16 or 1)
+        self._recent = [*self._recent, *[command] * TICKS_PER_PACKET][-count:]
+        return CommandPacket(self._number, local_us, self._tick, b"".join(self._recent)).encode()
+
+    def _decide(self, snapshot: packets.Snapshot) -> None:
+        assert snapshot.body is not None
+        eye, random = body.eyes(snapshot.body[0]), self._random
+        if (strayed_m := math.dist(eye, self._home)) > 3 * LEASH_M:
+            self._home = eye
+        elif strayed_m > LEASH_M:
+            self._heading = float(angles_of(self._home - eye)[0])
+        self._heading += random.normal(0, 0.5)
+        yaw, pitch = self._heading, 0.0
+        if len(snapshot.poses):
+            lines = self._grid.unpack(snapshot.poses["position"]) + np.array([0, 1.1, 0]) - eye
+            yaw, pitch = map(float, angles_of(lines[length(lines).argmin()]))
+        turn, buttons = self._heading - yaw, FIRE | JUMP * (random.random() < 0.05)
+        self._command = (
+            Intent(buttons, -math.sin(turn), math.cos(turn), yaw, pitch).command().tobytes()
+        )

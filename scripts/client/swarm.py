@@ -1,0 +1,136 @@
+"""`swarm`: many real connections from one process, each a `Drone`."""
+
+import os
+import time
+from argparse import Namespace
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from constrictor.client import handshake
+from constrictor.client.drone import Drone
+from constrictor.text import plain_line
+from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_at, tick_start_us
+from constrictor.wire.bad_link import Conditions
+from constrictor.wire.messages import NEWS, REQUESTS, Accepted, Challenge, Farewell, Leave, Welcome
+from constrictor.wire.packets import Grid
+from godot import Node, exposed
+from scripts.client import caller
+from scripts.client.caller import Caller
+from scripts.maps.map_world import MapWorld
+from scripts.net.link import Link
+from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
+
+_DIALS_PER_TICK = 4
+_GOODBYE_US = 2 * SECOND_US
+_WELCOME, _FAREWELL = (bytes([NEWS.kinds.index(kind)]) for kind in (Welcome, Farewell))
+
+
+@dataclass
+class _Member:
+    number: int
+    connection: Caller
+    challenge: Challenge | None = None
+    drone: Drone | None = None
+
+
+@exposed
+class Swarm(Node):
+    options: Namespace
+
+    def _ready(self) -> None:
+        self._members: list[_Member] = []
+        self._endings: Counter[str] = Counter()
+        self._dialled = self._joined = self._failures = self._bytes = self._tick = 0
+        self._random, self._map, self._is_loaded = np.random.default_rng(0), "", False
+        self._began_us = monotonic_us()
+        self._until_us = self._began_us + round(self.options.seconds * SECOND_US)
+        self._is_leaving = False
+        self._world = self.get_node_as("World", MapWorld)
+        self._world.failed.connect(lambda reason: fail(self, reason))
+        self._world.loaded.connect(lambda: setattr(self, "_is_loaded", True))
+        on_stop_signal(lambda: setattr(self, "_until_us", 0))
+        pace_by_hand()
+
+    def _process(self, delta: float) -> None:
+        self._tick = max(self._tick + 1, tick_at(monotonic_us() - self._began_us) - 30)
+        time.sleep(max(self._began_us + tick_start_us(self._tick) - monotonic_us(), 0) / SECOND_US)
+        now_us = monotonic_us()
+        for _ in range(min(_DIALS_PER_TICK, self.options.clients - self._dialled)):
+            self._dial()
+        for member in [m for m in self._members if (m.number + self._tick) % TICKS_PER_PACKET == 0]:
+            self._serve(member, now_us)
+        if now_us >= self._until_us and not self._is_leaving:
+            self._is_leaving, self._until_us = True, now_us + _GOODBYE_US
+            for member in self._members:
+                member.connection.send("request", REQUESTS.encode(Leave()))
+        elif now_us >= self._until_us or not self._members:
+            self._report()
+
+    def _dial(self) -> None:
+        root, link = Node(), Link()
+        link.name = "Link"
+        root.add_child(link)
+        self.add_child(root)
+        self._members.append(
+            _Member(self._dialled, Caller(link, self.options.address, Conditions()))
+        )
+        self._dialled += 1
+
+    def _serve(self, member: _Member, now_us: int) -> None:
+        for kind, data in member.connection.poll():
+            if farewell := self._receive(member, kind, data):
+                self._endings[plain_line(farewell.reason, 400)] += 1
+                self._failures += farewell.is_error
+                self._bytes += member.connection.bytes_received
+                member.connection.close()
+                self._members.remove(member)
+                return
+        if member.drone and not self._is_leaving:
+            member.connection.send("commands", member.drone.packet(now_us))
+        elif member.challenge and self._is_loaded:
+            password = self.options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+            identity = handshake.Identity(f"Drone {member.number + 1}", password=password)
+            digest = self._world.layout.digest
+            member.connection.say_hello(handshake.answer(member.challenge, identity, digest))
+            member.challenge = None
+
+    def _receive(self, member: _Member, kind: str, data: object) -> Farewell | None:
+        """Most news is not even decoded: a drone has no use for it."""
+        news = data[:1] if kind == caller.NEWS and isinstance(data, bytes) else None
+        if kind == caller.SNAPSHOT and member.drone:
+            member.drone.receive_snapshot(data)
+        elif news == _WELCOME:
+            member.drone = Drone(Grid(self._world.layout), self._random)
+            self._joined += 1
+            if self._joined == self.options.clients:
+                print(f"All {self._joined} clients joined")
+        elif news == _FAREWELL:
+            farewell: Farewell = NEWS.decode(data)
+            return farewell
+        elif kind == caller.CLOSED:
+            return Farewell(str(data), is_error=not self._is_leaving)
+        elif kind == caller.GREETING:
+            if isinstance(greeting := handshake.read_greeting(data), Farewell):
+                return greeting
+            if isinstance(greeting, Accepted):
+                member.connection.enter()
+                return None
+            member.challenge = greeting
+            if not self._map:
+                self._map = greeting.map
+                self._world.load_map(greeting.map, drawn=False, navigation=False)
+        return None
+
+    def _report(self) -> None:
+        seconds = (monotonic_us() - self._began_us) / SECOND_US
+        received = self._bytes + sum(member.connection.bytes_received for member in self._members)
+        rate = received / max(self._joined, 1) / seconds / 1000
+        print(
+            f"{self._joined} of {self.options.clients} clients joined; {rate:.1f} kB/s came to each"
+        )
+        for reason, count in self._endings.most_common():
+            print(f"{count}: {reason}")
+        self.set_process(False)
+        self.get_tree().quit(int(self._failures > 0 or self._joined < self.options.clients))
