@@ -124,8 +124,8 @@ def carry_every_notice(builds, tmp_path):
 
 
 def are_small_enough(builds, tmp_path):
-    """At level 4, which is quicker than gzip's usual 6 and makes a larger archive."""
-    with tarfile.open(tmp_path / "game.tar.gz", "w:gz", compresslevel=4) as archive:
+    """At the level that `tar -czf` uses."""
+    with tarfile.open(tmp_path / "game.tar.gz", "w:gz", compresslevel=6) as archive:
         archive.add(builds / "game", "game")
     assert (tmp_path / "game.tar.gz").stat().st_size < COMPRESSED_BYTES_MAX
 
