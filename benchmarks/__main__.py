@@ -12,6 +12,7 @@ BENCHMARKS = {
     "respawns": "three ways to choose a spawn point",
     "walks": "random walks that look for traps and holes in the maps",
     "replays": "twenty matches recorded and verified",
+    "replay_cost": "the size of a recording, and the cost of making and seeking it",
     "frame_cost": "the client's Python and draw calls with 30 players in view",
     "start_up": "the time from start to menu",
     "soak": "twenty minutes with 100 clients coming and going (Linux)",

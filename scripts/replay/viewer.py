@@ -57,6 +57,7 @@ class Viewer(Node):
     projector: Projector | None = None
     flier: Flier | None = None
     _file: BinaryIO | None = None
+    _sought_us: int | None = None
 
     def attach(self, world: MapWorld, stage: Stage, preferences: Preferences) -> None:
         self._world, self._stage, self._preferences = world, stage, preferences

@@ -56,7 +56,8 @@ def join_aim(table: Records) -> tuple[Ints, Ints]:
 
 
 def _paths(counts: Ints, gains: Ints, phases: Ints) -> Ints:
-    return (counts * gains + phases).cumsum(axis=-1) // GAIN_ONE
+    paths: Ints = (counts * gains + phases).cumsum(axis=-1) // GAIN_ONE
+    return paths
 
 
 def _find_gains(owners: Ints, turns: Ints) -> Floats:
@@ -67,6 +68,7 @@ def _find_gains(owners: Ints, turns: Ints) -> Floats:
     combs = np.bincount(owners * _BINS + sizes, minlength=count * _BINS).reshape(count, _BINS)
     lowest = _BINS // GAIN_MAX
     spectra = np.fft.rfft(combs.astype(np.float32)).real[:, lowest : _BINS // _GAIN_MIN]
+    spectra *= np.arange(lowest, _BINS // _GAIN_MIN) ** -0.03  # Or half the gain would tie with it.
     counts = np.rint(sizes * (lowest + spectra.argmax(axis=1))[owners] / _BINS)
 
     def sums(values: Floats | None) -> Floats:

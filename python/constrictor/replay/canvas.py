@@ -48,9 +48,9 @@ class Canvas:
     def shade_outside(self, x: float, y: float, radius: float, colour: Rgb, alpha: float) -> None:
         rows, columns = (np.arange(n, dtype=np.float32) / SCALE for n in self._pixels.shape[:2])
         outside = np.hypot(rows[:, None] - y, columns - x) > radius
-        self._pixels += (np.float32(colour) - self._pixels) * (outside * np.float32(alpha))[
-            ..., None
-        ]
+        self._pixels += (np.array(colour, np.float32) - self._pixels) * (
+            outside * np.float32(alpha)
+        )[..., None]
 
     def lines(
         self, starts: ArrayLike, ends: ArrayLike, colours: ArrayLike, width: float, alpha: float = 1
@@ -117,4 +117,6 @@ class Canvas:
     def _blend(self, ink: Coverage, left: int, top: int, colour: Rgb) -> None:
         ink = ink[max(-top, 0) :, max(-left, 0) :]
         target = self._pixels[max(top, 0) :, max(left, 0) :][: len(ink), : ink.shape[1]]
-        target += (np.float32(colour) - target) * ink[: len(target), : target.shape[1], None]
+        target += (np.array(colour, np.float32) - target) * ink[
+            : len(target), : target.shape[1], None
+        ]

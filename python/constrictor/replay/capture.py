@@ -83,7 +83,7 @@ class RecordedMatch(Match):
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
         self._status: tuple[int, ...] = ()
-        self._items_tick = start_tick - 1
+        self._items_tick, self._stocked = start_tick - 1, np.zeros(len(self.state.items), bool)
         self._take.arrivals += [(start_tick, player, entrant(player)) for player in parties]
 
     def header(self, unix_time_s: int, build: dict[str, str]) -> Header:
@@ -179,7 +179,9 @@ class RecordedMatch(Match):
         changed = standings[(standings != self._standings).any(axis=1)]
         in_play = int(state.in_play().sum())
         status = in_play, state.deadline_us, state.hill_holder, state.hill_contested
-        item_rows = (state.item_ticks > self._items_tick).nonzero()[0]
+        was_stocked, self._stocked = self._stocked, state.items["kind"] > 0
+        is_touched = state.item_ticks > self._items_tick
+        item_rows = (is_touched & (was_stocked | self._stocked)).nonzero()[0]
         news = status if status != self._status else None
         summary = Summary(state.tick, changed, news, item_rows, state.items[item_rows])
         self._take.summaries.append(summary)

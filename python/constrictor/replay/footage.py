@@ -28,7 +28,8 @@ class Still(NamedTuple):
 
 
 def places_m(table: Records, prefix: str = "") -> Floats:
-    return np.stack([table[f"{prefix}{axis}_mm"] for axis in "xyz"], axis=-1) / 1000
+    places: Floats = np.stack([table[f"{prefix}{axis}_mm"] for axis in "xyz"], axis=-1) / 1000
+    return places
 
 
 class Footage:

@@ -160,7 +160,8 @@ def _compare(recorded: Block, rerun: Block) -> Difference | None:
     for name in theirs:
         columns = ["tick", "player"] if name == "arrivals" else None  # Who is a bot is hearsay.
         found.append(_compare_tables(name, theirs[name], ours[name], columns))
-    found.append(_compare_tables("checks", *(b.input["player_checks"] for b in (recorded, rerun))))
+    sums = recorded.input["player_checks"], rerun.input["player_checks"]
+    found.append(_compare_tables("checks", *sums))
     return min(filter(None, found), key=lambda difference: difference.tick, default=None)
 
 
@@ -183,7 +184,7 @@ def _compare_tables(
 ) -> Difference | None:
     names = list(theirs.dtype.names or ())
     grids = [grid_of(t)[:, [names.index(c) for c in columns or names]] for t in (theirs, ours)]
-    if np.array_equal(*grids):
+    if np.array_equal(grids[0], grids[1]):
         return None
     rows = [set(map(tuple, grid.tolist())) for grid in grids]
     first = min((rows[0] ^ rows[1]) or rows[0])  # The tick is every table's first column.

@@ -1,0 +1,244 @@
+"""Recording a match, verifying it, and watching it again."""
+
+import ast
+import dataclasses
+import functools
+import tomllib
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import tomli_w
+
+from benchmarks import forgery
+from benchmarks.forgery import read, rewritten
+from constrictor.client.view import Cue
+from constrictor.match.events import Corpse, Ended, Fell, Shots
+from constrictor.play import body
+from constrictor.play.commands import COMMAND
+from constrictor.play.timed import Shrink
+from constrictor.replay import aim, build, contents, numbering
+from constrictor.replay.projector import Projector
+from constrictor.replay.verification import Mismatch, verify
+from constrictor.ticks import tick_start_us
+from constrictor.wire import packets
+from constrictor.wire.bad_link import Conditions
+from constrictor.wire.messages import Leave, Started, Unseated
+from support import recordings
+from support.box_world import BoxWorld, flat_layout
+from support.memory_game import MemoryGame
+from support.processes import ROOT
+from support.recordings import BUILD, FIXTURES
+
+LAYOUT = flat_layout(16)
+FIRST_FORMAT = (FIXTURES / "format_1.replay").read_bytes()
+PHASES = [
+    {"radius_share": 0.6, "wait_s": 0.5, "shrink_s": 1, "damage_per_s": 5},
+    {"radius_share": 0, "wait_s": 1.5, "shrink_s": 0, "damage_per_s": 300},
+]
+BRIEF = {
+    "zone": {"small_match_pace": 1, "phases": PHASES},
+    "loot": {"filled_share": 0.3},
+    "weapons": {"rifle": {"damage": 4}},
+}
+
+
+@functools.cache
+def royale():
+    game = MemoryGame(BRIEF, layout=LAYOUT, bots=5, min_players=0, start_us=2**32 * 1000)
+    files, truth = recordings.record(game.host), {}
+
+    def remember():
+        if game.host.match and game.tick not in truth:
+            truth[game.tick] = game.state.bodies[:5].copy(), game.state.items.copy()
+
+    game.after_tick = remember
+    game.run_until(lambda: game.logged(Ended), 10)
+    data = files[0].getvalue()
+    return SimpleNamespace(game=game, data=data, truth=truth, start=game.state.start_tick)
+
+
+def verified(data, layout=LAYOUT, build=BUILD):
+    recording = read(data)
+    return list(verify(recording, layout, BoxWorld(), build)) == list(range(recording.blocks))
+
+
+def test_a_recorded_match_verifies():
+    assert read(royale().data).blocks > 1 and read(royale().data).is_complete
+    assert verified(royale().data)
+
+
+def test_a_match_with_a_bad_link_newcomers_leavers_and_an_early_stop_verifies():
+    rules = {"hill": {"teams": True}, "weapons": {"rifle": {"damage": 1}}}
+    game = MemoryGame(rules, mode="hill", layout=LAYOUT, bots=2)
+    files, link = recordings.record(game.host), Conditions(200, 20, 0.1)
+    (first,) = game.start(1, link=link, fps=20, pilot="auto", party="hush-hush")
+    game.join("Late", fps=5, party="hush-hush")
+    game.run(1)
+    first.request(Leave())
+    game.run_until(lambda: game.logged(Unseated), 2)
+    game.run(0.05)
+    game.host.stop("Enough.")
+    data = files[0].getvalue()
+    inputs = read(data).block(0).input
+    assert set(inputs["calls"]["call"]) == {0, 1, 2, 3}
+    assert inputs["commands"]["batch"].any() and inputs["commands"]["rewind_us"].any()
+    assert read(data).names[-2:] == ["P0", "Late"]
+    assert not any(b"hush" in b"".join(chunk) for chunk in recordings.sections_of(data))
+    assert verified(data)
+
+
+def test_a_command_turned_by_one_unit_is_caught_at_its_tick_and_player():
+    tick = royale().start + 25
+    with pytest.raises(Mismatch, match=rf"^first differs at tick {tick}, .* of player 3 \([^,]*$"):
+        verified(forgery.with_a_turned_command(royale().data, tick, 3))
+
+
+def test_a_moved_zone_is_caught_when_it_was_announced():
+    with pytest.raises(Mismatch, match=rf"tick {royale().start + 90}, .* in the zone$"):
+        verified(forgery.with_a_moved_zone(royale().data, phase=1))
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "words"),
+    [("poses", "x_mm", "the pose"), ("standings", "kills", "the stand")],
+)
+def test_what_a_viewer_would_see_cannot_be_forged_either(table, column, words):
+    def edit(block):
+        (block.story | block.motion)[table][column][:1] += 16
+
+    with pytest.raises(Mismatch, match=f"in {words}.* of player 0"):
+        verified(rewritten(royale().data, edit))
+
+
+def test_another_build_is_blamed_only_if_the_match_comes_out_otherwise():
+    other = {"simulation code": "xyz"}
+    assert verified(royale().data, build=other)
+    with pytest.raises(
+        Mismatch, match=r"another build \(simulation code abc, here xyz\), and first"
+    ):
+        verified(rewritten(royale().data, secret=bytes(16)), build=other)
+    with pytest.raises(Mismatch, match="another build: the map flat has changed"):
+        verified(royale().data, dataclasses.replace(LAYOUT, digest="1" * 64))
+
+
+def test_the_build_covers_every_module_that_a_match_imports():
+    root, seen, waiting = ROOT / "python", set(), ["constrictor.match.match"]
+    while waiting:
+        path = root / f"{waiting.pop().replace('.', '/')}.py"
+        if path.is_file() and path not in seen:
+            seen.add(path)
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                if isinstance(node, ast.ImportFrom):
+                    waiting += [node.module, *(f"{node.module}.{one.name}" for one in node.names)]
+    tops = {path.relative_to(root / "constrictor").parts[0].removesuffix(".py") for path in seen}
+    only_declare = {"command_line", "schema", "world"}
+    assert tops - only_declare == {*build.SIMULATION_PACKAGES, *build.SIMULATION_MODULES}
+
+
+def test_the_format_has_room_for_all_of_todays_game():
+    stored = {name.partition("_")[0] for name in contents.INPUT["commands"].names}
+    assert set(COMMAND.names) - stored == {"view_ms"}
+    assert sorted(numbering.STANCES) == list(range(body.DOWNED + 1))
+    assert sorted(numbering.TASKS) == list(range(body.RECOVERING + 1))
+    state = royale().game.state
+    assert (len(state.bodies), len(state.items)) <= (contents.SLOTS, contents.ITEM_ROWS)
+
+
+def later_rules():
+    """As a release with other keys, weapons and limits would have written them."""
+    table = tomllib.loads(read(royale().data).header.rules)
+    table["gravity"], table["server"]["sight_m"], table["royale"]["squad_size"] = 3, 99, 50
+    table["weapons"] = {"bow": {"draw_s": 1, "model": "smg"}, **table["weapons"]}
+    del table["melee"]
+    return tomli_w.dumps(table)
+
+
+def test_other_rules_do_not_verify_but_can_be_watched():
+    items = ["fists", *read(royale().data).header.items[1:]]
+    items[items.index("rifle")] = "bow"
+    data = rewritten(royale().data, rules=later_rules(), items=tuple(items))
+    with pytest.raises(Mismatch, match="comes from other rules: gravity: is not a known key"):
+        verified(data)
+    view = Projector(read(data), LAYOUT).view
+    assert (view.rules.server.sight_m, view.rules.royale.squad_size) == (99, 1)
+    assert {view.armoury.item_names[weapon] for weapon in view.figures["weapon"]} == {"bow"}
+    assert view.rules.weapons["bow"].model == "smg"
+
+
+def test_any_moment_shows_what_was_true_then():
+    projector = Projector(read(royale().data), LAYOUT)
+    view, start = projector.view, royale().start
+    for tick in (start + 180, start + 12, start + 177, start + 63, start):
+        projector.followed = 2
+        projector.seek(tick_start_us(tick))
+        bodies, items = royale().truth[tick]
+        living, is_sampled = body.is_present(bodies).nonzero()[0], (tick - start) % 12 == 0
+        assert view.figures["player"].tolist() == living.tolist()
+        error_m = np.abs(view.figures["position"] - bodies["position"][living]).max()
+        assert error_m < (0.0081 if is_sampled else 0.15)
+        assert isinstance(view.happenings[0], Started) and view.result is None
+        assert view.zone.phase == (tick >= start + 90)
+        if is_sampled:
+            own = bodies[view.subject]
+            assert view.body["health"] == np.ceil(own["health"])
+            assert view.body["loaded"].tolist() == own["loaded"].tolist()
+            assert (view.items["kind"] == items["kind"]).all() and items["kind"].any()
+
+
+@pytest.mark.parametrize("frame_us", [70_000, 900_000])
+def test_playing_through_tells_everything_once(frame_us):
+    projector, game, heard = Projector(read(royale().data), LAYOUT), royale().game, []
+    while projector.now_us < projector.end_us:
+        projector.advance(frame_us)
+        heard += projector.view.happenings
+    shots = [cue for cue in heard if isinstance(cue, Cue) and cue.kind == packets.SHOT]
+    assert len(shots) == sum(len(volley.players) for volley in game.logged(Shots)) > 10
+    assert [fall for fall in heard if isinstance(fall, Fell)] == game.logged(Fell)
+    assert sum(isinstance(what, Corpse) for what in heard) == len(game.logged(Corpse)) >= 3
+    (result,), view = game.logged(Ended), projector.view
+    assert (view.stage, view.result.winners) == ("results", result.winners)
+    assert tuple(view.standings[row.player] for row in result.standings) == result.standings
+    for shown, real in zip(view.zones, game.logged(Shrink), strict=True):
+        assert shown.end_us == real.end_us and shown.target == pytest.approx(real.target, abs=1e-3)
+
+
+def test_the_camera_finds_kills_and_goes_round_the_players():
+    projector = Projector(read(FIRST_FORMAT), LAYOUT)
+    first = projector.deaths[0]
+    projector.seek(projector.end_us)
+    while (time_us := projector.find_kill(-1)) is not None:
+        projector.seek(time_us)
+    assert projector.now_us <= tick_start_us(first["tick"]) - 3_000_000
+    projector.followed = int(first["player"])
+    projector.seek(tick_start_us(int(first["tick"]) + 30))
+    assert (projector.view.subject, projector.view.body["stance"]) == (first["player"], body.DEAD)
+    projector.seek(tick_start_us(int(first["tick"]) + 190))
+    assert projector.view.subject == first["by"]
+    seen = []
+    for _ in projector.in_play():
+        projector.follow_next(-1)
+        projector.advance(0)
+        seen.append(projector.view.subject)
+    assert sorted(seen) == projector.in_play()
+
+
+def test_the_first_format_is_still_read_the_same():
+    """This file is never made again, and these values never change."""
+    recording = read(FIRST_FORMAT)
+    projector = Projector(recording, LAYOUT)
+    view = projector.view
+    assert (recording.start_us, recording.end_us) == (25_483_333, 44_450_000)
+    assert recording.names == ["Adder", "Asp", "Boa", "Boomslang"]
+    assert projector.deaths[["player", "by"]].tolist() == [(0, 3), (3, 1), (1, 2)]
+    assert aim.join_aim(recording.block(3).input["commands"])[0][[0, -1]].tolist() == [8562, 41237]
+    projector.seek(recording.start_us + 12_050_000)
+    assert view.subject == 2 and view.position == pytest.approx([-17.76, 3.008, 4.968])
+    assert view.figures["yaw_rad"] == pytest.approx([1.6935, 1.9144, 3.4238, 3.9515], abs=1e-4)
+    assert (view.figures["stance"] == body.ON_FOOT).all()
+    assert {view.armoury.item_names[weapon] for weapon in view.figures["weapon"]} == {"rifle"}
+    assert view.circle == pytest.approx((-2.605, 9.028, 45.604), abs=1e-3)
+    assert view.airdrops[0].target == (-11.5, 3.0, 24.5) and view.flight.duration_us == 6_000_000
+    assert np.count_nonzero(view.items["kind"]) == 64
+    projector.seek(projector.end_us)
+    assert view.result.winners == (2, 3)
