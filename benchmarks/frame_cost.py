@@ -1,6 +1,6 @@
 """What a frame costs the real client, HUD and all, with 30 or more other players in view.
 
-Run as `python3 benchmarks/frame_cost.py`. A real server on loopback fills a deathmatch with bots;
+Run as `python3 benchmarks/frame_cost.py`. A real server on loopback fills two teams with bots;
 frame_cost_probe.py joins it in a window, and runs and shoots. With no display it uses xvfb-run.
 """
 
@@ -20,12 +20,11 @@ ROOT = Path(__file__).resolve().parents[1]
 RUN = [sys.executable, str(ROOT / "run.py")]
 PYTHON_MS_MAX, DRAW_CALLS_MAX = 4.0, 600
 TIMEOUT_S = 240
-CASES = {
-    # A brawl: many shots, deaths and ragdolls.
-    "arena": ("deathmatch", 80, "[deathmatch]\nscore_limit = 1000\n"),
-    # The heavier map, seen from the sky while everyone drops.
-    "island": ("royale", 99, ""),
-}
+MAPS = ("arena", "island")
+"""A brawl, with many shots and ragdolls; and the map that takes the most draw calls."""
+BOTS = 61
+RULES = "[deathmatch]\nteams = true\nscore_limit = 1000\n"
+"""Teammates are always drawn, so half of the bots are sure to be."""
 
 
 @contextmanager
@@ -43,9 +42,10 @@ def started(command: list[str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
     try:
         yield process
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGTERM)
-        process.wait()
+        for ending in (signal.SIGTERM, signal.SIGKILL):
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, ending)
+                process.wait(10)
 
 
 def wait_for(pattern: str, process: subprocess.Popen[bytes], log: Path) -> str:
@@ -61,14 +61,14 @@ def wait_for(pattern: str, process: subprocess.Popen[bytes], log: Path) -> str:
 
 
 def measure_on(name: str) -> dict[str, float]:
-    mode, bots, rules = CASES[name]
     with TemporaryDirectory() as scratch:
         config, server_log, client_log = (
             Path(scratch, file) for file in ("rules.toml", "server.log", "client.log")
         )
-        config.write_text(rules)
+        config.write_text(RULES)
         serve = [*RUN, "server", "--bind", "127.0.0.1", "--port", "0", "--seed", "1"]
-        serve += ["--map", name, "--mode", mode, "--bots", str(bots), "--config", str(config)]
+        serve += ["--map", name, "--mode", "deathmatch", "--bots", str(BOTS)]
+        serve += ["--config", str(config)]
         with started(serve, server_log) as server:
             address = wait_for(r"Listening on (127\.0\.0\.1:\d+)\s", server, server_log)
             join = [*RUN, "godot", "--", "--audio-driver", "Dummy", "--resolution", "1280x720"]
@@ -85,13 +85,13 @@ def measure_on(name: str) -> dict[str, float]:
 
 def measure() -> dict[str, float]:
     """Return each map's figures, as `MAP_FIGURE`."""
-    return {f"{name}_{key}": value for name in CASES for key, value in measure_on(name).items()}
+    return {f"{name}_{key}": value for name in MAPS for key, value in measure_on(name).items()}
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the games are ended too.
     missed = False
-    for case in sys.argv[1:] or CASES:
+    for case in sys.argv[1:] or MAPS:
         result = measure_on(case)
         for key, value in result.items():
             print(f"{case}_{key:24}{value:8.2f}")

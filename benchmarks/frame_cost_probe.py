@@ -11,7 +11,6 @@ from collections.abc import Callable
 import numpy as np
 
 from constrictor.command_line import parse
-from constrictor.play import body
 from constrictor.play.commands import angles_of
 from godot import (
     OS,
@@ -89,13 +88,11 @@ class FrameCostProbe(Node):
                 self._report()
 
     def _play(self) -> None:
-        """Head for the crowd, and fire in bursts. Leave a plane in the middle of its line."""
+        """Head for the crowd, and fire in bursts."""
         view, helm = self._app.client.view, self._app.screen.controls.helm
         if len(view.figures):
             yaw_rad, pitch_rad = angles_of(view.figures["position"].mean(axis=0) - view.position)
             helm.yaw_rad, helm.pitch_rad = float(yaw_rad), max(float(pitch_rad), -0.4)
-        aboard = view.flight is not None and view.body["stance"] == body.IN_PLANE
-        helm.hold("jump", bool(aboard and view.flight and view.flight.progress(view.now_us) > 0.4))
         helm.hold("forward", 1)
         helm.hold("fire", self._frames % 120 < 60)
 

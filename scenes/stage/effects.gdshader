@@ -13,6 +13,7 @@ uniform float clock_s = 0.0;
 
 varying vec2 corner;
 varying flat vec4 tint;
+varying flat float passing; // 1 for someone else's tracer, which fades out close to the eye.
 varying flat float shape; // 0 is a streak, 1 a star and 2 a hexagon.
 
 vec3 scatter(float seed) {
@@ -33,18 +34,20 @@ void vertex() {
 	bool shown = done < 1.0 && life_s > 0.0;
 
 	vec3 centre = start;
-	vec2 spread = mat2(vec2(cos(random.x * 3.0), sin(random.x * 3.0)), vec2(-sin(random.x * 3.0), cos(random.x * 3.0))) * corner;
+	vec2 spin = vec2(cos(random.x * PI), sin(random.x * PI));
+	vec2 spread = mat2(spin, vec2(-spin.y, spin.x)) * corner;
 	tint = vec4(COLOR.rgb, 1.0);
 	shape = 2.0;
+	passing = step(2.5, distance(start, CAMERA_POSITION_WORLD));
 	if (kind == TRACER) {
 		shown = shown && square < 0.5;
 		float length_m = max(distance(start, other), 0.01);
 		vec3 along = (other - start) / length_m;
 		float tail_m = length_m * done * done;
-		centre += along * (corner.x < 0.0 ? tail_m : min(length_m * done + 22.0, length_m));
+		centre += along * (corner.x < 0.0 ? tail_m : min(length_m * done + 9.0, length_m));
 		vec3 to_eye = CAMERA_POSITION_WORLD - centre;
 		vec3 across = normalize(cross(along, to_eye) + vec3(1e-6));
-		centre += across * corner.y * min(max(size_m, length(to_eye) * 0.0022), length(to_eye) * 0.0045);
+		centre += across * corner.y * clamp(size_m, length(to_eye) * 0.0022, length(to_eye) * 0.0045);
 		size_m = 0.0;
 		shape = 0.0;
 	} else if (kind == FLASH) {
@@ -83,16 +86,16 @@ void fragment() {
 	vec2 out_by = abs(corner);
 	float inside = 1.0 - max(out_by.x * 0.87 + out_by.y * 0.5, out_by.y) / 0.87;
 	float heat = 0.0;
-	ALPHA = tint.a;
+	float opacity = tint.a;
 	if (shape < 0.5) {
 		inside = 1.0 - out_by.y;
-		heat = inside;
-		ALPHA *= 0.75 + 0.25 * corner.x;
+		heat = smoothstep(0.2, 0.7, inside);
+		opacity *= mix(1.0, smoothstep(1.2, 3.5, length(VERTEX)), passing);
 	} else if (shape < 1.5) {
 		vec2 turned = abs(vec2(corner.x + corner.y, corner.x - corner.y));
 		inside = 1.0 - min(pow(out_by.x, 0.6) + pow(out_by.y, 0.6), pow(turned.x, 0.6) + pow(turned.y, 0.6));
 		heat = smoothstep(0.1, 0.4, inside);
 	}
 	ALBEDO = mix(tint.rgb, vec3(1.0, 1.0, 0.9), heat);
-	ALPHA *= smoothstep(0.0, 0.08, inside);
+	ALPHA = opacity * smoothstep(0.0, 0.08, inside);
 }

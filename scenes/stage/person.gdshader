@@ -30,7 +30,7 @@ void vertex() {
 	vec3 state = texel(COLOURS_AT + 3, row);
 	vec3 colour = COLOR.rgb * (flag >= TEAM ? texel(COLOURS_AT + flag - TEAM, row) : vec3(1.0));
 	paint = flag == GLOW ? vec3(0.0) : colour * tone(NORMAL);
-	shine = max(flag == GLOW ? colour : vec3(0.0), vec3(0.85 * state.x));
+	shine = max(flag == GLOW ? colour : vec3(0.0), vec3(0.7 * state.x));
 	protection = state.y;
 	height_m = VERTEX.y;
 }
@@ -39,5 +39,6 @@ void fragment() {
 	float rim = pow(1.0 - abs(dot(NORMAL, VIEW)), 2.0);
 	float bands = smoothstep(0.5, 0.9, sin(height_m * 22.0 - TIME * 7.0));
 	ALBEDO = 0.87 * paint;
-	EMISSION = shine + (0.4 + 0.2 * rim) * paint + vec3(0.4, 0.85, 1.0) * protection * (0.3 + 0.5 * max(rim, bands));
+	EMISSION = shine + (0.4 + 0.2 * rim) * paint;
+	EMISSION += vec3(0.4, 0.85, 1.0) * protection * (0.3 + 0.5 * max(rim, bands));
 }

@@ -33,6 +33,9 @@ class DropPlane(Node3D):
         self.hide()
         self._engines.stop()
 
+    def _exit_tree(self) -> None:
+        self._engines.stop()
+
     def draw(self, view: View) -> None:
         flight = view.flight
         if flight is None or view.now_us > flight.end_us + _LEAVING_US:

@@ -41,7 +41,7 @@ class Effects(Node3D):
 
     def shoot(self, muzzle: Point, end: Point) -> None:
         life_s = 0.07 + math.dist(muzzle, end) / _TRACER_M_PER_S
-        self._add(TRACER, muzzle, end, life_s, 0.018, (1, 0.8, 0.35))
+        self._add(TRACER, muzzle, end, life_s, 0.018, (1, 0.68, 0.15))
         self._shots.append((muzzle, end))
 
     def flash(self, muzzle: Point) -> None:

@@ -114,7 +114,10 @@ class Speakers(Node3D):
         self._muffle(False)
 
     def _exit_tree(self) -> None:
-        """Only the mixer lets go of a stopped sound, so quitting before it has run would leak."""
+        """Only the mixer lets go of a stopped sound, so quitting before it has run would leak.
+
+        This is the stage's first child, and so the last to leave: the plane has stopped by now.
+        """
         for voice in self.get_children():
             if isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D):
                 voice.stop()

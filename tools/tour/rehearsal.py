@@ -16,9 +16,10 @@ from constrictor.server.host import Host, Options
 from constrictor.server.post import Route
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_start_us
-from constrictor.wire.messages import NEWS, Challenge, Welcome
+from constrictor.wire.messages import NEWS, Challenge, Farewell, Welcome
 
 _PEER = 2
+_HANDSHAKE_ROUNDS = 4
 
 
 class Rehearsal:
@@ -32,8 +33,9 @@ class Rehearsal:
         self._host = Host(venue, options, np.random.default_rng(seed).bytes)
         self._tick, self._clock, self._is_in = 0, ServerClock(), False
         self._host.reception.connected(_PEER, "127.0.0.1", 0)
-        while not self._is_in:
+        for _ in range(_HANDSHAKE_ROUNDS):
             self._deliver(0)
+        assert self._is_in, "the handshake did not finish"
 
     @property
     def state(self) -> State:
@@ -87,10 +89,11 @@ class Rehearsal:
         reception, layout = self._host.reception, self.venue.layout
         for _, route, data in self._host.post.take():
             if route is Route.GREETING:
-                challenge = handshake.read_greeting(data)
-                assert isinstance(challenge, Challenge), challenge
-                hello = handshake.answer(challenge, handshake.Identity("Player"), layout.digest)
-                reception.greeted(_PEER, hello, now_us)
+                greeting = handshake.read_greeting(data)
+                assert not isinstance(greeting, Farewell), greeting
+                if isinstance(greeting, Challenge):
+                    hello = handshake.answer(greeting, handshake.Identity("Player"), layout.digest)
+                    reception.greeted(_PEER, hello, now_us)
             elif route is Route.ADMIT:
                 reception.entered(_PEER, now_us)
             elif route is Route.NEWS and not self._is_in:

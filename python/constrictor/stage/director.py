@@ -119,7 +119,7 @@ class Director:
         clear = float(self._world.cast_rays(np.tile(pivot, (len(ends), 1)), ends).fraction.min())
         self._share = min(clear, self._share + (1 - self._share) * _ease(4, delta_s))
         reach = self._boom * self._share
-        position = pivot + reach @ axes
+        position: Floats = pivot + reach @ axes
         if self._share < 0.99:
             position = self._pushed_clear(position)
         position[1] = max(position[1], min(view.layout.water_level_m + CLEARANCE_M, pivot[1]))

@@ -11,7 +11,7 @@ from constrictor.stage.person import HEADGEAR
 
 
 def _rgb(*codes: int) -> Floats:
-    return np.array([list(code.to_bytes(3)) for code in codes]) / 255
+    return np.array([[part / 255 for part in code.to_bytes(3)] for code in codes])
 
 
 _RIVALS = _rgb(0xF2493F, 0x3D8BFF, 0xFF62B0, 0xFF8A24, 0x9B62F2, 0x22C4E0)

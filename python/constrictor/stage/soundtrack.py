@@ -114,7 +114,7 @@ class Soundtrack:
 
     def _own(self, view: View, delta_s: float) -> Iterator[Play]:
         now, before = view.body, self._before
-        stance, task = now["stance"], now["task"]
+        stance, task = int(now["stance"]), int(now["task"])
         if stance == body.PARACHUTING and before["stance"] != stance:
             yield Play("parachute", -6)
         if stance != body.ON_FOOT or now["life"] != before["life"] or before["stance"] == body.DEAD:
