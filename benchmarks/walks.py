@@ -46,7 +46,9 @@ def _starters(layout: Layout, count: int, random: np.random.Generator) -> Record
     return bodies
 
 
-def _faults(before: Records, after: Records, world: World, lowest_m: float) -> dict[str, Mask]:
+def faults_between(
+    before: Records, after: Records, world: World, lowest_m: float
+) -> dict[str, Mask]:
     start, feet = (bodies["position"].astype(np.float64) for bodies in (before, after))
     waist = UP * (figure.STEP_M + figure.CROUCHING_HEIGHT_M) / 2
     heights_m = body.heights_m(after["crouched"])
@@ -94,7 +96,7 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
         before = bodies.copy()
         move(bodies, commands, terrain, rules)
         bodies["buttons"] = commands["buttons"]
-        faults = _faults(before, bodies, world, lowest_m)
+        faults = faults_between(before, bodies, world, lowest_m)
         roamed |= length((bodies["position"] - anchors) * FLAT) > ESCAPE_M
         if tick % _TRAP_TEST_TICKS == 0:
             faults["trapped"] = ~roamed & ~in_sky
