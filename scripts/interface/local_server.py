@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
+from constrictor.replay import shelf
 from godot import IP
 from scripts.replay import library
 from scripts.spawning import game_command
@@ -91,7 +92,7 @@ class LocalServer:
                     self._folder.cleanup()
                     self.address = Address("127.0.0.1", int(listening[1]))
                 elif line.startswith("Recording to "):
-                    library.forget_old(self._recordings)
+                    shelf.forget_old(self._recordings)
         code = self._process.wait()
         self._folder.cleanup()
         ending = f"ended unexpectedly, with code {code}" if code else "was stopped"

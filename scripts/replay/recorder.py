@@ -11,17 +11,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from constrictor.match.match import Drivers, Match, Venue
+from constrictor.replay import shelf
 from constrictor.replay.capture import Entrant, RecordedMatch, Take
 from constrictor.replay.contents import Header
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.writing import Writer
 from constrictor.server.seats import Seats
-from scripts.replay.library import file_name
 from scripts.replay.this_build import this_build
 
 BACKLOG_BLOCKS_MAX = 20
 """A minute of play. A disk that is further behind ends the recording."""
+REELS_MAX = 8
+"""Being written at once. Each holds a thread, which a hung disk never gives back."""
 WAIT_MAX_S = 30.0
+_TOO_SLOW = "the disk is not keeping up"
 
 
 class Recorder:
@@ -47,13 +50,19 @@ class Recorder:
         parties: dict[int, str],
         drivers: Drivers | None,
     ) -> Match:
+        """With `seats` bound, this is a host's `make_match`."""
+
         def entrant(player: int) -> Entrant:
             return Entrant(seats[player].name, seats[player].is_bot)
 
+        self._reels = list(filter(Reel.is_running, self._reels))
+        if len(self._reels) >= REELS_MAX:
+            _complain(self._target, _TOO_SLOW)
+            return Match(venue, secret, start_tick, parties, drivers)
         reel = Reel(self._target, may_wait=self._may_wait)
         match = RecordedMatch(venue, secret, start_tick, parties, drivers, entrant, reel.add)
         reel.start(match.header(int(time.time()), self._build))
-        self._reels = [*filter(Reel.is_running, self._reels), reel]
+        self._reels.append(reel)
         return match
 
     def close(self) -> None:
@@ -65,7 +74,7 @@ class Reel:
     """One match's file."""
 
     def __init__(self, target: Path, *, may_wait: bool) -> None:
-        self._path, self._may_wait, self._has_failed = target, may_wait, False
+        self._path, self._may_wait, self._is_over = target, may_wait, False
         self._takes: queue.Queue[Take | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
 
     def start(self, header: Header) -> None:
@@ -76,15 +85,15 @@ class Reel:
         return self._thread.is_alive()
 
     def add(self, take: Take | None) -> None:
-        if not self._has_failed:
+        if not self._is_over:
             try:
                 self._takes.put(take, block=self._may_wait, timeout=WAIT_MAX_S)
             except queue.Full:
-                self._fail("the disk is not keeping up")
+                self._fail(_TOO_SLOW)
 
     def finish(self) -> None:
         self.add(None)
-        self._thread.join(0 if self._has_failed else WAIT_MAX_S)
+        self._thread.join(0 if self._is_over else WAIT_MAX_S)
 
     def _run(self, header: Header) -> None:
         try:
@@ -95,7 +104,7 @@ class Reel:
         except OverflowError as error:
             self._fail(str(error))
         finally:
-            self._has_failed = True
+            self._is_over = True
             with suppress(queue.Empty):  # The match may be waiting to add one.
                 while True:
                     self._takes.get_nowait()
@@ -104,7 +113,10 @@ class Reel:
         """Take the first free name of NAME.EXT, NAME-2.EXT and so on. No file is ever replaced."""
         if _is_stream(self._path):
             return self._path.open("wb")
-        wished = self._path / file_name(header) if self._path.is_dir() else self._path
+        wished = self._path
+        if wished.is_dir():
+            moment = time.strftime(shelf.MOMENT_FORMAT, time.localtime(header.unix_time_s))
+            wished /= shelf.automatic_name(moment, header.mode)
         for number in itertools.count(1):
             self._path = wished.with_stem(f"{wished.stem}-{number}") if number > 1 else wished
             with suppress(FileExistsError):
@@ -117,16 +129,20 @@ class Reel:
         file.flush()
         with suppress(OSError):  # Whoever was reading the output may have gone.
             print(f"Recording to {self._path}\n", end="")
-        while not self._has_failed and (take := self._takes.get()) is not None:
+        while not self._is_over and (take := self._takes.get()) is not None:
             file.write(writer.pack(transcribe(take, header.causes)))
             file.flush()
             if take.is_last:
                 return
 
     def _fail(self, reason: str) -> None:
-        self._has_failed = True
-        with suppress(OSError):
-            sys.stderr.write(f"constrictor: stopped recording to {self._path}: {reason}\n")
+        self._is_over = True
+        _complain(self._path, reason)
+
+
+def _complain(path: Path, reason: str) -> None:
+    with suppress(OSError):
+        sys.stderr.write(f"constrictor: stopped recording to {path}: {reason}\n")
 
 
 def _is_stream(path: Path) -> bool:

@@ -21,6 +21,7 @@ from scripts.replay.timeline import Timeline
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 SKIP_US = 5 * SECOND_US
 _KEYS = {
+    godot.KEY_SPACE: "Pause",
     godot.KEY_P: "Pause",
     godot.KEY_LEFT: "Rewind",
     godot.KEY_RIGHT: "Skip",
@@ -43,9 +44,10 @@ _PAD_BUTTONS = {
     godot.JOY_BUTTON_Y: "Fly",
 }
 _HINTS = {
-    False: "Space pause  ·  Left, Right skip  ·  Up, Down speed  ·  Q, E player  ·  F fly",
+    False: "Space pause  ·  Left, Right skip  ·  Up, Down speed  ·  Q, E player  ·  F fly  ·  Esc close",
     True: "P pause  ·  Move as in the game  ·  Hold right click to look  ·  Wheel flying speed",
 }
+_FLYING_ACTIONS = ("forward", "back", "left", "right", "jump", "crouch", "sprint")
 _REPEATING = ("Rewind", "Skip")
 
 
@@ -69,7 +71,7 @@ class Transport(PanelContainer):
             lambda index: self.followed.emit(self._players.get_item_id(index))
         )
         self._players.get_popup().about_to_popup.connect(self._list_players)
-        for name in (*_KEYS.values(), "Close"):
+        for name in {*_KEYS.values(), "Close"}:
             self.get_node_as(f"%{name}", Button).pressed.connect(lambda name=name: self._act(name))
 
     @property
@@ -107,9 +109,10 @@ class Transport(PanelContainer):
     def obey(self, event: InputEvent, *, is_flying: bool) -> bool:
         """Act on a key or a pad's button, and return whether it is one of the bar's."""
         name = None
+        if is_flying and any(map(event.is_action, _FLYING_ACTIONS)):
+            return False  # Whichever keys the player has bound to them.
         if isinstance(event, InputEventKey):
-            is_space = event.physical_keycode == godot.KEY_SPACE and not is_flying
-            name = "Pause" if is_space else _KEYS.get(event.physical_keycode)
+            name = _KEYS.get(event.physical_keycode)
         elif isinstance(event, InputEventJoypadButton):
             name = _PAD_BUTTONS.get(event.button_index)
         if name and event.is_pressed() and (name in _REPEATING or not event.is_echo()):

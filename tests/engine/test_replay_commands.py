@@ -18,6 +18,7 @@ SERVER = ("server", "--bind", "127.0.0.1", "--port", 0, "--map", "arena", "--min
 BRIEF = """
 server = { countdown_s = 0.0, results_s = 0.0 }
 royale = { plane = false, loadout = ["rifle"], second_life_phases = 0 }
+zone.placement = "disc"
 zone.phases = [{ radius_share = 0.0, wait_s = 2.0, shrink_s = 4.0, damage_per_s = 100.0 }]
 """
 

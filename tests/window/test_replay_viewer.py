@@ -42,5 +42,5 @@ def test_from_the_menu_pause_seek_fly_and_back(display, tmp_path):
         until(lambda: (handle(desk) or 0) > 0.98, "the end")
         desk.do("key", "Escape", "Escape")
         until(lambda: desk.find(GOLD, (0, 0.3, 0.3, 0.7), 1000), "the title page")
-        desk.close_window()
+        desk.process.terminate()
         assert desk.wait() == 0
