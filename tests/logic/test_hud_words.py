@@ -151,11 +151,13 @@ def test_a_contest_shows_its_sides_its_overtime_and_its_order():
     game = MemoryGame({"deathmatch": {"time_limit_s": 1.0}}, mode="deathmatch", min_players=2)
     ann, bob = game.start()
     assert advice.time_limit(ann.view).text == "0:01"
+    assert standings.places(ann.view) == {ann.player: 1, bob.player: 1}
     game.run(1.5)
     assert advice.time_limit(ann.view).text == "+1:00"
     slay(game, ann, by=bob)
     assert standings.rivals(bob.view) == (("You", 1), ("P0", 0))
     assert [row.player for row in standings.ranked(ann.view)] == [bob.player, ann.player]
+    assert standings.places(ann.view) == {ann.player: 2, bob.player: 1}
     assert standings.verdict(bob.view).is_victory
 
 
@@ -168,10 +170,8 @@ def test_a_view_with_no_player_is_never_prompted_or_placed():
     assert advice.banner(ann.view, "how") == Banner(watching, "You placed 3rd  ·  how")
     assert advice.prompt(ann.view, None).action == "fire"
     ann.view.player = None
-    assert (advice.banner(ann.view, ""), advice.prompt(ann.view, None)) == (
-        Banner(watching),
-        Prompt(),
-    )
+    assert advice.banner(ann.view, "") == Banner()
+    assert advice.prompt(ann.view, None) == Prompt()
 
 
 def test_the_net_graph_turns_totals_into_rates():

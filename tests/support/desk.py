@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -42,6 +42,18 @@ def living_processes(group: int) -> list[int]:
     return found
 
 
+@contextmanager
+def _connect(display: str):
+    x11 = ctypes.CDLL("libX11.so.6")
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    server = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
+    assert server, f"cannot open {display}"
+    try:
+        yield x11, server
+    finally:
+        x11.XCloseDisplay(server)
+
+
 class Desk(Game):
     """A game with a small window at the screen's corner, and settings of its own in `home`."""
 
@@ -53,6 +65,10 @@ class Desk(Game):
             self.settings_path.write_text('quality = "low"\nframe_cap = 15\n')
         flags = f"--audio-driver Dummy --position 0,0 --resolution {size[0]}x{size[1]}"
         env = {"DISPLAY": display, "XDG_DATA_HOME": home, "CONSTRICTOR_GODOT_FLAGS": flags}
+        # The engine looks these up as it starts, and counts on a window manager to have made them.
+        with _connect(display) as (x11, server):
+            names = b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"
+            self._close_atoms = [x11.XInternAtom(server, name, 0) for name in names]
         super().__init__(*args, env=env, **options)
 
     def do(self, *words: object) -> str:
@@ -67,14 +83,11 @@ class Desk(Game):
 
     def close_window(self) -> None:
         """Send what a window manager's close button does. Debian's xdotool cannot."""
-        x11, long = ctypes.CDLL("libX11.so.6"), ctypes.c_long
-        x11.XOpenDisplay.restype = ctypes.c_void_p
-        server = ctypes.c_void_p(x11.XOpenDisplay(self.display.encode()))
-        kind, wish = (x11.XInternAtom(server, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
-        client_message, window = 33, int(self.window)
+        client_message, window, long = 33, int(self.window), ctypes.c_long
+        kind, wish = self._close_atoms
         event = (long * 24)(client_message, 0, 0, 0, window, kind, 32, wish)
-        x11.XSendEvent(server, long(window), 0, long(0), event)
-        x11.XCloseDisplay(server)
+        with _connect(self.display) as (x11, server):
+            x11.XSendEvent(server, long(window), 0, long(0), event)
 
     def look(self) -> np.ndarray:
         crop = ("-crop", f"{self.size[0]}x{self.size[1]}+0+0")

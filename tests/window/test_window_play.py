@@ -25,7 +25,7 @@ weapons.rifle = { damage = 50.0, spread_deg = 0.0, recoil_deg = 0.0 }
 """
 NAME = "[b]{0}%s"
 CENTRE = (0.3, 0.2, 0.75, 0.9)
-VERDICT, VICTORY = (0.3, 0, 0.7, 0.3), (255, 209, 71)
+VERDICT, VICTORY = (0.35, 0, 0.65, 0.45), (255, 209, 71)
 
 
 @pytest.fixture(scope="module")

@@ -44,6 +44,18 @@ def ranked(view: View) -> list[Standing]:
     )
 
 
+def places(view: View) -> dict[int, int]:
+    """Return each player's place: the final one, or else the one that the scores give now."""
+    rows = view.standings.values()
+    if view.result or not contest_of(view):
+        return {row.player: row.placement for row in rows}
+    scores = {row.team: row.score for row in rows if row.team != NOBODY}.values()
+    return {
+        row.player: 0 if row.team == NOBODY else sum(s > row.score for s in scores) + 1
+        for row in rows
+    }
+
+
 def rivals(view: View) -> tuple[Side, Side]:
     """Return the subject's side, and the best of the others."""
     own = view.standings.get(view.subject)

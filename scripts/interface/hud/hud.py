@@ -18,7 +18,7 @@ from scripts.interface.hud.gear import Gear
 from scripts.interface.hud.help_card import HelpCard
 from scripts.interface.hud.kill_feed import KillFeed
 from scripts.interface.hud.map_view import MapView
-from scripts.interface.hud.markers import Markers
+from scripts.interface.hud.markers import ROLES, Markers
 from scripts.interface.hud.match_status import MatchStatus
 from scripts.interface.hud.notices import Notices
 from scripts.interface.hud.scoreboard import Scoreboard
@@ -70,6 +70,8 @@ class Hud(Control):
         self._style.colours = palette.colours(settings.colour_blind)
         for part in (self._minimap, self.full_map, self._crosshair):
             part.restyle(self._style)
+        for entry in self.get_node("%Legend").get_children():
+            entry.get_node_as("Icon", Control).modulate = self._style.colour(ROLES[entry.name])
 
     def name_controls(self, captions: dict[str, str]) -> None:
         self._style.captions = captions

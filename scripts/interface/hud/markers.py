@@ -19,7 +19,7 @@ from godot import (
 )
 from scripts.interface.hud.style import Style
 
-_ROLES = {
+ROLES = {
     "zone": "next_zone",
     "hill": "hill",
     "next_hill": "next_zone",
@@ -28,6 +28,7 @@ _ROLES = {
     "ally": "ally",
     "downed": "danger",
 }
+"""The palette's colour for each kind of landmark."""
 NAMED_WITHIN_M = 60.0
 
 
@@ -65,7 +66,7 @@ class Markers(Control):
             node.position = Vector2(pin.x, pin.y)
             if old is None or recoloured or old.kind != pin.kind:
                 node.get_node_as("Icon", TextureRect).texture = self.get_theme_icon(pin.kind, "Hud")
-                node.modulate = style.colour(_ROLES[pin.kind])
+                node.modulate = style.colour(ROLES[pin.kind])
             if old is None or old.text != pin.text:
                 node.get_node_as("Text", Label).text = pin.text
 

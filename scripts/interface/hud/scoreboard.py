@@ -10,17 +10,20 @@ from constrictor.wire.messages import Lobby, Scores, Started
 from godot import (
     HORIZONTAL_ALIGNMENT_CENTER,
     HORIZONTAL_ALIGNMENT_LEFT,
+    Color,
     Control,
     Label,
     Tree,
     TreeItem,
+    Vector2,
     exposed,
 )
 from scripts.interface.hud.style import PLAIN, Style
 
 _COLUMNS = ("Place", "Player", "Score", "Kills", "Deaths", "Damage")
 _NAME_COLUMN = 1
-_FIGURE_WIDTH = 84
+_FIGURE_WIDTH, _ROW_HEIGHT = 84, 29
+_ROWS_SHOWN_MAX = 11
 
 
 @exposed
@@ -76,7 +79,14 @@ class Scoreboard(Control):
 
     def _list(self, view: View, style: Style) -> None:
         table, is_scored = self._table, standings.contest_of(view) is not None
-        titles = [title for title in _COLUMNS if is_scored or title != "Score"]
+        # The server tells what damage was dealt only once the match is over.
+        hidden = {"Score": not is_scored, "Damage": not self.is_final}
+        titles, places = (
+            [title for title in _COLUMNS if not hidden.get(title)],
+            standings.places(view),
+        )
+        rows = min(len(places), _ROWS_SHOWN_MAX) + 1
+        table.custom_minimum_size = Vector2(table.custom_minimum_size.x, rows * _ROW_HEIGHT + 10)
         table.clear()
         table.columns = len(titles)
         for column, title in enumerate(titles):
@@ -88,23 +98,30 @@ class Scoreboard(Control):
         root = table.create_item()
         for row in standings.ranked(view):
             item = table.create_item(root)
-            self._fill(item, row, titles, view, style)
+            _fill(
+                item,
+                _cells(row, places[row.player], view),
+                titles,
+                style.colour_of(row.player, view),
+            )
             if row.player == view.player:
                 item.select(0)
         table.call_deferred("ensure_cursor_is_visible")
         if self.is_final and not self.get_viewport().gui_get_focus_owner():
             table.grab_focus()  # So that a gamepad can scroll it.
 
-    def _fill(
-        self, item: TreeItem, row: Standing, titles: list[str], view: View, style: Style
-    ) -> None:
-        place = row.placement or ("left" if row.team == NOBODY else "-")
-        figures = place, view.name_of(row.player), row.score, row.kills, row.deaths, row.damage
-        cells, colour = dict(zip(_COLUMNS, figures, strict=True)), style.colour_of(row.player, view)
-        for column, title in enumerate(titles):
-            item.set_text(column, str(cells[title]))
-            item.set_text_alignment(column, _alignment(column))
-            item.set_custom_color(column, colour)
+
+def _cells(row: Standing, place: int, view: View) -> dict[str, object]:
+    shown = place or ("left" if row.team == NOBODY else "-")
+    figures = shown, view.name_of(row.player), row.score, row.kills, row.deaths, row.damage
+    return dict(zip(_COLUMNS, figures, strict=True))
+
+
+def _fill(item: TreeItem, cells: dict[str, object], titles: list[str], colour: Color) -> None:
+    for column, title in enumerate(titles):
+        item.set_text(column, str(cells[title]))
+        item.set_text_alignment(column, _alignment(column))
+        item.set_custom_color(column, colour)
 
 
 def _alignment(column: int) -> int:
