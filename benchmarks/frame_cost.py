@@ -20,11 +20,10 @@ ROOT = Path(__file__).resolve().parents[1]
 RUN = [sys.executable, str(ROOT / "run.py")]
 PYTHON_MS_MAX, DRAW_CALLS_MAX = 4.0, 600
 TIMEOUT_S = 240
-MAPS = ("arena", "island")
+BOTS = {"arena": 37, "island": 61}
 """A brawl, with many shots and ragdolls; and the map that takes the most draw calls."""
-BOTS = 61
 RULES = "[deathmatch]\nteams = true\nscore_limit = 1000\n"
-"""Teammates are always drawn, so half of the bots are sure to be."""
+"""Teammates are always drawn, which on the island is the only way to keep 30 in view."""
 
 
 @contextmanager
@@ -67,7 +66,7 @@ def measure_on(name: str) -> dict[str, float]:
         )
         config.write_text(RULES)
         serve = [*RUN, "server", "--bind", "127.0.0.1", "--port", "0", "--seed", "1"]
-        serve += ["--map", name, "--mode", "deathmatch", "--bots", str(BOTS)]
+        serve += ["--map", name, "--mode", "deathmatch", "--bots", str(BOTS[name])]
         serve += ["--config", str(config)]
         with started(serve, server_log) as server:
             address = wait_for(r"Listening on (127\.0\.0\.1:\d+)\s", server, server_log)
@@ -85,13 +84,13 @@ def measure_on(name: str) -> dict[str, float]:
 
 def measure() -> dict[str, float]:
     """Return each map's figures, as `MAP_FIGURE`."""
-    return {f"{name}_{key}": value for name in MAPS for key, value in measure_on(name).items()}
+    return {f"{name}_{key}": value for name in BOTS for key, value in measure_on(name).items()}
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the games are ended too.
     missed = False
-    for case in sys.argv[1:] or MAPS:
+    for case in sys.argv[1:] or BOTS:
         result = measure_on(case)
         for key, value in result.items():
             print(f"{case}_{key:24}{value:8.2f}")

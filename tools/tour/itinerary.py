@@ -90,16 +90,13 @@ class Itinerary:
         yield "town"
 
     def _interior(self) -> Frames:
-        """Stand where the most loot is in sight, under a high roof."""
+        """Stand where the most loot is in sight, under a ceiling."""
         game, world = self._game, self._game.venue.world
         items = game.state.items["position"][game.state.items["kind"] > 0].astype(float)
-        items = items[~world.are_clear(items + UP, items + UP * 12)]
-        items = items[world.are_clear(items + UP, items + UP * 3.8)]
+        items = items[~world.are_clear(items + UP, items + UP * 5)]
 
         def in_sight(feet: Floats) -> Floats:
-            near = items[
-                (np.abs(items - feet) < (14, 0.5, 14)).all(axis=1) & (items != feet).any(1)
-            ]
+            near = items[(np.abs(items - feet) < (9, 0.5, 9)).all(axis=1) & (items != feet).any(1)]
             seen = world.are_clear(np.tile(feet + UP, (len(near), 1)), near + UP * 0.3)
             return np.compress(seen, near, axis=0)
 
@@ -107,7 +104,7 @@ class Itinerary:
         middle = in_sight(feet).mean(axis=0)
         game.state.items["kind"][(game.state.items["position"] == feet).all(axis=1)] = 0
         game.put(game.player, feet, "shotgun", "rifle")
-        game.aim(middle + UP * 1.3)
+        game.aim(middle + UP * 0.9)
         yield from self._wait(0.5)
         game.put(
             game.others(allies=True)[0],
