@@ -14,7 +14,7 @@ STANDARD = set(sys.stdlib_module_names)
 RUNTIME = {"msgpack", "numpy", "platformdirs", "tomli_w"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor"},
-    "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "scripts"},
+    "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "prometheus_client", "scripts"},
     # These two are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": STANDARD,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from constrictor.client.view import View
 from constrictor.interface.landmarks import teammates
 from constrictor.match.events import Standing
+from constrictor.match.modes import MODES, Deathmatch, Mode
 from constrictor.match.state import NOBODY
 from constrictor.rules import Contest
 from constrictor.text import isolated
@@ -30,7 +31,8 @@ def match_title(view: View) -> str:
 
 def contest_of(view: View) -> Contest | None:
     """Return the rules of a mode that is played to a score."""
-    return {"hill": view.rules.hill, "deathmatch": view.rules.deathmatch}.get(view.mode)
+    mode = MODES.get(view.mode, Mode)(view.rules)
+    return mode.contest if isinstance(mode, Deathmatch) else None
 
 
 def ranked(view: View) -> list[Standing]:

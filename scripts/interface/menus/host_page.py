@@ -2,6 +2,7 @@
 
 from constrictor.command_line import DEFAULT_PORT, MODES
 from constrictor.interface.hosting import HostPlan
+from constrictor.interface.standings import MODE_TITLES
 from constrictor.match import modes
 from godot import (
     Button,
@@ -19,7 +20,7 @@ from scripts.maps.catalogue import map_names
 
 _SQUADS = {"Solo": 1, "Duos": 2, "Trios": 3, "Squads of four": 4}
 _SIDES = ("Free-for-all", "Two teams")
-_USUAL_BOTS = {"royale": HostPlan.bots, "hill": 7, "deathmatch": 7}
+_CONTEST_BOTS = 7
 
 
 @exposed
@@ -36,6 +37,8 @@ class HostPage(CenterContainer):
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
+        for mode in MODES:
+            self._mode.add_item(MODE_TITLES.get(mode, mode))
         self._maps = map_names()
         for name in self._maps:
             self._map.add_item(name.capitalize())
@@ -68,7 +71,7 @@ class HostPage(CenterContainer):
             self._teams.add_item(choice)
         usual_map = modes.MODES[mode].default_map
         self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
-        self._bots.value = _USUAL_BOTS[mode]
+        self._bots.value = HostPlan.bots if mode == "royale" else _CONTEST_BOTS
         self._explain()
 
     def _explain(self, changed: object = None) -> None:
