@@ -5,7 +5,7 @@ import os
 import socket
 
 from constrictor.command_line import PLAYERS_MAX
-from constrictor.server.door import HANDSHAKE_US, HANDSHAKES_MAX
+from constrictor.server.door import HANDSHAKE_US
 from constrictor.server.post import Outgoing, Route
 from constrictor.server.reception import Reception
 from constrictor.ticks import SECOND_US
@@ -16,6 +16,8 @@ from scripts.server.error_watch import ErrorWatch
 
 HANG_UP_WAIT_US = 2 * SECOND_US
 """A peer that is sent away gets this long to acknowledge its farewell."""
+_SOCKET_SLOTS = PLAYERS_MAX + 50
+"""Spare ones, to tell callers that the server is full. ENet walks them all on every send."""
 _MALFORMED_RPC_STRIKES = 20
 """Heavy, since few are heard of once the engine's error lines are being rationed."""
 
@@ -29,7 +31,7 @@ class Listener:
         self.address = _check_free(bind, port)
         self._link, self._api, self._socket = link, link.api, ENetMultiplayerPeer()
         self._socket.set_bind_ip(self.address)
-        if self._socket.create_server(port, PLAYERS_MAX + HANDSHAKES_MAX) != OK:
+        if self._socket.create_server(port, _SOCKET_SLOTS) != OK:
             raise ListenError(f"cannot listen on {bind}:{port}")
         self.port = self._socket.host.get_local_port()
         self._peers: dict[int, ENetPacketPeer] = {}

@@ -37,6 +37,7 @@ _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
 _BACK_M = 2.5
+_PATIENCE_MAX = 3.0
 _NEVER_TESTED = -10_000
 
 
@@ -62,6 +63,8 @@ class Sight:
         self._last_heights_m = np.zeros(PLAYERS_MAX)
         self._hidden_until = np.zeros(square, np.int32)
         self._cover_share = np.zeros(square, np.float32)
+        self._patience = np.ones(square, np.float32)
+        """Grows while a hill keeps a pair apart, so that its proofs last longer."""
         self._lives = np.full(PLAYERS_MAX, -1)
         self._first = self._second = np.zeros(0, np.int64)
 
@@ -122,7 +125,7 @@ class Sight:
         first, second, gaps_m = first[near], second[near], gaps_m[near]
         cells = first * PLAYERS_MAX + second
 
-        proof_ticks = _PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M
+        proof_ticks = (_PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M) * self._patience.take(cells)
         until = self._hidden_until.take(cells)
         periods = proof_ticks + _RETEST_SEEN_TICKS * self.sees.take(cells)
         room = (self.ray_budget - self.rays_cast) // _RAYS_PER_PAIR
@@ -149,7 +152,7 @@ class Sight:
         now, pairs = state.tick - state.start_tick, np.stack([first, second], axis=1)
         feet, latencies_s = motion.feet[pairs], motion.latencies_s[pairs].max(axis=1)
         gaps_m = length(feet[:, 1] - feet[:, 0])
-        hidden, by_wall, doubtful, sees = np.zeros((4, len(pairs)), bool)
+        by_land, by_wall, doubtful, sees = np.zeros((4, len(pairs)), bool)
 
         # One clear ray settles it for most pairs that were not hidden last time.
         exposed = (self._hidden_until[first, second] == 0).nonzero()[0]
@@ -165,14 +168,21 @@ class Sight:
                 state.world, beams, from_share, self.ray_budget - self.rays_cast
             )
             self._cover_share[first[rows], second[rows]] = proof.share
-            hidden[rows] = proof.by_land | proof.by_wall
+            by_land[rows] = proof.by_land
             by_wall[rows], doubtful[rows] = proof.by_wall, proof.doubtful
             self.rays_cast += proof.rays
 
+        # A long proof that fails is tried again as a short one, within the grace.
+        patience = self._patience[first, second]
+        retry = (patience > 1) & ~by_land & ~by_wall
+        self._patience[first, second] = np.where(
+            by_land, np.minimum(patience + 0.5, _PATIENCE_MAX), 1
+        )
         self._tested[first, second] = now
         quick = latencies_s * 1000 <= state.rules.server.fog_watch_ms
-        hidden |= self._start_watching(pairs, doubtful & quick, by_wall & quick, now)
-        self._hidden_until[first, second] = now + proof_ticks
+        watched = self._start_watching(pairs, doubtful & quick, by_wall & quick, now)
+        hidden = by_land | by_wall | watched | retry
+        self._hidden_until[first, second] = np.where(retry, now, now + proof_ticks)
         self._expose(first[~hidden], second[~hidden], now + LINGER_TICKS)
         self._expose(first[sees], second[sees], now + SIGHTED_LINGER_TICKS)
         sees &= gaps_m <= state.rules.server.sight_m
@@ -198,6 +208,7 @@ class Sight:
         self._lives = lives
         for table in (self.sees, self._known, self._hidden_until, self._linger_until):
             table[changed, :] = table[:, changed] = 0
+        self._patience[changed, :] = self._patience[:, changed] = 1
         self._tested[changed, :] = self._tested[:, changed] = _NEVER_TESTED
         self._watched = self._watched[~np.isin(self._watched, changed).any(axis=1)]
         players = (lives >= 0).nonzero()[0]
