@@ -1,11 +1,12 @@
 """Records twenty seeded matches across the modes and verifies each, in separate real processes.
 
-Five are played in real time with two real clients on a bad link. Each recording is then forged,
-by turning one command a 65,536th of a turn and by moving a zone half a metre.
+Five are played in real time with two real clients on a bad link. Each recording is then forged:
+a zone is moved half a metre or, where there is none, one command is turned by its least unit.
 """
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from constrictor.command_line import MODES
 from constrictor.replay.recording import Recording
 
 SEEDS = range(1, 21)
-BOTS, CLIENTS = 8, 2
+BOTS, CLIENTS, AT_ONCE = 8, 2, 3
 BAD_LINK = ("--headless", "--autopilot", "--fps", 30, "--lag", 200, "--jitter", 20, "--loss", 5)
 _TIMEOUT_S = 600
 _PHASES = [
@@ -70,21 +71,27 @@ def catches_a_forgery(path: Path, recording: Recording) -> bool:
     return code == 1 and all(word in output for word in words)
 
 
+def try_seed(seed: int) -> tuple[str, bool]:
+    """Return the match's row in the table, and whether all went well."""
+    with TemporaryDirectory() as folder:
+        path, row = record(Path(folder), seed)
+        code, output = verify(path)
+        recording = forgery.read(path.read_bytes())
+        is_caught = catches_a_forgery(path, recording)
+    ticks = recording.last_tick - recording.header.start_tick + 1
+    deaths = int((recording.story["falls"]["knocked_down"] == 0).sum())
+    is_sound = code == 0 and recording.is_complete
+    verdicts = f"{'yes' if is_sound else output.splitlines()[-1]} | {'yes' if is_caught else 'NO'}"
+    return f"{row} | {ticks} | {deaths} | {verdicts} |", is_sound and is_caught
+
+
 def main() -> None:
     print("| Seed | Mode | Map | Clients | Ticks | Deaths | Verifies | Forgery caught |")
     print("|---|---|---|---|---|---|---|---|")
     faults = 0
-    for seed in SEEDS:
-        with TemporaryDirectory() as folder:
-            path, row = record(Path(folder), seed)
-            code, output = verify(path)
-            recording = forgery.read(path.read_bytes())
-            is_caught = catches_a_forgery(path, recording)
-        ticks = recording.last_tick - recording.header.start_tick + 1
-        deaths = int((recording.story["falls"]["knocked_down"] == 0).sum())
-        is_sound = code == 0 and recording.is_complete
-        verdicts = f"{'yes' if is_sound else output.strip()} | {'yes' if is_caught else 'NO'}"
-        print(f"{row} | {ticks} | {deaths} | {verdicts} |", flush=True)
-        faults += not (is_sound and is_caught)
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for row, went_well in pool.map(try_seed, SEEDS):
+            print(row, flush=True)
+            faults += not went_well
     if faults:
         sys.exit(f"{faults} of {len(SEEDS)} matches failed")

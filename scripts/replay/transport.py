@@ -27,6 +27,10 @@ _KEYS = {
     godot.KEY_RIGHT: "Skip",
     godot.KEY_DOWN: "Slower",
     godot.KEY_UP: "Faster",
+    godot.KEY_COMMA: "Rewind",
+    godot.KEY_PERIOD: "Skip",
+    godot.KEY_MINUS: "Slower",
+    godot.KEY_EQUAL: "Faster",
     godot.KEY_PAGEUP: "LastKill",
     godot.KEY_PAGEDOWN: "NextKill",
     godot.KEY_Q: "LastPlayer",
@@ -44,10 +48,13 @@ _PAD_BUTTONS = {
     godot.JOY_BUTTON_Y: "Fly",
 }
 _HINTS = {
-    False: "Space pause  ·  Left, Right skip  ·  Up, Down speed  ·  Q, E player  ·  F fly  ·  Esc close",
+    False: "Space pause  ·  Left, Right skip  ·  Up, Down speed  ·  Q, E player  ·  F fly",
     True: "P pause  ·  Move as in the game  ·  Hold right click to look  ·  Wheel flying speed",
 }
-_FLYING_ACTIONS = ("forward", "back", "left", "right", "jump", "crouch", "sprint")
+_FLYING_ACTIONS = (
+    *("forward", "back", "left", "right", "jump", "crouch", "sprint"),
+    *("look_up", "look_down", "look_left", "look_right"),
+)
 _REPEATING = ("Rewind", "Skip")
 
 

@@ -38,7 +38,7 @@ def test_from_the_menu_pause_seek_fly_and_back(display, tmp_path):
         desk.do("keyup", "space")
         assert abs(handle(desk) - 0.5) < 0.003, "it is still paused"
 
-        desk.do("key", "Up", "Up", "Up", "p")
+        desk.do("key", "equal", "equal", "equal", "p")
         until(lambda: (handle(desk) or 0) > 0.98, "the end")
         desk.do("key", "Escape", "Escape")
         until(lambda: desk.find(GOLD, (0, 0.3, 0.3, 0.7), 1000), "the title page")
