@@ -1,14 +1,13 @@
 """What Python pays to call the engine, as a multiple of what typed GDScript pays in the same run.
 
-Run as `python3 benchmarks/binding_cost.py`. The loops are in binding_cost_loops.py and .gd.
+The loops are in binding_cost_loops.py and .gd.
 """
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from benchmarks.on_map import RUN
+
 LOOPS = "res://benchmarks/binding_cost_loops.py"
 TIMEOUT_S = 300
 
@@ -18,7 +17,7 @@ def measure() -> dict[str, float]:
 
     A ray's cases also have `CASE_batch_us` and `CASE_batch_ratio`, for `godot.batch`.
     """
-    command = [sys.executable, str(ROOT / "run.py"), "godot", "--", "--headless", "--script", LOOPS]
+    command = [*RUN, "godot", "--", "--headless", "--script", LOOPS]
     run = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S)
     if run.returncode or "ERROR" in run.stderr:
         raise RuntimeError(f"the loops failed:\n{run.stdout}{run.stderr}")
@@ -31,6 +30,6 @@ def measure() -> dict[str, float]:
     return figures
 
 
-if __name__ == "__main__":
+def main() -> None:
     for name, figure in measure().items():
         print(f"{name:32}{figure:7.3f}")

@@ -1,9 +1,12 @@
 """Starts the game's processes for a benchmark, and ends those and only those."""
 
 import json
+import os
 import re
 import subprocess
+import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -11,6 +14,8 @@ from typing import Any, Self
 import tomli_w
 
 from benchmarks.on_map import RUN, engine_command
+
+STARTED_VARIABLE = "CONSTRICTOR_BENCH_STARTED"
 
 
 class Process:
@@ -62,6 +67,25 @@ def game(folder: Path, *arguments: object) -> Process:
 
 def scene(folder: Path, name: str, *arguments: object) -> Process:
     return Process(folder, engine_command(name, *arguments))
+
+
+def in_window(name: str, *arguments: object, timeout_s: float = 300) -> str:
+    """Play a scene to its end in a window, under Xvfb if there is no display. Return its output."""
+    engine = ["--audio-driver", "Dummy", "--resolution", "1280x720", f"res://benchmarks/{name}"]
+    command = [*RUN, "godot", "--", *engine, "--", *map(str, arguments)]
+    with ExitStack() as stack:
+        variables = dict(os.environ)
+        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & variables.keys():
+            xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+            screen = stack.enter_context(subprocess.Popen(xvfb, stdout=subprocess.PIPE, text=True))
+            stack.callback(screen.terminate)
+            assert screen.stdout is not None
+            variables["DISPLAY"] = f":{screen.stdout.readline().strip()}"
+        variables[STARTED_VARIABLE] = str(time.monotonic())
+        done = subprocess.run(
+            command, env=variables, capture_output=True, text=True, timeout=timeout_s
+        )
+    return done.stdout + done.stderr
 
 
 def server_flags(folder: Path, *rules: dict[str, Any]) -> list[object]:

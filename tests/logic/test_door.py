@@ -1,6 +1,7 @@
 """A dishonest client gains nothing, and the others notice nothing."""
 
 import math
+import os
 
 import msgpack
 import numpy as np
@@ -183,6 +184,13 @@ def test_a_flood_of_knocks_is_bounded():
     assert not door.guests
 
 
-def test_fuzzed_messages_raise_nothing():
-    for outcomes in (fuzz_server(seed=1, messages=8_000), fuzz_client(seed=1, messages=3_000)):
+FUZZED = int(os.environ.get("CONSTRICTOR_FUZZ", 8_000))
+"""Messages in all. Each seed plays the next of the three modes."""
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(math.ceil(FUZZED / 20_000)))
+def test_fuzzed_messages_raise_nothing(seed):
+    size = min(FUZZED, 20_000)
+    for outcomes in (fuzz_server(seed, size * 3 // 4), fuzz_client(seed, size // 4)):
         assert min(outcomes["accepted"], outcomes["refused"]) > 300
