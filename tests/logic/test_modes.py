@@ -111,3 +111,12 @@ def test_team_deathmatch_balances_newcomers_and_the_whole_side_wins():
     game.state.blows.append(Blow(0, 2, "rifle", 500))
     game.step()
     assert game.match.result.winners == (2, 3)
+
+
+def test_a_slot_that_changes_hands_within_a_tick_plays_on():
+    game = Sandbox((0, 0, 0), AWAY, mode="deathmatch")
+    game.match.leave(1)
+    game.match.join(1)
+    game.run(0.1)
+    assert [death.cause for death in game.happened(Fell)] == ["left"]
+    assert (game.bodies["health"][1], game.state.deaths[1]) == (100, 0)

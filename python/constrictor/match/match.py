@@ -74,6 +74,7 @@ class Match:
         self._drivers = drivers or Drivers()
         self._stepper = Stepper(venue.rules, venue.terrain, self._drivers.use_hands)
         self._leavers: list[int] = []
+        self._successors: dict[int, Sequence[int]] = {}
         for player, team in self.mode.form_teams(parties).items():
             state.teams[player] = team
         loot.scatter(state)
@@ -82,6 +83,12 @@ class Match:
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:
         """Add a newcomer, if the mode takes them."""
+        if player in self._leavers:  # On a full server a slot can change hands within one tick.
+            self._successors[player] = friends
+        else:
+            self._admit(player, friends)
+
+    def _admit(self, player: int, friends: Sequence[int]) -> None:
         state = self.state
         if self.mode.joinable:
             friends = [friend for friend in friends if state.teams[friend] != NOBODY]
@@ -91,6 +98,7 @@ class Match:
 
     def leave(self, player: int) -> None:
         """Take a player out on the next step, so that two who leave together are treated alike."""
+        self._successors.pop(player, None)
         if self.state.teams[player] != NOBODY:
             self._leavers.append(player)
 
@@ -171,6 +179,8 @@ class Match:
         for player in leavers:
             state.spawn_tick[player], state.teams[player] = NEVER, NOBODY
             state.last_attacker[state.last_attacker == player] = NOBODY
+        while self._successors:
+            self._admit(*self._successors.popitem())
         return deaths
 
 
