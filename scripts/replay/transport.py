@@ -90,9 +90,8 @@ class Transport(PanelContainer):
     def is_choosing(self) -> bool:
         return self._players.get_popup().visible
 
-    def begin(self, projector: Projector, note: str, colour_blind: bool) -> None:
+    def begin(self, projector: Projector, colour_blind: bool) -> None:
         self._projector, self._is_paused, self._speed_index = projector, False, SPEEDS.index(1.0)
-        self._note = note
         self._timeline.begin(projector, palette.colours(colour_blind))
         self._list_players()
         self.show_flying(False)
@@ -100,8 +99,7 @@ class Transport(PanelContainer):
     def show_flying(self, is_flying: bool) -> None:
         self._is_flying = is_flying
         self._fly.text = "Follow" if is_flying else "Fly"
-        self._hint.text = self._note or _HINTS[is_flying]
-        self._hint.theme_type_variation = "Caution" if self._note else "Hint"
+        self._hint.text = _HINTS[is_flying]
 
     def present(self, projector: Projector) -> None:
         view, start_us = projector.view, projector.start_us

@@ -24,6 +24,7 @@ from godot import (
     InputEvent,
     InputEventMouseButton,
     InputEventMouseMotion,
+    Label,
     Node,
     PhysicsServer3D,
     Transform3D,
@@ -45,7 +46,7 @@ SETTLE_S = 0.5
 """Passed to the stage after a cut, so that its camera and poses ease into place at once."""
 SPRINT_FACTOR = 3.0
 _WHEEL = {MOUSE_BUTTON_WHEEL_UP: 1, MOUSE_BUTTON_WHEEL_DOWN: -1}
-_OVER_MAP_M = 25.0
+_OVER_MAP_M = 35.0
 
 
 @exposed
@@ -64,6 +65,7 @@ class Viewer(Node):
         self._overlay = self.get_node_as("Overlay", CanvasLayer)
         self._hud = self.get_node_as("%Hud", Hud)
         self._hud.help.hide()
+        self._hud.get_node_as("MapShade/Key/Legend/ping/Text", Label).text = "Click to fly there"
         self._tags = self.get_node_as("%NameTags", NameTags)
         self.transport = transport = self.get_node_as("%Transport", Transport)
         world.loaded.connect(self._begin)
@@ -127,7 +129,8 @@ class Viewer(Node):
         self._hud.begin(projector.view, world.minimap)
         notes = [wording.MAP_CHANGED] * (recording.header.map_digest != world.layout.digest)
         notes += [wording.CUT_SHORT] * (not recording.is_complete)
-        self.transport.begin(projector, " ".join(notes), self._preferences.settings.colour_blind)
+        self.get_node_as("%Caveats", Label).text = "\n".join(notes)
+        self.transport.begin(projector, self._preferences.settings.colour_blind)
         self._overlay.show()
         print(f"Watching {self._path}")
         self.began.emit()

@@ -3,6 +3,7 @@
 import io
 import lzma
 import os
+import sys
 import tracemalloc
 
 import msgpack
@@ -181,3 +182,9 @@ def test_only_the_last_ten_are_kept_and_any_that_were_renamed(tmp_path):
         os.utime(tmp_path / name, (age, age))
     shelf.forget_old(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {*own, *given[2:]}
+
+
+def test_a_python_without_lzma_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "lzma", None)
+    with pytest.raises(OSError, match="built without its lzma module"):
+        read(DATA)

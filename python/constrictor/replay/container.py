@@ -6,10 +6,10 @@ version that follows it are the same in every format.
 
 import io
 import itertools
-import lzma
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 from typing import BinaryIO, NamedTuple
 
 VERSION = 1
@@ -25,7 +25,8 @@ SECTION_BYTES_MAX = 8 * 1024**2
 _SIZES = struct.Struct("<4I")  # of the three sections; then the CRC-32 of all three
 _CRC = struct.Struct("<I")  # of the above, so that a damaged size does not pass for a crash
 _HEAD_BYTES = _SIZES.size + _CRC.size
-_FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 18, "lc": 0, "pb": 0}]
+_LZMA2 = 0x21
+_FILTERS = [{"id": _LZMA2, "preset": 6, "dict_size": 1 << 18, "lc": 0, "pb": 0}]
 
 
 class RecordingError(Exception):
@@ -44,6 +45,7 @@ class Span(NamedTuple):
 
 
 def pack_chunk(sections: Sequence[bytes]) -> bytes:
+    lzma = _load_lzma()
     packed = [lzma.compress(raw, lzma.FORMAT_RAW, filters=_FILTERS) for raw in sections]
     contents = b"".join(packed)
     sizes = _SIZES.pack(*map(len, packed), zlib.crc32(contents))
@@ -75,15 +77,25 @@ def find_chunks(file: BinaryIO) -> Iterator[list[Span]]:
 
 
 def read_section(file: BinaryIO, span: Span) -> bytes:
+    lzma = _load_lzma()
     file.seek(span.offset)
     unpacker = lzma.LZMADecompressor(lzma.FORMAT_RAW, filters=_FILTERS)
     try:
-        raw = unpacker.decompress(file.read(span.size), SECTION_BYTES_MAX + 1)
+        raw: bytes = unpacker.decompress(file.read(span.size), SECTION_BYTES_MAX + 1)
     except lzma.LZMAError:
         raise damaged(f"the section at byte {span.offset} does not unpack") from None
     if len(raw) > SECTION_BYTES_MAX or not unpacker.eof:
         raise damaged(f"the section at byte {span.offset} is unfinished or too large")
     return raw
+
+
+def _load_lzma() -> ModuleType:
+    """Some Pythons are built without it, which must cost their users only recordings."""
+    try:
+        import lzma
+    except ImportError:
+        raise OSError(0, "this Python was built without its lzma module") from None
+    return lzma
 
 
 def _check_opening(file: BinaryIO, file_bytes: int) -> None:
