@@ -9,6 +9,7 @@ from support.recordings import FIXTURES
 
 TIMELINE_Y = 317
 HEALTH_BAR = (0, 0.75, 0.25, 0.85)
+PLAY_BUTTON = (0, 0.3, 0.2, 0.7)
 WHITE = (255, 255, 255)
 
 
@@ -24,7 +25,9 @@ def test_from_the_menu_pause_seek_fly_and_back(display, tmp_path):
     with Desk(display=display, home=tmp_path) as desk:
         desk.take_focus()
         desk.wait_for_title()
-        desk.do("key", "Down", "Down", "Down", "Return", "Return")
+        desk.do("key", "Down", "Down", "Down", "Return")
+        until(lambda: not desk.find(GOLD, PLAY_BUTTON, 1000), "the list")
+        desk.do("key", "Return")
         desk.wait_for_output(r"^Watching .*format_1\.replay")
         desk.do("key", "space", "mousemove", 320, TIMELINE_Y, "click", 1)
         until(lambda: abs((handle(desk) or 0) - 0.5) < 0.003, "the seek to the middle")
@@ -40,7 +43,9 @@ def test_from_the_menu_pause_seek_fly_and_back(display, tmp_path):
 
         desk.do("key", "equal", "equal", "equal", "p")
         until(lambda: (handle(desk) or 0) > 0.98, "the end")
-        desk.do("key", "Escape", "Escape")
-        until(lambda: desk.find(GOLD, (0, 0.3, 0.3, 0.7), 1000), "the title page")
-        desk.process.terminate()
+        desk.do("key", "Escape")
+        until(lambda: handle(desk) is None, "the list again")
+        desk.do("key", "Escape")
+        desk.wait_for_title()
+        desk.close_window()
         assert desk.wait() == 0
