@@ -89,7 +89,8 @@ class Inbox:
             return
         depths = [*self._least_depths, self._least_depth][-_WINDOWS:]
         spare = self._calm_ticks < _WARY_TICKS
-        slack = max(min(depths) - spare, min(depths[-2:]) - _SLACK_KEPT_MAX, 0)
+        lately = min(depths[-2:])
+        slack = max((lately if lately > _SLACK_KEPT_MAX else min(depths)) - spare, 0)
         self._surplus = min(slack, self._grants)
         for _ in range(slack - self._surplus):  # No grant will ever cover these.
             self.queue.popleft()
