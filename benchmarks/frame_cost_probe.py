@@ -23,6 +23,7 @@ from godot import (
     exposed,
 )
 from scripts.app import App
+from scripts.process import fail
 
 PLAYERS_IN_VIEW = 30
 TIMED_FRAMES, DRAWN_FRAMES = 600, 4
@@ -41,6 +42,7 @@ class FrameCostProbe(Node):
         # This comes before every node's _process, and `_stop` after them and their _draw.
         self.get_tree().process_frame.connect(self._start)
         self.add_child(app)
+        app.client.left.connect(lambda reason, is_error: is_error and fail(self, reason))
         self._app, self._frames, self._started_s = app, 0, 0.0
         self._spent_s = {"stage": 0.0, "hud": 0.0}
         self._rows: list[tuple[float, ...]] = []

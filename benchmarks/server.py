@@ -8,7 +8,7 @@ from benchmarks import processes
 from benchmarks.on_map import RESULT, result_in
 
 Figures = dict[str, float]
-SECONDS = 15
+SECONDS = 10
 COUNTS = (10, 25, 50, 100, 250)
 STOCK_CLIENTS_MAX = 100
 """Beyond this the stock server cannot keep up, and its figures would say nothing."""

@@ -106,6 +106,13 @@ class Server(Node):
         print(f"Listening on {self._listener.address}:{self._listener.port}")
 
     def _process(self, delta: float) -> None:
+        try:
+            self._run_frame()
+        except Exception:  # It would only fail again sixty times a second.
+            fail(self, "the server has met a fault, and stops")
+            raise
+
+    def _run_frame(self) -> None:
         host = self.host
         if host is None:
             if self._stopping:

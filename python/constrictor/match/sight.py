@@ -68,6 +68,10 @@ class Sight:
         self._lives = np.full(PLAYERS_MAX, -1)
         self._first = self._second = np.zeros(0, np.int64)
 
+    @property
+    def _watched_max(self) -> int:
+        return self.ray_budget // _WATCH_SHARE // cover.GLIMPSE_RAYS
+
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
         teams = state.teams[viewers, None]
@@ -100,9 +104,10 @@ class Sight:
 
     def _watch(self, state: State, motion: _Motion, now: int) -> None:
         """Look along the very sight lines of the doubtful pairs, a round trip from now."""
-        pairs = self._watched
-        if not len(pairs):
+        if not len(self._watched):
             return
+        pairs, unaffordable = np.split(self._watched, [self._watched_max])  # If the budget fell.
+        self._expose(unaffordable[:, 0], unaffordable[:, 1], now)
         ahead_s = motion.latencies_s[pairs].max(axis=1) + TICK_S
         feet = motion.feet[pairs] + motion.velocities[pairs] * ahead_s[:, None, None]
         heights_m = body.heights_m(state.bodies["crouched"][pairs])
@@ -193,7 +198,7 @@ class Sight:
         first, second = self._watched.T
         current = self._hidden_until[first, second] + _GRACE_TICKS >= now
         kept = self._watched[current & (self._tested[first, second] < now)]
-        most = self.ray_budget // _WATCH_SHARE // cover.GLIMPSE_RAYS
+        most = self._watched_max
         watched = doubtful & (doubtful.cumsum() <= most - len(kept))
         watched |= by_wall & (by_wall.cumsum() <= most * 3 // 4 - len(kept) - watched.sum())
         self._watched = np.concatenate([kept, pairs[watched]])
