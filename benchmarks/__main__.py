@@ -20,8 +20,11 @@ BENCHMARKS = {
 
 
 def main(names: list[str]) -> int:
+    listing = "\n".join(f"  {name:<14}{summary}" for name, summary in BENCHMARKS.items())
+    if names == ["--list"]:
+        print(listing)
+        return 0
     if unknown := [name for name in names if name not in BENCHMARKS]:
-        listing = "\n".join(f"  {name:<14}{summary}" for name, summary in BENCHMARKS.items())
         print(f"constrictor: no benchmark is called {unknown[0]!r}. Choose from:", file=sys.stderr)
         print(listing, file=sys.stderr)
         return 2

@@ -7,7 +7,7 @@ An enemy in range is withheld only while there is a reason to:
   foretells only a short way ahead, so it serves only players with short round trips.
 
 Pairs are tested within a budget of rays, nearest and stalest first. When rays run short, proofs
-must last longer and fewer pairs are watched, so a crowd costs secrecy rather than fairness.
+must last longer and fewer pairs are watched, so less is withheld and a few more come late.
 """
 
 from typing import NamedTuple

@@ -24,11 +24,12 @@ class Gear(Control):
         state = [one[field].tolist() for field in _SHOWN], style.colours, style.captions
         if state != self._shown:
             self._shown = state
-            self.visible = bool(one["stance"] != body.DEAD)
             self._show_vitals(one, style)
             self._show_ammunition(view, style)
             for slot in range(WEAPON_SLOTS):
                 self._show_slot(slot, view, style)
+            # Last: a container that is shown and then changes size in one frame is left misplaced.
+            self.visible = bool(one["stance"] != body.DEAD)
 
     def _show_vitals(self, one: Records, style: Style) -> None:
         health, armour = math.ceil(one["health"]), math.ceil(one["armour"])
