@@ -19,7 +19,9 @@ _SAME_SURFACE_M = 0.2
 _SAME_FACING = 0.7
 _PAST_M = 0.05
 _PROBE_M = 0.6
-_PROBES = 3
+_PROBES = 5
+_INNER_PROBES = np.array([(0.25, 0.15), (0.5, 0.5), (0.75, 0.15)])
+"""Shares of the way across the beam, and down it."""
 _BENEATH_M = 60.0
 _SIDE_M, _SIDE_M_PER_S = 0.05, 2.0
 _RISE_M, _RISE_M_PER_S = 0.05, 1.0
@@ -130,14 +132,15 @@ def are_glimpsed(world: World, feet: Floats, heights_m: Floats) -> Mask:
 
 
 def _is_solid(world: World, beams: Beams, rows: Ints, shares: Floats, normals: Floats) -> Mask:
-    """Probe a surface at the beam's bottom corners and its middle, for doors and windows."""
+    """Probe a surface at the beam's bottom corners and inside it, for doors and windows."""
     starts, spans = beams.starts[rows], beams.ends[rows] - beams.starts[rows]
     hits = starts + spans * shares[..., None]
     # One end of a sight line is always at eye height, so the beam is shallowest midway.
     first_m, second_m = beams.depths_m[rows, :1], beams.depths_m[rows, 1:]
     drop = UP * np.maximum(first_m * (1 - shares), second_m * shares)[..., None]
-    middle = (hits - drop * 0.35).mean(axis=1, keepdims=True)
-    probes = np.concatenate([hits - drop, middle], axis=1)
+    across = hits[:, :1] + (hits[:, 1:] - hits[:, :1]) * _INNER_PROBES[:, :1]
+    inner = across - drop.mean(axis=1, keepdims=True) * _INNER_PROBES[:, 1:]
+    probes = np.concatenate([hits - drop, inner], axis=1)
     reach = unit(spans[:, :1]) * _PROBE_M
     found = world.cast_rays((probes - reach).reshape(-1, 3), (probes + reach).reshape(-1, 3))
     alike = dot(found.normal.reshape(-1, _PROBES, 3), normals[:, None]) > _SAME_FACING

@@ -26,13 +26,13 @@ RAYS_PER_TICK_MAX = 900
 LINGER_TICKS = 18
 SIGHTED_LINGER_TICKS = 54
 """After a true sighting, since someone glimpsed between trees will be glimpsed again."""
-_WATCH_SHARE = 3
-"""At most a third of the rays go to watching."""
+_WATCH_SHARE = 0.55
+"""Of the rays, at most."""
 _CLIMB_M_PER_S = 8.0
 TOUCHING_M = 2.0
 """Enemies this near are always known: they can shove."""
 RANGE_MARGIN_M = 10.0
-_RAYS_PER_PAIR = 6
+_RAYS_PER_PAIR = 5
 _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
@@ -55,6 +55,7 @@ class Sight:
         self.rays_cast = 0
         """In the last tick."""
         self.ray_budget = RAYS_PER_TICK_MAX
+        self._is_busy = False
         self._known = np.zeros(square, bool)
         # These are by pair, the lower slot first. Ticks count from the match's start.
         self._tested = np.full(square, _NEVER_TESTED, np.int32)
@@ -70,7 +71,7 @@ class Sight:
 
     @property
     def _watched_max(self) -> int:
-        return self.ray_budget // _WATCH_SHARE // cover.GLIMPSE_RAYS
+        return int(self.ray_budget * _WATCH_SHARE) // cover.GLIMPSE_RAYS
 
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
@@ -99,7 +100,7 @@ class Sight:
         self._last_heights_m = feet[:, 1]
         motion = _Motion(feet, velocities, latencies_s)
         self._watch(state, motion, now)
-        if state.tick % TICKS_PER_PACKET:  # Ticks that send snapshots have enough to do.
+        if self._is_busy or state.tick % TICKS_PER_PACKET:  # If it can, spare snapshots' ticks.
             self._survey(state, motion, now)
 
     def _watch(self, state: State, motion: _Motion, now: int) -> None:
@@ -134,7 +135,8 @@ class Sight:
         until = self._hidden_until.take(cells)
         periods = proof_ticks + _RETEST_SEEN_TICKS * self.sees.take(cells)
         room = (self.ray_budget - self.rays_cast) // _RAYS_PER_PAIR
-        stretch = max(float((TICKS_PER_PACKET / periods).sum()) / (0.8 * room), 1)
+        load = float((1 / periods).sum()) / (0.8 * room)
+        stretch, self._is_busy = max(load, 1), load * TICKS_PER_PACKET > 1
         urgency = (now - self._tested.take(cells)) / (periods * stretch)
         urgency[(until > 0) & (until <= now)] += 2
         due = (urgency >= 1).nonzero()[0]
