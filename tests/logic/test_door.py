@@ -184,6 +184,21 @@ def test_a_flood_of_knocks_is_bounded():
     assert not door.guests
 
 
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [("loaded", 31), ("kick", 60_000), ("wait_us", -1), ("task", 3), ("position", math.nan)],
+)
+def test_a_client_refuses_an_impossible_body(field, value):
+    game = MemoryGame(mode="deathmatch")
+    (client,) = game.start(1)
+    game.host.match.step = lambda *_: []
+    client.body[field] = value
+    game.host.broadcast.sight.update = lambda *_: None
+    with np.errstate(invalid="ignore"):
+        game.run(0.1)
+    assert client.session.farewell.reason == "The server sent a snapshot out of range."
+
+
 FUZZED = int(os.environ.get("CONSTRICTOR_FUZZ", 8_000))
 """Messages in all. Each seed plays the next of the three modes."""
 

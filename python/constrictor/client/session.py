@@ -94,7 +94,7 @@ class Session:
     def receive_snapshot(self, data: object, local_us: int) -> None:
         try:
             snapshot = packets.decode_snapshot(data)
-            packets.check_snapshot(snapshot, len(self.view.armoury.weapons))
+            packets.check_snapshot(snapshot, self.view.armoury)
         except Refusal as refusal:
             self.farewell = Farewell(f"The server sent {refusal}.", is_error=True)
             return

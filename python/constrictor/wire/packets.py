@@ -9,7 +9,9 @@ from constrictor.arrays import Floats, Ints, Records
 from constrictor.command_line import PLAYERS_MAX
 from constrictor.layout import Layout
 from constrictor.play import body
+from constrictor.play.armoury import Armoury
 from constrictor.play.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX
+from constrictor.play.hands import KICK_MAX
 from constrictor.rules import WEAPON_SLOTS
 from constrictor.ticks import CATCH_UP_TICKS
 from constrictor.wire.messages import Refusal
@@ -38,6 +40,13 @@ SNAPSHOT_HEADER = np.dtype(
 )
 HAS_UPLINK, HAS_BODY = 1, 2
 SENT_AFTER_UNIT_US = 100
+_BODY_LIMITS = {
+    "kick": KICK_MAX,
+    "slot": WEAPON_SLOTS - 1,
+    "task": body.RECOVERING,
+    "stance": body.DOWNED,
+    "beat": 2,
+}
 
 POSE = np.dtype(
     [
@@ -164,19 +173,25 @@ def decode_snapshot(data: object) -> Snapshot:
     )
 
 
-def check_snapshot(snapshot: Snapshot, weapons: int) -> None:
-    """Refuse what would index past a table or poison the physics, should a server send it."""
-    sound = not ((snapshot.poses["gear"] & 15) >= weapons).any()
-    shots = snapshot.cues["kind"] <= HIDDEN_SHOT
-    sound &= not (snapshot.cues["detail"][shots] >= weapons).any()
-    if (own := snapshot.body) is not None:
-        motion = np.concatenate(
-            [own["position"][0], own["velocity"][0], own["health"], own["armour"]]
-        )
-        sound &= bool((np.abs(motion) < 1e6).all() and (own["weapons"] < weapons).all())
-        sound &= bool(own["slot"][0] < WEAPON_SLOTS and own["beat"][0] < 3)
-    if not sound:
+def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
+    """Refuse what would index past a table or poison prediction, should a server send it."""
+    weapons, shots = len(armoury.weapons), snapshot.cues["kind"] <= HIDDEN_SHOT
+    sound = (snapshot.poses["gear"] & 15 < weapons).all()
+    sound &= (snapshot.cues["detail"][shots] < weapons).all()
+    if not sound or not (snapshot.body is None or _is_possible(snapshot.body[0], armoury)):
         raise Refusal("a snapshot out of range")
+
+
+def _is_possible(one: Records, armoury: Armoury) -> bool:
+    numbers = [*one["position"].tolist(), *one["velocity"].tolist(), one["health"], one["armour"]]
+    return bool(
+        all(abs(number) < 1e6 for number in numbers)
+        and one["weapons"].max() < len(armoury.weapons)
+        and (one["loaded"] <= armoury.magazine[one["weapons"]]).all()
+        and 0 <= one["wait_us"] <= armoury.interval_us.max()
+        and all(one[field] <= most for field, most in _BODY_LIMITS.items())
+        and (one["medkits"] or (one["stance"], one["task"]) != (body.ON_FOOT, body.HEALING))
+    )
 
 
 def poses_of(bodies: Records, protected: Records, grid: Grid) -> Records:
