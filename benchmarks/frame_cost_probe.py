@@ -42,7 +42,7 @@ class FrameCostProbe(Node):
         # This comes before every node's _process, and `_stop` after them and their _draw.
         self.get_tree().process_frame.connect(self._start)
         self.add_child(app)
-        app.client.left.connect(lambda reason, is_error: is_error and fail(self, reason))
+        app.client.left.connect(self._left)
         self._app, self._frames, self._started_s = app, 0, 0.0
         self._spent_s = {"stage": 0.0, "hud": 0.0}
         self._rows: list[tuple[float, ...]] = []
@@ -53,6 +53,10 @@ class FrameCostProbe(Node):
         ):
             setattr(owner, method, self._timed(getattr(owner, method), part))
         RenderingServer.render_loop_enabled, Engine.max_fps = False, 60
+
+    def _left(self, reason: str, is_error: bool) -> None:
+        if is_error:
+            fail(self, reason)
 
     def _timed(self, work: Callable[..., None], part: str) -> Callable[..., None]:
         def timed(*args: object) -> None:

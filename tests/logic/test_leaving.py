@@ -43,7 +43,7 @@ def test_an_emptied_server_returns_to_its_lobby(bots):
 def test_a_restarted_game_gets_its_body_back(noticed):
     game = MemoryGame(GRACE, min_players=2)
     _, killed = game.start(2, fps=10)
-    killed.body["health"], killed.body["loaded"], killed.frozen = 42, 7, True
+    killed.body["health"], killed.body["loaded"][0], killed.frozen = 42, 7, True
     if noticed:
         game.host.reception.disconnected(killed.peer, game.now_us)
     game.run(3)

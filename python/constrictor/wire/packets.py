@@ -190,7 +190,7 @@ def _is_possible(one: Records, armoury: Armoury) -> bool:
         and (one["loaded"] <= armoury.magazine[one["weapons"]]).all()
         and 0 <= one["wait_us"] <= armoury.interval_us.max()
         and all(one[field] <= most for field, most in _BODY_LIMITS.items())
-        and (one["medkits"] or (one["stance"], one["task"]) != (body.ON_FOOT, body.HEALING))
+        and (one["medkits"] or one["stance"] != body.ON_FOOT or one["task"] != body.HEALING)
     )
 
 
