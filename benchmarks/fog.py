@@ -9,6 +9,7 @@ and it has only what the server knew to send a round trip ago.
 """
 
 from collections import Counter, deque
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,13 +22,17 @@ from constrictor.match.state import State
 from constrictor.play import body
 from constrictor.rules_file import make_rules
 from constrictor.ticks import ticks_in
-from constrictor.world import World
+
+if TYPE_CHECKING:
+    from scripts.maps.map_world import MapWorld
 
 CASES = (
     ("island", "royale", 24, 300, 0.0),
     ("island", "royale", 100, 90, 0.0),
     ("arena", "deathmatch", 16, 90, 0.0),
     ("island", "royale", 24, 300, 0.05),
+    ("island", "royale", 100, 90, 0.05),
+    ("arena", "deathmatch", 16, 90, 0.05),
     ("island", "royale", 24, 300, 0.2),
     ("arena", "deathmatch", 16, 90, 0.2),
 )
@@ -49,7 +54,7 @@ def _truth(state: State, viewers: Records, others: Records) -> tuple[Mask, Mask]
 
 
 def judge(
-    world: World, layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
+    world: 'MapWorld', layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
 ) -> dict[str, int]:
     counts: Counter[str] = Counter()
     hidden_for, paired_for = np.zeros((2, bots, bots), int)
@@ -57,7 +62,7 @@ def judge(
     past_known: deque[Mask] = deque(maxlen=1 + lag)
     past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
-    for host in play(Venue(mode, rules, layout, world), 2, bots, seconds):
+    for host in play(Venue(mode, rules, layout, world, world.sight_rays()), 2, bots, seconds):
         assert host.match and host.broadcast
         host.latencies_s[:] = round_trip_s
         state, sight = host.match.state, host.broadcast.sight

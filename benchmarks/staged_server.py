@@ -14,6 +14,7 @@ from constrictor.command_line import parse
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
 from constrictor.match.events import Damaged, Shots
+from constrictor.match.sight import RAYS_PER_TICK_MAX
 from constrictor.match.state import State
 from constrictor.server.host import Host
 from constrictor.ticks import ticks_in
@@ -49,6 +50,8 @@ class StagedServer(Server):
         host = self.host
         if host is None or host.match is None or host.broadcast is None:
             return
+        # A hundred handshakes at once look like overload, and shed work would flatter the figures.
+        host.broadcast.sight.ray_budget = RAYS_PER_TICK_MAX
         state = host.match.state
         if self._staged_tick is None:
             if host.alive == len(host.seats):

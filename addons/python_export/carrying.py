@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from addons.python_export import interpreter, libraries, licences
@@ -20,10 +21,11 @@ def carry_runtime(
     start_script: Path | None,
     is_dedicated_server: bool,
     notices: dict[str, str],
+    packages_left_out: Sequence[str] = (),
 ) -> list[str]:
     """Return the names of whatever was carried with no licence notice to go with it."""
     engine = Executable(build.engine)
-    python = interpreter.carry(build.runtime, module_folders)
+    python = interpreter.carry(build.runtime, module_folders, packages_left_out)
     needed = libraries.needed_by(engine, python.programs, python.standard_modules)
     for module in needed.unloadable:  # Nothing here imports it, or the checks would have failed.
         (python.standard_library / "lib-dynload" / module.name).unlink()

@@ -29,6 +29,7 @@ CATEGORY = "Python"
 OWN_FOLDER = "res://addons/python_export/"
 START_SCRIPT = "python/start_script"
 TRIAL_ARGUMENTS = "python/trial_arguments"
+PACKAGES_LEFT_OUT = "python/packages_left_out"
 PACK_SUFFIXES = (".pck", ".zip")
 """Only a pack is wanted. For a zipped build, the editor names an executable in its own folder."""
 ARCHITECTURE = {"aarch64": "arm64"}.get(this_computer.machine(), this_computer.machine())
@@ -46,7 +47,7 @@ class PythonExporter(EditorExportPlugin):
         script = {"name": START_SCRIPT, "hint": PROPERTY_HINT_FILE, "hint_string": "*.py"}
         return [
             {"option": {**option, "type": TYPE_STRING}, "default_value": ""}
-            for option in (script, {"name": TRIAL_ARGUMENTS})
+            for option in (script, {"name": TRIAL_ARGUMENTS}, {"name": PACKAGES_LEFT_OUT})
         ]
 
     def _get_export_options_overrides(self, platform: EditorExportPlatform) -> dict[Any, Any]:
@@ -111,6 +112,7 @@ class PythonExporter(EditorExportPlugin):
                 _file(start_script) if start_script else None,
                 self.get_export_preset().is_dedicated_server(),
                 _notices(),
+                self._packages_left_out(),
             )
             build.try_out(shlex.split(self.get_option(TRIAL_ARGUMENTS) or "--headless --version"))
         except BaseException:
@@ -119,6 +121,9 @@ class PythonExporter(EditorExportPlugin):
         if unlicensed:
             message = f"Add the licence notices of {', '.join(unlicensed)}: none was found."
             platform.add_message(platform.EXPORT_MESSAGE_WARNING, CATEGORY, message)
+
+    def _packages_left_out(self) -> list[str]:
+        return str(self.get_option(PACKAGES_LEFT_OUT) or "").replace(",", " ").split()
 
     def _check(self) -> None:
         scripts = [_file(path) for path in self._packed if path.endswith(".py")]
@@ -172,7 +177,7 @@ def _notices() -> dict[str, str]:
             lines += [*(f"Copyright {holder}" for holder in part["copyright"]), part["license"]]
     lines += [f"\n== {name}\n{text}" for name, text in Engine.get_license_info().items()]
     own = [
-        path for name in ("LICEN[CS]E*", "COPYING*") for path in sorted(_file("res://").glob(name))
+        path for name in ("LICEN[CS]E*", "COPYING*", "NOTICE*") for path in sorted(_file("res://").glob(name))
     ]
     return {
         "godot.txt": "\n".join(lines),

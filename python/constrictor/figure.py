@@ -5,6 +5,8 @@ STANDING_HEIGHT_M = 1.8
 CROUCHING_HEIGHT_M = 1.25
 EYES_BELOW_TOP_M = 0.18
 """The eyes are also the centre of the head."""
+KNEE_M = 0.5
+"""The lowest part that counts as seen."""
 HEAD_RADIUS_M = 0.18
 TORSO_RADIUS_M = 0.3
 STEP_M = 0.4

@@ -7,6 +7,7 @@ import numpy as np
 
 from constrictor.arrays import Floats, Mask
 from constrictor.geometry import Circle
+from constrictor.land import Land
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +71,5 @@ class Layout:
     hills: Floats
     """(n, 4) The centre of each hill's floor, and its radius."""
     places: tuple[Place, ...] = ()
+    land: Land | None = None
+    """Without it, fog of war needs rays to notice hills."""

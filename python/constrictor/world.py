@@ -23,7 +23,9 @@ class Contacts(NamedTuple):
     """(n, 3) The unit direction that leads out of that overlap; zero where it is free."""
 
 
-class World(Protocol):
+class Rays(Protocol):
+    """All that fog of war needs."""
+
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
         """Find where each ray first enters a solid. A solid around its start is passed through."""
         ...
@@ -32,6 +34,8 @@ class World(Protocol):
         """Answer `cast_rays(starts, ends).fraction == 1`, at less cost."""
         ...
 
+
+class World(Rays, Protocol):
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
         """Find the deepest overlap of each upright capsule. Heights are from tip to tip."""
         ...

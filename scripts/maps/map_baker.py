@@ -60,17 +60,19 @@ def bake_map(
     if nearest_triangles(walkable, spawns[:1])[0] < 0:
         raise MapError("there is no room to walk around its first spawn point")
     report("ground")
+    top_m = float(solids[..., 1].max())
     layout = Layout(
         name=name,
         digest=digest,
         play_area=area,
         water_level_m=water_m,
-        top_m=float(solids[..., 1].max()),
+        top_m=top_m,
         ground=survey.find_ground(world, walkable, area, water_m),
         spawns=spawns,
         loot=loot,
         hills=np.column_stack([hill_feet, [hill.radius_m for hill in hills]]),
         places=tuple(Place(place.title, place.circle()) for place in find_all(scene, NamedPlace)),
+        land=survey.find_land(world, area, top_m),
     )
     if not len(layout.ground.points()):
         raise MapError("it has no dry ground to stand on")

@@ -11,10 +11,11 @@ from constrictor.layout import Layout
 from constrictor.maps import survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
-from constrictor.world import Contacts, RayHits
+from constrictor.world import Contacts, RayHits, Rays
 from godot import Engine, Node, Node3D, exposed, signal
 from scripts.maps import bake_process, bake_store, catalogue, scenery
 from scripts.maps.digest import digest_map
+from scripts.maps.navigation_baker import collider_triangles
 from scripts.maps.path_finder import PathFinder
 from scripts.maps.physics_queries import PhysicsQueries
 
@@ -70,6 +71,15 @@ class MapWorld(Node3D):
         corners = self._paths.find_path(start, goal)
         feet, floored = survey.settle(self._physics, corners, PATH_HEIGHT_ERROR_M)
         return np.where(floored[:, None], feet, corners)
+
+    def sight_rays(self) -> Rays:
+        """Return the cheapest caster of this map's rays that is installed. It takes a while."""
+        try:
+            from constrictor.maps.embree_rays import EmbreeRays
+        except ImportError:
+            return self
+        assert self._scene is not None
+        return EmbreeRays(collider_triangles(self._scene))
 
     def _ready(self) -> None:
         self._physics = PhysicsQueries(self)

@@ -78,14 +78,14 @@ class Server(Node):
         options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
         respawner = self.get_node_as("Respawner", Respawner)
         shooting = self.get_node_as("Shooting", Shooting)
-        seeded = options.seed is not None
+        world, seeded = self._world, options.seed is not None
         secret = (
             streams.secret_from_seed(options.seed) if seeded else os.urandom(streams.SECRET_BYTES)
         )
         password = options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
         try:
             host = Host(
-                Venue(options.mode, self._rules, self._world.layout, self._world),
+                Venue(options.mode, self._rules, world.layout, world, world.sight_rays()),
                 Options(secret, options.bots, options.min_players, options.matches, password),
                 os.urandom,
                 Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),

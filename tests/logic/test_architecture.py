@@ -11,7 +11,7 @@ import pytest
 from support.processes import ROOT
 
 STANDARD = set(sys.stdlib_module_names)
-RUNTIME = {"msgpack", "numpy", "platformdirs", "tomli_w"}
+RUNTIME = {"embreex", "msgpack", "numpy", "platformdirs", "tomli_w"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor"},
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "prometheus_client", "scripts"},

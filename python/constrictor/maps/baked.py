@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from constrictor.geometry import Circle
+from constrictor.land import Land
 from constrictor.layout import Ground, Layout, Place
 from constrictor.maps.walkways import Walkways
 
 CHECKSUM_BYTES = 32
 VERSION = 1
-"""Part of every map's digest. Raise it when a bake of the same map would come out differently."""
+"""Part of every map's digest. Raise it when a bake of the same map would play differently.
+
+A recording names its map by digest, so an addition that alters no outcome must not raise it.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Baked:
     """A hash of the files that the map was read from. A repainted map keeps its digest."""
 
     def encode(self) -> bytes:
-        layout, ground = self.layout, self.layout.ground
+        layout, ground, land = self.layout, self.layout.ground, self.layout.land
         facts = {
             "name": layout.name,
             "digest": layout.digest,
@@ -35,6 +39,7 @@ class Baked:
             "water_level_m": layout.water_level_m,
             "top_m": layout.top_m,
             "grid": (ground.west_m, ground.north_m, ground.cell_m),
+            "land": land and (land.west_m, land.north_m, land.cell_m),
             "places": [(place.name, place.area) for place in layout.places],
         }
         file = io.BytesIO()
@@ -42,6 +47,7 @@ class Baked:
             file,
             facts=np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8),
             ground=ground.heights_m,
+            land=land.heights if land else np.zeros(0),
             spawns=layout.spawns,
             loot=layout.loot,
             hills=layout.hills,
@@ -52,12 +58,18 @@ class Baked:
 
     @classmethod
     def decode(cls, data: bytes) -> "Baked | None":
-        """Return None for a damaged file, which only has to be baked again."""
+        """Return None for a damaged or outdated file, which only has to be baked again."""
         checksum, archive = data[:CHECKSUM_BYTES], data[CHECKSUM_BYTES:]
         if hashlib.sha256(archive).digest() != checksum:
             return None
         with np.load(io.BytesIO(archive)) as file:
             facts = json.loads(file["facts"].tobytes())
+            if "land" not in facts:
+                return None
+            land = None
+            if facts["land"]:
+                west_m, north_m, cell_m = facts["land"]
+                land = Land(west_m, north_m, cell_m, file["land"])
             west_m, north_m, cell_m = facts["grid"]
             layout = Layout(
                 name=facts["name"],
@@ -70,6 +82,7 @@ class Baked:
                 loot=file["loot"],
                 hills=file["hills"],
                 places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
+                land=land,
             )
             walkways = Walkways(
                 file["vertices"], file["triangles"], file["patches"], file["borders"]

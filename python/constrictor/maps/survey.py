@@ -5,18 +5,21 @@ from typing import Protocol
 
 import numpy as np
 
-from constrictor import figure
+from constrictor import figure, land
 from constrictor.arrays import UP, Floats, Mask
 from constrictor.geometry import Circle
 from constrictor.layout import Ground
 from constrictor.maps.raster import look_down, pixel_centres
-from constrictor.world import Contacts, RayHits
+from constrictor.world import Contacts, RayHits, Rays
 
 SETTLE_FROM_M = 0.9
 SETTLE_TO_M = 3.0
 """A marker comes to rest on the first floor between this far above it and this far below."""
 SOLID_SIZE_MAX_M = 500.0
 GROUND_CELLS_MAX = 400
+LAND_CELLS_MAX = 800
+_FLOORS_MAX = 12
+_LAND_DEPTH_M = 500.0
 
 
 class MapError(Exception):
@@ -88,3 +91,23 @@ def find_ground(world: Solids, walkable: Floats, area: Circle, water_level_m: fl
     standable[row[good], column[good]] = feet[good, 1]
     west, north = area.x - area.radius_m, area.z - area.radius_m
     return Ground(west, north, 2 * area.radius_m / cells, standable)
+
+
+def find_land(world: Rays, area: Circle, top_m: float) -> land.Land:
+    """Drop a ray through each corner of a grid, floor after floor, to the last."""
+    cells = min(math.ceil(2 * area.radius_m), LAND_CELLS_MAX)
+    cell_m = 2 * area.radius_m / cells
+    west, north = area.x - area.radius_m, area.z - area.radius_m
+    z, x = np.indices((cells + 1, cells + 1)).reshape(2, -1) * cell_m
+    starts = np.column_stack([x + west, np.full(len(x), top_m + 1), z + north])
+    floors_m, rows = np.full(len(x), -np.inf), np.arange(len(x))
+    for _ in range(_FLOORS_MAX):
+        fraction = world.cast_rays(starts[rows], starts[rows] - UP * _LAND_DEPTH_M).fraction
+        rows, fraction = rows[fraction < 1], fraction[fraction < 1]
+        floors_m[rows] = starts[rows, 1] - fraction * _LAND_DEPTH_M
+        starts[rows, 1] = floors_m[rows] - 0.05
+    floors_m[rows] = -np.inf
+    corners = np.floor(floors_m / land.STEP_M).clip(land.VOID, -1 - land.VOID).astype(np.int16)
+    around = np.lib.stride_tricks.sliding_window_view(corners.reshape(cells + 1, -1), (2, 2))
+    heights = np.pad(around.min(axis=(2, 3)), 1, constant_values=land.VOID)
+    return land.Land(west - cell_m, north - cell_m, cell_m, heights)

@@ -20,7 +20,7 @@ from constrictor.play.step import Outcome, Stepper, UseHands
 from constrictor.play.timed import Shrink
 from constrictor.rules import Rules
 from constrictor.ticks import ticks_in
-from constrictor.world import World
+from constrictor.world import Rays, World
 
 _SHOVE_M_PER_S = 4.0
 _SHOVE_TICKS = 2
@@ -53,6 +53,8 @@ class Venue:
     rules: Rules
     layout: Layout
     world: World
+    sight_rays: Rays | None = None
+    """The same geometry at less cost, for fog of war alone."""
 
     @property
     def terrain(self) -> Terrain:

@@ -26,6 +26,7 @@ from constrictor.server.snapshots import Snapshots
 from constrictor.ticks import tick_start_us, ticks_in
 from constrictor.wire.messages import Returning, Scores, Started, Status
 from constrictor.wire.packets import Grid
+from constrictor.world import Rays
 
 OWN_FALL_TICKS = ticks_in(3)
 _SUMMARY_TICKS = 12
@@ -33,8 +34,8 @@ _ITEM_TICKS = 15
 
 
 class Broadcast:
-    def __init__(self, match: Match, seats: Seats, post: Post) -> None:
-        self.sight = Sight()
+    def __init__(self, match: Match, seats: Seats, post: Post, sight_rays: Rays | None = None) -> None:
+        self.sight = Sight(sight_rays)
         self._match, self._state, self._seats, self._post = match, match.state, seats, post
         grid = Grid(match.state.layout)
         self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)

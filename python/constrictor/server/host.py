@@ -165,7 +165,7 @@ class Host:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
         parties = {seat.player: seat.party for seat in self.seats}
         self.match = self.make_match(self.venue, secret, tick, parties, self._drivers)
-        self.broadcast = Broadcast(self.match, self.seats, self.post)
+        self.broadcast = Broadcast(self.match, self.seats, self.post, self.venue.sight_rays)
         self.journal.append(self.match)
         setting = self.venue.rules.server.bot_skill
         skills = {
