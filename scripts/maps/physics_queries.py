@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from constrictor.arrays import Floats, Mask, dot
+from constrictor.arrays import Floats, Mask
+from constrictor.vectors import dot3
 from constrictor.world import Contacts, RayHits
 from godot import CapsuleShape3D, Node, Node3D, PhysicsShapeQueryParameters3D, RayCast3D, batch
 
 WORLD_LAYER = 1
 CAPSULES_KEPT_MAX = 64
-BELOW_ONE = float(np.nextafter(1, 0))
 
 
 class PhysicsQueries:
@@ -23,26 +23,25 @@ class PhysicsQueries:
         self._capsules: dict[tuple[float, float], PhysicsShapeQueryParameters3D] = {}
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
-        found, points, normals = batch.cast_rays(self._ray, starts, ends)
-        steps = np.subtract(ends, starts, dtype=np.float64)
-        share = dot(points - starts, steps) / np.maximum(dot(steps, steps), 1e-18)
-        return RayHits(np.where(found, np.minimum(np.maximum(share, 0), BELOW_ONE), 1.0), normals)
+        hits, fractions = batch.measure_rays(self._ray, starts, ends)
+        return RayHits(fractions, hits.normals)
 
     def are_clear(self, starts: Floats, ends: Floats) -> Mask:
         return ~batch.cast_rays(self._ray, starts, ends).found
 
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
-        points, outward = np.empty((2, len(centres), 3))
+        contacts = Contacts(np.zeros(len(centres)), np.zeros((len(centres), 3)))
         for height_m in set(heights_m.tolist()):
-            rows, query = heights_m == height_m, self._capsule(height_m, radius_m)
-            _, points[rows], outward[rows] = batch.get_rest_infos(self._space, query, centres[rows])
-        if not outward.any():
-            return Contacts(np.zeros(len(centres)), outward)
-        # The engine gives the solid's deepest point. The capsule's lies furthest behind it.
-        reach_m = radius_m + (heights_m / 2 - radius_m) * np.abs(outward[:, 1])
-        depth_m = dot(points - centres, outward) + reach_m
-        touches = outward.any(axis=1) & (depth_m > 0)
-        return Contacts(np.where(touches, depth_m, 0.0), np.where(touches[:, None], outward, 0.0))
+            rows, query = (heights_m == height_m).nonzero()[0], self._capsule(height_m, radius_m)
+            found, points, normals = batch.get_rest_infos(self._space, query, centres.take(rows, 0))
+            for at in found.nonzero()[0].tolist():  # Few touch anything.
+                row, outward = rows[at], normals[at].tolist()
+                # The engine gives the solid's deepest point. The capsule's lies furthest behind it.
+                reach_m = radius_m + (height_m / 2 - radius_m) * abs(outward[1])
+                depth_m = dot3((points[at] - centres[row]).tolist(), outward) + reach_m
+                if depth_m > 0 and any(outward):
+                    contacts.depth_m[row], contacts.normal[row] = depth_m, outward
+        return contacts
 
     def _capsule(self, height_m: float, radius_m: float) -> PhysicsShapeQueryParameters3D:
         if known := self._capsules.get((height_m, radius_m)):

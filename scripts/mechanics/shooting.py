@@ -16,6 +16,6 @@ class Shooting(Node):
         self, bodies: Records, commands: Records, rules: Rules, armoury: Armoury
     ) -> hands.Attacks:
         attacks = hands.use_hands(bodies, commands, rules, armoury)
-        if shots := int(attacks.shots.sum()):
+        if shots := sum(attacks.shots.tolist()):
             self.fired.emit(shots)
         return attacks

@@ -36,6 +36,7 @@ class Listener:
         self.port = self._socket.host.get_local_port()
         self._peers: dict[int, ENetPacketPeer] = {}
         self._leaving: dict[int, int] = {}
+        self._commands: list[tuple[int, object]] = []
         self._now_us = 0
         self._errors = ErrorWatch()
 
@@ -52,7 +53,7 @@ class Listener:
         api.peer_disconnected.connect(self._disconnected)
         api.peer_authentication_failed.connect(self._disconnected)
         api.peer_packet.connect(lambda peer, _: reception.strike(peer, "raw packets", self._now_us))
-        link.on_commands = lambda peer, data: reception.commands(peer, data, self._now_us)
+        link.on_commands = lambda peer, data: self._commands.append((peer, data))
         link.on_request = lambda peer, data: reception.request(peer, data, self._now_us)
         api.multiplayer_peer = self._socket
         self._errors.start(api, now_us)
@@ -61,6 +62,10 @@ class Listener:
         self._now_us = now_us
         with self._errors.rationed(now_us) as culprits:
             self._api.poll()
+        # In one go, and not from inside the engine's loop, which keeps this code in the cache.
+        for peer, data in self._commands:
+            self._reception.commands(peer, data, now_us)
+        self._commands.clear()
         for peer in culprits:
             self._reception.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
         for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:
@@ -74,11 +79,12 @@ class Listener:
 
     def _send(self, post: list[Outgoing]) -> None:
         rpc_id, peers = self._link.rpc_id, self._peers
+        connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Route.SNAPSHOT
         for peer, route, data in post:
             # ENet ends a connection a moment before it says so, and complains of a send between.
-            if peer not in peers or peers[peer].get_state() != ENetPacketPeer.STATE_CONNECTED:
+            if peer not in peers or peers[peer].get_state() != connected:
                 continue
-            if route is Route.SNAPSHOT:
+            if route is snapshot:
                 rpc_id(peer, "snapshot", data)
             elif route is Route.NEWS:
                 rpc_id(peer, "news", data)

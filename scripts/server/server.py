@@ -28,6 +28,8 @@ from scripts.server.oversight import Oversight
 
 BEHIND_MAX_US = SECOND_US
 """Ticks missed beyond this are not made up: the server's clock is set back instead."""
+_TICKS_PER_FRAME = 6
+"""The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
 _FAST_TICKS_PER_FRAME = 60
 _SAMPLE_TICKS = TICKS_PER_SECOND // 10
 _IDLE_SLEEP_S = 0.05
@@ -127,7 +129,9 @@ class Server(Node):
                 if not host.is_finished:
                     self._run_tick(host)
         else:
-            self._wait_for_tick(host)
+            for _ in range(_TICKS_PER_FRAME):
+                if not (host.is_finished or self._stopping):
+                    self._wait_for_tick(host)
 
     def _wait_for_tick(self, host: Host) -> None:
         if host.is_idle:

@@ -1,6 +1,8 @@
 /* The loops behind godot/batch.py, which checks the objects' classes and makes the arrays. */
 #include "binding.h"
 
+#include <float.h>
+
 #define HASH_TAKES_VECTOR3 3460891852
 #define HASH_RETURNS_VECTOR3 3360562783
 #define HASH_TAKES_TRANSFORM3D 2952846383
@@ -20,9 +22,10 @@ typedef struct {
     Py_buffer found, points, normals;
 } Hits;
 
-static bool has_rows(const Py_buffer *array, const Hits *hits) {
-    Py_ssize_t bytes = hits->found.len * (Py_ssize_t)sizeof(Row);
-    return (array->len == bytes && hits->points.len == bytes && hits->normals.len == bytes) ||
+static bool has_rows(const Py_buffer *array, Py_ssize_t row_bytes, const Hits *hits) {
+    Py_ssize_t rows = hits->found.len, bytes = rows * (Py_ssize_t)sizeof(Row);
+    return (array->len == rows * row_bytes && hits->points.len == bytes &&
+            hits->normals.len == bytes) ||
            PyErr_Format(PyExc_ValueError, "the arrays differ in length");
 }
 
@@ -40,8 +43,20 @@ static void release_hits(Hits *hits) {
     PyBuffer_Release(&hits->normals);
 }
 
+/* How far from `start` to `end` a hit lies: at least 0, and under 1. */
+static double fraction_at(const float *point, const Row start, const Row end) {
+    double along = 0, whole = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double step = end[axis] - start[axis];
+        along += (point[axis] - start[axis]) * step;
+        whole += step * step;
+    }
+    double share = along / (whole > 1e-18 ? whole : 1e-18);
+    return share <= 0 ? 0 : share < 1 ? share : 1 - DBL_EPSILON / 2;
+}
+
 /* Returns false if the ray has been freed: it may have a script, which hears of every move. */
-static bool cast_each(PyObject *wrapper, Row *starts, Row *ends, Hits *hits) {
+static bool cast_each(PyObject *wrapper, Row *starts, Row *ends, double *fractions, Hits *hits) {
     static GDExtensionMethodBindPtr place, aim, cast, has_hit, get_point, get_normal;
     if (!place) {
         place = class_method("Node3D", "set_position", HASH_TAKES_VECTOR3);
@@ -64,26 +79,30 @@ static bool cast_each(PyObject *wrapper, Row *starts, Row *ends, Hits *hits) {
         engine.object_method_bind_ptrcall(aim, ray, (const void *[]){step}, NULL);
         engine.object_method_bind_ptrcall(cast, ray, NULL, NULL);
         engine.object_method_bind_ptrcall(has_hit, ray, NULL, &found);
+        fractions[row] = 1;
         if (!found) continue;
         engine.object_method_bind_ptrcall(get_point, ray, NULL, point);
         engine.object_method_bind_ptrcall(get_normal, ray, NULL, normal);
         record_hit(hits, row, point, normal);
+        fractions[row] = fraction_at(point, starts[row], ends[row]);
     }
     return true;
 }
 
 PyObject *py_cast_rays(PyObject *module, PyObject *arguments) {
     PyObject *ray;
-    Py_buffer starts, ends;
+    Py_buffer starts, ends, fractions;
     Hits hits;
-    if (!PyArg_ParseTuple(arguments, "Oy*y*w*w*w*", &ray, &starts, &ends, &hits.found, &hits.points,
-                          &hits.normals)) {
+    if (!PyArg_ParseTuple(arguments, "Oy*y*w*w*w*w*", &ray, &starts, &ends, &hits.found,
+                          &hits.points, &hits.normals, &fractions)) {
         return NULL;
     }
-    bool done = has_rows(&starts, &hits) && has_rows(&ends, &hits) &&
-                cast_each(ray, starts.buf, ends.buf, &hits);
+    bool done = has_rows(&starts, sizeof(Row), &hits) && has_rows(&ends, sizeof(Row), &hits) &&
+                has_rows(&fractions, sizeof(double), &hits) &&
+                cast_each(ray, starts.buf, ends.buf, fractions.buf, &hits);
     PyBuffer_Release(&starts);
     PyBuffer_Release(&ends);
+    PyBuffer_Release(&fractions);
     release_hits(&hits);
     return done ? Py_NewRef(Py_None) : NULL;
 }
@@ -133,7 +152,7 @@ PyObject *py_get_rest_infos(PyObject *module, PyObject *arguments) {
     }
     GDExtensionObjectPtr space = unwrap(space_wrapper);
     GDExtensionObjectPtr query = space ? unwrap(query_wrapper) : NULL;
-    bool is_sound = query && has_rows(&origins, &hits);
+    bool is_sound = query && has_rows(&origins, sizeof(Row), &hits);
     if (is_sound) {
         Variant point_key, normal_key;
         engine.box[TYPE(STRING_NAME)](&point_key, (void *)point_name);

@@ -23,15 +23,22 @@ def cast_rays(ray: RayCast3D, starts: ArrayLike, ends: ArrayLike) -> Hits:
     It must be in the tree, and `top_level` with no rotation or scale for the points to be global.
     A node, because `intersect_ray` spends as long on its Dictionary as on the ray.
     """
+    return measure_rays(ray, starts, ends)[0]
+
+
+def measure_rays(
+    ray: RayCast3D, starts: ArrayLike, ends: ArrayLike
+) -> tuple[Hits, NDArray[np.float64]]:
+    """As `cast_rays`, and also say how far along each ray its hit lies: exactly 1 for none."""
     _require(ray, RayCast3D)
     if not ray.is_inside_tree():
         raise ValueError("the ray must be in the tree")
     starts, ends = _vectors(starts), _vectors(ends)
     if len(starts) != len(ends):
         raise ValueError(f"{len(starts)} starts do not match {len(ends)} ends")
-    hits = _no_hits(len(starts))
-    _godot.cast_rays(ray, starts, ends, *hits)
-    return hits
+    hits, fractions = _no_hits(len(starts)), np.empty(len(starts))
+    _godot.cast_rays(ray, starts, ends, *hits, fractions)
+    return hits, fractions
 
 
 def get_rest_infos(

@@ -14,6 +14,7 @@ STEP_TIMEOUT_S = 600  # The first run of `zig cc` builds its own C library.
 COMPILER_FLAGS = [
     *("-std=c11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden"),
     # Callbacks have signatures that the engine and Python dictate.
+    "-ffp-contract=off",  # So that every processor rounds a ray's fraction alike.
     *("-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"),
 ]
 

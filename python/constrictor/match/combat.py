@@ -16,25 +16,33 @@ from constrictor.play.spread import Pellets
 
 def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     """`pellets.rows` indexes `shooters` and `views_us`."""
-    armoury, weapons, directions = state.armoury, pellets.weapons, pellets.directions
+    rows, starts, directions, weapons = pellets
+    armoury, history = state.armoury, state.history
     state.protected_until[shooters] = 0
-    ranges_m = armoury.range_m[weapons]
-    far_ends = pellets.starts + directions * ranges_m[:, None]
-    walls_m = state.world.cast_rays(pellets.starts, far_ends).fraction * ranges_m
-    firsts = np.searchsorted(pellets.rows, np.arange(len(shooters)))
-    ends = pellets.starts + directions * walls_m[:, None]
-    state.events.append(Shots(shooters, weapons[firsts], ends[firsts]))
+    ranges_m = armoury.range_m.take(weapons)
+    walls_m = state.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
+    walls_m = walls_m * ranges_m
+    firsts = rows.searchsorted(np.arange(len(shooters)))
+    ends = starts + directions * walls_m[:, None]
+    state.events.append(Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0)))
 
-    players, owners = state.present(), shooters[pellets.rows]
-    targets = _enemies_as_seen(state, owners, views_us[pellets.rows], players)
-    strikes = hitboxes.strike(pellets.starts, directions, targets)
+    owners, moments = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
+    frames = np.array([moment.before for moment in moments]).take(rows)
+    struck: dict[int, tuple[float, bool, int]] = {}
+    for ray, player in history.near(starts, ends, frames):
+        hostile = state.teams.item(player) != state.teams.item(owners[ray])
+        if hostile and (pose := history.pose(player, moments[rows[ray]])):
+            line = starts[ray].tolist(), directions[ray].tolist()
+            distance_m, headshot = hitboxes.strike_one(*line, *pose)
+            if distance_m < (struck[ray][0] if ray in struck else walls_m[ray]):
+                struck[ray] = distance_m, headshot, player
+
     totals: dict[tuple[int, int], Blow] = {}  # A shotgun's pellets make one blow.
-    for ray in (strikes.distance_m < walls_m).nonzero()[0]:
-        weapon, headshot = weapons[ray], bool(strikes.headshot[ray])
+    for ray, (distance_m, headshot, player) in struck.items():
+        weapon, pair = weapons[ray], (player, owners[ray])
         span_m = (armoury.full_damage_m[weapon], armoury.range_m[weapon])
-        share = np.interp(strikes.distance_m[ray], span_m, (1, armoury.far_damage_share[weapon]))
+        share = np.interp(distance_m, span_m, (1, armoury.far_damage_share[weapon]))
         amount = armoury.damage[weapon] * share * (armoury.headshot_factor[weapon] ** headshot)
-        pair = int(players[strikes.column[ray]]), int(owners[ray])
         if earlier := totals.get(pair):
             amount, headshot = amount + earlier.amount, headshot or earlier.headshot
         cause = armoury.cause_names[weapon]
@@ -44,27 +52,19 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
 
 def judge_punch(state: State, player: int, view_us: int) -> None:
     """Strike the nearest enemy within reach and arc that no wall shields."""
-    melee, attacker, players = state.rules.melee, state.bodies[player], state.present()
+    melee, attacker, history = state.rules.melee, state.bodies[player], state.history
     state.protected_until[player] = 0
     fist, forward = body.chests(attacker), ahead(attacker["yaw"])
     state.events.append(Shots(np.array([player]), np.array([body.FISTS]), (fist + forward)[None]))
-    targets = _enemies_as_seen(state, np.array([player]), np.array([view_us]), players)
-    offsets = targets.feet[0] + UP * (targets.heights_m[0, :, None] * 0.6) - fist
-    distances_m, level = length(offsets), offsets * FLAT
-    in_arc = dot(unit(level), forward) >= math.cos(math.radians(melee.arc_deg / 2))
-    in_arc |= length(level) < figure.RADIUS_M
-    reached = (targets.valid[0] & in_arc & (distances_m <= melee.reach_m)).nonzero()[0]
-    for row in reached[np.argsort(distances_m[reached], kind="stable")]:
-        if state.world.are_clear(fist[None], (fist + offsets[row])[None])[0]:
-            state.blows.append(
-                Blow(int(players[row]), player, "melee", melee.damage, False, forward)
-            )
+    moment, reached = history.moment(view_us), []
+    for other in history.around(fist, melee.reach_m, moment.before):
+        if state.teams[other] != state.teams[player] and (pose := history.pose(other, moment)):
+            offset = pose[0] + UP * (pose[1] * 0.6) - fist
+            level, distance_m = offset * FLAT, float(length(offset))
+            in_arc = dot(unit(level), forward) >= math.cos(math.radians(melee.arc_deg / 2))
+            if distance_m <= melee.reach_m and (in_arc or length(level) < figure.RADIUS_M):
+                reached.append((distance_m, other, offset))
+    for _, other, offset in sorted(reached):
+        if state.world.are_clear(fist[None], (fist + offset)[None])[0]:
+            state.blows.append(Blow(other, player, "melee", melee.damage, False, forward))
             return
-
-
-def _enemies_as_seen(
-    state: State, attackers: Ints, views_us: Ints, players: Ints
-) -> hitboxes.Targets:
-    targets = state.history.rewind(state.tick, views_us, players)
-    hostile = state.teams[attackers, None] != state.teams[players]
-    return targets._replace(valid=targets.valid & hostile)

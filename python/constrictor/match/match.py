@@ -140,7 +140,7 @@ class Match:
         bodies = body.take(self.state.bodies, batch.players)
         outcome = self._stepper.step(bodies, batch.players, batch.commands)
         if self.state.rules.health.refill:
-            bodies["reserve"] = self.state.armoury.reserve[bodies["weapons"]]
+            bodies["reserve"] = self.state.armoury.reserve.take(bodies["weapons"])
         body.put(self.state.bodies, batch.players, bodies)
         return outcome
 
@@ -158,14 +158,21 @@ class Match:
 
     def _handle_presses(self, batches: Sequence[Batch], outcomes: Sequence[Outcome]) -> None:
         state = self.state
-        pressed = np.zeros(len(state.bodies), np.uint16)
+        presses: dict[int, int] = {}
         for batch, outcome in zip(batches, outcomes, strict=True):
-            pressed[batch.players] |= outcome.pressed
+            for row in outcome.pressed.nonzero()[0].tolist():
+                player = batch.players.item(row)
+                presses[player] = presses.get(player, 0) | outcome.pressed.item(row)
+
+        def pressing(button: int) -> list[int]:
+            return sorted(player for player, buttons in presses.items() if buttons & button)
+
         if state.flight:
-            plane.carry(state, state.flight, (pressed & JUMP).nonzero()[0])
-        loot.pick_up(state, (pressed & USE).nonzero()[0])
-        for player in (pressed & DROP).nonzero()[0].tolist():
-            loot.drop_held(state, player)
+            plane.carry(state, state.flight, np.array(pressing(JUMP), np.intp))
+        if presses:
+            loot.pick_up(state, np.array(pressing(USE), np.intp))
+            for player in pressing(DROP):
+                loot.drop_held(state, player)
 
     def _settle(self) -> list[Fell]:
         state = self.state
@@ -189,17 +196,18 @@ class Match:
 def _shove_apart(state: State) -> None:
     """Nudge overlapping players apart by their velocity, so that walls still have the last word."""
     rows = (state.bodies["stance"] >= body.ON_FOOT).nonzero()[0]
-    feet, width_m = state.bodies["position"][rows], 2 * figure.RADIUS_M
-    east = feet[:, 0].copy()
-    first, second = (np.abs(east[:, None] - east) < width_m).nonzero()
-    offsets = feet[first] - feet[second]
-    gaps_m = np.hypot(offsets[:, 0], offsets[:, 2])
-    touching = (first < second) & (gaps_m < width_m)
-    touching &= np.abs(offsets[:, 1]) < figure.CROUCHING_HEIGHT_M
-    for pair in touching.nonzero()[0]:
-        gap_m = float(gaps_m[pair])
-        way = offsets[pair] * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
-        for row, away in ((rows[first[pair]], way), (rows[second[pair]], -way)):
-            velocity = state.bodies["velocity"][row]
-            wanted = _SHOVE_M_PER_S * (1 - gap_m / width_m)
-            velocity += away * max(wanted - float(velocity @ away), 0)
+    feet, width_m = state.bodies["position"], 2 * figure.RADIUS_M
+    east, south = feet[:, 0].take(rows), feet[:, 2].take(rows)
+    first, second = np.divmod((np.abs(east[:, None] - east) < width_m).ravel().nonzero()[0], max(len(rows), 1))
+    close = (first < second) & (np.abs(south.take(first) - south.take(second)) < width_m)
+    for pair in close.nonzero()[0].tolist():
+        one, other = rows[first[pair]], rows[second[pair]]
+        offset = feet[one] - feet[other]
+        gap = np.hypot(offset[0], offset[2])
+        if gap < width_m and abs(offset[1]) < figure.CROUCHING_HEIGHT_M:
+            gap_m = float(gap)
+            way = offset * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
+            for row, away in ((one, way), (other, -way)):
+                velocity = state.bodies["velocity"][row]
+                wanted = _SHOVE_M_PER_S * (1 - gap_m / width_m)
+                velocity += away * max(wanted - float(velocity @ away), 0)

@@ -36,7 +36,7 @@ def plan_flight(state: State) -> Flight:
 def carry(state: State, flight: Flight, jumpers: Ints) -> None:
     """Keep the passengers aboard, and let out those who pressed jump."""
     aboard = state.bodies["stance"] == body.IN_PLANE
-    if not aboard.any():
+    if not np.count_nonzero(aboard):
         return
     state.bodies["position"][aboard] = flight.at(state.now_us)
     leaving = np.full(len(aboard), state.now_us >= flight.end_us)

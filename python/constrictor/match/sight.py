@@ -52,7 +52,8 @@ class Sight:
         """In the last tick."""
         self.ray_budget = RAYS_PER_TICK_MAX
         self._rays = rays
-        self._known = np.zeros(square, bool)
+        self._known, self._allies = np.zeros((2, *square), bool)
+        self._teams = b""
         # By cell. Ticks count from the match's start.
         self._tested = np.full(cells, _NEVER_TESTED, np.int32)
         self._linger_until = np.zeros(cells, np.int32)
@@ -68,10 +69,12 @@ class Sight:
 
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
-        teams = state.teams[viewers, None]
-        known: Mask = self._known[viewers] | ((teams == state.teams) & (teams != NOBODY))
+        if (teams := state.teams.tobytes()) != self._teams:
+            self._teams = teams
+            self._allies = (state.teams[:, None] == state.teams) & (state.teams != NOBODY)
+            np.fill_diagonal(self._allies, False)
+        known: Mask = self._known.take(viewers, axis=0) | self._allies.take(viewers, axis=0)
         known &= body.is_present(state.bodies)
-        known[np.arange(len(viewers)), viewers] = False
         return known
 
     def knew_of(self, state: State, player: int) -> Mask:

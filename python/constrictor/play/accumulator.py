@@ -29,7 +29,9 @@ def pull_trigger(
     trigger up runs the wait down to nothing and no further: an opening shot is immediate, and
     idling banks none.
     """
-    holding = held & was_held
-    wait_us = np.where(holding, wait_us, np.maximum(wait_us - elapsed_us, 0))
-    shots, remainder_us = shots_due(interval_us - wait_us, elapsed_us * holding, interval_us)
+    if not np.count_nonzero(held):
+        return np.zeros(held.shape, np.int64), np.maximum(wait_us - elapsed_us, 0)
+    holding_us = elapsed_us * (held & was_held)
+    wait_us = np.maximum(wait_us - (elapsed_us - holding_us), 0)
+    shots, remainder_us = shots_due(interval_us - wait_us, holding_us, interval_us)
     return shots * held, np.where(held, interval_us - remainder_us, wait_us)

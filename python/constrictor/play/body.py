@@ -3,7 +3,7 @@
 import numpy as np
 
 from constrictor import figure
-from constrictor.arrays import Floats, Mask, Records
+from constrictor.arrays import Floats, Ints, Mask, Records
 from constrictor.rules import WEAPON_SLOTS
 
 DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
@@ -47,15 +47,16 @@ BODY = np.dtype(
     ]
 )
 _RAW = np.dtype((np.void, BODY.itemsize))
+_HEIGHTS_M = np.array([figure.STANDING_HEIGHT_M, figure.CROUCHING_HEIGHT_M])
 
 
-def take(bodies: Records, rows: Records) -> Records:
+def take(bodies: Records, rows: Ints) -> Records:
     """Copy rows out. As raw bytes, which numpy moves ten times faster than it does fields."""
-    return bodies.view(_RAW)[rows].view(BODY)
+    return bodies.view(_RAW).take(rows).view(BODY)
 
 
-def put(bodies: Records, rows: Records, values: Records) -> None:
-    bodies.view(_RAW)[rows] = values.view(_RAW)
+def put(bodies: Records, rows: Ints, values: Records) -> None:
+    bodies.view(_RAW).put(rows, values.view(_RAW))
 
 
 def is_present(bodies: Records) -> Mask:
@@ -65,7 +66,7 @@ def is_present(bodies: Records) -> Mask:
 
 
 def heights_m(crouched: Mask) -> Floats:
-    return np.where(crouched, figure.CROUCHING_HEIGHT_M, figure.STANDING_HEIGHT_M)
+    return _HEIGHTS_M.take(crouched, mode="clip")
 
 
 def eyes(bodies: Records) -> Floats:
@@ -83,5 +84,10 @@ def chests(bodies: Records) -> Floats:
 
 def in_hand(bodies: Records, field: str = "weapons") -> Records:
     """Pick the held slot's entry from `weapons`, `loaded` or `reserve`."""
-    held: Records = bodies[field][np.arange(len(bodies)), bodies["slot"]]
+    held: Records = bodies[field].take(held_cells(bodies))
     return held
+
+
+def held_cells(bodies: Records) -> Ints:
+    """Return the flat index of each body's held slot, in any of those three."""
+    return np.arange(0, len(bodies) * WEAPON_SLOTS, WEAPON_SLOTS) + bodies["slot"].astype(np.intp)

@@ -28,10 +28,10 @@ STICK_MAX = 127
 UNITS_PER_RADIAN = TURN / math.tau
 
 # Rounded to single precision, so that the last bit of a maths library's sine cannot matter.
-_SINE = np.sin(np.arange(TURN) / UNITS_PER_RADIAN).astype(np.float32).astype(np.float64)
-_COSINE = np.roll(_SINE, -TURN // 4)
-_AHEAD = np.stack([-_SINE, np.zeros(TURN), -_COSINE], axis=1)
-_RIGHT = np.stack([_COSINE, np.zeros(TURN), -_SINE], axis=1)
+SINE = np.sin(np.arange(TURN) / UNITS_PER_RADIAN).astype(np.float32).astype(np.float64)
+COSINE = np.roll(SINE, -TURN // 4)
+_AHEAD = np.stack([-SINE, np.zeros(TURN), -COSINE], axis=1)
+_RIGHT = np.stack([COSINE, np.zeros(TURN), -SINE], axis=1)
 
 
 class Intent(NamedTuple):
@@ -62,8 +62,8 @@ def rightward(yaw: Ints) -> Floats:
 
 def facing(yaw: Ints, pitch: Ints) -> Floats:
     """Return the unit vectors that these angles look along."""
-    directions = ahead(yaw) * _COSINE.take(pitch)[..., None]
-    directions[..., 1] = _SINE.take(pitch)
+    directions = ahead(yaw) * COSINE.take(pitch)[..., None]
+    directions[..., 1] = SINE.take(pitch)
     return directions
 
 

@@ -19,6 +19,7 @@ from constrictor.ticks import tick_start_us, ticks_in
 SWITCH_TICKS = 18
 KICK_MAX = TURN * 12 // 360
 _BEAT_US = np.diff(tick_start_us(np.arange(4)))
+_NEXT_BEAT = np.array([1, 2, 0], np.uint8)
 
 
 class Attacks(NamedTuple):
@@ -28,29 +29,49 @@ class Attacks(NamedTuple):
     """Whose wind-up has just ended."""
 
 
+class _Grip(NamedTuple):
+    """What each row holds."""
+
+    cells: Ints
+    weapons: Ints
+    is_loaded: Mask
+    is_idle: Mask
+
+
 def use_hands(bodies: Records, commands: Records, rules: Rules, armoury: Armoury) -> Attacks:
     """Run one command for each body, in place. Recoil is left to `recoil`, once shots are aimed."""
-    able = (bodies["stance"] == body.ON_FOOT) & ~bodies["swimming"] & (bodies["revive_ticks"] == 0)
-    bodies["task"] *= able
+    able = (bodies["stance"] == body.ON_FOOT) & ~bodies["swimming"]
+    able[bodies["revive_ticks"].nonzero()[0]] = False
+    bodies["task"][~able] = body.IDLE
     punches = _finish_tasks(bodies, rules, armoury)
-    _start_tasks(bodies, commands, able, rules, armoury)
-    return Attacks(_shoot(bodies, commands, able, armoury), punches)
+    buttons, grip = commands["buttons"].astype(np.intp), _grip(bodies)
+    if _start_tasks(bodies, buttons, commands["slot"], able, grip, rules, armoury):
+        grip = _grip(bodies)
+    return Attacks(_shoot(bodies, buttons, able, grip, armoury), punches)
 
 
 def recoil(bodies: Records, shots: Ints, armoury: Armoury) -> None:
     """Let the muzzle settle, and kick it up for each shot."""
-    settled = bodies["kick"].astype(np.int64) * 15 // 16
-    bodies["kick"] = np.minimum(settled + shots * armoury.kick[body.in_hand(bodies)], KICK_MAX)
+    kick = bodies["kick"].astype(np.int64) * 15 >> 4
+    if np.count_nonzero(shots):
+        kick += shots * armoury.kick.take(body.in_hand(bodies))
+    bodies["kick"] = np.minimum(kick, KICK_MAX)
+
+
+def _grip(bodies: Records) -> _Grip:
+    cells = body.held_cells(bodies)
+    weapons, loaded = bodies["weapons"].take(cells), bodies["loaded"].take(cells)
+    return _Grip(cells, weapons, loaded.astype(bool), ~bodies["task"].astype(bool))
 
 
 def _finish_tasks(bodies: Records, rules: Rules, armoury: Armoury) -> Mask:
     task, ticks = bodies["task"], bodies["task_ticks"]
-    busy = task != body.IDLE
-    ticks *= busy
-    ticks -= busy
-    done = busy & (ticks == 0)
-    punches: Mask = done & (task == body.WINDING_UP)
-    for row in done.nonzero()[0]:
+    busy = task.nonzero()[0]
+    left = ticks.take(busy) - 1
+    ticks[:] = 0
+    ticks[busy] = left
+    punches = np.zeros(len(bodies), bool)
+    for row in busy[left == 0].tolist():
         one, finished = bodies[row], task[row]
         task[row] = body.IDLE
         if finished == body.RELOADING:
@@ -63,21 +84,28 @@ def _finish_tasks(bodies: Records, rules: Rules, armoury: Armoury) -> Mask:
             one["medkits"] -= 1
             one["health"] = min(one["health"] + rules.health.medkit_heals, body.HEALTH_MAX)
         elif finished == body.WINDING_UP:
+            punches[row] = True
             task[row], ticks[row] = body.RECOVERING, ticks_in(rules.melee.recovery_s)
     return punches
 
 
 def _start_tasks(
-    bodies: Records, commands: Records, able: Mask, rules: Rules, armoury: Armoury
-) -> None:
-    buttons, wished = commands["buttons"], commands["slot"]
-    weapon, loaded = body.in_hand(bodies), body.in_hand(bodies, "loaded")
-    # Few rows start a task on any one tick, so find those and treat each on its own.
-    asking = (wished > 0) | ((buttons & (RELOAD | MELEE | HEAL)) > 0)
-    empty = (loaded == 0) & (((buttons & FIRE) > 0) | (weapon != body.FISTS))
-    idle = bodies["task"] == body.IDLE
-    for row in (able & (asking | (empty & idle) | (bodies["task"] == body.HEALING))).nonzero()[0]:
-        _start_task(bodies[row], int(buttons[row]), int(wished[row]), rules, armoury)
+    bodies: Records,
+    buttons: Ints,
+    slots: Ints,
+    able: Mask,
+    grip: _Grip,
+    rules: Rules,
+    armoury: Armoury,
+) -> bool:
+    """Few rows start a task on any one tick, so find those and treat each on its own."""
+    asking = slots.astype(bool) | (buttons & (RELOAD | MELEE | HEAL)).astype(bool)
+    empty = ~grip.is_loaded & ((buttons & FIRE).astype(bool) | grip.weapons.astype(bool))
+    healing = bodies["task"] == body.HEALING
+    rows = (able & (asking | (empty & grip.is_idle) | healing)).nonzero()[0].tolist()
+    for row in rows:
+        _start_task(bodies[row], int(buttons[row]), int(slots[row]), rules, armoury)
+    return bool(rows)
 
 
 def _start_task(one: Records, buttons: int, wished: int, rules: Rules, armoury: Armoury) -> None:
@@ -100,19 +128,20 @@ def _start_task(one: Records, buttons: int, wished: int, rules: Rules, armoury: 
         one["task"], one["task_ticks"] = body.RELOADING, armoury.reload_ticks[weapon]
 
 
-def _shoot(bodies: Records, commands: Records, able: Mask, armoury: Armoury) -> Ints:
-    loaded = body.in_hand(bodies, "loaded")
-    held = able & (bodies["task"] == body.IDLE) & (loaded > 0) & ((commands["buttons"] & FIRE) > 0)
+def _shoot(bodies: Records, buttons: Ints, able: Mask, grip: _Grip, armoury: Armoury) -> Ints:
+    held = able & grip.is_idle & grip.is_loaded & (buttons & FIRE).astype(bool)
+    beat = bodies["beat"].astype(np.intp)
     shots, bodies["wait_us"] = pull_trigger(
-        bodies["wait_us"],
-        _BEAT_US[bodies["beat"]],
-        armoury.interval_us[body.in_hand(bodies)],
+        bodies["wait_us"].astype(np.int64),
+        _BEAT_US.take(beat),
+        armoury.interval_us.take(grip.weapons),
         held,
         bodies["firing"],
     )
-    # The shortest interval that the rules allow is longer than a tick, so a round is always there.
-    bodies["loaded"][np.arange(len(bodies)), bodies["slot"]] = loaded - shots
-    bodies["shots"] += shots.astype(np.uint16)
-    bodies["firing"] = held
-    bodies["beat"] = (bodies["beat"] + 1) % len(_BEAT_US)
+    bodies["firing"], bodies["beat"] = held, _NEXT_BEAT.take(beat)
+    if np.count_nonzero(shots):
+        # The shortest interval that the rules allow is over a tick, so a round is always there.
+        fired, loaded = shots.astype(np.uint16), bodies["loaded"].copy()
+        loaded.put(grip.cells, loaded.take(grip.cells) - fired)
+        bodies["loaded"], bodies["shots"] = loaded, bodies["shots"].copy() + fired
     return shots

@@ -33,8 +33,8 @@ class Stepper:
     def step(self, bodies: Records, players: Ints, commands: Records) -> Outcome:
         """Run one command for each body, in place."""
         landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
-        pressed = commands["buttons"] & ~bodies["buttons"]
-        bodies["buttons"] = commands["buttons"]
+        buttons = commands["buttons"].copy()
+        pressed, bodies["buttons"] = buttons & ~bodies["buttons"].copy(), buttons
         shots, punches = self._use_hands(bodies, commands, self.rules, self.armoury)
         shooters, pellets = shots.nonzero()[0], None
         if len(shooters):

@@ -7,7 +7,9 @@ from importlib import resources
 import numpy as np
 
 SIMULATION_PACKAGES = ("match", "play")
-SIMULATION_MODULES = ("arrays", "figure", "geometry", "layout", "rules", "streams", "ticks")
+SIMULATION_MODULES = (
+    *("arrays", "figure", "geometry", "land", "layout", "rules", "streams", "ticks", "vectors"),
+)
 RECORDING_MODULES = ("capture", "transcript")
 
 

@@ -1,62 +1,60 @@
 """Turns clients' queued Commands into a tick's batches, and bounds how far each may be rewound."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from constrictor.arrays import Ints, Records
 from constrictor.match.match import Batch
 from constrictor.play.commands import COMMAND
-from constrictor.server.inbox import Queued
+from constrictor.server.inbox import QUEUED, STAMP
 from constrictor.server.seats import Seat
 from constrictor.ticks import tick_start_us
 from constrictor.wire.packets import INTERPOLATION_MAX_US
 
 REWIND_SLACK_US = tick_start_us(2)
-_NEUTRAL = bytes(COMMAND.itemsize)
-_IS_NEUTRAL = -1
-
-_Row = tuple[int, bytes, int]
-"""A player, a command, and how old a view the server's own measurements can account for."""
+_NO_REWIND = STAMP.pack(2**62, -(2**62))
+_NEUTRAL = bytes(COMMAND.itemsize) + _NO_REWIND
 
 
 def admit(
-    seats: Sequence[Seat],
+    seats: Iterable[Seat],
     bot_commands: dict[int, bytes],
     bodies: Records,
     now_us: int,
     rewind_max_us: int,
 ) -> list[Batch]:
     """Take what each seat may run this tick. The second batch is of those catching up."""
-    rounds: tuple[list[_Row], list[_Row]] = ([], [])
+    first: dict[int, bytes | None] = {}
+    second: dict[int, bytes | None] = {}
     for seat in seats:
-        if seat.player in bot_commands:
-            rounds[0].append((seat.player, bot_commands[seat.player], 0))
-            continue
-        guest = seat.guest
-        taken: list[Queued | None] = guest.inbox.take() if guest else [None]
-        for rows, queued in zip(rounds, taken, strict=False):
-            if guest is None or queued is None:
-                rows.append((seat.player, _NEUTRAL, _IS_NEUTRAL))
-            else:
-                age_us = guest.round_trip_us + max(now_us - queued.arrived_us, 0)
-                age_us += INTERPOLATION_MAX_US + REWIND_SLACK_US
-                rows.append((seat.player, queued.command, min(age_us, rewind_max_us)))
-    return [_batch(rows, bodies, now_us) for rows in rounds if rows]
+        if seat.guest is None:
+            command = bot_commands.get(seat.player)
+            first[seat.player] = command and command + _NO_REWIND
+        elif taken := seat.guest.inbox.take():
+            first[seat.player] = taken[0]
+            if len(taken) > 1:
+                second[seat.player] = taken[1]
+    return [_batch(taken, bodies, now_us, rewind_max_us) for taken in (first, second) if taken]
 
 
-def _batch(rows: list[_Row], bodies: Records, now_us: int) -> Batch:
-    slots, raw, allowed = zip(*rows, strict=True)
-    players, allowed_us = np.array(slots), np.array(allowed)
-    commands = np.frombuffer(bytearray(b"".join(raw)), COMMAND)
-    neutral = allowed_us == _IS_NEUTRAL
-    if neutral.any():
+def _batch(
+    taken: dict[int, bytes | None], bodies: Records, now_us: int, rewind_max_us: int
+) -> Batch:
+    players = np.fromiter(taken, np.int64, len(taken))
+    queued = np.frombuffer(b"".join([entry or _NEUTRAL for entry in taken.values()]), QUEUED)
+    commands = queued["command"].copy().view(COMMAND)
+    if not all(taken.values()):
+        neutral = [row for row, entry in enumerate(taken.values()) if entry is None]
         for angle in ("yaw", "pitch"):
             commands[angle][neutral] = bodies[angle][players[neutral]]
+    # How old a view the server's own measurements can account for.
+    measured_us = queued["round_trip_us"] + np.maximum(now_us - queued["arrived_us"], 0)
+    allowed_us = np.minimum(measured_us + (INTERPOLATION_MAX_US + REWIND_SLACK_US), rewind_max_us)
     return Batch(players, commands, _views_us(commands["view_ms"], now_us, allowed_us))
 
 
 def _views_us(claimed_ms: Ints, now_us: int, allowed_us: Ints) -> Ints:
-    ages_ms = (np.uint16(now_us // 1000 % 2**16) - claimed_ms).astype(np.int16)
+    ages_ms = (now_us // 1000 % 2**16 - claimed_ms.copy()).view(np.int16)
     ages_us = ages_ms.astype(np.int64) * 1000 + now_us % 1000
     return now_us - np.maximum(np.minimum(ages_us, allowed_us), 0)

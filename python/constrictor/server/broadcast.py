@@ -1,10 +1,10 @@
 """Turns one match into what each client is sent, and decides through whose eyes the dead look."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.match.events import (
     Corpse,
     Ended,
@@ -25,7 +25,7 @@ from constrictor.server.seats import Seat, Seats
 from constrictor.server.snapshots import Snapshots
 from constrictor.ticks import tick_start_us, ticks_in
 from constrictor.wire.messages import Returning, Scores, Started, Status
-from constrictor.wire.packets import Grid
+from constrictor.wire.packets import Grid, Stamps
 from constrictor.world import Rays
 
 OWN_FALL_TICKS = ticks_in(3)
@@ -40,6 +40,7 @@ class Broadcast:
         grid = Grid(match.state.layout)
         self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
         self._standings: dict[int, Standing] = {}
+        self._tallies: list[bytes] = []
         self._status: Status | None = None
         for seat in seats:
             seat.watching, seat.watch_from_tick = None, 0
@@ -60,7 +61,7 @@ class Broadcast:
         """Send the reliable news of one tick. Call before sight forgets those who died in it."""
         state, rummaging = self._state, set()
         for event in events:
-            self._snapshots.note(event)
+            self._snapshots.cues.note(event)
             if isinstance(event, Timed | Fell | Revived | Ended):
                 self._post.tell(self._seats, event)
             if isinstance(event, Fell) and not event.knocked_down:
@@ -72,20 +73,21 @@ class Broadcast:
         if state.tick % _SUMMARY_TICKS == 0 and self._match.result is None:
             self._summarise()
         self.item_news.begin_tick(state)
-        for seat, _ in self._seats.connected():
-            due = (state.tick + seat.player) % _ITEM_TICKS == 0 or seat.player in rummaging
-            if due and (changes := self.item_news.update(state, seat.player, self.subject(seat))):
-                self._post.tell([seat], changes)
+        due = self._seats.on_turn(state.tick, _ITEM_TICKS)
+        due += [self._seats[player] for player in sorted(rummaging) if player in self._seats]
+        for seat in due:
+            if seat.guest and (news := self.item_news.update(state, seat.player, self.subject(seat))):
+                self._post.tell([seat], news)
 
-    def snapshots(self, headers: Records, seats: list[Seat]) -> list[bytes]:
+    def snapshots(self, stamps: Sequence[Stamps], seats: list[Seat]) -> list[bytes]:
         built = []
         if seats:
             viewers = np.array([seat.player for seat in seats])
-            headers["subject"] = viewers
-            for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0]:
-                headers["subject"][row] = self.subject(seats[row])
-            built = self._snapshots.build(headers, viewers, self._state, self.sight)
-        self._snapshots.forget_cues()
+            subjects = viewers.copy()
+            for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0].tolist():
+                subjects[row] = self.subject(seats[row])
+            built = self._snapshots.build(stamps, viewers, subjects, self._state, self.sight)
+        self._snapshots.cues.forget()
         return built
 
     def subject(self, seat: Seat) -> int:
@@ -131,15 +133,22 @@ class Broadcast:
 
     def _summarise(self) -> None:
         state = self._state
+        columns = state.teams, state.scores, state.kills, state.deaths, state.placements
+        if (tallies := [column.tobytes() for column in columns]) != self._tallies:
+            self._tallies = tallies
+            self._tell_scores()
+        in_play = int(np.count_nonzero(state.in_play()))
+        status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
+        if status != self._status:
+            self._status = status
+            self._post.tell(self._seats, status)
+
+    def _tell_scores(self) -> None:
         # Damage changes with every hit, and would tell of fights that one cannot see.
-        standings = {row.player: row for row in state.standings(with_damage=False)}
+        standings = {row.player: row for row in self._state.standings(with_damage=False)}
         gone = (self._standings[player] for player in self._standings.keys() - standings.keys())
         changed = [row for player, row in standings.items() if self._standings.get(player) != row]
         changed += [dataclasses.replace(row, team=NOBODY) for row in gone]
         if changed:
             self._post.tell(self._seats, Scores(tuple(changed)))
-        in_play = int(state.in_play().sum())
-        status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
-        if status != self._status:
-            self._post.tell(self._seats, status)
-        self._standings, self._status = standings, status
+        self._standings = standings

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from constrictor.layout import Layout
 from constrictor.rules import Server
 from constrictor.server.inbox import Inbox
-from constrictor.ticks import SECOND_US
+from constrictor.ticks import SECOND_US, tick_at, tick_start_us, unwrap
 from constrictor.wire import password as passwords
 from constrictor.wire.messages import (
     HELLOS,
@@ -32,30 +32,34 @@ HANDSHAKE_US = 120 * SECOND_US
 HANDSHAKES_MAX = 300
 ADDRESSES_MAX = 4096
 BANS_MAX = 10_000
+_ROUND_TRIP_MAX_US = SECOND_US
 
 
 class Allowance:
-    """A token bucket."""
+    """A token bucket, kept as the time at which it will be full again."""
+
+    __slots__ = ("_each_us", "_full_us", "_room_us")
 
     def __init__(self, per_second: float, burst: float, now_us: int) -> None:
-        self._per_us, self._burst = per_second / SECOND_US, burst
-        self._left, self._at_us = burst, now_us
+        self._each_us = round(SECOND_US / per_second)
+        self._room_us, self._full_us = round(burst * self._each_us), now_us
 
     def has_any(self, now_us: int) -> bool:
-        self._left = min(self._left + (now_us - self._at_us) * self._per_us, self._burst)
-        self._at_us = now_us
-        return self._left >= 1
+        self._full_us = max(self._full_us, now_us)
+        return self._full_us + self._each_us - now_us <= self._room_us
 
     def charge(self, count: int) -> None:
-        self._left -= count
+        self._full_us += count * self._each_us
 
-    def spend(self, now_us: int) -> bool:
-        allowed = self.has_any(now_us)
-        self._left -= allowed
-        return allowed
+    def spend(self, now_us: int, count: int = 1) -> bool:
+        full_us = (self._full_us if self._full_us > now_us else now_us) + count * self._each_us
+        if full_us - now_us > self._room_us:
+            return False
+        self._full_us = full_us
+        return True
 
 
-@dataclass
+@dataclass(slots=True)
 class Guest:
     """One connection."""
 
@@ -70,7 +74,18 @@ class Guest:
     player: int | None = None
     inbox: Inbox = field(default_factory=Inbox)
     round_trip_us: int = 0
+    seen_tick: int | None = None
+    """As the latest packet gave it, until that has gone into `round_trip_us`."""
     uplink_us: int | None = None
+
+    def measure_round_trip(self) -> int:
+        """Take in the latest packet's sample, and return the smoothed figure."""
+        if self.seen_tick is not None:
+            seen_us = tick_start_us(unwrap(self.seen_tick, 16, tick_at(self.heard_us)))
+            sample_us = max(0, min(self.heard_us - seen_us, _ROUND_TRIP_MAX_US))
+            self.round_trip_us += (sample_us - self.round_trip_us) // 2
+            self.seen_tick = None
+        return self.round_trip_us
 
 
 class Door:
@@ -126,7 +141,7 @@ class Door:
         if not guest.packets.spend(now_us):
             raise Refusal("too many packets")
         packet = decode_commands(data)
-        guest.inbox.put(packet, now_us)
+        guest.inbox.put(packet, now_us, guest.round_trip_us)
         return packet
 
     def check_request(self, guest: Guest, data: object, now_us: int) -> object:

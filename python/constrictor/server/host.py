@@ -32,6 +32,7 @@ from constrictor.wire import messages, packets
 from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
 
 _HOUSEKEEPING_TICKS = 6
+_ROUND_TRIP_TICKS = 9
 _LOOK_AHEAD_MAX_S = 0.45
 
 MakeMatch = Callable[[Venue, bytes, int, dict[int, str], Drivers | None], Match]
@@ -84,8 +85,9 @@ class Host:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
         if tick % _HOUSEKEEPING_TICKS == 0:
             self.reception.expire(now_us)
-            for seat, guest in self.seats.connected():
-                latency_s = guest.round_trip_us / SECOND_US
+        for seat in self.seats.on_turn(tick, _ROUND_TRIP_TICKS):
+            if seat.guest:
+                latency_s = seat.guest.measure_round_trip() / SECOND_US
                 self.latencies_s[seat.player] = min(latency_s, _LOOK_AHEAD_MAX_S)
         if self.match is None:
             self._wait_in_lobby(tick)
@@ -177,7 +179,7 @@ class Host:
         )
 
     def _play(self, tick: int, match: Match, broadcast: Broadcast) -> None:
-        state, seats = match.state, list(self.seats)
+        state, seats = match.state, self.seats
         bot_commands = {}
         if self._crew:
             timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
@@ -214,18 +216,16 @@ class Host:
     def _send_snapshots(self, tick: int, now_us: int) -> None:
         connected = self.seats.connected()
         after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
-        rows = []
-        for seat, guest in connected:
-            uplink_us, guest.uplink_us = guest.uplink_us, None
-            clock = (0, 0) if uplink_us is None else (uplink_us % 2**32, packets.HAS_UPLINK)
-            rows.append((tick, guest.inbox.last_run % 2**16, after, *clock, seat.player, 0))
-        headers = np.array(rows, packets.SNAPSHOT_HEADER)
+        stamps = [(tick, guest.inbox.last_run, after, guest.uplink_us) for _, guest in connected]
+        seats = [seat for seat, _ in connected]
         if self.broadcast and self.match and self.match.result is None:
-            built = self.broadcast.snapshots(headers, [seat for seat, _ in connected])
+            built = self.broadcast.snapshots(stamps, seats)
         else:
-            built = [header.tobytes() for header in headers]
+            built = list(map(packets.encode_snapshot, stamps, (seat.player for seat in seats)))
+        outgoing, route = self.post.outgoing, Route.SNAPSHOT
         for (_, guest), data in zip(connected, built, strict=True):
-            self.post.outgoing.append(Outgoing(guest.peer, Route.SNAPSHOT, data))
+            guest.uplink_us = None
+            outgoing.append(Outgoing(guest.peer, route, data))
 
     @property
     def is_idle(self) -> bool:

@@ -8,8 +8,10 @@ The queue is also the jitter buffer. It deepens by itself whenever it runs dry, 
 seconds did not need is worked off. The long queue that a stall leaves is worked off after one.
 """
 
+import struct
 from collections import deque
-from typing import NamedTuple
+
+import numpy as np
 
 from constrictor.play.commands import COMMAND
 from constrictor.ticks import CATCH_UP_TICKS
@@ -19,80 +21,87 @@ QUEUE_MAX = 2 * CATCH_UP_TICKS
 _WINDOW_TICKS = 30
 _WINDOWS = 8
 _SLACK_KEPT_MAX = 5
-_WARY_TICKS = 600
+_WARY_WINDOWS = 20
 """For this long after running dry, one command more than was needed is kept in hand."""
 _SIZE = COMMAND.itemsize
 
-
-class Queued(NamedTuple):
-    number: int
-    command: bytes
-    arrived_us: int
+STAMP = struct.Struct("<5xqq")
+QUEUED = np.dtype([("command", f"V{_SIZE}"), ("arrived_us", "<i8"), ("round_trip_us", "<i8")], True)
+"""A command and its STAMP. They are queued as bytes, so that a tick's join into one array."""
 
 
 class Inbox:
+    __slots__ = (
+        *("queue", "_newest", "_newest_command", "_grants", "_lapsed", "_surplus"),
+        *("_wary_windows", "_least_depth", "_window_left", "_least_depths"),
+    )
+
     def __init__(self) -> None:
-        self.last_run = 0
-        self.queue: deque[Queued] = deque(maxlen=QUEUE_MAX)
+        self.queue: deque[bytes] = deque(maxlen=QUEUE_MAX)
         self._newest = 0
         self._newest_command = bytes(_SIZE)
-        self._grants = 0
+        self._grants = self._surplus = self._wary_windows = self._least_depth = 0
         self._lapsed = False
-        self._surplus = 0
-        self._calm_ticks = _WARY_TICKS
-        self._least_depth = self._window_age = 0
+        self._window_left = _WINDOW_TICKS
         self._least_depths: list[int] = [0]
 
-    def put(self, packet: CommandPacket, now_us: int) -> None:
-        """Queue the commands not seen before. Raises `Refusal`, and then queues none."""
-        count = len(packet.commands) // _SIZE
-        fresh = min(packet.newest - self._newest, count)
-        if fresh <= 0:
-            return
-        commands, first = packet.commands[-fresh * _SIZE :], packet.newest - fresh + 1
-        check_commands(commands)
-        if self._newest:  # What is lost for good was most likely more of the same.
-            for number in range(max(self._newest + 1, first - CATCH_UP_TICKS), first):
-                self.queue.append(Queued(number, self._newest_command, now_us))
-        for index in range(fresh):
-            command = commands[index * _SIZE : (index + 1) * _SIZE]
-            self.queue.append(Queued(first + index, command, now_us))
-        self._newest, self._newest_command = packet.newest, commands[-_SIZE:]
+    @property
+    def last_run(self) -> int:
+        """The number of the last command that was run, or else dropped for good."""
+        return self._newest - len(self.queue)
 
-    def take(self) -> list[Queued | None]:
-        """Return what to run this tick: up to two commands, where None is a neutral one."""
-        self._grants += 1
+    def put(self, packet: CommandPacket, now_us: int, round_trip_us: int = 0) -> None:
+        """Queue the commands not seen before. Raises `Refusal`, and then queues none."""
+        newest, _, _, commands = packet
+        unseen = newest - self._newest
+        if unseen <= 0:
+            return
+        commands = commands[-unseen * _SIZE :]
+        check_commands(commands)
+        queue, stamp = self.queue, STAMP.pack(now_us, round_trip_us)
+        if (lost := unseen - len(commands) // _SIZE) and self._newest:
+            # What is lost for good was most likely more of the same.
+            queue += [self._newest_command + stamp] * min(lost, CATCH_UP_TICKS)
+        for at in range(0, len(commands), _SIZE):
+            queue.append(commands[at : at + _SIZE] + stamp)
+        self._newest, self._newest_command = newest, commands[-_SIZE:]
+
+    def take(self) -> list[bytes | None]:
+        """Return what to run this tick: up to two QUEUED, where None is a neutral command."""
         queue = self.queue
-        taken: list[Queued | None] = []
+        taken: list[bytes | None]
         if queue:
-            self._lapsed = False
-            taken.append(last := queue.popleft())
-            if self._surplus and queue and self._grants > 1:
-                self._surplus -= 1
-                taken.append(last := queue.popleft())
-            self.last_run = last.number
-        elif self._lapsed or self._grants > CATCH_UP_TICKS:
-            # Spend half the bank. Left full, it would turn each late packet into a correction.
-            self._lapsed = True
-            taken = [None] * (2 if self._grants > CATCH_UP_TICKS // 2 else 1)
-        elif self._newest:
-            self._calm_ticks = 0
-        self._grants -= len(taken)
-        self._measure_slack()
+            self._lapsed, taken = False, [queue.popleft()]
+            if self._surplus and queue and self._grants:
+                self._surplus, self._grants = self._surplus - 1, self._grants - 1
+                taken.append(queue.popleft())
+        else:
+            taken = self._run_dry()
+        if len(queue) < self._least_depth:
+            self._least_depth = len(queue)
+        self._window_left -= 1
+        if not self._window_left:
+            self._measure_slack()
         return taken
 
+    def _run_dry(self) -> list[bytes | None]:
+        self._grants += 1
+        if self._lapsed or self._grants > CATCH_UP_TICKS:
+            # Spend half the bank. Left full, it would turn each late packet into a correction.
+            self._lapsed, count = True, 2 if self._grants > CATCH_UP_TICKS // 2 else 1
+            self._grants -= count
+            return [None] * count
+        if self._newest:
+            self._wary_windows = _WARY_WINDOWS
+        return []
+
     def _measure_slack(self) -> None:
-        self._calm_ticks += 1
-        self._least_depth = min(self._least_depth, len(self.queue))
-        self._window_age += 1
-        if self._window_age < _WINDOW_TICKS:
-            return
         depths = [*self._least_depths, self._least_depth][-_WINDOWS:]
-        spare = self._calm_ticks < _WARY_TICKS
+        spare, self._wary_windows = self._wary_windows > 0, self._wary_windows - 1
         lately = min(depths[-2:])
         slack = max((lately if lately > _SLACK_KEPT_MAX else min(depths)) - spare, 0)
         self._surplus = min(slack, self._grants)
         for _ in range(slack - self._surplus):  # No grant will ever cover these.
             self.queue.popleft()
-        self._least_depths = [max(depth - slack, 0) for depth in depths]
-        self._least_depth, self._window_age = QUEUE_MAX, 0
+        self._least_depths = [max(depth - slack, 0) for depth in depths] if slack else depths
+        self._least_depth, self._window_left = QUEUE_MAX, _WINDOW_TICKS

@@ -50,10 +50,10 @@ class ItemNews:
             self._packed[rows] = packed
 
     def update(self, state: State, viewer: int, subject: int) -> ItemsChanged | None:
-        if state.bodies["stance"][subject] <= body.IN_PLANE:
-            return None
         feet = state.bodies["position"][subject].tolist()
         if viewer in self._settled and math.dist(feet, self._settled[viewer]) < _STROLL_M:
+            return None
+        if state.bodies["stance"][subject] <= body.IN_PLANE:
             return None
         self._settled[viewer] = feet
         if viewer not in self._told:

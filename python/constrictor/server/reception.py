@@ -7,7 +7,7 @@ from typing import Protocol
 from constrictor.server.door import HANDSHAKE_US, Door, Guest
 from constrictor.server.post import Outgoing, Post, Route
 from constrictor.server.seats import Seat, Seats
-from constrictor.ticks import SECOND_US, microseconds, tick_at, tick_start_us, unwrap
+from constrictor.ticks import SECOND_US, microseconds, unwrap
 from constrictor.wire.messages import (
     GREETINGS,
     NEWS,
@@ -20,7 +20,6 @@ from constrictor.wire.messages import (
 
 SILENCE_US = 8 * SECOND_US
 """A connection that sends no commands for this long is lost."""
-_ROUND_TRIP_MAX_US = SECOND_US
 _FULL = "The server is full."
 
 
@@ -88,14 +87,11 @@ class Reception:
         except Refusal as refusal:
             self.strike(peer, str(refusal), now_us)
             return
-        guest.heard_us = now_us
+        guest.heard_us, guest.seen_tick = now_us, packet.seen_tick
         uplink_us = now_us - packet.sent_us
         if guest.uplink_us is not None:
             uplink_us = min(unwrap(uplink_us, 32, guest.uplink_us), guest.uplink_us)
         guest.uplink_us = uplink_us
-        sample_us = now_us - tick_start_us(unwrap(packet.seen_tick, 16, tick_at(now_us)))
-        sample_us = max(0, min(sample_us, _ROUND_TRIP_MAX_US))
-        guest.round_trip_us += (sample_us - guest.round_trip_us) // 8
 
     def request(self, peer: int, data: object, now_us: int) -> None:
         if (guest := self.door.guests.get(peer)) is None or guest.player is None:
@@ -114,8 +110,7 @@ class Reception:
         """Count a bad message against a peer, be it found by the door or by the engine."""
         if (guest := self.door.guests.get(peer)) is None:
             return
-        guest.strikes.charge(weight - 1)
-        if guest.strikes.spend(now_us):
+        if guest.strikes.spend(now_us, weight):
             return
         farewell = Farewell(f"Dropped for sending {fault}.", is_error=True)
         if guest.player is None:

@@ -12,7 +12,7 @@ QUIET_US = SECOND_US
 """A token takes a seat only from a connection this quiet, never from a game that is running."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Seat:
     player: int
     name: str
@@ -38,7 +38,7 @@ class Seats:
         self._vacated: dict[int, int] = {}
 
     def __iter__(self) -> Iterator[Seat]:
-        return iter(list(self._seats.values()))
+        return iter(self._seats.values())  # Safe to change meanwhile: the table is replaced whole.
 
     def __len__(self) -> int:
         return len(self._seats)
@@ -56,6 +56,11 @@ class Seats:
     def connected(self) -> list[tuple[Seat, Guest]]:
         return [(seat, seat.guest) for seat in self._seats.values() if seat.guest]
 
+    def on_turn(self, tick: int, every_ticks: int) -> list[Seat]:
+        """Share periodic work out over the ticks: return the seats whose turn this one is."""
+        slots, seats = range(-tick % every_ticks, self._players_max, every_ticks), self._seats
+        return [seats[slot] for slot in slots if slot in seats]
+
     def add(self, name: str, party: str = "", token: bytes = b"") -> Seat:
         """Take the slot that has been free longest, so that a leaver's is not reused at once."""
         free = (slot for slot in range(self._players_max) if slot not in self._seats)
@@ -65,7 +70,7 @@ class Seats:
         return seat
 
     def remove(self, player: int) -> None:
-        del self._seats[player]
+        self._seats = {slot: seat for slot, seat in self._seats.items() if slot != player}
         self._vacated[player] = max(self._vacated.values(), default=0) + 1
 
     def resumable(self, tokens: tuple[bytes, ...], now_us: int) -> Seat | None:

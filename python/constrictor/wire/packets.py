@@ -1,7 +1,7 @@
 """The two frequent packets, sent unreliably 30 times a second: commands up and snapshots down."""
 
 import struct
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,6 +38,7 @@ SNAPSHOT_HEADER = np.dtype(
         ("poses", "u1"),  # how many follow the body; cues fill the rest
     ]
 )
+_SNAPSHOT_HEADER = struct.Struct("<IHHIBBB")
 HAS_UPLINK, HAS_BODY = 1, 2
 SENT_AFTER_UNIT_US = 100
 _BODY_LIMITS = {
@@ -102,6 +103,15 @@ class Grid:
         positions: Floats = steps * self.step_m + self._centre
         return positions
 
+    def pack_line(self, starts: Floats, ends: Floats) -> Ints:
+        """Pack each line's end. One that leaves the grid is shortened: clipping would bend it."""
+        overshoot_m = np.abs(ends - self._centre) - self.step_m * 32767
+        if not np.count_nonzero(overshoot_m > 0):
+            return self.pack(ends)
+        lines = ends - starts
+        spare = (overshoot_m / np.maximum(np.abs(lines), 1e-6)).max(axis=1, initial=0)
+        return self.pack(ends - lines * spare[:, None])
+
     def pack_coarse(self, positions: Floats) -> Ints:
         """A fixed lattice, not noise: noise could be averaged away."""
         return self.pack((np.floor(positions / COARSE_CELL_M) + 0.5) * COARSE_CELL_M)
@@ -147,11 +157,31 @@ class Snapshot(NamedTuple):
     cues: Records
 
 
+Stamps: TypeAlias = tuple[int, int, int, int | None]
+"""A snapshot's tick, last_run, sent_after and uplink_us, not yet cut to their low bits."""
+
+
+def encode_snapshot(
+    stamps: Stamps, subject: int, own: bytes = b"", poses: bytes = b"", cues: bytes = b""
+) -> bytes:
+    tick, last_run, sent_after, uplink_us = stamps
+    flags = HAS_BODY if own else 0
+    if uplink_us is None:
+        uplink_us = 0
+    else:
+        flags |= HAS_UPLINK
+    count = len(poses) // POSE.itemsize
+    header = _SNAPSHOT_HEADER.pack(
+        tick, last_run & 0xFFFF, sent_after, uplink_us & 0xFFFFFFFF, flags, subject, count
+    )
+    return header + own + poses + cues
+
+
 def decode_snapshot(data: object) -> Snapshot:
     at = SNAPSHOT_HEADER.itemsize
     if not isinstance(data, bytes) or not at <= len(data) <= PACKET_BYTES_MAX:
         raise Refusal("a snapshot of the wrong type or size")
-    header = np.frombuffer(data, SNAPSHOT_HEADER, 1)[0].item()
+    header = _SNAPSHOT_HEADER.unpack_from(data)
     tick, last_run, sent_after, uplink_us, flags, subject, pose_count = header
     poses_at = at + body.BODY.itemsize * bool(flags & HAS_BODY)
     cues_at = poses_at + pose_count * POSE.itemsize

@@ -51,6 +51,10 @@ def check_batched_rays_find_what_single_ones_do(tree):
     ]
     answers = [space.call("intersect_ray", query) for query in queries]
     assert_same(batch.cast_rays(ray, starts, ends), answers, "position")
+    hits, fractions = batch.measure_rays(ray, starts, ends)
+    assert ((fractions < 1) == hits.found).all()
+    reached = starts + (ends - starts) * fractions[:, None]
+    assert np.allclose(reached, np.where(hits.found[:, None], hits.points, ends), atol=1e-4)
     assert batch.cast_rays(ray, [], []).points.shape == (0, 3)
     with raises(ValueError, "200 starts do not match 1 ends"):
         batch.cast_rays(ray, starts, ends[:1])
