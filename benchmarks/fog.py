@@ -54,7 +54,7 @@ def _truth(state: State, viewers: Records, others: Records) -> tuple[Mask, Mask]
 
 
 def judge(
-    world: 'MapWorld', layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
+    world: "MapWorld", layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
 ) -> dict[str, int]:
     counts: Counter[str] = Counter()
     hidden_for, paired_for = np.zeros((2, bots, bots), int)
@@ -64,7 +64,7 @@ def judge(
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
     for host in play(Venue(mode, rules, layout, world, world.sight_rays()), 2, bots, seconds):
         assert host.match and host.broadcast
-        host.latencies_s[:] = round_trip_s
+        host.bot_latency_s = round_trip_s
         state, sight = host.match.state, host.broadcast.sight
         past_known.append(sight.known(state, np.arange(bots))[:, :bots])
         past_bodies.append(state.bodies[:bots].copy())

@@ -65,7 +65,8 @@ class StagedServer(Server):
             self._busy_us.append(busy_us)
             self._rays += host.broadcast.sight.rays_cast
             if state.tick % 30 == 0:
-                self._known.append(host.broadcast.sight.known(state, state.present()).sum(1).mean())
+                clients = np.array([seat.player for seat, _ in host.seats.connected()])
+                self._known.append(host.broadcast.sight.known(state, clients).sum(1).mean())
             if self._meter.seconds >= self._seconds:
                 self._report(self._meter, len(host.seats.connected()))
 

@@ -177,7 +177,9 @@ def _notices() -> dict[str, str]:
             lines += [*(f"Copyright {holder}" for holder in part["copyright"]), part["license"]]
     lines += [f"\n== {name}\n{text}" for name, text in Engine.get_license_info().items()]
     own = [
-        path for name in ("LICEN[CS]E*", "COPYING*", "NOTICE*") for path in sorted(_file("res://").glob(name))
+        path
+        for name in ("LICEN[CS]E*", "COPYING*", "NOTICE*")
+        for path in sorted(_file("res://").glob(name))
     ]
     return {
         "godot.txt": "\n".join(lines),

@@ -48,7 +48,9 @@ def package_folders() -> list[Path]:
     return [Path(path) for key, path in read_record(str(BINDING / "bin")) if key == "site"]
 
 
-def carry(runtime: Path, module_folders: list[Path], packages_left_out: Sequence[str] = ()) -> Carried:
+def carry(
+    runtime: Path, module_folders: list[Path], packages_left_out: Sequence[str] = ()
+) -> Carried:
     """`module_folders` are the project's own. Like packages, they stay files, data and all."""
     record = {key: Path(path) for key, path in read_record(str(BINDING / "bin"))}
     source, home, packages = record["landmark"].parent, runtime / "python", runtime / "packages"
@@ -83,7 +85,9 @@ def carry(runtime: Path, module_folders: list[Path], packages_left_out: Sequence
     programs = [record["executable"].resolve(), record["libpython"], record["core"]]
     for folder in (*package_folders(), *module_folders):
         native_modules = [*folder.rglob("*.cpython-*.so"), *folder.rglob("*.abi3.so")]
-        programs += [path for path in native_modules if is_wanted(path.relative_to(folder).parts[0])]
+        programs += [
+            path for path in native_modules if is_wanted(path.relative_to(folder).parts[0])
+        ]
     carried = Carried(
         standard_library,
         packages,

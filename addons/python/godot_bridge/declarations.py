@@ -67,7 +67,11 @@ class SignalDeclaration:
     @overload
     def __get__(self, instance: object, owner: type) -> Signal: ...
     def __get__(self, instance: Any, owner: type) -> Self | Signal:
-        return self if instance is None else Signal(instance, self.name)
+        if instance is None:
+            return self
+        made = Signal(instance, self.name)
+        getattr(instance, "__dict__", {})[self.name] = made  # Found there from now on, at no cost.
+        return made
 
 
 def signal(*names: str, **types: type) -> SignalDeclaration:

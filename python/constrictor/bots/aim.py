@@ -39,7 +39,8 @@ class Aim:
         self._look_at[row] = np.nan if orders.look_at is None else orders.look_at
         if orders.enemy != NO_ENEMY:
             self._share[row] = orders.aim_share
-            self._error_rad[row] = self._random.normal(0, orders.aim_error_rad, 2) * (1, 0.6)
+            across, up = self._random.standard_normal(2).tolist()
+            self._error_rad[row] = across * orders.aim_error_rad, up * orders.aim_error_rad * 0.6
 
     def turn(self, own: Records, ways: Floats, bodies: Records, in_sight: Mask) -> Mask:
         """Run one tick. Return who believes that they are on target."""

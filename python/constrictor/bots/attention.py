@@ -9,8 +9,9 @@ from constrictor.bots.hearing import Noise
 from constrictor.bots.moment import NO_ENEMY, Moment
 from constrictor.bots.skill import Skill
 from constrictor.play import body
-from constrictor.play.commands import ahead
+from constrictor.play.commands import COSINE, SINE
 from constrictor.ticks import ticks_in
+from constrictor.vectors import moved
 from constrictor.wire.packets import COARSE_CELL_M
 
 _FIELD_OF_VIEW_COSINE = math.cos(math.radians(60))
@@ -61,13 +62,15 @@ class Attention:
         best = math.inf, NO_ENEMY, math.inf
         if not len(enemies):
             return best[1:]
-        facing_x, _, facing_z = ahead(now.me["yaw"]).tolist()
+        yaw = int(now.me["yaw"])
+        facing_x, facing_z = -SINE.item(yaw), -COSINE.item(yaw)
         # One draw a thought: how far off a figure would be made out on this glance.
         made_out_m = self._skill.engage_m * _PLAIN_SHARE / math.sqrt(1 - self._random.random())
         threat = None if self.threat is None else (self.threat - now.feet)[::2].tolist()
-        offsets = (bodies["position"][enemies] - now.feet).tolist()
-        poses = (bodies[field][enemies].tolist() for field in ("stance", "crouched"))
-        for enemy, (x, y, z), stance, low in zip(enemies.tolist(), offsets, *poses, strict=True):
+        places, stances, crouches = bodies["position"], bodies["stance"], bodies["crouched"]
+        for enemy in enemies.tolist():
+            x, y, z = moved(places[enemy].tolist(), now.point, -1)
+            stance, low = stances.item(enemy), crouches.item(enemy)
             gap_m, known = math.hypot(x, y, z), enemy == self._last_enemy
             attacking = threat is not None and math.dist((x, z), threat) < COARSE_CELL_M
             in_view = x * facing_x + z * facing_z > math.hypot(x, z) * _FIELD_OF_VIEW_COSINE

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import FLAT, UP, Floats, unit
+from constrictor.arrays import UP, Floats
 from constrictor.bots.attention import Attention
 from constrictor.bots.country import Country
 from constrictor.bots.gear import Gear
@@ -14,6 +14,7 @@ from constrictor.bots.skill import Skill
 from constrictor.play import body
 from constrictor.play.commands import AIM, CROUCH, SPRINT
 from constrictor.ticks import TICK_S, ticks_in
+from constrictor.vectors import unit3
 
 _HIP_FIRE_M = 9.0
 _KNEEL_M = 35.0
@@ -79,7 +80,7 @@ class Fighter:
         flurry = 1 + math.exp(-tracked_s / _SETTLE_S)
         steadiness = self._gear.steadiness[weapon] if sighted else 1
         orders.aim_error_rad = math.radians(self._skill.aim_error_deg) * flurry / steadiness
-        if not self._country.in_view(now.eyes, body.chests(foe)):
+        if not self._country.in_view(now.eyes, now.chest_of(attention.enemy)):
             orders.aim_share = _HEAD_SHARE
         if travelling:
             return
@@ -117,7 +118,8 @@ class Fighter:
             strafing = random.random() < self._skill.footwork
             self._side = strafing * (1 if random.random() < 0.5 else -1)
         if self._side:
-            x, _, z = unit((foe - now.feet) * FLAT).tolist()
+            east, _, south = (foe - now.feet).tolist()
+            x, _, z = unit3(east, 0, south)
             place = now.feet + np.array([z, 0, -x]) * (self._side * _STRIDE_M)
             hills = now.senses.hills
             on_hill = not hills or math.dist(place, hills[0].centre) < hills[0].radius_m

@@ -94,7 +94,10 @@ class Forager:
 
     def _spot_item(self, now: Moment, wants: Floats, within_m: float) -> bool:
         items = now.senses.items
-        rows = (np.abs(items["position"][:, 0] - np.float32(now.feet[0])) < within_m).nonzero()[0]
+        rows = (np.abs(items["position"][:, 0] - now.point[0]) < within_m).nonzero()[0]
+        beside = np.abs(items["position"][:, 2][rows] - now.point[2]) < within_m
+        if not len(rows := rows[beside]):
+            return False
         places = items["position"][rows].astype(np.float64)
         worth = wants[items["kind"][rows]] * (items["loaded"][rows] > 0)
         gaps_m = length((places - now.feet) * _CLIMBING)

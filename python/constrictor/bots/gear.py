@@ -50,7 +50,7 @@ class Gear:
 
     def slot_to_reload(self, one: Records) -> int | None:
         for slot, (weapon, loaded, reserve) in enumerate(_slots(one)):
-            if reserve and loaded < self.armoury.magazine[weapon] * 0.7:
+            if reserve and loaded < self.armoury.magazine.item(weapon) * 0.7:
                 return slot
         return None
 
@@ -66,10 +66,9 @@ class Gear:
         if usable not in self._upgrades:  # At most one entry for each loadout.
             self._upgrades[usable] = self._rate_upgrades(usable)
         wants = self._upgrades[usable].copy()
-        wants[armoury.ammo] = max(
-            1.5 * (reserve < armoury.reserve[weapon] * 0.4) for weapon, _, reserve in _slots(one)
-        )
-        wants[armoury.armour] = 2 * (one["armour"] < body.ARMOUR_MAX * 0.6)
+        low = (reserve < armoury.reserve.item(weapon) * 0.4 for weapon, _, reserve in _slots(one))
+        wants[armoury.ammo] = 1.5 * any(low)
+        wants[armoury.armour] = 2 * (float(one["armour"]) < body.ARMOUR_MAX * 0.6)
         medkits = int(one["medkits"])
         wants[armoury.medkit] = (medkits < self.rules.health.medkits_max) * 1.5 / (1 + medkits)
         return wants

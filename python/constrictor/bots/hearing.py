@@ -62,10 +62,11 @@ class Ears:
     def listen(self, noises: Sequence[Noise], feet: Floats, teams: Ints) -> None:
         if not noises:
             return
-        table = np.array([(*noise.place, noise.reach_m, noise.team) for noise in noises])
-        gaps_m = np.hypot(feet[:, :1] - table[:, 0], feet[:, 2:] - table[:, 2])
-        gaps_m[(gaps_m >= table[:, 3]) | (teams[:, None] == table[:, 4])] = np.inf
-        nearest, nearest_m = gaps_m.argmin(axis=1).tolist(), gaps_m.min(axis=1)
+        places = np.array([[complex(noise.place[0], noise.place[2])] for noise in noises])
+        reaches_m, makers = np.array([(noise.reach_m, noise.team) for noise in noises]).T[..., None]
+        gaps_m = np.abs(feet[:, 0] + 1j * feet[:, 2] - places)
+        gaps_m[(gaps_m >= reaches_m) | (teams.astype(float) == makers)] = np.inf
+        nearest, nearest_m = gaps_m.argmin(axis=0).tolist(), gaps_m.min(axis=0)
         for row in (nearest_m < self._gaps_m).nonzero()[0].tolist():
             self._heard[row] = noises[nearest[row]]
         self._gaps_m = np.minimum(self._gaps_m, nearest_m)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from constrictor.arrays import Floats, Ints
+from constrictor import figure
+from constrictor.arrays import Floats, Ints, Records
 from constrictor.bots.senses import Senses
-from constrictor.play import body
 from constrictor.ticks import tick_start_us
 
 THINK_TICKS = 15
@@ -38,16 +38,20 @@ class Moment:
         self.senses, self.player, self.tick = senses, player, senses.tick
         self.now_us = tick_start_us(senses.tick)
         self.me = senses.bodies[player]
-        self.feet: Floats = self.me["position"].astype(np.float64)
+        self.point: list[float] = self.me["position"].tolist()
+        self.feet: Floats = np.array(self.point)
         self.orders = Orders()
-        self._point = self.feet.tolist()
 
     @property
     def eyes(self) -> Floats:
-        return body.eyes(self.me)
+        return _above(self.point, self.me, 1, -figure.EYES_BELOW_TOP_M)
+
+    def chest_of(self, player: int) -> Floats:
+        other = self.senses.bodies[player]
+        return _above(other["position"].tolist(), other, 0.6, 0)
 
     def gap_m(self, place: Floats) -> float:
-        return math.dist(place.tolist(), self._point)
+        return math.dist(place.tolist(), self.point)
 
     def mates(self) -> Ints:
         teams = self.senses.teams
@@ -61,5 +65,9 @@ class Moment:
         return min((self.place_of(mate) for mate in mates), key=self.gap_m, default=None)
 
     def place_of(self, player: int) -> Floats:
-        place: Floats = self.senses.bodies["position"][player].astype(np.float64)
-        return place
+        return np.array(self.senses.bodies["position"][player].tolist())
+
+
+def _above(feet: list[float], one: Records, share: float, offset_m: float) -> Floats:
+    height_m = figure.CROUCHING_HEIGHT_M if one["crouched"] else figure.STANDING_HEIGHT_M
+    return np.array([feet[0], feet[1] + (height_m * share + offset_m), feet[2]])

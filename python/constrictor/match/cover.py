@@ -102,5 +102,5 @@ def find_walls(world: Rays, beams: Beams, from_share: Floats, rays_max: int) -> 
     walled[rows] = (dot(found.normal.reshape(probes.shape), normals) > _SAME_FACING).all(axis=1)
 
     step = np.where(walled, -_BACK_M, _PAST_M) / beams.lengths_m
-    next_share = (np.minimum(share, shares[:, 1]) + step).clip(0, 1) * blocked
+    next_share = np.minimum(np.maximum(np.minimum(share, shares[:, 1]) + step, 0), 1) * blocked
     return Search(walled, blocked | (from_share > 0), next_share, rays + len(found.fraction))

@@ -53,7 +53,11 @@ class History:
 
     def remember(self, tick: int, bodies: Records) -> None:
         self._tick, frame = tick, tick % HISTORY_TICKS
-        self._bytes[frame], plan, feet = bodies.view(np.uint8), self._plans[frame], bodies["position"]
+        self._bytes[frame], plan, feet = (
+            bodies.view(np.uint8),
+            self._plans[frame],
+            bodies["position"],
+        )
         plan.real, plan.imag = feet[:, 0], feet[:, 2]
         plan[bodies["stance"] <= body.IN_PLANE] = _NOWHERE
 
@@ -84,7 +88,11 @@ class History:
     def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
         """Return a player's feet and height. One who has since died or respawned has none."""
         before, after, share = moment
-        lives, stances, now = self._bodies["life"], self._bodies["stance"], self._tick % HISTORY_TICKS
+        lives, stances, now = (
+            self._bodies["life"],
+            self._bodies["stance"],
+            self._tick % HISTORY_TICKS,
+        )
         present = min(stances.item(before, player), stances.item(now, player)) > body.IN_PLANE
         if not present or lives.item(before, player) != lives.item(now, player):
             return None
@@ -112,11 +120,17 @@ def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
         pose = targets.feet[ray, column].tolist(), float(targets.heights_m[ray, column])
         distance_m, headshot = strike_one(starts[ray].tolist(), directions[ray].tolist(), *pose)
         if distance_m < first.distance_m[ray]:
-            first.distance_m[ray], first.column[ray], first.headshot[ray] = distance_m, column, headshot
+            first.distance_m[ray], first.column[ray], first.headshot[ray] = (
+                distance_m,
+                column,
+                headshot,
+            )
     return first
 
 
-def strike_one(start: Vector, direction: Vector, feet: Vector, height_m: float) -> tuple[float, bool]:
+def strike_one(
+    start: Vector, direction: Vector, feet: Vector, height_m: float
+) -> tuple[float, bool]:
     """Return how far off a ray meets one player, or infinity, and whether it is at the head."""
     x, y, z = feet[0] - start[0], feet[1] - start[1], feet[2] - start[2]
     head = x, y + (height_m - figure.EYES_BELOW_TOP_M), z

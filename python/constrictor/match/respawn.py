@@ -102,6 +102,8 @@ def spawn_the_due(
 ) -> None:
     waited = state.tick - state.spawn_tick
     due = (waited >= 0).nonzero()[0]
+    if not len(due):
+        return
     if len(due) <= SPAWNS_PER_TICK_MAX:  # Not a queue, so those still waiting found no room.
         due = due[(waited[due] <= 1) | (waited[due] % _RETRY_TICKS == 0)]
     for player in due[np.argsort(-waited[due], kind="stable")][:SPAWNS_PER_TICK_MAX].tolist():

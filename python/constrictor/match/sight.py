@@ -6,9 +6,9 @@ An enemy in range is withheld only while there is a reason to:
 - or, behind clutter that proves nothing, `watch` finds the pair's own sight lines blocked before
   each snapshot. That foretells only a short way ahead, so it serves only short round trips.
 
-Ticks take turns: one that sends snapshots watches, and the next surveys, then watches too if it has
-the rays. Pairs are surveyed nearest and stalest first. When rays run short, proofs must last longer
-and fewer pairs are watched, so less is withheld and a few more come late.
+A tick that sends snapshots watches. The others survey, nearest and stalest pairs first, and watch
+too if they have the rays. When rays run short, proofs must last longer and fewer pairs are watched,
+so less is withheld and a few more come late.
 """
 
 import numpy as np
@@ -30,13 +30,20 @@ SIGHTED_LINGER_TICKS = 54
 TOUCHING_M = 2.0
 """Enemies this near are always known: they can shove."""
 RANGE_MARGIN_M = 10.0
+UNATTENDED = -1e-6
+"""In place of a round trip: no client is looking through this player's eyes."""
 _CLIMB_M_PER_S = 8.0
-_RAYS_PER_PAIR = 3
+_TESTS_STEADY, _TESTS_MAX = 0.23, 0.57
+"""Of pairs in one survey, for each ray of the budget. A test takes about two rays."""
+_CALM_SURVEY_TICKS = 2 * TICKS_PER_PACKET
+_SPARE_SHARE = 0.75
+"""Optional work is done only if it fits in this share of the rays."""
+_TRUST_TICKS = 60
+"""How long the land alone may keep a pair apart."""
 _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
 _NEVER_TESTED = -10_000
-_WALL_WATCH_SHARE = 0.75
 _SEARCHES_MAX = 2
 
 
@@ -52,6 +59,7 @@ class Sight:
         """In the last tick."""
         self.ray_budget = RAYS_PER_TICK_MAX
         self._rays = rays
+        self._surveyed, self._survey_ticks = _NEVER_TESTED, TICKS_PER_PACKET
         self._known, self._allies = np.zeros((2, *square), bool)
         self._teams = b""
         # By cell. Ticks count from the match's start.
@@ -85,22 +93,31 @@ class Sight:
         return knew
 
     def update(self, state: State, latencies_s: Floats) -> None:
-        """`latencies_s` is each player's round trip."""
+        """`latencies_s` is the round trip of whoever looks through each player's eyes."""
         self._follow_lives(state)
-        self.rays_cast, bodies = 0, state.bodies
+        self.rays_cast, now = 0, state.tick - state.start_tick
+        motion, is_sending = self._motion(state, latencies_s), state.tick % TICKS_PER_PACKET == 0
+        if not is_sending and now >= self._surveyed + self._survey_ticks:
+            self._survey(state, motion, now)
+            self._plan_next_survey(now)
+        spare = (self.ray_budget - self.rays_cast) * _SPARE_SHARE // watch.RAYS_PER_PAIR
+        if len(self._watched) and (is_sending or len(self._watched) <= spare):
+            self._watch(self._rays or state.world, motion, now)
+
+    def _motion(self, state: State, latencies_s: Floats) -> watch.Motion:
+        bodies = state.bodies
         feet, velocities = bodies["position"].astype(float), bodies["velocity"].astype(float)
         # On the ground the mover keeps no vertical speed, so read it off the last tick.
-        climbs = (feet[:, 1] - self._last_heights_m) * (bodies["grounded"] / TICK_S)
+        climbs = (feet[:, 1] - self._last_heights_m) / TICK_S
+        climbs[~bodies["grounded"]], self._last_heights_m = 0, feet[:, 1]
         velocities[:, 1] += np.minimum(np.maximum(climbs, -_CLIMB_M_PER_S), _CLIMB_M_PER_S)
-        self._last_heights_m = feet[:, 1]
-        motion = watch.Motion(feet, velocities, body.heights_m(bodies["crouched"]), latencies_s)
-        now = state.tick - state.start_tick
-        if state.tick % TICKS_PER_PACKET:
-            self._survey(state, motion, now)
-            if len(self._watched) * watch.RAYS_PER_PAIR > self.ray_budget - self.rays_cast:
-                return
-        if len(self._watched):
-            self._watch(self._rays or state.world, motion, now)
+        return watch.Motion(feet, velocities, body.heights_m(bodies["crouched"]), latencies_s)
+
+    def _plan_next_survey(self, now: int) -> None:
+        """Much of a survey's cost is fixed, so make half as many while the rays would do."""
+        rays_per_tick = self.rays_cast / min(now - self._surveyed, _CALM_SURVEY_TICKS)
+        calm = rays_per_tick * _CALM_SURVEY_TICKS < self.ray_budget * _SPARE_SHARE
+        self._surveyed, self._survey_ticks = now, _CALM_SURVEY_TICKS if calm else TICKS_PER_PACKET
 
     def _watch(self, rays: Rays, motion: watch.Motion, now: int) -> None:
         cells, unaffordable = self._watched[: self._watched_max], self._watched[self._watched_max :]
@@ -120,14 +137,15 @@ class Sight:
 
         proof_ticks = _PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M
         periods = proof_ticks + self.sees.take(cells) * np.float32(_RETEST_SEEN_TICKS)
-        room = self.ray_budget // _RAYS_PER_PAIR
-        stretch = max(float((TICKS_PER_PACKET / periods).sum()) / (0.8 * room), 1)
+        stretch = max(
+            float((TICKS_PER_PACKET / periods).sum()) / (self.ray_budget * _TESTS_STEADY), 1
+        )
         urgency = (now - self._tested.take(cells)) / (periods * stretch)
         until = self._hidden_until.take(cells)
         urgency += 2 * ((until > 0) & (until <= now))
         due = (urgency >= 1).nonzero()[0]
-        if len(due) > room:
-            due = due[np.argpartition(-urgency[due], room)[:room]]
+        if len(due) > (most := int(self.ray_budget * _TESTS_MAX)):
+            due = due[np.argpartition(-urgency[due], most)[:most]]
         if len(due):
             due = due[gaps_m[due].argsort(kind="stable")]
             self._test(state, motion, cells[due], gaps_m[due], proof_ticks[due] * stretch)
@@ -142,29 +160,50 @@ class Sight:
     def _test(
         self, state: State, motion: watch.Motion, cells: Ints, gaps_m: Floats, proof_ticks: Floats
     ) -> None:
-        now, pairs, rays = state.tick - state.start_tick, _pairs(cells), self._rays or state.world
-        feet, trips_s = motion.feet.take(pairs, axis=0), motion.latencies_s.take(pairs)
+        now, rays = state.tick - state.start_tick, self._rays or state.world
+        trips_s = motion.latencies_s.take(_pairs(cells))
         latencies_s = np.maximum(trips_s[:, 0], trips_s[:, 1])
-        eyes = feet.copy()
-        eyes[..., 1] += motion.heights_m.take(pairs) - figure.EYES_BELOW_TOP_M
-        sees = rays.are_clear(eyes[:, 0], eyes[:, 1])
-        self.rays_cast = len(cells)
-        _mark(self.sees, cells, sees & (gaps_m <= state.rules.server.sight_m))
-
         ahead_s = latencies_s + (proof_ticks + TICKS_PER_PACKET) * TICK_S
-        beams = cover.beams_between(feet, motion.velocities.take(pairs, axis=0), ahead_s)
-        unseen = ~sees & (gaps_m > TOUCHING_M)
-        land = state.layout.land
-        buried = unseen & cover.are_buried(land, beams) if land else np.zeros_like(unseen)
-        quick = latencies_s <= state.rules.server.fog_watch_ms / 1000
-        walled, cluttered = self._find_walls(rays, cells, beams, unseen & ~buried, quick)
+        # Between two bots, all that matters is whether they see each other now.
+        rows = (latencies_s > UNATTENDED).nonzero()[0]
+        attended, buried = cells.take(rows), np.zeros(len(cells), bool)
+        if len(rows):
+            pairs = _pairs(attended)
+            feet, velocities = (
+                motion.feet.take(pairs, axis=0),
+                motion.velocities.take(pairs, axis=0),
+            )
+            beams = cover.beams_between(feet, velocities, ahead_s.take(rows))
+            if state.layout.land:
+                buried[rows] = cover.are_buried(state.layout.land, beams)
 
+        sees = self._look(rays, motion, cells, buried, now)
+        _mark(self.sees, cells, sees & (gaps_m <= state.rules.server.sight_m))
         self._tested[cells] = now
-        watched = self._start_watching(cells, cluttered & quick, walled & quick, now)
-        hidden = buried | walled | watched
+        hidden = ~sees & (gaps_m > TOUCHING_M)
+        if len(rows):
+            quick = latencies_s.take(rows) <= state.rules.server.fog_watch_ms / 1000
+            unproved = (hidden & ~buried).take(rows)
+            walled, cluttered = self._find_walls(rays, attended, beams, unproved, quick)
+            watched = self._start_watching(attended, cluttered & quick, walled & quick, now)
+            hidden[rows[unproved & ~walled & ~watched]] = False
         self._hidden_until[cells] = (now + proof_ticks) * hidden
         linger_until = np.where(sees, now + SIGHTED_LINGER_TICKS, now + LINGER_TICKS) * ~hidden
         self._linger_until[cells] = np.maximum(self._linger_until[cells], linger_until)
+
+    def _look(self, rays: Rays, motion: watch.Motion, cells: Ints, buried: Mask, now: int) -> Mask:
+        """Tell whose eyes meet. A ray confirms the land too: its picture shows no gap under it."""
+        last, this = (
+            (self._tested.take(cells) + cells) // _TRUST_TICKS,
+            (now + cells) // _TRUST_TICKS,
+        )
+        rows = (~(buried & (self._hidden_until.take(cells) > 0) & (last == this))).nonzero()[0]
+        pairs, sees = _pairs(cells.take(rows)), np.zeros(len(cells), bool)
+        eyes = motion.feet.take(pairs, axis=0)
+        eyes[..., 1] += motion.heights_m.take(pairs) - figure.EYES_BELOW_TOP_M
+        sees[rows] = rays.are_clear(eyes[:, 0], eyes[:, 1])
+        self.rays_cast += len(rows)
+        return sees
 
     def _find_walls(
         self, rays: Rays, cells: Ints, beams: cover.Beams, wanted: Mask, quick: Mask
@@ -189,7 +228,7 @@ class Sight:
         current = self._hidden_until.take(self._watched) >= now - _GRACE_TICKS
         kept = self._watched[current & (self._tested.take(self._watched) < now)]
         watched = cluttered & (cluttered.cumsum() <= self._watched_max - len(kept))
-        spare = self._watched_max * _WALL_WATCH_SHARE - len(kept) - np.count_nonzero(watched)
+        spare = self._watched_max * _SPARE_SHARE - len(kept) - np.count_nonzero(watched)
         if spare > 0:
             watched |= walled & (walled.cumsum() <= spare)
         self._watched = np.concatenate([kept, cells[watched]])
@@ -197,7 +236,8 @@ class Sight:
 
     def _follow_lives(self, state: State) -> None:
         """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
-        lives = np.where(body.is_present(state.bodies), state.bodies["life"].astype(int), -1)
+        lives = state.bodies["life"].astype(int)
+        lives[state.bodies["stance"] <= body.IN_PLANE] = -1
         changed = (lives != self._lives).nonzero()[0]
         if not len(changed):
             return

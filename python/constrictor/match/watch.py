@@ -31,7 +31,7 @@ class Motion(NamedTuple):
 def are_glimpsed(world: Rays, motion: Motion, pairs: Ints) -> Mask:
     """Tell whether either of each (n, 2) pair will see any of the other when a packet reaches them.
 
-    By then a player's own eyes are a round trip ahead of the server, and the others a little behind.
+    By then a player's own eyes are a round trip ahead of the server, and the others just behind.
     """
     feet, velocities = motion.feet.take(pairs, axis=0), motion.velocities.take(pairs, axis=0)
     latencies_s = motion.latencies_s.take(pairs)[..., None]

@@ -212,7 +212,9 @@ def _keep_out_of_solids(
     supports: dict[int, Vector] = dict.fromkeys(rows.tolist(), (0.0, 0.0, 0.0))
     falling = [row for row in supports if not held[row] and velocity[row, 1] <= 0]
     for _ in range(_PUSHES_MAX):
-        for row, depth_m, normal in zip(rows.tolist(), depths_m.tolist(), normals.tolist(), strict=True):
+        for row, depth_m, normal in zip(
+            rows.tolist(), depths_m.tolist(), normals.tolist(), strict=True
+        ):
             # On a floor every obstacle is a wall. In the air, an edge underfoot is a perch.
             is_perch = normal[1] >= figure.WALKABLE_NORMAL_Y
             way = _level(normal) if held[row] else (0.0, 1.0, 0.0) if is_perch else normal

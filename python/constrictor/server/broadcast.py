@@ -34,7 +34,9 @@ _ITEM_TICKS = 15
 
 
 class Broadcast:
-    def __init__(self, match: Match, seats: Seats, post: Post, sight_rays: Rays | None = None) -> None:
+    def __init__(
+        self, match: Match, seats: Seats, post: Post, sight_rays: Rays | None = None
+    ) -> None:
         self.sight = Sight(sight_rays)
         self._match, self._state, self._seats, self._post = match, match.state, seats, post
         grid = Grid(match.state.layout)
@@ -76,7 +78,9 @@ class Broadcast:
         due = self._seats.on_turn(state.tick, _ITEM_TICKS)
         due += [self._seats[player] for player in sorted(rummaging) if player in self._seats]
         for seat in due:
-            if seat.guest and (news := self.item_news.update(state, seat.player, self.subject(seat))):
+            if seat.guest and (
+                news := self.item_news.update(state, seat.player, self.subject(seat))
+            ):
                 self._post.tell([seat], news)
 
     def snapshots(self, stamps: Sequence[Stamps], seats: list[Seat]) -> list[bytes]:

@@ -96,7 +96,10 @@ class Cues:
             reaches_m[:fired] = (weapons != body.FISTS) * state.rules.server.sight_m
             kinds[:fired], kinds[count:] = packets.HIDDEN_SHOT, packets.SHOT
             cues["detail"][:fired] = cues["detail"][count:] = weapons
-            players[count:], places[count:] = sources[:fired], self._grid.pack_line(feet[:fired], ends)
+            players[count:], places[count:] = (
+                sources[:fired],
+                self._grid.pack_line(feet[:fired], ends),
+            )
         return cues, sources, reaches_m
 
     def _hits(self, state: State) -> tuple[Records, list[int]]:
@@ -117,7 +120,11 @@ class Cues:
 
 
 _SORT_OF_KIND = np.full(packets.HURT + 1, _HIT)
-_SORT_OF_KIND[[packets.HIDDEN_STEP, packets.SHOT, packets.HIDDEN_SHOT]] = _STEP, _SEEN_SHOT, _HIDDEN_SHOT
+_SORT_OF_KIND[[packets.HIDDEN_STEP, packets.SHOT, packets.HIDDEN_SHOT]] = (
+    _STEP,
+    _SEEN_SHOT,
+    _HIDDEN_SHOT,
+)
 
 
 def _ranks(ordered: Ints) -> Ints:

@@ -18,6 +18,7 @@ from constrictor.command_line import PLAYERS_MAX
 from constrictor.match.events import Event
 from constrictor.match.match import Drivers, Match, Venue
 from constrictor.match.modes import MODES
+from constrictor.match.sight import UNATTENDED
 from constrictor.match.state import NOBODY
 from constrictor.play import body, zones
 from constrictor.server.admission import admit
@@ -31,8 +32,7 @@ from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us, ticks_
 from constrictor.wire import messages, packets
 from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
 
-_HOUSEKEEPING_TICKS = 6
-_ROUND_TRIP_TICKS = 9
+_HOUSEKEEPING_TICKS = 12
 _LOOK_AHEAD_MAX_S = 0.45
 
 MakeMatch = Callable[[Venue, bytes, int, dict[int, str], Drivers | None], Match]
@@ -77,18 +77,18 @@ class Host:
         self._noises: list[Noise] = []
         self._lobby = Lobby(None, 0)
         self._results_until = 0
-        self.latencies_s = np.zeros(PLAYERS_MAX)
+        self.latencies_s = np.full(PLAYERS_MAX, UNATTENDED)
+        self.bot_latency_s = UNATTENDED
+        """A benchmark sets this, to have fog of war treat every bot as a client."""
         for number in range(options.bots):
             self.seated(self.seats.add(bot_name(number)), resumed=False)
 
     def tick(self, tick: int, now_us: int) -> None:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
-        if tick % _HOUSEKEEPING_TICKS == 0:
+        if tick % _HOUSEKEEPING_TICKS == 7:
             self.reception.expire(now_us)
-        for seat in self.seats.on_turn(tick, _ROUND_TRIP_TICKS):
-            if seat.guest:
-                latency_s = seat.guest.measure_round_trip() / SECOND_US
-                self.latencies_s[seat.player] = min(latency_s, _LOOK_AHEAD_MAX_S)
+        elif tick % _HOUSEKEEPING_TICKS == 1:
+            self._measure_latencies()
         if self.match is None:
             self._wait_in_lobby(tick)
         if self.match and self.broadcast and self.match.result is None:
@@ -143,6 +143,15 @@ class Host:
                 self._crew.ping((mate.player for mate in self._team_of(seat)), request.position)
         elif isinstance(request, messages.WatchNext) and self.broadcast:
             self.broadcast.watch_next(seat, request.step)
+
+    def _measure_latencies(self) -> None:
+        latencies_s = [self.bot_latency_s] * PLAYERS_MAX
+        for seat, guest in self.seats.connected():
+            latency_s = min(guest.measure_round_trip() / SECOND_US, _LOOK_AHEAD_MAX_S)
+            for player in (seat.player, seat.watching):
+                if player is not None and latency_s > latencies_s[player]:
+                    latencies_s[player] = latency_s
+        self.latencies_s[:] = latencies_s
 
     def _team_of(self, seat: Seat) -> list[Seat]:
         if self.match is None or (team := self.match.state.teams[seat.player]) == NOBODY:

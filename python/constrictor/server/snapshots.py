@@ -40,7 +40,9 @@ class Snapshots:
         rows, players = self._due(viewers, audience, state.tick)
         slots = int(players.max(initial=0)) + 1
         protected = state.protected_until[:slots] > state.tick
-        poses = packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE).take(players)
+        poses = (
+            packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE).take(players)
+        )
         parts = zip(
             stamps,
             subjects.tolist(),
@@ -50,10 +52,14 @@ class Snapshots:
             _share_out(*self.cues.choose(state, audience), len(viewers)),
             strict=True,
         )
-        raw, size = bodies.view(np.uint8).tobytes(), body.BODY.itemsize
+        raw, size = bodies.tobytes(), body.BODY.itemsize
         return [
             packets.encode_snapshot(
-                stamp, subject, b"" if skipped else raw[subject * size : (subject + 1) * size], poses, cues
+                stamp,
+                subject,
+                b"" if skipped else raw[subject * size : (subject + 1) * size],
+                poses,
+                cues,
             )
             for stamp, subject, skipped, poses, cues in parts
         ]
@@ -68,7 +74,9 @@ class Snapshots:
             return rows, players
         cells = (viewers * PLAYERS_MAX).take(rows) + players
         sent_tick, places = self._sent_tick.take(cells), audience.places
-        due = np.abs(places.take(audience.subjects).take(rows) - places.take(players)) <= FULL_RATE_M
+        due = (
+            np.abs(places.take(audience.subjects).take(rows) - places.take(players)) <= FULL_RATE_M
+        )
         due |= (counts <= FULL_RATE_POSES).take(rows) | (sent_tick < tick - TICKS_PER_PACKET)
         for row in (counts > packets.POSES_PER_PACKET_MAX).nonzero()[0].tolist():
             # If they would not fit, the longest overdue go first.
