@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 from benchmarks import processes
 from benchmarks.on_map import result_in
 
-BOTS = {"arena": 37, "island": 61}
+BOTS = {"arena": 59, "island": 61}
 """A brawl, with many shots and ragdolls; and the map that takes the most draw calls."""
 RULES = {"deathmatch": {"teams": True, "score_limit": 1000}}
-"""Teammates are always drawn, which on the island is the only way to keep 30 in view."""
+"""Teammates are always drawn, which under fog of war is the only way to keep 30 in view."""
 
 
 def measure_on(name: str) -> dict[str, float]:

@@ -12,7 +12,7 @@ from constrictor.play.commands import UNITS_PER_RADIAN
 from constrictor.play.timed import Point
 from constrictor.stage import poses, skeleton
 from godot import Node3D, export, exposed
-from scripts.stage.ragdoll import Ragdoll
+from scripts.stage.ragdoll import Ragdoll, read_poses
 
 _SINK_S, _SINK_M_PER_S = 2.0, 0.3
 
@@ -61,10 +61,14 @@ class Corpses(Node3D):
 
     def advance(self, delta: float) -> tuple[Ints, Floats]:
         """Return whose the corpses are, and their bones."""
+        if moving := [one for one in self.remains if one.ragdoll is not None]:
+            now = np.array([one.pose for one in moving])
+            read_poses([one.ragdoll for one in moving if one.ragdoll is not None], now)
+            for one, pose in zip(moving, now, strict=True):
+                one.pose = pose
         for one in self.remains:
             one.age_s += delta
             if one.ragdoll is not None:
-                one.ragdoll.read(one.pose)
                 if one.ragdoll.is_still() or one.age_s > self.moving_max_s:
                     one.settle()
             elif one.age_s > self.lasting_s - _SINK_S:

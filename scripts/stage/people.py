@@ -14,6 +14,7 @@ from constrictor.command_line import PLAYERS_MAX
 from constrictor.play import body
 from constrictor.play.timed import Point
 from constrictor.stage import outfits, person, poses, props, skeleton, weapons
+from constrictor.stage.animator import Animator
 from godot import Image, ImageTexture, Node3D, ShaderMaterial, export, exposed
 from scripts.stage.meshes import Batch, copies_at, mesh_of
 
@@ -54,7 +55,8 @@ class People(Node3D):
         self._batch_of = np.array(
             [_NOTHING, *(_WEAPONS + [*weapons.MODELS].index(n) for n in names)]
         )
-        self.poser, self._flashes = poses.Poser(), np.zeros(PLAYERS_MAX)
+        self._animator, self._flashes = Animator(), np.zeros(PLAYERS_MAX)
+        self.poser = self._animator.poser
         self._rows: dict[int, int] = {}
 
     def hurt(self, player: int) -> None:
@@ -64,7 +66,7 @@ class People(Node3D):
     def draw(self, figures: Records, dead: Ints, dead_bones: Floats, delta: float) -> Mask:
         """Return which of the figures have just put a foot down."""
         living, count = len(figures), len(figures) + len(dead)
-        posed = self.poser.pose(figures, self._grips[figures["weapon"]], delta)
+        posed = self._animator.pose(figures, self._grips[figures["weapon"]], delta)
         players = np.concatenate([figures["player"], dead])
         self._rows = {player: row for row, player in enumerate(players[:living].tolist())}
         self._flashes *= math.exp(-12 * delta)
@@ -75,7 +77,7 @@ class People(Node3D):
         texels = self._texels
         texels[:living, :_BONE_TEXELS] = posed.bones.reshape(-1, _BONE_TEXELS, 3)
         texels[living:count, :_BONE_TEXELS] = dead_bones.reshape(-1, _BONE_TEXELS, 3)
-        texels[:count, _BONE_TEXELS:-1] = self.outfits[players]
+        texels[:count, _BONE_TEXELS:-1] = self.outfits.take(players, axis=0)
         texels[:living, -1, 0] = self._flashes[players[:living]]
         texels[:living, -1, 1], texels[living:count, -1] = figures["protected"], 0
         if count:

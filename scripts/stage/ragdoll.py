@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from godot import (
     RigidBody3D,
     Transform3D,
     Vector3,
+    batch,
     exposed,
 )
 
@@ -94,18 +96,6 @@ class Ragdoll(Node3D):
     def is_still(self) -> bool:
         return self.parts[bones.TORSO].sleeping
 
-    def read(self, pose: Floats) -> None:
-        """Write where the parts are now into these bones."""
-        values: list[float] = []
-        for node in self.parts:
-            transform = node.transform
-            basis = transform.basis
-            values += (*transform.origin, *basis.y, *basis.x)
-        pose.reshape(-1)[: len(values)] = values
-        feet = pose[bones.FOOT : bones.HELD]
-        feet[:] = pose[bones.SHIN : bones.FOOT]
-        feet[:, ORIGIN] -= feet[:, bones.Y_AXIS] * bones.SHIN_M
-
     def _add_part(self, bone: int, gravity_scale: float) -> RigidBody3D:
         part, node, collider, shape = PARTS[bone], RigidBody3D(), CollisionShape3D(), BoxShape3D()
         shape.size = Vector3(*part.size)
@@ -118,6 +108,23 @@ class Ragdoll(Node3D):
         node.position = Vector3(*AT_REST[bone, ORIGIN])
         self.add_child(node)
         return node
+
+
+def read_poses(ragdolls: Sequence[Ragdoll], poses: Floats) -> None:
+    """Write where each ragdoll's parts are now into its row of these bones."""
+    nodes = [node for ragdoll in ragdolls for node in ragdoll.parts]
+    transforms, parts = (
+        batch.get_transforms(nodes).reshape(len(poses), -1, 4, 3),
+        poses[:, : len(PARTS)],
+    )
+    parts[:, :, ORIGIN] = transforms[:, :, 3]
+    parts[:, :, bones.Y_AXIS], parts[:, :, bones.X_AXIS] = (
+        transforms[..., :3, 1],
+        transforms[..., :3, 0],
+    )
+    feet = poses[:, bones.FOOT : bones.HELD]
+    feet[:] = poses[:, bones.SHIN : bones.FOOT]
+    feet[:, :, ORIGIN] -= feet[:, :, bones.Y_AXIS] * bones.SHIN_M
 
 
 def _joint(bone: int, part: Part) -> Joint3D:

@@ -165,3 +165,21 @@ PyObject *py_get_rest_infos(PyObject *module, PyObject *arguments) {
     release_hits(&hits);
     return is_sound ? Py_NewRef(Py_None) : NULL;
 }
+
+PyObject *py_get_transforms(PyObject *module, PyObject *arguments) {
+    static GDExtensionMethodBindPtr get;
+    if (!get) get = class_method("Node3D", "get_transform", HASH_RETURNS_TRANSFORM3D);
+    PyObject *nodes;
+    Py_buffer out;
+    if (!PyArg_ParseTuple(arguments, "O!w*", &PyTuple_Type, &nodes, &out)) return NULL;
+    Py_ssize_t count = PyTuple_Size(nodes);
+    bool is_sound = out.len == count * (Py_ssize_t)sizeof(Transform3D) ||
+                    PyErr_Format(PyExc_ValueError, "the arrays differ in length");
+    for (Py_ssize_t row = 0; is_sound && row < count; row++) {
+        GDExtensionObjectPtr node = unwrap(PyTuple_GetItem(nodes, row));
+        is_sound = node != NULL;
+        if (node) engine.object_method_bind_ptrcall(get, node, NULL, (Transform3D *)out.buf + row);
+    }
+    PyBuffer_Release(&out);
+    return is_sound ? Py_NewRef(Py_None) : NULL;
+}

@@ -179,6 +179,7 @@ PyObject *from_plain_result(int type, const PlainResult *result);
 
 PyObject *py_cast_rays(PyObject *module, PyObject *arguments);
 PyObject *py_get_rest_infos(PyObject *module, PyObject *arguments);
+PyObject *py_get_transforms(PyObject *module, PyObject *arguments);
 
 /* methods.c */
 

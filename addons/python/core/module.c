@@ -62,6 +62,7 @@ static PyMethodDef functions[] = {
     {"construct", py_construct, METH_VARARGS, NULL},
     {"create_placeholder", py_create_placeholder, METH_VARARGS, NULL},
     {"get_rest_infos", py_get_rest_infos, METH_VARARGS, NULL},
+    {"get_transforms", py_get_transforms, METH_VARARGS, NULL},
     {"install_hooks", py_install_hooks, METH_VARARGS, NULL},
     {"is_alive", py_is_alive, METH_O, NULL},
     {"member_table", py_member_table, METH_VARARGS, NULL},

@@ -1,12 +1,13 @@
-"""Many physics queries in one call: numpy arrays in and out, with the loop in C."""
+"""Many queries of the engine in one call: numpy arrays in and out, with the loop in C."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import _godot
-from godot import PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, RayCast3D
+from godot import Node3D, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, RayCast3D
 
 
 class Hits(NamedTuple):
@@ -51,6 +52,16 @@ def get_rest_infos(
     hits = _no_hits(len(origins))
     _godot.get_rest_infos(space, query, origins, *hits)
     return hits
+
+
+def get_transforms(nodes: Iterable[Node3D]) -> NDArray[np.float32]:
+    """Return each node's `transform` as (n, 4, 3): the rows of its basis, and then its origin."""
+    nodes = tuple(nodes)
+    for node in nodes:
+        _require(node, Node3D)
+    transforms = np.empty((len(nodes), 4, 3), np.float32)
+    _godot.get_transforms(nodes, transforms)
+    return transforms
 
 
 def _require(given: object, kind: type) -> None:

@@ -59,7 +59,7 @@ class Prediction:
         """Adopt the server's body as of the last confirmed command, and replay those after it."""
         if truth.tobytes() == self._confirmed_result:
             return
-        self._confirmed_result, before, self.body = truth.tobytes(), self.body, truth.copy()
+        self._confirmed_result, before, self.body = truth.tobytes(), self.body, body.copy_of(truth)
         for index, guess in enumerate(list(self._guesses)):
             self.stepper.step(self.body, self._player, guess.command)
             self._guesses[index] = guess._replace(result=self.body.tobytes())

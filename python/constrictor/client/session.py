@@ -139,7 +139,7 @@ class Session:
     def _reconcile(self, snapshot: Snapshot) -> None:
         assert snapshot.body is not None
         view, prediction = self.view, self.prediction
-        before = prediction.body[0].copy()
+        before = body.copy_of(prediction.body)[0]
         view.subject = snapshot.subject
         prediction.confirm(snapshot.last_run)
         prediction.reconcile(np.zeros(1, body.BODY) if view.is_watching else snapshot.body)

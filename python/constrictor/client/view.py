@@ -109,6 +109,11 @@ class View:
     def is_watching(self) -> bool:
         return self.subject != self.player
 
+    def locate(self, player: int) -> Point | None:
+        """Return the feet of one of `figures`."""
+        row = self.figures["player"].tobytes().find(player)
+        return None if row < 0 else point(self.figures["position"][row])
+
     def name_of(self, player: int) -> str:
         return self.seats[player].name if player in self.seats else f"Player {player}"
 
@@ -188,6 +193,8 @@ class View:
     def see(self, snapshot: Snapshot) -> None:
         """Take in a snapshot's poses and cues. Each tick's must come only once."""
         self._others.add(snapshot.tick, snapshot.poses)
+        if not len(snapshot.cues):
+            return
         places = self._grid.unpack(snapshot.cues["position"])
         for (kind, player, detail, _), place in zip(snapshot.cues.tolist(), places, strict=True):
             cue = Cue(kind, None if player == packets.NO_PLAYER else player, detail, point(place))

@@ -38,8 +38,8 @@ def landmarks(view: View) -> list[Landmark]:
         if view.now_us < drop.end_us + AIRDROP_SHOWN_US:
             found.append(Landmark("airdrop", drop.at(view.now_us)))
     found += [Landmark("ping", place) for place, _ in view.marks.values()]
-    found += sorted(_allies(view), key=lambda ally: math.dist(ally.position, here))
-    return found[:LANDMARKS_MAX]
+    del found[LANDMARKS_MAX:]
+    return found + _allies(view, here, LANDMARKS_MAX - len(found))
 
 
 def way_to_safety(circle: Circle, x: float, z: float) -> tuple[float, float] | None:
@@ -58,15 +58,18 @@ def teammates(view: View) -> list[int]:
     return [player for player in same if player != view.subject]
 
 
-def _allies(view: View) -> list[Landmark]:
-    mates, figures = teammates(view), view.figures
+def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
+    """List the nearest in the order of their slots, so that each keeps its marker."""
+    mates, figures = set(teammates(view)), view.figures
     if not mates:
         return []
     columns = (figures[field].tolist() for field in ("player", "stance", "position"))
+    drawn = [row for row in zip(*columns, strict=True) if row[0] in mates]
+    if len(drawn) > room:
+        drawn = sorted(sorted(drawn, key=lambda row: math.dist(row[2], here))[:room])
     return [
         Landmark("downed", (x, y + 1, z), view.name_of(player))
         if stance == body.DOWNED
         else Landmark("ally", (x, y + _OVERHEAD_M, z), view.name_of(player))
-        for player, stance, (x, y, z) in zip(*columns, strict=True)
-        if player in mates
+        for player, stance, (x, y, z) in drawn
     ]

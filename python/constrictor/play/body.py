@@ -59,6 +59,11 @@ def put(bodies: Records, rows: Ints, values: Records) -> None:
     bodies.view(_RAW).put(rows, values.view(_RAW))
 
 
+def copy_of(one: Records) -> Records:
+    """Copy one body, or an array of one, into a new array. `copy` would go field by field."""
+    return np.frombuffer(bytearray(one.tobytes()), BODY)
+
+
 def is_present(bodies: Records) -> Mask:
     """Tell who is out in the world, to be seen and hit."""
     present: Mask = bodies["stance"] > IN_PLANE

@@ -157,7 +157,8 @@ def _brake(rise: Floats, stance: Ints, commands: Records) -> Floats:
     """Return the vertical speed that the air holds each flier to."""
     dive = np.maximum(commands["pitch"] / (-TURN / 4), 0) * (commands["forward"] > 0)
     sink = np.where(stance == body.SKYDIVING, SKYDIVE_SINK_M_PER_S, PARACHUTE_SINK_M_PER_S)
-    return np.minimum(rise + SKY_BRAKE_M_PER_S2 * TICK_S, -sink * (1 + dive))
+    braked: Floats = np.minimum(rise + SKY_BRAKE_M_PER_S2 * TICK_S, -sink * (1 + dive))
+    return braked
 
 
 def _open_parachutes(bodies: Records, jumps: Ints, feet: Floats, terrain: Terrain) -> None:

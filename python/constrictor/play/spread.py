@@ -30,7 +30,8 @@ def spread_rad(bodies: Records, armoury: Armoury) -> Floats:
 def aim_pellets(bodies: Records, players: Ints, armoury: Armoury) -> Pellets:
     """Aim the pellets of the shot that each of these bodies has just fired. Few fire in a tick."""
     weapons = body.in_hand(bodies)
-    held, rows, directions = weapons.tolist(), [], []
+    held, rows = weapons.tolist(), []
+    directions: list[float] = []
     columns = (bodies[field].tolist() for field in ("yaw", "pitch", "kick", "shots"))
     shots = zip(players.tolist(), held, _cones_rad(bodies, held, armoury), *columns, strict=True)
     for row, (player, weapon, cone_rad, yaw, pitch, kick, shot) in enumerate(shots):

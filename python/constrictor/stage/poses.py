@@ -135,7 +135,7 @@ _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 class Posed(NamedTuple):
     bones: Floats
-    """(figures, BONES, 3, 3), in the world."""
+    """(figures, BONES, 3, 3)"""
     holding: Mask
     """Whose hands are free to hold something."""
     stepped: Mask
@@ -157,6 +157,11 @@ class Poser:
         self._jolts[player, 1] = 1
 
     def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
+        posed = self.pose_at_origin(figures, grips, delta_s)
+        return posed._replace(bones=set_in_world(posed.bones, figures))
+
+    def pose_at_origin(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
+        """Pose each figure as if it stood at the origin, facing -z."""
         players = figures["player"].astype(np.intp)
         self._clock_s += delta_s
         self._jolts *= math.exp(-9 * delta_s)
@@ -166,7 +171,7 @@ class Poser:
         flags = figures["crouched"] + 2 * figures["grounded"] + 4 * figures["swimming"]
         flags += 8 * figures["aiming"] + 16 * fast
         postures = _POSTURE_OF[figures["stance"], figures["task"], grips, flags]
-        wanted = _POSTURES[postures]
+        wanted = _POSTURES.take(postures, axis=0)
         wanted[:, -2:] = velocity
         eased = self._ease(players, wanted, delta_s)
 
@@ -176,8 +181,6 @@ class Poser:
         stepped = (gait // math.pi > before // math.pi) & (speeds > 3) & figures["grounded"]
 
         posed = self._place(eased, gait, speeds, figures["pitch_rad"], players)
-        posed = (posed.reshape(-1, 3 * bones.BONES, 3) @ turning).reshape(posed.shape)
-        posed[:, :, ORIGIN] += figures["position"][:, None]
         return Posed(posed, _HOLDS[postures], stepped)
 
     def _ease(self, players: Ints, wanted: Floats, delta_s: float) -> Floats:
@@ -185,18 +188,17 @@ class Poser:
         kept = (self._seen_frame[players] == self._frame) * math.exp(-_EASE_PER_S * delta_s)
         self._frame += 1
         self._seen_frame[players] = self._frame
-        eased: Floats = wanted + (self._eased[players] - wanted) * kept[:, None]
+        eased: Floats = wanted + (self._eased.take(players, axis=0) - wanted) * kept[:, None]
         self._eased[players] = eased
         return eased
 
     def _place(
         self, eased: Floats, gait: Floats, speeds: Floats, pitch: Floats, players: Ints
     ) -> Floats:
-        """Pose each figure at the origin, facing -z."""
         count = len(eased)
         head_m, lean, stride, kick_m = eased[:, :4].T
         twist, aims, tilt, swing_m = eased[:, 10:14].T
-        recoil, flinch = self._jolts[players].T
+        recoil, flinch = self._jolts.take(players, axis=0).T
         forward, lift = np.cos(gait)[:, None] * -_SIDES, np.sin(gait)[:, None] * _SIDES
         pace = np.minimum(speeds * 0.2, 1)
         beat = np.sin(players + self._clock_s * 7)
@@ -251,6 +253,14 @@ class Poser:
         boots[:, :, Y_AXIS] += lower[:, 2:, Y_AXIS] * ((ends[:, 2:, 1:2] - _ANKLE) * 25)
         held[:, ORIGIN] = ends[:, 1]
         return posed
+
+
+def set_in_world(posed: Floats, figures: Records) -> Floats:
+    """Turn and move bones that were posed at the origin."""
+    turned = posed.reshape(-1, 3 * bones.BONES, 3) @ _turning(figures["yaw_rad"])
+    placed: Floats = turned.reshape(posed.shape)
+    placed[:, :, ORIGIN] += figures["position"][:, None]
+    return placed
 
 
 def _turning(yaw_rad: Floats) -> Floats:

@@ -57,7 +57,7 @@ class Soundtrack:
         plays += self._others(view, ear, walkers)
         if view.subject == self._subject and not view.is_watching:
             plays += self._own(view, delta_s)
-        self._before, self._subject = view.body.copy(), view.subject
+        self._before, self._subject = body.copy_of(view.body)[0], view.subject
         closing = view.zone is not None and view.zone.start_us <= view.now_us < view.zone.end_us
         if closing and not self._was_closing:
             plays.append(Play("surge", -9))
@@ -91,10 +91,9 @@ class Soundtrack:
         if cue.kind == packets.SHOT:
             if math.dist(place, ear) < 10:
                 yield Play("impact", -7, place)
-            shooter = view.figures["position"][view.figures["player"] == cue.player]
-            if not len(shooter):
+            if cue.player is None or (shooter := view.locate(cue.player)) is None:
                 return
-            x, y, z = shooter[0].tolist()
+            x, y, z = shooter
             place = x, y + 1.3, z
         far = math.dist(place, ear) > FAR_SHOT_M
         yield Play(f"far_{model}", -6, place, 30) if far else Play(f"shot_{model}", -6, place, 12)

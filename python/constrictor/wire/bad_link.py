@@ -22,6 +22,7 @@ class Conditions:
     held_ms: float = 50.0
 
 
+PERFECT = Conditions()
 BAD_LINK = Conditions(round_trip_ms=200, jitter_ms=20, loss=0.05, duplicates=0.02)
 
 
@@ -40,7 +41,9 @@ class BadLink(Generic[Packet]):
     def send(self, packet: Packet, now_us: int, *, reliable: bool = False) -> None:
         """A reliable packet keeps its order, and each loss costs it a round trip."""
         conditions, chance = self.conditions, self._random.random
-        if reliable:
+        if conditions == PERFECT and (reliable or len(self._held) < HELD_MAX):
+            self._hold(packet, max(now_us, self._last_reliable_us) if reliable else now_us)
+        elif reliable:
             for _ in range(8):
                 if chance() >= conditions.loss:
                     break

@@ -187,9 +187,12 @@ def decode_snapshot(data: object) -> Snapshot:
     cues_at = poses_at + pose_count * POSE.itemsize
     if cues_at > len(data) or (len(data) - cues_at) % CUE.itemsize:
         raise Refusal("a snapshot of the wrong size")
-    own = np.frombuffer(data, body.BODY, 1, at).copy() if flags & HAS_BODY else None
+    own = np.frombuffer(bytearray(data[at:poses_at]), body.BODY) if flags & HAS_BODY else None
     poses = np.frombuffer(data[poses_at:cues_at], POSE)
-    if subject >= PLAYERS_MAX or (poses["player"] >= PLAYERS_MAX).any():
+    if (
+        subject >= PLAYERS_MAX
+        or max(data[poses_at : cues_at : POSE.itemsize], default=0) >= PLAYERS_MAX
+    ):
         raise Refusal("a snapshot of players that cannot exist")
     return Snapshot(
         tick,
@@ -206,8 +209,8 @@ def decode_snapshot(data: object) -> Snapshot:
 def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
     """Refuse what would index past a table or poison prediction, should a server send it."""
     weapons, shots = len(armoury.weapons), snapshot.cues["kind"] <= HIDDEN_SHOT
-    sound = (snapshot.poses["gear"] & 15 < weapons).all()
-    sound &= (snapshot.cues["detail"][shots] < weapons).all()
+    held = (snapshot.poses["gear"] & 15).tolist()
+    sound = max([0, *held, *snapshot.cues["detail"][shots].tolist()]) < weapons
     if not sound or not (snapshot.body is None or _is_possible(snapshot.body[0], armoury)):
         raise Refusal("a snapshot out of range")
 

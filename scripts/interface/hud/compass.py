@@ -26,11 +26,12 @@ class Compass(Control):
         self._uniforms.set(slide=heading * per_degree, width=width)
         self._reading.text = compass.reading(heading)
         x, _, z = view.position.tolist()
-        pins = []
+        pins: list[Pin] = []
         for kind, (east, _, south), _ in marks:
             turn = compass.turn_deg(heading, compass.bearing_deg(east - x, south - z))
             # What lies beyond the strip waits at the end that one should turn toward.
-            pins.append(Pin(width / 2 + max(-edge_deg, min(edge_deg, turn)) * per_degree, 0, kind))
+            turn = edge_deg if turn > edge_deg else -edge_deg if turn < -edge_deg else turn
+            pins.append((round(width / 2 + turn * per_degree), 0, kind, ""))
         self._markers.place(pins, style)
 
     def _draw(self) -> None:

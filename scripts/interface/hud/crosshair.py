@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from constrictor.client.view import Cue, View
 from constrictor.interface import compass
 from constrictor.match.events import Fell
@@ -41,8 +39,7 @@ class Crosshair(Control):
                 self._mark_hit(style.colour("danger"), KILL_S)
             case Cue(kind=packets.HURT, player=int(attacker)):
                 # A cue gives only a coarse cell, which says little of someone close by.
-                seen = view.figures["position"][view.figures["player"] == attacker]
-                x, _, z = seen[0].tolist() if len(seen) else happening.position
+                x, _, z = view.locate(attacker) or happening.position
                 self._wounds.pop(attacker, None)
                 latest = [*self._wounds.items(), (attacker, (x, z, HURT_S))]
                 self._wounds = dict(latest[-WOUNDS_MAX:])
@@ -51,7 +48,7 @@ class Crosshair(Control):
         is_armed = view.body["stance"] == body.ON_FOOT and not view.is_watching
         self._spread_age_s += delta
         if is_armed and self._spread_age_s >= _SPREAD_EVERY_S:
-            self._spread_rad = float(spread_rad(np.array(view.body)[None], view.armoury)[0])
+            self._spread_rad = float(spread_rad(body.copy_of(view.body), view.armoury)[0])
             self._spread_age_s = 0
         pixels_per_unit = self.size.y / 2 / math.tan(math.radians(camera.fov) / 2)
         gap = math.tan(self._spread_rad) * pixels_per_unit

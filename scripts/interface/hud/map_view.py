@@ -77,12 +77,13 @@ class MapView(ColorRect):
             way=(x, z, *safety) if safety else _NO_LINE,
             side=(side := self.size.x),
         )
-        pins = []
+        pins: list[Pin] = []
         for kind, (east, _, south), _ in marks:
             if kind != "zone":
                 across, down = (east - centre_x) / span_m, (south - centre_z) / span_m
                 beyond = max(abs(across) / _EDGE_SHARE, abs(down) / _EDGE_SHARE, 1)
-                pins.append(Pin((across / beyond + 0.5) * side, (down / beyond + 0.5) * side, kind))
+                left, top = (across / beyond + 0.5) * side, (down / beyond + 0.5) * side
+                pins.append((round(left), round(top), kind, ""))
         self._markers.place(pins, style)
 
     def _frame(self, view: View, x: float, z: float) -> tuple[float, float, float]:

@@ -66,6 +66,20 @@ def check_batched_rays_find_what_single_ones_do(tree):
     body.free()
 
 
+def check_batched_transforms_are_the_nodes_own(tree):
+    nodes = [RayCast3D(), RayCast3D()]
+    nodes[1].position, nodes[1].rotation = Vector3(1, 2, 3), Vector3(0.1, 0.2, 0.3)
+    for node, found in zip(nodes, batch.get_transforms(nodes), strict=True):
+        axes = [tuple(axis) for axis in (node.basis.x, node.basis.y, node.basis.z)]
+        assert np.allclose([*found[:3].T, found[3]], [*axes, tuple(node.position)])
+        node.free()
+    assert batch.get_transforms([]).shape == (0, 4, 3)
+    with raises(ReferenceError, "freed"):
+        batch.get_transforms(nodes)
+    with raises(TypeError, "expected Node3D"):
+        batch.get_transforms([tree])
+
+
 def check_batched_shapes_touch_what_single_ones_do(tree):
     (body, space), query = add_box(tree), PhysicsShapeQueryParameters3D()
     query.shape = SphereShape3D()
