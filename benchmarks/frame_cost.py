@@ -4,6 +4,7 @@ A real server on loopback fills two teams with bots; frame_cost_probe.py joins i
 runs and shoots.
 """
 
+import statistics
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ from benchmarks.on_map import result_in
 
 BOTS = {"arena": 59, "island": 61}
 """A brawl, with many shots and ragdolls; and the map that takes the most draw calls."""
+ROUNDS = 5
 RULES = {"deathmatch": {"teams": True, "score_limit": 1000}}
 """Teammates are always drawn, which under fog of war is the only way to keep 30 in view."""
 
@@ -28,5 +30,8 @@ def measure_on(name: str) -> dict[str, float]:
 
 def main() -> None:
     for name in BOTS:
-        for key, value in measure_on(name).items():
-            print(f"{name:8}{key:24}{value:8.2f}", flush=True)
+        runs = [measure_on(name) for _ in range(ROUNDS)]
+        for key in runs[0]:
+            values = [run[key] for run in runs]
+            spread = f"{min(values):.2f} to {max(values):.2f}"
+            print(f"{name:8}{key:20}{statistics.median(values):8.2f}  ({spread})", flush=True)

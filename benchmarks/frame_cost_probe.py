@@ -28,7 +28,7 @@ from scripts.process import fail
 PLAYERS_IN_VIEW = 30
 TIMED_FRAMES, DRAWN_FRAMES = 600, 4
 _DRAW_EVERY_FRAMES = 40
-_WARM_UP_FRAMES = 90
+_WARM_UP_FRAMES, _FRAMES_MAX = 90, 6000
 
 
 @exposed
@@ -80,6 +80,8 @@ class FrameCostProbe(Node):
         self._play()
         if self._frames % 300 == 0:
             print(f"{len(self._rows)} frames timed; {len(view.figures)} players in view")
+        if self._frames == _FRAMES_MAX:
+            fail(self, f"{PLAYERS_IN_VIEW} players were too seldom in view")
         if len(view.figures) < PLAYERS_IN_VIEW or self._frames < _WARM_UP_FRAMES:
             return
         if len(self._rows) < TIMED_FRAMES:

@@ -1,6 +1,8 @@
 """Our server and the stock Godot one, side by side, under real ENet clients on the island."""
 
+import statistics
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +12,8 @@ from benchmarks.on_map import RESULT, result_in
 Figures = dict[str, float]
 SECONDS = 10
 COUNTS = (10, 25, 50, 100, 250)
+JUDGED_CLIENTS, ROUNDS = 100, 3
+"""A shared computer's speed drifts, so at this size the servers take turns, and medians count."""
 STOCK_CLIENTS_MAX = 100
 """Beyond this the stock server cannot keep up, and its figures would say nothing."""
 RULES = {
@@ -52,6 +56,20 @@ def _result(server: processes.Process, clients: int) -> Figures:
     return figures
 
 
+def _compare(staging: str, clients: int) -> tuple[Figures, Figures | None]:
+    if clients > STOCK_CLIENTS_MAX:
+        return ours(staging, clients), None
+    rounds = range(ROUNDS if clients == JUDGED_CLIENTS else 1)
+    we, they = zip(
+        *((ours(staging, clients), stock(staging, clients)) for _ in rounds), strict=True
+    )
+    return _medians(we), _medians(they)
+
+
+def _medians(runs: Sequence[Figures]) -> Figures:
+    return {key: statistics.median(run[key] for run in runs) for key in runs[0]}
+
+
 def _row(case: str, we: Figures, they: Figures | None) -> str:
     def against(key: str) -> str:
         return f"{they[key]:.1f} | {we[key] / they[key]:.3f}" if they else " | "
@@ -83,7 +101,7 @@ def main() -> None:
     )
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for clients in COUNTS:
-        baseline = stock("spread", clients) if clients <= STOCK_CLIENTS_MAX else None
-        print(_row(str(clients), ours("spread", clients), baseline), flush=True)
-    print(_row("100, crowd", ours("crowd", 100), stock("crowd", 100)), flush=True)
-    print(_row("1, and 99 bots", ours("spread", 1, bots=99), None), flush=True)
+        print(_row(str(clients), *_compare("spread", clients)), flush=True)
+    print(_row("100, crowd", *_compare("crowd", JUDGED_CLIENTS)), flush=True)
+    bots = _medians([ours("spread", 1, bots=99) for _ in range(ROUNDS)])
+    print(_row("1, and 99 bots", bots, None), flush=True)

@@ -10,7 +10,7 @@ from constrictor.arrays import Floats
 from constrictor.client.view import View
 from constrictor.play.timed import Point
 from constrictor.stage import props, weapons
-from constrictor.stage.handling import MEDKIT, Handling, Hold
+from constrictor.stage.handling import MEDKIT, Handling, Hold, Placing
 from constrictor.stage.model import GLOW, Model
 from godot import (
     Basis,
@@ -41,7 +41,7 @@ class Hands(Node3D):
     def _ready(self) -> None:
         self._held: dict[str, tuple[MeshInstance3D, MeshInstance3D | None]] = {}
         self._item: str | None = None
-        self._flash_s = 0.0
+        self._flash_s = self._out = 0.0
         self._muzzle = Vector3.ZERO
         self._slope = math.tan(math.radians(self.field_of_view_deg) / 2)
         self.material.set_shader_parameter("focal_length", 1 / self._slope)
@@ -78,12 +78,14 @@ class Hands(Node3D):
         if hold.item != self._item:
             self._take(hold.item)
         self._right.transform = _placed(hold.right)
-        self._flash.scale = Vector3.ONE * (1 - 0.55 * hold.aim)  # It must not hide the target.
-        self._flash_s -= delta
-        self._flash.visible = self._flash_s > 0 and hold.item in weapons.MODELS
+        if self._flash_s > 0:
+            self._flash_s -= delta
+            self._flash.scale = Vector3.ONE * (1 - 0.55 * hold.aim)  # It must not hide the target.
+            self._flash.visible = self._flash_s > 0 and hold.item in weapons.MODELS
         if not hold.item:
             self._fist.transform = _placed(hold.left_fist)
-        elif (magazine := self._held[hold.item][1]) is not None:
+        elif hold.magazine_out != self._out and (magazine := self._held[hold.item][1]):
+            self._out = hold.magazine_out
             drawn = magazine.position = Vector3(-0.06, -0.3, 0.1) * hold.magazine_out
             gripping = (
                 Vector3(0, -0.1, 0.03 if weapons.weapon(hold.item).one_handed else -0.14) + drawn
@@ -100,7 +102,7 @@ class Hands(Node3D):
         return x, y, z
 
     def _take(self, item: str) -> None:
-        self._item = item
+        self._item, self._out = item, math.nan
         for name, (frame, _) in self._held.items():
             frame.visible = name == item
         self._fist.visible, self._support.visible = not item, bool(item)
@@ -115,8 +117,8 @@ class Hands(Node3D):
         return node
 
 
-def _placed(pose: Floats) -> Transform3D:
-    x, y, z, pitch, yaw, roll = pose.tolist()
+def _placed(pose: Placing) -> Transform3D:
+    x, y, z, pitch, yaw, roll = pose
     return Transform3D(Basis.from_euler(Vector3(pitch, yaw, roll)), Vector3(x, y, z))
 
 

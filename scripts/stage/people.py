@@ -21,7 +21,7 @@ from scripts.stage.meshes import Batch, copies_at, mesh_of
 _BONE_TEXELS = 3 * skeleton.BONES
 _TEXELS = _BONE_TEXELS + 4
 """After the bones: the team, skin and accent colours; then (hit flash, protection, unused)."""
-_ROWS_STEP = 32
+_ROWS_STEP = 16
 _BODY, _PARACHUTE, _MEDKIT, _HEADGEAR = range(4)
 _WEAPONS = _HEADGEAR + len(person.HEADGEAR)
 _NOTHING = -1
@@ -68,7 +68,7 @@ class People(Node3D):
         living, count = len(figures), len(figures) + len(dead)
         posed = self._animator.pose(figures, self._grips[figures["weapon"]], delta)
         players = np.concatenate([figures["player"], dead])
-        self._rows = {player: row for row, player in enumerate(players[:living].tolist())}
+        self._rows = dict(zip(players.tolist(), range(living), strict=False))
         self._flashes *= math.exp(-12 * delta)
 
         grown = count > len(self._texels)

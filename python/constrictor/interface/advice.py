@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from constrictor.arrays import length
 from constrictor.client.view import View
 from constrictor.interface.feed import item_icon, item_title
 from constrictor.interface.landmarks import way_to_safety
@@ -120,10 +119,10 @@ def prompt(view: View, world: World | None) -> Prompt:
         return Prompt("jump", "Open the parachute")
     if one["stance"] != body.ON_FOOT or one["revive_ticks"]:
         return Prompt()
-    downed = view.figures[view.figures["stance"] == body.DOWNED]
-    near = downed["player"][length(downed["position"] - view.position) <= REVIVE_REACH_M]
-    for player in filter(view.is_ally, near.tolist()):
-        return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")
+    for player in view.figures["player"][view.figures["stance"] == body.DOWNED].tolist():
+        feet = view.locate(player)
+        if feet and view.is_ally(player) and math.dist(feet, view.position) <= REVIVE_REACH_M:
+            return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")
     row = item_in_reach(one, view.items, world, view.rules, view.armoury) if world else None
     if row is not None:
         kind = int(view.items["kind"][row])

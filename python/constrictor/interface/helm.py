@@ -26,6 +26,7 @@ BUTTONS = {
     "heal": commands.HEAL,
 }
 _MOVES = ("forward", "back", "left", "right")
+_RELEASED = dict.fromkeys((*BUTTONS, *_MOVES), 0.0)
 _SLOTS = {f"slot_{slot + 1}": slot for slot in range(WEAPON_SLOTS)}
 _STEPS = {"next_weapon": 1, "previous_weapon": -1}
 _TAPS_WAITING_MAX = 3
@@ -83,12 +84,12 @@ class Helm:
             self._turn(right * rate, down * rate * 0.7)
 
     def command(self, view: View) -> Records:
-        now = {action: self._take(action) for action in (*BUTTONS, *_MOVES)}
+        now = _RELEASED | {action: self._take(action) for action in _RELEASED.keys() & self._held}
         self._sent = {action for action, strength in now.items() if strength}
         forward = now["forward"] - now["back"]
         running_on = self.sprint_latches and forward > 0 and not (now["aim"] or now["fire"])
         self._sprinting = running_on and (self._sprinting or now["sprint"] > 0)
-        buttons = sum(bit for action, bit in BUTTONS.items() if now[action])
+        buttons = sum(BUTTONS.get(action, 0) for action in self._sent)
         return Intent(
             buttons | commands.SPRINT * self._sprinting,
             now["right"] - now["left"],

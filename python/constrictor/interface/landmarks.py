@@ -11,6 +11,8 @@ from constrictor.play.timed import Point
 from constrictor.ticks import SECOND_US
 
 LANDMARKS_MAX = 16
+ALLIES_IN_SIGHT_MAX = 5
+"""On the compass and in the world, where a whole large team would be clutter. Maps show more."""
 AIRDROP_SHOWN_US = 60 * SECOND_US
 """After it lands."""
 _OVERHEAD_M = 2.1
@@ -24,7 +26,7 @@ class Landmark(NamedTuple):
     name: str = ""
 
 
-def landmarks(view: View) -> list[Landmark]:
+def landmarks(view: View, allies_max: int = LANDMARKS_MAX) -> list[Landmark]:
     """List them by importance, so that in a large team it is the farthest who are left out."""
     x, y, z = here = view.position.tolist()
     found = []
@@ -39,7 +41,7 @@ def landmarks(view: View) -> list[Landmark]:
             found.append(Landmark("airdrop", drop.at(view.now_us)))
     found += [Landmark("ping", place) for place, _ in view.marks.values()]
     del found[LANDMARKS_MAX:]
-    return found + _allies(view, here, LANDMARKS_MAX - len(found))
+    return found + _allies(view, here, min(LANDMARKS_MAX - len(found), allies_max))
 
 
 def way_to_safety(circle: Circle, x: float, z: float) -> tuple[float, float] | None:
@@ -54,19 +56,21 @@ def way_to_safety(circle: Circle, x: float, z: float) -> tuple[float, float] | N
 def teammates(view: View) -> list[int]:
     """List the others on the subject's side."""
     team = view.team_of(view.subject)
-    same = (row.player for row in view.standings.values() if row.team == team != NOBODY)
-    return [player for player in same if player != view.subject]
+    rows = () if team == NOBODY else view.standings.values()
+    return [row.player for row in rows if row.team == team and row.player != view.subject]
 
 
 def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
-    """List the nearest in the order of their slots, so that each keeps its marker."""
+    """List the downed and the nearest, in the order of their slots: each keeps its marker."""
     mates, figures = set(teammates(view)), view.figures
     if not mates:
         return []
     columns = (figures[field].tolist() for field in ("player", "stance", "position"))
     drawn = [row for row in zip(*columns, strict=True) if row[0] in mates]
     if len(drawn) > room:
-        drawn = sorted(sorted(drawn, key=lambda row: math.dist(row[2], here))[:room])
+        drawn = sorted(
+            sorted(drawn, key=lambda row: (row[1] != body.DOWNED, math.dist(row[2], here)))[:room]
+        )
     return [
         Landmark("downed", (x, y + 1, z), view.name_of(player))
         if stance == body.DOWNED

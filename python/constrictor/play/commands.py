@@ -1,6 +1,7 @@
 """A Command: one tick of a player's intent, quantised so that every computer reads it alike."""
 
 import math
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ COMMAND = np.dtype(
         ("view_ms", "<u2"),  # low bits of the server time at which the sender saw the others
     ]
 )
+COMMAND_STRUCT = struct.Struct("<HbbHhBH")
+"""The same layout, for one Command at a time."""
 
 FIRE, AIM, JUMP, SPRINT, CROUCH, RELOAD, USE, DROP, MELEE, HEAL = (1 << bit for bit in range(10))
 ALL_BUTTONS = (1 << 10) - 1
@@ -48,7 +51,8 @@ class Intent(NamedTuple):
         right, forward = (round(STICK_MAX * max(-1, min(1, v))) for v in (self.right, self.forward))
         yaw = round(self.yaw_rad * UNITS_PER_RADIAN) % TURN
         pitch = max(-PITCH_MAX, min(PITCH_MAX, round(self.pitch_rad * UNITS_PER_RADIAN)))
-        return np.array([(self.buttons, right, forward, yaw, pitch, self.slot, 0)], COMMAND)
+        packed = COMMAND_STRUCT.pack(self.buttons, right, forward, yaw, pitch, self.slot, 0)
+        return np.frombuffer(bytearray(packed), COMMAND)
 
 
 def ahead(yaw: Ints) -> Floats:

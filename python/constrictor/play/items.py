@@ -36,6 +36,8 @@ def item_in_reach(
         return None
     eye = body.eyes(one)
     near = (np.abs(items["position"][:, 0] - eye[0]) < REACH_M).nonzero()[0]
+    if not len(near := near[np.abs(items["position"][:, 2][near] - eye[2]) < REACH_M]):
+        return None
     near = near[is_useful(one, items["kind"][near], rules, armoury)]
     offsets: Floats = items["position"][near] + UP * _LIFT_M - eye
     close = length(offsets) <= REACH_M

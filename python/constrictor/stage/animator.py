@@ -1,20 +1,22 @@
-"""Solves limbs at most 30 times a second, and draws the frames between by blending two solutions.
+"""Solves limbs about 20 times a second, and draws the frames between by blending two solutions.
 
 Where a figure stands and which way it faces are exact in every frame.
 """
 
 import numpy as np
 
-from constrictor.arrays import Ints, Records
+from constrictor.arrays import Floats, Ints, Records
 from constrictor.stage.poses import Posed, Poser, set_in_world
 
-KEY_S = 1 / 30
+KEY_S = 1 / 20
 
 
 class Animator:
     def __init__(self) -> None:
         self.poser = Poser()
         self._cast: bytes | None = None
+        self._before: Floats = np.zeros(0)
+        self._key = Posed(self._before, *np.zeros((2, 0), bool))
         self._age_s = self._unposed_s = 0.0
 
     def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:

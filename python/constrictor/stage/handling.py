@@ -4,22 +4,24 @@ Positions are in the camera's frame. Rotations are pitch, yaw and roll.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from constrictor.arrays import Floats
 from constrictor.client.view import View
 from constrictor.play import body
 from constrictor.play.commands import AIM
 from constrictor.stage import weapons
 from constrictor.stage.poses import SPRINTING_M_PER_S
 
+Placing: TypeAlias = Sequence[float]
+"""A position and then a rotation."""
+
 MEDKIT = "medkit"
 SCOPE_ZOOM = 3.0
 """A weapon that magnifies this much is looked through, not along."""
 _AIM_S = 0.16
 
+_STILL = (0, 0, 0, 0, 0, 0)
 _HIP = (0.22, -0.235, -0.48, 0.03, 0.09, -0.04)
 _PISTOL_HIP = (0.19, -0.18, -0.5, 0.03, 0.14, -0.04)
 _GUARD = (0.2, -0.17, -0.48, 0.4, 0.2, 0.55)
@@ -30,19 +32,19 @@ _TASK_OFFSETS = {
     body.RELOADING: (-0.02, 0.07, -0.03, 0.25, 0.4, -0.55),
     body.WINDING_UP: (0.09, -0.03, 0.12, 0.15, -0.2, 0),
 }
-_PUNCH = np.array((-0.17, 0.1, -0.24, -0.25, 0.1, 0.7))
-_BASH = np.array((-0.12, 0.08, -0.16, 0.2, 1.0, 0.7))
-_RECOIL = np.array((0, 0.004, 0.045, 0.07, 0, 0.02))
-_AIMED_RECOIL = np.array((0, 0, 0.025, 0.008, 0, 0))
+_PUNCH = (-0.17, 0.1, -0.24, -0.25, 0.1, 0.7)
+_BASH = (-0.12, 0.08, -0.16, 0.2, 1.0, 0.7)
+_RECOIL = (0, 0.004, 0.045, 0.07, 0, 0.02)
+_AIMED_RECOIL = (0, 0, 0.025, 0.008, 0, 0)
 _LEFT_GUARD = (-0.19, -0.18, -0.52, 0.4, -0.2, -0.55)
 
 
 class Hold(NamedTuple):
     item: str
     """A weapon's model, MEDKIT, or empty for fists."""
-    right: Floats
+    right: Placing
     """Position and rotation of the right hand, and so of what it holds."""
-    left_fist: Floats
+    left_fist: Placing
     magazine_out: float
     """How far the left hand has drawn the magazine, from 0 to 1."""
     aim: float = 0
@@ -55,7 +57,8 @@ class Handling:
     def __init__(self, view: View) -> None:
         self._models = weapons.models_of(view.rules)
         self._item = ""
-        self._offset, self._sway = np.array(_LOWERED, float), np.zeros(2)
+        self._offset: Placing = _LOWERED
+        self._sway = 0.0, 0.0
         self._angles: tuple[float, float] | None = None
         self._aim = self._kick = self._strike = self._gait = self._pace = self._clock_s = 0.0
 
@@ -71,7 +74,7 @@ class Handling:
         rule = view.armoury.weapons[weapon]
         item = MEDKIT if task == body.HEALING else self._models[weapon]
         if item != self._item:
-            self._item, self._offset, self._aim = item, np.array(_LOWERED, float), 0.0
+            self._item, self._offset, self._aim = item, _LOWERED, 0.0
         east, rise, south = own["velocity"].tolist()
         speed = math.hypot(east, south)
         busy = bool(own["swimming"] or own["revive_ticks"])
@@ -80,34 +83,37 @@ class Handling:
         aim = self._aim * self._aim * (3 - 2 * self._aim)
 
         sprinting = speed > SPRINTING_M_PER_S and rule is not None and not own["firing"]
-        offset = _LOWERED if busy else _TASK_OFFSETS.get(task, _SPRINT if sprinting else 0)
-        self._offset += np.subtract(offset, self._offset) * (1 - math.exp(-13 * delta_s))
+        offset = _LOWERED if busy else _TASK_OFFSETS.get(task, _SPRINT if sprinting else _STILL)
+        self._offset = _toward(self._offset, offset, 1 - math.exp(-13 * delta_s))
         self._kick *= math.exp(-14 * delta_s)
         self._strike *= math.exp(-7 * delta_s)
         motion = self._motion(yaw_rad, pitch_rad, speed * bool(own["grounded"]), rise, delta_s)
 
-        right = self._offset + motion + _RECOIL * self._kick
-        left_fist = _LEFT_GUARD + motion
-        left_fist[1] += min(self._offset[1], 0)
+        right, strike = (
+            _plus(_plus(self._offset, motion), _RECOIL, self._kick),
+            min(self._strike, 1),
+        )
         if item in ("", MEDKIT):
-            right += (_MEDKIT_HOLD if item else _GUARD) + _PUNCH * min(self._strike, 1)
+            left_fist = _plus(_LEFT_GUARD, motion)
+            left_fist[1] += min(self._offset[1], 0)
+            right = _plus(_plus(right, _MEDKIT_HOLD if item else _GUARD), _PUNCH, strike)
             return Hold(item, right, left_fist, 0)
         assert rule is not None
         model = weapons.weapon(item)
-        right += (_PISTOL_HIP if model.one_handed else _HIP) + _BASH * min(self._strike, 1)
-        sighted = _AIMED_RECOIL * self._kick
-        sighted[:3] -= model.sight
-        right += (sighted - right) * aim
+        right = _plus(_plus(right, _PISTOL_HIP if model.one_handed else _HIP), _BASH, strike)
+        if aim:
+            x, y, z = model.sight
+            right = _toward(right, _plus((-x, -y, -z, 0, 0, 0), _AIMED_RECOIL, self._kick), aim)
         out = 0.0
         if task == body.RELOADING:
             left = int(own["task_ticks"]) / max(int(view.armoury.reload_ticks[weapon]), 1)
             out = math.sin(math.pi * min(max((0.88 - left) / 0.66, 0), 1)) ** 2
         scoped = rule.zoom >= SCOPE_ZOOM and aim > 0.9
-        return Hold(item, right, left_fist, out, aim, rule.zoom**aim, scoped)
+        return Hold(item, right, _LEFT_GUARD, out, aim, rule.zoom**aim, scoped)
 
     def _motion(
         self, yaw_rad: float, pitch_rad: float, speed: float, rise: float, delta_s: float
-    ) -> Floats:
+    ) -> Placing:
         """The hands lag behind a turn or a jump, bob with each step, and rise with each breath."""
         last_yaw, last_pitch = self._angles or (yaw_rad, pitch_rad)
         self._angles = yaw_rad, pitch_rad
@@ -115,20 +121,21 @@ class Handling:
             math.remainder(yaw_rad - last_yaw, math.tau),
             pitch_rad - last_pitch + rise * delta_s / 2,
         )
-        self._sway = (self._sway + turn) * math.exp(-12 * delta_s)
-        across, up = (0.3 * math.tanh(2 * lag) for lag in self._sway.tolist())
+        kept = math.exp(-12 * delta_s)
+        self._sway = (self._sway[0] + turn[0]) * kept, (self._sway[1] + turn[1]) * kept
+        across, up = (0.3 * math.tanh(2 * lag) for lag in self._sway)
         self._clock_s += delta_s
         self._gait += (0.9 + 0.13 * speed) * math.tau * delta_s
         self._pace += (speed / 5 - self._pace) * (1 - math.exp(-10 * delta_s))
         swing = math.sin(self._gait) * self._pace
         dip = 0.002 * math.sin(1.7 * self._clock_s) - 0.006 * math.cos(2 * self._gait) * self._pace
-        return np.array(
-            (
-                0.1 * across + 0.009 * swing,
-                dip - 0.08 * up,
-                0,
-                -0.25 * up,
-                -0.3 * across,
-                0.02 * swing,
-            )
-        )
+        x, y = 0.1 * across + 0.009 * swing, dip - 0.08 * up
+        return x, y, 0, -0.25 * up, -0.3 * across, 0.02 * swing
+
+
+def _plus(start: Placing, step: Placing, times: float = 1) -> list[float]:
+    return [a + b * times for a, b in zip(start, step, strict=True)]
+
+
+def _toward(start: Placing, goal: Placing, share: float) -> list[float]:
+    return [a + (b - a) * share for a, b in zip(start, goal, strict=True)]

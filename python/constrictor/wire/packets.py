@@ -10,7 +10,7 @@ from constrictor.command_line import PLAYERS_MAX
 from constrictor.layout import Layout
 from constrictor.play import body
 from constrictor.play.armoury import Armoury
-from constrictor.play.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX
+from constrictor.play.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
 from constrictor.play.hands import KICK_MAX
 from constrictor.rules import WEAPON_SLOTS
 from constrictor.ticks import CATCH_UP_TICKS
@@ -25,7 +25,6 @@ INTERPOLATION_MAX_US = 150_000
 COMMANDS_HEADER = struct.Struct("<IIH")  # newest command's number; client's clock; tick last seen
 REDUNDANT_COMMANDS = 6
 COMMANDS_PER_PACKET_MAX = CATCH_UP_TICKS + REDUNDANT_COMMANDS
-_COMMAND = struct.Struct("<HbbHhBH")
 
 SNAPSHOT_HEADER = np.dtype(
     [
@@ -141,7 +140,7 @@ def decode_commands(data: object) -> CommandPacket:
 
 
 def check_commands(commands: bytes) -> None:
-    for buttons, _, _, _, pitch, slot, _ in _COMMAND.iter_unpack(commands):
+    for buttons, _, _, _, pitch, slot, _ in COMMAND_STRUCT.iter_unpack(commands):
         if buttons > ALL_BUTTONS or abs(pitch) > PITCH_MAX or slot > WEAPON_SLOTS:
             raise Refusal("a command out of range")
 
@@ -215,13 +214,15 @@ def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
         raise Refusal("a snapshot out of range")
 
 
-def _is_possible(one: Records, armoury: Armoury) -> bool:
+def _is_possible(own: Records, armoury: Armoury) -> bool:
+    one = dict(zip(body.BODY.names or (), own.item(), strict=True))
     numbers = [*one["position"].tolist(), *one["velocity"].tolist(), one["health"], one["armour"]]
+    magazines = armoury.magazine.tolist()
+    held = zip(one["weapons"].tolist(), one["loaded"].tolist(), strict=True)
     return bool(
         all(abs(number) < 1e6 for number in numbers)
-        and one["weapons"].max() < len(armoury.weapons)
-        and (one["loaded"] <= armoury.magazine[one["weapons"]]).all()
-        and 0 <= one["wait_us"] <= armoury.interval_us.max()
+        and all(weapon < len(magazines) and loaded <= magazines[weapon] for weapon, loaded in held)
+        and 0 <= one["wait_us"] <= max(armoury.interval_us.tolist())
         and all(one[field] <= most for field, most in _BODY_LIMITS.items())
         and (one["medkits"] or one["stance"] != body.ON_FOOT or one["task"] != body.HEALING)
     )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from constrictor.client.view import View
 from constrictor.interface import palette
-from constrictor.interface.landmarks import landmarks
+from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks
 from constrictor.interface.settings import Settings
 from constrictor.world import World
 from godot import Camera3D, Control, Image, ImageTexture, exposed, signal
@@ -115,13 +115,14 @@ class Hud(Control):
         self._compass.visible = self._minimap.visible = self._feed.visible = not shows_map
         self._take_turns(view, delta)
         if is_playing:
-            yaw_rad, marks = camera.global_rotation.y, landmarks(view)
+            yaw_rad = camera.global_rotation.y
             self._crosshair.present(view, camera, zoom, delta)
             if shows_map:
-                self.full_map.present(view, yaw_rad, marks, style)
+                self.full_map.present(view, yaw_rad, style)
             else:
+                marks = landmarks(view, ALLIES_IN_SIGHT_MAX)
                 self._compass.present(view, yaw_rad, marks, style)
-                self._minimap.present(view, yaw_rad, marks, style)
+                self._minimap.present(view, yaw_rad, style)
                 self._markers.project(view, camera, marks, style)
 
     def _take_turns(self, view: View, delta: float) -> None:

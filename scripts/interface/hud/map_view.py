@@ -1,7 +1,7 @@
 """The minimap and the full map: north is up, and a shader draws the circles and the lines."""
 
 from constrictor.client.view import View
-from constrictor.interface.landmarks import Landmark, way_to_safety
+from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.layout import Layout
 from constrictor.play import body
 from godot import (
@@ -24,6 +24,7 @@ from scripts.interface.hud.uniforms import Uniforms
 _NO_CIRCLE = (0.0, 0.0, -1.0)
 _NO_LINE = (0.0, 0.0, 0.0, 0.0)
 _EDGE_SHARE = 0.46
+_PIN_EVERY_US = 60_000
 
 
 @exposed
@@ -36,7 +37,7 @@ class MapView(ColorRect):
     def _ready(self) -> None:
         self._uniforms = Uniforms(self)
         self._markers = self.get_node_as("Markers", Markers)
-        self._window = (0.0, 0.0, 1.0)
+        self._window, self._pinned_us = (0.0, 0.0, 1.0), -_PIN_EVERY_US
 
     def restyle(self, style: Style) -> None:
         for role in ("zone", "next_zone", "hill", "own"):
@@ -61,7 +62,7 @@ class MapView(ColorRect):
             ) / area.radius_m / 2 + 0.5
             names.add_child(label)
 
-    def present(self, view: View, yaw_rad: float, marks: list[Landmark], style: Style) -> None:
+    def present(self, view: View, yaw_rad: float, style: Style) -> None:
         (x, _, z), zone, flight = view.position.tolist(), view.zone, view.flight
         centre_x, centre_z, span_m = self._window = self._frame(view, x, z)
         safety = zone and way_to_safety(zone.target, x, z)
@@ -77,8 +78,12 @@ class MapView(ColorRect):
             way=(x, z, *safety) if safety else _NO_LINE,
             side=(side := self.size.x),
         )
+        # A marker moves a pixel in several frames.
+        if 0 < view.now_us - self._pinned_us < _PIN_EVERY_US:
+            return
+        self._pinned_us = view.now_us
         pins: list[Pin] = []
-        for kind, (east, _, south), _ in marks:
+        for kind, (east, _, south), _ in landmarks(view):
             if kind != "zone":
                 across, down = (east - centre_x) / span_m, (south - centre_z) / span_m
                 beyond = max(abs(across) / _EDGE_SHARE, abs(down) / _EDGE_SHARE, 1)
