@@ -1,11 +1,15 @@
 """What every command needs of its process: a clock, a way to be stopped, and a way to fail."""
 
+import os
 import signal
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable
 
 from godot import OS, Node
+
+PASSWORD_VARIABLE = "CONSTRICTOR_PASSWORD"
 
 
 def monotonic_us() -> int:
@@ -21,6 +25,12 @@ def on_stop_signal(stop: Callable[[], None]) -> None:
         )
         if number and not ignored_on_purpose:
             signal.signal(number, lambda *_: stop())
+
+
+def password_of(options: Namespace) -> str:
+    """The variable is there because every user of a computer can read a command line."""
+    password: str = options.password or os.environ.get(PASSWORD_VARIABLE, "")
+    return password
 
 
 def pace_by_hand() -> None:

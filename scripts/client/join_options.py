@@ -1,6 +1,5 @@
 """Reads the `join` command's flags."""
 
-import os
 from argparse import Namespace
 
 from constrictor.client.handshake import Identity
@@ -8,11 +7,12 @@ from constrictor.client.session import Pilot
 from constrictor.wire.bad_link import Conditions
 from scripts.client.client import Visit
 from scripts.log_file import LogFile
+from scripts.process import password_of
 
 
 def visit_from(options: Namespace, pilot: Pilot, default_name: str = "Player") -> Visit:
     """Raises OSError if the log cannot be opened."""
-    password = options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+    password = password_of(options)
     return Visit(
         options.address,
         Identity(options.name or default_name, options.party, password),

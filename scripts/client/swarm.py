@@ -1,6 +1,5 @@
 """`swarm`: many real connections from one process, each a `Drone`."""
 
-import os
 import time
 from argparse import Namespace
 from collections import Counter
@@ -20,7 +19,7 @@ from scripts.client import caller
 from scripts.client.caller import Caller
 from scripts.maps.map_world import MapWorld
 from scripts.net.link import Link
-from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
+from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
 _DIALS_PER_TICK = 4
 _GOODBYE_US = 2 * SECOND_US
@@ -90,7 +89,7 @@ class Swarm(Node):
         if member.drone and not self._is_leaving:
             member.connection.send("commands", member.drone.packet(now_us))
         elif member.challenge and self._is_loaded:
-            password = self.options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+            password = password_of(self.options)
             identity = handshake.Identity(f"Drone {member.number + 1}", password=password)
             digest = self._world.layout.digest
             member.connection.say_hello(handshake.answer(member.challenge, identity, digest))

@@ -16,6 +16,7 @@ from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
 from constrictor.replay import shelf
 from godot import IP
+from scripts.process import PASSWORD_VARIABLE
 from scripts.replay import library
 from scripts.spawning import game_command
 
@@ -39,7 +40,7 @@ class LocalServer:
         rules.write_text(plan.rules_toml(), encoding="utf-8")
         self._process = subprocess.Popen(
             game_command(*plan.arguments(), "--config", str(rules), *library.record_arguments()),
-            env={**os.environ, "CONSTRICTOR_PASSWORD": plan.password},
+            env={**os.environ, PASSWORD_VARIABLE: plan.password},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

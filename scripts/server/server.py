@@ -20,7 +20,7 @@ from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
-from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand
+from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console
 from scripts.server.listener import Listener, ListenError
@@ -84,7 +84,7 @@ class Server(Node):
         secret = (
             streams.secret_from_seed(options.seed) if seeded else os.urandom(streams.SECRET_BYTES)
         )
-        password = options.password or os.environ.get("CONSTRICTOR_PASSWORD", "")
+        password = password_of(options)
         try:
             host = Host(
                 Venue(options.mode, self._rules, world.layout, world, world.sight_rays()),

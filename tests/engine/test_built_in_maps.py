@@ -47,6 +47,22 @@ def test_every_marker_is_free_dry_and_on_the_floor(world):
     assert feet[:, 1].min() > world.layout.water_level_m
 
 
+def test_fog_of_war_s_rays_and_land_agree_with_the_engine(world):
+    random = np.random.default_rng(0)
+    starts, ends = random.choice(world.layout.ground.points(), (2, 20_000))
+    near = np.linalg.norm(ends - starts, axis=1) < 230
+    starts, ends = (
+        p[near] + random.uniform((0, 0.5, 0), (0.1, 2, 0.1), (near.sum(), 3))
+        for p in (starts, ends)
+    )
+    expected, (found, clear) = world.cast_rays(starts, ends), world.sight_rays(starts, ends)
+    assert 0.1 < clear.mean() < 0.9 and (clear != (expected.fraction == 1)).mean() < 0.001
+    assert (np.abs(found.fraction - expected.fraction) > 0.002).mean() < 0.005
+    buried = world.layout.land.buries(starts, ends)
+    assert not (buried & clear).any()
+    assert buried.mean() > 0.4 if world.layout.name == "island" else not buried.any()
+
+
 def test_every_marker_can_be_walked_to_without_passing_through_anything(world):
     spawns = world.layout.spawns
     lost, blocked = [], []

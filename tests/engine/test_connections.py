@@ -7,8 +7,8 @@ import socket
 import pytest
 
 from benchmarks.processes import read_log
-from support.matches import LOOPBACK, client, server, wait_for, wait_for_event
-from support.processes import ROOT, Game, run_game
+from support.matches import LOOPBACK, client, server, wait_for_event
+from support.processes import ROOT, Game, run_game, until
 
 
 def test_a_port_in_use_and_a_silent_port_each_get_a_plain_message():
@@ -64,10 +64,11 @@ def test_a_killed_game_resumes_and_a_stopped_server_says_goodbye(tmp_path):
         wait_for_event(log, "sample", len(read_log(log, "sample")) + 15)
         with client(host.address, "--log", tmp_path / "again.jsonl", env=home) as again:
             place = pytest.approx(spawn["position"], abs=0.05)
-            wait_for(
+            until(
                 lambda: any(
                     s["position"] == place for s in read_log(tmp_path / "again.jsonl", "sample")
-                )
+                ),
+                "the client to be back in play",
             )
             with client(host.address, "--name", "Quitter") as quitter:
                 quitter.wait_for_output("Joined as player 1")

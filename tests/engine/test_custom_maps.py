@@ -114,6 +114,13 @@ def test_the_engine_and_the_world_of_boxes_agree(yard):
     assert (yard.are_clear(starts, ends) == (expected.fraction == 1)).all()
     assert (boxes.are_clear(starts, ends) == (found.fraction == 1)).all()
 
+    # Embree cannot tell the floor from the bottom of the block that stands on it.
+    apart = ~((starts > BLOCK[0]) & (starts < BLOCK[1])).all(axis=1) | (ends[:, 1] > 0)
+    for_fog, clear = yard.sight_rays(starts[apart], ends[apart])
+    assert for_fog.fraction == pytest.approx(expected.fraction[apart], abs=1e-4)
+    assert for_fog.normal == pytest.approx(expected.normal[apart], abs=1e-4)
+    assert (clear == (expected.fraction[apart] == 1)).all()
+
     heights_m = random.choice((0.85, 1.4, 1.8), len(starts))
     expected, found = (world.touch_capsules(starts, heights_m, 0.35) for world in (boxes, yard))
     assert 0.2 < (expected.depth_m > 0).mean() < 0.8

@@ -1,5 +1,6 @@
 """Exports made by the real editor: the sound ones play anywhere, and the rest fail loudly."""
 
+import importlib.util
 import json
 import re
 import shutil
@@ -119,6 +120,8 @@ def carry_every_notice(builds, tmp_path):
         libraries = [*build.glob("runtime/system/*.so*"), *build.glob("runtime/libraries/lib*")]
         carried = {path.name for path in libraries if not path.name.startswith("libpython")}
         carried |= {"godot", "python", "this", *(pin.partition("==")[0] for pin in pins)}
+        if build.name == "game" or not importlib.util.find_spec("embreex"):
+            carried.remove("embreex")
         assert {name.lower().replace("_", "-") for name in carried} == set(places)
         assert [place for place in places.values() if not place.exists()] == []
 

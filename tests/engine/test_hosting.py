@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from support.matches import QUICK, client, server, wait_for
+from support.matches import QUICK, client, server
+from support.processes import until
 
 
 def type_in(game, line):
@@ -28,7 +29,7 @@ def test_a_host_watches_bans_and_stops():
         port = int(host.wait_for_output(r"Metrics at http://127.0.0.1:(\d+)")[1])
         with client(host.address, "--name", "{0}%s\x1b[2J\n[b]x") as player:
             player.wait_for_output("Joined as")
-            wait_for(lambda: scrape(port)["constrictor_clients"] == 1)
+            until(lambda: scrape(port)["constrictor_clients"] == 1, "the client to be counted")
             assert scrape(port)["constrictor_tick_seconds_count"] > 0
             type_in(host, "list")
             host.wait_for_output(r"^  0  127.0.0.1 \d+ ms +\{0\}%s\[2J \[b\]x$")
@@ -62,7 +63,10 @@ def test_agones_hears_ready_health_and_shutdown():
         threading.Thread(target=sidecar.serve_forever, daemon=True).start()
         flags = ("--config", QUICK, "--bots", 2, "--min-players", 0)
         with server(*flags, env={"AGONES_SDK_HTTP_PORT": sidecar.server_port}) as host:
-            wait_for(lambda: calls.count("/health") >= 2 and "/allocate" in calls)
+            until(
+                lambda: calls.count("/health") >= 2 and "/allocate" in calls,
+                "health and allocation",
+            )
             host.process.terminate()
             assert host.wait() == 0
         sidecar.shutdown()

@@ -11,8 +11,7 @@ from benchmarks.forgery import read
 from constrictor.replay import report
 from constrictor.replay.container import RecordingError
 from support import recordings
-from support.desk import until
-from support.processes import ROOT, Game, run_game
+from support.processes import ROOT, Game, run_game, until
 
 SERVER = ("server", "--bind", "127.0.0.1", "--port", 0, "--map", "arena", "--min-players", 0)
 BRIEF = """

@@ -150,6 +150,7 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
         layout=flat_layout(75),
         bots=99,
     )
+    game.host.bot_latency_s = 0.03
     (client,) = game.start(1, pilot="auto", fps=30)
     game.run(3)
     client.received.clear()

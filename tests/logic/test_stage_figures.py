@@ -18,6 +18,7 @@ from constrictor.play import body
 from constrictor.play.commands import AIM
 from constrictor.rules_file import make_rules
 from constrictor.stage import outfits, person, poses, props, skeleton, weapons
+from constrictor.stage.animator import Animator
 from constrictor.stage.director import Director
 from constrictor.stage.handling import Handling
 from constrictor.stage.model import GLOW, Model
@@ -112,6 +113,21 @@ def test_a_runner_strides_and_makes_steps_and_one_who_stands_does_neither():
     assert np.sum([posed.stepped for posed in frames], axis=0).tolist() in ([0, 3], [0, 4])
 
 
+@pytest.mark.parametrize("frames_per_s", [10, 60, 240])
+def test_blended_limbs_move_in_every_frame_and_never_leave_their_owner(frames_per_s):
+    figures, animator, feet, steps = everyone_on_foot()[[7]], Animator(), [], 0
+    for frame in range(2 * frames_per_s):
+        figures["position"][0, 0] += 7.2 / frames_per_s
+        figures["player"] = frame >= frames_per_s  # The cast changes.
+        posed = animator.pose(figures, np.zeros(1, int), 1 / frames_per_s)
+        assert np.linalg.norm(posed.bones[:, skeleton.HEAD, 0] - body.eyes(figures)) < 0.06
+        feet.append(posed.bones[0, skeleton.FOOT, 0] - figures["position"][0])
+        steps += posed.stepped[0]
+    moves_m = np.linalg.norm(np.diff(feet[frames_per_s * 6 // 5 :], axis=0), axis=1)
+    assert 0 < moves_m.min() <= moves_m.max() < 9 / frames_per_s
+    assert steps in (6, 7, 8)
+
+
 def test_models_face_outward():
     mirrored = Model()
     mirrored.include(weapons.gripping_arm(), scale=(-1, 1, 1))
@@ -135,10 +151,10 @@ def test_aiming_puts_the_bead_and_nothing_else_on_the_middle_of_the_screen(model
     for frame in range(30):
         hold = handling.hold(view, 0.02 * frame, 0, FRAME_S)
     assert hold.zoom == pytest.approx(view.armoury.weapons[number].zoom)
-    assert hold.right[3:] == pytest.approx(0, abs=1e-9)
+    assert hold.right[3:] == pytest.approx([0, 0, 0], abs=1e-9)
 
     surface = weapons.weapon(hold.item).whole().surface()
-    triangles = (surface.vertices + hold.right[:3] - (1e-5, 2e-5, 0)).reshape(-1, 3, 3)
+    triangles = (surface.vertices + np.array(hold.right[:3]) - (1e-5, 2e-5, 0)).reshape(-1, 3, 3)
     x, y = triangles[..., 0], triangles[..., 1]
     sides = x * np.roll(y, 1, axis=1) - y * np.roll(x, 1, axis=1)
     (crossed,) = ((sides > 0).all(axis=1) | (sides < 0).all(axis=1)).nonzero()

@@ -1,3 +1,4 @@
+from constrictor.match.watch import RAYS_PER_PAIR
 from constrictor.server.workload import SHED_RAY_BUDGET, Workload
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
@@ -22,9 +23,10 @@ def test_a_budget_that_falls_in_mid_match_holds_at_once():
     game = MemoryGame(
         mode="deathmatch", boxes=posts, layout=flat_layout(45), bots=30, min_players=0
     )
+    game.host.bot_latency_s = 0
     game.run(1)
     sight, rays = game.host.broadcast.sight, []
-    assert len(sight._watched) * 5 > SHED_RAY_BUDGET
+    assert len(sight._watched) * RAYS_PER_PAIR > SHED_RAY_BUDGET
     sight.ray_budget = SHED_RAY_BUDGET
     game.after_tick = lambda: rays.append(sight.rays_cast)
     game.run(0.3)

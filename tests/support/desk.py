@@ -2,35 +2,23 @@
 
 import ctypes
 import io
-import json
 import os
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from support.processes import TIMEOUT_S, Game
+from benchmarks.processes import read_log
+from support.processes import TIMEOUT_S, Game, until
 
 GOLD = (255, 204, 51)
 """Of the one main button on each page of the menus."""
 
 
-def until(condition, what: str, timeout: float = TIMEOUT_S):
-    """Return the condition's first true value."""
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
-        time.sleep(0.05)
-    return value
-
-
 def logged(path: Path, event: str, **fields) -> list[dict]:
-    """Read the whole lines that a match log holds so far."""
-    lines = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
-    return [line for line in lines if line.items() >= {"event": event, **fields}.items()]
+    return [line for line in read_log(path, event) if line.items() >= fields.items()]
 
 
 def living_processes(group: int) -> list[int]:

@@ -68,6 +68,10 @@ class MapProbe(Node3D):
         """The launcher would take this variable as a reason to set everything up again."""
         os.environ["CONSTRICTOR_CACHE"] = str(folder)
 
+    def sight_rays(self, starts, ends):
+        rays = self.world.sight_rays()
+        return rays.cast_rays(starts, ends), rays.are_clear(starts, ends)
+
     def map_names(self):
         return catalogue.map_names()
 

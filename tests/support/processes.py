@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -159,6 +160,15 @@ class Game:
     def _describe(self, what: str) -> str:
         command = " ".join(self.process.args[1:])
         return f"`{command}`: {what}\n--- output ---\n{''.join(self._lines[-OUTPUT_LINES_SHOWN:])}"
+
+
+def until(condition, what: str, timeout: float = TIMEOUT_S):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
+        time.sleep(0.05)
+    return value
 
 
 def run_game(*args: object, timeout: float = TIMEOUT_S, **options) -> Game:

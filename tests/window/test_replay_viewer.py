@@ -4,7 +4,8 @@ import shutil
 
 import numpy as np
 
-from support.desk import GOLD, Desk, until
+from support.desk import GOLD, Desk
+from support.processes import until
 from support.recordings import FIXTURES
 
 TIMELINE_Y = 317

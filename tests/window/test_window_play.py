@@ -14,8 +14,8 @@ import pytest
 
 from constrictor.interface.helm import MOUSE_RAD_PER_COUNT
 from constrictor.play.commands import angles_of
-from support.desk import GOLD, Desk, living_processes, logged, until
-from support.processes import ROOT, Game
+from support.desk import GOLD, Desk, living_processes, logged
+from support.processes import ROOT, Game, until
 
 DUEL = """
 server = { countdown_s = 0.1, results_s = 3600.0 }

@@ -1,6 +1,7 @@
 """Fog of war's rays through Embree, at a fifth of the engine's cost. Nothing else may ask it.
 
-It holds the map's colliders as triangles, so round shapes come out a little smaller than they are.
+It holds the map's colliders as triangles, so round shapes come out a little smaller than they are,
+and a ray that leaves a solid misses any face that lies against it there. Both only hide less.
 """
 
 import numpy as np
