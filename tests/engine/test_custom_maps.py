@@ -115,7 +115,9 @@ def test_the_engine_and_the_world_of_boxes_agree(yard):
     assert (boxes.are_clear(starts, ends) == (found.fraction == 1)).all()
 
     # Embree cannot tell the floor from the bottom of the block that stands on it.
-    apart = ~((starts > BLOCK[0]) & (starts < BLOCK[1])).all(axis=1) | (ends[:, 1] > 0)
+    level = starts + (ends - starts) * (starts[:, 1:2] / (starts - ends)[:, 1:2])
+    under = ((level > BLOCK[0]) & (level < BLOCK[1]))[:, ::2].all(axis=1)
+    apart = ~(under & (starts[:, 1] * ends[:, 1] < 0))
     for_fog, clear = yard.sight_rays(starts[apart], ends[apart])
     assert for_fog.fraction == pytest.approx(expected.fraction[apart], abs=1e-4)
     assert for_fog.normal == pytest.approx(expected.normal[apart], abs=1e-4)
