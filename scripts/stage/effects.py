@@ -18,6 +18,8 @@ TRACER, FLASH, IMPACT, SPARKS = range(4)
 _SQUARES = 8
 _TRACER_M_PER_S = 300.0
 _PROBE_M = 0.15
+_STRIKE_EVERY_S = 0.06
+"""In a hail of shots, impacts are looked for together. A tracer takes longer to arrive."""
 _CLOCK_WRAP_S = 1024.0
 """Shaders count in single precision, so the clock is kept small."""
 _NOWHERE: Point = (0, 0, 0)
@@ -35,6 +37,7 @@ class Effects(Node3D):
         self._values = self._pool.view(np.float32).reshape(POOL, -1)
         self._shots: list[tuple[Point, Point]] = []
         self._next, self._clock_s, self._changed = 0, 0.0, False
+        self._unstruck_s = 0.0
 
     def clear(self) -> None:
         self._values[:], self._clock_s, self._changed = 0, 0.0, True
@@ -52,7 +55,9 @@ class Effects(Node3D):
         self._add(SPARKS, position, _NOWHERE, 0.35, 0.06, colour)
 
     def draw(self, world: World, delta: float) -> None:
-        if self._shots:
+        self._unstruck_s += delta
+        if self._shots and self._unstruck_s >= _STRIKE_EVERY_S:
+            self._unstruck_s = 0.0
             self._strike(world)
         if self._changed:
             self._batch.show(self._pool)

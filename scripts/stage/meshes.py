@@ -75,12 +75,18 @@ class Batch:
         if not shadows:
             node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
         parent.add_child(node)
-        self._count = 0
+        self._count, self._room = 0, np.zeros((0, 0), np.float32)
 
     def show(self, copies: Records) -> None:
         """Replace what is drawn by these rows of COPY."""
+        if len(copies) > len(
+            self._room
+        ):  # Only ever grown: the engine allocates anew for each size.
+            self._room = np.zeros((len(copies) + -len(copies) % 8, COPY.itemsize // 4), np.float32)
+            self._copies.instance_count = len(self._room)
         if len(copies) != self._count:
-            self._count = self._copies.instance_count = len(copies)
+            self._count = self._copies.visible_instance_count = len(copies)
             self._node.visible = self._count > 0
         if self._count:
-            self._copies.buffer = copies.view(np.float32)
+            self._room[: self._count] = copies.view(np.float32).reshape(self._count, -1)
+            self._copies.buffer = self._room.ravel()

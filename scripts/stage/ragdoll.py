@@ -113,15 +113,10 @@ class Ragdoll(Node3D):
 def read_poses(ragdolls: Sequence[Ragdoll], poses: Floats) -> None:
     """Write where each ragdoll's parts are now into its row of these bones."""
     nodes = [node for ragdoll in ragdolls for node in ragdoll.parts]
-    transforms, parts = (
-        batch.get_transforms(nodes).reshape(len(poses), -1, 4, 3),
-        poses[:, : len(PARTS)],
-    )
+    transforms = batch.get_transforms(nodes).reshape(len(poses), -1, 4, 3)
+    parts, bases = poses[:, : len(PARTS)], transforms[:, :, :3]
     parts[:, :, ORIGIN] = transforms[:, :, 3]
-    parts[:, :, bones.Y_AXIS], parts[:, :, bones.X_AXIS] = (
-        transforms[..., :3, 1],
-        transforms[..., :3, 0],
-    )
+    parts[:, :, bones.Y_AXIS], parts[:, :, bones.X_AXIS] = bases[..., 1], bases[..., 0]
     feet = poses[:, bones.FOOT : bones.HELD]
     feet[:] = poses[:, bones.SHIN : bones.FOOT]
     feet[:, :, ORIGIN] -= feet[:, :, bones.Y_AXIS] * bones.SHIN_M

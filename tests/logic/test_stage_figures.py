@@ -128,6 +128,14 @@ def test_blended_limbs_move_in_every_frame_and_never_leave_their_owner(frames_pe
     assert steps in (6, 7, 8)
 
 
+def test_limbs_stay_with_their_owners_as_others_come_and_go():
+    everyone, animator = everyone_on_foot()[[0, 60, 3, 90]], Animator()
+    for rows in ([0, 1, 2], [1, 2], [2], [], [2, 3], [3], [0, 3]):
+        figures = everyone[rows]
+        heads = animator.pose(figures, np.zeros(len(rows), int), 0.001).bones[:, skeleton.HEAD, 0]
+        assert heads == pytest.approx(body.eyes(figures), abs=0.06)
+
+
 def test_models_face_outward():
     mirrored = Model()
     mirrored.include(weapons.gripping_arm(), scale=(-1, 1, 1))

@@ -55,6 +55,14 @@ def test_guns_differ_and_sound_duller_from_afar():
         assert centroid_hz(f"far_{model}") < 0.6 * centroid_hz(f"shot_{model}")
 
 
+def test_of_a_volley_only_the_nearest_are_played_and_never_in_place_of_one_s_own():
+    view = new_view()
+    view.happenings = [Cue(packets.HIDDEN_SHOT, None, 1, (x, 0, 0)) for x in range(90, 0, -10)]
+    view.happenings.append(Cue(packets.HURT, None, 5, (0, 0, 0)))
+    plays = Soundtrack(view).hear(view, EAR, [], 0.016)
+    assert [play.position and play.position[0] for play in plays] == [None, 10, 20, 30, 40]
+
+
 def test_a_shot_is_heard_once_by_its_weapon_and_distance():
     view = new_view()
     rifle, shotgun = (view.armoury.item_names.index(name) for name in ("rifle", "shotgun"))

@@ -57,8 +57,8 @@ def get_rest_infos(
 def get_transforms(nodes: Iterable[Node3D]) -> NDArray[np.float32]:
     """Return each node's `transform` as (n, 4, 3): the rows of its basis, and then its origin."""
     nodes = tuple(nodes)
-    for node in nodes:
-        _require(node, Node3D)
+    for sample in dict(zip(map(type, nodes), nodes, strict=True)).values():  # One of each class.
+        _require(sample, Node3D)
     transforms = np.empty((len(nodes), 4, 3), np.float32)
     _godot.get_transforms(nodes, transforms)
     return transforms

@@ -26,12 +26,12 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
     ends = starts + directions * walls_m[:, None]
     state.events.append(Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0)))
 
-    owners, moments = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
-    frames = np.array([moment.before for moment in moments]).take(rows)
+    owners, views = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
+    moments = [views[row] for row in rows.tolist()]
     struck: dict[int, tuple[float, bool, int]] = {}
-    for ray, player in history.near(starts, ends, frames):
+    for ray, player in history.near(starts, ends, moments):
         hostile = state.teams.item(player) != state.teams.item(owners[ray])
-        if hostile and (pose := history.pose(player, moments[rows[ray]])):
+        if hostile and (pose := history.pose(player, moments[ray])):
             line = starts[ray].tolist(), directions[ray].tolist()
             distance_m, headshot = hitboxes.strike_one(*line, *pose)
             if distance_m < (struck[ray][0] if ray in struck else walls_m[ray]):
@@ -57,7 +57,7 @@ def judge_punch(state: State, player: int, view_us: int) -> None:
     fist, forward = body.chests(attacker), ahead(attacker["yaw"])
     state.events.append(Shots(np.array([player]), np.array([body.FISTS]), (fist + forward)[None]))
     moment, reached = history.moment(view_us), []
-    for other in history.around(fist, melee.reach_m, moment.before):
+    for other in history.around(fist, melee.reach_m, moment):
         if state.teams[other] != state.teams[player] and (pose := history.pose(other, moment)):
             offset = pose[0] + UP * (pose[1] * 0.6) - fist
             level, distance_m = offset * FLAT, float(length(offset))

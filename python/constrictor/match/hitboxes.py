@@ -15,9 +15,11 @@ from constrictor.vectors import Vector, dot3
 HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
 _BOUNDING_RADIUS_M = 1.1
-_NEAR_M = 1.6
-"""A torso's radius, and more than anyone moves sideways in a tick."""
+_NEAR_M = figure.TORSO_RADIUS_M + 0.05
+"""With room for single precision."""
 _NOWHERE = 1e9
+_HEIGHTS_M = body.heights_m(np.array([False, True])).astype(np.float32).tolist()
+"""In single precision, like positions. Recorded matches depend on the last bit."""
 
 
 class Targets(NamedTuple):
@@ -53,11 +55,8 @@ class History:
 
     def remember(self, tick: int, bodies: Records) -> None:
         self._tick, frame = tick, tick % HISTORY_TICKS
-        self._bytes[frame], plan, feet = (
-            bodies.view(np.uint8),
-            self._plans[frame],
-            bodies["position"],
-        )
+        self._bytes[frame] = bodies.view(np.uint8)
+        plan, feet = self._plans[frame], bodies["position"]
         plan.real, plan.imag = feet[:, 0], feet[:, 2]
         plan[bodies["stance"] <= body.IN_PLANE] = _NOWHERE
 
@@ -67,32 +66,37 @@ class History:
         before = min(max(whole, newest - HISTORY_TICKS + 1), newest) % HISTORY_TICKS
         return Moment(before, (before + (whole < newest)) % HISTORY_TICKS, share)
 
-    def near(self, starts: Floats, ends: Floats, frames: Ints) -> list[tuple[int, int]]:
-        """List each (line, player) where, in that line's frame, it passes near them on the map."""
+    def near(self, starts: Floats, ends: Floats, moments: list[Moment]) -> list[tuple[int, int]]:
+        """List each (line, player) where, on the map and at its moment, the line touches them."""
         first, last = starts[:, 0] + 1j * starts[:, 2], ends[:, 0] + 1j * ends[:, 2]
         halves = (last - first) / 2 + 1e-9
         halves_m = np.abs(halves)
-        offsets = self._plans.take(frames, axis=0) - (first + halves).astype(np.complex64)[:, None]
+        offsets = self._plans_at(moments) - (first + halves).astype(np.complex64)[:, None]
         offsets *= (halves_m / halves).astype(np.complex64)[:, None]  # Now (along) + i(across).
         cells = (np.abs(offsets.imag) < _NEAR_M).ravel().nonzero()[0]
         lines, players = np.divmod(cells, PLAYERS_MAX)
         beside = np.abs(offsets.take(cells).real) < halves_m.take(lines) + _NEAR_M
         return list(zip(lines[beside].tolist(), players[beside].tolist(), strict=True))
 
-    def around(self, place: Floats, reach_m: float, frame: int) -> list[int]:
-        """List the players who, in this frame, are near enough on the map to be within reach."""
-        gaps_m = np.abs(self._plans[frame] - complex(place[0], place[2]))
+    def around(self, place: Floats, reach_m: float, moment: Moment) -> list[int]:
+        """List the players who, on the map, are within reach."""
+        gaps_m = np.abs(self._plans_at([moment])[0] - complex(place[0], place[2]))
         players: list[int] = (gaps_m < reach_m + _NEAR_M).nonzero()[0].tolist()
         return players
+
+    def _plans_at(self, moments: list[Moment]) -> Records:
+        befores, afters, shares = zip(*moments, strict=True)
+        plans = self._plans.take(befores, axis=0)
+        plans += (self._plans.take(afters, axis=0) - plans) * np.array(shares, np.complex64)[
+            :, None
+        ]
+        return plans
 
     def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
         """Return a player's feet and height. One who has since died or respawned has none."""
         before, after, share = moment
-        lives, stances, now = (
-            self._bodies["life"],
-            self._bodies["stance"],
-            self._tick % HISTORY_TICKS,
-        )
+        lives, stances = self._bodies["life"], self._bodies["stance"]
+        now = self._tick % HISTORY_TICKS
         present = min(stances.item(before, player), stances.item(now, player)) > body.IN_PLANE
         if not present or lives.item(before, player) != lives.item(now, player):
             return None
@@ -103,9 +107,6 @@ class History:
     def _measures(self, frame: int, player: int) -> list[float]:
         height_m = _HEIGHTS_M[self._bodies["crouched"].item(frame, player)]
         return [*self._bodies["position"][frame, player].tolist(), height_m]
-
-
-_HEIGHTS_M = body.heights_m(np.array([False, True])).astype(np.float32).tolist()
 
 
 def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
@@ -120,11 +121,8 @@ def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
         pose = targets.feet[ray, column].tolist(), float(targets.heights_m[ray, column])
         distance_m, headshot = strike_one(starts[ray].tolist(), directions[ray].tolist(), *pose)
         if distance_m < first.distance_m[ray]:
-            first.distance_m[ray], first.column[ray], first.headshot[ray] = (
-                distance_m,
-                column,
-                headshot,
-            )
+            first.distance_m[ray], first.headshot[ray] = distance_m, headshot
+            first.column[ray] = column
     return first
 
 

@@ -198,9 +198,8 @@ def _shove_apart(state: State) -> None:
     rows = (state.bodies["stance"] >= body.ON_FOOT).nonzero()[0]
     feet, width_m = state.bodies["position"], 2 * figure.RADIUS_M
     east, south = feet[:, 0].take(rows), feet[:, 2].take(rows)
-    first, second = np.divmod(
-        (np.abs(east[:, None] - east) < width_m).ravel().nonzero()[0], max(len(rows), 1)
-    )
+    abreast = (np.abs(east[:, None] - east) < width_m).ravel().nonzero()[0]
+    first, second = np.divmod(abreast, max(len(rows), 1))
     close = (first < second) & (np.abs(south.take(first) - south.take(second)) < width_m)
     for pair in close.nonzero()[0].tolist():
         one, other = rows[first[pair]], rows[second[pair]]

@@ -45,6 +45,8 @@ _RETEST_SEEN_TICKS = 8.0
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
 _NEVER_TESTED = -10_000
 _SEARCHES_MAX = 2
+_PAIRS = np.indices((PLAYERS_MAX, PLAYERS_MAX)).reshape(2, -1).T.copy()
+_MIRRORS = _PAIRS[:, 1] * PLAYERS_MAX + _PAIRS[:, 0]
 
 
 class Sight:
@@ -137,9 +139,8 @@ class Sight:
 
         proof_ticks = _PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M
         periods = proof_ticks + self.sees.take(cells) * np.float32(_RETEST_SEEN_TICKS)
-        stretch = max(
-            float((TICKS_PER_PACKET / periods).sum()) / (self.ray_budget * _TESTS_STEADY), 1
-        )
+        tests_wanted = float((TICKS_PER_PACKET / periods).sum())
+        stretch = max(tests_wanted / (self.ray_budget * _TESTS_STEADY), 1)
         urgency = (now - self._tested.take(cells)) / (periods * stretch)
         until = self._hidden_until.take(cells)
         urgency += 2 * ((until > 0) & (until <= now))
@@ -169,11 +170,8 @@ class Sight:
         attended, buried = cells.take(rows), np.zeros(len(cells), bool)
         if len(rows):
             pairs = _pairs(attended)
-            feet, velocities = (
-                motion.feet.take(pairs, axis=0),
-                motion.velocities.take(pairs, axis=0),
-            )
-            beams = cover.beams_between(feet, velocities, ahead_s.take(rows))
+            velocities = motion.velocities.take(pairs, axis=0)
+            beams = cover.beams_between(motion.feet.take(pairs, axis=0), velocities, ahead_s[rows])
             if state.layout.land:
                 buried[rows] = cover.are_buried(state.layout.land, beams)
 
@@ -193,11 +191,10 @@ class Sight:
 
     def _look(self, rays: Rays, motion: watch.Motion, cells: Ints, buried: Mask, now: int) -> Mask:
         """Tell whose eyes meet. A ray confirms the land too: its picture shows no gap under it."""
-        last, this = (
-            (self._tested.take(cells) + cells) // _TRUST_TICKS,
-            (now + cells) // _TRUST_TICKS,
-        )
-        rows = (~(buried & (self._hidden_until.take(cells) > 0) & (last == this))).nonzero()[0]
+        # Adding the cell gives each pair its own moment for that.
+        last = (self._tested.take(cells) + cells) // _TRUST_TICKS
+        trusted = (last == (now + cells) // _TRUST_TICKS) & (self._hidden_until.take(cells) > 0)
+        rows = (~(buried & trusted)).nonzero()[0]
         pairs, sees = _pairs(cells.take(rows)), np.zeros(len(cells), bool)
         eyes = motion.feet.take(pairs, axis=0)
         eyes[..., 1] += motion.heights_m.take(pairs) - figure.EYES_BELOW_TOP_M
@@ -252,10 +249,6 @@ class Sight:
         first, second = np.triu(teams[:, None] != teams).nonzero()
         self._first, self._second = players[first], players[second]
         self._hostile = self._first * PLAYERS_MAX + self._second
-
-
-_PAIRS = np.indices((PLAYERS_MAX, PLAYERS_MAX)).reshape(2, -1).T.copy()
-_MIRRORS = _PAIRS[:, 1] * PLAYERS_MAX + _PAIRS[:, 0]
 
 
 def _pairs(cells: Ints) -> Ints:

@@ -18,6 +18,9 @@ _STEP_SPEED_M_PER_S = 3.5
 _HIT, _STEP, _SEEN_SHOT, _HIDDEN_SHOT = range(4)
 _MOST = np.array([packets.CUES_PER_PACKET_MAX, packets.CUES_PER_PACKET_MAX, 8, 2])
 """Of each of those sorts in one packet, nearest first. The earlier sorts get any room first."""
+_SORT_OF_KIND = np.full(packets.HURT + 1, _HIT)
+_SORT_OF_KIND[packets.HIDDEN_STEP], _SORT_OF_KIND[packets.SHOT] = _STEP, _SEEN_SHOT
+_SORT_OF_KIND[packets.HIDDEN_SHOT] = _HIDDEN_SHOT
 _BEYOND_M = 1e6
 
 
@@ -96,10 +99,8 @@ class Cues:
             reaches_m[:fired] = (weapons != body.FISTS) * state.rules.server.sight_m
             kinds[:fired], kinds[count:] = packets.HIDDEN_SHOT, packets.SHOT
             cues["detail"][:fired] = cues["detail"][count:] = weapons
-            players[count:], places[count:] = (
-                sources[:fired],
-                self._grid.pack_line(feet[:fired], ends),
-            )
+            players[count:] = sources[:fired]
+            places[count:] = self._grid.pack_line(feet[:fired], ends)
         return cues, sources, reaches_m
 
     def _hits(self, state: State) -> tuple[Records, list[int]]:
@@ -117,14 +118,6 @@ class Cues:
                 rows += [(packets.HURT, hit.by, amount, place), (kind, hit.player, amount, 0)]
                 owners += [hit.player, hit.by]
         return np.array(rows, CUE), owners
-
-
-_SORT_OF_KIND = np.full(packets.HURT + 1, _HIT)
-_SORT_OF_KIND[[packets.HIDDEN_STEP, packets.SHOT, packets.HIDDEN_SHOT]] = (
-    _STEP,
-    _SEEN_SHOT,
-    _HIDDEN_SHOT,
-)
 
 
 def _ranks(ordered: Ints) -> Ints:

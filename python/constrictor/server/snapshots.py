@@ -40,29 +40,17 @@ class Snapshots:
         rows, players = self._due(viewers, audience, state.tick)
         slots = int(players.max(initial=0)) + 1
         protected = state.protected_until[:slots] > state.tick
-        poses = (
-            packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE).take(players)
-        )
-        parts = zip(
-            stamps,
-            subjects.tolist(),
-            # Prediction needs the body only to check itself against, so half the rate is plenty.
-            ((viewers + state.tick // TICKS_PER_PACKET) & 1).tolist(),
-            _share_out(rows, poses, len(viewers)),
+        poses = packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE)
+        # Prediction needs the body only to check itself against, so half the rate is plenty.
+        starts = subjects * body.BODY.itemsize
+        ends = starts + body.BODY.itemsize * ((viewers + state.tick // TICKS_PER_PACKET + 1) & 1)
+        raw = bodies.tobytes()
+        parts = (
+            [raw[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
+            _share_out(rows, poses.take(players), len(viewers)),
             _share_out(*self.cues.choose(state, audience), len(viewers)),
-            strict=True,
         )
-        raw, size = bodies.tobytes(), body.BODY.itemsize
-        return [
-            packets.encode_snapshot(
-                stamp,
-                subject,
-                b"" if skipped else raw[subject * size : (subject + 1) * size],
-                poses,
-                cues,
-            )
-            for stamp, subject, skipped, poses, cues in parts
-        ]
+        return list(map(packets.encode_snapshot, stamps, subjects.tolist(), *parts))
 
     def _due(self, viewers: Ints, audience: Audience, tick: int) -> tuple[Ints, Ints]:
         """Return the rows and players of the poses to send now, in the order of the rows."""
@@ -74,9 +62,8 @@ class Snapshots:
             return rows, players
         cells = (viewers * PLAYERS_MAX).take(rows) + players
         sent_tick, places = self._sent_tick.take(cells), audience.places
-        due = (
-            np.abs(places.take(audience.subjects).take(rows) - places.take(players)) <= FULL_RATE_M
-        )
+        gaps_m = np.abs(places.take(audience.subjects).take(rows) - places.take(players))
+        due = gaps_m <= FULL_RATE_M
         due |= (counts <= FULL_RATE_POSES).take(rows) | (sent_tick < tick - TICKS_PER_PACKET)
         for row in (counts > packets.POSES_PER_PACKET_MAX).nonzero()[0].tolist():
             # If they would not fit, the longest overdue go first.

@@ -14,20 +14,28 @@ KEY_S = 1 / 20
 class Animator:
     def __init__(self) -> None:
         self.poser = Poser()
-        self._cast: bytes | None = None
+        self._cast = b""
+        """The players of the last solution, in its order."""
         self._before: Floats = np.zeros(0)
-        self._key = Posed(self._before, *np.zeros((2, 0), bool))
+        self._key: Posed | None = None
         self._age_s = self._unposed_s = 0.0
 
     def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
         cast, stepped = figures["player"].tobytes(), np.zeros(len(figures), bool)
         self._age_s, self._unposed_s = self._age_s + delta_s, self._unposed_s + delta_s
-        if cast != self._cast or self._unposed_s + delta_s / 2 >= KEY_S:
-            key = self.poser.pose_at_origin(figures, grips, self._unposed_s)
-            self._before = self._key.bones if cast == self._cast else key.bones
-            self._key, self._cast, stepped = key, cast, key.stepped
+        key, has_newcomer = self._key, False
+        if key and cast != self._cast:
+            rows = np.array([self._cast.find(player) for player in cast], np.intp)
+            has_newcomer = -1 in rows
+            if not has_newcomer:
+                self._before = self._before.take(rows, axis=0)
+                key = Posed(key.bones.take(rows, axis=0), key.holding[rows], stepped)
+        if key is None or has_newcomer or self._unposed_s + delta_s / 2 >= KEY_S:
+            last, key = key, self.poser.pose_at_origin(figures, grips, self._unposed_s)
+            self._before, stepped = (key if has_newcomer else last or key).bones, key.stepped
             self._age_s, self._unposed_s = delta_s, 0.0
-        bones, share = self._key.bones, self._age_s / KEY_S
+        self._key, self._cast = key, cast
+        bones, share = key.bones, self._age_s / KEY_S
         if share < 0.95:
             bones = self._before + (bones - self._before) * share
-        return Posed(set_in_world(bones, figures), self._key.holding, stepped)
+        return Posed(set_in_world(bones, figures), key.holding, stepped)

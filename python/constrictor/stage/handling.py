@@ -89,10 +89,8 @@ class Handling:
         self._strike *= math.exp(-7 * delta_s)
         motion = self._motion(yaw_rad, pitch_rad, speed * bool(own["grounded"]), rise, delta_s)
 
-        right, strike = (
-            _plus(_plus(self._offset, motion), _RECOIL, self._kick),
-            min(self._strike, 1),
-        )
+        right = _plus(_plus(self._offset, motion), _RECOIL, self._kick)
+        strike = min(self._strike, 1)
         if item in ("", MEDKIT):
             left_fist = _plus(_LEFT_GUARD, motion)
             left_fist[1] += min(self._offset[1], 0)

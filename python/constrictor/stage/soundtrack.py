@@ -17,6 +17,7 @@ from constrictor.wire import packets
 from constrictor.wire.messages import Marked
 
 FAR_SHOT_M = 55.0
+PLACED_AT_ONCE_MAX = 4
 NEARBY_M = 28.0
 """Steps and reloads carry this far."""
 _TASK_SOUNDS = {
@@ -62,7 +63,11 @@ class Soundtrack:
         if closing and not self._was_closing:
             plays.append(Play("surge", -9))
         self._was_closing = closing
-        return list(dict.fromkeys(plays))
+        plays = list(dict.fromkeys(plays))
+        if len(plays) > PLACED_AT_ONCE_MAX:  # The farthest would be drowned, and cut others short.
+            plays.sort(key=lambda play: math.dist(play.position, ear) if play.position else -1)
+            del plays[sum(play.position is None for play in plays) + PLACED_AT_ONCE_MAX :]
+        return plays
 
     def _news(self, view: View, what: object, ear: Point) -> Iterator[Play]:
         match what:
