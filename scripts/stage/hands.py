@@ -56,6 +56,7 @@ class Hands(Node3D):
         fist.include(weapons.gripping_arm(), scale=(-1, 1, 1))
         kit.include(props.medkit(), (-0.12, 0.02, -0.05), 0.7)
         self._fist, self._flash = self._add(self, fist), self._add(self._right, _muzzle_flash())
+        self._flash.hide()
         self._held[MEDKIT] = self._add(self._right, kit), None
         for name in weapons.MODELS:
             frame = self._add(self._right, weapons.weapon(name).frame)

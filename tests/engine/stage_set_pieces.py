@@ -25,7 +25,7 @@ class StageSetPieces(StageSet):
         self.capture = AudioEffectCapture()
         self.capture.buffer_length = PATIENCE_S
         AudioServer.add_bus_effect(0, self.capture)
-        found = {"hills": self.hills()}
+        found = {"hills": self.hills(), "flashes": self.flashes()}
         for name, places in {
             "right": [(8, 1.6, 0)],
             "left": [(-8, 1.6, 0)],
@@ -84,6 +84,20 @@ class StageSetPieces(StageSet):
                 *(list(p)[:3] for p in paints),
             ]
         return looks
+
+    def flashes(self):
+        """Return whether the muzzle flash shows before a shot, with it, and soon after."""
+        self.view.body["weapons"][0], shown = 1, []
+        for cues, frames in (
+            ([], 2),
+            ([Cue(packets.SHOT, self.view.subject, 1, (0, 0, -9))], 1),
+            ([], 9),
+        ):
+            for _ in range(frames):
+                self.view.happenings = cues
+                self.draw()
+            shown.append(self.stage._hands._flash.is_visible_in_tree())
+        return shown
 
     def plane(self):
         self.view.flight = Flight(1_000_000, 8_000_000, (0, 200, 0), (400, 200, 0))

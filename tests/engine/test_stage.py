@@ -42,3 +42,7 @@ def test_the_hill_shows_its_place_and_who_holds_it(found):
 
 def test_the_plane_flies_nose_first_by_the_clock(found):
     assert found["plane"] == pytest.approx([100, 200, 0, 1, 0, 0], abs=1e-3)
+
+
+def test_the_muzzle_flashes_only_with_a_shot(found):
+    assert found["flashes"] == [False, True, False]

@@ -26,8 +26,14 @@ UPPER_FLOOR = ("www", "w.", "w...w", ".w")
 
 def models() -> Iterator[Model]:
     white, tiles = palette.WHITE, palette.TERRACOTTA
-    yield _house("house_ochre", Style(palette.OCHRE, white, tiles, shutters=palette.TEAL))
-    yield _house("house_rose", Style(palette.ROSE, white, palette.SLATE, shutters=white))
+    yield _house(
+        "house_ochre",
+        Style(palette.OCHRE, white, tiles, shutters=palette.TEAL, lining=palette.GREEN_PAPER),
+    )
+    yield _house(
+        "house_rose",
+        Style(palette.ROSE, white, palette.SLATE, shutters=white, lining=palette.BLUE_PAPER),
+    )
     yield _house("house_mint", Style(palette.MINT, white, tiles, shutters=palette.BLUE))
     blue_roof = patterned(palette.BLUE, PLANKS)
     yield _cottage("cottage", Style(white, palette.BLUE, blue_roof, shutters=palette.BLUE))
@@ -48,7 +54,11 @@ def models() -> Iterator[Model]:
     yield _block(
         "keep", 4, Style(palette.STONE, palette.RED, tiles, lining=palette.STONE), merlons=True
     )
-    yield _block("villa", 2, Style(palette.CREAM, palette.TEAL, tiles, palette.PAVING))
+    yield _block(
+        "villa",
+        2,
+        Style(palette.CREAM, palette.TEAL, tiles, palette.PAVING, lining=palette.GREEN_PAPER),
+    )
     yield _hall(
         "barn",
         Style(
@@ -128,7 +138,9 @@ def _hall(name: str, style: Style, pitch: float) -> Model:
 
 def _church() -> Model:
     model = Model("church")
-    style = Style(palette.WHITE, palette.OCHRE, palette.TERRACOTTA, palette.PAVING)
+    style = Style(
+        palette.WHITE, palette.OCHRE, palette.TERRACOTTA, palette.PAVING, lining=palette.PLASTER
+    )
     half = (9.0, 5.0)
     foundation(model, half, style)
     with model.at(y=FLOOR_M):

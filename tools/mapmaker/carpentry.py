@@ -25,7 +25,7 @@ class Style:
     roof: Colour
     floor: Colour = palette.WOOD
     shutters: Colour | None = None
-    lining: Colour = palette.PLASTER
+    lining: Colour = palette.GOLD_PAPER
 
 
 def wall(model: Model, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
@@ -76,6 +76,23 @@ def walls(
             model.lined((0, 0, -1), style.lining, style.wall),
         ):
             wall(model, along, bays, style, height_m)
+            if style.lining[3] == palette.PAPER and turn != 2:  # The stairs climb the north wall.
+                for index in (index for index, bay in enumerate(bays) if bay == "."):
+                    with model.at(along * ((2 * index + 1) / len(bays) - 1), 1.75, -WALL_M):
+                        _picture(model, (palette.LEAF, palette.AUTUMN)[turn // 2])
+
+
+def _picture(model: Model, hills: Colour) -> None:
+    """Hang a framed landscape on a wall that faces -z."""
+    layers = (
+        (palette.BARK, [(-0.65, -0.45), (0.65, -0.45), (0.65, 0.45), (-0.65, 0.45)]),
+        (palette.WATER, [(-0.57, -0.37), (0.57, -0.37), (0.57, 0.37), (-0.57, 0.37)]),
+        (palette.YELLOW, [(0.3, 0.06), (0.42, 0.18), (0.3, 0.3), (0.18, 0.18)]),
+        (palette.NEEDLES, [(-0.57, -0.37), (0.3, -0.37), (-0.2, 0.2), (-0.57, -0.1)]),
+        (hills, [(-0.3, -0.37), (0.57, -0.37), (0.57, -0.2), (0.25, -0.02)]),
+    )
+    for depth, (colour, outline) in enumerate(layers, 2):
+        model.sheet([(x, y, -0.01 * depth) for x, y in outline], (0, 0, 1), colour)
 
 
 def stairs(model: Model, x: Span, y: Span, z: Span, colour: Colour, hanging: bool = False) -> None:
@@ -140,7 +157,7 @@ def shell(
                 break
             stairs(model, (-well, well), (0, STOREY_M), (-z, edge), palette.WOOD, index > 0)
             level = (STOREY_M - SLAB_M, STOREY_M)
-            with model.lined((0, -1, 0), palette.WHITE, style.floor):
+            with model.lined((0, -1, 0), palette.CEILING, style.floor):
                 model.box((-x, x), level, (edge, z), style.floor)
                 model.box((-x, -well), level, (-z, edge), style.floor)
                 model.box((well, x), level, (-z, edge), style.floor)
@@ -157,11 +174,14 @@ def shell(
 
 
 def _furnish(model: Model, half: Span, storey: int, style: Style) -> None:
-    """A rug, with a dresser downstairs and a bed upstairs. All keep clear of doors and loot."""
+    """A rug and a lamp; a dresser downstairs, a bed upstairs. All are clear of doors and loot."""
     for inset, level, colour in ((0, 0.015, style.trim), (0.2, 0.03, palette.ROSE)):
         x, z = 1.7 - inset, 1.1 - inset
         rug = [(east, level, 0.8 + south) for east, south in ((-x, -z), (x, -z), (x, z), (-x, z))]
         model.sheet(rug, (0, -1, 0), colour)
+    with model.at(z=0.8):
+        model.lathe(8, [(0.34, 2.62), (0.12, 2.85)], palette.YELLOW, solid=False)
+        model.lathe(4, [(0.02, 2.85), (0.02, STOREY_M)], palette.IRON, solid=False)
     with model.at(-2.6, 0, half[1]):
         if storey % 2:
             model.box((0.6, 2.6), (0, 0.55), (-1.1, 0), palette.TEAL)

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 Colour: TypeAlias = tuple[int, int, int, int]
-PLAIN, PLANKS, BLOCKS, RIBS, TILES = 255, 204, 153, 102, 51
+PLAIN, PLANKS, BLOCKS, RIBS, TILES, PAPER = 255, 204, 153, 102, 51, 0
 
 
 def _colour(code: int, pattern: int = PLAIN) -> Colour:
@@ -20,6 +20,10 @@ def darkened(colour: Colour) -> Colour:
 
 
 PLASTER = _colour(0xF2E3C6)
+GREEN_PAPER = _colour(0xBFD9B4, PAPER)
+BLUE_PAPER = _colour(0xB4CFE0, PAPER)
+GOLD_PAPER = _colour(0xF2D9A0, PAPER)
+CEILING = _colour(0xEDE8DC, PAPER)
 WHITE = _colour(0xEDE8DC)
 CREAM = _colour(0xE8D5A9)
 OCHRE = _colour(0xE3AE52)

@@ -4,6 +4,9 @@ render_mode specular_disabled;
 
 #include "noise.gdshaderinc"
 
+// Rooms are lit by this, since a real lamp in each would cost draw calls.
+const vec3 LAMPLIGHT = vec3(0.56, 0.5, 0.38);
+
 varying vec3 local_position;
 varying vec3 local_normal;
 varying float tone;
@@ -17,6 +20,19 @@ float courses(vec2 point, vec2 size, float stagger) {
 	vec2 joint = 1.0 - smoothstep(vec2(0.008), 0.02 + blur * size, to_joint);
 	float fade = 1.0 - smoothstep(0.1, 0.5, max(blur.x, blur.y));
 	return 1.0 + fade * (0.1 * hash(floor(scaled)) - 0.04 - 0.16 * max(joint.x, joint.y));
+}
+
+// A room's wall: skirting, panels, a rail, and striped paper above. Storeys are as in carpentry.py.
+vec3 papered(vec3 paint, vec2 point) {
+	float height = mod(point.y - 0.187, 3.2);
+	if (height < 0.14 || (height > 0.9 && height < 0.98) || height > 2.83) {
+		return vec3(0.95, 0.92, 0.85);
+	}
+	if (height < 0.9) {
+		return paint * paint * 0.72 * courses(point, vec2(0.45, 40.0), 0.0);
+	}
+	float stripe = smoothstep(0.22, 0.28, abs(fract(point.x * 3.0) - 0.5));
+	return paint * (1.0 - 0.07 * stripe * (1.0 - smoothstep(0.03, 0.1, fwidth(point.x))));
 }
 
 void vertex() {
@@ -39,4 +55,8 @@ void fragment() {
 	size = pattern == 2 ? vec2(0.3, 40.0) : size;
 	float relief = courses(point, size, pattern > 2 ? 0.43 : 0.0);
 	ALBEDO = COLOR.rgb * tone * (pattern == 5 ? 1.0 : relief);
+	if (pattern == 0) {
+		ALBEDO = (facing.y > 0.5 ? COLOR.rgb : papered(COLOR.rgb, point)) * tone;
+		EMISSION = ALBEDO * LAMPLIGHT;
+	}
 }
