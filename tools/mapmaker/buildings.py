@@ -1,6 +1,7 @@
 """Buildings to enter. Each faces south (+z) and carries its own loot points."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import (
@@ -155,7 +156,7 @@ def _church() -> Model:
     with model.at(-12.5, 0, 0, yaw=-90):
         tower = (5.2, 3.5)
         floors = [("d", ".", ".", "."), *[("w", "w", ".", "w")] * 2, ("www", "w", "w.w", "w")]
-        top = shell(model, tower, floors, style)
+        top = shell(model, tower, floors, replace(style, lining=palette.GREEN_PAPER))
         eaves = [(-5.7, top, -4), (5.7, top, -4), (5.7, top, 4), (-5.7, top, 4)]
         model.loft([eaves, [(0.0, top + 10, 0)] * 4], palette.SLATE)
     return model

@@ -5,7 +5,7 @@ render_mode specular_disabled;
 #include "noise.gdshaderinc"
 
 // Rooms are lit by this, since a real lamp in each would cost draw calls.
-const vec3 LAMPLIGHT = vec3(0.56, 0.5, 0.38);
+const vec3 LAMPLIGHT = vec3(0.74, 0.67, 0.52);
 
 varying vec3 local_position;
 varying vec3 local_normal;
