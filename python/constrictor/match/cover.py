@@ -21,8 +21,8 @@ _BACK_M = 2.5
 _PROBE_M = 0.6
 _ACROSS, _DOWN = np.array([(0, 1), (1, 1), (0.25, 0.15), (0.5, 0.5), (0.75, 0.15)]).T
 """Where a wall is probed for doors and windows: shares of the way across the beam, and down it."""
-_SIDE_M, _SIDE_M_PER_S = 0.05, 2.0
-_RISE_M, _RISE_M_PER_S = 0.05, 1.0
+_SIDE_M, _SIDE_M_PER_S = 0.05, 1.5
+_RISE_M, _RISE_M_PER_S = 0.05, 0.5
 """Room for moves that the present velocity does not foretell."""
 _EYES_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M
 _INWARD = np.array([1.0, -1.0])
