@@ -94,8 +94,7 @@ class StageSetPieces(StageSet):
             ([], 9),
         ):
             for _ in range(frames):
-                self.view.happenings = cues
-                self.draw()
+                self.draw(*cues)
             shown.append(self.stage._hands._flash.is_visible_in_tree())
         return shown
 
