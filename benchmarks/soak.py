@@ -12,7 +12,7 @@ from benchmarks.processes import Process, read_log
 
 MINUTES = 20
 GROUPS, CLIENTS_PER_GROUP = 5, 20
-_TURNOVER_S = 20
+_TURNOVER_S = 15
 _RULES = {
     "server": {"countdown_s": 1, "results_s": 1, "reconnect_s": 5},
     "royale": {"plane": False, "loadout": ["rifle", "pistol"]},
@@ -32,7 +32,7 @@ def _resident_mb(process: Process) -> float:
 
 
 def main() -> None:
-    """Every 20 s a fifth of the clients is replaced: it quits, or every other time is killed."""
+    """A fifth of the clients is replaced at a time: it quits, or every other time is killed."""
     with TemporaryDirectory() as name, ExitStack() as stack:
         folder, memory_mb = Path(name), []
         flags = [*processes.server_flags(folder, _RULES), "--log", folder / "log.jsonl"]
@@ -45,9 +45,11 @@ def main() -> None:
         groups, until_s = [start_group() for _ in range(GROUPS)], time.monotonic() + MINUTES * 60
         for turn in itertools.takewhile(lambda _: time.monotonic() < until_s, itertools.count()):
             time.sleep(_TURNOVER_S)
+            # Newcomers first: one that got a killed client's port would get its packets too.
+            groups.append(start_group())
+            groups[-1].wait_for("^All ")
             leaving = groups.pop(0).popen
             leaving.kill() if turn % 2 else leaving.terminate()
-            groups.append(start_group())
             memory_mb.append(_resident_mb(server))
         server.popen.terminate()
         code = server.popen.wait(30)
