@@ -59,7 +59,8 @@ def test_a_killed_game_resumes_and_a_stopped_server_says_goodbye(tmp_path):
     log, home = tmp_path / "server.jsonl", {"XDG_DATA_HOME": tmp_path / "data"}
     (tmp_path / "now.toml").write_text("server.countdown_s = 0\nserver.reconnect_s = 90")
     with server("--mode", "deathmatch", "--config", tmp_path / "now.toml", "--log", log) as host:
-        with client(host.address, env=home):
+        with client(host.address, env=home) as first:
+            first.wait_for_output("Joined as player 0")  # Only then has it kept its token.
             (spawn,) = wait_for_event(log, "spawn")
         wait_for_event(log, "sample", len(read_log(log, "sample")) + 15)
         with client(host.address, "--log", tmp_path / "again.jsonl", env=home) as again:

@@ -65,8 +65,15 @@ class Desk(Game):
 
     def take_focus(self) -> None:
         """With no window manager, nobody else would give it."""
-        search = ("search", "--sync", "--onlyvisible", "--pid", self.process.pid)
-        self.window = self.do(*search).split()[0]
+        search = ["xdotool", "search", "--onlyvisible", "--pid", str(self.process.pid)]
+        options = {"env": {**os.environ, "DISPLAY": self.display}, "timeout": TIMEOUT_S}
+        # Not with --sync: a search fails if any window closes under it, as the engine's probes do.
+        self.window = until(
+            lambda: subprocess.run(
+                search, capture_output=True, text=True, **options
+            ).stdout.split(),
+            "a window",
+        )[0]
         self.do("mousemove", 1, 1, "windowfocus", "--sync", self.window)
 
     def close_window(self) -> None:
