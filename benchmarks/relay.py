@@ -27,6 +27,10 @@ class Relay:
         }
         self._peers = {self._back: (_LOOPBACK, server_port)}
         self._stopping = False
+        self.datagram_bytes_max = 65_536
+        """Longer ones are dropped, so 0 is a blackout."""
+        self.should_move = False
+        """Set it, and the server sees the client at a new port."""
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def __enter__(self) -> Self:
@@ -41,6 +45,8 @@ class Relay:
 
     def _run(self) -> None:
         while not self._stopping:
+            if self.should_move:
+                self._move()
             now_us = time.monotonic_ns() // 1000
             for side, link in self._toward.items():
                 for data in link.receive(now_us):
@@ -49,4 +55,11 @@ class Relay:
             for side in select.select(list(self._toward), [], [], max(due_us - now_us, 0) / 1e6)[0]:
                 data, self._peers[side] = side.recvfrom(65_536)
                 other = self._back if side is self._front else self._front
-                self._toward[other].send(data, time.monotonic_ns() // 1000)
+                if len(data) <= self.datagram_bytes_max:
+                    self._toward[other].send(data, time.monotonic_ns() // 1000)
+
+    def _move(self) -> None:
+        old, self._back, self.should_move = self._back, socket.socket(type=socket.SOCK_DGRAM), False
+        self._back.bind((_LOOPBACK, 0))
+        self._toward[self._back], self._peers[self._back] = self._toward.pop(old), self._peers[old]
+        old.close()

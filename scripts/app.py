@@ -32,7 +32,7 @@ class App(Node):
         self._server: LocalServer | None = None
         self._visit: Visit | None = None
         self._log = LogFile(None)
-        self._quitting = self._must_get_in = False
+        self._quitting = self._must_get_in = self._has_joined = False
         on_stop_signal(self.quit)
         self.get_tree().auto_accept_quit = False
         DisplayServer.window_set_title(self.get_window().title)  # Without the engine's "(DEBUG)".
@@ -52,6 +52,7 @@ class App(Node):
         menus.attach(self.preferences)
         client.progressed.connect(menus.show_progress)
         client.joined.connect(self._joined)
+        client.interrupted.connect(self._interrupted)
         client.left.connect(self._left)
         menus.play_chosen.connect(lambda: self.host(HostPlan()))
         menus.host_page.confirmed.connect(lambda: self.host(menus.host_page.plan()))
@@ -72,6 +73,7 @@ class App(Node):
     def host(self, plan: HostPlan) -> None:
         """Start a server of the player's own, and join it once it listens."""
         self.menus.begin_loading("Starting the server")
+        self._has_joined = False
         if self._server:
             self._server.wait()  # The last one may still hold the port.
         try:
@@ -114,7 +116,7 @@ class App(Node):
     def _follow(self, server: LocalServer) -> None:
         lines = server.take_lines()
         if server.failure:
-            was_playing = self.client.session is not None
+            was_playing = self._has_joined
             self._visit = None
             self.client.leave()
             title = "Disconnected" if was_playing else "The server did not start"
@@ -137,11 +139,11 @@ class App(Node):
     def _begin(self, visit: Visit) -> None:
         self.menus.begin_loading("")
         self.client.join(visit)
-        self._visit = visit
+        self._visit, self._has_joined = visit, False
 
     def _joined(self) -> None:
         assert self._visit is not None
-        self._must_get_in = False
+        self._must_get_in, self._has_joined = False, True
         print(f"Joined as player {self.client.view.player}")
         is_alone = False
         if self._server and self._server.is_wanted:
@@ -152,6 +154,11 @@ class App(Node):
         self.screen.begin(has_helm=self._visit.pilot is not None)
         self.menus.enter_match(note, can_restart=is_alone)
 
+    def _interrupted(self, text: str) -> None:
+        print(text)
+        self.screen.end()
+        self.menus.interrupt_match(text)
+
     def _play_again(self) -> None:
         """Spare a player who is out from watching the bots finish."""
         assert self._server is not None
@@ -159,7 +166,7 @@ class App(Node):
         self.host(self._server.plan)
 
     def _left(self, reason: str, is_error: bool) -> None:
-        was_playing, visit, self._visit = self.screen.is_showing, self._visit, None
+        was_playing, visit, self._visit = self._has_joined, self._visit, None
         self.screen.end()
         self._log.close()
         if self._must_get_in:

@@ -4,7 +4,8 @@ from argparse import Namespace
 
 from constrictor.command_line import needs_window, parse
 from constrictor.rules_file import print_rules
-from godot import OS, Node, PackedScene, ResourceLoader, exposed
+from godot import OS, Node, PackedScene, ResourceLoader, TranslationServer, exposed
+from scripts import output
 
 WINDOW_SCENE = "res://scenes/app.tscn"
 HEADLESS_SCENES = {
@@ -23,6 +24,8 @@ class Main(Node):
         if options.command == "rules":
             self.get_tree().quit(print_rules(options.config))
             return
+        output.install()
+        TranslationServer.set_locale("en")  # Or the computer's own would mirror the layout.
         scene = ResourceLoader.load(_scene_for(options))
         assert isinstance(scene, PackedScene)
         command = scene.instantiate()

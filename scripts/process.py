@@ -16,15 +16,19 @@ def monotonic_us() -> int:
     return time.monotonic_ns() // 1000
 
 
-def on_stop_signal(stop: Callable[[], None]) -> None:
-    """Call `stop` on Ctrl-C or SIGTERM. It can run between any two lines: only set a flag."""
+def on_stop_signal(stop: Callable[[], None], hung_up: Callable[[], None] | None = None) -> None:
+    """Call `stop` on Ctrl-C or SIGTERM. It can run between any two lines: only set a flag.
+
+    When the terminal closes, `hung_up` is called, or else `stop` too.
+    """
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         ignored_on_purpose = (
             name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
         )
         if number and not ignored_on_purpose:
-            signal.signal(number, lambda *_: stop())
+            handler = hung_up if hung_up and name == "SIGHUP" else stop
+            signal.signal(number, lambda *_, handler=handler: handler())
 
 
 def password_of(options: Namespace) -> str:

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+
+from support import properties
 
 TESTS = Path(__file__).parent
 SCREEN = "1280x720x24"
@@ -19,18 +20,12 @@ collect_ignore = [] if sys.platform == "linux" else ["window", "engine/test_expo
 if sys.platform == "win32":
     collect_ignore.append("engine/test_setup_download.py")
 
-# The same examples on every run and computer, and no failures for being slow on a busy one.
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=[HealthCheck.too_slow],
-)
-settings.register_profile(
-    "explore", settings.get_profile("seeded"), derandomize=False, max_examples=2000
-)
-settings.load_profile("seeded")
+
+def pytest_terminal_summary(terminalreporter):
+    """One line says what to install, in place of a line for each test that needs it."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(properties.MISSING in str(report.longrepr) for report in skipped):
+        terminalreporter.write_line(f"{count} tests were skipped. {properties.MISSING}")
 
 
 def _suite(node) -> str:
@@ -46,7 +41,8 @@ def pytest_collection_modifyitems(items):
 
 
 def _forbid_skipping(node, report):
-    may_skip = not report.skipped or (_suite(node) == "window" and not os.environ.get("CI"))
+    is_strict = report.skipped and os.environ.get("CONSTRICTOR_NO_SKIPS")
+    may_skip = not is_strict or (_suite(node) == "window" and not os.environ.get("CI"))
     if not may_skip:
         report.outcome = "failed"
         report.longrepr = f"Only window tests may skip, and never in CI: {report.longrepr}"

@@ -1,5 +1,6 @@
 """`constrictor test`: run every check, and say at the end which failed."""
 
+import os
 import subprocess
 import time
 from collections.abc import Sequence
@@ -8,8 +9,16 @@ from pathlib import Path
 from . import environments, project
 from .steps import Command, say
 
-PYTEST = ("pytest", "--numprocesses=3", "--dist=worksteal")
-"""More workers than a small computer has cores, because engine tests mostly wait on real time."""
+PYTEST = (
+    *("pytest", "--numprocesses=3", "--dist=worksteal", "-o", "testpaths=tests"),
+    *("--timeout=300", "-o", "timeout_func_only=true"),
+)
+"""More workers than a small computer has cores, because engine tests mostly wait on real time.
+
+Fixtures have no time limit, since a first set-up takes as long as the network does.
+"""
+NO_SKIPS = "CONSTRICTOR_NO_SKIPS"
+"""tests/conftest.py reads this variable."""
 CHECKS = {
     "ruff check": ("ruff", "check"),
     "ruff format": ("ruff", "format", "--check"),
@@ -20,7 +29,9 @@ CHECKS = {
 
 def run_all(root: Path) -> int:
     """Run every check even after one fails, so that a single run shows all there is to fix."""
-    project.prepare(root)  # The binding is only ever compiled with warnings as errors.
+    project.prepare(
+        root, with_maps=True
+    )  # The binding is only ever compiled with warnings as errors.
     python = environments.ensure(root, "checks")
     failed = []
     for name, command in CHECKS.items():
@@ -43,7 +54,7 @@ def run_pytest(root: Path, arguments: Sequence[str]) -> int:
 
 
 def _call(command: Command, folder: Path) -> int:
-    with subprocess.Popen(command, cwd=folder) as process:
+    with subprocess.Popen(command, cwd=folder, env={**os.environ, NO_SKIPS: "1"}) as process:
         try:
             return process.wait()
         except KeyboardInterrupt:

@@ -35,6 +35,7 @@ sys.exit(print_rules(pathlib.Path(sys.argv[2]) if sys.argv[2] else None))
 
 
 def main() -> int:
+    host.fill_closed_streams()
     try:
         return _dispatch(sys.argv[1:])
     except SetupError as error:
@@ -82,7 +83,7 @@ def _dispatch(arguments: list[str]) -> int:
 
     match options.command:
         case "setup":
-            project.prepare(root)
+            project.prepare(root, with_maps=True)
             say("Set-up is complete.")
             return 0
         case "doctor":

@@ -9,6 +9,7 @@ from . import cache, host, interpreter
 from .steps import run
 
 Purpose = Literal["game", "checks", "compiler"]
+PYTHON_PINNED_MAX = (3, 15)
 _PEAK_MEGABYTES = {"game": 150, "checks": 400, "compiler": 600}
 _PIP_OPTIONS = (
     *("--no-deps", "--only-binary=:all:", "--no-user", "--no-input", "--no-warn-script-location"),
@@ -19,8 +20,21 @@ _PIP_OPTIONS = (
 def pins(root: Path, purpose: Purpose) -> list[str]:
     settings = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
     game, groups = settings["project"]["dependencies"], settings["dependency-groups"]
-    lists = {"game": game, "checks": game + groups["checks"], "compiler": groups["compiler"]}
-    return sorted(lists[purpose])
+    checks = game + settings["project"]["optional-dependencies"]["test"] + groups["checks"]
+    packages = sorted({"game": game, "checks": checks, "compiler": groups["compiler"]}[purpose])
+    return [package.replace("==", ">=", 1) for package in packages] if _is_new() else packages
+
+
+def _is_new() -> bool:
+    """The pinned versions have no wheels for a later Python, so there they are only the least."""
+    return sys.version_info[:2] > PYTHON_PINNED_MAX
+
+
+def _cure() -> str:
+    if not _is_new():
+        return "If a package has no build for this Python yet, start run.py with an older one."
+    own, known = ("{}.{}".format(*version) for version in (sys.version_info, PYTHON_PINNED_MAX))
+    return f"Python {own} is newer than these packages know. Start run.py with 3.11 to {known}."
 
 
 def entry(root: Path, purpose: Purpose) -> cache.Entry:
@@ -37,7 +51,7 @@ def entry(root: Path, purpose: Purpose) -> cache.Entry:
         run(
             [host.environment_python(folder), "-I", pip, "install", *_PIP_OPTIONS, *packages],
             "could not install Python packages",
-            cure="If a package has no build for this Python yet, start run.py with an older one.",
+            cure=_cure(),
         )
 
     return cache.Entry(

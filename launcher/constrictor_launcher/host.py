@@ -92,6 +92,8 @@ def libpython_candidates() -> list[Path]:
 
 def python_cure() -> str:
     """Say how to get a Python with pip, headers and a shared library."""
+    if Path(sys.base_prefix, "conda-meta").is_dir():
+        return f'Add its libpython package: conda install -p "{sys.base_prefix}" libpython'
     if sys.platform in ("win32", "darwin"):
         return "Install Python from python.org, and start run.py with that."
     return (
@@ -144,6 +146,14 @@ def try_lock(descriptor: int) -> bool:
     except (BlockingIOError, PermissionError):
         return False
     return True
+
+
+def fill_closed_streams() -> None:
+    """Or the first files that the game opens would take their places, and be printed into."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := open(os.devnull, "w" if descriptor else "r"))  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
 
 
 def become(command: Command, variables: Mapping[str, str]) -> NoReturn:

@@ -51,12 +51,17 @@ def locate() -> Path:
     return root
 
 
-def prepare(root: Path) -> Engine:
-    """Do whatever part of set-up is still to do. What can fail at once goes first."""
+def prepare(root: Path, *, with_maps: bool = False) -> Engine:
+    """Do whatever part of set-up is still to do. What can fail at once goes first.
+
+    Without `with_maps`, each map is left to be baked when it is first played.
+    """
     interpreter.require_obtainable(interpreter.installed_parts())
-    godot = engine.ensure()
-    environments.ensure(root, "game")
-    for product in (binding(root, godot), imported_assets(root, godot)):
+    found = engine.find()
+    environments.ensure(root, "game")  # Before the engine, which is twenty times its size.
+    godot = found or engine.ensure()
+    products = [binding(root, godot), imported_assets(root, godot)]
+    for product in [*products, baked_maps(root, godot)] if with_maps else products:
         if not product.is_current():
             with cache.locked(root / ".godot/constrictor.lock"):
                 if not product.is_current():
@@ -111,6 +116,24 @@ def imported_assets(root: Path, godot: Engine) -> Product:
                 if re.match(r"(SCRIPT )?ERROR|WARNING", line):
                     say(f"  {line}")
         stamp.write_text(inputs())  # Read afterwards: the import itself writes .uid and .import.
+
+    return Product(stamp, inputs, make)
+
+
+def baked_maps(root: Path, godot: Engine) -> Product:
+    stamp = root / ".godot/baked.stamp"
+
+    def inputs() -> str:
+        folders = root / "scenes/maps", root / "scripts/maps", root / "python/constrictor/maps"
+        files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        sources = [(str(f), f.stat().st_mtime_ns) for f in sorted(files) if f.suffix != ".pyc"]
+        return cache.fingerprint(sources, sorted(map(str, cache.folder().glob("maps/*.bake"))))
+
+    def make() -> None:
+        command = [str(godot.executable), "--path", str(root), "--headless", "--", "bake"]
+        with step("baking the maps"):
+            run(command, "could not bake the maps", variables=tool_variables(godot))
+        stamp.write_text(inputs())
 
     return Product(stamp, inputs, make)
 

@@ -25,6 +25,13 @@ class Land:
     VOID where there is none, and all round the edge.
     """
 
+    def is_solid(self, places: Floats) -> Mask:
+        """Tell which (n, 3) places have some floor all over their cell."""
+        column = ((places[:, 0] - self.west_m) / self.cell_m).astype(np.intp)
+        row = ((places[:, 2] - self.north_m) / self.cell_m).astype(np.intp)
+        solid: Mask = self.heights.take(row * self.heights.shape[1] + column, mode="clip") != VOID
+        return solid
+
     def buries(self, starts: Floats, ends: Floats) -> Mask:
         """Tell which of these lines are seen to pass under the land. It may miss a narrow ridge."""
         corner, scale = (self.west_m, 0, self.north_m), (self.cell_m, STEP_M, self.cell_m)

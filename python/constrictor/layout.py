@@ -7,7 +7,9 @@ import numpy as np
 
 from constrictor.arrays import Floats, Mask
 from constrictor.geometry import Circle
-from constrictor.land import Land
+from constrictor.land import STEP_M, VOID, Land
+
+VOID_BELOW_M = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +75,13 @@ class Layout:
     places: tuple[Place, ...] = ()
     land: Land | None = None
     """Without it, fog of war needs rays to notice hills."""
+
+    @functools.cached_property
+    def void_m(self) -> float:
+        """The height below which a body has fallen off the map: well under its lowest floor."""
+        floors = [self.ground.points()[:, 1], self.spawns[:, 1], self.loot[:, 1], self.hills[:, 1]]
+        if self.land:
+            floors.append(self.land.heights[self.land.heights != VOID] * STEP_M)
+        if np.isfinite(self.water_level_m):
+            floors.append(np.array([self.water_level_m]))
+        return float(np.concatenate(floors).min(initial=self.top_m)) - VOID_BELOW_M

@@ -161,6 +161,8 @@ class Server:
     reconnect_s: Seconds
     connections_per_address: Annotated[int, Within(1, 1000)]
     attempts_per_minute: Annotated[int, Within(1, 10_000)]
+    late_spectating: bool = True
+    """Recordings made without this key were played with it on."""
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,12 @@ from threading import Thread
 
 import numpy as np
 
+from constrictor.client.timeout import Timeout
 from constrictor.command_line import Address
 from constrictor.ticks import SECOND_US
 from constrictor.wire.bad_link import BadLink, Conditions
+from constrictor.wire.fragments import Reassembler
+from constrictor.wire.messages import Refusal
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
@@ -22,18 +25,21 @@ GREETING, NEWS, SNAPSHOT, CLOSED = "greeting", "news", "snapshot", "closed"
 
 
 class Caller:
-    def __init__(self, link: Link, address: Address, conditions: Conditions) -> None:
+    def __init__(
+        self, link: Link, address: Address, conditions: Conditions, wait_us: int = CONNECT_US
+    ) -> None:
         self.bytes_sent = self.bytes_received = 0
         self._link, self._api, self._address = link, link.api, address
         self._socket: ENetMultiplayerPeer | None = None
         self._server: ENetPacketPeer | None = None
+        self._probe: socket.socket | None = None
         self._is_open, self._is_admitted = True, False
-        self._began_us = monotonic_us()
+        self._timeout, self._news = Timeout(wait_us, monotonic_us()), Reassembler()
         self._resolved = _resolve(address.host)
         random = np.random.default_rng()
         self._inward: BadLink[tuple[str, object]] = BadLink(conditions, random)
         self._outward: BadLink[tuple[str, bytes]] = BadLink(conditions, random)
-        link.on_news = lambda _, data: self._arrive(NEWS, data)
+        link.on_news = self._hear
         link.on_snapshot = lambda _, data: self._arrive(SNAPSHOT, data)
         self._api.auth_timeout = 0
         self._api.auth_callback = lambda _, data: self._arrive(GREETING, data)
@@ -57,7 +63,7 @@ class Caller:
             self._transmit()
             if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
                 self._end("The connection was lost." if self._server else self._unreachable())
-        if self._is_open and not self._server and monotonic_us() - self._began_us > CONNECT_US:
+        if self._is_open and not self._server and self._timeout.has_expired(monotonic_us()):
             self._end(self._unreachable())
         return self._inward.receive(monotonic_us())
 
@@ -76,11 +82,30 @@ class Caller:
         self._outward.send((method, data), monotonic_us(), reliable=method == "request")
         self._transmit()
 
+    def finds_port_closed(self) -> bool:
+        """Tell whether the server's computer has said that nothing listens on the port.
+
+        The first call sends one byte to find out, since ENet never hears such answers.
+        """
+        try:
+            if self._probe is None and self._resolved.done() and self._resolved.result():
+                self._probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+                self._probe.setblocking(False)
+                self._probe.connect((self._resolved.result(), self._address.port))
+                self._probe.send(b"\0")
+            elif self._probe is not None:
+                self._probe.recv(1)
+        except OSError as error:
+            return isinstance(error, ConnectionRefusedError | ConnectionResetError)
+        return False
+
     def close(self) -> None:
         for name, handler in self._connections.items():
             self._api.disconnect(name, handler)
         self._connections, self._is_open, self._server = {}, False, None
         self._link.close()
+        if self._probe is not None:
+            self._probe.close()
 
     def _transmit(self) -> None:
         for method, data in self._outward.receive(monotonic_us()):
@@ -110,6 +135,13 @@ class Caller:
 
     def _admitted(self, peer: int) -> None:
         self._is_admitted = True
+
+    def _hear(self, peer: int, packet: object) -> None:
+        try:
+            for message in self._news.add(packet):
+                self._arrive(NEWS, message)
+        except Refusal:
+            self._arrive(NEWS, None)  # Which no codec takes, so it ends as any bad message does.
 
     def _arrive(self, kind: str, data: object) -> None:
         self.bytes_received += len(data) if isinstance(data, bytes) else 0

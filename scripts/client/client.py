@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from constrictor import match_log
-from constrictor.client import handshake
+from constrictor.client import handshake, reconnection
 from constrictor.client.autopilot import Autopilot
+from constrictor.client.reconnection import Reconnection
 from constrictor.client.session import Pilot, Session
+from constrictor.client.timeout import Timeout
 from constrictor.client.view import View
 from constrictor.command_line import Address
 from constrictor.text import plain_line
@@ -39,6 +41,11 @@ from scripts.process import monotonic_us
 
 WELCOME_WAIT_US = 10_000_000
 _GOODBYE_US = 700_000
+_NOT_LET_IN = "The server did not let this game in."
+_NARROW_PATH = (
+    "Small packets arrive from the server, but large ones do not. "
+    "The way to it, perhaps a VPN, must carry packets of 1,200 bytes (its MTU)."
+)
 
 
 @dataclass(frozen=True)
@@ -61,17 +68,22 @@ class Client(Node):
     joined = signal()
     framed = signal()
     """`view` has been brought up to date, and its `happenings` are this frame's."""
+    interrupted = signal("text")
+    """The connection is lost and `view` is gone. `joined` or `left` will follow."""
     left = signal("reason", "is_error")
 
     session: Session | None = None
     caller: Caller | None = None
+    _visit: Visit
+    _is_visiting = False
+    _reconnection: Reconnection | None = None
 
     def _ready(self) -> None:
         self.world = self.get_node_as("World", MapWorld)
         self._clock_sync = self.get_node_as("ClockSync", ClockSync)
         self.world.progressed.connect(self.progressed.emit)
         self.world.failed.connect(lambda reason: self._end(Farewell(reason, is_error=True)))
-        self.world.loaded.connect(self._say_hello)
+        self.world.loaded.connect(self._map_loaded)
 
     @property
     def view(self) -> View:
@@ -81,10 +93,9 @@ class Client(Node):
     def join(self, visit: Visit) -> None:
         """Ends in `left`, with or without `joined` before it."""
         self.leave()
-        self._visit, self._sampled = visit, 0
-        self._challenge: Challenge | None = None
-        self._due_us: int | None = None
-        self.caller = Caller(self.get_node_as("Link", Link), visit.address, visit.conditions)
+        self._visit, self._is_visiting, self._sampled, self._offset_us = visit, True, 0, 0
+        self._unlogged: list[match_log.Line] = []
+        self._dial(caller.CONNECT_US)
         self.progressed.emit(f"Connecting to {visit.address}")
 
     def request(self, message: object) -> None:
@@ -108,23 +119,61 @@ class Client(Node):
                 self._receive(kind, data)
         if self.caller and self.session:
             self._run_frame(self.caller, self.session)
-        elif self.caller and self._due_us is not None and monotonic_us() > self._due_us:
-            self._end(Farewell("The server did not let this game in.", is_error=True))
+        elif self.caller and self._welcome_wait and self._welcome_wait.has_expired(monotonic_us()):
+            self._fail(_NARROW_PATH if self._has_snapshots else _NOT_LET_IN)
+        elif self._reconnection:
+            self._reconnect(self._reconnection)
+
+    def _dial(self, wait_us: int) -> None:
+        self._challenge: Challenge | None = None
+        self._welcome_wait: Timeout | None = None
+        self._has_snapshots, visit = False, self._visit
+        link = self.get_node_as("Link", Link)
+        self.caller = Caller(link, visit.address, visit.conditions, wait_us)
+
+    def _reconnect(self, attempts: Reconnection) -> None:
+        local_us = monotonic_us()
+        if self.caller and self.caller.is_connected:
+            return
+        if attempts.is_hopeless(local_us):
+            self._end(Farewell(attempts.reason, is_error=True))
+        elif self.caller is None and attempts.should_dial(local_us):
+            self._dial(reconnection.ATTEMPT_US)
+        elif self.caller and self.caller.finds_port_closed():
+            self._fail("", port_was_closed=True)
+
+    def _fail(self, reason: str, *, port_was_closed: bool = False) -> None:
+        """End one attempt to get in, which is the only one unless a lost body is at stake."""
+        if self._reconnection:
+            self._reconnection.note_failure(port_was_closed=port_was_closed)
+            self._hang_up()
+        else:
+            self._end(Farewell(reason, is_error=True))
+
+    def _interrupt(self, session: Session, reason: str) -> None:
+        self._hang_up()
+        self._log_now({"event": "reconnecting", "reason": reason})
+        kept_s = session.view.rules.server.reconnect_s
+        self.session = None
+        self._reconnection = Reconnection(reason, self._token, kept_s, monotonic_us())
+        self.interrupted.emit(f"{reason} Trying to reconnect")
 
     def _receive(self, kind: str, data: object) -> None:
         session = self.session
         if kind == caller.CLOSED and session:
-            session.farewell = session.farewell or Farewell(str(data), is_error=True)
+            session.lose(Farewell(str(data), is_error=True))
         elif kind == caller.CLOSED:
-            self._end(Farewell(str(data), is_error=True))
+            self._fail(str(data))
         elif kind == caller.GREETING:
             self._greeted(handshake.read_greeting(data))
         elif kind == caller.NEWS and session:
             session.receive_news(data)
-        elif kind == caller.NEWS and self._due_us is not None:
+        elif kind == caller.NEWS and self._welcome_wait:
             self._welcomed(data)
         elif kind == caller.SNAPSHOT and session:
             session.receive_snapshot(data, monotonic_us())
+        elif kind == caller.SNAPSHOT:
+            self._has_snapshots = True
 
     def _greeted(self, greeting: handshake.Greeting) -> None:
         if isinstance(greeting, Farewell):
@@ -134,17 +183,25 @@ class Client(Node):
                 self.caller.enter()
         elif self._challenge is None:
             self._challenge, visit = greeting, self._visit
-            self.world.load_map(greeting.map, drawn=visit.drawn, navigation=visit.pilot is None)
+            if self._reconnection and self.world.holds(greeting.map_digest):
+                self._say_hello()
+            else:
+                self.world.load_map(greeting.map, drawn=visit.drawn, navigation=visit.pilot is None)
+
+    def _map_loaded(self) -> None:
+        self.loaded.emit()
+        self._say_hello()
 
     def _say_hello(self) -> None:
-        self.loaded.emit()
         if self.caller and self._challenge:
             identity, address = self._visit.identity, self._visit.address
-            identity = dataclasses.replace(identity, tokens=tokens.recall(address, identity.name))
+            lost = self._reconnection
+            known = (lost.token,) if lost else tokens.recall(address, identity.name)
+            identity = dataclasses.replace(identity, tokens=known, resuming=lost is not None)
             self.caller.say_hello(
                 handshake.answer(self._challenge, identity, self.world.layout.digest)
             )
-            self._due_us = monotonic_us() + WELCOME_WAIT_US
+            self._welcome_wait = Timeout(WELCOME_WAIT_US, monotonic_us())
             self.progressed.emit("Joining")
 
     def _welcomed(self, data: object) -> None:
@@ -162,7 +219,9 @@ class Client(Node):
             self.session = Session(
                 welcome, world.layout, world, clock, monotonic_us(), shooting.use_hands
             )
-            self._unlogged: list[match_log.Line] = [{"event": "joined", "player": welcome.player}]
+            lost, self._reconnection, self._token = self._reconnection, None, welcome.token
+            self.session.is_resumed = lost is not None and lost.token == welcome.token
+            self._unlogged = [{"event": "joined", "player": welcome.player}]
             self.joined.emit()
 
     def _run_frame(self, connection: Caller, session: Session) -> None:
@@ -172,7 +231,9 @@ class Client(Node):
         if self._visit.log.is_open:
             self._write_log(session, local_us)
         self.framed.emit()
-        if session.farewell:
+        if session.farewell and session.is_lost and self.session is session:
+            self._interrupt(session, session.farewell.reason)
+        elif session.farewell:
             self._end(session.farewell)
 
     def _write_log(self, session: Session, local_us: int) -> None:
@@ -187,23 +248,28 @@ class Client(Node):
             self._visit.log.write(self._unlogged, view.now_us, local_us)
             self._unlogged = []
 
-    def _end(self, farewell: Farewell) -> None:
-        connection, self.caller = self.caller, None
-        if connection is None:
-            return
-        connection.close()
-        lines = [
-            *(self._unlogged if self.session else []),
-            {"event": "left", "reason": farewell.reason},
-        ]
+    def _log_now(self, line: match_log.Line) -> None:
         local_us = monotonic_us()
-        server_us = self.session.clock.now_us(local_us) if self.session else 0
-        self._visit.log.write(lines, server_us, local_us)
-        self.session = None
+        if self.session:
+            self._offset_us = self.session.clock.now_us(local_us) - local_us
+        server_us = local_us + self._offset_us if self._offset_us else 0
+        self._visit.log.write([*self._unlogged, line], server_us, local_us)
+        self._unlogged = []
+
+    def _hang_up(self) -> None:
+        connection, self.caller = self.caller, None
+        if connection is not None:
+            connection.close()
+
+    def _end(self, farewell: Farewell) -> None:
+        if not self._is_visiting:
+            return
+        self._hang_up()
+        self._log_now({"event": "left", "reason": farewell.reason})
+        self._is_visiting, self.session, self._reconnection = False, None, None
         self.left.emit(plain_line(farewell.reason, 400), farewell.is_error)
         if self.caller is None:  # Unless a listener has already joined somewhere else.
             self.world.unload()
 
     def _exit_tree(self) -> None:
-        if self.caller:
-            self.caller.close()
+        self._hang_up()

@@ -28,6 +28,7 @@ class HeadlessClient(Node):
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
         self.client.progressed.connect(print)
+        self.client.interrupted.connect(print)
         self.client.joined.connect(self._joined)
         self.client.framed.connect(self.framed)
         self.client.left.connect(self._left)

@@ -8,7 +8,6 @@ import re
 import subprocess
 import threading
 from collections import deque
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -79,13 +78,12 @@ class LocalServer:
         self._reader.join(STOP_WAIT_S)
 
     def _read(self) -> None:
-        """Always, since a server whose output is not taken stalls."""
+        """Always, since a server drops output that is not taken."""
         assert self._process.stdout is not None
         complaint = ""
         with self._process.stdout as output:
             for line in map(str.rstrip, output):
-                with suppress(OSError):
-                    print(f"{line}\n", end="")
+                print(line)
                 self._lines.append(line)
                 if self.address is None and line.startswith(_COMPLAINT):
                     complaint = line.removeprefix(_COMPLAINT)

@@ -39,7 +39,7 @@ class MatchScreen(Node):
         self.stage = self.get_node_as("Stage", Stage)
         self.hud = self.get_node_as("%Hud", Hud)
         self._net_graph = self.get_node_as("%NetGraph", NetGraph)
-        client.loaded.connect(lambda: warm_up(self.stage, client.world))
+        client.loaded.connect(lambda: warm_up(self.stage, self.hud, client.world))
         client.framed.connect(self._draw_frame)
         preferences.changed.connect(self._configure)
         self.controls.pressed.connect(self._act)

@@ -6,20 +6,23 @@ frame for longer than a server waits for a player who has been let in.
 
 import numpy as np
 
+from constrictor.arrays import UP
 from constrictor.client.others import FIGURE
-from constrictor.client.view import View
+from constrictor.client.view import Cue, View
 from constrictor.geometry import Circle
 from constrictor.match.events import point
 from constrictor.play import body
 from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.rules_file import make_rules
 from constrictor.ticks import SECOND_US, TICK_S
-from godot import RenderingServer
+from constrictor.wire import packets
+from godot import DisplayServer, RenderingServer
+from scripts.interface.hud.hud import Hud
 from scripts.maps.map_world import MapWorld
 from scripts.stage.stage import Stage
 
 
-def warm_up(stage: Stage, world: MapWorld) -> None:
+def warm_up(stage: Stage, hud: Hud, world: MapWorld) -> None:
     view = View(world.layout, "royale", make_rules(), player=0)
     view.stage, view.position = "playing", world.layout.spawns[0]
     view.body["stance"], view.body["position"] = body.ON_FOOT, view.position
@@ -32,7 +35,19 @@ def warm_up(stage: Stage, world: MapWorld) -> None:
     view.hills = [Hill(0, SECOND_US, ahead, 1)]
     view.airdrops = [Airdrop(0, SECOND_US, ahead, ahead)]
     view.flight = Flight(0, SECOND_US, ahead, (x, ahead[1], z - 1))
+    view.happenings = [Cue(packets.SHOT, shooter, 1, ahead) for shooter in (0, 1)]
+    stage.make_sounds()
     stage.begin(view, world)
-    stage.draw(view, 0, 0, TICK_S)
-    RenderingServer.force_draw(False)
+    hud.begin(view, world.minimap)
+    # A tick on the ground, with a shot and the zone's tint; then the whole map, from the plane.
+    for stance in (body.ON_FOOT, body.IN_PLANE):
+        view.body["stance"] = stance
+        stage.draw(view, 0, -0.5, TICK_S)
+        hud.present(view, stage.camera, 1, TICK_S)
+        RenderingServer.force_draw(False)
+        view.happenings, view.position = [], view.position + UP * (world.layout.top_m + 100)
+    # A driver may put the work off until its result is wanted.
+    if DisplayServer.get_name() != "headless":
+        stage.get_viewport().get_texture().get_image()
+    hud.end()
     stage.end()

@@ -8,9 +8,8 @@ from constrictor.command_line import parse
 from constrictor.maps.survey import MapError
 from godot import OS, Node3D, exposed
 from scripts.maps import bake_process, bake_store, catalogue
-from scripts.maps.digest import digest_map
+from scripts.maps.colliders import add_map
 from scripts.maps.map_baker import bake_map
-from scripts.maps.map_world import wait_for_colliders
 from scripts.maps.physics_queries import PhysicsQueries
 
 
@@ -53,10 +52,9 @@ class Bake(Node3D):
             print(f"{bake_process.PROGRESS}{name}: {stage}", flush=True)
 
         scene = yield from catalogue.open_map(name)
-        self.add_child(scene)
         try:
-            yield from wait_for_colliders()
-            key = (name, digest_map(scene), catalogue.hash_sources(name))
+            digest = yield from add_map(self, scene)
+            key = (name, digest, catalogue.hash_sources(name))
             report("starting")
             with bake_store.turn_to_bake(name):
                 if (baked := bake_store.find(*key)) is None:

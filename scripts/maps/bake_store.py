@@ -10,7 +10,8 @@ from pathlib import Path
 import platformdirs
 
 from constrictor.maps.baked import Baked
-from godot import FileAccess
+from constrictor.maps.survey import MapError
+from godot import OS, FileAccess
 
 SHIPPED = "res://baked/"
 SUFFIX = ".bake"
@@ -19,13 +20,26 @@ KEPT_PER_MAP = 4
 
 
 def cache_folder() -> Path:
+    """Return the first of the folders that can be written."""
+    for folder in _folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    places = " nor ".join(map(str, _folders()))
+    raise MapError(f"it must be baked, and neither {places} can be written")
+
+
+def _folders() -> tuple[Path, Path]:
+    """A cache that someone else set up may be read-only, so the player's own data comes next."""
     chosen = os.environ.get("CONSTRICTOR_CACHE")
-    return Path(chosen or platformdirs.user_cache_dir("constrictor", appauthor=False), "maps")
+    cache = chosen or platformdirs.user_cache_dir("constrictor", appauthor=False)
+    return Path(cache, "maps"), Path(OS.get_user_data_dir(), "bakes")
 
 
 def find(name: str, digest: str, sources: str) -> Baked | None:
     """Return the bake of this very map, if there is a sound one."""
-    for folder in (SHIPPED, f"{cache_folder()}/"):
+    for folder in (SHIPPED, *(f"{folder}/" for folder in _folders())):
         if FileAccess.file_exists(path := f"{folder}{name}-{digest}{SUFFIX}"):
             baked = Baked.decode(FileAccess.get_file_as_bytes(path))
             if baked and baked.layout.digest == digest and sources in ("", baked.sources):
@@ -51,7 +65,6 @@ def save(baked: Baked, folder: Path) -> Path:
 @contextmanager
 def turn_to_bake(name: str) -> Iterator[None]:
     """Wait for any other process that is baking this map. On Windows both just do the work."""
-    cache_folder().mkdir(parents=True, exist_ok=True)
     with (cache_folder() / f"{name}.lock").open("ab") as lock:
         if sys.platform != "win32":
             import fcntl

@@ -1,7 +1,7 @@
 """The loaded map: its scene as a child, and the answers to the rules' questions about it."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,10 @@ from constrictor.maps import survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
 from constrictor.world import Contacts, RayHits, Rays
-from godot import Engine, Node, Node3D, exposed, signal
+from godot import Node, Node3D, exposed, signal
 from scripts.maps import bake_process, bake_store, catalogue, scenery
-from scripts.maps.digest import digest_map
+from scripts.maps.colliders import add_map
+from scripts.maps.colliders import wait_for_colliders as wait_for_colliders
 from scripts.maps.navigation_baker import collider_triangles
 from scripts.maps.path_finder import PathFinder
 from scripts.maps.physics_queries import PhysicsQueries
@@ -54,6 +55,10 @@ class MapWorld(Node3D):
         if self._scene is not None:
             self._scene.free()
             self._scene = None
+
+    def holds(self, digest: str) -> bool:
+        """Tell whether this very map is loaded."""
+        return self._scene is not None and self._loading is None and self.layout.digest == digest
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
         return self._physics.cast_rays(starts, ends)
@@ -116,10 +121,9 @@ class MapWorld(Node3D):
         """Each `yield` gives up the frame, with news for `progressed` if there is any."""
         yield f"Loading {name[:80]}"
         scene = self._scene = yield from catalogue.open_map(name)
-        self.add_child(scene)
         scenery.conceal(scene)
-        yield from wait_for_colliders()
-        key = (name, digest_map(scene), catalogue.hash_sources(name))
+        digest = yield from add_map(self, scene)
+        key = (name, digest, catalogue.hash_sources(name))
         yield None
         baked = bake_store.find(*key) or (yield from _bake(*key))
         if navigation:
@@ -136,14 +140,6 @@ class MapWorld(Node3D):
                 raise MapError("its colliders or its navigation do not answer")
             yield None
         self.layout, self.minimap = baked.layout, baked.minimap
-
-
-def wait_for_colliders() -> Iterator[None]:
-    """CSG builds its collider at the end of a frame, and physics takes it in on its next step."""
-    yield
-    frame = Engine.get_physics_frames()
-    while Engine.get_physics_frames() == frame:
-        yield
 
 
 def _bake(name: str, digest: str, sources: str) -> Generator[str | None, None, Baked]:

@@ -6,8 +6,11 @@ from constrictor.arrays import Floats
 from godot import Transform3D
 
 
-def transformed(points: Floats, transform: Transform3D) -> Floats:
+def axes_of(transform: Transform3D) -> Floats:
     basis = transform.basis
-    axes = np.array([tuple(basis.x), tuple(basis.y), tuple(basis.z)])
-    moved: Floats = points @ axes + tuple(transform.origin)
+    return np.array([tuple(basis.x), tuple(basis.y), tuple(basis.z)])
+
+
+def transformed(points: Floats, transform: Transform3D) -> Floats:
+    moved: Floats = points @ axes_of(transform) + tuple(transform.origin)
     return moved

@@ -3,6 +3,8 @@
 from constrictor.server.door import HANDSHAKE_US
 from godot import ENetPacketPeer
 
+NEWS_TIMEOUT_MS = 12_000
+
 
 def tune(peer: ENetPacketPeer) -> None:
     # Left alone, ENet discards unreliable packets by itself whenever the round trip jumps.
@@ -11,3 +13,8 @@ def tune(peer: ENetPacketPeer) -> None:
     # and the longest allows for a game that stalls as it loads the map.
     timeout_ms = HANDSHAKE_US // 1000
     peer.set_timeout(32, timeout_ms, timeout_ms)
+
+
+def expect_answers(peer: ENetPacketPeer) -> None:
+    """Once a client is in, news that cannot get through ends its connection, and it reconnects."""
+    peer.set_timeout(32, NEWS_TIMEOUT_MS, NEWS_TIMEOUT_MS)

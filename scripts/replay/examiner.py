@@ -1,6 +1,7 @@
 """`replay --verify` and `replay --report`: loads the recording's map with no display, and exits."""
 
 import time
+import traceback
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -64,9 +65,9 @@ class Examiner(Node):
                 self._refuse(error, EXIT_MISMATCH if isinstance(error, Mismatch) else EXIT_REFUSED)
             except OSError as error:
                 fail(self, f"cannot write {self.options.report}: {error.strerror}", EXIT_REFUSED)
-            except Exception:  # Our own fault, which must not pass for success.
+            except Exception:  # Our own fault, which must not pass for a verdict.
+                traceback.print_exc()
                 self._refuse("could not be examined", EXIT_REFUSED)
-                raise
 
     def _exit_tree(self) -> None:
         if hasattr(self, "_file"):

@@ -127,8 +127,7 @@ class Reel:
         writer = Writer(header)
         file.write(writer.opening)
         file.flush()
-        with suppress(OSError):  # Whoever was reading the output may have gone.
-            print(f"Recording to {self._path}\n", end="")
+        print(f"Recording to {self._path}")
         while not self._is_over and (take := self._takes.get()) is not None:
             file.write(writer.pack(transcribe(take, header.causes)))
             file.flush()
@@ -141,8 +140,7 @@ class Reel:
 
 
 def _complain(path: Path, reason: str) -> None:
-    with suppress(OSError):
-        sys.stderr.write(f"constrictor: stopped recording to {path}: {reason}\n")
+    print(f"constrictor: stopped recording to {path}: {reason}", file=sys.stderr)
 
 
 def _is_stream(path: Path) -> bool:

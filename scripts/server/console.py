@@ -2,7 +2,10 @@
 
 import os
 import queue
+import signal
+import sys
 import threading
+import time
 from collections.abc import Callable
 
 from constrictor.server import admin
@@ -11,6 +14,7 @@ from constrictor.server.narration import Narrator
 
 LINE_BYTES_MAX = 1024
 LINES_WAITING_MAX = 64
+_RETRY_S = 0.2
 
 
 class Console:
@@ -18,8 +22,10 @@ class Console:
         self._stop, self._until_input_ends = stop, until_input_ends
         self._lines: queue.Queue[str] = queue.Queue(LINES_WAITING_MAX)
         self._narrator = Narrator()
-        if not _is_in_background():
-            threading.Thread(target=self._read, daemon=True).start()
+        if sys.platform != "win32":  # Or a background job that uses its terminal is suspended.
+            signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+            signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        threading.Thread(target=self._read, daemon=True).start()
 
     def narrate(self, entry: object, host: Host) -> None:
         if line := self._narrator.line_for(entry, host):
@@ -37,7 +43,7 @@ class Console:
         """Unbuffered, since a thread that holds `sys.stdin`'s lock would abort Python's exit."""
         pending = b""
         try:
-            while chunk := os.read(0, LINE_BYTES_MAX):
+            while chunk := _read_input():
                 *lines, pending = (pending + chunk).split(b"\n")
                 pending = pending[:LINE_BYTES_MAX]
                 for line in lines:
@@ -48,9 +54,12 @@ class Console:
             self._stop()
 
 
-def _is_in_background() -> bool:
-    """A background job that reads its terminal is suspended."""
-    try:
-        return os.tcgetpgrp(0) != os.getpgrp()
-    except (AttributeError, OSError):
-        return False
+def _read_input() -> bytes:
+    """Wait out being in the background, and an input that another program made non-blocking."""
+    while True:
+        try:
+            return os.read(0, LINE_BYTES_MAX)
+        except OSError as error:
+            if not (isinstance(error, BlockingIOError) or os.isatty(0)):
+                raise
+        time.sleep(_RETRY_S)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from constrictor.server.door import Allowance
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
+from scripts import output
 
 LINES_AT_ONCE_MAX = 100
 LINES_PER_MINUTE_MAX = 6
@@ -16,7 +17,8 @@ _LINE_CHARS = 200
 class ErrorWatch(Logger):
     """The engine refuses a bad RPC before any script runs; a logger is the only way to hear of it.
 
-    Once the ration is spent the engine's errors are muted, but only around the network.
+    Once the ration is spent the engine's errors are muted, but only around the network. They are
+    also muted while nobody reads them, since the engine would wait.
     """
 
     def start(self, api: SceneMultiplayer, now_us: int) -> None:
@@ -37,7 +39,7 @@ class ErrorWatch(Logger):
         try:
             yield self._culprits
         finally:
-            Engine.print_error_messages, self._culprits = True, None
+            Engine.print_error_messages, self._culprits = output.has_room(), None
 
     def _log_error(
         self,
@@ -55,5 +57,5 @@ class ErrorWatch(Logger):
         if sender := self._api.get_remote_sender_id():
             self._culprits.append(sender)
         self._ration.charge(1 + (len(code) + len(rationale)) // _LINE_CHARS)
-        if not self._ration.has_any(self._now_us):
+        if not (self._ration.has_any(self._now_us) and output.has_room()):
             Engine.print_error_messages = False

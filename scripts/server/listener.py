@@ -9,7 +9,8 @@ from constrictor.server.door import HANDSHAKE_US
 from constrictor.server.post import Outgoing, Route
 from constrictor.server.reception import Reception
 from constrictor.ticks import SECOND_US
-from godot import OK, ENetMultiplayerPeer, ENetPacketPeer
+from constrictor.wire import fragments
+from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import Link
 from scripts.server.error_watch import ErrorWatch
@@ -29,10 +30,7 @@ class ListenError(Exception):
 class Listener:
     def __init__(self, link: Link, bind: str, port: int) -> None:
         self.address = _check_free(bind, port)
-        self._link, self._api, self._socket = link, link.api, ENetMultiplayerPeer()
-        self._socket.set_bind_ip(self.address)
-        if self._socket.create_server(port, _SOCKET_SLOTS) != OK:
-            raise ListenError(f"cannot listen on {bind}:{port}")
+        self._link, self._api, self._socket = link, link.api, _listen(self.address, port)
         self.port = self._socket.host.get_local_port()
         self._peers: dict[int, ENetPacketPeer] = {}
         self._leaving: dict[int, int] = {}
@@ -49,7 +47,7 @@ class Listener:
         api.auth_timeout = 2 * HANDSHAKE_US / SECOND_US
         api.auth_callback = lambda peer, data: reception.greeted(peer, data, self._now_us)
         api.peer_authenticating.connect(self._connected)
-        api.peer_connected.connect(lambda peer: reception.entered(peer, self._now_us))
+        api.peer_connected.connect(self._entered)
         api.peer_disconnected.connect(self._disconnected)
         api.peer_authentication_failed.connect(self._disconnected)
         api.peer_packet.connect(lambda peer, _: reception.strike(peer, "raw packets", self._now_us))
@@ -59,9 +57,12 @@ class Listener:
         self._errors.start(api, now_us)
 
     def poll(self, now_us: int) -> None:
+        """Raises `ListenError` if the socket has failed for good."""
         self._now_us = now_us
         with self._errors.rationed(now_us) as culprits:
             self._api.poll()
+        if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+            self._listen_again()
         # In one go, and not from inside the engine's loop, which keeps this code in the cache.
         for peer, data in self._commands:
             self._reception.commands(peer, data, now_us)
@@ -87,7 +88,8 @@ class Listener:
             if route is snapshot:
                 rpc_id(peer, "snapshot", data)
             elif route is Route.NEWS:
-                rpc_id(peer, "news", data)
+                for fragment in fragments.split(data):
+                    rpc_id(peer, "news", fragment)
             elif route is Route.GREETING:
                 self._api.send_auth(peer, data)
             elif route is Route.ADMIT:
@@ -106,10 +108,31 @@ class Listener:
         enet.tune(connection)
         self._reception.connected(peer, connection.get_remote_address(), self._now_us)
 
+    def _entered(self, peer: int) -> None:
+        if peer in self._peers:
+            enet.expect_answers(self._peers[peer])
+        self._reception.entered(peer, self._now_us)
+
+    def _listen_again(self) -> None:
+        """The engine closes the whole socket on one failed send or receive (godot#115890)."""
+        for peer in list(self._peers):
+            self._disconnected(peer)
+        self._link.close()
+        self._api.multiplayer_peer = self._socket = _listen(self.address, self.port)
+        print("The network failed for a moment. Listening again; players will reconnect.")
+
     def _disconnected(self, peer: int) -> None:
         self._peers.pop(peer, None)
         self._leaving.pop(peer, None)
         self._reception.disconnected(peer, self._now_us)
+
+
+def _listen(address: str, port: int) -> ENetMultiplayerPeer:
+    peer = ENetMultiplayerPeer()
+    peer.set_bind_ip(address)
+    if peer.create_server(port, _SOCKET_SLOTS) != OK:
+        raise ListenError(f"cannot listen on {address}:{port}")
+    return peer
 
 
 def _check_free(bind: str, port: int) -> str:

@@ -1,10 +1,12 @@
-"""Serves Prometheus metrics over HTTP, from the client library's own thread."""
+"""Serves Prometheus metrics over HTTP, from threads of its own."""
 
-from prometheus_client import Counter, Gauge, Histogram, start_http_server
+from prometheus_client import Counter, Gauge, Histogram
 
 from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from constrictor.ticks import SECOND_US
+from scripts import output
+from scripts.server.metrics_http import MetricsServer
 
 _TICK_BUCKETS_S = (0.001, 0.002, 0.004, 0.006, 0.008, 0.012, 0.0167, 0.033, 0.1)
 
@@ -13,13 +15,15 @@ class Metrics:
     """Raises OSError if it cannot listen."""
 
     def __init__(self, address: str, port: int) -> None:
-        self._server, _ = start_http_server(port, address)
-        self.port = self._server.server_port
+        self._server = MetricsServer(address, port)
+        self.port = self._server.server_address[1]
         self._ticks = Histogram("constrictor_tick_seconds", "Work a tick", buckets=_TICK_BUCKETS_S)
         self._matches = Counter("constrictor_matches", "Matches played to their end")
         self._clients = Gauge("constrictor_clients", "Connected clients")
         self._alive = Gauge("constrictor_players_alive", "Living players, bots included")
         self._overloaded = Gauge("constrictor_overloaded", "1 while optional work is being shed")
+        dropped = Gauge("constrictor_output_dropped_lines", "Lines of output that nobody read")
+        dropped.set_function(output.dropped_lines)
         self._matches_counted = 0
 
     def note_tick(self, host: Host, workload: Workload, busy_us: int) -> None:

@@ -12,6 +12,7 @@ from constrictor.match.modes import MODES
 from constrictor.play.armoury import Armoury
 from constrictor.rules_file import RulesError, load_rules
 from constrictor.server.host import Host, Options, Unplayable
+from constrictor.server.pacing import TickPacer
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
 from godot import Node, PhysicsServer3D, exposed, signal
 from scripts.log_file import LogFile
@@ -26,8 +27,6 @@ from scripts.server.console import Console
 from scripts.server.listener import Listener, ListenError
 from scripts.server.oversight import Oversight
 
-BEHIND_MAX_US = SECOND_US
-"""Ticks missed beyond this are not made up: the server's clock is set back instead."""
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
 _FAST_TICKS_PER_FRAME = 60
@@ -45,8 +44,9 @@ class Server(Node):
 
     def _ready(self) -> None:
         self.set_process(False)
-        self._stopping = False
-        on_stop_signal(self.stop)
+        self._stopping = self._is_orphaned = False
+        self._log = LogFile(None)
+        on_stop_signal(self.stop, hung_up=lambda: setattr(self, "_is_orphaned", True))
         self._world, options = self.get_node_as("World", MapWorld), self.options
         try:
             self._rules = load_rules(options.config)
@@ -55,7 +55,6 @@ class Server(Node):
             self._oversight.start(self._listener.address, options.metrics_port)
             if options.record:
                 self._recorder = Recorder(options.record, may_wait=options.fast)
-            self._log = LogFile(options.log)
         except (RulesError, ListenError) as error:
             fail(self, error, 2 if isinstance(error, RulesError) else 1)
             return
@@ -74,7 +73,7 @@ class Server(Node):
         self._stopping = True
 
     def now_us(self) -> int:
-        return tick_start_us(self._tick) if self.options.fast else monotonic_us() - self._epoch_us
+        return self._read_clocks()[0]
 
     def _open(self) -> None:
         options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
@@ -92,8 +91,12 @@ class Server(Node):
                 os.urandom,
                 Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
             )
+            self._log = LogFile(options.log, may_wait=options.fast)  # Last: it moves the old one.
         except Unplayable as error:
             fail(self, error)
+            return
+        except OSError as error:
+            fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
         if self._recorder:
             host.make_match = functools.partial(self._recorder.make_match, host.seats)
@@ -102,22 +105,29 @@ class Server(Node):
         PhysicsServer3D.set_active(False)  # Nothing here moves by physics; queries still answer.
         gc.collect()
         gc.freeze()  # What exists now lives for good; the collector need never walk it again.
-        self._tick, self._epoch_us = 0, monotonic_us()
+        self._pacer = TickPacer(began_us := monotonic_us())
         self._listener.serve(host.reception, 0)
-        self._log.write([{"event": "listening", "port": self._listener.port}], 0, self._epoch_us)
+        self._log.write([{"event": "listening", "port": self._listener.port}], 0, began_us)
         print(f"Listening on {self._listener.address}:{self._listener.port}")
 
     def _process(self, delta: float) -> None:
         try:
             self._run_frame()
+        except ListenError as error:
+            if self.host:
+                self.host.stop("The server has lost its network.")
+                self._flush(self.host)
+            fail(self, error)
         except Exception:  # It would only fail again sixty times a second.
             fail(self, "the server has met a fault, and stops")
             raise
 
     def _run_frame(self) -> None:
         host = self.host
+        if host and self._is_orphaned:
+            host.stops_after_match = "The server's terminal was closed."
         if host is None:
-            if self._stopping:
+            if self._stopping or self._is_orphaned:
                 self.get_tree().quit()
         elif host.is_finished:
             self._wind_down()
@@ -125,6 +135,7 @@ class Server(Node):
             host.stop("The server was stopped.")
             self._flush(host)
         elif self.options.fast:
+            time.sleep(_IDLE_SLEEP_S * host.is_idle)
             for _ in range(_FAST_TICKS_PER_FRAME):
                 if not host.is_finished:
                     self._run_tick(host)
@@ -136,27 +147,24 @@ class Server(Node):
     def _wait_for_tick(self, host: Host) -> None:
         if host.is_idle:
             time.sleep(_IDLE_SLEEP_S)
-        early_us = tick_start_us(self._tick + 1) - self.now_us()
-        if early_us > 0:
+        if early_us := self._pacer.wait_us(monotonic_us()):
             time.sleep(early_us / SECOND_US)
-        elif -early_us > BEHIND_MAX_US:
-            self._epoch_us -= early_us
         self._run_tick(host)
-        while host.is_idle and self.now_us() >= tick_start_us(self._tick + 1):
+        while host.is_idle and not self._pacer.wait_us(monotonic_us()):
             self._run_tick(host)
 
     def _run_tick(self, host: Host) -> None:
-        self._tick += 1
+        tick = self._pacer.tick = self._pacer.tick + 1
         began_us = monotonic_us()
         self._listener.poll(self.now_us())
         self._console.run_commands(host)
-        host.tick(self._tick, self.now_us())
+        host.tick(tick, self.now_us())
         self._flush(host)
-        if self._log.is_open and self._tick % _SAMPLE_TICKS == 0:
+        if self._log.is_open and tick % _SAMPLE_TICKS == 0:
             now_us, local_us = self._read_clocks()
-            self._log.write([match_log.server_sample(host, self._tick, now_us)], now_us, local_us)
+            self._log.write([match_log.server_sample(host, tick, now_us)], now_us, local_us)
         busy_us = monotonic_us() - began_us
-        self._oversight.note_tick(host, self._tick, busy_us, real_time=not self.options.fast)
+        self._oversight.note_tick(host, tick, busy_us, real_time=not self.options.fast)
         self.ticked.emit(busy_us)
 
     def _flush(self, host: Host) -> None:
@@ -171,12 +179,12 @@ class Server(Node):
             self._log.write(lines, *self._read_clocks())
 
     def _read_clocks(self) -> tuple[int, int]:
-        local_us = monotonic_us()
-        return self.now_us() if self.options.fast else local_us - self._epoch_us, local_us
+        pacer, local_us = self._pacer, monotonic_us()
+        return tick_start_us(pacer.tick) if self.options.fast else pacer.now_us(local_us), local_us
 
     def _wind_down(self) -> None:
         """Stay until the farewells are acknowledged."""
-        self._tick += 1
+        self._pacer.tick += 1
         self._listener.poll(self.now_us())
         if self._listener.is_drained:
             self.set_process(False)
@@ -189,5 +197,4 @@ class Server(Node):
             self._listener.close()
         if self._recorder:
             self._recorder.close()
-        if hasattr(self, "_log"):
-            self._log.close()
+        self._log.close()

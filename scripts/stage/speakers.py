@@ -54,8 +54,13 @@ class Speakers(Node3D):
 
     def _process(self, delta: float) -> None:
         """Make one sound a frame, so that neither start-up nor a first shot has to wait."""
-        stream(self._unmade.pop())
+        if self._unmade:
+            stream(self._unmade.pop())
         self.set_process(bool(self._unmade))
+
+    def make_all(self) -> None:
+        while self._unmade:
+            stream(self._unmade.pop())
 
     def configure(self, settings: Settings) -> None:
         volumes = settings.master_volume, settings.effects_volume, settings.interface_volume

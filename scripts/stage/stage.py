@@ -98,6 +98,10 @@ class Stage(Node3D):
         self.hide()
         self.camera.clear_current()
 
+    def make_sounds(self) -> None:
+        """Synthesise now whichever have not yet had their frame."""
+        self._speakers.make_all()
+
     def play_interface_sound(self, name: str) -> None:
         self._speakers.play_interface(name)
 

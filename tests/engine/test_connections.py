@@ -49,10 +49,10 @@ def test_a_wrong_password_and_a_full_server_are_told(tmp_path):
         with client(host.address, "--password", "shut") as wrong:
             assert (wrong.wait(), "Wrong password." in wrong.output) == (1, True)
         swarm = run_game(
-            "swarm", host.address, "--password", "open", "--clients", 2, "--seconds", 6
+            "swarm", host.address, "--password", "open", "--clients", 3, "--seconds", 6
         )
         assert "1: The server is full." in swarm.output
-        assert "1 of 2 clients joined" in swarm.output
+        assert "2 of 3 clients joined" in swarm.output
 
 
 def test_a_killed_game_resumes_and_a_stopped_server_says_goodbye(tmp_path):

@@ -1,6 +1,7 @@
 """Maps made only of editor nodes, dropped into a copy of the project; and their bakes."""
 
 import base64
+import itertools
 import json
 import shutil
 import time
@@ -246,3 +247,40 @@ def test_a_bake_ends_when_it_is_cancelled_or_its_parent_is_killed(project, extra
         while processes_in(parent.pid) and time.monotonic() < deadline:
             time.sleep(0.05)
         assert processes_in(parent.pid) == []
+
+
+ODDITIES = {
+    "two-faced quad": (-50, 0),
+    "one-faced quad": (-40, 0),
+    "mirrored box": (-30, 1),
+    "squashed ball": (-20, 0.5),
+    "sheared box": (-10, 1),
+    "upright height map": (0, 0),
+    "stretched cylinder": (10, 2),
+    "rigid body": (20, 1),
+    "mirrored CSG": (30, 1),
+    "mirrored grid": (40, 1),
+}
+"""Each lies across x = 0, on an endless plane: its z, and half its thickness."""
+
+
+def test_any_collider_is_the_same_solid_to_feet_bullets_sight_and_bots(project, extra):
+    extra.write_text((ROOT / "tests/engine/oddities.tscn").read_text())
+    with open_project(project, project / ".cache") as world:
+        assert world.load("extra") == ""
+        for (name, (z, half_m)), side in itertools.product(ODDITIES.items(), (1, -1)):
+            start, end = (
+                np.array([[side * 5, 1.01, z + 0.01]]),
+                np.array([[side * -5, 1.01, z + 0.01]]),
+            )
+            for_fog, clear = world.sight_rays(start, end)
+            for hits in (world.cast_rays(start, end), for_fog):
+                assert hits.fraction[0] * 10 == pytest.approx(5 - half_m, abs=0.05), name
+                assert hits.normal[0, 0] * side > 0.9, name
+            assert not (clear[0] or world.are_clear(start, end)[0]), name
+            beside = np.array([[side * (half_m + 0.25), 1.2, z]])
+            depth_m, normal = world.touch_capsules(beside, np.array([1.4]), 0.35)
+            assert (depth_m[0], normal[0, 0] * side) == pytest.approx((0.1, 1), abs=0.05), name
+            path = world.walk(start[0] - UP, end[0] - UP)
+            assert abs(path[-1, 0] - end[0, 0]) < 0.5, name
+            assert np.abs(path[:, 2] - z).max() > 2.5, name

@@ -84,6 +84,10 @@ def impurities(source: str) -> set[str]:
     return unseeded | {name for name in names if within(name, IMPURE) and not within(name, SEEDED)}
 
 
+def impure_files(paths: list[Path]) -> dict[Path, set[str]]:
+    return {path: faults for path in paths if (faults := impurities(path.read_text("utf-8")))}
+
+
 def imported_under(place: str) -> list[tuple[str, str]]:
     found = [
         (str(path.relative_to(ROOT)), loaded)
@@ -105,8 +109,15 @@ def test_a_layer_knows_nothing_of_what_lies_above_it(place, barred):
 
 
 def test_the_rules_use_no_socket_clock_or_global_randomness():
-    found = {path.name: impurities(path.read_text("utf-8")) for path in sources("python")}
-    assert {name: faults for name, faults in found.items() if faults} == {}
+    assert impure_files(sources("python")) == {}
+
+
+def test_an_impure_file_cannot_hide_behind_its_namesake(tmp_path):
+    for folder, source in (("bots", "import time, socket"), ("replay", "import math")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "aim.py").write_text(source)
+    found = impure_files(sorted(tmp_path.rglob("*.py")))
+    assert found == {tmp_path / "bots/aim.py": {"time", "socket"}}
 
 
 @pytest.mark.parametrize(
@@ -139,6 +150,7 @@ def test_one_launcher_module_knows_the_platform():
 
 def test_every_dependency_is_pinned():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    lists = [settings["project"]["dependencies"], *settings["dependency-groups"].values()]
+    groups = settings["project"]["optional-dependencies"] | settings["dependency-groups"]
+    lists = [settings["project"]["dependencies"], *groups.values()]
     pinned = re.compile(r"[\w-]+==[\w.]+(;|$)").match
     assert [package for packages in lists for package in packages if not pinned(package)] == []

@@ -154,7 +154,8 @@ def test_another_version_or_map_is_named():
 
 
 def test_a_full_server_says_so_even_to_two_who_knock_at_once():
-    game = MemoryGame({"server": {"players_max": 3}}, bots=2)
+    game = MemoryGame({"server": {"players_max": 3}}, mode="deathmatch")
+    game.start(2)
     first, second = game.join(), game.join()
     game.run(0.2)
     assert (first.refusal, second.refusal, refusal_of(game)) == (None, *["The server is full."] * 2)

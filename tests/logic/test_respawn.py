@@ -2,8 +2,6 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
 
 from constrictor.geometry import Circle
 from constrictor.match.events import Damaged, Spawned
@@ -13,6 +11,7 @@ from constrictor.play import body
 from constrictor.play.commands import FIRE
 from constrictor.rules_file import make_rules
 from support.box_world import BoxWorld, flat_layout
+from support.properties import given, st
 from support.sandbox import Sandbox
 
 RULES = make_rules().respawn

@@ -2,12 +2,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from constrictor import schema
 from constrictor.rules_file import RulesError, as_toml, load_rules, make_rules
 from constrictor.text import plain_line
+from support.properties import given, st
 
 TEXT = "# règles\n[weapons.rifle]\ndamage = 5\nmagazine = 20.0\n"
 

@@ -4,12 +4,11 @@ import dataclasses
 import os
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from constrictor.command_line import Address
 from constrictor.interface.settings import RECENT_SERVERS_MAX, Settings
 from constrictor.interface.settings_file import FILE_BYTES_MAX, load_settings, save_settings
+from support.properties import HealthCheck, given, settings, st
 
 CHANGED = Settings(
     name='سلام "雪" \\',
@@ -138,3 +137,35 @@ def test_recent_servers_are_few_and_the_latest_comes_first():
     for port in (1, 2, 3, 4, 5, 3):
         current = current.having_visited(Address("host", port))
     assert current.recent_servers == ("host:3", "host:5", "host:4", "host:2")[:RECENT_SERVERS_MAX]
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        ("sensitivity = 1,5", "sensitivity = 1.5"),
+        ("quality = low", 'quality = "low"'),
+        ("quality = “low”", 'quality = "low"'),
+        ("vsync = False", "vsync = false"),
+        ('recent_servers = ["a:1",', 'recent_servers = ["a:1"]'),
+        ('name = "Ann"', "invert_look = true"),
+    ],
+)
+def test_a_line_that_is_not_toml_is_named_and_left_to_be_mended(path, bad, good):
+    text = 'name = "Ann"\n{}\nframe_cap = 60\n\n[keys]\njump = "J"\n'
+    path.write_text(text.format(bad), "utf-8")
+    loaded, problem = load_settings(path)
+    assert loaded == Settings(name="Ann", frame_cap=60, keys={"jump": "J"})
+    assert "line 2: " in problem
+    assert path.read_text("utf-8") == text.format(bad)
+    path.write_text(text.format(good))
+    mended, problem = load_settings(path)
+    assert (mended != loaded, mended.name, mended.keys, problem) == (True, "Ann", loaded.keys, "")
+
+
+def test_a_broken_header_and_a_bad_value_are_each_given_their_line(path):
+    path.write_text('recent_servers = [\n  "a:1",\n]\n[keys\njump = "J"\n')
+    loaded, problem = load_settings(path)
+    assert (loaded.recent_servers, loaded.keys) == (("a:1",), {"jump": "J"})
+    assert "line 4: " in problem
+    path.write_text("\n\nsensitivity = 99\n")
+    assert "line 3: sensitivity" in load_settings(path).problem

@@ -4,8 +4,6 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from constrictor.match.events import Shots
 from constrictor.play import body
@@ -13,6 +11,7 @@ from constrictor.play.accumulator import pull_trigger
 from constrictor.play.commands import AIM, DROP, FIRE, RELOAD, USE, Intent
 from constrictor.play.spread import aim_pellets
 from support.memory_game import MemoryGame
+from support.properties import given, st
 from support.sandbox import Sandbox
 
 

@@ -3,8 +3,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from constrictor.geometry import Circle
 from constrictor.layout import Ground
@@ -13,6 +11,7 @@ from constrictor.play import zones
 from constrictor.play.timed import Airdrop, Shrink
 from constrictor.rules_file import make_rules
 from constrictor.streams import secret_from_seed
+from support.properties import given, st
 from support.sandbox import Sandbox
 
 MAP = Circle(0, 0, 500)

@@ -17,10 +17,10 @@ WAYS_OUT = np.concatenate([np.eye(3), -np.eye(3)])
 
 
 class BoxWorld:
-    """Each box is a pair of opposite corners. Everything below y = 0 is solid too."""
+    """Each box is a pair of opposite corners. So is the floor, which is all below y = 0."""
 
-    def __init__(self, boxes: Sequence[tuple[Corner, Corner]] = ()) -> None:
-        corners = np.array([FLOOR, *boxes], dtype=np.float64)
+    def __init__(self, boxes: Sequence[tuple[Corner, Corner]] = (), floor=FLOOR) -> None:
+        corners = np.array([floor, *boxes], dtype=np.float64)
         self._low, self._high = corners.min(axis=1), corners.max(axis=1)
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:

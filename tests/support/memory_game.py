@@ -13,11 +13,10 @@ from constrictor.server.host import Host, Options
 from constrictor.server.post import Route
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_at, tick_start_us
-from constrictor.wire.bad_link import BadLink, Conditions
+from constrictor.wire.bad_link import PERFECT, BadLink
 from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Farewell
-from support.box_world import BoxWorld, flat_layout
+from support.box_world import FLOOR, BoxWorld, flat_layout
 
-PERFECT = Conditions()
 ARMED = {
     "server": {"countdown_s": 0.1, "results_s": 0.5},
     "royale": {"plane": False, "loadout": ["rifle", "pistol"], "second_life_phases": 0},
@@ -107,9 +106,19 @@ class Client:
 
 
 class MemoryGame:
-    def __init__(self, *rules, mode="royale", boxes=(), layout=None, seed=0, start_us=0, **options):
+    def __init__(
+        self,
+        *rules,
+        mode="royale",
+        boxes=(),
+        floor=FLOOR,
+        layout=None,
+        seed=0,
+        start_us=0,
+        **options,
+    ):
         layout = layout or flat_layout()
-        self.venue = Venue(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes))
+        self.venue = Venue(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor))
         self.random = np.random.default_rng(seed)
         options = Options(secret_from_seed(seed), **options)
         self.host = Host(self.venue, options, np.random.default_rng(seed + 1).bytes)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import _godot
 
+EXIT_ON_ERROR_SETTING = "python/exit_on_error_when_headless"
 _EXIT_CODE_INTERRUPTED = 130
 _OWN_FOLDER = os.path.dirname(__file__)
 
@@ -65,6 +66,17 @@ def report(error: BaseException) -> None:
         _godot.print_script_error(text, function, file, line or 0)
     finally:
         _reporting.active = False
+    if _is_fatal():
+        _request_exit(SystemExit(1))
+
+
+def _is_fatal() -> bool:
+    """With no window, a program that has failed half-way would otherwise hang unnoticed."""
+    return bool(
+        _godot.singleton("ProjectSettings").get_setting(EXIT_ON_ERROR_SETTING, False)
+        and not _godot.singleton("Engine").is_editor_hint()
+        and _godot.singleton("DisplayServer").get_name() == "headless"
+    )
 
 
 def _is_plumbing(filename: str) -> bool:

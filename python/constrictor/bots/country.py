@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from constrictor import figure
-from constrictor.arrays import UP, Floats, length
+from constrictor.arrays import UP, Floats, Mask, length
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
 from constrictor.play.timed import Shrink
@@ -55,6 +55,19 @@ class Country:
         starts, ends = np.array([feet + knee, place + knee]), np.array([place + knee, place - UP])
         open_way, no_floor = self.world.are_clear(starts, ends).tolist()
         return bool(open_way and not no_floor)
+
+    def are_over_void(self, places: Floats) -> Mask:
+        """Tell which places have nothing under them at all. Rays are cast only near an edge."""
+        layout, void = self.layout, np.zeros(len(places), bool)
+        if math.isfinite(layout.water_level_m):
+            return void
+        doubtful = ~layout.land.is_solid(places) if layout.land else ~void
+        if len(rows := doubtful.nonzero()[0]):
+            tops = places[rows] + UP * figure.STANDING_HEIGHT_M
+            bottoms = tops.copy()
+            bottoms[:, 1] = layout.void_m
+            void[rows] = self.world.are_clear(tops, bottoms)
+        return void
 
     def in_view(self, eyes: Floats, place: Floats) -> bool:
         return bool(self.world.are_clear(eyes[None], place[None])[0])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from constrictor.arrays import FLAT, Floats, Records, dot, length
+from constrictor.arrays import FLAT, Floats, Records, dot, length, unit
 from constrictor.bots.aim import Aim
 from constrictor.bots.country import Country
 from constrictor.bots.gear import Gear
@@ -14,13 +14,15 @@ from constrictor.bots.moment import NO_ENEMY, THINK_TICKS, Moment, Orders
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import Skill
 from constrictor.layout import Layout
-from constrictor.play import body, commands
+from constrictor.play import body, commands, mover
 from constrictor.play.commands import COMMAND, FIRE, MELEE, STICK_MAX, TURN, UNITS_PER_RADIAN
 from constrictor.play.timed import Point
 from constrictor.rules import Rules
+from constrictor.ticks import TICK_S
 from constrictor.world import World
 
 _ARRIVED_M = 0.3
+_EDGE_M = 0.3
 
 
 class Crew:
@@ -35,6 +37,7 @@ class Crew:
         self.players, count = np.array(list(skills)), len(skills)
         self._skills, self._random = skills, random
         self._gear, self._country = Gear(rules), Country(rules, layout, world)
+        self._has_edges = layout.water_level_m == -np.inf
         self.minds = [self._new_mind(player) for player in skills]
         self._aim, self._ears = Aim(list(skills.values()), random), Ears(self.players)
         self._ticks, self._lives = 0, [-1] * count
@@ -61,7 +64,7 @@ class Crew:
         self._ears.listen(senses.noises, feet, senses.teams[self.players])
         for row in range(self._ticks % THINK_TICKS, len(self.minds), THINK_TICKS):
             self._take_orders(row, self._think(row, senses))
-        ways = self._ways(feet)
+        ways = self._keep_off_edges(own, feet, self._ways(feet))
         in_sight = (aim.enemies != NO_ENEMY) & senses.sees[self.players, aim.enemies]
         attacking = aim.turn(own, ways, senses.bodies, in_sight)
         attacking &= self._attack_from <= senses.tick
@@ -108,6 +111,20 @@ class Crew:
         self._waypoints[row] = np.nan if waypoint is None else waypoint
         if route.wants_path():
             self._path_queue[row] = None
+
+    def _keep_off_edges(self, own: Records, feet: Floats, ways: Floats) -> Floats:
+        """Overrule every plan that would end in the void: stop short of it, or brake."""
+        if not self._has_edges:
+            return ways
+        velocities = own["velocity"] * FLAT
+        grips = np.where(own["grounded"], mover.GROUND_GRIP_M_PER_S2, mover.AIR_GRIP_M_PER_S2)
+        stops = feet + velocities * (length(velocities) / (2 * grips) + 2 * TICK_S)[:, None]
+        places = np.concatenate([stops + ways * _EDGE_M, stops, feet])
+        heading, sliding, lost = self._country.are_over_void(places).reshape(3, -1)
+        walking = (own["stance"] >= body.ON_FOOT) & ~lost
+        ways[heading & walking] = 0
+        ways[sliding & walking] = -unit(velocities[sliding & walking])
+        return ways
 
     def _ways(self, feet: Floats) -> Floats:
         """Move each along its route, and return the level unit vector to walk by, or zero."""

@@ -53,7 +53,8 @@ class Drop:
         if self._landing is None or math.dist(self._landing[::2], place[::2]) > 2 * _SCATTER_M:
             self._landing = self._beside(place)
         if now.me["stance"] == body.IN_PLANE:
-            self._landing = now.feet
+            over_void = self._country.are_over_void(now.feet[None])[0]
+            self._landing = self._beside(now.feet) if over_void else now.feet
 
     def _choose_loot(self, now: Moment, flight: Flight | None) -> Floats:
         """A squad's members all pick alike, from what they all know."""
@@ -74,4 +75,8 @@ class Drop:
         country = self._country
         points = country.ground_in(around(place, _SCATTER_M), self._random)
         points = points[country.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)]
-        return points[0] if len(points) else place
+        if len(points) or not country.are_over_void(place[None])[0]:
+            return points[0] if len(points) else place
+        ground = country.layout.ground.points()
+        nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
+        return nearest

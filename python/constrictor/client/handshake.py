@@ -28,6 +28,7 @@ class Identity:
     password: str = ""
     tokens: tuple[bytes, ...] = ()
     """From earlier visits, newest last. One may win back a body that is still in play."""
+    resuming: bool = False
 
 
 def read_greeting(data: object) -> Greeting:
@@ -47,6 +48,5 @@ def answer(challenge: Challenge, identity: Identity, map_digest: str) -> bytes:
             passwords.stretch(identity.password, challenge.salt), challenge.nonce
         )
     name, party = (plain_line(text, NAME_CHARS_MAX) for text in (identity.name, identity.party))
-    return HELLOS.encode(
-        Hello(PROTOCOL, map_digest, name, party, proof, identity.tokens[-TOKENS_MAX:])
-    )
+    tokens = identity.tokens[-TOKENS_MAX:]
+    return HELLOS.encode(Hello(PROTOCOL, map_digest, name, party, proof, tokens, identity.resuming))

@@ -13,12 +13,13 @@ from constrictor.arrays import Records
 from constrictor.client.clock import ServerClock
 from constrictor.client.playback import Playback
 from constrictor.client.prediction import Prediction
+from constrictor.client.timeout import Timeout
 from constrictor.client.view import Cue, Respawned, View
 from constrictor.layout import Layout
 from constrictor.match import hitboxes
 from constrictor.match.events import point
 from constrictor.play import body, hands
-from constrictor.play.commands import COMMAND
+from constrictor.play.commands import COMMAND, UNITS_PER_RADIAN
 from constrictor.play.mover import Terrain
 from constrictor.play.spread import Pellets
 from constrictor.play.step import Stepper, UseHands
@@ -36,7 +37,8 @@ from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world import World
 
 SILENCE_US = 7 * SECOND_US
-"""A server that sends nothing for this long is gone."""
+"""A connection is lost when either side has sent nothing for this long."""
+NO_ANSWER = Farewell("The server stopped answering.", is_error=True)
 _RECENT_SNAPSHOTS = 90
 
 
@@ -63,13 +65,17 @@ class Session:
         self.playback = Playback()
         self.farewell: Farewell | None = None
         """Set once the session is over."""
+        self.is_lost = False
+        """It ended with no word from the server, so another connection may resume it."""
+        self.is_resumed = False
+        """Until its first body comes, which then keeps the way that it faces."""
         self._recent_ticks: deque[int] = deque(maxlen=_RECENT_SNAPSHOTS)
         self._newest_tick = 0
         self._unchecked: Snapshot | None = None
         self._body_tick = 0
         self._tick, self._jumps = 0, -1
         self._sent = 0
-        self._heard_us = self._frame_us = local_us
+        self._frame_us, self._silence = local_us, Timeout(SILENCE_US, local_us)
 
     @property
     def loss(self) -> float:
@@ -78,6 +84,10 @@ class Session:
             return 0.0
         expected = (self._newest_tick - min(self._recent_ticks)) // TICKS_PER_PACKET + 1
         return 1 - len(self._recent_ticks) / max(expected, len(self._recent_ticks))
+
+    def lose(self, farewell: Farewell) -> None:
+        if self.farewell is None:
+            self.farewell, self.is_lost = farewell, True
 
     def receive_news(self, data: object) -> None:
         try:
@@ -101,7 +111,8 @@ class Session:
         if snapshot.tick in self._recent_ticks:
             return
         self._recent_ticks.append(snapshot.tick)
-        self._newest_tick, self._heard_us = max(self._newest_tick, snapshot.tick), local_us
+        self._newest_tick = max(self._newest_tick, snapshot.tick)
+        self._silence = Timeout(SILENCE_US, local_us)
         sent_us = tick_start_us(snapshot.tick) + snapshot.sent_after_us
         self.clock.observe(local_us, sent_us, snapshot.uplink_us)
         # Snapshots can overtake the news that a match has begun, or trail the last one.
@@ -113,10 +124,9 @@ class Session:
     def frame(self, local_us: int, pilot: Pilot) -> list[bytes]:
         """Run one frame, once the clock has been steered. Return the packets to send."""
         elapsed_us, self._frame_us = local_us - self._frame_us, local_us
-        if local_us - self._heard_us > SILENCE_US:
-            self.farewell = self.farewell or Farewell(
-                "The server stopped answering.", is_error=True
-            )
+        # After so long a frame the server is hanging up, whatever old packets still say.
+        if self._silence.has_expired(local_us) or elapsed_us > SILENCE_US:
+            self.lose(NO_ANSWER)
         view, now_us = self.view, self.clock.now_us(local_us)
         if not self._newest_tick:
             view.advance(0, 0)
@@ -149,7 +159,9 @@ class Session:
         if not view.is_watching and own["stance"] != body.DEAD and begun:
             view.returns_us = None
             view.position = own["position"].astype(np.float64)
-            view.note(Respawned(view.way_to_go_rad()))
+            yaw_rad = int(own["yaw"]) / UNITS_PER_RADIAN
+            view.note(Respawned(yaw_rad if self.is_resumed else view.way_to_go_rad()))
+        self.is_resumed = False
 
     def _run_command(self, pilot: Pilot) -> None:
         view = self.view

@@ -143,6 +143,9 @@ class View:
             case Seated():
                 news = Seated(news.player, plain_line(news.name, NAME_CHARS_MAX), news.is_bot)
                 self.seats[news.player] = news
+                if news.player in self._left:
+                    self.standings.pop(news.player, None)
+                self.marks.pop(news.player, None)
                 self._left.discard(news.player)
             case Said():
                 news = Said(news.player, plain_line(news.text, CHAT_CHARS_MAX), news.team_only)
@@ -186,7 +189,8 @@ class View:
             case messages.Returning():
                 self.returns_us = news.time_us
             case Marked():
-                self.marks[news.player] = news.position, self.now_us + MARK_US
+                made_us = self.now_us if news.made_us is None else news.made_us
+                self.marks[news.player] = news.position, made_us + MARK_US
             case messages.ItemsChanged():
                 self._change_items(news.rows)
 

@@ -167,6 +167,8 @@ def _banner_of_the_dead(view: View, last_death: str) -> Banner:
     if own and own.placement:
         placed = f"You placed {ordinal(own.placement)}"
         return Banner(watching or placed, f"{placed}  ·  {last_death}" if watching else last_death)
+    if not (own or watching):
+        return Banner("A match is under way", "You join the next match")
     return Banner(watching or last_death, watching and (last_death or "You join the next match"))
 
 

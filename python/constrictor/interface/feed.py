@@ -61,7 +61,7 @@ def chat_line(happening: object, view: View) -> str | None:
             return f"{channel}{isolated(view.name_of(player))}: {isolated(happening.text)}"
         case Seated(is_bot=False) if happening.player != view.player and view.now_us:
             return f"{isolated(happening.name)} joined"
-        case Unseated() if happening.player in view.seats:
+        case Unseated() if happening.player in view.seats and happening.reason:
             return f"{isolated(view.name_of(happening.player))} left"
     return None
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import tomli_w
 
 from constrictor.command_line import DEFAULT_PORT
+from constrictor.match.modes import MODES
+
+_SOLO_RECONNECT_S = 3600
+"""Nobody else is waiting for the seat, so a game that was suspended finds it kept."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class HostPlan:
     port: int = DEFAULT_PORT
     password: str = ""
 
+    @property
+    def is_royale(self) -> bool:
+        """Tell whether the mode is battle royale, or one built on it."""
+        return MODES[self.mode].rules_table == "royale"
+
     def arguments(self) -> list[str]:
         """Leave out the password, since other users of a computer can read a command line."""
         bind, port = ("0.0.0.0", self.port) if self.is_public else ("127.0.0.1", 0)
@@ -33,5 +42,9 @@ class HostPlan:
         ]
 
     def rules_toml(self) -> str:
-        sides = {"squad_size": self.squad_size} if self.mode == "royale" else {"teams": self.teams}
-        return tomli_w.dumps({"server": {"bot_skill": self.bot_skill}, self.mode: sides})
+        server: dict[str, object] = {"bot_skill": self.bot_skill}
+        if not self.is_public:
+            server["reconnect_s"] = _SOLO_RECONNECT_S
+        table = MODES[self.mode].rules_table
+        sides = {"squad_size": self.squad_size} if self.is_royale else {"teams": self.teams}
+        return tomli_w.dumps({"server": server, **({table: sides} if table else {})})

@@ -19,6 +19,8 @@ VERSION = 1
 
 A recording names its map by digest, so an addition that alters no outcome must not raise it.
 """
+METHOD = 2
+"""Raise this to have every cached bake redone, while the maps keep their digests."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Baked:
             "name": layout.name,
             "digest": layout.digest,
             "sources": self.sources,
+            "method": METHOD,
             "play_area": layout.play_area,
             "water_level_m": layout.water_level_m,
             "top_m": layout.top_m,
@@ -64,7 +67,7 @@ class Baked:
             return None
         with np.load(io.BytesIO(archive)) as file:
             facts = json.loads(file["facts"].tobytes())
-            if "land" not in facts:
+            if facts.get("method") != METHOD:
                 return None
             land = None
             if facts["land"]:

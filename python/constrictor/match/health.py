@@ -57,6 +57,13 @@ def finish_the_helpless(state: State) -> list[Fell]:
     return [kill(state, Blow(player, None, "bleeding", 0)) for player in helpless]
 
 
+def kill_the_fallen(state: State) -> list[Fell]:
+    """Kill whoever has dropped off the map."""
+    fallen = (state.bodies["position"][:, 1] < state.layout.void_m).nonzero()[0].tolist()
+    living = [player for player in fallen if state.bodies["stance"][player] != body.DEAD]
+    return [kill(state, Blow(player, None, "fall", 0)) for player in living]
+
+
 def kill(state: State, blow: Blow) -> Fell:
     player, victim = blow.player, state.bodies[blow.player]
     death = _fall(state, blow, knocked_down=False)

@@ -24,6 +24,7 @@ from constrictor.world import Rays, World
 
 _SHOVE_M_PER_S = 4.0
 _SHOVE_TICKS = 2
+_VOID_TICKS = 6
 
 
 class Batch(NamedTuple):
@@ -61,6 +62,15 @@ class Venue:
         return Terrain(self.world, self.layout.play_area, self.layout.water_level_m)
 
 
+class _Record(NamedTuple):
+    """What a leaver would have if they had stayed. The default is a newcomer's."""
+
+    due_tick: int = 0
+    kills: int = 0
+    deaths: int = 0
+    damage: float = 0.0
+
+
 class Match:
     def __init__(
         self,
@@ -76,7 +86,9 @@ class Match:
         self._drivers = drivers or Drivers()
         self._stepper = Stepper(venue.rules, venue.terrain, self._drivers.use_hands)
         self._leavers: list[int] = []
-        self._successors: dict[int, Sequence[int]] = {}
+        self._successors: dict[int, tuple[Sequence[int], _Record]] = {}
+        self._records: dict[int, _Record] = {}
+        self._inherited = _Record()
         for player, team in self.mode.form_teams(parties).items():
             state.teams[player] = team
         loot.scatter(state)
@@ -85,18 +97,29 @@ class Match:
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:
         """Add a newcomer, if the mode takes them."""
+        record, self._inherited = self._inherited, _Record()
         if player in self._leavers:  # On a full server a slot can change hands within one tick.
-            self._successors[player] = friends
+            self._successors[player] = friends, record
         else:
-            self._admit(player, friends)
+            self._admit(player, friends, record)
 
-    def _admit(self, player: int, friends: Sequence[int]) -> None:
+    def inherit(self, slot: int, *, with_record: bool) -> None:
+        """Give the next to join the respawn delay of the last who left `slot`, or their all."""
+        record = self._records.get(slot, _Record())
+        self._inherited = record if with_record else _Record(record.due_tick)
+
+    def change_side(self, player: int, team: int) -> None:
+        """Move a dead player to another team."""
+        self.state.teams[player] = team
+        self.state.last_attacker[self.state.last_attacker == player] = NOBODY
+
+    def _admit(self, player: int, friends: Sequence[int], record: _Record) -> None:
         state = self.state
         if self.mode.joinable:
             friends = [friend for friend in friends if state.teams[friend] != NOBODY]
             state.teams[player] = self.mode.team_for_newcomer(state, friends)
-            state.kills[player] = state.deaths[player] = state.damage_dealt[player] = 0
-            state.spawn_tick[player] = state.tick + 1
+            due_tick, state.kills[player], state.deaths[player], state.damage_dealt[player] = record
+            state.spawn_tick[player] = max(due_tick, state.tick + 1)
 
     def leave(self, player: int) -> None:
         """Take a player out on the next step, so that two who leave together are treated alike."""
@@ -129,6 +152,7 @@ class Match:
     def end(self, winning_team: int = NOBODY) -> None:
         state = self.state
         winners = () if winning_team == NOBODY else tuple(state.members(winning_team).tolist())
+        state.placements[list(winners)] = 1
         self.result = Ended(winners, state.standings(), state.zone_secret)
         state.events.append(self.result)
 
@@ -177,6 +201,8 @@ class Match:
     def _settle(self) -> list[Fell]:
         state = self.state
         deaths = health.settle_blows(state, knock_downs=self.mode.knock_downs)
+        if state.tick % _VOID_TICKS == 0:
+            deaths += health.kill_the_fallen(state)
         leavers, self._leavers = self._leavers, []
         for player in leavers:
             if state.bodies["stance"][player] != body.DEAD:
@@ -186,10 +212,18 @@ class Match:
             if self.mode.returns(state, death.player):
                 state.spawn_tick[death.player] = state.tick + ticks_in(state.rules.respawn.delay_s)
         for player in leavers:
+            due_tick = state.spawn_tick.item(player)
+            self._records[player] = _Record(
+                0 if due_tick == NEVER else due_tick,
+                state.kills.item(player),
+                state.deaths.item(player),
+                state.damage_dealt.item(player),
+            )
             state.spawn_tick[player], state.teams[player] = NEVER, NOBODY
             state.last_attacker[state.last_attacker == player] = NOBODY
         while self._successors:
-            self._admit(*self._successors.popitem())
+            player, (friends, record) = self._successors.popitem()
+            self._admit(player, friends, record)
         return deaths
 
 

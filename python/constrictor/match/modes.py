@@ -16,12 +16,16 @@ from constrictor.play.timed import Hill
 from constrictor.rules import Contest, Rules
 from constrictor.ticks import TICKS_PER_SECOND, microseconds, ticks_in
 
+SIDES_APART_MAX = 2
+"""How many more players one of two teams may have, so that friends can stay together."""
 HILL_HEIGHT_M = 3.0
 """A hill reaches this far above its floor, and a metre below."""
 
 
 class Mode:
     default_map: ClassVar[str] = "arena"
+    rules_table: ClassVar[str] = ""
+    """Where a rules file holds this mode's settings."""
     has_zone: ClassVar[bool] = False
     knock_downs: ClassVar[bool] = False
     joinable: ClassVar[bool] = True
@@ -62,6 +66,7 @@ class Royale(Mode):
     """The last team in play wins. If the last teams go out on one tick, it is a draw."""
 
     default_map, has_zone, knock_downs, joinable = "island", True, True, False
+    rules_table = "royale"
 
     def lacks(self, layout: Layout) -> str | None:
         if not self.rules.royale.loadout and not len(layout.loot):
@@ -105,6 +110,8 @@ class Royale(Mode):
 class Deathmatch(Mode):
     """A point a kill. A tie at either limit goes to overtime, which the next lead wins."""
 
+    rules_table = "deathmatch"
+
     @property
     def contest(self) -> Contest:
         return self.rules.deathmatch
@@ -118,7 +125,7 @@ class Deathmatch(Mode):
         if not self.contest.teams:
             return super().team_for_newcomer(state, friends)
         sizes = [len(state.members(team)) for team in (0, 1)]
-        if friends and abs(sizes[0] - sizes[1]) < 2:
+        if friends and abs(sizes[0] - sizes[1]) < SIDES_APART_MAX:
             return int(state.teams[friends[0]])
         return sizes.index(min(sizes))
 
@@ -155,6 +162,8 @@ class Deathmatch(Mode):
 
 class KingOfTheHill(Deathmatch):
     """A point for each second that a side spends alone on the open hill."""
+
+    rules_table = "hill"
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
@@ -199,7 +208,10 @@ MODES: dict[str, type[Mode]] = {"royale": Royale, "hill": KingOfTheHill, "deathm
 
 
 def form_teams(parties: dict[int, str], size: int, teams_max: int | None = None) -> dict[int, int]:
-    """Put players in teams of `size`, keeping those with the same party word together."""
+    """Put players in teams of `size`, keeping those with the same party word together.
+
+    Gaps are filled in the order of `parties`. A party is split only to keep the sides even.
+    """
     groups: dict[str | int, list[int]] = {}
     for player, party in parties.items():
         groups.setdefault(party or player, []).append(player)
@@ -213,4 +225,8 @@ def form_teams(parties: dict[int, str], size: int, teams_max: int | None = None)
             min(teams, key=len).extend(piece)
         else:
             teams.append(piece)
+    if len(teams) == teams_max:
+        small, big = min(teams, key=len), max(teams, key=len)
+        if len(big) - len(small) > SIDES_APART_MAX:
+            small += [big.pop() for _ in range((len(big) - len(small)) // 2)]
     return {player: number for number, team in enumerate(teams) for player in team}

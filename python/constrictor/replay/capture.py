@@ -79,12 +79,12 @@ class RecordedMatch(Match):
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(venue, secret, start_tick, parties, drivers)
         self._venue, self._secret, self._parties = venue, secret, parties
-        self._slots = max(parties) + 1
+        self._slots = max(parties, default=0) + 1
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
         self._status: tuple[int, ...] = ()
         self._items_tick, self._stocked = start_tick - 1, np.zeros(len(self.state.items), bool)
-        self._take.arrivals += [(start_tick, player, entrant(player)) for player in parties]
+        self._take.arrivals += [(start_tick, player, entrant(player)) for player in sorted(parties)]
 
     def header(self, unix_time_s: int, build: dict[str, str]) -> Header:
         venue, armoury = self._venue, self.state.armoury
@@ -113,6 +113,16 @@ class RecordedMatch(Match):
         self._take.arrivals.append((self.state.tick, player, self._entrant(player)))
         self._slots = max(self._slots, player + 1)
         super().join(player, friends)
+
+    def inherit(self, slot: int, *, with_record: bool) -> None:
+        call = contents.RETURN if with_record else contents.WAIT
+        self._take.calls.append((self._ran_tick, call, slot))
+        super().inherit(slot, with_record=with_record)
+
+    def change_side(self, player: int, team: int) -> None:
+        self._take.calls.append((self._ran_tick, contents.SIDE, team))
+        self._take.calls.append((self._ran_tick, contents.SWITCH, player))
+        super().change_side(player, team)
 
     def leave(self, player: int) -> None:
         self._take.calls.append((self._ran_tick, contents.LEAVE, player))

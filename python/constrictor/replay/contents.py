@@ -23,8 +23,13 @@ NONE = -1
 """In place of a player or a team."""
 STANCES = ("dead", "in_plane", "skydiving", "parachuting", "on_foot", "downed")
 TASKS = ("idle", "reloading", "switching", "healing", "winding_up", "recovering")
-JOIN, FRIEND, LEAVE, STOP = range(4)
-"""Calls. The FRIEND rows before a JOIN list the newcomer's party; STOP ends the match early."""
+JOIN, FRIEND, LEAVE, STOP, WAIT, RETURN, SIDE, SWITCH = range(8)
+"""Calls. STOP ends the match early.
+
+Before a JOIN, FRIEND rows list the newcomer's party, and WAIT or RETURN names the slot whose last
+leaver's respawn delay, or whole record, they take over. SWITCH moves a player to the team that the
+SIDE before it names.
+"""
 
 BLOCKS_MAX = 4800
 """Four hours of three-second blocks."""
@@ -177,7 +182,7 @@ MOTION = {
 
 INPUT = {
     # Each was made after its tick had run.
-    "calls": Shape(tick=_TICK, call=Column(JOIN, STOP), player=_PLAYER_OR_NONE),
+    "calls": Shape(tick=_TICK, call=Column(JOIN, SWITCH), player=_PLAYER_OR_NONE),
     "commands": Shape(
         tick=_TICK,
         batch=Column(0, 7),

@@ -115,6 +115,7 @@ def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
 
 def _make_calls(match: RecordedMatch, calls: Records) -> None:
     friends: list[int] = []
+    side = 0
     for _, call, player in calls.tolist():
         if match.result is not None:
             return
@@ -128,6 +129,12 @@ def _make_calls(match: RecordedMatch, calls: Records) -> None:
         elif call == contents.JOIN:
             match.join(player, friends)
             friends = []
+        elif call in (contents.WAIT, contents.RETURN):
+            match.inherit(player, with_record=call == contents.RETURN)
+        elif call == contents.SIDE:
+            side = player
+        elif call == contents.SWITCH:
+            match.change_side(player, side)
         else:
             match.leave(player)
 

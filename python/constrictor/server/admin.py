@@ -4,6 +4,7 @@ import ipaddress
 
 from constrictor.server.door import BANS_MAX
 from constrictor.server.host import Host
+from constrictor.server.names import is_numeric, skeleton
 from constrictor.server.seats import Seat
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.wire.messages import Farewell, Said
@@ -63,9 +64,10 @@ def _ban(who: str, host: Host) -> str:
 
 
 def _find(who: str, host: Host) -> Seat | None:
-    by_number = (seat for seat in host.seats if str(seat.player) == who)
-    by_name = (seat for seat in host.seats if seat.name.casefold() == who.casefold())
-    return next(by_number, None) or next(by_name, None)
+    """No name is a number or an address, and no two look alike."""
+    if is_numeric(who):
+        return next((seat for seat in host.seats if str(seat.player) == who), None)
+    return next((seat for seat in host.seats if skeleton(seat.name) == skeleton(who)), None)
 
 
 def _describe(seat: Seat) -> str:

@@ -29,7 +29,7 @@ def admit(
     second: dict[int, bytes | None] = {}
     for seat in seats:
         if seat.guest is None:
-            command = bot_commands.get(seat.player)
+            command = bot_commands.get(seat.player) if seat.is_bot else None
             first[seat.player] = command and command + _NO_REWIND
         elif taken := seat.guest.inbox.take():
             first[seat.player] = taken[0]

@@ -1,4 +1,4 @@
-"""Turns one match into what each client is sent, and decides through whose eyes the dead look."""
+"""Turns one match into what each client is sent."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -12,23 +12,25 @@ from constrictor.match.events import (
     Fell,
     ItemMoved,
     Revived,
+    Spawned,
     Standing,
 )
 from constrictor.match.match import Match
 from constrictor.match.sight import Sight
 from constrictor.match.state import NEVER, NOBODY
 from constrictor.play import body, zones
-from constrictor.play.timed import Timed
+from constrictor.play.timed import Hill, Timed
+from constrictor.server.bulletin import Bulletin
 from constrictor.server.item_news import ItemNews
 from constrictor.server.post import Post
 from constrictor.server.seats import Seat, Seats
 from constrictor.server.snapshots import Snapshots
-from constrictor.ticks import tick_start_us, ticks_in
-from constrictor.wire.messages import Returning, Scores, Started, Status
+from constrictor.server.spectating import Spectating
+from constrictor.ticks import tick_start_us
+from constrictor.wire.messages import Marked, Returning, Scores, Seated, Started, Status, Unseated
 from constrictor.wire.packets import Grid, Stamps
 from constrictor.world import Rays
 
-OWN_FALL_TICKS = ticks_in(3)
 _SUMMARY_TICKS = 12
 _ITEM_TICKS = 15
 
@@ -39,104 +41,125 @@ class Broadcast:
     ) -> None:
         self.sight = Sight(sight_rays)
         self._match, self._state, self._seats, self._post = match, match.state, seats, post
-        grid = Grid(match.state.layout)
+        state, grid = match.state, Grid(match.state.layout)
         self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
+        self._spectating, self._bulletin = Spectating(state, seats), Bulletin(seats, post)
+        self.shown: dict[int, int] = {}
+        """For each client that is watching another player, whom its last snapshot showed."""
         self._standings: dict[int, Standing] = {}
+        """As the clients have them, leavers included."""
         self._tallies: list[bytes] = []
         self._status: Status | None = None
-        for seat in seats:
-            seat.watching, seat.watch_from_tick = None, 0
-        post.tell(seats, self._started())
+        self._hills_told, self._has_leavers = 0, False
+        started = Started(state.start_tick, zones.commitment(state.zone_secret))
+        self._bulletin.publish(Started, started)
         self._summarise()
 
     def catch_up(self, seat: Seat) -> None:
-        """Tell a newcomer all that the others already know."""
-        state = self._state
-        self.item_news.forget(seat.player)
-        public = [self._started(), Scores(tuple(self._standings.values())), self._status]
-        timed = [state.zone, state.flight, *state.airdrops, *state.hills]
-        for message in (*public, *timed, self._match.result):
-            if message is not None:
-                self._post.tell([seat], message)
+        """Tell a client what it would know if it had been here all along."""
+        self._bulletin.recap(seat)
+        for news in self.item_news.recap(seat.player):
+            self._post.tell([seat], news)
+
+    def arrived(self, seat: Seat) -> None:
+        """Clear a newcomer's slot of its last holder, as the clients do."""
+        player = seat.player
+        self.item_news.forget(player)
+        for kind in (Seated, Unseated, Marked):
+            self._bulletin.withdraw((kind, player))
+        self.shown.pop(player, None)
+        self._standings.pop(player, None)
+        self._keep_scores()
+        self._tallies = []
+        if self._match.result is None:
+            self._tell_return(seat, unless_tick=self._state.tick + 1)
+
+    def departed(self, seat: Seat) -> None:
+        """A leaver's name stays on the scoreboard."""
+        self._has_leavers, player = True, seat.player
+        self._bulletin.withdraw((Returning, player))
+        if player in self._standings:
+            self._bulletin.keep((Seated, player), Seated(player, seat.name, seat.is_bot))
+            self._bulletin.keep((Unseated, player), Unseated(player, ""))
+
+    def mark(self, marked: Marked, team: list[Seat]) -> None:
+        self._bulletin.publish((Marked, marked.player), marked, team)
 
     def announce(self, events: list[Event]) -> None:
         """Send the reliable news of one tick. Call before sight forgets those who died in it."""
         state, rummaging = self._state, set()
+        self._spectating.begin_tick()
         for event in events:
             self._snapshots.cues.note(event)
-            if isinstance(event, Timed | Fell | Revived | Ended):
-                self._post.tell(self._seats, event)
-            if isinstance(event, Fell) and not event.knocked_down:
-                self._mourn(event)
-            elif isinstance(event, Corpse):
-                self._post.tell(self._witnesses(event.player), event)
-            elif isinstance(event, ItemMoved):
+            if isinstance(event, ItemMoved):
                 rummaging.add(event.player)
-        if state.tick % _SUMMARY_TICKS == 0 and self._match.result is None:
+            else:
+                self._tell(event)
+        is_due = state.tick % _SUMMARY_TICKS == 0 or self._has_leavers
+        if is_due and self._match.result is None:
             self._summarise()
         self.item_news.begin_tick(state)
         due = self._seats.on_turn(state.tick, _ITEM_TICKS)
+        rummaging.difference_update(seat.player for seat in due)
         due += [self._seats[player] for player in sorted(rummaging) if player in self._seats]
         for seat in due:
-            if seat.guest and (
+            if not seat.is_bot and (
                 news := self.item_news.update(state, seat.player, self.subject(seat))
             ):
                 self._post.tell([seat], news)
 
     def snapshots(self, stamps: Sequence[Stamps], seats: list[Seat]) -> list[bytes]:
-        built = []
+        built, self.shown = [], {}
         if seats:
             viewers = np.array([seat.player for seat in seats])
-            subjects = viewers.copy()
+            subjects, bodiless = viewers.copy(), []
             for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0].tolist():
-                subjects[row] = self.subject(seats[row])
-            built = self._snapshots.build(stamps, viewers, subjects, self._state, self.sight)
+                seat = seats[row]
+                if (subject := self.subject(seat)) != seat.player:
+                    subjects[row] = self.shown[seat.player] = subject
+                elif not self._spectating.has_played(seat):
+                    bodiless.append(row)
+            state, sight = self._state, self.sight
+            built = self._snapshots.build(stamps, viewers, subjects, state, sight, bodiless)
         self._snapshots.cues.forget()
         return built
 
     def subject(self, seat: Seat) -> int:
         """Return the player through whose eyes this seat looks."""
-        state = self._state
-        if state.bodies["stance"][seat.player] != body.DEAD or state.tick < seat.watch_from_tick:
-            return seat.player
-        watchable = self._watchable(seat)
-        if seat.watching not in watchable:
-            seat.watching = watchable[0] if watchable else None
-        return seat.player if seat.watching is None else seat.watching
+        return self._spectating.subject(seat)
 
     def watch_next(self, seat: Seat, step: int) -> None:
-        if seat.watching in (watchable := self._watchable(seat)):
-            seat.watching = watchable[(watchable.index(seat.watching) + step) % len(watchable)]
+        self._spectating.watch_next(seat, step)
 
-    def _watchable(self, seat: Seat) -> list[int]:
-        """While one's own side is in play, only it may be watched: anything more is spying."""
-        state = self._state
-        alive, team = state.bodies["stance"] != body.DEAD, state.teams[seat.player]
-        if team != NOBODY and (state.in_play() & (state.teams == team)).any():
-            alive &= state.teams == team
-        players: list[int] = alive.nonzero()[0].tolist()
-        return players
+    def _tell(self, event: Event) -> None:
+        bulletin = self._bulletin
+        if isinstance(event, Hill):  # Clients keep the last two.
+            self._hills_told += 1
+            bulletin.publish((Hill, self._hills_told % 2), event)
+        elif isinstance(event, Timed | Ended):  # A match has at most two of these a zone phase.
+            bulletin.publish(event, event)
+        elif isinstance(event, Revived):
+            self._post.tell(self._seats, event)
+        elif isinstance(event, Fell):
+            self._post.tell(self._seats, event)
+            self._spectating.note(event)
+            if not event.knocked_down and event.player in self._seats:
+                self._tell_return(self._seats[event.player])
+        elif isinstance(event, Spawned):
+            self._spectating.note(event)
+            self.shown.pop(event.player, None)
+            bulletin.withdraw((Returning, event.player))
+        elif isinstance(event, Corpse):
+            knew, shown = self.sight.knew_of(self._state, event.player), self.shown
+            witnesses = (s for s in self._seats if knew[shown.get(s.player, s.player)])
+            self._post.tell(witnesses, event)
 
-    def _mourn(self, death: Fell) -> None:
-        if death.player in self._seats:
-            seat, due = self._seats[death.player], int(self._state.spawn_tick[death.player])
-            seat.watching, seat.watch_from_tick = death.by, death.tick + OWN_FALL_TICKS
-            if due != NEVER:
-                self._post.tell([seat], Returning(tick_start_us(due)))
-
-    def _witnesses(self, player: int) -> list[Seat]:
-        knew = self.sight.knew_of(self._state, player)
-        return [
-            seat
-            for seat, _ in self._seats.connected()
-            if knew[self.subject(seat)] or seat.watching == player
-        ]
-
-    def _started(self) -> Started:
-        return Started(self._state.start_tick, zones.commitment(self._state.zone_secret))
+    def _tell_return(self, seat: Seat, unless_tick: int = NEVER) -> None:
+        if (due := self._state.spawn_tick.item(seat.player)) not in (NEVER, unless_tick):
+            self._bulletin.publish((Returning, seat.player), Returning(tick_start_us(due)), [seat])
 
     def _summarise(self) -> None:
-        state = self._state
+        state, self._has_leavers = self._state, False
         columns = state.teams, state.scores, state.kills, state.deaths, state.placements
         if (tallies := [column.tobytes() for column in columns]) != self._tallies:
             self._tallies = tallies
@@ -145,14 +168,18 @@ class Broadcast:
         status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
         if status != self._status:
             self._status = status
-            self._post.tell(self._seats, status)
+            self._bulletin.publish(Status, status)
 
     def _tell_scores(self) -> None:
         # Damage changes with every hit, and would tell of fights that one cannot see.
         standings = {row.player: row for row in self._state.standings(with_damage=False)}
-        gone = (self._standings[player] for player in self._standings.keys() - standings.keys())
+        for player in self._standings.keys() - standings.keys():
+            standings[player] = dataclasses.replace(self._standings[player], team=NOBODY)
         changed = [row for player, row in standings.items() if self._standings.get(player) != row]
-        changed += [dataclasses.replace(row, team=NOBODY) for row in gone]
         if changed:
             self._post.tell(self._seats, Scores(tuple(changed)))
-        self._standings = standings
+            self._standings = standings
+            self._keep_scores()
+
+    def _keep_scores(self) -> None:
+        self._bulletin.keep(Scores, Scores(tuple(self._standings.values())))

@@ -6,8 +6,8 @@ strike; strikes fade, and a client that gathers too many is dropped.
 
 import hmac
 import ipaddress
-from collections import Counter, OrderedDict
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from constrictor.layout import Layout
@@ -29,6 +29,8 @@ from constrictor.wire.packets import CommandPacket, decode_commands
 
 HANDSHAKE_US = 120 * SECOND_US
 """Long, because a first visit may have to bake the map."""
+QUIET_US = SECOND_US
+"""A token takes a seat only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
 ADDRESSES_MAX = 4096
 BANS_MAX = 10_000
@@ -157,8 +159,16 @@ class Door:
             self._attempts.popitem(last=False)
         if not attempts.spend(now_us):
             raise Refusal("Too many attempts from your address. Wait a minute.")
-        connected = Counter(guest.address for guest in self.guests.values())
-        if connected[address] >= self._rules.connections_per_address:
+        # A quiet connection may be this caller's own. Its seat is counted if another is asked for.
+        active = [
+            g for g in self.guests.values() if g.player is None or now_us - g.heard_us <= QUIET_US
+        ]
+        self.check_room(address, (guest.address for guest in active))
+
+    def check_room(self, address: str, holders: Iterable[str]) -> None:
+        """Refuse an address that already has its share of the connections or of the seats."""
+        held = sum(holder == address for holder in holders)
+        if held >= self._rules.connections_per_address and not _is_loopback(address):
             raise Refusal("Too many connections from your address.")
 
 

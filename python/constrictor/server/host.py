@@ -15,7 +15,7 @@ from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import bot_name, skill_for
 from constrictor.command_line import PLAYERS_MAX
-from constrictor.match.events import Event
+from constrictor.match.events import Ended, Event
 from constrictor.match.match import Drivers, Match, Venue
 from constrictor.match.modes import MODES
 from constrictor.match.sight import UNATTENDED
@@ -25,14 +25,17 @@ from constrictor.server.admission import admit
 from constrictor.server.broadcast import Broadcast
 from constrictor.server.door import Door
 from constrictor.server.post import Outgoing, Post, Route
-from constrictor.server.reception import Reception
+from constrictor.server.reception import MADE_ROOM, Reception
 from constrictor.server.seats import Seat, Seats
+from constrictor.server.sides import Sides
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.wire import messages, packets
 from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
 
 _HOUSEKEEPING_TICKS = 12
+_LATENCY_PHASE, _EXPIRY_PHASE, _SIDES_PHASE = 1, 7, 11
+"""Each chore has a tick of its own, on which no snapshots are sent."""
 _LOOK_AHEAD_MAX_S = 0.45
 
 MakeMatch = Callable[[Venue, bytes, int, dict[int, str], Drivers | None], Match]
@@ -65,7 +68,9 @@ class Host:
         rules = venue.rules.server
         self.seats, self.post = Seats(rules.players_max), Post()
         door = Door(rules, venue.layout, options.password, entropy)
-        self.reception = Reception(door, self.seats, self.post, self, entropy, rules.reconnect_s)
+        self.reception = Reception(
+            door, self.seats, self.post, self, entropy, rules.reconnect_s, self._spare_bot
+        )
         self.journal: list[object] = []
         self.make_match: MakeMatch = Match
         """A recorder puts its own kind of match here."""
@@ -73,23 +78,30 @@ class Host:
         self.broadcast: Broadcast | None = None
         self.matches_played = 0
         self.is_finished = False
+        self.stops_after_match: str | None = None
+        """Set a reason, to have the server stop as soon as no match is running."""
         self._crew: Crew | None = None
+        self._sides: Sides | None = None
         self._noises: list[Noise] = []
-        self._lobby = Lobby(None, 0)
+        self._lobby: Lobby | None = Lobby(None, 0)
+        """As last announced. None from a match's start until the next is."""
         self._results_until = 0
         self.latencies_s = np.full(PLAYERS_MAX, UNATTENDED)
         self.bot_latency_s = UNATTENDED
         """A benchmark sets this, to have fog of war treat every bot as a client."""
-        for number in range(options.bots):
-            self.seated(self.seats.add(bot_name(number)), resumed=False)
+        self._bots_owed = [bot_name(number) for number in range(options.bots)]
+        """Those that wait for a free seat."""
+        self._seat_bots()
 
     def tick(self, tick: int, now_us: int) -> None:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
-        if tick % _HOUSEKEEPING_TICKS == 7:
+        if tick % _HOUSEKEEPING_TICKS == _EXPIRY_PHASE:
             self.reception.expire(now_us)
-        elif tick % _HOUSEKEEPING_TICKS == 1:
+        elif tick % _HOUSEKEEPING_TICKS == _LATENCY_PHASE:
             self._measure_latencies()
-        if self.match is None:
+        if self.match is None and self.stops_after_match:
+            self.stop(self.stops_after_match)
+        elif self.match is None:
             self._wait_in_lobby(tick)
         if self.match and self.broadcast and self.match.result is None:
             self._play(tick, self.match, self.broadcast)
@@ -98,6 +110,7 @@ class Host:
                 guest.inbox.take()
             if self.match and tick >= self._results_until:
                 self._clear_match()
+        self.reception.settle(now_us)
         if tick % TICKS_PER_PACKET == 0:
             self._send_snapshots(tick, now_us)
 
@@ -118,27 +131,33 @@ class Host:
         if not resumed:
             self.journal.append(arrival := Seated(seat.player, seat.name, seat.is_bot))
             tell(self.seats, arrival)
-            if self.match and self.match.result is None:
-                party = [other.player for other in self.seats if other.party == seat.party != ""]
-                self.match.join(seat.player, party)
+            if self._sides:
+                self._sides.join(seat, self.seats)
         if self.broadcast:
+            if not resumed:
+                self.broadcast.arrived(seat)
             self.broadcast.catch_up(seat)
-        else:
+        elif self._lobby:
             tell([seat], self._lobby)
 
     def unseated(self, seat: Seat, reason: str) -> None:
         self.journal.append(departure := Unseated(seat.player, reason))
         self.post.tell(self.seats, departure)
-        if self.match and self.match.result is None:
-            self.match.leave(seat.player)
+        if reason == MADE_ROOM:
+            self._bots_owed.append(seat.name)
+        if self._sides:
+            self._sides.leave(seat)
+        if self.broadcast:
+            self.broadcast.departed(seat)
 
     def requested(self, seat: Seat, request: object) -> None:
         if isinstance(request, messages.Say):
             if text := plain_line(request.text, CHAT_CHARS_MAX):
                 self.journal.append(said := Said(seat.player, text, request.team_only))
                 self.post.tell(self._team_of(seat) if request.team_only else self.seats, said)
-        elif isinstance(request, messages.Mark):
-            self.post.tell(self._team_of(seat), messages.Marked(seat.player, request.position))
+        elif isinstance(request, messages.Mark) and self.match and self.broadcast:
+            marked = messages.Marked(seat.player, request.position, self.match.state.now_us)
+            self.broadcast.mark(marked, self._team_of(seat))
             if self._crew:
                 self._crew.ping((mate.player for mate in self._team_of(seat)), request.position)
         elif isinstance(request, messages.WatchNext) and self.broadcast:
@@ -146,9 +165,10 @@ class Host:
 
     def _measure_latencies(self) -> None:
         latencies_s = [self.bot_latency_s] * PLAYERS_MAX
+        shown = self.broadcast.shown if self.broadcast else {}
         for seat, guest in self.seats.connected():
             latency_s = min(guest.measure_round_trip() / SECOND_US, _LOOK_AHEAD_MAX_S)
-            for player in (seat.player, seat.watching):
+            for player in (seat.player, shown.get(seat.player)):
                 if player is not None and latency_s > latencies_s[player]:
                     latencies_s[player] = latency_s
         self.latencies_s[:] = latencies_s
@@ -158,11 +178,26 @@ class Host:
             return [seat]
         return [other for other in self.seats if self.match.state.teams[other.player] == team]
 
+    def _seat_bots(self) -> None:
+        while self._bots_owed and not self.seats.is_full and not self.reception.has_queue:
+            self.seated(self.seats.add(self._bots_owed.pop(0)), resumed=False)
+
+    def _spare_bot(self) -> Seat | None:
+        """Choose the bot that would be missed least: one that is out, or has no person's side."""
+        bots = [seat for seat in self.seats if seat.is_bot][::-1]
+        if self.match is None:
+            return next(iter(bots), None)
+        teams, in_play = self.match.state.teams, self.match.state.in_play()
+        manned = {teams[seat.player] for seat in self.seats if not seat.is_bot}
+        return min(bots, key=lambda s: (in_play[s.player], teams[s.player] in manned), default=None)
+
     def _wait_in_lobby(self, tick: int) -> None:
+        self._seat_bots()
         clients, now_us = len(self.seats.connected()), tick_start_us(tick)
+        bots = sum(seat.is_bot for seat in self.seats)
         needed = 1 if MODES[self.venue.mode].joinable else 2
-        missing = max(self.options.min_players - clients, needed - clients - self.options.bots, 0)
-        starts_us = self._lobby.starts_us
+        missing = max(self.options.min_players - clients, needed - clients - bots, 0)
+        starts_us = self._lobby.starts_us if self._lobby else None
         if starts_us is None:
             starts_us = tick_start_us(tick + ticks_in(self.venue.rules.server.countdown_s))
         lobby = Lobby(None if missing else starts_us, missing)
@@ -174,9 +209,11 @@ class Host:
 
     def _start_match(self, tick: int) -> None:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
-        parties = {seat.player: seat.party for seat in self.seats}
+        people_first = sorted(self.seats, key=lambda seat: seat.is_bot)
+        parties = {seat.player: seat.party for seat in people_first}
         self.match = self.make_match(self.venue, secret, tick, parties, self._drivers)
         self.broadcast = Broadcast(self.match, self.seats, self.post, self.venue.sight_rays)
+        self._sides, self._lobby = Sides(self.match), None
         self.journal.append(self.match)
         setting = self.venue.rules.server.bot_skill
         skills = {
@@ -199,9 +236,13 @@ class Host:
         rewind_max_us = self.venue.rules.server.rewind_max_ms * 1000
         batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
         events = match.step(tick, batches)
-        deserted = self.options.min_players > 0 and all(seat.is_bot for seat in seats)
+        needs_people = self.options.min_players > 0
+        deserted = all(seat.is_bot and needs_people for seat in seats)
         if deserted and match.result is None:
             match.end()
+        elif self._sides and tick % _HOUSEKEEPING_TICKS == _SIDES_PHASE:
+            self._sides.review(seats)
+        if match.result is not None and not any(isinstance(event, Ended) for event in events):
             events += match.take_events()
         self._publish(events, broadcast)
         self._noises = noises_of(events, state) if self._crew and not match.result else []
@@ -213,11 +254,12 @@ class Host:
 
     def _publish(self, events: list[Event], broadcast: Broadcast) -> None:
         self.journal += events
+        if self.match and self.match.result is not None:
+            self._sides = None
         broadcast.announce(events)
 
     def _clear_match(self) -> None:
         self.match = self.broadcast = self._crew = None
-        self._lobby = Lobby(None, -1)  # Unlike any real lobby, so that the next is announced.
         self.matches_played += 1
         if self.matches_played == self.options.matches:
             self.stop("The server has played its last match.")
@@ -239,7 +281,7 @@ class Host:
     @property
     def is_idle(self) -> bool:
         """Tell whether nothing can happen until someone connects."""
-        waiting = self.match is None and self._lobby.missing > 0
+        waiting = self._lobby is not None and self._lobby.missing > 0
         return waiting and not self.reception.door.guests and not self.is_finished
 
     @property

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import UP, Mask, Records, length
+from constrictor.arrays import UP, Ints, Mask, Records, length
 from constrictor.match.state import State
 from constrictor.play import body
 from constrictor.play.items import ITEMS_MAX
@@ -37,6 +37,12 @@ class ItemNews:
     def forget(self, viewer: int) -> None:
         self._told.pop(viewer, None)
         self._settled.pop(viewer, None)
+
+    def recap(self, viewer: int) -> list[ItemsChanged]:
+        """Repeat what a viewer believes, stale or not: the truth would betray who has been by."""
+        told = self._told.get(viewer, np.zeros(0, GROUND_ITEM))
+        rows, most = told["kind"].nonzero()[0], CHANGES_PER_MESSAGE_MAX
+        return [self._message(viewer, rows[at : at + most]) for at in range(0, len(rows), most)]
 
     def begin_tick(self, state: State) -> None:
         self.rays_cast = 0
@@ -71,6 +77,9 @@ class ItemNews:
             return None
         rows = rows[chosen]
         told[rows] = truth[rows] * appeared[chosen]
+        return self._message(viewer, rows)
+
+    def _message(self, viewer: int, rows: Ints) -> ItemsChanged:
         changes = np.zeros(len(rows), ITEM_CHANGE)
         changes["row"], changes["item"] = rows, self._told[viewer][rows]
         return ItemsChanged(changes.tobytes())

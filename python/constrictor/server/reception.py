@@ -1,7 +1,7 @@
 """Connections' comings and goings: the handshake, seating, losing and resuming."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from constrictor.server.door import HANDSHAKE_US, Door, Guest
@@ -14,13 +14,14 @@ from constrictor.wire.messages import (
     TOKEN_BYTES,
     Accepted,
     Farewell,
+    Hello,
     Leave,
     Refusal,
 )
 
 SILENCE_US = 8 * SECOND_US
 """A connection that sends no commands for this long is lost."""
-_FULL = "The server is full."
+MADE_ROOM = "made room for a player"
 
 
 class Listener(Protocol):
@@ -39,6 +40,16 @@ class Reception:
     listener: Listener
     entropy: Callable[[int], bytes]
     reconnect_s: float
+    spare_bot: Callable[[], Seat | None] = lambda: None
+    """Names the bot, if any, that gives its seat up when a person finds none."""
+    _waiting: list[int] = field(default_factory=list, init=False)
+    _is_settled: bool = field(default=True, init=False)
+    """No seat has been given up since the last tick."""
+
+    @property
+    def has_queue(self) -> bool:
+        """Tell whether someone is about to be seated."""
+        return bool(self._waiting)
 
     def connected(self, peer: int, address: str, now_us: int) -> None:
         try:
@@ -53,8 +64,8 @@ class Reception:
             return
         try:
             guest.hello = self.door.check_hello(guest, data)
-            if self.seats.is_full and not self.seats.resumable(guest.hello.tokens, now_us):
-                raise Refusal(_FULL)
+            if not self._former_seat(guest.hello, now_us):
+                self._check_room(guest)
         except Refusal as refusal:
             self._turn_away(peer, str(refusal))
         else:
@@ -66,18 +77,32 @@ class Reception:
         guest = self.door.guests.get(peer)
         if guest is None or guest.hello is None or guest.player is not None:
             return
-        seat = self.seats.resumable(guest.hello.tokens, now_us)
+        seat = self._former_seat(guest.hello, now_us)
         resumed = seat is not None
         if seat is None:
-            if self.seats.is_full:  # It filled up during the handshake.
-                self._hang_up(guest, Farewell(_FULL, is_error=True))
+            try:
+                self._check_room(guest)  # Again, since others were in their handshakes too.
+            except Refusal as refusal:
+                self._hang_up(guest, Farewell(str(refusal), is_error=True))
+                return
+            if self.seats.is_full and (bot := self.spare_bot()):
+                self.dismiss(bot, MADE_ROOM, Farewell("", is_error=False))
+            if not self._is_settled:
+                self._waiting.append(peer)
                 return
             seat = self.seats.add(guest.hello.name, guest.hello.party, self.entropy(TOKEN_BYTES))
+            seat.former_tokens = guest.hello.tokens
         elif seat.guest:
             self._hang_up(seat.guest, Farewell("You joined again elsewhere.", is_error=True))
         seat.guest, seat.address, seat.lost_us = guest, guest.address, None
         guest.player, guest.heard_us = seat.player, now_us
         self.listener.seated(seat, resumed=resumed)
+
+    def settle(self, now_us: int) -> None:
+        """Call after each tick. A leaver's death is told before anyone new can take their slot."""
+        waiting, self._waiting, self._is_settled = self._waiting, [], True
+        for peer in waiting:
+            self.entered(peer, now_us)
 
     def commands(self, peer: int, data: object, now_us: int) -> None:
         if (guest := self.door.guests.get(peer)) is None or guest.player is None:
@@ -127,7 +152,7 @@ class Reception:
     def dismiss(self, seat: Seat, reason: str, farewell: Farewell) -> None:
         if seat.guest:
             self._hang_up(seat.guest, farewell)
-        seat.guest = None
+        seat.guest, self._is_settled = None, False
         self.seats.remove(seat.player)
         self.listener.unseated(seat, reason)
 
@@ -145,7 +170,7 @@ class Reception:
                 self._turn_away(guest.peer, "The handshake took too long.")
             elif guest.player is not None and now_us - guest.heard_us > SILENCE_US:
                 self.disconnected(guest.peer, now_us)
-                self._hang_up(guest, Farewell("The connection went silent.", is_error=True))
+                self.post.outgoing.append(Outgoing(guest.peer, Route.HANG_UP))
         for seat in self.seats:
             if seat.lost_us is not None and now_us - seat.lost_us >= microseconds(self.reconnect_s):
                 self.dismiss(seat, "connection lost", Farewell("", is_error=True))
@@ -156,6 +181,14 @@ class Reception:
                 self.dismiss(seat, "server stopped", farewell)
         for peer in list(self.door.guests):
             self._turn_away(peer, farewell.reason)
+
+    def _former_seat(self, hello: Hello, now_us: int) -> Seat | None:
+        return self.seats.resumable(hello.tokens, now_us, resuming=hello.resuming)
+
+    def _check_room(self, guest: Guest) -> None:
+        self.door.check_room(guest.address, (seat.address for seat in self.seats))
+        if self.seats.is_full and self.spare_bot() is None:
+            raise Refusal("The server is full.")
 
     def _turn_away(self, peer: int, reason: str) -> None:
         self.door.guests.pop(peer, None)

@@ -4,12 +4,8 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from constrictor.server.door import Guest
-from constrictor.text import NAME_CHARS_MAX, plain_line
-from constrictor.ticks import SECOND_US
-
-QUIET_US = SECOND_US
-"""A token takes a seat only from a connection this quiet, never from a game that is running."""
+from constrictor.server.door import QUIET_US, Guest
+from constrictor.server.names import unique_name
 
 
 @dataclass(slots=True)
@@ -25,6 +21,8 @@ class Seat:
     watching: int | None = None
     watch_from_tick: int = 0
     """The dead see their own fall before they watch anyone else."""
+    former_tokens: tuple[bytes, ...] = ()
+    """Those that its player came with, which tell who has been here before."""
 
     @property
     def is_bot(self) -> bool:
@@ -65,7 +63,9 @@ class Seats:
         """Take the slot that has been free longest, so that a leaver's is not reused at once."""
         free = (slot for slot in range(self._players_max) if slot not in self._seats)
         player = min(free, key=lambda slot: self._vacated.get(slot, -1))
-        seat = Seat(player, self._unique(name), party.casefold(), token)
+        seat = Seat(
+            player, unique_name(name, (other.name for other in self)), party.casefold(), token
+        )
         self._seats = dict(sorted({**self._seats, player: seat}.items()))
         return seat
 
@@ -73,17 +73,12 @@ class Seats:
         self._seats = {slot: seat for slot, seat in self._seats.items() if slot != player}
         self._vacated[player] = max(self._vacated.values(), default=0) + 1
 
-    def resumable(self, tokens: tuple[bytes, ...], now_us: int) -> Seat | None:
+    def resumable(
+        self, tokens: tuple[bytes, ...], now_us: int, *, resuming: bool = False
+    ) -> Seat | None:
+        tokens = tokens[-1:] if resuming else tokens
         for seat in self._seats.values():
-            quiet = seat.guest is None or now_us - seat.guest.heard_us > QUIET_US
+            quiet = resuming or seat.guest is None or now_us - seat.guest.heard_us > QUIET_US
             if quiet and seat.token and any(hmac.compare_digest(seat.token, t) for t in tokens):
                 return seat
         return None
-
-    def _unique(self, wished: str) -> str:
-        name = wished = plain_line(wished, NAME_CHARS_MAX) or "Player"
-        taken, copy = {seat.name.casefold() for seat in self._seats.values()}, 1
-        while name.casefold() in taken:
-            copy += 1
-            name = f"{wished[: NAME_CHARS_MAX - 4]} {copy}"
-        return name

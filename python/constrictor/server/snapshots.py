@@ -28,9 +28,15 @@ class Snapshots:
         """By viewer and player."""
 
     def build(
-        self, stamps: Sequence[Stamps], viewers: Ints, subjects: Ints, state: State, sight: Sight
+        self,
+        stamps: Sequence[Stamps],
+        viewers: Ints,
+        subjects: Ints,
+        state: State,
+        sight: Sight,
+        bodiless: Sequence[int] = (),
     ) -> list[bytes]:
-        """Return each viewer's whole snapshot."""
+        """Return each viewer's whole snapshot. Those in the rows `bodiless` get a blank body."""
         bodies, known = state.bodies, sight.known(state, subjects)
         if len(watching := (subjects != viewers).nonzero()[0]):
             known[watching, subjects[watching]] = body.is_present(bodies)[subjects[watching]]
@@ -43,8 +49,10 @@ class Snapshots:
         poses = packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE)
         # Prediction needs the body only to check itself against, so half the rate is plenty.
         starts = subjects * body.BODY.itemsize
+        for row in bodiless:
+            starts[row] = bodies.nbytes
         ends = starts + body.BODY.itemsize * ((viewers + state.tick // TICKS_PER_PACKET + 1) & 1)
-        raw = bodies.tobytes()
+        raw = bodies.tobytes() + bytes(body.BODY.itemsize)
         parts = (
             [raw[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
             _share_out(rows, poses.take(players), len(viewers)),

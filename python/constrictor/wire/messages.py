@@ -18,7 +18,7 @@ from constrictor.rules import Rules
 from constrictor.schema import Within
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 
-PROTOCOL = 1
+PROTOCOL = 2
 """Raised with any change to a message, a packet or the code that prediction shares."""
 TOKEN_BYTES = 16
 TOKENS_MAX = 4
@@ -55,6 +55,8 @@ class Hello:
     party: Name
     proof: Blob
     tokens: Annotated[tuple[Blob, ...], Within(0, TOKENS_MAX)]
+    resuming: bool = False
+    """The last token is of this very game's lost connection, which may not yet seem quiet."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Accepted:
 
 @dataclass(frozen=True)
 class Farewell:
+    """A connection that ends without one is lost, and the client tries to resume it."""
+
     reason: Sentence
     is_error: bool
 
@@ -142,6 +146,8 @@ class Said:
 class Marked:
     player: Player
     position: Position
+    made_us: int | None = None
+    """On the server's clock. None is now."""
 
 
 @dataclass(frozen=True)

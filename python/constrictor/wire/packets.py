@@ -17,7 +17,7 @@ from constrictor.ticks import CATCH_UP_TICKS
 from constrictor.wire.messages import Refusal
 
 PACKET_BYTES_MAX = 1150
-"""With the engine's and ENet's headers, under 1,200 bytes, so never fragmented."""
+"""With every header from the engine's to IP's, under 1,200 bytes, which any path carries."""
 
 INTERPOLATION_MAX_US = 150_000
 """The most that a client may draw others behind the freshest snapshots it gets."""

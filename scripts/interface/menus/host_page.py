@@ -66,12 +66,13 @@ class HostPage(CenterContainer):
 
     def _suit_mode(self, index: int) -> None:
         mode = MODES[index]
+        is_royale = HostPlan(mode).is_royale
         self._teams.clear()
-        for choice in _SQUADS if mode == "royale" else _SIDES:
+        for choice in _SQUADS if is_royale else _SIDES:
             self._teams.add_item(choice)
         usual_map = modes.MODES[mode].default_map
         self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
-        self._bots.value = HostPlan.bots if mode == "royale" else _CONTEST_BOTS
+        self._bots.value = HostPlan.bots if is_royale else _CONTEST_BOTS
         self._explain()
 
     def _explain(self, changed: object = None) -> None:
@@ -79,7 +80,7 @@ class HostPage(CenterContainer):
         self.get_node_as("%BotsValue", Label).text = str(plan.bots)
         self.get_node_as("%PeopleValue", Label).text = str(plan.people)
         self.get_node_as("%Network", Control).visible = plan.is_public
-        is_lonely = plan.mode == "royale" and not (plan.bots or plan.is_public)
+        is_lonely = plan.is_royale and not (plan.bots or plan.is_public)
         self.get_node_as("%Start", Button).disabled = is_lonely
         exposure = "No port is opened to the network."
         if plan.is_public:

@@ -63,6 +63,10 @@ class Menus(Control):
         self._stack, self._in_match = [page for page in self._stack if page == "Notice"], True
         self._show_top()
 
+    def interrupt_match(self, text: str) -> None:
+        self._stack, self._in_match = ["Title"], False
+        self.begin_loading(text)
+
     def pause(self) -> None:
         self.open("Pause")
 

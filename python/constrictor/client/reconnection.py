@@ -1,0 +1,32 @@
+"""When a client that has lost its connection dials again, and when it gives up."""
+
+from constrictor.client.timeout import Timeout
+from constrictor.ticks import SECOND_US, microseconds
+
+DIAL_EVERY_US = SECOND_US
+ATTEMPT_US = 2 * SECOND_US
+"""Short, since ENet's own retries grow too far apart to notice that a link is back."""
+_MARGIN_US = 10 * SECOND_US
+_TRYING_MAX_US = 120 * SECOND_US
+_REFUSALS_MAX = 2
+"""The server's computer has said this often that nothing listens: the server is gone."""
+
+
+class Reconnection:
+    """It tries for as long as the server keeps a body, and for the time that it takes to notice."""
+
+    def __init__(self, reason: str, token: bytes, reconnect_s: float, local_us: int) -> None:
+        self.reason, self.token = reason, token
+        trying_us = min(microseconds(reconnect_s) + _MARGIN_US, _TRYING_MAX_US)
+        self._timeout, self._dial_us, self._refusals = Timeout(trying_us, local_us), local_us, 0
+
+    def is_hopeless(self, local_us: int) -> bool:
+        return self._timeout.has_expired(local_us) or self._refusals >= _REFUSALS_MAX
+
+    def should_dial(self, local_us: int) -> bool:
+        if is_due := local_us >= self._dial_us:
+            self._dial_us = local_us + DIAL_EVERY_US
+        return is_due
+
+    def note_failure(self, *, port_was_closed: bool) -> None:
+        self._refusals = self._refusals + 1 if port_was_closed else 0

@@ -1,0 +1,115 @@
+"""Stopped processes and broken links, over real ENet. Nobody loses their seat."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from benchmarks.processes import read_log
+from benchmarks.relay import Relay
+from constrictor.wire.bad_link import PERFECT
+from support.matches import client, server, wait_for_event
+from support.processes import ROOT, Game, until
+
+
+@contextmanager
+def deathmatch(folder, **options):
+    (folder / "now.toml").write_text("server.countdown_s = 0")
+    flags = "--mode", "deathmatch", "--config", folder / "now.toml", "--log", folder / "server.log"
+    with server(*flags, **options) as host:
+        yield host
+
+
+def pause(game, seconds):
+    game.process.send_signal(signal.SIGSTOP)
+    time.sleep(seconds)
+    game.process.send_signal(signal.SIGCONT)
+
+
+def plays_on(log):
+    """Wait for two more seconds of samples, of a living body."""
+    count = len(read_log(log, "sample")) + 20
+    return any(wait_for_event(log, "sample", count)[-1]["position"])
+
+
+def seats(folder):
+    return [len(read_log(folder / "server.log", event)) for event in ("join", "leave")]
+
+
+@pytest.mark.parametrize(("who", "seconds"), [("server", 5), ("server", 12), ("client", 9)])
+def test_a_stopped_process_costs_nobody_their_seat(tmp_path, who, seconds):
+    logs = tmp_path / "ann.log", tmp_path / "bob.log"
+    with (
+        deathmatch(tmp_path) as host,
+        client(host.address, "--log", logs[0], "--fps", 30) as ann,
+        client(host.address, "--log", logs[1], "--fps", 30),
+    ):
+        wait_for_event(tmp_path / "server.log", "spawn", 2)
+        assert all(map(plays_on, logs))
+        pause(host if who == "server" else ann, seconds)
+        assert all(map(plays_on, logs))
+        assert seats(tmp_path) == [2, 0]
+
+
+@pytest.mark.parametrize("fault", ["blackout", "new address"])
+def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
+    log = tmp_path / "ann.log"
+    with (
+        deathmatch(tmp_path) as host,
+        Relay(int(host.address.partition(":")[2]), PERFECT) as relay,
+        client(relay.address, "--log", log, "--fps", 30) as ann,
+    ):
+        wait_for_event(tmp_path / "server.log", "spawn")
+        assert plays_on(log)
+        if fault == "blackout":
+            relay.datagram_bytes_max = 0
+            time.sleep(10)
+            relay.datagram_bytes_max = 1500
+        else:
+            relay.should_move = True
+        ann.wait_for_output("Trying to reconnect")
+        assert [line["player"] for line in wait_for_event(log, "joined", 2)] == [0, 0]
+        assert plays_on(log)
+        assert seats(tmp_path) == [1, 0]
+
+
+def test_a_narrow_path_is_played_over_and_a_narrower_one_is_named(tmp_path):
+    with deathmatch(tmp_path) as host:
+        for limit in (1172, 576):
+            with Relay(int(host.address.partition(":")[2]), PERFECT) as relay:
+                relay.datagram_bytes_max = limit
+                with client(relay.address, "--log", tmp_path / "ann.log") as ann:
+                    if limit == 1172:
+                        assert plays_on(tmp_path / "ann.log")
+                    else:
+                        assert (ann.wait(), "large ones do not" in ann.output) == (1, True)
+
+
+def test_a_failed_send_does_not_leave_the_server_deaf(tmp_path):
+    """In a network namespace with no way out, where an address can be taken away."""
+    prepare = "ip link set lo up && ip address add 192.0.2.1/32 dev lo && exec $0 $@"
+    alone = ("unshare", "--map-root-user", "--net", "sh", "-c", prepare)
+    flags = "--map", "arena", "--mode", "deathmatch", "--log", tmp_path / "server.log"
+    with Game("server", *flags, program=(*alone, sys.executable, ROOT / "run.py")) as host:
+        host.wait_for_output("Listening")
+        inside = (
+            "nsenter",
+            f"--target={host.process.pid}",
+            "--user",
+            "--net",
+            "--preserve-credentials",
+        )
+        program = (*inside, sys.executable, ROOT / "run.py")
+        with client("192.0.2.1", "--log", tmp_path / "ann.log", program=program) as ann:
+            wait_for_event(tmp_path / "ann.log", "sample")
+            env = {"PATH": f"{os.environ['PATH']}:/usr/sbin:/sbin"}
+            for change in ("delete", "add"):
+                command = [*inside, "ip", "address", change, "192.0.2.1/32", "dev", "lo"]
+                subprocess.run(command, check=True, env=env, timeout=30)
+                host.wait_for_output("Listening again")
+            until(lambda: ann.output.count("Joined as player 0") == 2, "the client to be back")
+            assert seats(tmp_path) == [1, 0]

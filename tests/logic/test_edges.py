@@ -1,0 +1,44 @@
+"""Maps with nothing beyond their edges."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from constrictor.match.events import Fell
+from constrictor.match.state import Blow
+from constrictor.play.commands import Intent
+from support.box_world import flat_layout
+from support.memory_game import MemoryGame
+
+
+def platform(half_m, *rules, **options):
+    layout = flat_layout(half_m)
+    wide = dataclasses.replace(layout, play_area=layout.play_area._replace(radius_m=60))
+    floor = (-half_m, -1, -half_m), (half_m, 0, half_m)
+    return MemoryGame(
+        {"respawn": {"enemy_distance_m": 2}}, *rules, layout=wide, floor=floor, **options
+    )
+
+
+@pytest.mark.parametrize("squad_size", [1, 2])
+def test_a_fall_off_the_map_kills_and_is_credited(squad_size):
+    game = platform(5, {"royale": {"squad_size": squad_size}}, min_players=3)
+    walker, _, attacker = game.start(3, fps=20)
+    game.state.blows.append(Blow(walker.player, attacker.player, "rifle", 1))
+    walker.body["position"], walker.pilot.intent = (4.9, 0, 0), Intent(right=1)
+    game.run(3)
+    falls = [(fall.by, fall.cause, fall.knocked_down) for fall in game.logged(Fell)]
+    assert falls == [(attacker.player, "fall", False)]
+
+
+@pytest.mark.parametrize("loadout", [[], ["shotgun"]])
+def test_bots_keep_off_the_edge(loadout):
+    rules = {"deathmatch": {"loadout": loadout, "score_limit": 999}, "respawn": {"delay_s": 0.5}}
+    game = platform(5, rules, mode="deathmatch", bots=6, min_players=0)
+    game.run(0.5)
+    lowest = []
+    game.after_tick = lambda: lowest.append(game.state.bodies["position"][:6, 1].min())
+    game.run(25)
+    assert len(game.logged(Fell)) > 5
+    assert np.min(lowest) > -0.1

@@ -1,0 +1,50 @@
+"""Whoever changes what crosses the network must raise PROTOCOL, so that old clients are told."""
+
+import dataclasses
+import hashlib
+import struct
+import typing
+
+import numpy as np
+
+from constrictor.play import body, commands
+from constrictor.wire import fragments, messages, packets
+
+FINGERPRINTS = {2: "9a770dd724591fda"}
+"""Add a row for each new number. Never edit a released one."""
+
+
+def describe(shape) -> object:
+    """Reduce a type to what the wire sees of it: order, kinds and limits, but no names."""
+    if dataclasses.is_dataclass(shape) and not isinstance(shape, type):
+        return dataclasses.astuple(shape)
+    if dataclasses.is_dataclass(shape) or hasattr(shape, "_fields"):
+        return list(map(describe, typing.get_type_hints(shape, include_extras=True).values()))
+    if arguments := typing.get_args(shape):
+        return typing.get_origin(shape) in (tuple, dict), list(map(describe, arguments))
+    return getattr(shape, "__name__", repr(shape))
+
+
+def fingerprint() -> str:
+    found = {}
+    for module in (body, commands, packets, fragments, messages):
+        for name, value in vars(module).items():
+            if isinstance(value, np.dtype):
+                found[name] = str(value.descr)
+            elif isinstance(value, struct.Struct):
+                found[name] = value.format
+            elif isinstance(value, messages.Codec):
+                found[name] = value.bytes_max, list(map(describe, value.kinds))
+            elif name.isupper() and isinstance(value, int | bytes) and name != "PROTOCOL":
+                found[name] = value
+    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()[:16]
+
+
+def test_the_wire_is_as_it_was_when_the_protocol_got_its_number():
+    assert FINGERPRINTS.get(messages.PROTOCOL) == fingerprint(), "raise PROTOCOL, and add a row"
+
+
+def test_a_changed_layout_is_noticed(monkeypatch):
+    before = fingerprint()
+    monkeypatch.setattr(packets, "POSE", np.dtype(packets.POSE.descr[::-1]))
+    assert fingerprint() != before

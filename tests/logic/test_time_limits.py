@@ -1,0 +1,80 @@
+"""A pause, on either side, uses up no time limit."""
+
+import pytest
+
+from constrictor.client.reconnection import Reconnection
+from constrictor.client.timeout import Timeout
+from constrictor.server.pacing import TickPacer
+from constrictor.ticks import SECOND_US, tick_start_us
+from constrictor.wire import fragments
+from constrictor.wire.messages import NEWS, Refusal
+from support.memory_game import MemoryGame
+from support.properties import given, st
+
+
+@given(st.lists(st.tuples(st.integers(0, 60 * SECOND_US), st.booleans()), max_size=30))
+def test_the_server_s_clock_never_runs_back_or_far_ahead_of_its_ticks(steps):
+    pacer, local_us, before_us = TickPacer(777), 777, 0
+    for gap_us, ticks in steps:
+        local_us += gap_us
+        now_us = pacer.now_us(local_us)
+        assert before_us <= now_us <= tick_start_us(pacer.tick + 1) + SECOND_US
+        pacer.tick, before_us = pacer.tick + ticks, now_us
+
+
+def test_a_short_stall_is_made_up_and_a_long_one_skipped():
+    assert TickPacer(0).now_us(900_000) == 900_000
+    pacer = TickPacer(0)
+    assert (pacer.wait_us(1000), pacer.now_us(5 * SECOND_US)) == (15_666, 16_666)
+
+
+def test_a_time_limit_counts_a_stall_as_one_second():
+    timeout = Timeout(3 * SECOND_US, 0)
+    checks = [timeout.has_expired(seconds * SECOND_US) for seconds in (60, 61, 62, 63)]
+    assert checks == [False, False, False, True]
+
+
+def test_a_client_that_slept_resumes_at_once_with_its_body():
+    game = MemoryGame(min_players=2)
+    sleeper, _ = game.start(2, fps=10)
+    sleeper.frozen = True
+    game.run(9)
+    sleeper.frozen = False
+    game.run(0.2)
+    assert sleeper.session.is_lost
+    again = game.join("P0", tokens=(sleeper.token,), resuming=True)
+    game.run(0.3)
+    assert (again.player, again.view.body["health"]) == (sleeper.player, 100)
+
+
+def test_a_game_takes_its_own_seat_from_a_connection_that_still_seems_alive():
+    game = MemoryGame(min_players=2)
+    first, _ = game.start(2)
+    again = game.join("P0", tokens=(first.token,), resuming=True)
+    game.run(0.2)
+    assert (again.player, first.session.is_lost) == (first.player, False)
+
+
+def test_reconnecting_lasts_while_a_body_is_kept_unless_the_server_is_plainly_gone():
+    attempts = Reconnection("", b"", 20, 0)
+    assert [s for s in range(40) if not attempts.is_hopeless(s * SECOND_US)][-1] == 30
+    attempts, verdicts = Reconnection("", b"", 20, 0), []
+    for closed in (True, False, True, True):
+        attempts.note_failure(port_was_closed=closed)
+        verdicts.append(attempts.is_hopeless(0))
+    assert verdicts == [False, False, False, True]
+
+
+@pytest.mark.parametrize("size", [2, 1000, 1001, 1998, 1999, NEWS.bytes_max])
+def test_news_of_any_size_crosses_in_small_packets(size):
+    message, reassembler = bytes(n % 251 for n in range(size)), fragments.Reassembler()
+    packets = fragments.split(message)
+    assert max(map(len, packets)) <= 1000
+    assert [whole for packet in packets for whole in reassembler.add(packet)] == [message]
+
+
+def test_endless_fragments_are_refused():
+    reassembler, packet = fragments.Reassembler(), fragments.split(bytes(2000))[0]
+    with pytest.raises(Refusal):
+        for _ in range(40):
+            reassembler.add(packet)
