@@ -93,7 +93,8 @@ def libpython_candidates() -> list[Path]:
 def python_cure() -> str:
     """Say how to get a Python with pip, headers and a shared library."""
     if Path(sys.base_prefix, "conda-meta").is_dir():
-        return f'Add its libpython package: conda install -p "{sys.base_prefix}" libpython'
+        package = f"libpython={sysconfig.get_python_version()}"  # Or conda may pick another's.
+        return f'Add its libpython package: conda install -p "{sys.base_prefix}" {package}'
     if sys.platform in ("win32", "darwin"):
         return "Install Python from python.org, and start run.py with that."
     return (

@@ -284,3 +284,10 @@ def test_any_collider_is_the_same_solid_to_feet_bullets_sight_and_bots(project, 
             path = world.walk(start[0] - UP, end[0] - UP)
             assert abs(path[-1, 0] - end[0, 0]) < 0.5, name
             assert np.abs(path[:, 2] - z).max() > 2.5, name
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_a_bake(project, tmp_path):
+    (tmp_path / "maps").write_text("A file where the folder would be stops even root.")
+    with open_project(project, tmp_path) as world:
+        assert (world.load("yard"), baked_now(world)) == ("", True)
+        assert (world.load("yard"), baked_now(world)) == ("", False)

@@ -97,3 +97,10 @@ def test_an_engine_error_fails_the_test_that_caused_it(tmp_path):
     with pytest.raises(AssertionError, match="reported errors:\nERROR: on purpose"):
         run_game(*arguments)
     assert run_game(*arguments, expected_errors=["on purpose"]).wait() == 0
+
+
+def test_complete_means_playable_with_nothing_more_to_bake():
+    assert "Set-up is complete" in run_game("setup").output
+    with Game("server", "--bind", "127.0.0.1", "--port", 0) as server:
+        server.wait_for_output("^Listening")
+    assert "Baking" not in server.output

@@ -188,3 +188,15 @@ def test_each_platform_gets_its_own_official_archive(system, machine, archive):
 )
 def test_engine_tests_know_an_error_line(line, fails):
     assert bool(ERROR_LINE.search(line)) == fails
+
+
+def test_a_python_newer_than_the_pins_may_take_newer_packages(monkeypatch):
+    assert "msgpack==" in " ".join(environments.pins(ROOT, "game"))
+    monkeypatch.setattr(environments, "PYTHON_PINNED_MAX", (3, 10))
+    assert "msgpack>=" in " ".join(environments.pins(ROOT, "game"))
+
+
+def test_conda_s_python_is_told_which_package_it_lacks(monkeypatch, tmp_path):
+    (tmp_path / "conda-meta").mkdir()
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
+    assert host.python_cure().endswith("libpython={}.{}".format(*sys.version_info))

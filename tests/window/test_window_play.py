@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import sys
+import time
 import tomllib
 from pathlib import Path
 
@@ -169,3 +170,26 @@ def test_a_join_that_never_gets_in_says_why_and_fails(display, tmp_path):
         with Desk("join", address, "--fps", 2, display=display, home=tmp_path) as desk:
             assert desk.wait() == 1
     assert f"constrictor: No server answered at {address}" in desk.output
+
+
+def test_a_solo_match_outlasts_a_suspended_window(display, tmp_path):
+    with Desk(display=display, home=tmp_path) as desk:
+        desk.take_focus()
+        desk.do("mousemove", *desk.wait_for_title(), "click", 1)
+        desk.wait_for_output(r"^Match 1: ")
+        os.kill(desk.process.pid, signal.SIGSTOP)
+        time.sleep(9)
+        os.kill(desk.process.pid, signal.SIGCONT)
+        desk.wait_for_output(r"Trying to reconnect\n(.*\n)*Joined as player 23")
+        until(lambda: desk.find((255, 255, 255), (0, 0.9, 0.25, 1), 500), "a full bar of health")
+        assert " left: " not in desk.output
+
+
+def test_the_menus_look_the_same_in_a_language_that_runs_from_the_right(display, tmp_path):
+    places = []
+    for language in ("en", "ar"):
+        flags = "godot", "--", "--language", language
+        with Desk(*flags, display=display, home=tmp_path) as desk:
+            desk.take_focus()
+            places.append(desk.wait_for_title())
+    assert places[0] == places[1]
