@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterator
 
-from constrictor.match.match import Drivers, Venue
+from constrictor.match.match import Drivers, MatchConfig
 from constrictor.server.host import Host, Options
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_start_us, ticks_in
 
 
 def play(
-    venue: Venue, seed: int, bots: int, seconds: float = 900, drivers: Drivers | None = None
+    config: MatchConfig, seed: int, bots: int, seconds: float = 900, drivers: Drivers | None = None
 ) -> Iterator[Host]:
     """Yield the host after each tick of one match. Its `journal` holds that tick's events."""
-    host = Host(venue, Options(secret_from_seed(seed), bots, min_players=0), os.urandom, drivers)
-    for tick in range(1, ticks_in(venue.rules.server.countdown_s + seconds)):
+    host = Host(config, Options(secret_from_seed(seed), bots, min_players=0), os.urandom, drivers)
+    for tick in range(1, ticks_in(config.rules.server.countdown_s + seconds)):
         host.journal.clear()
         host.tick(tick, tick_start_us(tick))
         if host.match:

@@ -16,10 +16,10 @@ from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
 from constrictor.arrays import Floats, Mask, length
 from constrictor.layout import Layout
-from constrictor.match.events import Damaged, Fell, ItemMoved, Shots
-from constrictor.match.match import Venue
-from constrictor.play import body
+from constrictor.match.match import MatchConfig
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.events import Casualty, Damaged, ItemMoved, Shots
 from constrictor.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.world import World
 
@@ -44,18 +44,18 @@ def stuck_seconds(places: Floats, idle: Mask) -> Mask:
 
 
 def royale(world: World, layout: Layout, seeds: list[int]) -> list[dict[str, Any]]:
-    return [_royale(Venue("royale", make_rules(), layout, world), seed) for seed in seeds]
+    return [_royale(MatchConfig("royale", make_rules(), layout, world), seed) for seed in seeds]
 
 
-def _royale(venue: Venue, seed: int) -> dict[str, Any]:
+def _royale(config: MatchConfig, seed: int) -> dict[str, Any]:
     causes: Counter[str] = Counter()
     places, on_foot, busy, waiting = [], [], [], []
     deeds = np.zeros(BOTS, bool)
-    for host in play(venue, seed, BOTS):
+    for host in play(config, seed, BOTS):
         assert host.match
         state, result = host.match.state, host.match.result
         for event in host.journal:
-            if isinstance(event, Fell):
+            if isinstance(event, Casualty):
                 causes[event.cause] += 1
             elif isinstance(event, Shots):
                 deeds[event.players] = True
@@ -86,7 +86,7 @@ def duels(world: World, layout: Layout, stronger: str, weaker: str, count: int) 
     for seed in range(count):
         duel = {"score_limit": 1, "loadout": [weapons[seed % len(weapons)]]}
         rules = make_rules({"deathmatch": duel, "loot": {"filled_share": 0}})
-        for host in play(Venue("deathmatch", rules, layout, world), seed, len(_DUELLISTS)):
+        for host in play(MatchConfig("deathmatch", rules, layout, world), seed, len(_DUELLISTS)):
             assert host.match
             host.match.leave(absent)
             result = host.match.result

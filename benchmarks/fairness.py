@@ -15,7 +15,7 @@ from benchmarks.marksmanship import RANGE_RULES
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
 from constrictor.geometry import Circle
-from constrictor.play.timed import Shrink
+from constrictor.shared.timed import Shrink
 from constrictor.ticks import microseconds
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 

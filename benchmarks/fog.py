@@ -17,10 +17,10 @@ from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
 from constrictor.arrays import UP, Mask, Records, length
 from constrictor.layout import Layout
-from constrictor.match.match import Venue
+from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
-from constrictor.play import body
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
 from constrictor.ticks import ticks_in
 
 if TYPE_CHECKING:
@@ -62,10 +62,10 @@ def judge(
     past_known: deque[Mask] = deque(maxlen=1 + lag)
     past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
-    for host in play(Venue(mode, rules, layout, world, world.sight_rays()), 2, bots, seconds):
-        assert host.match and host.broadcast
+    for host in play(MatchConfig(mode, rules, layout, world, world.sight_rays()), 2, bots, seconds):
+        assert host.match and host.replicator
         host.bot_latency_s = round_trip_s
-        state, sight = host.match.state, host.broadcast.sight
+        state, sight = host.match.state, host.replicator.sight
         past_known.append(sight.known(state, np.arange(bots))[:, :bots])
         past_bodies.append(state.bodies[:bots].copy())
         counts.update(rays=sight.rays_cast, ticks=1)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from constrictor.command_line import parse
-from constrictor.play.commands import angles_of
+from constrictor.shared.commands import angles_of
 from godot import (
     OS,
     Engine,
@@ -97,12 +97,12 @@ class FrameCostProbe(Node):
 
     def _play(self) -> None:
         """Head for the crowd, and fire in bursts."""
-        view, helm = self._app.client.view, self._app.screen.controls.helm
+        view, sampler = self._app.client.view, self._app.screen.controls.sampler
         if len(view.figures):
             yaw_rad, pitch_rad = angles_of(view.figures["position"].mean(axis=0) - view.position)
-            helm.yaw_rad, helm.pitch_rad = float(yaw_rad), max(float(pitch_rad), -0.4)
-        helm.hold("forward", 1)
-        helm.hold("fire", self._frames % 120 < 60)
+            sampler.yaw_rad, sampler.pitch_rad = float(yaw_rad), max(float(pitch_rad), -0.4)
+        sampler.hold("forward", 1)
+        sampler.hold("fire", self._frames % 120 < 60)
 
     def _report(self) -> None:
         rows = np.array(self._rows)

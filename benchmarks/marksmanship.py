@@ -5,8 +5,8 @@ from typing import Any
 
 from constrictor.arrays import Records
 from constrictor.client.view import View
-from constrictor.play import body
-from constrictor.play.commands import FIRE, SPRINT, Intent, angles_of
+from constrictor.shared import body
+from constrictor.shared.commands import FIRE, SPRINT, Intent, angles_of
 
 _EXACT = {"spread_deg": 0, "aimed_spread_deg": 0, "recoil_deg": 0}
 RANGE_RULES: dict[str, Any] = {

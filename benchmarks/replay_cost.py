@@ -11,16 +11,16 @@ import time
 import numpy as np
 
 from benchmarks.on_map import on_map
-from constrictor.interface.helm import MOUSE_RAD_PER_COUNT
+from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
 from constrictor.layout import Layout
-from constrictor.match.match import Batch, Match, Venue
-from constrictor.play import commands
-from constrictor.replay.capture import Entrant, RecordedMatch, Take
-from constrictor.replay.projector import Projector
+from constrictor.match.match import Batch, Match, MatchConfig
+from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.recording import Recording
+from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.writing import Writer
 from constrictor.rules_file import make_rules
+from constrictor.shared import commands
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.world import World
@@ -71,13 +71,16 @@ class Crowd:
 
 
 def measure(world: World, layout: Layout, seconds: float) -> dict[str, float]:
-    venue, secret = Venue("deathmatch", make_rules(_RULES), layout, world), secret_from_seed(1)
-    parties, crowd = dict.fromkeys(range(PLAYERS), ""), Crowd(np.random.default_rng(1))
-    takes: list[Take] = []
-    recorded = RecordedMatch(
-        venue, secret, 1, parties, None, lambda p: Entrant(f"Player {p}", False), takes.append
+    config, secret = (
+        MatchConfig("deathmatch", make_rules(_RULES), layout, world),
+        secret_from_seed(1),
     )
-    plain, header = Match(venue, secret, 1, parties), recorded.header(0, {})
+    parties, crowd = dict.fromkeys(range(PLAYERS), ""), Crowd(np.random.default_rng(1))
+    takes: list[RawBlock] = []
+    recorded = RecordedMatch(
+        config, secret, 1, parties, None, lambda p: Entrant(f"Player {p}", False), takes.append
+    )
+    plain, header = Match(config, secret, 1, parties), recorded.header(0, {})
     writer, file = Writer(header), io.BytesIO()
     file.write(writer.opening)
     steps_s, packing_s = {plain: 0.0, recorded: 0.0}, 0.0
@@ -104,11 +107,13 @@ def measure(world: World, layout: Layout, seconds: float) -> dict[str, float]:
 
 def _time_seeking(file: io.BytesIO, layout: Layout) -> dict[str, float]:
     before_s = time.thread_time()
-    projector = Projector(Recording(file), layout)
+    replay_player = ReplayPlayer(Recording(file), layout)
     opening_s, seeks_s = time.thread_time() - before_s, []
-    for time_us in np.random.default_rng(1).integers(projector.start_us, projector.end_us, 50):
+    for time_us in np.random.default_rng(1).integers(
+        replay_player.start_us, replay_player.end_us, 50
+    ):
         before_s = time.thread_time()
-        projector.seek(int(time_us))
+        replay_player.seek(int(time_us))
         seeks_s.append(time.thread_time() - before_s)
     return {"opening_s": opening_s, "seek_s": max(seeks_s)}
 

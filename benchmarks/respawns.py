@@ -14,11 +14,11 @@ from benchmarks.on_map import on_map
 from constrictor import figure
 from constrictor.arrays import Floats, Mask, length
 from constrictor.layout import Layout
-from constrictor.match.events import Fell, Spawned
-from constrictor.match.match import Drivers, Venue
+from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.respawn import OCCUPIED_M, Choice, Chooser, Surroundings, choose_spawn
 from constrictor.rules import Respawn
 from constrictor.rules_file import make_rules
+from constrictor.shared.events import Casualty, Spawned
 from constrictor.ticks import ticks_in
 from constrictor.world import World
 
@@ -90,14 +90,14 @@ def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float)
         return choice
 
     rules = make_rules({"deathmatch": {"score_limit": 9999}, "respawn": {"protection_s": 0}})
-    venue = Venue("deathmatch", rules, layout, world)
-    for host in play(venue, 1, bots, seconds, Drivers(choose_spawn=choose)):
+    config = MatchConfig("deathmatch", rules, layout, world)
+    for host in play(config, 1, bots, seconds, Drivers(choose_spawn=choose)):
         assert host.match
         state = host.match.state
         for event in host.journal:
             if isinstance(event, Spawned) and opened:
                 spawn_ticks[event.player] = state.tick
-            elif isinstance(event, Fell) and event.player in spawn_ticks:
+            elif isinstance(event, Casualty) and event.player in spawn_ticks:
                 counts["early"] += state.tick - spawn_ticks[event.player] <= EARLY_TICKS
         opened = opened or bool(state.deaths.any())
     shares = {key: counts[key] / uses.total() for key in ("seen", "glimpsed", "early")}

@@ -2,7 +2,7 @@
 
 from benchmarks import marksmanship
 from constrictor.arrays import Records
-from constrictor.client.session import Pilot
+from constrictor.client.session import CommandSource
 from constrictor.client.view import View
 from constrictor.command_line import parse
 from godot import OS, exposed
@@ -14,7 +14,7 @@ from scripts.process import monotonic_us
 class ScriptedClient(HeadlessClient):
     def _ready(self) -> None:
         pilot, *arguments = OS.get_cmdline_user_args()
-        self._pilot: Pilot = getattr(marksmanship, pilot)()
+        self._pilot: CommandSource = getattr(marksmanship, pilot)()
         self.options = parse(arguments)
         super()._ready()
 

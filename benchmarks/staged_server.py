@@ -13,10 +13,10 @@ from constrictor.arrays import UP, Floats
 from constrictor.command_line import parse
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
-from constrictor.match.events import Damaged, Shots
-from constrictor.match.sight import RAYS_PER_TICK_MAX
 from constrictor.match.state import State
 from constrictor.server.host import Host
+from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
+from constrictor.shared.events import Damaged, Shots
 from constrictor.ticks import ticks_in
 from godot import OS, ENetMultiplayerPeer, exposed
 from scripts.net.link import Link
@@ -48,10 +48,10 @@ class StagedServer(Server):
 
     def _after_tick(self, busy_us: int) -> None:
         host = self.host
-        if host is None or host.match is None or host.broadcast is None:
+        if host is None or host.match is None or host.replicator is None:
             return
         # A hundred handshakes at once look like overload, and shed work would flatter the figures.
-        host.broadcast.sight.ray_budget = RAYS_PER_TICK_MAX
+        host.replicator.sight.ray_budget = RAYS_PER_TICK_MAX
         state = host.match.state
         if self._staged_tick is None:
             if host.alive == len(host.seats):
@@ -63,10 +63,10 @@ class StagedServer(Server):
             self._meter = Meter(peer, len(host.seats.connected()))
         elif self._meter:
             self._busy_us.append(busy_us)
-            self._rays += host.broadcast.sight.rays_cast
+            self._rays += host.replicator.sight.rays_cast
             if state.tick % 30 == 0:
                 clients = np.array([seat.player for seat, _ in host.seats.connected()])
-                self._known.append(host.broadcast.sight.known(state, clients).sum(1).mean())
+                self._known.append(host.replicator.sight.known(state, clients).sum(1).mean())
             if self._meter.seconds >= self._seconds:
                 self._report(self._meter, len(host.seats.connected()))
 

@@ -14,11 +14,11 @@ from benchmarks.on_map import on_map
 from constrictor import figure
 from constrictor.arrays import FLAT, UP, Floats, Mask, Records, length
 from constrictor.layout import Layout
-from constrictor.play import body
-from constrictor.play.commands import COMMAND, CROUCH, JUMP, SPRINT, STICK_MAX, TURN
-from constrictor.play.mover import Terrain, move
 from constrictor.rules import Movement
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND, CROUCH, JUMP, SPRINT, STICK_MAX, TURN
+from constrictor.shared.mover import Terrain, move
 from constrictor.ticks import TICK_S, ticks_in
 from constrictor.world import World
 

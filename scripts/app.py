@@ -8,7 +8,7 @@ from constrictor.client.handshake import Identity
 from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
 from godot import DisplayServer, Node, exposed
-from scripts.client.client import Client, Visit
+from scripts.client.client import Client, JoinRequest
 from scripts.client.join_options import visit_from
 from scripts.interface.local_server import LocalServer
 from scripts.interface.match_screen import MatchScreen
@@ -30,7 +30,7 @@ class App(Node):
         self.viewer = self.get_node_as("Viewer", Viewer)
         self.preferences = self.get_node_as("Preferences", Preferences)
         self._server: LocalServer | None = None
-        self._visit: Visit | None = None
+        self._visit: JoinRequest | None = None
         self._log = LogFile(None)
         self._quitting = self._must_get_in = self._has_joined = False
         on_stop_signal(self.quit)
@@ -83,7 +83,7 @@ class App(Node):
 
     def join(self, address: Address, party: str, password: str) -> None:
         identity = Identity(self.preferences.player_name, party, password)
-        self._begin(Visit(address, identity, self.screen.controls.helm, drawn=True))
+        self._begin(JoinRequest(address, identity, self.screen.controls.sampler, drawn=True))
 
     def watch(self, recording: Path) -> None:
         self.menus.begin_loading("")
@@ -128,15 +128,15 @@ class App(Node):
 
     def _join_as_told(self) -> None:
         try:
-            helm = self.screen.controls.helm
-            visit = visit_from(self.options, helm, self.preferences.player_name)
+            sampler = self.screen.controls.sampler
+            visit = visit_from(self.options, sampler, self.preferences.player_name)
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
         self._log, self._must_get_in = visit.log, True
         self._begin(visit)
 
-    def _begin(self, visit: Visit) -> None:
+    def _begin(self, visit: JoinRequest) -> None:
         self.menus.begin_loading("")
         self.client.join(visit)
         self._visit, self._has_joined = visit, False
@@ -151,7 +151,7 @@ class App(Node):
         else:
             note = f"Playing on {self._visit.address}."
             self.preferences.replace(self.preferences.settings.having_visited(self._visit.address))
-        self.screen.begin(has_helm=self._visit.pilot is not None)
+        self.screen.begin(has_controls=self._visit.pilot is not None)
         self.menus.enter_match(note, can_restart=is_alone)
 
     def _interrupted(self, text: str) -> None:

@@ -12,7 +12,7 @@ HEADLESS_SCENES = {
     "server": "res://scenes/server.tscn",
     "join": "res://scenes/headless_client.tscn",
     "swarm": "res://scenes/swarm.tscn",
-    "replay": "res://scenes/replay/examiner.tscn",
+    "replay": "res://scenes/replay/checker.tscn",
     "bake": "res://scenes/maps/tools/bake.tscn",
 }
 

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from constrictor.limits import PLAYERS_MAX
+
 DEFAULT_PORT = 27460
-PLAYERS_MAX = 250
 MODES = ("royale", "hill", "deathmatch")
 GAME_COMMANDS = ("server", "join", "swarm", "replay", "bake")
 """These run inside the engine, as does the bare command."""

@@ -6,13 +6,13 @@ from typing import Any
 from constrictor.client.session import Session
 from constrictor.client.view import View
 from constrictor.geometry import Circle
-from constrictor.match.events import Damaged, Ended, Fell, ItemMoved, Revived, Shots, Spawned
 from constrictor.match.match import Match
-from constrictor.play.armoury import Armoury
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink, Timed
 from constrictor.server.host import Host
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.events import Casualty, Damaged, Ended, ItemMoved, Revived, Shots, Spawned
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink, Timed
 from constrictor.ticks import SECOND_US
-from constrictor.wire.messages import Said, Seated, Started, Unseated
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
 
 Line = dict[str, Any]
 SAMPLE_EVERY_US = SECOND_US // 10
@@ -25,7 +25,7 @@ def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
                 yield {"event": "shot", "player": player, "item": armoury.item_names[weapon]}
         case Damaged():
             yield _blow("damage", entry) | {"amount": round(entry.amount, 2)}
-        case Fell():
+        case Casualty():
             yield _blow("knock_down" if entry.knocked_down else "death", entry)
         case Revived():
             yield {"event": "revive", "player": entry.player, "by": entry.by}
@@ -40,14 +40,14 @@ def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
         case ItemMoved():
             event = "pickup" if entry.picked_up else "drop"
             yield {"event": event, "player": entry.player, "item": entry.item}
-        case Seated():
+        case PlayerJoined():
             yield {"event": "join", "player": entry.player, "name": entry.name, "bot": entry.is_bot}
-        case Unseated():
+        case PlayerLeft():
             yield {"event": "leave", "player": entry.player, "reason": entry.reason}
         case Said():
             yield {"event": "chat", "player": entry.player, "text": entry.text}
         case Match():
-            yield {"event": "match_start", "mode": host.venue.mode, "map": host.venue.layout.name}
+            yield {"event": "match_start", "mode": host.config.mode, "map": host.config.layout.name}
         case _:
             yield from _shared_lines(entry)
 
@@ -93,9 +93,9 @@ def _shared_lines(entry: object) -> Iterator[Line]:
             yield {"event": "match_end", "winners": list(entry.winners)}
 
 
-def _blow(event: str, blow: Damaged | Fell) -> Line:
-    who = {"player": blow.player, "by": blow.by}
-    return {"event": event, **who, "cause": blow.cause, "headshot": blow.headshot}
+def _blow(event: str, damage: Damaged | Casualty) -> Line:
+    who = {"player": damage.player, "by": damage.by}
+    return {"event": event, **who, "cause": damage.cause, "headshot": damage.headshot}
 
 
 def _timed(event: str, timed: Timed) -> Line:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.schema import Misfit, Within, suggest
+from constrictor.limits import PLAYERS_MAX
+from constrictor.schema import ValidationError, Within, suggest
 
 RULES_FORMAT = 1
 WEAPONS_MAX = 15
@@ -44,7 +44,9 @@ class Weapon:
 
     def __post_init__(self) -> None:
         if self.full_damage_m > self.range_m:
-            raise Misfit("full_damage_m", f"lies past range_m; make it {self.range_m:g} or less")
+            raise ValidationError(
+                "full_damage_m", f"lies past range_m; make it {self.range_m:g} or less"
+            )
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,13 @@ class Zone:
             if phase.radius_share >= before:
                 problem = f"{phase.radius_share:g} does not shrink the circle"
                 cure = f"use less than {before:g}" if before else "remove this phase"
-                raise Misfit(f"phases[{number}].radius_share", f"{problem}; {cure}")
+                raise ValidationError(f"phases[{number}].radius_share", f"{problem}; {cure}")
             before = phase.radius_share
         if before > 0 or self.phases[-1].damage_per_s < 1:
             cure = "give it radius_share = 0 and a damage_per_s of 1 or more"
-            raise Misfit(f"phases[{len(self.phases)}]", f"would let a match last for ever; {cure}")
+            raise ValidationError(
+                f"phases[{len(self.phases)}]", f"would let a match last for ever; {cure}"
+            )
 
 
 @dataclass(frozen=True)
@@ -184,9 +188,9 @@ class Rules:
         for name in self.weapons:
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", name):
                 cure = "use up to 24 of a-z, 0-9 and _, starting with a letter"
-                raise Misfit("weapons", f"{name[:40]!r} cannot be a weapon's name; {cure}")
+                raise ValidationError("weapons", f"{name[:40]!r} cannot be a weapon's name; {cure}")
             if name in ("fists", *SUPPLIES, *OTHER_CAUSES):
-                raise Misfit(f"weapons.{name}", "that name is taken; choose another")
+                raise ValidationError(f"weapons.{name}", "that name is taken; choose another")
         weapons, items = tuple(self.weapons), (*self.weapons, *SUPPLIES)
         for key, names, known in (
             ("royale.loadout", self.royale.loadout, weapons),
@@ -198,6 +202,10 @@ class Rules:
         ):
             for name in names:
                 if name not in known:
-                    raise Misfit(key, f"{name[:40]!r} is unknown; {suggest(name[:40], known)}")
+                    raise ValidationError(
+                        key, f"{name[:40]!r} is unknown; {suggest(name[:40], known)}"
+                    )
         if self.loot.filled_share and not any(self.loot.weights.values()):
-            raise Misfit("loot.weights", "are all 0; raise one, or set loot.filled_share = 0")
+            raise ValidationError(
+                "loot.weights", "are all 0; raise one, or set loot.filled_share = 0"
+            )

@@ -26,7 +26,7 @@ def make_rules(*overrides: dict[str, Any]) -> Rules:
         table = _merged(table, override)
     if table["format"] != RULES_FORMAT:
         cure = f"this version reads format {RULES_FORMAT}; update the game or remove the line"
-        raise schema.Misfit("format", cure)
+        raise schema.ValidationError("format", cure)
     return schema.build(Rules, table)
 
 
@@ -45,8 +45,8 @@ def load_rules(path: Path | None) -> Rules:
         raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:
         raise RulesError(f"{path}: byte {error.start} is not text; save it as UTF-8") from None
-    except schema.Misfit as misfit:
-        raise RulesError(f"{path}: {misfit}") from None
+    except schema.ValidationError as error:
+        raise RulesError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
         cure = "`constrictor rules` prints a file to start from"
         raise RulesError(f"{path}: is not valid TOML: {error}; {cure}") from None

@@ -1,7 +1,7 @@
 """Builds frozen dataclasses from untrusted plain data, checking every type, range and size.
 
 Rule files and network messages both come through here. A dataclass is read from a table of its
-fields, or from a list of them in order. Whatever does not fit raises `Misfit`, and nothing else.
+fields, or from a list of them in order. Whatever does not fit raises `ValidationError`, and nothing else.
 """
 
 import dataclasses
@@ -25,7 +25,7 @@ class Within:
     high: float
 
 
-class Misfit(ValueError):
+class ValidationError(ValueError):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}" if key else problem)
         self.key, self.problem = key, problem
@@ -74,13 +74,15 @@ def _read(shape: Any, data: object, key: str) -> Any:
         return None if data is None else _read(arguments[0], data, key)
     if origin is Literal:
         if data not in arguments:
-            raise Misfit(key, f"{_shown(data)} is unknown; {suggest(_shown(data), arguments)}")
+            raise ValidationError(
+                key, f"{_shown(data)} is unknown; {suggest(_shown(data), arguments)}"
+            )
         return data
     if origin is tuple:
         return _read_list(arguments, data, key)
     if origin is dict:
         if not isinstance(data, dict) or not all(isinstance(name, str) for name in data):
-            raise Misfit(key, f"must be a table, not {_shown(data)}")
+            raise ValidationError(key, f"must be a table, not {_shown(data)}")
         return {name: _read(arguments[1], item, _join(key, name)) for name, item in data.items()}
     if shape in _NOUNS:
         return _read_scalar(shape, data, key)
@@ -92,9 +94,9 @@ def _read_within(shape: Any, limits: Within, data: object, key: str) -> Any:
     value = _read(shape, data, key)
     if shape not in (int, float):
         if not limits.low <= len(value) <= limits.high:
-            raise Misfit(key, f"has a length of {len(value)}; make it {span}")
+            raise ValidationError(key, f"has a length of {len(value)}; make it {span}")
     elif not limits.low <= value <= limits.high:
-        raise Misfit(key, f"{_shown(data)} is out of range; use a number {span}")
+        raise ValidationError(key, f"{_shown(data)} is out of range; use a number {span}")
     return value
 
 
@@ -110,21 +112,21 @@ _NOUNS = {
 def _read_scalar(shape: type, data: object, key: str) -> object:
     if shape in (int, float) and isinstance(data, int | float) and not isinstance(data, bool):
         if not abs(data) < 2**63:
-            raise Misfit(key, f"{_shown(data)} is out of range; use an ordinary number")
+            raise ValidationError(key, f"{_shown(data)} is out of range; use an ordinary number")
         if shape is float or data == math.floor(data):
             return shape(data)
     elif type(data) is shape:
         return data
-    raise Misfit(key, f"must be {_NOUNS[shape]}, not {_shown(data)}")
+    raise ValidationError(key, f"must be {_NOUNS[shape]}, not {_shown(data)}")
 
 
 def _read_list(shapes: tuple[Any, ...], data: object, key: str) -> tuple[Any, ...]:
     if not isinstance(data, list):
-        raise Misfit(key, f"must be a list, not {_shown(data)}")
+        raise ValidationError(key, f"must be a list, not {_shown(data)}")
     if shapes[-1] is Ellipsis:
         shapes = shapes[:1] * len(data)
     if len(shapes) != len(data):
-        raise Misfit(key, f"must have {len(shapes)} entries, not {len(data)}")
+        raise ValidationError(key, f"must have {len(shapes)} entries, not {len(data)}")
     pairs = enumerate(zip(shapes, data, strict=True), start=1)
     return tuple(_read(shape, item, f"{key}[{number}]") for number, (shape, item) in pairs)
 
@@ -134,19 +136,21 @@ def _read_record(shape: Any, data: object, key: str) -> Any:
     if isinstance(data, list) and len(data) == len(fields):
         data = dict(zip(fields, data, strict=True))
     if not isinstance(data, dict):
-        raise Misfit(key, f"must be a table, not {_shown(data)}")
+        raise ValidationError(key, f"must be a table, not {_shown(data)}")
     for name in data:
         if name not in fields:
             word = str(name)[:40]
-            raise Misfit(_join(key, word), f"is not a known key; {suggest(word, fields)}")
+            raise ValidationError(_join(key, word), f"is not a known key; {suggest(word, fields)}")
     missing = [name for name in fields if name not in data and not _has_default(shape, name)]
     if missing:
-        raise Misfit(key, f"lacks {', '.join(missing)}; add {'them' if missing[1:] else 'it'}")
+        raise ValidationError(
+            key, f"lacks {', '.join(missing)}; add {'them' if missing[1:] else 'it'}"
+        )
     values = {name: _read(fields[name], item, _join(key, name)) for name, item in data.items()}
     try:
         return shape(**values)
-    except Misfit as misfit:  # From a __post_init__ that checks fields against each other.
-        raise Misfit(_join(key, misfit.key), misfit.problem) from None
+    except ValidationError as error:  # From a __post_init__ that checks fields against each other.
+        raise ValidationError(_join(key, error.key), error.problem) from None
 
 
 def _has_default(shape: Any, name: str) -> bool:

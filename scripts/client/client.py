@@ -13,7 +13,7 @@ from constrictor import match_log
 from constrictor.client import handshake, reconnection
 from constrictor.client.autopilot import Autopilot
 from constrictor.client.reconnection import Reconnection
-from constrictor.client.session import Pilot, Session
+from constrictor.client.session import CommandSource, Session
 from constrictor.client.timeout import Timeout
 from constrictor.client.view import View
 from constrictor.command_line import Address
@@ -24,14 +24,14 @@ from constrictor.wire.messages import (
     REQUESTS,
     Accepted,
     Challenge,
-    Farewell,
+    Disconnect,
     Leave,
-    Refusal,
+    ProtocolError,
     Welcome,
 )
 from godot import Node, exposed, signal
-from scripts.client import caller, tokens
-from scripts.client.caller import Caller
+from scripts.client import client_transport, tokens
+from scripts.client.client_transport import ClientTransport
 from scripts.log_file import LogFile
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.clock_sync import ClockSync
@@ -49,10 +49,10 @@ _NARROW_PATH = (
 
 
 @dataclass(frozen=True)
-class Visit:
+class JoinRequest:
     address: Address
     identity: handshake.Identity
-    pilot: Pilot | None
+    pilot: CommandSource | None
     """None puts a bot at the controls."""
     drawn: bool
     conditions: Conditions = field(default_factory=Conditions)
@@ -73,8 +73,8 @@ class Client(Node):
     left = signal("reason", "is_error")
 
     session: Session | None = None
-    caller: Caller | None = None
-    _visit: Visit
+    transport: ClientTransport | None = None
+    _visit: JoinRequest
     _is_visiting = False
     _reconnection: Reconnection | None = None
 
@@ -82,7 +82,7 @@ class Client(Node):
         self.world = self.get_node_as("World", MapWorld)
         self._clock_sync = self.get_node_as("ClockSync", ClockSync)
         self.world.progressed.connect(self.progressed.emit)
-        self.world.failed.connect(lambda reason: self._end(Farewell(reason, is_error=True)))
+        self.world.failed.connect(lambda reason: self._end(Disconnect(reason, is_error=True)))
         self.world.loaded.connect(self._map_loaded)
 
     @property
@@ -90,36 +90,38 @@ class Client(Node):
         assert self.session is not None, "there is a view only from `joined` until `left`"
         return self.session.view
 
-    def join(self, visit: Visit) -> None:
+    def join(self, visit: JoinRequest) -> None:
         """Ends in `left`, with or without `joined` before it."""
         self.leave()
         self._visit, self._is_visiting, self._sampled, self._offset_us = visit, True, 0, 0
         self._unlogged: list[match_log.Line] = []
-        self._dial(caller.CONNECT_US)
+        self._dial(client_transport.CONNECT_US)
         self.progressed.emit(f"Connecting to {visit.address}")
 
     def request(self, message: object) -> None:
         """Send a `Say`, `Mark` or `WatchNext`."""
-        if self.caller and self.session:
-            self.caller.send("request", REQUESTS.encode(message))
+        if self.transport and self.session:
+            self.transport.send("request", REQUESTS.encode(message))
 
     def leave(self) -> None:
         """Quit for good, or give up connecting. It waits a moment for the server to hear of it."""
-        if self.caller and self.session:
+        if self.transport and self.session:
             self.request(Leave())
             until_us = monotonic_us() + _GOODBYE_US
-            while self.caller.is_connected and monotonic_us() < until_us:
-                self.caller.poll()
+            while self.transport.is_connected and monotonic_us() < until_us:
+                self.transport.poll()
                 time.sleep(0.005)
-        self._end(Farewell("You left.", is_error=False))
+        self._end(Disconnect("You left.", is_error=False))
 
     def _process(self, delta: float) -> None:
-        for kind, data in self.caller.poll() if self.caller else ():
-            if self.caller:
+        for kind, data in self.transport.poll() if self.transport else ():
+            if self.transport:
                 self._receive(kind, data)
-        if self.caller and self.session:
-            self._run_frame(self.caller, self.session)
-        elif self.caller and self._welcome_wait and self._welcome_wait.has_expired(monotonic_us()):
+        if self.transport and self.session:
+            self._run_frame(self.transport, self.session)
+        elif (
+            self.transport and self._welcome_wait and self._welcome_wait.has_expired(monotonic_us())
+        ):
             self._fail(_NARROW_PATH if self._has_snapshots else _NOT_LET_IN)
         elif self._reconnection:
             self._reconnect(self._reconnection)
@@ -129,17 +131,17 @@ class Client(Node):
         self._welcome_wait: Timeout | None = None
         self._has_snapshots, visit = False, self._visit
         link = self.get_node_as("Link", Link)
-        self.caller = Caller(link, visit.address, visit.conditions, wait_us)
+        self.transport = ClientTransport(link, visit.address, visit.conditions, wait_us)
 
     def _reconnect(self, attempts: Reconnection) -> None:
         local_us = monotonic_us()
-        if self.caller and self.caller.is_connected:
+        if self.transport and self.transport.is_connected:
             return
         if attempts.is_hopeless(local_us):
-            self._end(Farewell(attempts.reason, is_error=True))
-        elif self.caller is None and attempts.should_dial(local_us):
+            self._end(Disconnect(attempts.reason, is_error=True))
+        elif self.transport is None and attempts.should_dial(local_us):
             self._dial(reconnection.ATTEMPT_US)
-        elif self.caller and self.caller.finds_port_closed():
+        elif self.transport and self.transport.finds_port_closed():
             self._fail("", port_was_closed=True)
 
     def _fail(self, reason: str, *, port_was_closed: bool = False) -> None:
@@ -148,7 +150,7 @@ class Client(Node):
             self._reconnection.note_failure(port_was_closed=port_was_closed)
             self._hang_up()
         else:
-            self._end(Farewell(reason, is_error=True))
+            self._end(Disconnect(reason, is_error=True))
 
     def _interrupt(self, session: Session, reason: str) -> None:
         self._hang_up()
@@ -160,27 +162,27 @@ class Client(Node):
 
     def _receive(self, kind: str, data: object) -> None:
         session = self.session
-        if kind == caller.CLOSED and session:
-            session.lose(Farewell(str(data), is_error=True))
-        elif kind == caller.CLOSED:
+        if kind == client_transport.CLOSED and session:
+            session.lose(Disconnect(str(data), is_error=True))
+        elif kind == client_transport.CLOSED:
             self._fail(str(data))
-        elif kind == caller.GREETING:
+        elif kind == client_transport.GREETING:
             self._greeted(handshake.read_greeting(data))
-        elif kind == caller.NEWS and session:
+        elif kind == client_transport.NEWS and session:
             session.receive_news(data)
-        elif kind == caller.NEWS and self._welcome_wait:
+        elif kind == client_transport.NEWS and self._welcome_wait:
             self._welcomed(data)
-        elif kind == caller.SNAPSHOT and session:
+        elif kind == client_transport.SNAPSHOT and session:
             session.receive_snapshot(data, monotonic_us())
-        elif kind == caller.SNAPSHOT:
+        elif kind == client_transport.SNAPSHOT:
             self._has_snapshots = True
 
     def _greeted(self, greeting: handshake.Greeting) -> None:
-        if isinstance(greeting, Farewell):
+        if isinstance(greeting, Disconnect):
             self._end(greeting)
         elif isinstance(greeting, Accepted):
-            if self.caller:
-                self.caller.enter()
+            if self.transport:
+                self.transport.enter()
         elif self._challenge is None:
             self._challenge, visit = greeting, self._visit
             if self._reconnection and self.world.holds(greeting.map_digest):
@@ -193,12 +195,12 @@ class Client(Node):
         self._say_hello()
 
     def _say_hello(self) -> None:
-        if self.caller and self._challenge:
+        if self.transport and self._challenge:
             identity, address = self._visit.identity, self._visit.address
             lost = self._reconnection
             known = (lost.token,) if lost else tokens.recall(address, identity.name)
             identity = dataclasses.replace(identity, tokens=known, resuming=lost is not None)
-            self.caller.say_hello(
+            self.transport.say_hello(
                 handshake.answer(self._challenge, identity, self.world.layout.digest)
             )
             self._welcome_wait = Timeout(WELCOME_WAIT_US, monotonic_us())
@@ -207,9 +209,9 @@ class Client(Node):
     def _welcomed(self, data: object) -> None:
         try:
             welcome = NEWS.decode(data)
-        except Refusal as refusal:
-            welcome = Farewell(f"The server sent {refusal}.", is_error=True)
-        if isinstance(welcome, Farewell):
+        except ProtocolError as refusal:
+            welcome = Disconnect(f"The server sent {refusal}.", is_error=True)
+        if isinstance(welcome, Disconnect):
             self._end(welcome)
         elif isinstance(welcome, Welcome):
             visit, world = self._visit, self.world
@@ -224,7 +226,7 @@ class Client(Node):
             self._unlogged = [{"event": "joined", "player": welcome.player}]
             self.joined.emit()
 
-    def _run_frame(self, connection: Caller, session: Session) -> None:
+    def _run_frame(self, connection: ClientTransport, session: Session) -> None:
         local_us = self._clock_sync.steer()
         for packet in session.frame(local_us, self._pilot):
             connection.send("commands", packet)
@@ -257,18 +259,18 @@ class Client(Node):
         self._unlogged = []
 
     def _hang_up(self) -> None:
-        connection, self.caller = self.caller, None
+        connection, self.transport = self.transport, None
         if connection is not None:
             connection.close()
 
-    def _end(self, farewell: Farewell) -> None:
+    def _end(self, farewell: Disconnect) -> None:
         if not self._is_visiting:
             return
         self._hang_up()
         self._log_now({"event": "left", "reason": farewell.reason})
         self._is_visiting, self.session, self._reconnection = False, None, None
         self.left.emit(plain_line(farewell.reason, 400), farewell.is_error)
-        if self.caller is None:  # Unless a listener has already joined somewhere else.
+        if self.transport is None:  # Unless a listener has already joined somewhere else.
             self.world.unload()
 
     def _exit_tree(self) -> None:

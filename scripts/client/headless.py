@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from constrictor.arrays import Records
 from constrictor.client.view import View
-from constrictor.match.events import Ended
-from constrictor.play.commands import Intent
+from constrictor.shared.commands import Intent
+from constrictor.shared.events import Ended
 from godot import Engine, Node, exposed
 from scripts.client.client import Client
 from scripts.client.join_options import visit_from

@@ -3,17 +3,19 @@
 from argparse import Namespace
 
 from constrictor.client.handshake import Identity
-from constrictor.client.session import Pilot
+from constrictor.client.session import CommandSource
 from constrictor.wire.bad_link import Conditions
-from scripts.client.client import Visit
+from scripts.client.client import JoinRequest
 from scripts.log_file import LogFile
 from scripts.process import password_of
 
 
-def visit_from(options: Namespace, pilot: Pilot, default_name: str = "Player") -> Visit:
+def visit_from(
+    options: Namespace, pilot: CommandSource, default_name: str = "Player"
+) -> JoinRequest:
     """Raises OSError if the log cannot be opened."""
     password = password_of(options)
-    return Visit(
+    return JoinRequest(
         options.address,
         Identity(options.name or default_name, options.party, password),
         None if options.autopilot else pilot,

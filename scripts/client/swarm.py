@@ -12,24 +12,32 @@ from constrictor.client.drone import Drone
 from constrictor.text import plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_at, tick_start_us
 from constrictor.wire.bad_link import Conditions
-from constrictor.wire.messages import NEWS, REQUESTS, Accepted, Challenge, Farewell, Leave, Welcome
+from constrictor.wire.messages import (
+    NEWS,
+    REQUESTS,
+    Accepted,
+    Challenge,
+    Disconnect,
+    Leave,
+    Welcome,
+)
 from constrictor.wire.packets import Grid
 from godot import Node, exposed
-from scripts.client import caller
-from scripts.client.caller import Caller
+from scripts.client import client_transport
+from scripts.client.client_transport import ClientTransport
 from scripts.maps.map_world import MapWorld
 from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
 _DIALS_PER_TICK = 4
 _GOODBYE_US = 2 * SECOND_US
-_WELCOME, _FAREWELL = (bytes([NEWS.kinds.index(kind)]) for kind in (Welcome, Farewell))
+_WELCOME, _FAREWELL = (bytes([NEWS.kinds.index(kind)]) for kind in (Welcome, Disconnect))
 
 
 @dataclass
 class _Member:
     number: int
-    connection: Caller
+    connection: ClientTransport
     challenge: Challenge | None = None
     drone: Drone | None = None
 
@@ -73,7 +81,7 @@ class Swarm(Node):
         root.add_child(link)
         self.add_child(root)
         self._members.append(
-            _Member(self._dialled, Caller(link, self.options.address, Conditions()))
+            _Member(self._dialled, ClientTransport(link, self.options.address, Conditions()))
         )
         self._dialled += 1
 
@@ -95,10 +103,10 @@ class Swarm(Node):
             member.connection.say_hello(handshake.answer(member.challenge, identity, digest))
             member.challenge = None
 
-    def _receive(self, member: _Member, kind: str, data: object) -> Farewell | None:
+    def _receive(self, member: _Member, kind: str, data: object) -> Disconnect | None:
         """Most news is not even decoded: a drone has no use for it."""
-        news = data[:1] if kind == caller.NEWS and isinstance(data, bytes) else None
-        if kind == caller.SNAPSHOT and member.drone:
+        news = data[:1] if kind == client_transport.NEWS and isinstance(data, bytes) else None
+        if kind == client_transport.SNAPSHOT and member.drone:
             member.drone.receive_snapshot(data)
         elif news == _WELCOME:
             member.drone = Drone(Grid(self._world.layout), self._random)
@@ -106,12 +114,12 @@ class Swarm(Node):
             if self._joined == self.options.clients:
                 print(f"All {self._joined} clients joined")
         elif news == _FAREWELL:
-            farewell: Farewell = NEWS.decode(data)
+            farewell: Disconnect = NEWS.decode(data)
             return farewell
-        elif kind == caller.CLOSED:
-            return Farewell(str(data), is_error=not self._is_leaving)
-        elif kind == caller.GREETING:
-            if isinstance(greeting := handshake.read_greeting(data), Farewell):
+        elif kind == client_transport.CLOSED:
+            return Disconnect(str(data), is_error=not self._is_leaving)
+        elif kind == client_transport.GREETING:
+            if isinstance(greeting := handshake.read_greeting(data), Disconnect):
                 return greeting
             if isinstance(greeting, Accepted):
                 member.connection.enter()

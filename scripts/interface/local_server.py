@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from constrictor.command_line import Address
 from constrictor.interface.hosting import HostPlan
-from constrictor.replay import shelf
+from constrictor.replay import retention
 from godot import IP
 from scripts.process import PASSWORD_VARIABLE
 from scripts.replay import library
@@ -91,7 +91,7 @@ class LocalServer:
                     self._folder.cleanup()
                     self.address = Address("127.0.0.1", int(listening[1]))
                 elif line.startswith("Recording to "):
-                    shelf.forget_old(self._recordings)
+                    retention.forget_old(self._recordings)
         code = self._process.wait()
         self._folder.cleanup()
         ending = f"ended unexpectedly, with code {code}" if code else "was stopped"

@@ -4,9 +4,9 @@ import numpy as np
 
 from constrictor.client.view import Respawned, View
 from constrictor.interface.traffic import Sample
-from constrictor.match.events import Ended, point
-from constrictor.play import body
-from constrictor.play.commands import UNITS_PER_RADIAN
+from constrictor.shared import body
+from constrictor.shared.commands import UNITS_PER_RADIAN
+from constrictor.shared.events import Ended, point
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Mark, Say, WatchNext
 from godot import Node, exposed, signal
@@ -49,13 +49,13 @@ class MatchScreen(Node):
         self.hud.full_map.marked.connect(self._mark_on_map)
         self.hud.sounded.connect(self.stage.play_interface_sound)
 
-    def begin(self, *, has_helm: bool) -> None:
+    def begin(self, *, has_controls: bool) -> None:
         view, world = self._client.view, self._client.world
-        self.is_showing, self._has_helm, self._requested_us = True, has_helm, 0
+        self.is_showing, self._has_controls, self._requested_us = True, has_controls, 0
         self._help_until_us: int | None = None
         self.stage.begin(view, world)
         self.hud.begin(view, world.minimap, world)
-        self.hud.help.visible = has_helm and not self._preferences.settings.has_played
+        self.hud.help.visible = has_controls and not self._preferences.settings.has_played
         self._net_graph.restart()
         self._configure()
 
@@ -74,7 +74,7 @@ class MatchScreen(Node):
         self._engage()
 
     def _configure(self) -> None:
-        settings = self.controls.helm.settings = self._preferences.settings
+        settings = self.controls.sampler.settings = self._preferences.settings
         self.stage.configure(settings)
         self.hud.configure(settings)
         self._net_graph.visible = self.is_showing and settings.net_graph
@@ -85,23 +85,27 @@ class MatchScreen(Node):
 
     def _engage(self) -> None:
         listens = self.is_showing and not (self._is_covered or self.hud.chat.is_typing)
-        looks = listens and self._has_helm and not self.hud.wants_pointer
+        looks = listens and self._has_controls and not self.hud.wants_pointer
         self.controls.engage(listens=listens, looks=looks)
 
     def _draw_frame(self) -> None:
-        view, helm, delta = self._client.view, self.controls.helm, self.get_process_delta_time()
+        view, sampler, delta = (
+            self._client.view,
+            self.controls.sampler,
+            self.get_process_delta_time(),
+        )
         for happening in view.happenings:
             if isinstance(happening, Respawned):
-                helm.face(happening.yaw_rad)
+                sampler.face(happening.yaw_rad)
             elif isinstance(happening, Ended):
                 winners = ", ".join(map(view.name_of, happening.winners))
                 print(f"Result: {winners or 'nobody'} won")
-        if not self._has_helm:
-            helm.yaw_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN
-            helm.pitch_rad = int(view.body["pitch"]) / UNITS_PER_RADIAN
-        self.stage.draw(view, helm.yaw_rad, helm.pitch_rad, delta)
-        helm.zoom = self.stage.zoom
-        self.hud.shows_scores = helm.is_held("scores")
+        if not self._has_controls:
+            sampler.yaw_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN
+            sampler.pitch_rad = int(view.body["pitch"]) / UNITS_PER_RADIAN
+        self.stage.draw(view, sampler.yaw_rad, sampler.pitch_rad, delta)
+        sampler.zoom = self.stage.zoom
+        self.hud.shows_scores = sampler.is_held("scores")
         self.hud.present(view, self.stage.camera, self.stage.zoom, delta)
         self._engage()
         self._retire_help(view)
@@ -109,7 +113,7 @@ class MatchScreen(Node):
 
     def _retire_help(self, view: View) -> None:
         """A newcomer keeps the list of controls until they have had some time on foot."""
-        if self._preferences.settings.has_played or not self._has_helm:
+        if self._preferences.settings.has_played or not self._has_controls:
             return
         if self._help_until_us is None and view.body["stance"] == body.ON_FOOT:
             self._help_until_us = view.now_us + HELP_SHOWN_US
@@ -117,10 +121,10 @@ class MatchScreen(Node):
             self._act("help")
 
     def _sample_traffic(self) -> None:
-        session, caller, local_us = self._client.session, self._client.caller, monotonic_us()
-        if session and caller and self._net_graph.traffic.is_due(local_us):
+        session, transport, local_us = self._client.session, self._client.transport, monotonic_us()
+        if session and transport and self._net_graph.traffic.is_due(local_us):
             link = session.clock.round_trip_us, session.loss
-            totals = caller.bytes_received, caller.bytes_sent, session.prediction.corrections
+            totals = transport.bytes_received, transport.bytes_sent, session.prediction.corrections
             self._net_graph.add(Sample(local_us, *link, *totals, session.clock.error_us))
 
     def _act(self, action: str) -> None:

@@ -7,13 +7,13 @@ frame for longer than a server waits for a player who has been let in.
 import numpy as np
 
 from constrictor.arrays import UP
-from constrictor.client.others import FIGURE
+from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Cue, View
 from constrictor.geometry import Circle
-from constrictor.match.events import point
-from constrictor.play import body
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.events import point
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import SECOND_US, TICK_S
 from constrictor.wire import packets
 from godot import DisplayServer, RenderingServer

@@ -2,7 +2,7 @@
 
 from constrictor.match import safe_zone
 from constrictor.match.state import State
-from constrictor.play.timed import Shrink
+from constrictor.shared.timed import Shrink
 from godot import Node, exposed, signal
 
 

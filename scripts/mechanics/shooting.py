@@ -1,9 +1,9 @@
 """Shooting: runs the fire-rate accumulator on each Command, on the server and on the client."""
 
 from constrictor.arrays import Records
-from constrictor.play import hands
-from constrictor.play.armoury import Armoury
 from constrictor.rules import Rules
+from constrictor.shared import hands
+from constrictor.shared.armoury import Armoury
 from godot import Node, exposed, signal
 
 

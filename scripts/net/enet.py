@@ -1,6 +1,6 @@
 """The ENet settings that both ends use."""
 
-from constrictor.server.door import HANDSHAKE_US
+from constrictor.server.validator import HANDSHAKE_US
 from godot import ENetPacketPeer
 
 NEWS_TIMEOUT_MS = 12_000

@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from constrictor.match.match import Drivers, Match, Venue
-from constrictor.replay import shelf
-from constrictor.replay.capture import Entrant, RecordedMatch, Take
+from constrictor.match.match import Drivers, Match, MatchConfig
+from constrictor.replay import retention
+from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.contents import Header
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.writing import Writer
-from constrictor.server.seats import Seats
+from constrictor.server.player_slots import PlayerSlots
 from scripts.replay.this_build import this_build
 
 BACKLOG_BLOCKS_MAX = 20
@@ -33,7 +33,7 @@ class Recorder:
     def __init__(self, target: Path, *, may_wait: bool) -> None:
         """`may_wait` holds the match up for the disk, which is harmless on simulated time."""
         self._target, self._may_wait, self._build = target, may_wait, this_build()
-        self._reels: list[Reel] = []
+        self._reels: list[RecordingFile] = []
         if not _is_stream(target):
             folder = target if target.is_dir() else target.parent
             try:
@@ -43,8 +43,8 @@ class Recorder:
 
     def make_match(
         self,
-        seats: Seats,
-        venue: Venue,
+        seats: PlayerSlots,
+        config: MatchConfig,
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
@@ -55,12 +55,12 @@ class Recorder:
         def entrant(player: int) -> Entrant:
             return Entrant(seats[player].name, seats[player].is_bot)
 
-        self._reels = list(filter(Reel.is_running, self._reels))
+        self._reels = list(filter(RecordingFile.is_running, self._reels))
         if len(self._reels) >= REELS_MAX:
             _complain(self._target, _TOO_SLOW)
-            return Match(venue, secret, start_tick, parties, drivers)
-        reel = Reel(self._target, may_wait=self._may_wait)
-        match = RecordedMatch(venue, secret, start_tick, parties, drivers, entrant, reel.add)
+            return Match(config, secret, start_tick, parties, drivers)
+        reel = RecordingFile(self._target, may_wait=self._may_wait)
+        match = RecordedMatch(config, secret, start_tick, parties, drivers, entrant, reel.add)
         reel.start(match.header(int(time.time()), self._build))
         self._reels.append(reel)
         return match
@@ -70,12 +70,12 @@ class Recorder:
             reel.finish()
 
 
-class Reel:
+class RecordingFile:
     """One match's file."""
 
     def __init__(self, target: Path, *, may_wait: bool) -> None:
         self._path, self._may_wait, self._is_over = target, may_wait, False
-        self._takes: queue.Queue[Take | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
+        self._takes: queue.Queue[RawBlock | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
 
     def start(self, header: Header) -> None:
         self._thread = threading.Thread(target=self._run, args=(header,), daemon=True)
@@ -84,7 +84,7 @@ class Reel:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def add(self, take: Take | None) -> None:
+    def add(self, take: RawBlock | None) -> None:
         if not self._is_over:
             try:
                 self._takes.put(take, block=self._may_wait, timeout=WAIT_MAX_S)
@@ -115,8 +115,8 @@ class Reel:
             return self._path.open("wb")
         wished = self._path
         if wished.is_dir():
-            moment = time.strftime(shelf.MOMENT_FORMAT, time.localtime(header.unix_time_s))
-            wished /= shelf.automatic_name(moment, header.mode)
+            moment = time.strftime(retention.MOMENT_FORMAT, time.localtime(header.unix_time_s))
+            wished /= retention.automatic_name(moment, header.mode)
         for number in itertools.count(1):
             self._path = wished.with_stem(f"{wished.stem}-{number}") if number > 1 else wished
             with suppress(FileExistsError):

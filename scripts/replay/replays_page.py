@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.replay import shelf
+from constrictor.replay import retention
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import read_header
 from constrictor.replay.wording import title
@@ -37,7 +37,7 @@ class ReplaysPage(CenterContainer):
     def _refresh(self) -> None:
         if not self.is_visible_in_tree():
             return
-        paths = shelf.newest_first(library.folder())[:LISTED_MAX]
+        paths = retention.newest_first(library.folder())[:LISTED_MAX]
         while self._list.get_child_count() < len(paths):
             self._add_button()
         for index, button in enumerate(self._list.get_children()):
@@ -72,4 +72,4 @@ def _describe(path: Path) -> str:
         return f"{name} {error}"
     when = time.strftime("%d %b %Y, %H:%M", time.localtime(header.unix_time_s))
     facts = [when, title(header), f"{len(header.parties)} players"]
-    return "  ·  ".join(facts if shelf.is_automatic(path) else [name, *facts])
+    return "  ·  ".join(facts if retention.is_automatic(path) else [name, *facts])

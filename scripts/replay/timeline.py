@@ -4,7 +4,7 @@ import numpy as np
 
 from constrictor.arrays import Floats, Ints
 from constrictor.interface.palette import Colours
-from constrictor.replay.projector import Projector
+from constrictor.replay.replay_player import ReplayPlayer
 from godot import (
     HORIZONTAL_ALIGNMENT_LEFT,
     MOUSE_BUTTON_LEFT,
@@ -30,29 +30,35 @@ class Timeline(Control):
     sought = signal("time_us")
 
     is_held = False
-    _projector: Projector | None = None
+    _replay_player: ReplayPlayer | None = None
 
-    def begin(self, projector: Projector, colours: Colours) -> None:
-        self._projector, self._colours, self._subject = projector, colours, -1
+    def begin(self, replay_player: ReplayPlayer, colours: Colours) -> None:
+        self._replay_player, self._colours, self._subject = replay_player, colours, -1
         self._handle, self.is_held = self.get_node_as("Handle", Control), False
 
-    def present(self, projector: Projector) -> None:
-        self._handle.position = Vector2(float(self._x(projector, projector.now_us)) - 1.5, 0)
-        if self._subject != projector.view.subject:
-            self._subject = projector.view.subject
+    def present(self, replay_player: ReplayPlayer) -> None:
+        self._handle.position = Vector2(
+            float(self._x(replay_player, replay_player.now_us)) - 1.5, 0
+        )
+        if self._subject != replay_player.view.subject:
+            self._subject = replay_player.view.subject
             self.queue_redraw()
 
     def _gui_input(self, event: InputEvent) -> None:
         if isinstance(event, InputEventMouseButton) and event.button_index == MOUSE_BUTTON_LEFT:
             self.is_held = event.is_pressed()
-        if self.is_held and isinstance(event, InputEventMouse) and (projector := self._projector):
+        if (
+            self.is_held
+            and isinstance(event, InputEventMouse)
+            and (replay_player := self._replay_player)
+        ):
             share = event.position.x / self.size.x
-            self.sought.emit(projector.start_us + round(share * _length_us(projector)))
+            self.sought.emit(replay_player.start_us + round(share * _length_us(replay_player)))
 
     def _draw(self) -> None:
-        if (projector := self._projector) is None:
+        if (replay_player := self._replay_player) is None:
             return
-        recording, deaths, colours = projector.recording, projector.deaths, self._colours
+        recording, deaths, colours = replay_player.recording, replay_player.deaths, self._colours
         self.draw_rect(Rect2(0, _TRACK_TOP, self.size.x, _TRACK_HEIGHT), _TRACK)
         for table, word, colour in (
             ("zones", "Zone", colours.zone),
@@ -60,11 +66,11 @@ class Timeline(Control):
         ):
             for number, row in enumerate(recording.story[table][:_BANDS_MAX], start=1):
                 times_us = np.array([row["start_us"], row["start_us"] + row["duration_us"]])
-                left, right = self._x(projector, times_us).tolist()
+                left, right = self._x(replay_player, times_us).tolist()
                 self._draw_band(left, right, word, number, Color(*colour, 0.6))
         times_us = recording.time_us(deaths["tick"])
-        self._draw_ticks(self._x(projector, times_us), 5, Color(*colours.enemy))
-        own = self._x(projector, times_us[deaths["by"] == self._subject])
+        self._draw_ticks(self._x(replay_player, times_us), 5, Color(*colours.enemy))
+        own = self._x(replay_player, times_us[deaths["by"] == self._subject])
         self._draw_ticks(own, 0, Color(*colours.own))
 
     def _draw_band(self, left: float, right: float, word: str, number: int, colour: Color) -> None:
@@ -81,11 +87,11 @@ class Timeline(Control):
             ends = [(x, y) for x in columns.tolist() for y in (top, _TRACK_TOP - 2)]
             self.draw_multiline(PackedVector2Array(np.array(ends)), colour, 2)
 
-    def _x(self, projector: Projector, time_us: Ints | int) -> Floats:
-        share = (np.asarray(time_us) - projector.start_us) / _length_us(projector)
+    def _x(self, replay_player: ReplayPlayer, time_us: Ints | int) -> Floats:
+        share = (np.asarray(time_us) - replay_player.start_us) / _length_us(replay_player)
         places: Floats = np.clip(share, 0, 1) * self.size.x
         return places
 
 
-def _length_us(projector: Projector) -> int:
-    return max(projector.end_us - projector.start_us, 1)
+def _length_us(replay_player: ReplayPlayer) -> int:
+    return max(replay_player.end_us - replay_player.start_us, 1)

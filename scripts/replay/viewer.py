@@ -5,13 +5,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from constrictor.interface.helm import MOUSE_RAD_PER_COUNT, STICK_RAD_PER_S
-from constrictor.play import body
+from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT, STICK_RAD_PER_S
 from constrictor.replay import wording
 from constrictor.replay.container import RecordingError
-from constrictor.replay.flier import Flier
-from constrictor.replay.projector import Projector
+from constrictor.replay.free_camera import FreeCamera
 from constrictor.replay.recording import Recording
+from constrictor.replay.replay_player import ReplayPlayer
+from constrictor.shared import body
 from constrictor.ticks import SECOND_US
 from godot import (
     MOUSE_BUTTON_RIGHT,
@@ -38,7 +38,7 @@ from scripts.maps.map_world import MapWorld
 from scripts.process import monotonic_us
 from scripts.replay import library
 from scripts.replay.name_tags import NameTags
-from scripts.replay.transport import Transport
+from scripts.replay.replay_controls import ReplayControls
 from scripts.stage.stage import Stage
 
 FRAME_MAX_US = SECOND_US // 2
@@ -55,8 +55,8 @@ class Viewer(Node):
     failed = signal("reason")
     close_chosen = signal()
 
-    projector: Projector | None = None
-    flier: Flier | None = None
+    replay_player: ReplayPlayer | None = None
+    free_camera: FreeCamera | None = None
     _file: BinaryIO | None = None
     _sought_us: int | None = None
 
@@ -67,7 +67,7 @@ class Viewer(Node):
         self._hud.help.hide()
         self._hud.get_node_as("MapShade/Key/Legend/ping/Text", Label).text = "Click to fly there"
         self._tags = self.get_node_as("%NameTags", NameTags)
-        self.transport = transport = self.get_node_as("%Transport", Transport)
+        self.transport = transport = self.get_node_as("%ReplayControls", ReplayControls)
         world.loaded.connect(self._begin)
         world.failed.connect(lambda reason: self._fail(f"needs its map. {reason}"))
         transport.sought.connect(self._seek)
@@ -92,9 +92,9 @@ class Viewer(Node):
             self._world.load_map(self._recording.header.map, drawn=True, navigation=False)
 
     def close(self) -> None:
-        if self.projector is not None:
+        if self.replay_player is not None:
             self._set_flying(False)
-            self.projector = None
+            self.replay_player = None
             self._pace_ragdolls(1)
             self._overlay.hide()
             self._hud.end()
@@ -119,58 +119,58 @@ class Viewer(Node):
         recording, world = self._recording, self._world
         try:
             with library.reading():
-                self.projector = projector = Projector(recording, world.layout)
+                self.replay_player = replay_player = ReplayPlayer(recording, world.layout)
         except RecordingError as error:
             self._fail(error)
             return
-        self._frame_us, self._sought_us = monotonic_us(), projector.start_us
-        self._stage.begin(projector.view, world)
+        self._frame_us, self._sought_us = monotonic_us(), replay_player.start_us
+        self._stage.begin(replay_player.view, world)
         self._hud.configure(self._preferences.settings)
-        self._hud.begin(projector.view, world.minimap)
+        self._hud.begin(replay_player.view, world.minimap)
         notes = [wording.MAP_CHANGED] * (recording.header.map_digest != world.layout.digest)
         notes += [wording.CUT_SHORT] * (not recording.is_complete)
         self.get_node_as("%Caveats", Label).text = "\n".join(notes)
-        self.transport.begin(projector, self._preferences.settings.colour_blind)
+        self.transport.begin(replay_player, self._preferences.settings.colour_blind)
         self._overlay.show()
         print(f"Watching {self._path}")
         self.began.emit()
 
     def _process(self, delta: float) -> None:
-        if (projector := self.projector) is None:
+        if (replay_player := self.replay_player) is None:
             return
         # The engine's own delta slows with the ragdolls.
         before_us, self._frame_us = self._frame_us, monotonic_us()
         elapsed_us, speed = min(self._frame_us - before_us, FRAME_MAX_US), self.transport.speed
         sought_us, self._sought_us = self._sought_us, None
-        subject = projector.view.subject
+        subject = replay_player.view.subject
         try:
             with library.reading():
                 if sought_us is None:
-                    projector.advance(round(elapsed_us * speed))
+                    replay_player.advance(round(elapsed_us * speed))
                 else:
-                    projector.seek(sought_us)
+                    replay_player.seek(sought_us)
         except RecordingError as error:
             self._fail(error)
             return
-        is_cut = sought_us is not None or subject != projector.view.subject
+        is_cut = sought_us is not None or subject != replay_player.view.subject
         elapsed_s = elapsed_us / SECOND_US
         self._pace_ragdolls(speed)
-        self._draw_frame(projector, elapsed_s, SETTLE_S if is_cut else elapsed_s * speed)
+        self._draw_frame(replay_player, elapsed_s, SETTLE_S if is_cut else elapsed_s * speed)
 
-    def _draw_frame(self, projector: Projector, elapsed_s: float, played_s: float) -> None:
-        view, stage = projector.view, self._stage
-        if self.flier is not None:
-            self._steer(self.flier, elapsed_s)
+    def _draw_frame(self, replay_player: ReplayPlayer, elapsed_s: float, played_s: float) -> None:
+        view, stage = replay_player.view, self._stage
+        if self.free_camera is not None:
+            self._steer(self.free_camera, elapsed_s)
             # The HUD then shows nobody's gear, and its map is centred on the camera.
             view.body, view.returns_us = np.zeros(1, body.BODY)[0], None
-            view.position = self.flier.position
+            view.position = self.free_camera.position
         stage.draw(view, 0, 0, played_s)
         self._hud.shows_scores = Input.is_action_pressed("scores")
         self._hud.present(view, stage.camera, stage.zoom, elapsed_s)
-        self._tags.present(view, stage.camera, with_subject=self.flier is not None)
-        self.transport.present(projector)
+        self._tags.present(view, stage.camera, with_subject=self.free_camera is not None)
+        self.transport.present(replay_player)
 
-    def _steer(self, flier: Flier, elapsed_s: float) -> None:
+    def _steer(self, free_camera: FreeCamera, elapsed_s: float) -> None:
         axis, stick_rad = Input.get_axis, STICK_RAD_PER_S * elapsed_s / 2
         self._look(
             axis("look_left", "look_right") * stick_rad, axis("look_up", "look_down") * stick_rad
@@ -178,18 +178,18 @@ class Viewer(Node):
         haste = SPRINT_FACTOR if Input.is_action_pressed("sprint") else 1
         wishes = axis("left", "right"), axis("crouch", "jump"), axis("back", "forward")
         right, up, forward = (wish * haste for wish in wishes)
-        flier.fly(right, up, forward, elapsed_s)
-        turn = Basis.from_euler(Vector3(flier.pitch_rad, flier.yaw_rad, 0))
-        self._stage.free_camera = Transform3D(turn, Vector3(*flier.position.tolist()))
+        free_camera.fly(right, up, forward, elapsed_s)
+        turn = Basis.from_euler(Vector3(free_camera.pitch_rad, free_camera.yaw_rad, 0))
+        self._stage.free_camera = Transform3D(turn, Vector3(*free_camera.position.tolist()))
 
     def _look(self, right_rad: float, down_rad: float) -> None:
-        if self.flier is not None:
-            self.flier.turn(
+        if self.free_camera is not None:
+            self.free_camera.turn(
                 right_rad, down_rad * (1 if self._preferences.settings.invert_look else -1)
             )
 
     def _input(self, event: InputEvent) -> None:
-        if self.projector is None or self.transport.is_choosing:
+        if self.replay_player is None or self.transport.is_choosing:
             return
         is_dragging = Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
         if isinstance(event, InputEventMouseMotion) and is_dragging:
@@ -206,30 +206,30 @@ class Viewer(Node):
             self._hud.full_map.visible = not self._hud.full_map.visible
         elif event.is_action_pressed("menu"):
             self.close_chosen.emit()
-        elif not self.transport.obey(event, is_flying=self.flier is not None):
+        elif not self.transport.obey(event, is_flying=self.free_camera is not None):
             return
         self.get_viewport().set_input_as_handled()
 
     def _unhandled_input(self, event: InputEvent) -> None:
-        if self.flier and isinstance(event, InputEventMouseButton) and event.is_pressed():
-            self.flier.change_speed(_WHEEL.get(event.button_index, 0))
+        if self.free_camera and isinstance(event, InputEventMouseButton) and event.is_pressed():
+            self.free_camera.change_speed(_WHEEL.get(event.button_index, 0))
 
     def _seek(self, time_us: int) -> None:
         self._sought_us = time_us
 
     def _follow(self, player: int) -> None:
-        if self.projector is not None:
-            self.projector.followed = player
+        if self.replay_player is not None:
+            self.replay_player.followed = player
             self._set_flying(False)
 
     def _set_flying(self, is_flying: bool) -> None:
         camera = self._stage.camera
         if not is_flying:
-            self.flier = self._stage.free_camera = None
+            self.free_camera = self._stage.free_camera = None
             Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
-        elif self.flier is None:
+        elif self.free_camera is None:
             place, turn = np.array(tuple(camera.global_position)), camera.global_rotation
-            self.flier = Flier(self._world.layout, place, turn.y, turn.x)
+            self.free_camera = FreeCamera(self._world.layout, place, turn.y, turn.x)
         self.transport.show_flying(is_flying)
 
     def _fly_to(self, x: float, z: float) -> None:
@@ -238,7 +238,9 @@ class Viewer(Node):
         sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, -layout.top_m, z]])
         ground = (sky + (deep - sky) * self._world.cast_rays(sky, deep).fraction)[0]
         ground[1] = max(ground[1], layout.water_level_m)
-        self.flier = Flier(layout, ground + np.array([0, 1, 1]) * _OVER_MAP_M, 0, -np.pi / 4)
+        self.free_camera = FreeCamera(
+            layout, ground + np.array([0, 1, 1]) * _OVER_MAP_M, 0, -np.pi / 4
+        )
         self._set_flying(True)
         self._hud.full_map.hide()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from constrictor.server.door import Allowance
+from constrictor.server.validator import TokenBucket
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
 from scripts import output
 
@@ -23,7 +23,7 @@ class ErrorWatch(Logger):
 
     def start(self, api: SceneMultiplayer, now_us: int) -> None:
         self._api, self._now_us = api, now_us
-        self._ration = Allowance(LINES_PER_MINUTE_MAX / 60, LINES_AT_ONCE_MAX, now_us)
+        self._ration = TokenBucket(LINES_PER_MINUTE_MAX / 60, LINES_AT_ONCE_MAX, now_us)
         self._culprits: list[int] | None = None
         OS.add_logger(self)
 

@@ -7,12 +7,12 @@ import time
 from argparse import Namespace
 
 from constrictor import match_log, streams
-from constrictor.match.match import Drivers, Venue
+from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.modes import MODES
-from constrictor.play.armoury import Armoury
 from constrictor.rules_file import RulesError, load_rules
 from constrictor.server.host import Host, Options, Unplayable
 from constrictor.server.pacing import TickPacer
+from constrictor.shared.armoury import Armoury
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
 from godot import Node, PhysicsServer3D, exposed, signal
 from scripts.log_file import LogFile
@@ -24,8 +24,8 @@ from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console
-from scripts.server.listener import Listener, ListenError
-from scripts.server.oversight import Oversight
+from scripts.server.monitoring import Monitoring
+from scripts.server.server_transport import ListenError, ServerTransport
 
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
@@ -50,9 +50,11 @@ class Server(Node):
         self._world, options = self.get_node_as("World", MapWorld), self.options
         try:
             self._rules = load_rules(options.config)
-            self._listener = Listener(self.get_node_as("Link", Link), options.bind, options.port)
-            self._oversight = self.get_node_as("Oversight", Oversight)
-            self._oversight.start(self._listener.address, options.metrics_port)
+            self._transport = ServerTransport(
+                self.get_node_as("Link", Link), options.bind, options.port
+            )
+            self._monitoring = self.get_node_as("Monitoring", Monitoring)
+            self._monitoring.start(self._transport.address, options.metrics_port)
             if options.record:
                 self._recorder = Recorder(options.record, may_wait=options.fast)
         except (RulesError, ListenError) as error:
@@ -86,7 +88,7 @@ class Server(Node):
         password = password_of(options)
         try:
             host = Host(
-                Venue(options.mode, self._rules, world.layout, world, world.sight_rays()),
+                MatchConfig(options.mode, self._rules, world.layout, world, world.sight_rays()),
                 Options(secret, options.bots, options.min_players, options.matches, password),
                 os.urandom,
                 Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
@@ -106,9 +108,9 @@ class Server(Node):
         gc.collect()
         gc.freeze()  # What exists now lives for good; the collector need never walk it again.
         self._pacer = TickPacer(began_us := monotonic_us())
-        self._listener.serve(host.reception, 0)
-        self._log.write([{"event": "listening", "port": self._listener.port}], 0, began_us)
-        print(f"Listening on {self._listener.address}:{self._listener.port}")
+        self._transport.serve(host.connection_handler, 0)
+        self._log.write([{"event": "listening", "port": self._transport.port}], 0, began_us)
+        print(f"Listening on {self._transport.address}:{self._transport.port}")
 
     def _process(self, delta: float) -> None:
         try:
@@ -156,7 +158,7 @@ class Server(Node):
     def _run_tick(self, host: Host) -> None:
         tick = self._pacer.tick = self._pacer.tick + 1
         began_us = monotonic_us()
-        self._listener.poll(self.now_us())
+        self._transport.poll(self.now_us())
         self._console.run_commands(host)
         host.tick(tick, self.now_us())
         self._flush(host)
@@ -164,11 +166,11 @@ class Server(Node):
             now_us, local_us = self._read_clocks()
             self._log.write([match_log.server_sample(host, tick, now_us)], now_us, local_us)
         busy_us = monotonic_us() - began_us
-        self._oversight.note_tick(host, tick, busy_us, real_time=not self.options.fast)
+        self._monitoring.note_tick(host, tick, busy_us, real_time=not self.options.fast)
         self.ticked.emit(busy_us)
 
     def _flush(self, host: Host) -> None:
-        self._listener.send(host.post.take())
+        self._transport.send(host.outbox.take())
         journal, host.journal = host.journal, []
         for entry in journal:
             self._console.narrate(entry, host)
@@ -185,8 +187,8 @@ class Server(Node):
     def _wind_down(self) -> None:
         """Stay until the farewells are acknowledged."""
         self._pacer.tick += 1
-        self._listener.poll(self.now_us())
-        if self._listener.is_drained:
+        self._transport.poll(self.now_us())
+        if self._transport.is_drained:
             self.set_process(False)
             self.get_tree().quit()
         else:
@@ -194,7 +196,7 @@ class Server(Node):
 
     def _exit_tree(self) -> None:
         if self.host is not None:
-            self._listener.close()
+            self._transport.close()
         if self._recorder:
             self._recorder.close()
         self._log.close()

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from constrictor.play.timed import Point
+from constrictor.shared.timed import Point
 from constrictor.world import World
 from godot import Node3D, ShaderMaterial, export, exposed
 from scripts.stage.meshes import COPY, Batch, quads

@@ -8,7 +8,7 @@ import math
 
 from constrictor.arrays import Floats
 from constrictor.client.view import View
-from constrictor.play.timed import Point
+from constrictor.shared.timed import Point
 from constrictor.stage import props, weapons
 from constrictor.stage.handling import MEDKIT, Handling, Hold, Placing
 from constrictor.stage.model import GLOW, Model

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from constrictor.client.view import View
-from constrictor.play.timed import Point
+from constrictor.shared.timed import Point
 from constrictor.stage import props, weapons
 from constrictor.stage.model import Model
 from godot import Material, Node3D, export, exposed

@@ -5,9 +5,9 @@ import numpy as np
 from constrictor.arrays import Floats
 from constrictor.client.view import View
 from constrictor.interface.palette import Colours, Rgb
+from constrictor.limits import NOBODY
 from constrictor.match.modes import HILL_HEIGHT_M
-from constrictor.match.state import NOBODY
-from constrictor.play.timed import Hill, Point
+from constrictor.shared.timed import Hill, Point
 from constrictor.stage import props
 from constrictor.ticks import SECOND_US
 from godot import Color, Material, MeshInstance3D, Node3D, ShaderMaterial, Vector3, export, exposed

@@ -10,9 +10,9 @@ import numpy as np
 
 from constrictor.arrays import Floats, Ints, Mask, Records
 from constrictor.client.view import View
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.play import body
-from constrictor.play.timed import Point
+from constrictor.limits import PLAYERS_MAX
+from constrictor.shared import body
+from constrictor.shared.timed import Point
 from constrictor.stage import outfits, person, poses, props, skeleton, weapons
 from constrictor.stage.animator import Animator
 from godot import Image, ImageTexture, Node3D, ShaderMaterial, export, exposed

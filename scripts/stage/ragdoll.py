@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats
-from constrictor.match.events import Corpse
-from constrictor.play.mover import GRAVITY_M_PER_S2
+from constrictor.shared.events import Corpse
+from constrictor.shared.mover import GRAVITY_M_PER_S2
 from constrictor.stage import skeleton as bones
 from constrictor.stage.skeleton import AT_REST, ORIGIN
 from godot import (

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from constrictor.arrays import Records
-from constrictor.client.others import FIGURE
+from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Cue, Respawned, View
 from constrictor.interface.palette import colours
 from constrictor.interface.settings import Settings
-from constrictor.match.events import Corpse, Ended
-from constrictor.play import body
-from constrictor.play.commands import AIM
-from constrictor.play.timed import Point
+from constrictor.shared import body
+from constrictor.shared.commands import AIM
+from constrictor.shared.events import Corpse, Ended
+from constrictor.shared.timed import Point
 from constrictor.stage import outfits, poses, skeleton, soundtrack
 from constrictor.stage.director import Director
 from constrictor.wire import packets

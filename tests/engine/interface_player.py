@@ -6,7 +6,7 @@ Each step waits for what it should cause, so a step that fails ends the run by t
 import math
 import time
 
-from constrictor.play import body
+from constrictor.shared import body
 from constrictor.wire.messages import Said
 from godot import (
     JOY_AXIS_LEFT_Y,
@@ -68,7 +68,7 @@ def until(condition):
 class InterfacePlayer(Node):
     def _ready(self):
         self.app = self.get_node("App")
-        self.menus, self.helm = self.app.menus, self.app.screen.controls.helm
+        self.menus, self.sampler = self.app.menus, self.app.screen.controls.sampler
         self.steps = self.play()
 
     def _process(self, delta):
@@ -134,15 +134,15 @@ class InterfacePlayer(Node):
         yield from until(lambda: self.app.client.view.body["stance"] == body.ON_FOOT)
 
     def match(self):
-        view, helm = self.app.client.view, self.helm
-        facing = helm.yaw_rad
+        view, sampler = self.app.client.view, self.sampler
+        facing = sampler.yaw_rad
         assert math.isclose(facing, view.way_to_go_rad(), abs_tol=0.05)
         tilt(JOY_AXIS_RIGHT_X, 1)
         tilt(JOY_AXIS_LEFT_Y, -1)
         tilt(JOY_AXIS_TRIGGER_RIGHT, 1)
         start = view.position.copy()
         yield from until(lambda: math.dist(start, view.position) > 0.5 and view.body["shots"])
-        assert helm.yaw_rad != facing
+        assert sampler.yaw_rad != facing
         yield from push(JOY_BUTTON_START)
         assert self.menus.page == "Pause"
         yield from until(lambda: not view.body["buttons"])
@@ -154,10 +154,10 @@ class InterfacePlayer(Node):
         key(KEY_W, KEY_Z, True)
         key(KEY_A, KEY_Q, True)
         key(KEY_J, KEY_J, True)
-        yield from until(lambda: all(map(helm.is_held, ("forward", "left", "jump"))))
-        assert not helm.is_held("ping")
+        yield from until(lambda: all(map(sampler.is_held, ("forward", "left", "jump"))))
+        assert not sampler.is_held("ping")
         self.get_tree().root.propagate_notification(Node.NOTIFICATION_APPLICATION_FOCUS_OUT)
-        assert not any(map(helm.is_held, ("forward", "left", "jump")))
+        assert not any(map(sampler.is_held, ("forward", "left", "jump")))
 
         view.hear(Said(view.player, "[b]{0}%s\n\x1b[0m", team_only=False))
         line = self.app.screen.hud.chat.get_node("Lines/Line1")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from constrictor.match.events import Corpse
+from constrictor.shared.events import Corpse
 from constrictor.stage import skeleton
 from godot import Engine, Node, exposed
 from tests.support.stage_set import StageSet

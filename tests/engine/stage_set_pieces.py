@@ -6,9 +6,9 @@ import numpy as np
 
 from constrictor.client.view import Cue
 from constrictor.interface.settings import Settings
-from constrictor.match.events import Standing
-from constrictor.play import body
-from constrictor.play.timed import Flight, Hill
+from constrictor.shared import body
+from constrictor.shared.events import Standing
+from constrictor.shared.timed import Flight, Hill
 from constrictor.wire import packets
 from constrictor.wire.messages import Status
 from godot import AudioEffectCapture, AudioServer, exposed

@@ -15,13 +15,22 @@ RUNTIME = {"embreex", "msgpack", "numpy", "platformdirs", "tomli_w"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor"},
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "prometheus_client", "scripts"},
-    # These two are read before any package is installed.
+    # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
-    "python/constrictor/command_line.py": STANDARD,
+    "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},
+    "python/constrictor/limits.py": STANDARD,
+    "python/constrictor/deprecation.py": {*STANDARD, "constrictor.renamed"},
 }
+SERVER_SIDE = {"constrictor.match", "constrictor.server"}
+CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.stage"}
 MAY_NOT_IMPORT = {
     "addons/python": {"constrictor", "constrictor_launcher", "scripts", "support"},
     "tests/logic": {"godot", "scripts"},
+    "python/constrictor/shared": {*SERVER_SIDE, *CLIENT_SIDE, "constrictor.wire"},
+    "python/constrictor/wire": {*SERVER_SIDE, *CLIENT_SIDE},
+    "python/constrictor/match": {"constrictor.server", *CLIENT_SIDE, "constrictor.wire"},
+    "python/constrictor/server": CLIENT_SIDE,
+    "python/constrictor/client": SERVER_SIDE,
 }
 IMPURE = {
     *("asyncio", "ctypes", "http", "select", "selectors", "socket", "socketserver", "ssl"),
@@ -109,7 +118,8 @@ def test_a_layer_knows_nothing_of_what_lies_above_it(place, barred):
 
 
 def test_the_rules_use_no_socket_clock_or_global_randomness():
-    assert impure_files(sources("python")) == {}
+    loads_old_names = {ROOT / "python/constrictor/deprecation.py": {"importlib.import_module"}}
+    assert impure_files(sources("python")) == loads_old_names
 
 
 def test_an_impure_file_cannot_hide_behind_its_namesake(tmp_path):

@@ -5,17 +5,17 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.bots.country import Country
 from constrictor.bots.gear import Gear
 from constrictor.bots.hearing import noises_of
+from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.route import Errand, Route
 from constrictor.bots.skill import SKILLS
 from constrictor.geometry import Circle
-from constrictor.match.events import Damaged, Revived, Shots
-from constrictor.play import body
-from constrictor.play.commands import FIRE
-from constrictor.play.timed import Airdrop, Hill, Shrink
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import FIRE
+from constrictor.shared.events import Damaged, Revived, Shots
+from constrictor.shared.timed import Airdrop, Hill, Shrink
 from support.bot_sandbox import BotSandbox
 from support.box_world import BoxWorld, flat_layout
 
@@ -29,7 +29,7 @@ def shots(game):
 
 
 def errand(game):
-    return game.crew.minds[0].route.errand
+    return game.bot_controller.brains[0].route.errand
 
 
 @pytest.mark.parametrize("skill", ["easy", "hard"])
@@ -107,7 +107,7 @@ def test_strafing_stops_short_of_a_ledge():
 def test_the_zone_is_left_for_while_there_is_still_time_to_walk():
     rules, place = make_rules(), np.array([400.0, 0, 0])
     zone = Shrink(100_000_000, 20_000_000, 0, Circle(0, 0, 500), Circle(0, 0, 100), 1)
-    spare_s = Country(rules, flat_layout(), BoxWorld()).spare_s(place, zone, 0)
+    spare_s = MapQueries(rules, flat_layout(), BoxWorld()).spare_s(place, zone, 0)
     assert 20 < spare_s < 120 - 300 / rules.movement.walk_m_per_s
 
 
@@ -133,7 +133,7 @@ def test_a_downed_teammate_is_revived():
 def test_a_bot_follows_its_human_teammate_and_answers_a_ping():
     game = BotSandbox(HERE, (-60, 0, 0), AWAY, **DUOS)
     game.until(lambda: game.gap_m(0, (-60, 0, 0)) < 57, 1.5)
-    game.crew.ping([0, 1], (0, 0, 40))
+    game.bot_controller.ping([0, 1], (0, 0, 40))
     game.until(lambda: game.gap_m(0, (0, 0, 40)) < 37, 1.5)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from constrictor.client.clock import ServerClock
-from constrictor.play.timed import Shrink
+from constrictor.shared.timed import Shrink
 from constrictor.ticks import tick_at, tick_start_us, unwrap
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 from support.box_world import flat_layout

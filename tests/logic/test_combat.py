@@ -1,8 +1,8 @@
 import pytest
 
-from constrictor.match.events import Corpse, Damaged, Fell, Revived
-from constrictor.play import body
-from constrictor.play.commands import CROUCH, FIRE, HEAL, JUMP, MELEE, USE
+from constrictor.shared import body
+from constrictor.shared.commands import CROUCH, FIRE, HEAL, JUMP, MELEE, USE
+from constrictor.shared.events import Casualty, Corpse, Damaged, Revived
 from support.sandbox import EAST, Sandbox
 
 WALL = ((0.6, 0, -5), (0.9, 3, 5))
@@ -168,7 +168,7 @@ def test_the_knocked_down_cannot_shoot_and_can_be_revived():
 def test_bleeding_out_is_the_attacker_s_kill():
     game = duos((0, 0, 0), FAR, (20, 0, 0), (50, 0, 50))
     game.run(31)
-    death = game.happened(Fell)[-1]
+    death = game.happened(Casualty)[-1]
     assert (death.player, death.by, death.cause, death.knocked_down) == (2, 0, "bleeding", False)
 
 

@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from constrictor.match.events import Fell
-from constrictor.match.state import Blow
-from constrictor.play.commands import Intent
+from constrictor.match.state import PendingDamage
+from constrictor.shared.commands import Intent
+from constrictor.shared.events import Casualty
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
 
@@ -25,10 +25,10 @@ def platform(half_m, *rules, **options):
 def test_a_fall_off_the_map_kills_and_is_credited(squad_size):
     game = platform(5, {"royale": {"squad_size": squad_size}}, min_players=3)
     walker, _, attacker = game.start(3, fps=20)
-    game.state.blows.append(Blow(walker.player, attacker.player, "rifle", 1))
+    game.state.pending_damage.append(PendingDamage(walker.player, attacker.player, "rifle", 1))
     walker.body["position"], walker.pilot.intent = (4.9, 0, 0), Intent(right=1)
     game.run(3)
-    falls = [(fall.by, fall.cause, fall.knocked_down) for fall in game.logged(Fell)]
+    falls = [(fall.by, fall.cause, fall.knocked_down) for fall in game.logged(Casualty)]
     assert falls == [(attacker.player, "fall", False)]
 
 
@@ -40,5 +40,5 @@ def test_bots_keep_off_the_edge(loadout):
     lowest = []
     game.after_tick = lambda: lowest.append(game.state.bodies["position"][:6, 1].min())
     game.run(25)
-    assert len(game.logged(Fell)) > 5
+    assert len(game.logged(Casualty)) > 5
     assert np.min(lowest) > -0.1

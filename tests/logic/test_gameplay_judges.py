@@ -8,9 +8,9 @@ import pytest
 from benchmarks.bots import stuck_seconds
 from benchmarks.walks import faults_between, is_trapped
 from constrictor.geometry import Circle
-from constrictor.play import body
-from constrictor.play.mover import Terrain
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.mover import Terrain
 from support.box_world import BoxWorld
 
 

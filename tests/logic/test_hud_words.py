@@ -10,11 +10,11 @@ from constrictor.interface import advice, compass, feed, standings
 from constrictor.interface.advice import Banner, Prompt
 from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.interface.traffic import Sample, Traffic
-from constrictor.match.events import Fell
-from constrictor.match.state import Blow
-from constrictor.play import body
-from constrictor.play.commands import JUMP, USE, Intent
+from constrictor.match.state import PendingDamage
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import JUMP, USE, Intent
+from constrictor.shared.events import Casualty
 from constrictor.text import isolated
 from constrictor.wire.messages import Mark, Said, Say
 from support.memory_game import MemoryGame
@@ -23,7 +23,7 @@ HARD_NAMES = ["[font_size=900]x", "{0}%s", "a\nb", "\x1b[31mred", "x" * 10_000, 
 
 
 def slay(game, victim, by):
-    game.state.blows.append(Blow(victim.player, by.player, "rifle", 500))
+    game.state.pending_damage.append(PendingDamage(victim.player, by.player, "rifle", 500))
     game.run(0.2)
 
 
@@ -69,7 +69,7 @@ def test_clocks_and_places_read_as_people_say_them():
     ],
 )
 def test_the_feed_says_who_fell_and_how(by, cause, down, line):
-    assert feed.feed_line(Fell(1, by, cause, False, down, 0), make_rules())[:4] == line
+    assert feed.feed_line(Casualty(1, by, cause, False, down, 0), make_rules())[:4] == line
 
 
 @pytest.mark.parametrize("name", HARD_NAMES, ids=range(len(HARD_NAMES)))
@@ -79,7 +79,7 @@ def test_a_name_is_plain_isolated_text_wherever_it_appears(name):
     game.run_until(lambda: ann.session and ann.view.body["stance"], 5)
     other.request(Say(name[:160], team_only=False))
     slay(game, ann, by=other)
-    view, fall = ann.view, last(ann, Fell)
+    view, fall = ann.view, last(ann, Casualty)
     shown = isolated(view.name_of(other.player))
     assert len(shown) <= 26
     assert {unicodedata.category(char) for char in shown[1:-1]}.isdisjoint({"Cc", "Cf"})
@@ -141,7 +141,7 @@ def test_the_prompt_names_the_item_that_the_server_then_hands_over():
     ann, _ = game.start()
     item = ann.body["position"] + (0, 0, -1), game.state.armoury.item_names.index("smg"), 9, 0
     ann.view.items[0] = game.state.items[0] = item
-    assert advice.prompt(ann.view, game.venue.world) == Prompt("use", "SMG", "smg")
+    assert advice.prompt(ann.view, game.config.world) == Prompt("use", "SMG", "smg")
     ann.pilot.intent = Intent(USE)
     game.run(0.2)
     assert item[1] in ann.body["weapons"]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from constrictor.match.events import Corpse, Spawned
-from constrictor.match.state import Blow
-from constrictor.play import body
-from constrictor.play.commands import DROP, USE, Intent
+from constrictor.match.state import PendingDamage
+from constrictor.shared import body
+from constrictor.shared.commands import DROP, USE, Intent
+from constrictor.shared.events import Corpse, Spawned
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import Leave, Mark, WatchNext
 from support.box_world import flat_layout
@@ -16,7 +16,7 @@ SLOW_RETURN = {"respawn": {"delay_s": 10}}
 
 
 def kill(game, client, by=None):
-    game.state.blows.append(Blow(client.player, by and by.player, "rifle", 500))
+    game.state.pending_damage.append(PendingDamage(client.player, by and by.player, "rifle", 500))
     game.run(0.1)
 
 
@@ -114,7 +114,7 @@ def test_a_resumed_client_knows_exactly_what_one_that_stayed_does(mode, phase):
         game.run(0.1)
         if drops_out:
             ann.frozen = True
-            game.host.reception.disconnected(ann.peer, game.now_us)
+            game.host.connection_handler.disconnected(ann.peer, game.now_us)
         for buttons in (USE, DROP):
             thief.pilot.intent = Intent(buttons)
             game.run(0.5)
@@ -125,7 +125,7 @@ def test_a_resumed_client_knows_exactly_what_one_that_stayed_does(mode, phase):
         if phase in ("results", "lobby"):
             game.host.match.end()
             game.host._results_until = game.tick + (180 if phase == "results" else 0)
-            game.host._publish(game.host.match.take_events(), game.host.broadcast)
+            game.host._publish(game.host.match.take_events(), game.host.replicator)
         game.run(0.1)
         ann = game.join("P0", tokens=(ann.token,), fps=30) if drops_out else ann
         game.run(0.6)
@@ -161,7 +161,7 @@ def test_kept_seats_count_against_their_address_and_can_still_be_resumed():
     for _ in range(16):
         outcomes.append(client := game.join(address="192.0.2.1"))
         game.run(0.1)
-        game.host.reception.disconnected(client.peer, game.now_us)
+        game.host.connection_handler.disconnected(client.peer, game.now_us)
     assert [c.refusal for c in outcomes[7:9]] == [None, "Too many connections from your address."]
     back = game.join(address="192.0.2.1", tokens=(outcomes[0].token,))
     game.run(0.1)

@@ -1,9 +1,9 @@
 import pytest
 
-from constrictor.match.events import Ended
-from constrictor.play import body
 from constrictor.server import admin
-from constrictor.wire.messages import Leave, Unseated
+from constrictor.shared import body
+from constrictor.shared.events import Ended
+from constrictor.wire.messages import Leave, PlayerLeft
 from support.memory_game import MemoryGame
 
 GRACE = {"server": {"reconnect_s": 4}}
@@ -15,7 +15,7 @@ def test_when_one_of_the_last_two_quits_the_other_wins():
     leaver.request(Leave())
     game.run(0.2)
     assert stayer.view.result.winners == (stayer.player,)
-    assert game.logged(Unseated) == [Unseated(leaver.player, "quit")]
+    assert game.logged(PlayerLeft) == [PlayerLeft(leaver.player, "quit")]
 
 
 def test_a_silent_player_s_body_waits_and_then_the_other_wins():
@@ -45,7 +45,7 @@ def test_a_restarted_game_gets_its_body_back(noticed):
     _, killed = game.start(2, fps=10)
     killed.body["health"], killed.body["loaded"][0], killed.frozen = 42, 7, True
     if noticed:
-        game.host.reception.disconnected(killed.peer, game.now_us)
+        game.host.connection_handler.disconnected(killed.peer, game.now_us)
     game.run(3)
     again = game.join("P1", tokens=(b"stale" * 3, killed.token))
     game.run(2)

@@ -47,8 +47,8 @@ def test_paint_covers_a_road_to_its_width_and_a_field_to_its_outline():
 
 @pytest.mark.parametrize(("water_m", "cells"), [(-1, 11), (0.5, 0)])
 def test_ground_is_dry_free_and_inside_the_play_area(water_m, cells):
-    post = BoxWorld([((0.4, 0, 0.4), (0.6, 3, 0.6))])
-    ground = survey.find_ground(post, slab((-9, 9), (-9, 9), y=0.2), Circle(0, 0, 2), water_m)
+    outbox = BoxWorld([((0.4, 0, 0.4), (0.6, 3, 0.6))])
+    ground = survey.find_ground(outbox, slab((-9, 9), (-9, 9), y=0.2), Circle(0, 0, 2), water_m)
     assert len(ground.points()) == cells
     assert ground.points()[:, 1] == pytest.approx(np.zeros(cells))
 

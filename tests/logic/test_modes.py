@@ -1,10 +1,10 @@
 import pytest
 
-from constrictor.match.events import Fell
 from constrictor.match.modes import form_teams
-from constrictor.match.state import Blow
-from constrictor.play.commands import FIRE
-from constrictor.play.timed import Hill
+from constrictor.match.state import PendingDamage
+from constrictor.shared.commands import FIRE
+from constrictor.shared.events import Casualty
+from constrictor.shared.timed import Hill
 from support.box_world import flat_layout
 from support.sandbox import Sandbox
 
@@ -30,7 +30,7 @@ def test_a_leaver_drops_their_items_and_a_recent_attacker_gets_the_kill():
     game.run(5)
     game.match.leave(1)
     game.step()
-    assert [(death.by, death.cause) for death in game.happened(Fell)] == [(0, "left")]
+    assert [(death.by, death.cause) for death in game.happened(Casualty)] == [(0, "left")]
     assert (len(game.lying()), game.match.result.winners) == (1, (0,))
 
 
@@ -52,7 +52,7 @@ def test_a_shared_hill_scores_nothing(exit_):
     assert game.state.hill_contested
     assert not game.state.scores.any()
     if exit_ == "dies":
-        game.state.blows.append(Blow(1, 0, "rifle", 500))
+        game.state.pending_damage.append(PendingDamage(1, 0, "rifle", 500))
     else:
         game.match.leave(1)
     game.step(179)
@@ -108,7 +108,7 @@ def test_team_deathmatch_balances_newcomers_and_the_whole_side_wins():
     game = Sandbox((0, 0, 0), (9, 0, 0), AWAY, mode="deathmatch", rules=rules)
     game.match.join(3)
     assert game.state.teams[:4].tolist() == [0, 0, 1, 1]
-    game.state.blows.append(Blow(0, 2, "rifle", 500))
+    game.state.pending_damage.append(PendingDamage(0, 2, "rifle", 500))
     game.step()
     assert game.match.result.winners == (2, 3)
 
@@ -118,5 +118,5 @@ def test_a_slot_that_changes_hands_within_a_tick_plays_on():
     game.match.leave(1)
     game.match.join(1)
     game.run(0.1)
-    assert [death.cause for death in game.happened(Fell)] == ["left"]
+    assert [death.cause for death in game.happened(Casualty)] == ["left"]
     assert (game.bodies["health"][1], game.state.deaths[1]) == (100, 0)

@@ -5,12 +5,12 @@ import pytest
 
 from constrictor import figure
 from constrictor.geometry import Circle
-from constrictor.match.events import Damaged
-from constrictor.play import body
-from constrictor.play.commands import COMMAND, CROUCH, FIRE, JUMP, SPRINT
-from constrictor.play.mover import Terrain, move
-from constrictor.play.timed import Flight
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND, CROUCH, FIRE, JUMP, SPRINT
+from constrictor.shared.events import Damaged
+from constrictor.shared.mover import Terrain, move
+from constrictor.shared.timed import Flight
 from support.box_world import BoxWorld, flat_layout
 from support.sandbox import EAST, Sandbox
 

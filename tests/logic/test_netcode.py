@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from benchmarks.marksmanship import RANGE_RULES, Dodger, Marksman
-from constrictor.match.events import Damaged, Ended, Shots
-from constrictor.play.commands import CROUCH, FIRE, JUMP, SPRINT, Intent
+from constrictor.shared.commands import CROUCH, FIRE, JUMP, SPRINT, Intent
+from constrictor.shared.events import Damaged, Ended, Shots
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
@@ -108,7 +108,7 @@ def test_held_packets_cause_no_freeze():
     game.run(10)
     assert np.diff(xs).min() > 0
     assert np.subtract(xs[6:], xs[:-6]).min() > 0.8 * 4.8 / 10  # Nor slows much, over any 0.1 s.
-    assert watcher.session.playback.delay_us < 160_000
+    assert watcher.session.interpolation.delay_us < 160_000
 
 
 def test_a_stalled_client_catches_up_within_two_seconds():
@@ -122,8 +122,8 @@ def test_a_stalled_client_catches_up_within_two_seconds():
     client.frozen = False
     game.run(2)
     assert abs(client.view.now_us - game.now_us) < 30_000
-    assert client.session.playback.delay_us < 260_000
-    assert len(game.host.seats[client.player].guest.inbox.queue) < 10
+    assert client.session.interpolation.delay_us < 260_000
+    assert len(game.host.seats[client.player].connection.command_buffer.queue) < 10
 
 
 def shooting_range(link, lie_ms=0, reverse_s=0.5, **server):

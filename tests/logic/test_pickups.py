@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from constrictor.match.state import Blow
-from constrictor.play.commands import DROP, JUMP, USE
-from constrictor.play.items import ITEMS_MAX
+from constrictor.match.state import PendingDamage
+from constrictor.shared.commands import DROP, JUMP, USE
+from constrictor.shared.items import ITEMS_MAX
 from support.sandbox import EAST, Sandbox
 
 FAR, FARTHER = (90, 0, 90), (-90, 0, 90)
@@ -73,7 +73,7 @@ def test_the_dead_leave_everything_on_the_thin_platform_they_were_on(jumping):
     game.bodies["armour"][0], game.bodies["medkits"][0] = 40, 2
     game.tap(0, JUMP * jumping)
     game.run(0.2)
-    game.state.blows.append(Blow(0, None, "zone", 500))
+    game.state.pending_damage.append(PendingDamage(0, None, "zone", 500))
     game.step()
     assert game.lying()["loaded"].tolist() == [30, 12, 32, 40, 2]
     assert game.lying()["position"][:, 1] == pytest.approx([20] * 5)

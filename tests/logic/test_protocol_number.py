@@ -7,7 +7,7 @@ import typing
 
 import numpy as np
 
-from constrictor.play import body, commands
+from constrictor.shared import body, commands
 from constrictor.wire import fragments, messages, packets
 
 FINGERPRINTS = {2: "9a770dd724591fda"}

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from benchmarks.forgery import read, rewritten
-from constrictor.replay import aim, columns, container, contents, shelf
+from constrictor.replay import aim, columns, container, contents, retention
 from constrictor.replay.columns import Column, Shape, pack_section, unpack_section
 from constrictor.replay.container import RecordingError
-from constrictor.replay.projector import Projector
 from constrictor.replay.recording import Recording
+from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.writing import Writer
 from support import recordings
 from support.box_world import flat_layout
@@ -74,11 +74,11 @@ def test_aim_is_stored_exactly_and_a_mouse_as_its_counts(gain):
 @pytest.mark.parametrize("extra", [0, 1, 19, 21, 500])
 def test_a_file_cut_short_plays_up_to_its_last_whole_block(extra, tail):
     recording = read(DATA[: ENDS[2] + extra] + tail)
-    projector = Projector(recording, flat_layout())
-    projector.advance(60_000_000)
+    replay_player = ReplayPlayer(recording, flat_layout())
+    replay_player.advance(60_000_000)
     assert (recording.blocks, recording.is_complete) == (2, False)
-    assert projector.now_us - projector.start_us == pytest.approx(6e6, abs=2e4)
-    assert projector.view.stage == "playing" and len(projector.view.figures)
+    assert replay_player.now_us - replay_player.start_us == pytest.approx(6e6, abs=2e4)
+    assert replay_player.view.stage == "playing" and len(replay_player.view.figures)
 
 
 def test_no_changed_byte_goes_unnoticed():
@@ -175,12 +175,12 @@ def test_fuzzed_files_are_read_or_refused():
 
 
 def test_only_the_last_ten_are_kept_and_any_that_were_renamed(tmp_path):
-    given = [shelf.automatic_name(f"2030-01-{day:02}_20-00-00", "hill") for day in range(1, 13)]
+    given = [retention.automatic_name(f"2030-01-{day:02}_20-00-00", "hill") for day in range(1, 13)]
     own = ["best.replay", "notes.txt", given[0].replace("hill", "hill_won")]
     for age, name in enumerate([*own, *given]):
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (age, age))
-    shelf.forget_old(tmp_path)
+    retention.forget_old(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {*own, *given[2:]}
 
 

@@ -13,17 +13,17 @@ import tomli_w
 from benchmarks import forgery
 from benchmarks.forgery import read, rewritten
 from constrictor.client.view import Cue
-from constrictor.match.events import Corpse, Ended, Fell, Shots
-from constrictor.play import body
-from constrictor.play.commands import COMMAND
-from constrictor.play.timed import Shrink
 from constrictor.replay import aim, build, contents, numbering
-from constrictor.replay.projector import Projector
+from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Mismatch, verify
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND
+from constrictor.shared.events import Casualty, Corpse, Ended, Shots
+from constrictor.shared.timed import Shrink
 from constrictor.ticks import tick_start_us
 from constrictor.wire import packets
 from constrictor.wire.bad_link import Conditions
-from constrictor.wire.messages import Leave, Started, Unseated
+from constrictor.wire.messages import Leave, PlayerLeft, Started
 from support import recordings
 from support.box_world import BoxWorld, flat_layout
 from support.memory_game import MemoryGame
@@ -76,7 +76,7 @@ def test_a_match_with_a_bad_link_newcomers_leavers_and_an_early_stop_verifies():
     game.join("Late", fps=5, party="hush-hush")
     game.run(1)
     first.request(Leave())
-    game.run_until(lambda: game.logged(Unseated), 2)
+    game.run_until(lambda: game.logged(PlayerLeft), 2)
     game.run(0.05)
     game.host.stop("Enough.")
     data = files[0].getvalue()
@@ -160,18 +160,18 @@ def test_other_rules_do_not_verify_but_can_be_watched():
     data = rewritten(royale().data, rules=later_rules(), items=tuple(items))
     with pytest.raises(Mismatch, match="comes from other rules: gravity: is not a known key"):
         verified(data)
-    view = Projector(read(data), LAYOUT).view
+    view = ReplayPlayer(read(data), LAYOUT).view
     assert (view.rules.server.sight_m, view.rules.royale.squad_size) == (99, 1)
     assert {view.armoury.item_names[weapon] for weapon in view.figures["weapon"]} == {"bow"}
     assert view.rules.weapons["bow"].model == "smg"
 
 
 def test_any_moment_shows_what_was_true_then():
-    projector = Projector(read(royale().data), LAYOUT)
-    view, start = projector.view, royale().start
+    replay_player = ReplayPlayer(read(royale().data), LAYOUT)
+    view, start = replay_player.view, royale().start
     for tick in (start + 180, start + 12, start + 177, start + 63, start):
-        projector.followed = 2
-        projector.seek(tick_start_us(tick))
+        replay_player.followed = 2
+        replay_player.seek(tick_start_us(tick))
         bodies, items = royale().truth[tick]
         living, is_sampled = body.is_present(bodies).nonzero()[0], (tick - start) % 12 == 0
         assert view.figures["player"].tolist() == living.tolist()
@@ -188,15 +188,15 @@ def test_any_moment_shows_what_was_true_then():
 
 @pytest.mark.parametrize("frame_us", [70_000, 900_000])
 def test_playing_through_tells_everything_once(frame_us):
-    projector, game, heard = Projector(read(royale().data), LAYOUT), royale().game, []
-    while projector.now_us < projector.end_us:
-        projector.advance(frame_us)
-        heard += projector.view.happenings
+    replay_player, game, heard = ReplayPlayer(read(royale().data), LAYOUT), royale().game, []
+    while replay_player.now_us < replay_player.end_us:
+        replay_player.advance(frame_us)
+        heard += replay_player.view.happenings
     shots = [cue for cue in heard if isinstance(cue, Cue) and cue.kind == packets.SHOT]
     assert len(shots) == sum(len(volley.players) for volley in game.logged(Shots)) > 10
-    assert [fall for fall in heard if isinstance(fall, Fell)] == game.logged(Fell)
+    assert [fall for fall in heard if isinstance(fall, Casualty)] == game.logged(Casualty)
     assert sum(isinstance(what, Corpse) for what in heard) == len(game.logged(Corpse)) >= 3
-    (result,), view = game.logged(Ended), projector.view
+    (result,), view = game.logged(Ended), replay_player.view
     assert (view.stage, view.result.winners) == ("results", result.winners)
     assert tuple(view.standings[row.player] for row in result.standings) == result.standings
     for shown, real in zip(view.zones, game.logged(Shrink), strict=True):
@@ -204,35 +204,38 @@ def test_playing_through_tells_everything_once(frame_us):
 
 
 def test_the_camera_finds_kills_and_goes_round_the_players():
-    projector = Projector(read(FIRST_FORMAT), LAYOUT)
-    first = projector.deaths[0]
-    projector.seek(projector.end_us)
-    while (time_us := projector.find_kill(-1)) is not None:
-        projector.seek(time_us)
-    assert projector.now_us <= tick_start_us(first["tick"]) - 3_000_000
-    projector.followed = int(first["player"])
-    projector.seek(tick_start_us(int(first["tick"]) + 30))
-    assert (projector.view.subject, projector.view.body["stance"]) == (first["player"], body.DEAD)
-    projector.seek(tick_start_us(int(first["tick"]) + 190))
-    assert projector.view.subject == first["by"]
+    replay_player = ReplayPlayer(read(FIRST_FORMAT), LAYOUT)
+    first = replay_player.deaths[0]
+    replay_player.seek(replay_player.end_us)
+    while (time_us := replay_player.find_kill(-1)) is not None:
+        replay_player.seek(time_us)
+    assert replay_player.now_us <= tick_start_us(first["tick"]) - 3_000_000
+    replay_player.followed = int(first["player"])
+    replay_player.seek(tick_start_us(int(first["tick"]) + 30))
+    assert (replay_player.view.subject, replay_player.view.body["stance"]) == (
+        first["player"],
+        body.DEAD,
+    )
+    replay_player.seek(tick_start_us(int(first["tick"]) + 190))
+    assert replay_player.view.subject == first["by"]
     seen = []
-    for _ in projector.in_play():
-        projector.follow_next(-1)
-        projector.advance(0)
-        seen.append(projector.view.subject)
-    assert sorted(seen) == projector.in_play()
+    for _ in replay_player.in_play():
+        replay_player.follow_next(-1)
+        replay_player.advance(0)
+        seen.append(replay_player.view.subject)
+    assert sorted(seen) == replay_player.in_play()
 
 
 def test_the_first_format_is_still_read_the_same():
     """This file is never made again, and these values never change."""
     recording = read(FIRST_FORMAT)
-    projector = Projector(recording, LAYOUT)
-    view = projector.view
+    replay_player = ReplayPlayer(recording, LAYOUT)
+    view = replay_player.view
     assert (recording.start_us, recording.end_us) == (25_483_333, 44_450_000)
     assert recording.names == ["Adder", "Asp", "Boa", "Boomslang"]
-    assert projector.deaths[["player", "by"]].tolist() == [(0, 3), (3, 1), (1, 2)]
+    assert replay_player.deaths[["player", "by"]].tolist() == [(0, 3), (3, 1), (1, 2)]
     assert aim.join_aim(recording.block(3).input["commands"])[0][[0, -1]].tolist() == [8562, 41237]
-    projector.seek(recording.start_us + 12_050_000)
+    replay_player.seek(recording.start_us + 12_050_000)
     assert view.subject == 2 and view.position == pytest.approx([-17.76, 3.008, 4.968])
     assert view.figures["yaw_rad"] == pytest.approx([1.6935, 1.9144, 3.4238, 3.9515], abs=1e-4)
     assert (view.figures["stance"] == body.ON_FOOT).all()
@@ -240,5 +243,5 @@ def test_the_first_format_is_still_read_the_same():
     assert view.circle == pytest.approx((-2.605, 9.028, 45.604), abs=1e-3)
     assert view.airdrops[0].target == (-11.5, 3.0, 24.5) and view.flight.duration_us == 6_000_000
     assert np.count_nonzero(view.items["kind"]) == 64
-    projector.seek(projector.end_us)
+    replay_player.seek(replay_player.end_us)
     assert view.result.winners == (2, 3)

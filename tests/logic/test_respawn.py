@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 
 from constrictor.geometry import Circle
-from constrictor.match.events import Damaged, Spawned
 from constrictor.match.respawn import Surroundings, choose_spawn, is_seen
-from constrictor.match.state import Blow
-from constrictor.play import body
-from constrictor.play.commands import FIRE
+from constrictor.match.state import PendingDamage
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import FIRE
+from constrictor.shared.events import Damaged, Spawned
 from support.box_world import BoxWorld, flat_layout
 from support.properties import given, st
 from support.sandbox import Sandbox
@@ -139,7 +139,7 @@ def test_a_second_life_comes_once_and_only_in_the_early_phases():
     }
     game = Sandbox(*((9 * n, 0, 0) for n in range(4)), rules=rules)
     for player, wait_s in ((0, 0.5), (0, 2), (1, 1)):
-        game.state.blows.append(Blow(player, None, "fall", 500))
+        game.state.pending_damage.append(PendingDamage(player, None, "fall", 500))
         game.run(wait_s)
     assert [spawn.player for spawn in game.happened(Spawned)] == [0]
     assert game.state.placements[:4].tolist() == [4, 3, 0, 0]

@@ -99,8 +99,8 @@ VALUES = (
 def test_any_value_is_kept_or_refused_by_name(key, value):
     try:
         rules = make_rules({key[0]: {key[1]: value}})
-    except schema.Misfit as misfit:
-        assert misfit.key.startswith(key[0])
+    except schema.ValidationError as error:
+        assert error.key.startswith(key[0])
     else:
         assert schema.build(type(rules), schema.flatten(rules, named=False)) == rules
 

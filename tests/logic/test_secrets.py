@@ -6,14 +6,14 @@ import struct
 import numpy as np
 
 from constrictor import streams
-from constrictor.match.events import Corpse, Ended
-from constrictor.match.sight import RAYS_PER_TICK_MAX
-from constrictor.match.state import Blow
-from constrictor.play import zones
-from constrictor.play.commands import DROP, FIRE, SPRINT, Intent
-from constrictor.play.timed import Shrink
-from constrictor.server import item_news
-from constrictor.server.post import Route
+from constrictor.match.state import PendingDamage
+from constrictor.server.outbox import Route
+from constrictor.server.replication import item_news
+from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
+from constrictor.shared import zones
+from constrictor.shared.commands import DROP, FIRE, SPRINT, Intent
+from constrictor.shared.events import Corpse, Ended
+from constrictor.shared.timed import Shrink
 from constrictor.wire import packets
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import NEWS, WatchNext
@@ -51,7 +51,7 @@ def test_no_later_zone_and_no_secret_is_sent():
     client, _ = game.start(2)
     game.run(1)
     stream = b"".join(data for _, data in client.received)
-    circles = zones.plan_circles(game.venue.rules.zone, game.venue.layout, game.state.zone_secret)
+    circles = zones.plan_circles(game.config.rules.zone, game.config.layout, game.state.zone_secret)
     sent = [
         any(struct.pack(form, c.x) in stream for form in (">d", "<d", ">f", "<f"))
         for c in circles[1:]
@@ -88,7 +88,7 @@ def test_a_steered_zone_is_caught_at_the_end():
         client, _ = game.start(2)
         zone = game.state.zone
         moved = dataclasses.replace(zone, target=zone.target._replace(x=zone.target.x + nudge_m))
-        game.host.post.tell(game.host.seats, moved)
+        game.host.outbox.tell(game.host.seats, moved)
         game.host.stop("Over.")
         game.run(0.1)
         assert [type(m) for m in news(client) if isinstance(m, Shrink | Ended)] == [
@@ -104,16 +104,16 @@ def test_a_hidden_enemy_is_heard_only_coarsely_and_leaves_no_trace():
     for intent in (Intent(FIRE, right=1), Intent(DROP), Intent()):
         hidden.pilot.intent = intent
         game.run(0.8)
-    game.state.blows.append(Blow(hidden.player, None, "fall", 500))
+    game.state.pending_damage.append(PendingDamage(hidden.player, None, "fall", 500))
     game.run(1)
     assert not any(len(snapshot.poses) for snapshot in snapshots(viewer))
     cues = np.concatenate([snapshot.cues for snapshot in snapshots(viewer)])
     assert set(cues["kind"]) == {packets.HIDDEN_SHOT, packets.HIDDEN_STEP}
     assert set(cues["player"]) == {packets.NO_PLAYER}
     assert (
-        np.abs(packets.Grid(game.venue.layout).unpack(cues["position"]) - (6, 6, -6)).max() < 0.02
+        np.abs(packets.Grid(game.config.layout).unpack(cues["position"]) - (6, 6, -6)).max() < 0.02
     )
-    assert {type(message).__name__ for message in news(viewer)} == {"Fell", "Scores", "Status"}
+    assert {type(message).__name__ for message in news(viewer)} == {"Casualty", "Scores", "Status"}
     assert any(isinstance(message, Corpse) for message in news(hidden))
     viewer.body["position"] = 0, 0, -20
     game.run(1)
@@ -155,8 +155,10 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
     game.run(3)
     client.received.clear()
     client.sent.clear()
-    rays, broadcast = [], game.host.broadcast
-    game.after_tick = lambda: rays.append(broadcast.sight.rays_cast + broadcast.item_news.rays_cast)
+    rays, replicator = [], game.host.replicator
+    game.after_tick = lambda: rays.append(
+        replicator.sight.rays_cast + replicator.item_news.rays_cast
+    )
     game.run(1)
     assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_news.RAYS_PER_TICK_MAX == 1000
     assert len(client.view.figures) > 60

@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 import pytest
 
-from constrictor.match.events import Shots
-from constrictor.play import body
-from constrictor.play.accumulator import pull_trigger
-from constrictor.play.commands import AIM, DROP, FIRE, RELOAD, USE, Intent
-from constrictor.play.spread import aim_pellets
+from constrictor.shared import body
+from constrictor.shared.accumulator import pull_trigger
+from constrictor.shared.commands import AIM, DROP, FIRE, RELOAD, USE, Intent
+from constrictor.shared.events import Shots
+from constrictor.shared.spread import aim_pellets
 from support.memory_game import MemoryGame
 from support.properties import given, st
 from support.sandbox import Sandbox

@@ -8,10 +8,10 @@ import pytest
 
 from constrictor.interface.hosting import HostPlan
 from constrictor.match import modes
-from constrictor.match.events import Ended
-from constrictor.match.state import Blow
+from constrictor.match.state import PendingDamage
 from constrictor.rules_file import load_rules
 from constrictor.server import admin
+from constrictor.shared.events import Ended
 from constrictor.wire.messages import Leave
 from support.memory_game import MemoryGame
 from support.processes import ROOT
@@ -65,7 +65,7 @@ def test_the_next_to_die_on_a_side_that_is_too_big_changes_sides():
         client.request(Leave())
     game.run(0.5)
     assert sizes(game) == [1, 4]
-    game.state.blows.append(Blow(0, None, "fall", 500))
+    game.state.pending_damage.append(PendingDamage(0, None, "fall", 500))
     game.run(0.5)
     assert (sizes(game), clients[1].view.team_of(0)) == ([2, 3], 1)
 

@@ -7,10 +7,10 @@ import pytest
 
 from constrictor.arrays import dot
 from constrictor.geometry import Circle
-from constrictor.play import body
-from constrictor.play.commands import JUMP, SPRINT, Intent
-from constrictor.play.mover import Terrain, move
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import JUMP, SPRINT, Intent
+from constrictor.shared.mover import Terrain, move
 from constrictor.world import Contacts, RayHits
 from support.sandbox import EAST, WEST
 

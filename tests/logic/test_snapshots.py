@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from constrictor.client.others import Others
-from constrictor.match.events import Damaged, Shots
-from constrictor.match.sight import Sight
+from constrictor.client.remote_players import RemotePlayers
 from constrictor.match.state import State
-from constrictor.play import body
 from constrictor.rules_file import make_rules
-from constrictor.server.snapshots import Snapshots
+from constrictor.server.replication.fog_of_war import FogOfWar
+from constrictor.server.replication.snapshots import Snapshots
+from constrictor.shared import body
+from constrictor.shared.events import Damaged, Shots
 from constrictor.ticks import tick_start_us
 from constrictor.wire import packets
 from support.box_world import BoxWorld, flat_layout
@@ -28,7 +28,7 @@ def line_up(count, friends):
 def first_gets(state, snapshots):
     state.tick += 2
     first = np.array([0])
-    (data,) = snapshots.build([(state.tick, 7, 0, None)], first, first, state, Sight())
+    (data,) = snapshots.build([(state.tick, 7, 0, None)], first, first, state, FogOfWar())
     return packets.decode_snapshot(data)
 
 
@@ -65,7 +65,7 @@ def test_a_shot_that_leaves_the_grid_keeps_its_direction():
 
 
 def test_the_dead_vanish_when_they_are_drawn_dying_and_return_without_sliding():
-    others, bodies = Others(GRID), np.zeros(1, body.BODY)
+    others, bodies = RemotePlayers(GRID), np.zeros(1, body.BODY)
     for tick, east_m, life in ((100, 0, 0), (102, 2, 0), (104, 4, 0), (120, 90, 1), (122, 92, 1)):
         bodies["position"][0, 0], bodies["life"], bodies["stance"] = east_m, life, body.ON_FOOT
         if tick == 120:

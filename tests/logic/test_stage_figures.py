@@ -9,14 +9,13 @@ import pytest
 
 from constrictor import figure, rules
 from constrictor.arrays import unit
-from constrictor.client.others import FIGURE
+from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import View
 from constrictor.interface.palette import colours
-from constrictor.match import hitboxes
-from constrictor.match.events import Standing
-from constrictor.play import body
-from constrictor.play.commands import AIM
 from constrictor.rules_file import make_rules
+from constrictor.shared import body, hitboxes
+from constrictor.shared.commands import AIM
+from constrictor.shared.events import Standing
 from constrictor.stage import outfits, person, poses, props, skeleton, weapons
 from constrictor.stage.animator import Animator
 from constrictor.stage.director import Director

@@ -7,9 +7,9 @@ import pytest
 
 from constrictor.client.view import Cue, View
 from constrictor.geometry import Circle
-from constrictor.play import body
-from constrictor.play.timed import Shrink
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.timed import Shrink
 from constrictor.stage import sounds, weapons
 from constrictor.stage.soundtrack import Soundtrack, loop_levels
 from constrictor.wire import packets

@@ -7,7 +7,7 @@ from constrictor.client.timeout import Timeout
 from constrictor.server.pacing import TickPacer
 from constrictor.ticks import SECOND_US, tick_start_us
 from constrictor.wire import fragments
-from constrictor.wire.messages import NEWS, Refusal
+from constrictor.wire.messages import NEWS, ProtocolError
 from support.memory_game import MemoryGame
 from support.properties import given, st
 
@@ -75,6 +75,6 @@ def test_news_of_any_size_crosses_in_small_packets(size):
 
 def test_endless_fragments_are_refused():
     reassembler, packet = fragments.Reassembler(), fragments.split(bytes(2000))[0]
-    with pytest.raises(Refusal):
+    with pytest.raises(ProtocolError):
         for _ in range(40):
             reassembler.add(packet)

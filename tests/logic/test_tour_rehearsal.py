@@ -2,7 +2,7 @@
 
 import pytest
 
-from constrictor.match.match import Venue
+from constrictor.match.match import MatchConfig
 from constrictor.rules_file import make_rules
 from support.box_world import BoxWorld, flat_layout
 from tools.tour.rehearsal import Rehearsal
@@ -10,7 +10,7 @@ from tools.tour.rehearsal import Rehearsal
 
 def test_a_player_who_is_put_somewhere_sees_it_from_there():
     rules = make_rules({"server": {"countdown_s": 0.1}})
-    game = Rehearsal(Venue("deathmatch", rules, flat_layout(), BoxWorld()), bots=1, seed=0)
+    game = Rehearsal(MatchConfig("deathmatch", rules, flat_layout(), BoxWorld()), bots=1, seed=0)
     for _ in range(30):
         game.step()
     game.put(game.player, (12, 0, -7), "sniper")

@@ -1,4 +1,4 @@
-from constrictor.match.watch import RAYS_PER_PAIR
+from constrictor.server.replication.sight_lines import RAYS_PER_PAIR
 from constrictor.server.workload import SHED_RAY_BUDGET, Workload
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
@@ -9,7 +9,7 @@ def test_an_overloaded_server_sheds_rays_says_so_and_recovers():
     game.run(0.3)
     for second, busy_us in enumerate([5_000, 20_000, 12_000] + [5_000] * 6):
         news = [workload.note_tick(game.host, busy_us) for _ in range(60)][-1]
-        story.append((second, news and news.split()[0], game.host.broadcast.sight.ray_budget))
+        story.append((second, news and news.split()[0], game.host.replicator.sight.ray_budget))
     assert [(second, news) for second, news, _ in story if news] == [
         (1, "Overloaded:"),
         (7, "Recovered"),
@@ -25,7 +25,7 @@ def test_a_budget_that_falls_in_mid_match_holds_at_once():
     )
     game.host.bot_latency_s = 0
     game.run(1)
-    sight, rays = game.host.broadcast.sight, []
+    sight, rays = game.host.replicator.sight, []
     assert len(sight._watched) * RAYS_PER_PAIR > SHED_RAY_BUDGET
     sight.ray_budget = SHED_RAY_BUDGET
     game.after_tick = lambda: rays.append(sight.rays_cast)

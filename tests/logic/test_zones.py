@@ -6,10 +6,10 @@ import pytest
 
 from constrictor.geometry import Circle
 from constrictor.layout import Ground
-from constrictor.match.events import Damaged
-from constrictor.play import zones
-from constrictor.play.timed import Airdrop, Shrink
 from constrictor.rules_file import make_rules
+from constrictor.shared import zones
+from constrictor.shared.events import Damaged
+from constrictor.shared.timed import Airdrop, Shrink
 from constrictor.streams import secret_from_seed
 from support.properties import given, st
 from support.sandbox import Sandbox

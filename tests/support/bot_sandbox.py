@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from constrictor.bots.crew import Crew
+from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.match.sight import Sight
+from constrictor.limits import PLAYERS_MAX
+from constrictor.server.replication.fog_of_war import FogOfWar
 from support.sandbox import Sandbox
 
 
@@ -25,17 +25,21 @@ class BotSandbox(Sandbox):
         super().__init__(*places, **options)
         state, skills = self.state, dict.fromkeys(bots, SKILLS[skill])
         random = np.random.default_rng(seed)
-        self.crew = Crew(skills, state.rules, state.layout, state.world, random)
-        self.sight, self.noises, self.commands = Sight(), [], []
+        self.bot_controller = BotController(skills, state.rules, state.layout, state.world, random)
+        self.sight, self.noises, self.commands = FogOfWar(), [], []
 
     def step(self, ticks=1):
         state = self.state
         for _ in range(ticks):
             timed = state.zone, state.flight, state.hills, state.airdrops
             seen = state.bodies, state.teams, self.sight.sees, state.items
-            commands = self.crew.commands(Senses(self.tick + 1, *seen, *timed, self.noises))
+            commands = self.bot_controller.commands(
+                Senses(self.tick + 1, *seen, *timed, self.noises)
+            )
             self.commands.append(commands.tobytes())
-            self.intents |= zip(self.crew.players.tolist(), map(Given, commands), strict=True)
+            self.intents |= zip(
+                self.bot_controller.players.tolist(), map(Given, commands), strict=True
+            )
             before = len(self.events)
             super().step()
             self.noises = noises_of(self.events[before:], state)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from constrictor.client import handshake
-from constrictor.server.post import Route
+from constrictor.server.outbox import Route
 from constrictor.wire.messages import REQUESTS, Mark, Say, WatchNext
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
@@ -47,29 +47,37 @@ def busy_game(seed):
 def fuzz_server(seed, messages):
     random, outcomes = np.random.default_rng(seed), Counter()
     game, client = busy_game(seed)
-    reception, hello = game.host.reception, client.sent[0]
+    connection_handler, hello = game.host.connection_handler, client.sent[0]
     requests = [REQUESTS.encode(r) for r in (Say("é", True), Mark((1.0, 2.0, 3.0)), WatchNext(-1))]
     packets = [data for data in client.sent[1:] if len(data) % 11 == 10]
-    reception.strike = lambda *_: outcomes.update(["refused"])  # Count, so as never to be dropped.
-    guest, client.frozen = reception.door.guests[client.peer], True
+    connection_handler.strike = lambda *_: outcomes.update(
+        ["refused"]
+    )  # Count, so as never to be dropped.
+    connection, client.frozen = connection_handler.validator.connections[client.peer], True
     for number in range(messages):
-        guest.packets.charge(-1)
-        guest.requests.charge(-1)
-        guest.heard_us = game.now_us
+        connection.packets.charge(-1)
+        connection.requests.charge(-1)
+        connection.heard_us = game.now_us
         if number % 10 == 0:
-            reception.connected(999, "127.0.0.1", game.now_us)
-            reception.greeted(999, mutate(random, hello), game.now_us)
-            outcomes["refused"] += 999 not in reception.door.guests
-            reception.disconnected(999, game.now_us)
-            game.host.post.outgoing = [out for out in game.host.post.outgoing if out.peer != 999]
-        elif number % 2 and guest.player is not None:
-            guest.inbox._newest = 0  # Or one huge number would hide every later packet.
-            reception.commands(
+            connection_handler.connected(999, "127.0.0.1", game.now_us)
+            connection_handler.greeted(999, mutate(random, hello), game.now_us)
+            outcomes["refused"] += 999 not in connection_handler.validator.connections
+            connection_handler.disconnected(999, game.now_us)
+            game.host.outbox.outgoing = [
+                out for out in game.host.outbox.outgoing if out.peer != 999
+            ]
+        elif number % 2 and connection.player is not None:
+            connection.command_buffer._newest = (
+                0  # Or one huge number would hide every later packet.
+            )
+            connection_handler.commands(
                 client.peer, mutate(random, random.choice(np.array(packets, object))), game.now_us
             )
         else:
             data = mutate(random, requests[number % 3])
-            reception.request(client.peer, data if data != b"\x03\x90" else b"", game.now_us)
+            connection_handler.request(
+                client.peer, data if data != b"\x03\x90" else b"", game.now_us
+            )
         if number % 20 == 0:
             game.run_until(lambda tick=game.tick: game.tick > tick, 1)
             client.down.receive(2**62)

@@ -6,15 +6,15 @@ from constrictor.client import handshake
 from constrictor.client.autopilot import Autopilot
 from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
-from constrictor.match.match import Venue
-from constrictor.play.commands import Intent
+from constrictor.match.match import MatchConfig
 from constrictor.rules_file import make_rules
 from constrictor.server.host import Host, Options
-from constrictor.server.post import Route
+from constrictor.server.outbox import Route
+from constrictor.shared.commands import Intent
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_at, tick_start_us
 from constrictor.wire.bad_link import PERFECT, BadLink
-from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Farewell
+from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Disconnect
 from support.box_world import FLOOR, BoxWorld, flat_layout
 
 ARMED = {
@@ -40,7 +40,7 @@ class Client:
         self.game, self.peer, self.identity, self.pilot = game, peer, identity, pilot
         self.up, self.down = BadLink(link, game.random), BadLink(link, game.random)
         self.clock, self.session, self.refusal, self.token = ServerClock(), None, None, None
-        self.digest = game.venue.layout.digest
+        self.digest = game.config.layout.digest
         self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
         self.offset_us, self.rate = clock_offset_us, clock_rate
         self.received, self.sent, self.happenings = [], [], []
@@ -84,21 +84,21 @@ class Client:
             self.after_frame()
 
     def _receive(self, route, data):
-        venue = self.game.venue
+        config = self.game.config
         if route is Route.GREETING:
             greeting = handshake.read_greeting(data)
-            if isinstance(greeting, Farewell):
+            if isinstance(greeting, Disconnect):
                 self.refusal = greeting.reason
             elif isinstance(greeting, Challenge):
                 self.send("greeted", handshake.answer(greeting, self.identity, self.digest))
         elif route is Route.ADMIT:
             self.send("entered")
         elif route is Route.NEWS and self.session is None:
-            if isinstance(welcome := NEWS.decode(data), Farewell):
+            if isinstance(welcome := NEWS.decode(data), Disconnect):
                 self.refusal = welcome.reason
                 return
             self.token = welcome.token
-            self.session = Session(welcome, venue.layout, venue.world, self.clock, self.local_us)
+            self.session = Session(welcome, config.layout, config.world, self.clock, self.local_us)
         elif route is Route.NEWS:
             self.session.receive_news(data)
         elif route is Route.SNAPSHOT and self.session:
@@ -118,10 +118,10 @@ class MemoryGame:
         **options,
     ):
         layout = layout or flat_layout()
-        self.venue = Venue(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor))
+        self.config = MatchConfig(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor))
         self.random = np.random.default_rng(seed)
         options = Options(secret_from_seed(seed), **options)
-        self.host = Host(self.venue, options, np.random.default_rng(seed + 1).bytes)
+        self.host = Host(self.config, options, np.random.default_rng(seed + 1).bytes)
         self.now_us, self.tick = start_us, tick_at(start_us)
         self.clients, self.journal = {}, []
         self.after_tick = lambda: None
@@ -145,13 +145,13 @@ class MemoryGame:
         **identity,
     ):
         if pilot == "auto":
-            pilot = Autopilot(self.venue.world, self.random)
+            pilot = Autopilot(self.config.world, self.random)
         peer, identity = len(self.clients) + 2, handshake.Identity(name, **identity)
         client = Client(
             self, peer, identity, link, fps, pilot or Steady(), clock_offset_us, clock_rate
         )
         self.clients[peer] = client
-        self.host.reception.connected(peer, address, self.now_us)
+        self.host.connection_handler.connected(peer, address, self.now_us)
         return client
 
     def start(self, count=2, **client):
@@ -186,12 +186,12 @@ class MemoryGame:
         self.tick += 1
         for peer, client in self.clients.items():
             for method, data in client.up.receive(self.now_us):
-                getattr(self.host.reception, method)(peer, *data, self.now_us)
+                getattr(self.host.connection_handler, method)(peer, *data, self.now_us)
         if not self.host.is_finished:
             self.host.tick(self.tick, self.now_us)
         self.journal += self.host.journal
         self.host.journal.clear()
-        for peer, route, data in self.host.post.take():
+        for peer, route, data in self.host.outbox.take():
             reliable = route is not Route.SNAPSHOT
             self.clients[peer].down.send((route, data), self.now_us, reliable=reliable)
         self.after_tick()

@@ -11,7 +11,7 @@ from benchmarks.forgery import read, rewritten
 from constrictor.replay import container, contents
 from constrictor.replay.capture import Entrant, RecordedMatch
 from constrictor.replay.container import RecordingError
-from constrictor.replay.projector import Projector
+from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.report import read_routes
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.verification import Mismatch, verify
@@ -116,14 +116,14 @@ def _push_to_limits(random, block):
 
 
 def _use(recording, layout, random, verifies):
-    projector = Projector(recording, layout)
+    replay_player = ReplayPlayer(recording, layout)
     read_routes(recording)
-    for time_us in random.integers(projector.start_us, projector.end_us + 1, 2).tolist():
-        projector.seek(time_us)
-        projector.follow_next(1)
-        projector.find_kill(1)
-        projector.advance(4_000_000)
-        view = projector.view
+    for time_us in random.integers(replay_player.start_us, replay_player.end_us + 1, 2).tolist():
+        replay_player.seek(time_us)
+        replay_player.follow_next(1)
+        replay_player.find_kill(1)
+        replay_player.advance(4_000_000)
+        view = replay_player.view
         assert np.isfinite(view.figures["position"]).all() and np.isfinite(view.position).all()
         assert (view.figures["weapon"] < len(view.armoury.weapons)).all()
         assert (view.items["kind"] < len(view.armoury.item_names)).all()

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from constrictor.match import respawn
-from constrictor.match.match import Batch, Match, Venue
-from constrictor.play import body
-from constrictor.play.commands import COMMAND, Intent, angles_of
+from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND, Intent, angles_of
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_start_us, ticks_in
 from support.box_world import BoxWorld, flat_layout
@@ -30,9 +30,9 @@ class Sandbox:
         parties=None,
     ):
         rules = make_rules(ARMED, {"weapons": {"rifle": EXACT, "sniper": EXACT}}, rules or {})
-        venue = Venue(mode, rules, layout or flat_layout(300), BoxWorld(boxes))
+        config = MatchConfig(mode, rules, layout or flat_layout(300), BoxWorld(boxes))
         parties = dict(enumerate(parties or [""] * len(places)))
-        self.match = Match(venue, secret_from_seed(1), 100, parties)
+        self.match = Match(config, secret_from_seed(1), 100, parties)
         self.state, self.tick = self.match.state, 100
         self.bodies = self.state.bodies
         self.intents = dict.fromkeys(parties, Intent())

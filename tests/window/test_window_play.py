@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from constrictor.interface.helm import MOUSE_RAD_PER_COUNT
-from constrictor.play.commands import angles_of
+from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
+from constrictor.shared.commands import angles_of
 from support.desk import GOLD, Desk, living_processes, logged
 from support.processes import ROOT, Game, until
 

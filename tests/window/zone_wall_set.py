@@ -4,7 +4,7 @@ import numpy as np
 
 from constrictor.geometry import Circle
 from constrictor.interface.settings import Settings
-from constrictor.play.timed import Shrink
+from constrictor.shared.timed import Shrink
 from godot import RenderingServer, exposed
 from tests.support.stage_set import StageSet
 

@@ -4,14 +4,14 @@ import sys
 
 import numpy as np
 
-from constrictor.client.others import FIGURE
+from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import View
 from constrictor.geometry import Circle
 from constrictor.interface.settings import Settings
-from constrictor.match.events import point
-from constrictor.play import body
-from constrictor.play.timed import Flight, Shrink
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.events import point
+from constrictor.shared.timed import Flight, Shrink
 from constrictor.ticks import SECOND_US
 from godot import RenderingServer, SubViewport, Transform3D, Vector3, exposed
 from scripts.maps.map_world import MapWorld

@@ -7,11 +7,11 @@ import numpy as np
 
 from constrictor.arrays import UP, Floats, unit
 from constrictor.client.view import Cue, View
-from constrictor.match.match import Venue
-from constrictor.match.state import Blow
-from constrictor.play import body
-from constrictor.play.commands import AIM, FIRE, Intent
+from constrictor.match.match import MatchConfig
+from constrictor.match.state import PendingDamage
 from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import AIM, FIRE, Intent
 from constrictor.ticks import ticks_in
 from constrictor.wire import packets
 from scripts.app import App
@@ -50,7 +50,7 @@ class Itinerary:
         yield from [None] * 90
         yield "menu"
         yield from self._open("island", "royale", ROYALE, bots=39, seed=3)
-        town = self._game.venue.layout.places[0].area
+        town = self._game.config.layout.places[0].area
         square = self._game.ground(town.x, town.z)
         yield from self._sky(square)
         yield from self._town(square)
@@ -91,7 +91,7 @@ class Itinerary:
 
     def _interior(self) -> Frames:
         """Stand where the most loot is in sight, under a ceiling."""
-        game, world = self._game, self._game.venue.world
+        game, world = self._game, self._game.config.world
         items = game.state.items["position"][game.state.items["kind"] > 0].astype(float)
         items = items[~world.are_clear(items + UP, items + UP * 5)]
 
@@ -141,8 +141,8 @@ class Itinerary:
         victim["velocity"], victim["grounded"] = (-1.5, 6, 0), False
         yield from self._wait(0.1)
         victim["stance"] = body.DOWNED  # In a squad, only the downed die.
-        game.state.blows.append(
-            Blow(rivals[1], game.player, "shotgun", 400, True, unit(UP / 3 + (0, 0, -1)))
+        game.state.pending_damage.append(
+            PendingDamage(rivals[1], game.player, "shotgun", 400, True, unit(UP / 3 + (0, 0, -1)))
         )
         game.intent = game.intent._replace(buttons=FIRE)
         yield from self._wait(0.38)
@@ -157,7 +157,7 @@ class Itinerary:
         assert circle is not None
         centre = np.array([circle.x, 0, circle.z])
         place = min(
-            (place.area for place in game.venue.layout.places[1:]),
+            (place.area for place in game.config.layout.places[1:]),
             key=lambda area: abs(circle.gap_to(area) - circle.radius_m),
         )
         outward = unit(np.array([place.x, 0, place.z]) - centre)
@@ -179,8 +179,8 @@ class Itinerary:
         game = self._game
         yield from self._wait(14)
         hill = game.state.hills[0]
-        centre, world = np.array(hill.centre), game.venue.world
-        spots = game.venue.layout.ground.points()
+        centre, world = np.array(hill.centre), game.config.world
+        spots = game.config.layout.ground.points()
         spots = spots[np.abs(np.linalg.norm(spots - centre, axis=1) - hill.radius_m - 5) < 1]
         spots = spots[world.are_clear(spots + UP, np.tile(centre + UP, (len(spots), 1)))]
         game.put(game.player, spots[spots[:, 1].argmax()], "smg", "pistol")
@@ -197,7 +197,7 @@ class Itinerary:
         yield "hill"
         game.put(game.player, centre, *KIT)
         yield from self._wait(0.2)
-        game.state.scores[game.state.teams[game.player]] = game.venue.rules.hill.score_limit
+        game.state.scores[game.state.teams[game.player]] = game.config.rules.hill.score_limit
         yield from self._wait(2.5)
         yield "results"
 
@@ -209,9 +209,11 @@ class Itinerary:
         world.load_map(name, drawn=True, navigation=True)
         while world.is_processing():
             yield None
-        self._game = Rehearsal(Venue(mode, make_rules(rules), world.layout, world), bots, seed)
+        self._game = Rehearsal(
+            MatchConfig(mode, make_rules(rules), world.layout, world), bots, seed
+        )
         app.client.session = self._game.session
-        app.screen.begin(has_helm=False)
+        app.screen.begin(has_controls=False)
         app.menus.enter_match("")
         yield from self._until(lambda: self._view.body["stance"] != body.DEAD)
 
@@ -221,7 +223,7 @@ class Itinerary:
 
     def _disperse(self, square: Floats) -> None:
         """Land everyone, far from the town."""
-        spawns = self._game.venue.layout.spawns
+        spawns = self._game.config.layout.spawns
         spawns = spawns[np.linalg.norm(spawns - square, axis=1) > 150]
         for number, player in enumerate(self._game.state.bodies["stance"].nonzero()[0].tolist()):
             self._game.put(player, spawns[number % len(spawns)])

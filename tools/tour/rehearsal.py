@@ -8,15 +8,15 @@ from constrictor.client import handshake
 from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
 from constrictor.client.view import View
-from constrictor.match.match import Venue
+from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
-from constrictor.play import body
-from constrictor.play.commands import Intent, angles_of
 from constrictor.server.host import Host, Options
-from constrictor.server.post import Route
+from constrictor.server.outbox import Route
+from constrictor.shared import body
+from constrictor.shared.commands import Intent, angles_of
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_start_us
-from constrictor.wire.messages import NEWS, Challenge, Farewell, Welcome
+from constrictor.wire.messages import NEWS, Challenge, Disconnect, Welcome
 
 _PEER = 2
 _HANDSHAKE_ROUNDS = 4
@@ -27,12 +27,12 @@ class Rehearsal:
 
     session: Session
 
-    def __init__(self, venue: Venue, bots: int, seed: int) -> None:
-        self.venue, self.intent = venue, Intent()
+    def __init__(self, config: MatchConfig, bots: int, seed: int) -> None:
+        self.config, self.intent = config, Intent()
         options = Options(secret_from_seed(seed), bots=bots)
-        self._host = Host(venue, options, np.random.default_rng(seed).bytes)
+        self._host = Host(config, options, np.random.default_rng(seed).bytes)
         self._tick, self._clock, self._is_in = 0, ServerClock(), False
-        self._host.reception.connected(_PEER, "127.0.0.1", 0)
+        self._host.connection_handler.connected(_PEER, "127.0.0.1", 0)
         for _ in range(_HANDSHAKE_ROUNDS):
             self._deliver(0)
         assert self._is_in, "the handshake did not finish"
@@ -61,7 +61,7 @@ class Rehearsal:
         self._deliver(now_us)
         self._clock.steer(now_us)
         for packet in self.session.frame(now_us, self):
-            self._host.reception.commands(_PEER, packet, now_us)
+            self._host.connection_handler.commands(_PEER, packet, now_us)
 
     def others(self, *, allies: bool) -> list[int]:
         state = self.state
@@ -70,7 +70,7 @@ class Rehearsal:
 
     def ground(self, x: float, z: float) -> Floats:
         """Return the standable ground nearest to a place."""
-        points = self.venue.layout.ground.points()
+        points = self.config.layout.ground.points()
         nearest: Floats = points[np.hypot(points[:, 0] - x, points[:, 2] - z).argmin()]
         return nearest
 
@@ -86,20 +86,20 @@ class Rehearsal:
         self.intent = Intent(buttons, yaw_rad=float(yaw), pitch_rad=float(pitch))
 
     def _deliver(self, now_us: int) -> None:
-        reception, layout = self._host.reception, self.venue.layout
-        for _, route, data in self._host.post.take():
+        connection_handler, layout = self._host.connection_handler, self.config.layout
+        for _, route, data in self._host.outbox.take():
             if route is Route.GREETING:
                 greeting = handshake.read_greeting(data)
-                assert not isinstance(greeting, Farewell), greeting
+                assert not isinstance(greeting, Disconnect), greeting
                 if isinstance(greeting, Challenge):
                     hello = handshake.answer(greeting, handshake.Identity("Player"), layout.digest)
-                    reception.greeted(_PEER, hello, now_us)
+                    connection_handler.greeted(_PEER, hello, now_us)
             elif route is Route.ADMIT:
-                reception.entered(_PEER, now_us)
+                connection_handler.entered(_PEER, now_us)
             elif route is Route.NEWS and not self._is_in:
                 welcome = NEWS.decode(data)
                 assert isinstance(welcome, Welcome), welcome
-                self.session = Session(welcome, layout, self.venue.world, self._clock, now_us)
+                self.session = Session(welcome, layout, self.config.world, self._clock, now_us)
                 self._is_in = True
             elif route is Route.NEWS:
                 self.session.receive_news(data)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from constrictor.arrays import Floats, Mask, Records, length
-from constrictor.bots.moment import NO_ENEMY, Orders
 from constrictor.bots.skill import Skill
-from constrictor.play import body
-from constrictor.play.commands import UNITS_PER_RADIAN, angles_of
+from constrictor.bots.think_context import NO_ENEMY, Orders
+from constrictor.shared import body
+from constrictor.shared.commands import UNITS_PER_RADIAN, angles_of
 from constrictor.ticks import TICK_S
 
 _EASE = 0.3

@@ -6,10 +6,10 @@ import numpy as np
 
 from constrictor.arrays import Floats
 from constrictor.bots.hearing import Noise
-from constrictor.bots.moment import NO_ENEMY, Moment
 from constrictor.bots.skill import Skill
-from constrictor.play import body
-from constrictor.play.commands import COSINE, SINE
+from constrictor.bots.think_context import NO_ENEMY, ThinkContext
+from constrictor.shared import body
+from constrictor.shared.commands import COSINE, SINE
 from constrictor.ticks import ticks_in
 from constrictor.vectors import moved
 from constrictor.wire.packets import COARSE_CELL_M
@@ -37,7 +37,7 @@ class Attention:
         """Roughly where it was hurt from, while it is under fire."""
         self._last_enemy, self._hurt_tick = NO_ENEMY, _LONG_AGO
 
-    def update(self, now: Moment, noise: Noise | None) -> None:
+    def update(self, now: ThinkContext, noise: Noise | None) -> None:
         if noise is not None:
             self.noise, self.heard_tick = noise, now.tick
             if noise.victim == now.player:
@@ -56,7 +56,7 @@ class Attention:
         self._last_enemy, self.seen_tick = self.enemy, now.tick
         self.last_place = now.place_of(self.enemy)
 
-    def _choose(self, now: Moment) -> tuple[int, float]:
+    def _choose(self, now: ThinkContext) -> tuple[int, float]:
         """Among those noticed, prefer the near, the standing, the attacker and the present one."""
         enemies, bodies = now.senses.sees[now.player].nonzero()[0], now.senses.bodies
         best = math.inf, NO_ENEMY, math.inf

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from constrictor.arrays import FLAT, UP, Floats, dot, length
-from constrictor.bots.country import Country, around
-from constrictor.bots.moment import Moment
-from constrictor.play import body, mover
-from constrictor.play.commands import JUMP
-from constrictor.play.timed import Flight
+from constrictor.bots.map_queries import MapQueries, around
+from constrictor.bots.think_context import ThinkContext
+from constrictor.shared import body, mover
+from constrictor.shared.commands import JUMP
+from constrictor.shared.timed import Flight
 
 _GLIDE_M = 190.0
 """How far from the plane's line a landing may be."""
@@ -20,11 +20,11 @@ _PARACHUTE_GLIDE = mover.PARACHUTE_M_PER_S / mover.PARACHUTE_SINK_M_PER_S
 
 
 class Drop:
-    def __init__(self, country: Country, random: np.random.Generator) -> None:
-        self._country, self._random = country, random
+    def __init__(self, map_queries: MapQueries, random: np.random.Generator) -> None:
+        self._map_queries, self._random = map_queries, random
         self._landing: Floats | None = None
 
-    def steer(self, now: Moment, person: int | None) -> None:
+    def steer(self, now: ThinkContext, person: int | None) -> None:
         """`person` is a human teammate to jump with and land beside."""
         flight, orders = now.senses.flight, now.orders
         if person is not None:
@@ -46,19 +46,19 @@ class Drop:
         reach_m = falling_m * _SKYDIVE_GLIDE + (height_m - falling_m) * _PARACHUTE_GLIDE
         orders.pressed = JUMP * bool(gap_m > reach_m and gap_m > 0.8 * height_m * _PARACHUTE_GLIDE)
 
-    def _follow(self, now: Moment, person: int) -> None:
+    def _follow(self, now: ThinkContext, person: int) -> None:
         place = now.place_of(person)
         if now.senses.bodies["stance"][person] == body.IN_PLANE:
             return
         if self._landing is None or math.dist(self._landing[::2], place[::2]) > 2 * _SCATTER_M:
             self._landing = self._beside(place)
         if now.me["stance"] == body.IN_PLANE:
-            over_void = self._country.are_over_void(now.feet[None])[0]
+            over_void = self._map_queries.are_over_void(now.feet[None])[0]
             self._landing = self._beside(now.feet) if over_void else now.feet
 
-    def _choose_loot(self, now: Moment, flight: Flight | None) -> Floats:
+    def _choose_loot(self, now: ThinkContext, flight: Flight | None) -> Floats:
         """A squad's members all pick alike, from what they all know."""
-        layout = self._country.layout
+        layout = self._map_queries.layout
         points = layout.loot if len(layout.loot) else layout.spawns
         if flight is None:
             return now.feet
@@ -72,11 +72,13 @@ class Drop:
 
     def _beside(self, place: Floats) -> Floats:
         """Find ground under open sky: a roof may have no way down but a fall."""
-        country = self._country
-        points = country.ground_in(around(place, _SCATTER_M), self._random)
-        points = points[country.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)]
-        if len(points) or not country.are_over_void(place[None])[0]:
+        map_queries = self._map_queries
+        points = map_queries.ground_in(around(place, _SCATTER_M), self._random)
+        points = points[
+            map_queries.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)
+        ]
+        if len(points) or not map_queries.are_over_void(place[None])[0]:
             return points[0] if len(points) else place
-        ground = country.layout.ground.points()
+        ground = map_queries.layout.ground.points()
         nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
         return nearest

@@ -6,13 +6,13 @@ import numpy as np
 
 from constrictor.arrays import UP, Floats, length
 from constrictor.bots.attention import Attention
-from constrictor.bots.country import Country, around
 from constrictor.bots.hearing import STEPS_HEARD_M
-from constrictor.bots.moment import Moment
+from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.route import Errand, Route
+from constrictor.bots.think_context import ThinkContext
 from constrictor.match.health import REVIVE_REACH_M
-from constrictor.play import body
-from constrictor.play.commands import CROUCH, USE
+from constrictor.shared import body
+from constrictor.shared.commands import CROUCH, USE
 from constrictor.ticks import SECOND_US, ticks_in
 
 SQUAD_M = 30.0
@@ -31,52 +31,54 @@ class Errands:
         self,
         attention: Attention,
         route: Route,
-        country: Country,
+        map_queries: MapQueries,
         random: np.random.Generator,
     ) -> None:
         self._attention, self._route = attention, route
-        self._country, self._random = country, random
+        self._map_queries, self._random = map_queries, random
         self.ping: Floats | None = None
         self._airdrop: Floats | None = None
         self._airdrop_us = self._chased_tick = -1
         self._wait_until, self._gaze = 0, np.zeros(3)
 
-    def flee_zone(self, now: Moment) -> bool:
+    def flee_zone(self, now: ThinkContext) -> bool:
         zone, route = now.senses.zone, self._route
         if zone is None:
             return False
         goal = route.goal if route.is_on(Errand.ZONE) else None
         if goal is not None and zone.target.distances(goal) < zone.target.radius_m + 1:
             return True
-        if self._country.spare_s(now.feet, zone, now.now_us) > 0:
+        if self._map_queries.spare_s(now.feet, zone, now.now_us) > 0:
             return False
         inner = zone.target._replace(radius_m=zone.target.radius_m * 0.8)
-        points = self._country.ground_in(inner, self._random, 24)
+        points = self._map_queries.ground_in(inner, self._random, 24)
         if not len(points):
             points = np.array([[inner.x, now.feet[1], inner.z]])
         route.stop()
         route.go(Errand.ZONE, points[length(points - now.feet).argmin()])
         return True
 
-    def crawl_to_help(self, now: Moment) -> None:
+    def crawl_to_help(self, now: ThinkContext) -> None:
         mate = now.nearest_mate(body.ON_FOOT)
         if mate is None or now.gap_m(mate) < 2 * REVIVE_REACH_M:
             self._route.stop()
         else:
             self._route.go(Errand.MATE, mate, 4)
 
-    def revive(self, now: Moment) -> bool:
+    def revive(self, now: ThinkContext) -> bool:
         mate = now.nearest_mate(body.DOWNED)
         if mate is None or (gap_m := now.gap_m(mate)) > _RESCUE_M:
             return False
-        if gap_m < REVIVE_REACH_M * 0.8 and self._country.in_view(now.feet + UP, mate + UP * 0.7):
+        if gap_m < REVIVE_REACH_M * 0.8 and self._map_queries.in_view(
+            now.feet + UP, mate + UP * 0.7
+        ):
             now.orders.held, now.orders.look_at = USE | CROUCH, mate
             self._route.stop()
         else:
             self._route.go(Errand.MATE, mate, 1)
         return True
 
-    def answer_ping(self, now: Moment) -> bool:
+    def answer_ping(self, now: ThinkContext) -> bool:
         if self.ping is not None and self._is_safe(now, self.ping):
             self._route.go(Errand.MATE, self.ping)
             if self._route.is_on(Errand.MATE) and now.gap_m(self.ping) > 4:
@@ -84,14 +86,14 @@ class Errands:
         self.ping = None
         return False
 
-    def follow(self, now: Moment, leader: Floats) -> bool:
+    def follow(self, now: ThinkContext, leader: Floats) -> bool:
         leash_m = SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3
         if now.gap_m(leader) < leash_m or not self._is_safe(now, leader):
             return False
         self._route.go(Errand.MATE, leader, max(now.gap_m(leader) / 3, 6))
         return True
 
-    def make_for_hill(self, now: Moment) -> bool:
+    def make_for_hill(self, now: ThinkContext) -> bool:
         """Go to the open hill, or to the next when it is nearly due. False once on it."""
         if not (hills := now.senses.hills):
             return False
@@ -105,7 +107,7 @@ class Errands:
             route.go(Errand.HILL, centre + np.array([east, 0, south]))
         return True
 
-    def hunt(self, now: Moment) -> bool:
+    def hunt(self, now: ThinkContext) -> bool:
         """Go to where an enemy has just slipped out of sight, or to gunfire nearby."""
         attention, route, zone = self._attention, self._route, now.senses.zone
         if attention.seen_tick > self._chased_tick and attention.last_place is not None:
@@ -118,12 +120,12 @@ class Errands:
             place = np.array(attention.noise.place)
             gunfire = attention.noise.reach_m != STEPS_HEARD_M
             if gunfire and (zone is None or now.gap_m(place) < _CHASE_M):
-                points = self._country.ground_in(around(place, 8), self._random, 4)
+                points = self._map_queries.ground_in(around(place, 8), self._random, 4)
                 if len(points) and self._is_safe(now, points[0]):
                     route.go(Errand.HUNT, points[0])
         return route.is_on(Errand.HUNT)
 
-    def meet_airdrop(self, now: Moment) -> bool:
+    def meet_airdrop(self, now: ThinkContext) -> bool:
         for airdrop in now.senses.airdrops:
             if airdrop.end_us > self._airdrop_us:
                 place, self._airdrop_us = np.array(airdrop.target), airdrop.end_us
@@ -139,7 +141,7 @@ class Errands:
             self._airdrop = None
         return self._airdrop is not None
 
-    def roam(self, now: Moment, leader: Floats | None) -> None:
+    def roam(self, now: ThinkContext, leader: Floats | None) -> None:
         """Stroll about the next circle, or near the leader. In a royale, pause to look around."""
         route, zone, random = self._route, now.senses.zone, self._random
         if route.is_on(Errand.ROAM):
@@ -149,12 +151,12 @@ class Errands:
         if now.tick < self._wait_until and self._attention.threat is None:
             self.keep_watch(now)
             return
-        area = zone.target if zone else self._country.layout.play_area
-        points = self._country.ground_in(area if leader is None else around(leader, 15), random)
+        area = zone.target if zone else self._map_queries.layout.play_area
+        points = self._map_queries.ground_in(area if leader is None else around(leader, 15), random)
         if len(points):
             route.go(Errand.ROAM, points[np.abs(length(points - now.feet) - _STROLL_M).argmin()])
 
-    def keep_watch(self, now: Moment) -> None:
+    def keep_watch(self, now: ThinkContext) -> None:
         """Crouch, and look a new way every second or so."""
         self._route.stop()
         if not self._gaze.any() or self._random.random() < 0.25:
@@ -162,5 +164,5 @@ class Errands:
             self._gaze = np.array([math.cos(angle), 0, math.sin(angle)]) * 20
         now.orders.held, now.orders.look_at = CROUCH, now.eyes + self._gaze
 
-    def _is_safe(self, now: Moment, place: Floats) -> bool:
-        return self._country.spare_s(place, now.senses.zone, now.now_us) > 10
+    def _is_safe(self, now: ThinkContext, place: Floats) -> bool:
+        return self._map_queries.spare_s(place, now.senses.zone, now.now_us) > 10

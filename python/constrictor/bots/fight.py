@@ -6,13 +6,13 @@ import numpy as np
 
 from constrictor.arrays import UP, Floats
 from constrictor.bots.attention import Attention
-from constrictor.bots.country import Country
 from constrictor.bots.gear import Gear
-from constrictor.bots.moment import NO_ENEMY, Moment
+from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.route import Errand, Route
 from constrictor.bots.skill import Skill
-from constrictor.play import body
-from constrictor.play.commands import AIM, CROUCH, SPRINT
+from constrictor.bots.think_context import NO_ENEMY, ThinkContext
+from constrictor.shared import body
+from constrictor.shared.commands import AIM, CROUCH, SPRINT
 from constrictor.ticks import TICK_S, ticks_in
 from constrictor.vectors import unit3
 
@@ -35,14 +35,14 @@ class Fighter:
         attention: Attention,
         route: Route,
         gear: Gear,
-        country: Country,
+        map_queries: MapQueries,
         random: np.random.Generator,
     ) -> None:
         self._skill, self._attention, self._route = skill, attention, route
-        self._gear, self._country, self._random = gear, country, random
+        self._gear, self._map_queries, self._random = gear, map_queries, random
         self._side, self._next_cover_tick = 0, 0
 
-    def engages(self, now: Moment, slot: int | None, *, hurried: bool) -> bool:
+    def engages(self, now: ThinkContext, slot: int | None, *, hurried: bool) -> bool:
         attention, route = self._attention, self._route
         gap_m, provoked = attention.distance_m, attention.threat is not None
         if attention.enemy == NO_ENEMY or now.me["swimming"]:
@@ -57,7 +57,7 @@ class Fighter:
         limit_m *= 2 if provoked else 0.4 if hurried else 0.6 if exposed else 1
         return gap_m < limit_m and self._gear.reaches(weapon, gap_m)
 
-    def fight(self, now: Moment, slot: int | None, *, travelling: bool) -> None:
+    def fight(self, now: ThinkContext, slot: int | None, *, travelling: bool) -> None:
         """With `travelling`, shoot on the move and leave the route alone."""
         orders, attention = now.orders, self._attention
         foe, gap_m = now.senses.bodies[attention.enemy], attention.distance_m
@@ -80,7 +80,7 @@ class Fighter:
         flurry = 1 + math.exp(-tracked_s / _SETTLE_S)
         steadiness = self._gear.steadiness[weapon] if sighted else 1
         orders.aim_error_rad = math.radians(self._skill.aim_error_deg) * flurry / steadiness
-        if not self._country.in_view(now.eyes, now.chest_of(attention.enemy)):
+        if not self._map_queries.in_view(now.eyes, now.chest_of(attention.enemy)):
             orders.aim_share = _HEAD_SHARE
         if travelling:
             return
@@ -95,22 +95,22 @@ class Fighter:
         else:
             self._sidestep(now, now.place_of(attention.enemy))
 
-    def take_cover(self, now: Moment, threat_eyes: Floats) -> bool:
+    def take_cover(self, now: ThinkContext, threat_eyes: Floats) -> bool:
         """Return whether the bot is on its way to somewhere hidden from there."""
         if not self._route.is_on(Errand.COVER) and now.tick >= self._next_cover_tick:
             self._next_cover_tick = now.tick + _COVER_EVERY_TICKS
             if self._random.random() < self._skill.footwork:
-                place = self._country.cover(now.feet, threat_eyes, self._random)
+                place = self._map_queries.cover(now.feet, threat_eyes, self._random)
                 if place is not None:
                     self._route.go(Errand.COVER, place)
         return self._route.is_on(Errand.COVER)
 
-    def _may_chase(self, now: Moment) -> bool:
+    def _may_chase(self, now: ThinkContext) -> bool:
         place = now.place_of(self._attention.enemy)
-        in_time = self._country.spare_s(place, now.senses.zone, now.now_us) > 0
+        in_time = self._map_queries.spare_s(place, now.senses.zone, now.now_us) > 0
         return in_time and not now.senses.hills
 
-    def _sidestep(self, now: Moment, foe: Floats) -> None:
+    def _sidestep(self, now: ThinkContext, foe: Floats) -> None:
         """Strafe, but not into a wall, off a ledge or off the hill."""
         random, orders = self._random, now.orders
         self._route.stop()
@@ -123,9 +123,9 @@ class Fighter:
             place = now.feet + np.array([z, 0, -x]) * (self._side * _STRIDE_M)
             hills = now.senses.hills
             on_hill = not hills or math.dist(place, hills[0].centre) < hills[0].radius_m
-            if on_hill and self._country.can_step(now.feet, place):
+            if on_hill and self._map_queries.can_step(now.feet, place):
                 orders.straight_to = place
             else:
                 self._side = -self._side
         elif self._attention.distance_m > _KNEEL_M and orders.aim_share != _HEAD_SHARE:
-            orders.held |= CROUCH * self._country.in_view(now.feet + UP, foe + UP)
+            orders.held |= CROUCH * self._map_queries.in_view(now.feet + UP, foe + UP)

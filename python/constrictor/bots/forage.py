@@ -3,12 +3,12 @@
 import numpy as np
 
 from constrictor.arrays import UP, Floats, length
-from constrictor.bots.country import Country
 from constrictor.bots.gear import Gear
-from constrictor.bots.moment import Moment
+from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.route import Errand, Route
-from constrictor.play.commands import USE
-from constrictor.play.items import item_in_reach
+from constrictor.bots.think_context import ThinkContext
+from constrictor.shared.commands import USE
+from constrictor.shared.items import item_in_reach
 from constrictor.ticks import ticks_in
 
 _NOTICED_M = 30.0
@@ -26,14 +26,14 @@ _CLIMBING = np.array([1.0, 3.0, 1.0])
 
 
 class Forager:
-    def __init__(self, route: Route, gear: Gear, country: Country) -> None:
-        self._route, self._gear, self._country = route, gear, country
+    def __init__(self, route: Route, gear: Gear, map_queries: MapQueries) -> None:
+        self._route, self._gear, self._map_queries = route, gear, map_queries
         self._item, self._place, self._tries = 0, np.zeros(3), 0
         self._shunned: list[int] = []
         self._spot = 0
-        self._searched_until = np.zeros(len(country.layout.loot), np.int64)
+        self._searched_until = np.zeros(len(map_queries.layout.loot), np.int64)
 
-    def fetch(self, now: Moment, within_m: float = _NOTICED_M) -> bool:
+    def fetch(self, now: ThinkContext, within_m: float = _NOTICED_M) -> bool:
         """Go for an item that has been seen. Return whether there is one."""
         route, gear, wants = self._route, self._gear, self._gear.wants(now.me)
         still_bound = route.errand is Errand.ITEM and self._is_worth_it(now, wants)
@@ -45,7 +45,9 @@ class Forager:
             items, orders = now.senses.items, now.orders
             orders.look_at, orders.straight_to = self._place, now.feet
             self._tries += 1
-            reached = item_in_reach(now.me, items, self._country.world, gear.rules, gear.armoury)
+            reached = item_in_reach(
+                now.me, items, self._map_queries.world, gear.rules, gear.armoury
+            )
             if reached is not None and wants[kind := int(items["kind"][reached])]:
                 orders.pressed |= USE
                 orders.slot = gear.spare_slot(now.me) + 1 if gear.armoury.is_weapon(kind) else 0
@@ -53,13 +55,13 @@ class Forager:
                 orders.straight_to = None
         return True
 
-    def search(self, now: Moment, centre: Floats, within_m: float) -> bool:
+    def search(self, now: ThinkContext, centre: Floats, within_m: float) -> bool:
         """Go to the nearest loot point not yet looked at. Return whether there is one."""
-        route, country, spots = self._route, self._country, self._country.layout.loot
+        route, map_queries, spots = self._route, self._map_queries, self._map_queries.layout.loot
         if route.errand is Errand.SEARCH:
             spot = spots[self._spot]
             near = now.gap_m(spot) < _SEARCHED_M
-            seen = near and country.in_view(now.eyes, spot + _ITEM_MIDDLE)
+            seen = near and map_queries.in_view(now.eyes, spot + _ITEM_MIDDLE)
             if route.is_on(Errand.SEARCH) and not seen:
                 return True
             self._searched_until[self._spot] = now.tick + _FORGET_TICKS
@@ -67,12 +69,12 @@ class Forager:
         rows = (np.abs(spots[:, 0] - centre[0]) < within_m).nonzero()[0]
         rows = rows[self._searched_until[rows] <= now.tick]
         rows = rows[length(spots[rows] - centre) < within_m]
-        if (zone := now.senses.zone) and country.spare_s(now.feet, zone, now.now_us) < 30:
+        if (zone := now.senses.zone) and map_queries.spare_s(now.feet, zone, now.now_us) < 30:
             rows = rows[zone.target.contains(spots[rows])]
         gaps_m = length((spots[rows] - now.feet) * _CLIMBING)
         for row in rows[np.argsort(gaps_m, kind="stable")[:6]].tolist():
             spot = spots[row]
-            if now.gap_m(spot) < _SEARCHED_M and country.in_view(now.eyes, spot + _ITEM_MIDDLE):
+            if now.gap_m(spot) < _SEARCHED_M and map_queries.in_view(now.eyes, spot + _ITEM_MIDDLE):
                 self._searched_until[row] = now.tick + _FORGET_TICKS
             elif self._has_time(now, spot):
                 self._spot = row
@@ -80,7 +82,7 @@ class Forager:
                 return True
         return False
 
-    def _is_worth_it(self, now: Moment, wants: Floats) -> bool:
+    def _is_worth_it(self, now: ThinkContext, wants: Floats) -> bool:
         if self._route.is_hopeless or self._tries > _TRIES_MAX:
             self._shunned = [self._item, *self._shunned][:_SHUNNED_MAX]
             return False
@@ -88,11 +90,11 @@ class Forager:
         if wants[item["kind"]] and (item["position"] == self._place).all():
             return True
         # It has gone, but only a look at the place can tell a bot that.
-        return not self._country.in_view(now.eyes, self._place + _ITEM_MIDDLE) and (
+        return not self._map_queries.in_view(now.eyes, self._place + _ITEM_MIDDLE) and (
             self._route.is_on(Errand.ITEM) and now.gap_m(self._place) > _STOOP_M
         )
 
-    def _spot_item(self, now: Moment, wants: Floats, within_m: float) -> bool:
+    def _spot_item(self, now: ThinkContext, wants: Floats, within_m: float) -> bool:
         items = now.senses.items
         rows = (np.abs(items["position"][:, 0] - now.point[0]) < within_m).nonzero()[0]
         beside = np.abs(items["position"][:, 2][rows] - now.point[2]) < within_m
@@ -108,15 +110,15 @@ class Forager:
         for index in (*some[:1].tolist(), *others.tolist()):
             place = places[index]
             usable = rows[index] not in self._shunned and self._has_time(now, place)
-            if usable and self._country.in_view(now.eyes, place + _ITEM_MIDDLE):
+            if usable and self._map_queries.in_view(now.eyes, place + _ITEM_MIDDLE):
                 self._item, self._place, self._tries = int(rows[index]), place, 0
                 self._route.stop()
                 self._route.go(Errand.ITEM, place)
                 return True
         return False
 
-    def _has_time(self, now: Moment, place: Floats) -> bool:
+    def _has_time(self, now: ThinkContext, place: Floats) -> bool:
         gap_m = now.gap_m(place)
-        spare_s = self._country.spare_s(place, now.senses.zone, now.now_us)
+        spare_s = self._map_queries.spare_s(place, now.senses.zone, now.now_us)
         walk_s = gap_m / self._gear.rules.movement.walk_m_per_s
         return gap_m < 2 * _STOOP_M or spare_s > _SPARE_S + walk_s

@@ -3,10 +3,10 @@
 import numpy as np
 
 from constrictor.arrays import Floats, Records
-from constrictor.play import body
-from constrictor.play.armoury import Armoury
-from constrictor.play.commands import UNITS_PER_RADIAN
 from constrictor.rules import WEAPON_SLOTS, Rules
+from constrictor.shared import body
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.commands import UNITS_PER_RADIAN
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND
 
 _STEP_M = 4.0

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats, Ints
-from constrictor.match.events import Damaged, Event, Shots
-from constrictor.match.state import NOBODY, State
-from constrictor.play import body
-from constrictor.play.timed import Point
+from constrictor.limits import NOBODY
+from constrictor.match.state import State
+from constrictor.shared import body
+from constrictor.shared.events import Damaged, Event, Shots
+from constrictor.shared.timed import Point
 from constrictor.wire.packets import COARSE_CELL_M
 
 STEPS_HEARD_M = 18.0
@@ -51,7 +52,7 @@ def noises_of(events: Sequence[Event], state: State) -> list[Noise]:
     return noises
 
 
-class Ears:
+class Hearing:
     """Keeps, for each bot, the most pressing noise since it last thought."""
 
     def __init__(self, players: Ints) -> None:

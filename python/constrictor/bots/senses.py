@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from constrictor.arrays import Ints, Mask, Records
 from constrictor.bots.hearing import Noise
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 
 
 class Senses(NamedTuple):

@@ -3,15 +3,15 @@
 import numpy as np
 
 from constrictor.arrays import Records
-from constrictor.bots.crew import Crew
+from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import STEPS_HEARD_M, Noise
-from constrictor.bots.moment import THINK_TICKS
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
+from constrictor.bots.think_context import THINK_TICKS
 from constrictor.client.view import Cue, View
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.play import body
-from constrictor.play.commands import COMMAND
+from constrictor.limits import PLAYERS_MAX
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND
 from constrictor.ticks import tick_at
 from constrictor.wire import packets
 from constrictor.world import World
@@ -20,7 +20,7 @@ from constrictor.world import World
 class Autopilot:
     def __init__(self, world: World, random: np.random.Generator) -> None:
         self._world, self._random = world, random
-        self._crew: Crew | None = None
+        self._bot_controller: BotController | None = None
         self._match: object = None
         self._teams = np.zeros(PLAYERS_MAX, np.int64)
         self._sees = np.zeros((PLAYERS_MAX, PLAYERS_MAX), bool)
@@ -30,9 +30,11 @@ class Autopilot:
     def command(self, view: View) -> Records:
         if view.player is None or view.stage != "playing" or view.is_watching:
             return np.zeros(1, COMMAND)
-        if self._crew is None or self._match is not view.started:
+        if self._bot_controller is None or self._match is not view.started:
             skills = {view.player: SKILLS["hard"]}
-            self._crew = Crew(skills, view.rules, view.layout, self._world, self._random)
+            self._bot_controller = BotController(
+                skills, view.rules, view.layout, self._world, self._random
+            )
             self._match = view.started
         bodies, figures = np.zeros(PLAYERS_MAX, body.BODY), view.figures
         for field in ("position", "velocity", "stance", "crouched"):
@@ -44,7 +46,7 @@ class Autopilot:
         self._sees[view.player] &= body.is_present(bodies)
         timed = view.zone, view.flight, view.hills, view.airdrops, self._listen(view, view.player)
         senses = Senses(tick_at(view.now_us), bodies, self._teams, self._sees, view.items, *timed)
-        return self._crew.commands(senses)
+        return self._bot_controller.commands(senses)
 
     def _listen(self, view: View, player: int) -> list[Noise]:
         """A frame's cues are heard once, however many commands it makes."""

@@ -11,14 +11,14 @@ from constrictor.wire.messages import (
     TOKENS_MAX,
     Accepted,
     Challenge,
-    Farewell,
+    Disconnect,
     Hello,
-    Refusal,
+    ProtocolError,
     protocol_of,
     version_mismatch,
 )
 
-Greeting = Challenge | Accepted | Farewell
+Greeting = Challenge | Accepted | Disconnect
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Identity:
 
 def read_greeting(data: object) -> Greeting:
     if (version := protocol_of(data)) not in (PROTOCOL, None):
-        return Farewell(version_mismatch(server=version, client=PROTOCOL), is_error=True)
+        return Disconnect(version_mismatch(server=version, client=PROTOCOL), is_error=True)
     try:
         greeting: Greeting = GREETINGS.decode(data)
-    except Refusal:
-        return Farewell("That is not a Constrictor server.", is_error=True)
+    except ProtocolError:
+        return Disconnect("That is not a Constrictor server.", is_error=True)
     return greeting
 
 

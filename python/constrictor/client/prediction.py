@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats, Records, length
-from constrictor.play import body
-from constrictor.play.step import Outcome, Stepper
+from constrictor.shared import body
+from constrictor.shared.step import Outcome, Stepper
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, unwrap
 
 UNCONFIRMED_MAX = 2 * TICKS_PER_SECOND

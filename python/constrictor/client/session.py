@@ -11,18 +11,17 @@ import numpy as np
 
 from constrictor.arrays import Records
 from constrictor.client.clock import ServerClock
-from constrictor.client.playback import Playback
+from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
 from constrictor.client.timeout import Timeout
 from constrictor.client.view import Cue, Respawned, View
 from constrictor.layout import Layout
-from constrictor.match import hitboxes
-from constrictor.match.events import point
-from constrictor.play import body, hands
-from constrictor.play.commands import COMMAND, UNITS_PER_RADIAN
-from constrictor.play.mover import Terrain
-from constrictor.play.spread import Pellets
-from constrictor.play.step import Stepper, UseHands
+from constrictor.shared import body, hands, hitboxes
+from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
+from constrictor.shared.events import point
+from constrictor.shared.mover import Terrain
+from constrictor.shared.spread import Pellets
+from constrictor.shared.step import Stepper, UseHands
 from constrictor.ticks import (
     CATCH_UP_TICKS,
     SECOND_US,
@@ -32,17 +31,17 @@ from constrictor.ticks import (
     tick_start_us,
 )
 from constrictor.wire import packets
-from constrictor.wire.messages import NEWS, Farewell, Lobby, Refusal, Started, Welcome
+from constrictor.wire.messages import NEWS, Disconnect, Lobby, ProtocolError, Started, Welcome
 from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world import World
 
 SILENCE_US = 7 * SECOND_US
 """A connection is lost when either side has sent nothing for this long."""
-NO_ANSWER = Farewell("The server stopped answering.", is_error=True)
+NO_ANSWER = Disconnect("The server stopped answering.", is_error=True)
 _RECENT_SNAPSHOTS = 90
 
 
-class Pilot(Protocol):
+class CommandSource(Protocol):
     def command(self, view: View) -> Records:
         """Return an array of one Command, for the next tick."""
         ...
@@ -62,8 +61,8 @@ class Session:
         self.world, self.clock, self.player = world, clock, welcome.player
         terrain = Terrain(world, layout.play_area, layout.water_level_m)
         self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
-        self.playback = Playback()
-        self.farewell: Farewell | None = None
+        self.interpolation = InterpolationClock()
+        self.farewell: Disconnect | None = None
         """Set once the session is over."""
         self.is_lost = False
         """It ended with no word from the server, so another connection may resume it."""
@@ -85,7 +84,7 @@ class Session:
         expected = (self._newest_tick - min(self._recent_ticks)) // TICKS_PER_PACKET + 1
         return 1 - len(self._recent_ticks) / max(expected, len(self._recent_ticks))
 
-    def lose(self, farewell: Farewell) -> None:
+    def lose(self, farewell: Disconnect) -> None:
         if self.farewell is None:
             self.farewell, self.is_lost = farewell, True
 
@@ -93,9 +92,9 @@ class Session:
         try:
             news = NEWS.decode(data)
             self.view.hear(news)
-        except Refusal as refusal:
-            news = Farewell(f"The server sent {refusal}.", is_error=True)
-        if isinstance(news, Farewell):
+        except ProtocolError as refusal:
+            news = Disconnect(f"The server sent {refusal}.", is_error=True)
+        if isinstance(news, Disconnect):
             self.farewell = self.farewell or news
         elif isinstance(news, Started | Lobby):
             self._unchecked = None
@@ -105,8 +104,8 @@ class Session:
         try:
             snapshot = packets.decode_snapshot(data)
             packets.check_snapshot(snapshot, self.view.armoury)
-        except Refusal as refusal:
-            self.farewell = Farewell(f"The server sent {refusal}.", is_error=True)
+        except ProtocolError as refusal:
+            self.farewell = Disconnect(f"The server sent {refusal}.", is_error=True)
             return
         if snapshot.tick in self._recent_ticks:
             return
@@ -121,7 +120,7 @@ class Session:
             if snapshot.body is not None and snapshot.tick > self._body_tick:
                 self._unchecked, self._body_tick = snapshot, snapshot.tick
 
-    def frame(self, local_us: int, pilot: Pilot) -> list[bytes]:
+    def frame(self, local_us: int, pilot: CommandSource) -> list[bytes]:
         """Run one frame, once the clock has been steered. Return the packets to send."""
         elapsed_us, self._frame_us = local_us - self._frame_us, local_us
         # After so long a frame the server is hanging up, whatever old packets still say.
@@ -143,7 +142,7 @@ class Session:
         if not view.is_watching and view.body["stance"] > body.IN_PLANE:
             share = (now_us - tick_start_us(tick)) * TICKS_PER_SECOND / SECOND_US
             view.position = self.prediction.drawn_position(share, elapsed_us)
-        view.advance(now_us, self.playback.advance(now_us, tick_start_us(self._newest_tick)))
+        view.advance(now_us, self.interpolation.advance(now_us, tick_start_us(self._newest_tick)))
         return self._packets(local_us)
 
     def _reconcile(self, snapshot: Snapshot) -> None:
@@ -163,7 +162,7 @@ class Session:
             view.note(Respawned(yaw_rad if self.is_resumed else view.way_to_go_rad()))
         self.is_resumed = False
 
-    def _run_command(self, pilot: Pilot) -> None:
+    def _run_command(self, pilot: CommandSource) -> None:
         view = self.view
         command = pilot.command(view)
         if view.stage != "playing":

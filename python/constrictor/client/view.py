@@ -11,21 +11,21 @@ from typing import Literal
 import numpy as np
 
 from constrictor.arrays import Floats, Records
-from constrictor.client.others import FIGURE, Others
+from constrictor.client.remote_players import FIGURE, RemotePlayers
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
-from constrictor.match.events import Corpse, Ended, Fell, Standing, point
-from constrictor.match.state import NOBODY
-from constrictor.play import body, zones
-from constrictor.play.armoury import Armoury
-from constrictor.play.commands import angles_of
-from constrictor.play.items import ITEM, ITEMS_MAX
-from constrictor.play.timed import Airdrop, Flight, Hill, Point, Shrink
+from constrictor.limits import NOBODY
 from constrictor.rules import Rules
+from constrictor.shared import body, zones
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.commands import angles_of
+from constrictor.shared.events import Casualty, Corpse, Ended, Standing, point
+from constrictor.shared.items import ITEM, ITEMS_MAX
+from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, tick_start_us
 from constrictor.wire import messages, packets
-from constrictor.wire.messages import Lobby, Marked, Refusal, Said, Seated, Status
+from constrictor.wire.messages import Lobby, Marked, PlayerJoined, ProtocolError, Said, Status
 from constrictor.wire.packets import Grid, Snapshot
 
 MARK_US = 12 * SECOND_US
@@ -57,7 +57,7 @@ class View:
         """None in a replay."""
         self.now_us = self.drawn_us = 0
         """The server's clock; and the slightly earlier moment at which the others are drawn."""
-        self.seats: dict[int, Seated] = {}
+        self.seats: dict[int, PlayerJoined] = {}
         self.lobby = Lobby(None, 0)
         self.stage: Literal["lobby", "playing", "results"] = "lobby"
         self.happenings: list[object] = []
@@ -93,7 +93,7 @@ class View:
         self.result: Ended | None = None
         self.zones_were_fair: bool | None = None
         """Once the result is in: whether the circles were those the server committed to."""
-        self._others = Others(self._grid)
+        self._others = RemotePlayers(self._grid)
         self._waiting: list[tuple[int, object]] = []
 
     @property
@@ -140,8 +140,8 @@ class View:
     def hear(self, news: object) -> None:
         """Apply one reliable message."""
         match news:
-            case Seated():
-                news = Seated(news.player, plain_line(news.name, NAME_CHARS_MAX), news.is_bot)
+            case PlayerJoined():
+                news = PlayerJoined(news.player, plain_line(news.name, NAME_CHARS_MAX), news.is_bot)
                 self.seats[news.player] = news
                 if news.player in self._left:
                     self.standings.pop(news.player, None)
@@ -149,7 +149,7 @@ class View:
                 self._left.discard(news.player)
             case Said():
                 news = Said(news.player, plain_line(news.text, CHAT_CHARS_MAX), news.team_only)
-            case messages.Unseated() if news.player not in self.standings:
+            case messages.PlayerLeft() if news.player not in self.standings:
                 self.seats.pop(news.player, None)  # A player's name stays for the match's results.
             case Lobby():
                 self._leave_match()
@@ -170,7 +170,7 @@ class View:
 
     def _hear_of_match(self, news: object) -> None:
         match news:
-            case messages.Unseated():
+            case messages.PlayerLeft():
                 self._left.add(news.player)
             case messages.Scores():
                 self.standings |= {row.player: row for row in news.changed}
@@ -184,7 +184,7 @@ class View:
                 self.airdrops = [*self.airdrops, news][-_TIMED_MAX:]
             case Hill():
                 self.hills = [*self.hills[-1:], news]
-            case Fell() if not news.knocked_down:
+            case Casualty() if not news.knocked_down:
                 self._others.bury(news.player, news.tick)
             case messages.Returning():
                 self.returns_us = news.time_us
@@ -232,11 +232,11 @@ class View:
 
     def _change_items(self, data: bytes) -> None:
         if len(data) % packets.ITEM_CHANGE.itemsize:
-            raise Refusal("items of the wrong size")
+            raise ProtocolError("items of the wrong size")
         changes = np.frombuffer(data, packets.ITEM_CHANGE)
         rows, items = changes["row"], changes["item"]
         if (rows >= ITEMS_MAX).any() or (items["kind"] >= len(self.armoury.item_names)).any():
-            raise Refusal("items that cannot exist")
+            raise ProtocolError("items that cannot exist")
         self.items["position"][rows] = self._grid.unpack(items["position"])
         self.items["kind"][rows], self.items["loaded"][rows] = items["kind"], items["loaded"]
         self.items_version += 1

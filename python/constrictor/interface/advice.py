@@ -7,10 +7,10 @@ from constrictor.client.view import View
 from constrictor.interface.feed import item_icon, item_title
 from constrictor.interface.landmarks import way_to_safety
 from constrictor.interface.standings import contest_of, match_title, ordinal
+from constrictor.limits import NOBODY
 from constrictor.match.health import REVIVE_REACH_M
-from constrictor.match.state import NOBODY
-from constrictor.play import body
-from constrictor.play.items import item_in_reach
+from constrictor.shared import body
+from constrictor.shared.items import item_in_reach
 from constrictor.text import isolated
 from constrictor.ticks import SECOND_US, microseconds, tick_start_us, ticks_in
 from constrictor.world import World

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from constrictor.client.view import View
-from constrictor.match.events import Fell, Revived
-from constrictor.play.timed import Airdrop, Hill, Shrink
 from constrictor.rules import Rules
+from constrictor.shared.events import Casualty, Revived
+from constrictor.shared.timed import Airdrop, Hill, Shrink
 from constrictor.text import isolated
-from constrictor.wire.messages import Said, Seated, Unseated
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 
 _UNAIDED = {
     "zone": "fell to the zone",
@@ -40,11 +40,11 @@ def feed_line(happening: object, rules: Rules) -> FeedLine | None:
     match happening:
         case Revived():
             return FeedLine(happening.by, "", "revived", happening.player)
-        case Fell(by=None, knocked_down=True):
+        case Casualty(by=None, knocked_down=True):
             return FeedLine(happening.player, "", "is down", None)
-        case Fell(by=None):
+        case Casualty(by=None):
             return FeedLine(happening.player, "", _UNAIDED.get(happening.cause, "died"), None)
-        case Fell(by=int(by), cause=cause):
+        case Casualty(by=int(by), cause=cause):
             icon = "fists" if cause == "melee" else ""
             icon = item_icon(cause, rules) if cause in rules.weapons else icon
             words = "knocked down" if happening.knocked_down else "" if icon else "finished"
@@ -59,9 +59,9 @@ def chat_line(happening: object, view: View) -> str | None:
         case Said(player=int(player)):
             channel = "[Team] " * happening.team_only
             return f"{channel}{isolated(view.name_of(player))}: {isolated(happening.text)}"
-        case Seated(is_bot=False) if happening.player != view.player and view.now_us:
+        case PlayerJoined(is_bot=False) if happening.player != view.player and view.now_us:
             return f"{isolated(happening.name)} joined"
-        case Unseated() if happening.player in view.seats and happening.reason:
+        case PlayerLeft() if happening.player in view.seats and happening.reason:
             return f"{isolated(view.name_of(happening.player))} left"
     return None
 
@@ -69,7 +69,7 @@ def chat_line(happening: object, view: View) -> str | None:
 def announcement(happening: object, view: View) -> str | None:
     """Return the large words, if any, that this deserves in the middle of the screen."""
     match happening:
-        case Fell() if happening.by == view.subject != happening.player:
+        case Casualty() if happening.by == view.subject != happening.player:
             verb = "Knocked down" if happening.knocked_down else "Eliminated"
             return f"{verb} {isolated(view.name_of(happening.player))}"
         case Revived() if happening.player == view.subject:
@@ -83,7 +83,7 @@ def announcement(happening: object, view: View) -> str | None:
     return None
 
 
-def death_notice(fall: Fell, view: View) -> str:
+def death_notice(fall: Casualty, view: View) -> str:
     if fall.by is None:
         return f"You {_UNAIDED.get(fall.cause, 'died')}"
     means = f" ({item_title(fall.cause)})" if fall.cause in view.rules.weapons else ""

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from constrictor.client.view import View
 from constrictor.geometry import Circle
-from constrictor.match.state import NOBODY
-from constrictor.play import body
-from constrictor.play.timed import Point
+from constrictor.limits import NOBODY
+from constrictor.shared import body
+from constrictor.shared.timed import Point
 from constrictor.ticks import SECOND_US
 
 LANDMARKS_MAX = 16

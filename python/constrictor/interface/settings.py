@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from constrictor.command_line import Address, parse_address
 from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
-from constrictor.schema import Misfit, Within, suggest
+from constrictor.schema import ValidationError, Within, suggest
 from constrictor.text import NAME_CHARS_MAX
 
 RECENT_SERVERS_MAX = 4
@@ -48,17 +48,17 @@ class Settings:
         for table, changes in (("keys", self.keys), ("pad", self.pad)):
             for action in changes.keys() - ACTIONS.keys():
                 cure = suggest(action[:40], ACTIONS)
-                raise Misfit(table, f"{action[:40]!r} is not an action; {cure}")
+                raise ValidationError(table, f"{action[:40]!r} is not an action; {cure}")
         controls = [*PAD_BUTTONS.values(), *PAD_AXES.values()]
         for action, control in self.pad.items():
             if control not in (UNBOUND, *controls):
                 problem = f"{control!r} is not on a gamepad; {suggest(control, controls)}"
-                raise Misfit(f"pad.{action}", problem)
+                raise ValidationError(f"pad.{action}", problem)
         for server in self.recent_servers:
             try:
                 parse_address(server)
             except argparse.ArgumentTypeError as error:
-                raise Misfit("recent_servers", str(error)) from None
+                raise ValidationError("recent_servers", str(error)) from None
 
     def having_visited(self, address: Address) -> "Settings":
         others = (server for server in self.recent_servers if server != str(address))

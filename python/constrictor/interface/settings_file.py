@@ -126,8 +126,8 @@ def _salvage(text: str) -> tuple[Settings, list[_Fault]]:
                 is_repeat = piece.keys() & sound[key].keys() if is_bindings else False
                 try:
                     schema.build(Settings, trial)
-                except schema.Misfit as misfit:
-                    faults.append(_Fault(f"line {line}: {misfit}"))
+                except schema.ValidationError as error:
+                    faults.append(_Fault(f"line {line}: {error}"))
                     continue
                 if is_repeat or (key in sound and not is_bindings):
                     faults.append(_Fault(f"line {line}: sets what an earlier line did", True))

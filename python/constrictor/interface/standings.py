@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from constrictor.client.view import View
 from constrictor.interface.landmarks import teammates
-from constrictor.match.events import Standing
+from constrictor.limits import NOBODY
 from constrictor.match.modes import MODES, Deathmatch, Mode
-from constrictor.match.state import NOBODY
 from constrictor.rules import Contest
+from constrictor.shared.events import Standing
 from constrictor.text import isolated
 
 MODE_TITLES = {"royale": "Battle royale", "hill": "King of the Hill", "deathmatch": "Deathmatch"}

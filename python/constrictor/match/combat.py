@@ -6,12 +6,11 @@ import numpy as np
 
 from constrictor import figure
 from constrictor.arrays import FLAT, UP, Ints, dot, length, unit
-from constrictor.match import hitboxes
-from constrictor.match.events import Shots
-from constrictor.match.state import Blow, State
-from constrictor.play import body
-from constrictor.play.commands import ahead
-from constrictor.play.spread import Pellets
+from constrictor.match.state import PendingDamage, State
+from constrictor.shared import body, hitboxes
+from constrictor.shared.commands import ahead
+from constrictor.shared.events import Shots
+from constrictor.shared.spread import Pellets
 
 
 def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
@@ -37,7 +36,7 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
             if distance_m < (struck[ray][0] if ray in struck else walls_m[ray]):
                 struck[ray] = distance_m, headshot, player
 
-    totals: dict[tuple[int, int], Blow] = {}  # A shotgun's pellets make one blow.
+    totals: dict[tuple[int, int], PendingDamage] = {}  # A shotgun's pellets make one blow.
     for ray, (distance_m, headshot, player) in struck.items():
         weapon, pair = weapons[ray], (player, owners[ray])
         span_m = (armoury.full_damage_m[weapon], armoury.range_m[weapon])
@@ -46,8 +45,8 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
         if earlier := totals.get(pair):
             amount, headshot = amount + earlier.amount, headshot or earlier.headshot
         cause = armoury.cause_names[weapon]
-        totals[pair] = Blow(*pair, cause, float(amount), headshot, directions[ray])
-    state.blows.extend(totals.values())
+        totals[pair] = PendingDamage(*pair, cause, float(amount), headshot, directions[ray])
+    state.pending_damage.extend(totals.values())
 
 
 def judge_punch(state: State, player: int, view_us: int) -> None:
@@ -66,5 +65,7 @@ def judge_punch(state: State, player: int, view_us: int) -> None:
                 reached.append((distance_m, other, offset))
     for _, other, offset in sorted(reached):
         if state.world.are_clear(fist[None], (fist + offset)[None])[0]:
-            state.blows.append(Blow(other, player, "melee", melee.damage, False, forward))
+            state.pending_damage.append(
+                PendingDamage(other, player, "melee", melee.damage, False, forward)
+            )
             return

@@ -7,11 +7,12 @@ their slots never decides a fight.
 import numpy as np
 
 from constrictor.arrays import length
+from constrictor.limits import NOBODY
 from constrictor.match import loot
-from constrictor.match.events import Corpse, Damaged, Fell, Revived, point
-from constrictor.match.state import NEVER, NOBODY, Blow, State
-from constrictor.play import body
-from constrictor.play.commands import USE
+from constrictor.match.state import NEVER, PendingDamage, State
+from constrictor.shared import body
+from constrictor.shared.commands import USE
+from constrictor.shared.events import Casualty, Corpse, Damaged, Revived, point
 from constrictor.ticks import TICK_S, ticks_in
 
 CREDIT_TICKS = ticks_in(15)
@@ -24,56 +25,59 @@ _IMPULSE_PER_DAMAGE = 3.0
 _IMPULSE_MAX = 220.0
 
 
-def settle_blows(state: State, *, knock_downs: bool) -> list[Fell]:
+def settle_blows(state: State, *, knock_downs: bool) -> list[Casualty]:
     """Apply this tick's blows, and return the deaths."""
     if state.tick % STEADY_DAMAGE_TICKS == 0:
         lost = body.HEALTH_MAX / state.rules.health.bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
         for player in (state.bodies["stance"] == body.DOWNED).nonzero()[0].tolist():
             if not state.bodies["revive_ticks"][player]:
-                state.blows.append(Blow(player, None, "bleeding", lost))
-    blows, state.blows = sorted(state.blows, key=lambda blow: blow.amount), []
-    heaviest = {blow.player: blow for blow in blows if _land(state, blow)}
+                state.pending_damage.append(PendingDamage(player, None, "bleeding", lost))
+    pending_damage, state.pending_damage = (
+        sorted(state.pending_damage, key=lambda damage: damage.amount),
+        [],
+    )
+    heaviest = {damage.player: damage for damage in pending_damage if _land(state, damage)}
     if not heaviest:
         return []
     bodies = state.bodies
     if state.rules.health.refill:
         bodies["health"][list(heaviest)] = body.HEALTH_MAX
     deaths = []
-    for player, blow in sorted(heaviest.items()):
+    for player, damage in sorted(heaviest.items()):
         if bodies["health"][player] > 0:
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
             bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
-            state.events.append(_fall(state, blow, knocked_down=True))
+            state.events.append(_fall(state, damage, knocked_down=True))
         else:
-            deaths.append(kill(state, blow))
+            deaths.append(kill(state, damage))
     return deaths
 
 
-def finish_the_helpless(state: State) -> list[Fell]:
+def finish_the_helpless(state: State) -> list[Casualty]:
     """Kill the knocked-down who have no teammate left standing."""
     downed = (state.bodies["stance"] == body.DOWNED).nonzero()[0].tolist()
     helpless = [player for player in downed if not _has_help(state, player)]
-    return [kill(state, Blow(player, None, "bleeding", 0)) for player in helpless]
+    return [kill(state, PendingDamage(player, None, "bleeding", 0)) for player in helpless]
 
 
-def kill_the_fallen(state: State) -> list[Fell]:
+def kill_the_fallen(state: State) -> list[Casualty]:
     """Kill whoever has dropped off the map."""
     fallen = (state.bodies["position"][:, 1] < state.layout.void_m).nonzero()[0].tolist()
     living = [player for player in fallen if state.bodies["stance"][player] != body.DEAD]
-    return [kill(state, Blow(player, None, "fall", 0)) for player in living]
+    return [kill(state, PendingDamage(player, None, "fall", 0)) for player in living]
 
 
-def kill(state: State, blow: Blow) -> Fell:
-    player, victim = blow.player, state.bodies[blow.player]
-    death = _fall(state, blow, knocked_down=False)
+def kill(state: State, damage: PendingDamage) -> Casualty:
+    player, victim = damage.player, state.bodies[damage.player]
+    death = _fall(state, damage, knocked_down=False)
     state.events.append(death)
     if victim["stance"] != body.IN_PLANE:
-        push = np.zeros(3) if blow.direction is None else blow.direction
-        impulse = point(push * min(blow.amount * _IMPULSE_PER_DAMAGE, _IMPULSE_MAX))
+        push = np.zeros(3) if damage.direction is None else damage.direction
+        impulse = point(push * min(damage.amount * _IMPULSE_PER_DAMAGE, _IMPULSE_MAX))
         pose = point(victim["position"]), int(victim["yaw"]), bool(victim["crouched"])
         velocity = point(victim["velocity"])
-        state.events.append(Corpse(player, state.tick, *pose, velocity, impulse, blow.headshot))
+        state.events.append(Corpse(player, state.tick, *pose, velocity, impulse, damage.headshot))
         loot.drop_everything(state, player)
     victim["stance"], victim["health"], victim["velocity"] = body.DEAD, 0, 0
     state.deaths[player] += 1
@@ -105,19 +109,19 @@ def revive(state: State) -> None:
             break
 
 
-def _land(state: State, blow: Blow) -> bool:
-    player, victim, amount = blow.player, state.bodies[blow.player], blow.amount
-    shielded = blow.by is not None and state.tick < state.protected_until[player]
+def _land(state: State, damage: PendingDamage) -> bool:
+    player, victim, amount = damage.player, state.bodies[damage.player], damage.amount
+    shielded = damage.by is not None and state.tick < state.protected_until[player]
     if victim["stance"] <= body.IN_PLANE or shielded or amount <= 0:
         return False
-    if blow.by is not None:
+    if damage.by is not None:
         absorbed = min(float(victim["armour"]), amount * state.rules.health.armour_absorbs)
         victim["armour"] -= absorbed
         amount -= absorbed
-        state.damage_dealt[blow.by] += absorbed + min(amount, max(float(victim["health"]), 0))
-        state.last_attacker[player], state.last_attacked_tick[player] = blow.by, state.tick
+        state.damage_dealt[damage.by] += absorbed + min(amount, max(float(victim["health"]), 0))
+        state.last_attacker[player], state.last_attacked_tick[player] = damage.by, state.tick
     victim["health"] -= amount
-    state.events.append(Damaged(player, blow.by, blow.cause, blow.amount, blow.headshot))
+    state.events.append(Damaged(player, damage.by, damage.cause, damage.amount, damage.headshot))
     return True
 
 
@@ -128,10 +132,10 @@ def _has_help(state: State, player: int) -> bool:
     return bool((standing & (state.bodies["health"][mates] > 0)).any())
 
 
-def _fall(state: State, blow: Blow, *, knocked_down: bool) -> Fell:
-    player, by = blow.player, blow.by
+def _fall(state: State, damage: PendingDamage, *, knocked_down: bool) -> Casualty:
+    player, by = damage.player, damage.by
     recent = state.tick - state.last_attacked_tick[player] <= CREDIT_TICKS
     was_down = state.bodies["stance"][player] == body.DOWNED and not knocked_down
     if by is None and state.last_attacker[player] != NOBODY and (recent or was_down):
         by = int(state.last_attacker[player])
-    return Fell(player, by, blow.cause, blow.headshot, knocked_down, state.tick)
+    return Casualty(player, by, damage.cause, damage.headshot, knocked_down, state.tick)

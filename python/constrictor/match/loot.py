@@ -3,12 +3,12 @@
 import numpy as np
 
 from constrictor.arrays import UP, Floats, Ints, length
-from constrictor.match.events import ItemMoved
 from constrictor.match.state import State
-from constrictor.play import body
-from constrictor.play.commands import TURN, ahead
-from constrictor.play.hands import SWITCH_TICKS
-from constrictor.play.items import ITEMS_MAX, item_in_reach
+from constrictor.shared import body
+from constrictor.shared.commands import TURN, ahead
+from constrictor.shared.events import ItemMoved
+from constrictor.shared.hands import SWITCH_TICKS
+from constrictor.shared.items import ITEMS_MAX, item_in_reach
 
 MAGAZINES_PER_BOX = 2
 _TOSS_M = 0.9

@@ -9,16 +9,17 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import Ints, Records
 from constrictor.layout import Layout
+from constrictor.limits import NOBODY
 from constrictor.match import combat, health, loot, plane, respawn, safe_zone
-from constrictor.match.events import Ended, Event, Fell
 from constrictor.match.modes import MODES
-from constrictor.match.state import NEVER, NOBODY, Blow, State
-from constrictor.play import body, hands
-from constrictor.play.commands import DROP, JUMP, USE
-from constrictor.play.mover import Terrain
-from constrictor.play.step import Outcome, Stepper, UseHands
-from constrictor.play.timed import Shrink
+from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.rules import Rules
+from constrictor.shared import body, hands
+from constrictor.shared.commands import DROP, JUMP, USE
+from constrictor.shared.events import Casualty, Ended, Event
+from constrictor.shared.mover import Terrain
+from constrictor.shared.step import Outcome, Stepper, UseHands
+from constrictor.shared.timed import Shrink
 from constrictor.ticks import ticks_in
 from constrictor.world import Rays, World
 
@@ -47,7 +48,7 @@ class Drivers:
 
 
 @dataclass(frozen=True)
-class Venue:
+class MatchConfig:
     """What stays the same from one match on a server to the next."""
 
     mode: str
@@ -74,17 +75,17 @@ class _Record(NamedTuple):
 class Match:
     def __init__(
         self,
-        venue: Venue,
+        config: MatchConfig,
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
         drivers: Drivers | None = None,
     ) -> None:
-        self.mode = MODES[venue.mode](venue.rules)
-        self.state = state = State(venue.rules, venue.layout, venue.world, secret, start_tick)
+        self.mode = MODES[config.mode](config.rules)
+        self.state = state = State(config.rules, config.layout, config.world, secret, start_tick)
         self.result: Ended | None = None
         self._drivers = drivers or Drivers()
-        self._stepper = Stepper(venue.rules, venue.terrain, self._drivers.use_hands)
+        self._stepper = Stepper(config.rules, config.terrain, self._drivers.use_hands)
         self._leavers: list[int] = []
         self._successors: dict[int, tuple[Sequence[int], _Record]] = {}
         self._records: dict[int, _Record] = {}
@@ -178,7 +179,7 @@ class Match:
         for row in outcome.landings_m_per_s.nonzero()[0]:
             excess = float(outcome.landings_m_per_s[row]) - movement.safe_landing_m_per_s
             amount = excess * movement.fall_damage_per_m_per_s
-            state.blows.append(Blow(int(players[row]), None, "fall", amount))
+            state.pending_damage.append(PendingDamage(int(players[row]), None, "fall", amount))
 
     def _handle_presses(self, batches: Sequence[Batch], outcomes: Sequence[Outcome]) -> None:
         state = self.state
@@ -198,7 +199,7 @@ class Match:
             for player in pressing(DROP):
                 loot.drop_held(state, player)
 
-    def _settle(self) -> list[Fell]:
+    def _settle(self) -> list[Casualty]:
         state = self.state
         deaths = health.settle_blows(state, knock_downs=self.mode.knock_downs)
         if state.tick % _VOID_TICKS == 0:
@@ -206,7 +207,7 @@ class Match:
         leavers, self._leavers = self._leavers, []
         for player in leavers:
             if state.bodies["stance"][player] != body.DEAD:
-                deaths.append(health.kill(state, Blow(player, None, "left", 0)))
+                deaths.append(health.kill(state, PendingDamage(player, None, "left", 0)))
         deaths += health.finish_the_helpless(state)
         for death in deaths:
             if self.mode.returns(state, death.player):

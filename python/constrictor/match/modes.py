@@ -8,12 +8,13 @@ import numpy as np
 
 from constrictor.arrays import Ints
 from constrictor.layout import Layout
+from constrictor.limits import NOBODY
 from constrictor.match import loot, plane, respawn
-from constrictor.match.events import Fell, point
-from constrictor.match.state import NOBODY, State
-from constrictor.play import body
-from constrictor.play.timed import Hill
+from constrictor.match.state import State
 from constrictor.rules import Contest, Rules
+from constrictor.shared import body
+from constrictor.shared.events import Casualty, point
+from constrictor.shared.timed import Hill
 from constrictor.ticks import TICKS_PER_SECOND, microseconds, ticks_in
 
 SIDES_APART_MAX = 2
@@ -57,7 +58,7 @@ class Mode:
         """Tell whether a player who has just died will respawn."""
         return True
 
-    def advance(self, state: State, deaths: Sequence[Fell]) -> int | None:
+    def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         """Score this tick. Return the winning team, NOBODY for a draw, or None to play on."""
         raise NotImplementedError
 
@@ -96,7 +97,7 @@ class Royale(Mode):
         ended = zone.phase + (state.now_us >= zone.end_us) if zone else 0
         return ended < royale.second_life_phases and state.deaths[player] <= royale.extra_lives
 
-    def advance(self, state: State, deaths: Sequence[Fell]) -> int | None:
+    def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         left = np.bincount(state.teams[state.in_play()]).nonzero()[0]
         if deaths or len(left) < 2:
             out = (state.teams != NOBODY) & (state.placements == 0) & ~np.isin(state.teams, left)
@@ -136,12 +137,12 @@ class Deathmatch(Mode):
     def loadout(self, state: State, player: int) -> tuple[str, ...]:
         return self.contest.loadout
 
-    def score(self, state: State, deaths: Sequence[Fell]) -> None:
+    def score(self, state: State, deaths: Sequence[Casualty]) -> None:
         for death in deaths:
             if death.by is not None and state.teams[death.by] != NOBODY:
                 state.scores[state.teams[death.by]] += 1
 
-    def advance(self, state: State, deaths: Sequence[Fell]) -> int | None:
+    def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         contest, played = self.contest, state.tick - state.start_tick
         if played and played % ticks_in(contest.restock_s) == 0:
             loot.scatter(state)
@@ -176,7 +177,7 @@ class KingOfTheHill(Deathmatch):
     def lacks(self, layout: Layout) -> str | None:
         return super().lacks(layout) if len(layout.hills) else "a hill"
 
-    def score(self, state: State, deaths: Sequence[Fell]) -> None:
+    def score(self, state: State, deaths: Sequence[Casualty]) -> None:
         self._move_hill(state)
         hill, players = state.hills[0], state.present()
         offsets = state.bodies["position"][players] - np.array(hill.centre)

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from constrictor.arrays import Ints, unit
-from constrictor.match.events import point
 from constrictor.match.state import State
-from constrictor.play import body
-from constrictor.play.mover import AIR_GRIP_M_PER_S2
-from constrictor.play.timed import Flight
+from constrictor.shared import body
+from constrictor.shared.events import point
+from constrictor.shared.mover import AIR_GRIP_M_PER_S2
+from constrictor.shared.timed import Flight
 from constrictor.ticks import microseconds
 
 SPEED_M_PER_S = 38.0

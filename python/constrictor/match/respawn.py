@@ -8,10 +8,11 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import UP, Floats, Mask, length
 from constrictor.geometry import Circle
-from constrictor.match.events import Spawned, point
-from constrictor.match.state import NEVER, NOBODY, State
-from constrictor.play import body
+from constrictor.limits import NOBODY
+from constrictor.match.state import NEVER, State
 from constrictor.rules import Respawn
+from constrictor.shared import body
+from constrictor.shared.events import Spawned, point
 from constrictor.ticks import ticks_in
 from constrictor.world import World
 

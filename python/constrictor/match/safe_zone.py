@@ -4,11 +4,11 @@ import numpy as np
 
 from constrictor.arrays import UP
 from constrictor.match import loot
-from constrictor.match.events import point
 from constrictor.match.health import STEADY_DAMAGE_TICKS
-from constrictor.match.state import Blow, State
-from constrictor.play import body, zones
-from constrictor.play.timed import Airdrop, Shrink
+from constrictor.match.state import PendingDamage, State
+from constrictor.shared import body, zones
+from constrictor.shared.events import point
+from constrictor.shared.timed import Airdrop, Shrink
 from constrictor.ticks import TICK_S, microseconds
 
 AIRDROP_FALL_S = 25.0
@@ -35,7 +35,9 @@ def advance_zone(state: State, plan: list[Shrink]) -> None:
         outside = body.is_present(state.bodies)
         outside &= ~state.zone.at(now_us).contains(state.bodies["position"])
         amount = state.zone.damage_per_s * STEADY_DAMAGE_TICKS * TICK_S
-        state.blows += [Blow(row, None, "zone", amount) for row in outside.nonzero()[0].tolist()]
+        state.pending_damage += [
+            PendingDamage(row, None, "zone", amount) for row in outside.nonzero()[0].tolist()
+        ]
 
 
 def _send_airdrop(state: State, zone: Shrink) -> None:

@@ -6,23 +6,22 @@ import numpy as np
 
 from constrictor import streams
 from constrictor.arrays import Floats, Ints, Mask
-from constrictor.command_line import PLAYERS_MAX
 from constrictor.layout import Layout
-from constrictor.match.events import Event, Standing
-from constrictor.match.hitboxes import History
-from constrictor.play import body
-from constrictor.play.armoury import Armoury
-from constrictor.play.items import ITEM, ITEMS_MAX
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
+from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.rules import Rules
+from constrictor.shared import body
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.events import Event, Standing
+from constrictor.shared.hitboxes import History
+from constrictor.shared.items import ITEM, ITEMS_MAX
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import tick_start_us
 from constrictor.world import World
 
 NEVER = 1 << 60
-NOBODY = -1
 
 
-class Blow(NamedTuple):
+class PendingDamage(NamedTuple):
     """Damage that waits for the end of the tick, so that all of a tick's blows land together."""
 
     player: int
@@ -72,7 +71,7 @@ class State:
         self.deadline_us = 0
         """When the time limit or overtime runs out; 0 for a mode with neither."""
 
-        self.blows: list[Blow] = []
+        self.pending_damage: list[PendingDamage] = []
         self.events: list[Event] = []
 
     @property

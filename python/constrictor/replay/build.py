@@ -6,7 +6,7 @@ from importlib import resources
 
 import numpy as np
 
-SIMULATION_PACKAGES = ("match", "play")
+SIMULATION_PACKAGES = ("match", "shared")
 SIMULATION_MODULES = (
     *("arrays", "figure", "geometry", "land", "layout", "rules", "streams", "ticks", "vectors"),
 )

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
-from constrictor.match.events import Event, Fell
-from constrictor.match.match import Batch, Drivers, Match, Venue
-from constrictor.match.state import NOBODY
+from constrictor.limits import NOBODY
+from constrictor.match.match import Batch, Drivers, Match, MatchConfig
 from constrictor.replay import contents
 from constrictor.replay.contents import Header
 from constrictor.rules_file import as_toml
+from constrictor.shared.events import Casualty, Event
 from constrictor.ticks import TICKS_PER_SECOND
 
 BLOCK_TICKS = 3 * TICKS_PER_SECOND
@@ -45,7 +45,7 @@ class Summary(NamedTuple):
 
 
 @dataclass
-class Take:
+class RawBlock:
     """One block's worth of raw notes. Nothing in it is shared with the running match."""
 
     first_tick: int
@@ -55,7 +55,7 @@ class Take:
     calls: list[tuple[int, int, int]] = field(default_factory=list)
     arrivals: list[tuple[int, int, Entrant]] = field(default_factory=list)
     events: list[tuple[int, Event]] = field(default_factory=list)
-    falls: list[tuple[Fell, Floats]] = field(default_factory=list)
+    falls: list[tuple[Casualty, Floats]] = field(default_factory=list)
     """With where the fallen player and the attacker stood."""
     samples: list[Sample] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
@@ -63,22 +63,22 @@ class Take:
 
 
 class RecordedMatch(Match):
-    """Hands `deliver` a `Take` for each block, the last as soon as the result has been taken."""
+    """Hands `deliver` a `RawBlock` for each block, the last as soon as the result has been taken."""
 
     def __init__(
         self,
-        venue: Venue,
+        config: MatchConfig,
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
         drivers: Drivers | None,
         entrant: Callable[[int], Entrant],
-        deliver: Callable[[Take], None],
+        deliver: Callable[[RawBlock], None],
     ) -> None:
-        self._entrant, self._deliver, self._take = entrant, deliver, Take(start_tick)
+        self._entrant, self._deliver, self._take = entrant, deliver, RawBlock(start_tick)
         self._ran_tick, self._is_stepping = start_tick - 1, False
-        super().__init__(venue, secret, start_tick, parties, drivers)
-        self._venue, self._secret, self._parties = venue, secret, parties
+        super().__init__(config, secret, start_tick, parties, drivers)
+        self._config, self._secret, self._parties = config, secret, parties
         self._slots = max(parties, default=0) + 1
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
@@ -87,17 +87,17 @@ class RecordedMatch(Match):
         self._take.arrivals += [(start_tick, player, entrant(player)) for player in sorted(parties)]
 
     def header(self, unix_time_s: int, build: dict[str, str]) -> Header:
-        venue, armoury = self._venue, self.state.armoury
+        config, armoury = self._config, self.state.armoury
         # A party's word lets anyone into it, so a number takes its place.
         words = sorted({"", *self._parties.values()})
         parties = [(p, word and str(words.index(word))) for p, word in self._parties.items()]
         return Header(
             unix_time_s=unix_time_s,
-            mode=venue.mode,
-            map=venue.layout.name,
-            map_digest=venue.layout.digest,
+            mode=config.mode,
+            map=config.layout.name,
+            map_digest=config.layout.digest,
             build=build,
-            rules=as_toml(venue.rules),
+            rules=as_toml(config.rules),
             items=armoury.item_names,
             causes=armoury.cause_names,
             ticks_per_second=TICKS_PER_SECOND,
@@ -157,7 +157,7 @@ class RecordedMatch(Match):
 
     def cut(self) -> None:
         """Deliver what there is. Only a recording's last block may be short."""
-        take, self._take = self._take, Take(self._ran_tick + 1)
+        take, self._take = self._take, RawBlock(self._ran_tick + 1)
         if take.bodies:
             self._deliver(take)
 
@@ -165,7 +165,7 @@ class RecordedMatch(Match):
         take, tick = self._take, self.state.tick
         for event in events:
             take.events.append((tick, event))
-            if isinstance(event, Fell):
+            if isinstance(event, Casualty):
                 both = [event.player, event.player if event.by is None else event.by]
                 take.falls.append((event, self.state.bodies["position"][both]))
         if self.result is not None and take.bodies:

@@ -7,17 +7,17 @@ import numpy as np
 from constrictor.arrays import Ints, Records
 from constrictor.client.view import Cue
 from constrictor.geometry import Circle
-from constrictor.match.events import Corpse, Ended, Fell, Revived, Standing, point
-from constrictor.match.state import NOBODY
-from constrictor.play.commands import TURN
-from constrictor.play.timed import Airdrop, Flight, Hill, Point, Shrink
+from constrictor.limits import NOBODY
 from constrictor.replay import contents
 from constrictor.replay.columns import Tables
-from constrictor.replay.footage import places_m
+from constrictor.replay.pose_track import places_m
 from constrictor.replay.recording import Recording
+from constrictor.shared.commands import TURN
+from constrictor.shared.events import Casualty, Corpse, Ended, Revived, Standing, point
+from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.ticks import tick_at
 from constrictor.wire import packets
-from constrictor.wire.messages import Scores, Status, Unseated
+from constrictor.wire.messages import PlayerLeft, Scores, Status
 
 AT_ONCE_MAX = 64
 """Of one kind, in one frame. The latest are kept."""
@@ -49,11 +49,11 @@ def lasting_news(story: Tables) -> Iterator[object]:
 def passing_news(story: Tables, recording: Recording) -> Iterator[object]:
     for tick, player, by, cause, headshot, knocked_down, *_ in _last(story["falls"]).tolist():
         how = recording.header.causes[cause], bool(headshot), bool(knocked_down)
-        yield Fell(player, _player(by), *how, tick_at(recording.time_us(tick)))
+        yield Casualty(player, _player(by), *how, tick_at(recording.time_us(tick)))
     for _, player, by in _last(story["revivals"]).tolist():
         yield Revived(player, by)
     for _, player in _last(story["departures"]).tolist():
-        yield Unseated(player, "")
+        yield PlayerLeft(player, "")
 
 
 def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Iterator[object]:

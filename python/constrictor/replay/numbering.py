@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from constrictor.play import body
 from constrictor.replay import contents
+from constrictor.shared import body
 
 STANCES = np.array([getattr(body, name.upper()) for name in contents.STANCES])
 TASKS = np.array([getattr(body, name.upper()) for name in contents.TASKS])

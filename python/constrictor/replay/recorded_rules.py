@@ -17,10 +17,10 @@ def exact_rules(header: Header) -> Rules:
 
 def nearest_rules(header: Header) -> Rules:
     """Start from the defaults, and take each recorded weapon and value that still makes sense."""
-    with suppress(schema.Misfit):
+    with suppress(schema.ValidationError):
         return exact_rules(header)
     table, recorded = schema.flatten(make_rules(), named=True), {}
-    with suppress(schema.Misfit):
+    with suppress(schema.ValidationError):
         recorded = _table(header)
     if isinstance(weapons := recorded.get("weapons"), dict):
         stand_in = next(iter(table["weapons"].values()))
@@ -34,7 +34,7 @@ def _table(header: Header) -> dict[str, Any]:
     try:
         return tomllib.loads(header.rules)
     except (ValueError, RecursionError):
-        raise schema.Misfit("", "they are not TOML") from None
+        raise schema.ValidationError("", "they are not TOML") from None
 
 
 def _take_values(whole: dict[str, Any], part: dict[str, Any], recorded: object) -> None:
@@ -51,6 +51,6 @@ def _try_setting(whole: dict[str, Any], part: dict[str, Any], key: str, value: o
     part[key] = value
     try:
         schema.build(Rules, whole)
-    except schema.Misfit:
+    except schema.ValidationError:
         part.clear()
         part.update(before)

@@ -139,5 +139,5 @@ def _build(shape: type[Plain], data: object) -> Plain:
         data = {key: value for key, value in data.items() if key in shape.__annotations__}
     try:
         return schema.build(shape, data)
-    except schema.Misfit as misfit:
-        raise damaged(_plain(str(misfit))) from None
+    except schema.ValidationError as error:
+        raise damaged(_plain(str(error))) from None

@@ -1,4 +1,4 @@
-"""Turns a `Take` into the tables of a `Block`: the costly part, so it is done off the tick."""
+"""Turns a `RawBlock` into the tables of a `Block`: the costly part, so it is done off the tick."""
 
 import hashlib
 from collections import defaultdict
@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
-from constrictor.match.events import Corpse, Damaged, Ended, Revived, Shots
 from constrictor.match.state import NEVER
-from constrictor.play import body
-from constrictor.play.commands import AIM, COMMAND
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.replay import contents, numbering
 from constrictor.replay.aim import split_aim
-from constrictor.replay.capture import Take
+from constrictor.replay.capture import RawBlock
 from constrictor.replay.columns import Tables
 from constrictor.replay.contents import INPUT, MOTION, NONE, SLOTS, STORY, Block, Notes
+from constrictor.shared import body
+from constrictor.shared.commands import AIM, COMMAND
+from constrictor.shared.events import Corpse, Damaged, Ended, Revived, Shots
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import tick_start_us
 
 _BODY_WORDS = -(-body.BODY.itemsize // 4)
@@ -26,7 +26,7 @@ _COMMAND_FIELDS = ("buttons", "right", "forward", "slot")
 _Rows = defaultdict[str, list[Sequence[float]]]
 
 
-def transcribe(take: Take, causes: Sequence[str]) -> Block:
+def transcribe(take: RawBlock, causes: Sequence[str]) -> Block:
     width = max(map(len, take.bodies))
     raw = b"".join(row.ljust(width, b"\0") for row in take.bodies)
     bodies = np.frombuffer(raw, body.BODY).reshape(len(take.bodies), -1)
@@ -52,7 +52,7 @@ def _or_none(player: int | None) -> int:
     return NONE if player is None else player
 
 
-def _event_rows(take: Take, causes: Sequence[str]) -> _Rows:
+def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     rows: _Rows = defaultdict(list)
     rows["calls"] += take.calls
     rows["samples"] += [(sample.tick,) for sample in take.samples]
@@ -86,7 +86,7 @@ def _event_rows(take: Take, causes: Sequence[str]) -> _Rows:
     return rows
 
 
-def _summaries(take: Take) -> Tables:
+def _summaries(take: RawBlock) -> Tables:
     ticks, standings, statuses, item_rows, item_groups = zip(*take.summaries, strict=True)
     items = np.frombuffer(b"".join(group.tobytes() for group in item_groups), item_groups[0].dtype)
     standing_ticks = np.repeat(ticks, list(map(len, standings)))
@@ -107,7 +107,7 @@ def _summaries(take: Take) -> Tables:
     }
 
 
-def _poses(take: Take, bodies: Records) -> Records:
+def _poses(take: RawBlock, bodies: Records) -> Records:
     """Rows go player by player, so that each differs little from the one above it."""
     sample_ticks, protected_until, spawn_ticks = map(np.array, zip(*take.samples, strict=True))
     slots, frames = bodies.shape[1], sample_ticks - take.first_tick
@@ -135,7 +135,7 @@ def _poses(take: Take, bodies: Records) -> Records:
     )
 
 
-def _shots(take: Take) -> Records:
+def _shots(take: RawBlock) -> Records:
     volleys = [(tick, *event) for tick, event in take.events if isinstance(event, Shots)]
     if not volleys:
         return MOTION["shots"].of_rows([])
@@ -149,7 +149,7 @@ def _shots(take: Take) -> Records:
     return shots[shots["player"].argsort(kind="stable")]
 
 
-def _commands(take: Take, shots: Records) -> Records:
+def _commands(take: RawBlock, shots: Records) -> Records:
     numbered = [
         (tick, number, *batch)
         for tick, batches in enumerate(take.batches, take.first_tick)
@@ -175,7 +175,7 @@ def _commands(take: Take, shots: Records) -> Records:
     return INPUT["commands"].of_columns(**{name: of[order] for name, of in columns.items()}, **aim)
 
 
-def _checks(take: Take, bodies: Records) -> Tables:
+def _checks(take: RawBlock, bodies: Records) -> Tables:
     """Hash each body by multiplying and shifting. An unused slot's hash is 0."""
     padded = np.zeros((*bodies.shape, 4 * _BODY_WORDS), np.uint8)
     padded[..., : body.BODY.itemsize] = bodies.view(np.uint8).reshape(*bodies.shape, -1)

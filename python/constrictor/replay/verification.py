@@ -12,23 +12,23 @@ import numpy as np
 from constrictor import schema
 from constrictor.arrays import Records
 from constrictor.layout import Layout
-from constrictor.match.match import Batch, Drivers, Venue
+from constrictor.match.match import Batch, Drivers, MatchConfig
 from constrictor.match.modes import MODES
-from constrictor.play import zones
-from constrictor.play.commands import COMMAND
 from constrictor.replay import contents
 from constrictor.replay.aim import join_aim
 from constrictor.replay.build import differences
-from constrictor.replay.capture import BLOCK_TICKS, Entrant, RecordedMatch, Take
+from constrictor.replay.capture import BLOCK_TICKS, Entrant, RawBlock, RecordedMatch
 from constrictor.replay.columns import grid_of
 from constrictor.replay.container import damaged
 from constrictor.replay.contents import Block
 from constrictor.replay.recorded_rules import exact_rules
 from constrictor.replay.recording import Recording
 from constrictor.replay.transcript import transcribe
+from constrictor.shared import zones
+from constrictor.shared.commands import COMMAND
 from constrictor.text import isolated, plain_line
 from constrictor.ticks import TICKS_PER_SECOND, tick_start_us
-from constrictor.wire.messages import Refusal
+from constrictor.wire.messages import ProtocolError
 from constrictor.wire.packets import check_commands
 from constrictor.world import World
 
@@ -58,9 +58,9 @@ def verify(
     A recording from another build is still tried, since most changes alter no outcome.
     """
     header = recording.header
-    takes: list[Take] = []
+    takes: list[RawBlock] = []
     match = RecordedMatch(
-        _venue(recording, layout, world),
+        _config(recording, layout, world),
         header.secret,
         header.start_tick,
         dict(header.parties),
@@ -83,7 +83,7 @@ def verify(
         yield number
 
 
-def _venue(recording: Recording, layout: Layout, world: World) -> Venue:
+def _config(recording: Recording, layout: Layout, world: World) -> MatchConfig:
     header = recording.header
     if (header.ticks_per_second, header.block_ticks) != (TICKS_PER_SECOND, BLOCK_TICKS):
         raise Mismatch("comes from another build, which keeps time differently")
@@ -98,9 +98,9 @@ def _venue(recording: Recording, layout: Layout, world: World) -> Venue:
             raise Mismatch(f"comes from other rules: here {header.mode} needs {lacking}")
         if mode.has_zone:
             zones.check_closable(rules.zone, layout)
-    except (schema.Misfit, zones.ZoneError) as error:
+    except (schema.ValidationError, zones.ZoneError) as error:
         raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
-    return Venue(header.mode, rules, layout, world)
+    return MatchConfig(header.mode, rules, layout, world)
 
 
 def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
@@ -148,7 +148,7 @@ def _batches(table: Records) -> dict[int, list[Batch]]:
     table, commands = table[order], commands[order]
     try:
         check_commands(commands.tobytes())
-    except Refusal as refusal:
+    except ProtocolError as refusal:
         raise damaged(f"it holds {refusal}") from None
     is_new = (np.diff(table["tick"]) != 0) | (np.diff(table["batch"]) != 0)
     if (~is_new & (np.diff(table["player"]) == 0)).any():

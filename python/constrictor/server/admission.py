@@ -6,9 +6,9 @@ import numpy as np
 
 from constrictor.arrays import Ints, Records
 from constrictor.match.match import Batch
-from constrictor.play.commands import COMMAND
-from constrictor.server.inbox import QUEUED, STAMP
-from constrictor.server.seats import Seat
+from constrictor.server.command_buffer import QUEUED, STAMP
+from constrictor.server.player_slots import PlayerSlot
+from constrictor.shared.commands import COMMAND
 from constrictor.ticks import tick_start_us
 from constrictor.wire.packets import INTERPOLATION_MAX_US
 
@@ -18,7 +18,7 @@ _NEUTRAL = bytes(COMMAND.itemsize) + _NO_REWIND
 
 
 def admit(
-    seats: Iterable[Seat],
+    seats: Iterable[PlayerSlot],
     bot_commands: dict[int, bytes],
     bodies: Records,
     now_us: int,
@@ -28,10 +28,10 @@ def admit(
     first: dict[int, bytes | None] = {}
     second: dict[int, bytes | None] = {}
     for seat in seats:
-        if seat.guest is None:
+        if seat.connection is None:
             command = bot_commands.get(seat.player) if seat.is_bot else None
             first[seat.player] = command and command + _NO_REWIND
-        elif taken := seat.guest.inbox.take():
+        elif taken := seat.connection.command_buffer.take():
             first[seat.player] = taken[0]
             if len(taken) > 1:
                 second[seat.player] = taken[1]

@@ -1,7 +1,7 @@
 """A whole server, less its sockets and its clock: lobby, match, results, and again.
 
-Feed connections and messages to `reception`, call `tick` sixty times a second, and after each
-call send what `post` holds and log what `journal` holds.
+Feed connections and messages to `connection_handler`, call `tick` sixty times a second, and after each
+call send what `outbox` holds and log what `journal` holds.
 """
 
 from collections.abc import Callable
@@ -10,35 +10,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from constrictor import streams
-from constrictor.bots.crew import Crew
+from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import bot_name, skill_for
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.match.events import Ended, Event
-from constrictor.match.match import Drivers, Match, Venue
+from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.match.match import Drivers, Match, MatchConfig
 from constrictor.match.modes import MODES
-from constrictor.match.sight import UNATTENDED
-from constrictor.match.state import NOBODY
-from constrictor.play import body, zones
 from constrictor.server.admission import admit
-from constrictor.server.broadcast import Broadcast
-from constrictor.server.door import Door
-from constrictor.server.post import Outgoing, Post, Route
-from constrictor.server.reception import MADE_ROOM, Reception
-from constrictor.server.seats import Seat, Seats
+from constrictor.server.connection_handler import MADE_ROOM, ConnectionHandler
+from constrictor.server.outbox import Outbox, Outgoing, Route
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.server.replication.fog_of_war import UNATTENDED
+from constrictor.server.replication.replicator import Replicator
 from constrictor.server.sides import Sides
+from constrictor.server.validator import PacketValidator
+from constrictor.shared import body, zones
+from constrictor.shared.events import Ended, Event
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.wire import messages, packets
-from constrictor.wire.messages import Farewell, Lobby, Said, Seated, Unseated
+from constrictor.wire.messages import Disconnect, Lobby, PlayerJoined, PlayerLeft, Said
 
 _HOUSEKEEPING_TICKS = 12
 _LATENCY_PHASE, _EXPIRY_PHASE, _SIDES_PHASE = 1, 7, 11
 """Each chore has a tick of its own, on which no snapshots are sent."""
 _LOOK_AHEAD_MAX_S = 0.45
 
-MakeMatch = Callable[[Venue, bytes, int, dict[int, str], Drivers | None], Match]
+MakeMatch = Callable[[MatchConfig, bytes, int, dict[int, str], Drivers | None], Match]
 
 
 class Unplayable(Exception):
@@ -58,29 +57,29 @@ class Options:
 class Host:
     def __init__(
         self,
-        venue: Venue,
+        config: MatchConfig,
         options: Options,
         entropy: Callable[[int], bytes],
         drivers: Drivers | None = None,
     ) -> None:
-        _check_playable(venue, options)
-        self.venue, self.options, self._drivers = venue, options, drivers
-        rules = venue.rules.server
-        self.seats, self.post = Seats(rules.players_max), Post()
-        door = Door(rules, venue.layout, options.password, entropy)
-        self.reception = Reception(
-            door, self.seats, self.post, self, entropy, rules.reconnect_s, self._spare_bot
+        _check_playable(config, options)
+        self.config, self.options, self._drivers = config, options, drivers
+        rules = config.rules.server
+        self.seats, self.outbox = PlayerSlots(rules.players_max), Outbox()
+        validator = PacketValidator(rules, config.layout, options.password, entropy)
+        self.connection_handler = ConnectionHandler(
+            validator, self.seats, self.outbox, self, entropy, rules.reconnect_s, self._spare_bot
         )
         self.journal: list[object] = []
         self.make_match: MakeMatch = Match
         """A recorder puts its own kind of match here."""
         self.match: Match | None = None
-        self.broadcast: Broadcast | None = None
+        self.replicator: Replicator | None = None
         self.matches_played = 0
         self.is_finished = False
         self.stops_after_match: str | None = None
         """Set a reason, to have the server stop as soon as no match is running."""
-        self._crew: Crew | None = None
+        self._bot_controller: BotController | None = None
         self._sides: Sides | None = None
         self._noises: list[Noise] = []
         self._lobby: Lobby | None = Lobby(None, 0)
@@ -96,93 +95,95 @@ class Host:
     def tick(self, tick: int, now_us: int) -> None:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
         if tick % _HOUSEKEEPING_TICKS == _EXPIRY_PHASE:
-            self.reception.expire(now_us)
+            self.connection_handler.expire(now_us)
         elif tick % _HOUSEKEEPING_TICKS == _LATENCY_PHASE:
             self._measure_latencies()
         if self.match is None and self.stops_after_match:
             self.stop(self.stops_after_match)
         elif self.match is None:
             self._wait_in_lobby(tick)
-        if self.match and self.broadcast and self.match.result is None:
-            self._play(tick, self.match, self.broadcast)
+        if self.match and self.replicator and self.match.result is None:
+            self._play(tick, self.match, self.replicator)
         else:
-            for _, guest in self.seats.connected():
-                guest.inbox.take()
+            for _, connection in self.seats.connected():
+                connection.command_buffer.take()
             if self.match and tick >= self._results_until:
                 self._clear_match()
-        self.reception.settle(now_us)
+        self.connection_handler.settle(now_us)
         if tick % TICKS_PER_PACKET == 0:
             self._send_snapshots(tick, now_us)
 
     def stop(self, reason: str) -> None:
-        if self.match and self.broadcast and self.match.result is None:
+        if self.match and self.replicator and self.match.result is None:
             self.match.end()
-            self._publish(self.match.take_events(), self.broadcast)
-        self.reception.close(Farewell(reason, is_error=False))
+            self._publish(self.match.take_events(), self.replicator)
+        self.connection_handler.close(Disconnect(reason, is_error=False))
         self.is_finished = True
 
-    def seated(self, seat: Seat, *, resumed: bool) -> None:
-        tell = self.post.tell
-        tell([seat], messages.Welcome(seat.player, seat.token, self.venue.mode, self.venue.rules))
-        if seat.guest:
+    def seated(self, seat: PlayerSlot, *, resumed: bool) -> None:
+        tell = self.outbox.tell
+        tell([seat], messages.Welcome(seat.player, seat.token, self.config.mode, self.config.rules))
+        if seat.connection:
             for other in self.seats:
                 if other is not seat or resumed:
-                    tell([seat], Seated(other.player, other.name, other.is_bot))
+                    tell([seat], PlayerJoined(other.player, other.name, other.is_bot))
         if not resumed:
-            self.journal.append(arrival := Seated(seat.player, seat.name, seat.is_bot))
+            self.journal.append(arrival := PlayerJoined(seat.player, seat.name, seat.is_bot))
             tell(self.seats, arrival)
             if self._sides:
                 self._sides.join(seat, self.seats)
-        if self.broadcast:
+        if self.replicator:
             if not resumed:
-                self.broadcast.arrived(seat)
-            self.broadcast.catch_up(seat)
+                self.replicator.arrived(seat)
+            self.replicator.catch_up(seat)
         elif self._lobby:
             tell([seat], self._lobby)
 
-    def unseated(self, seat: Seat, reason: str) -> None:
-        self.journal.append(departure := Unseated(seat.player, reason))
-        self.post.tell(self.seats, departure)
+    def unseated(self, seat: PlayerSlot, reason: str) -> None:
+        self.journal.append(departure := PlayerLeft(seat.player, reason))
+        self.outbox.tell(self.seats, departure)
         if reason == MADE_ROOM:
             self._bots_owed.append(seat.name)
         if self._sides:
             self._sides.leave(seat)
-        if self.broadcast:
-            self.broadcast.departed(seat)
+        if self.replicator:
+            self.replicator.departed(seat)
 
-    def requested(self, seat: Seat, request: object) -> None:
+    def requested(self, seat: PlayerSlot, request: object) -> None:
         if isinstance(request, messages.Say):
             if text := plain_line(request.text, CHAT_CHARS_MAX):
                 self.journal.append(said := Said(seat.player, text, request.team_only))
-                self.post.tell(self._team_of(seat) if request.team_only else self.seats, said)
-        elif isinstance(request, messages.Mark) and self.match and self.broadcast:
+                self.outbox.tell(self._team_of(seat) if request.team_only else self.seats, said)
+        elif isinstance(request, messages.Mark) and self.match and self.replicator:
             marked = messages.Marked(seat.player, request.position, self.match.state.now_us)
-            self.broadcast.mark(marked, self._team_of(seat))
-            if self._crew:
-                self._crew.ping((mate.player for mate in self._team_of(seat)), request.position)
-        elif isinstance(request, messages.WatchNext) and self.broadcast:
-            self.broadcast.watch_next(seat, request.step)
+            self.replicator.mark(marked, self._team_of(seat))
+            if self._bot_controller:
+                self._bot_controller.ping(
+                    (mate.player for mate in self._team_of(seat)), request.position
+                )
+        elif isinstance(request, messages.WatchNext) and self.replicator:
+            self.replicator.watch_next(seat, request.step)
 
     def _measure_latencies(self) -> None:
         latencies_s = [self.bot_latency_s] * PLAYERS_MAX
-        shown = self.broadcast.shown if self.broadcast else {}
-        for seat, guest in self.seats.connected():
-            latency_s = min(guest.measure_round_trip() / SECOND_US, _LOOK_AHEAD_MAX_S)
+        shown = self.replicator.shown if self.replicator else {}
+        for seat, connection in self.seats.connected():
+            latency_s = min(connection.measure_round_trip() / SECOND_US, _LOOK_AHEAD_MAX_S)
             for player in (seat.player, shown.get(seat.player)):
                 if player is not None and latency_s > latencies_s[player]:
                     latencies_s[player] = latency_s
         self.latencies_s[:] = latencies_s
 
-    def _team_of(self, seat: Seat) -> list[Seat]:
+    def _team_of(self, seat: PlayerSlot) -> list[PlayerSlot]:
         if self.match is None or (team := self.match.state.teams[seat.player]) == NOBODY:
             return [seat]
         return [other for other in self.seats if self.match.state.teams[other.player] == team]
 
     def _seat_bots(self) -> None:
-        while self._bots_owed and not self.seats.is_full and not self.reception.has_queue:
+        while self._bots_owed and not self.seats.is_full and not self.connection_handler.has_queue:
             self.seated(self.seats.add(self._bots_owed.pop(0)), resumed=False)
 
-    def _spare_bot(self) -> Seat | None:
+    def _spare_bot(self) -> PlayerSlot | None:
         """Choose the bot that would be missed least: one that is out, or has no person's side."""
         bots = [seat for seat in self.seats if seat.is_bot][::-1]
         if self.match is None:
@@ -195,15 +196,15 @@ class Host:
         self._seat_bots()
         clients, now_us = len(self.seats.connected()), tick_start_us(tick)
         bots = sum(seat.is_bot for seat in self.seats)
-        needed = 1 if MODES[self.venue.mode].joinable else 2
+        needed = 1 if MODES[self.config.mode].joinable else 2
         missing = max(self.options.min_players - clients, needed - clients - bots, 0)
         starts_us = self._lobby.starts_us if self._lobby else None
         if starts_us is None:
-            starts_us = tick_start_us(tick + ticks_in(self.venue.rules.server.countdown_s))
+            starts_us = tick_start_us(tick + ticks_in(self.config.rules.server.countdown_s))
         lobby = Lobby(None if missing else starts_us, missing)
         if lobby != self._lobby:
             self._lobby = lobby
-            self.post.tell(self.seats, lobby)
+            self.outbox.tell(self.seats, lobby)
         if not missing and now_us >= starts_us:
             self._start_match(tick)
 
@@ -211,29 +212,31 @@ class Host:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
         people_first = sorted(self.seats, key=lambda seat: seat.is_bot)
         parties = {seat.player: seat.party for seat in people_first}
-        self.match = self.make_match(self.venue, secret, tick, parties, self._drivers)
-        self.broadcast = Broadcast(self.match, self.seats, self.post, self.venue.sight_rays)
+        self.match = self.make_match(self.config, secret, tick, parties, self._drivers)
+        self.replicator = Replicator(self.match, self.seats, self.outbox, self.config.sight_rays)
         self._sides, self._lobby = Sides(self.match), None
         self.journal.append(self.match)
-        setting = self.venue.rules.server.bot_skill
+        setting = self.config.rules.server.bot_skill
         skills = {
             seat.player: skill_for(setting, seat.player) for seat in self.seats if seat.is_bot
         }
-        venue, random = self.venue, streams.generator(secret, "bots")
-        self._crew = (
-            Crew(skills, venue.rules, venue.layout, venue.world, random) if skills else None
+        config, random = self.config, streams.generator(secret, "bots")
+        self._bot_controller = (
+            BotController(skills, config.rules, config.layout, config.world, random)
+            if skills
+            else None
         )
 
-    def _play(self, tick: int, match: Match, broadcast: Broadcast) -> None:
+    def _play(self, tick: int, match: Match, replicator: Replicator) -> None:
         state, seats = match.state, self.seats
         bot_commands = {}
-        if self._crew:
+        if self._bot_controller:
             timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
             senses = Senses(
-                tick, state.bodies, state.teams, broadcast.sight.sees, state.items, *timed
+                tick, state.bodies, state.teams, replicator.sight.sees, state.items, *timed
             )
-            bot_commands = self._crew.commands_by_player(senses)
-        rewind_max_us = self.venue.rules.server.rewind_max_ms * 1000
+            bot_commands = self._bot_controller.commands_by_player(senses)
+        rewind_max_us = self.config.rules.server.rewind_max_ms * 1000
         batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
         events = match.step(tick, batches)
         needs_people = self.options.min_players > 0
@@ -244,22 +247,22 @@ class Host:
             self._sides.review(seats)
         if match.result is not None and not any(isinstance(event, Ended) for event in events):
             events += match.take_events()
-        self._publish(events, broadcast)
-        self._noises = noises_of(events, state) if self._crew and not match.result else []
-        broadcast.sight.update(state, self.latencies_s)
+        self._publish(events, replicator)
+        self._noises = noises_of(events, state) if self._bot_controller and not match.result else []
+        replicator.sight.update(state, self.latencies_s)
         if match.result is not None:
             self._results_until = tick + ticks_in(
-                self.venue.rules.server.results_s * (not deserted)
+                self.config.rules.server.results_s * (not deserted)
             )
 
-    def _publish(self, events: list[Event], broadcast: Broadcast) -> None:
+    def _publish(self, events: list[Event], replicator: Replicator) -> None:
         self.journal += events
         if self.match and self.match.result is not None:
             self._sides = None
-        broadcast.announce(events)
+        replicator.announce(events)
 
     def _clear_match(self) -> None:
-        self.match = self.broadcast = self._crew = None
+        self.match = self.replicator = self._bot_controller = None
         self.matches_played += 1
         if self.matches_played == self.options.matches:
             self.stop("The server has played its last match.")
@@ -267,31 +270,36 @@ class Host:
     def _send_snapshots(self, tick: int, now_us: int) -> None:
         connected = self.seats.connected()
         after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
-        stamps = [(tick, guest.inbox.last_run, after, guest.uplink_us) for _, guest in connected]
+        stamps = [
+            (tick, connection.command_buffer.last_run, after, connection.uplink_us)
+            for _, connection in connected
+        ]
         seats = [seat for seat, _ in connected]
-        if self.broadcast and self.match and self.match.result is None:
-            built = self.broadcast.snapshots(stamps, seats)
+        if self.replicator and self.match and self.match.result is None:
+            built = self.replicator.snapshots(stamps, seats)
         else:
             built = list(map(packets.encode_snapshot, stamps, (seat.player for seat in seats)))
-        outgoing, route = self.post.outgoing, Route.SNAPSHOT
-        for (_, guest), data in zip(connected, built, strict=True):
-            guest.uplink_us = None
-            outgoing.append(Outgoing(guest.peer, route, data))
+        outgoing, route = self.outbox.outgoing, Route.SNAPSHOT
+        for (_, connection), data in zip(connected, built, strict=True):
+            connection.uplink_us = None
+            outgoing.append(Outgoing(connection.peer, route, data))
 
     @property
     def is_idle(self) -> bool:
         """Tell whether nothing can happen until someone connects."""
         waiting = self._lobby is not None and self._lobby.missing > 0
-        return waiting and not self.reception.door.guests and not self.is_finished
+        return (
+            waiting and not self.connection_handler.validator.connections and not self.is_finished
+        )
 
     @property
     def alive(self) -> int:
         return int((self.match.state.bodies["stance"] != body.DEAD).sum()) if self.match else 0
 
 
-def _check_playable(venue: Venue, options: Options) -> None:
-    layout, rules, mode = venue.layout, venue.rules, MODES[venue.mode](venue.rules)
-    unsuited = f"the map {layout.name} does not suit {venue.mode}"
+def _check_playable(config: MatchConfig, options: Options) -> None:
+    layout, rules, mode = config.layout, config.rules, MODES[config.mode](config.rules)
+    unsuited = f"the map {layout.name} does not suit {config.mode}"
     if lacking := mode.lacks(layout):
         raise Unplayable(f"{unsuited}: it needs {lacking}")
     if not len(layout.ground.points()):

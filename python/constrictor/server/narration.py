@@ -1,10 +1,10 @@
 """Tells a server's journal in words, for its terminal."""
 
-from constrictor.match.events import Ended, Fell
 from constrictor.match.match import Match
-from constrictor.play.timed import Shrink
 from constrictor.server.host import Host
-from constrictor.wire.messages import Said, Seated, Unseated
+from constrictor.shared.events import Casualty, Ended
+from constrictor.shared.timed import Shrink
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 
 
 class Narrator:
@@ -14,20 +14,20 @@ class Narrator:
     def line_for(self, entry: object, host: Host) -> str | None:
         names = self._names
         match entry:
-            case Seated():
+            case PlayerJoined():
                 names[entry.player] = entry.name
                 return None if entry.is_bot else f"{entry.name} joined as player {entry.player}"
-            case Unseated():
+            case PlayerLeft():
                 return f"{names[entry.player]} left: {entry.reason}"
             case Said():
                 return f"<{names[entry.player]}> {entry.text}"
             case Match():
-                venue, number = host.venue, host.matches_played + 1
-                game = f"{venue.mode} on {venue.layout.name}"
+                config, number = host.config, host.matches_played + 1
+                game = f"{config.mode} on {config.layout.name}"
                 return f"Match {number}: {game}, {len(host.seats)} players"
             case Shrink():
                 return f"Zone {entry.phase + 1} will close to {entry.target.radius_m:.0f} m"
-            case Fell(knocked_down=False) if not host.seats.connected():
+            case Casualty(knocked_down=False) if not host.seats.connected():
                 # With nobody to see the kill feed, this is the only show there is.
                 killer = "" if entry.by is None else f" by {names[entry.by]}"
                 return f"{names[entry.player]} was killed{killer} ({entry.cause})"

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from constrictor.limits import NOBODY
 from constrictor.match.match import Match
 from constrictor.match.modes import SIDES_APART_MAX
-from constrictor.match.state import NOBODY
-from constrictor.play import body
-from constrictor.server.seats import Seat, Seats
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.shared import body
 from constrictor.ticks import ticks_in
 
 UNOPPOSED_TICKS = ticks_in(5)
@@ -15,7 +15,7 @@ UNOPPOSED_TICKS = ticks_in(5)
 
 
 class _Leaver(NamedTuple):
-    seat: Seat
+    seat: PlayerSlot
     tick: int
 
 
@@ -29,7 +29,7 @@ class Sides:
         has_opponents = len(set(match.state.teams.tolist()) - {NOBODY}) > 1
         self._opposed_tick = match.state.tick if has_opponents else None
 
-    def join(self, seat: Seat, seats: Seats) -> None:
+    def join(self, seat: PlayerSlot, seats: PlayerSlots) -> None:
         """Quitting wipes no record, and another name shortens no respawn delay."""
         friends = [other.player for other in seats if other.party == seat.party != ""]
         leavers = sorted(self._leavers.values(), key=lambda leaver: -leaver.tick)
@@ -43,7 +43,7 @@ class Sides:
             self._match.inherit(neighbours[0].player, with_record=False)
         self._match.join(seat.player, friends)
 
-    def leave(self, seat: Seat) -> None:
+    def leave(self, seat: PlayerSlot) -> None:
         state = self._match.state
         if state.teams[seat.player] != NOBODY:
             self._leavers.pop(seat.player, None)
@@ -51,7 +51,7 @@ class Sides:
                 self._leavers[seat.player] = _Leaver(seat, state.tick)
         self._match.leave(seat.player)
 
-    def review(self, seats: Seats) -> None:
+    def review(self, seats: PlayerSlots) -> None:
         """End a match that one side has to itself, or move the dead from a side that is too big."""
         match, state = self._match, self._match.state
         if match.result is not None or not match.mode.joinable:

@@ -1,7 +1,7 @@
 """Judges from the time that ticks take whether the server is overloaded, and sheds work if so."""
 
-from constrictor.match.sight import RAYS_PER_TICK_MAX
 from constrictor.server.host import Host
+from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND
 
 OVERLOADED_SHARE = 0.9
@@ -21,9 +21,9 @@ class Workload:
 
     def note_tick(self, host: Host, busy_us: int) -> str | None:
         """Return what to tell the host, if the verdict has changed."""
-        if host.broadcast:
+        if host.replicator:
             budget = SHED_RAY_BUDGET if self.is_overloaded else RAYS_PER_TICK_MAX
-            host.broadcast.sight.ray_budget = budget
+            host.replicator.sight.ray_budget = budget
         self._busy_us, self._ticks = self._busy_us + busy_us, self._ticks + 1
         if self._ticks < TICKS_PER_SECOND:
             return None

@@ -8,10 +8,10 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import Floats
 from constrictor.client.view import View
-from constrictor.match.events import point
-from constrictor.play import body
-from constrictor.play.commands import UNITS_PER_RADIAN
-from constrictor.play.timed import Point
+from constrictor.shared import body
+from constrictor.shared.commands import UNITS_PER_RADIAN
+from constrictor.shared.events import point
+from constrictor.shared.timed import Point
 from constrictor.world import World
 
 CLEARANCE_M = 0.3

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from constrictor.client.view import View
-from constrictor.play import body
-from constrictor.play.commands import AIM
+from constrictor.shared import body
+from constrictor.shared.commands import AIM
 from constrictor.stage import weapons
 from constrictor.stage.poses import SPRINTING_M_PER_S
 

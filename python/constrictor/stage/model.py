@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats, dot, unit
-from constrictor.play.timed import Point
+from constrictor.shared.timed import Point
 
 GLOW, TEAM, SKIN, ACCENT = (kind << 24 for kind in range(1, 5))
 """GLOW ignores the light. The others multiply the paint by one of its wearer's colours."""

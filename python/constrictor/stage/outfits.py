@@ -4,9 +4,8 @@ import numpy as np
 
 from constrictor.arrays import Floats
 from constrictor.client.view import View
-from constrictor.command_line import PLAYERS_MAX
 from constrictor.interface.palette import colours
-from constrictor.match.state import NOBODY
+from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.stage.person import HEADGEAR
 
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.play import body
-from constrictor.play.timed import Point
+from constrictor.limits import PLAYERS_MAX
+from constrictor.shared import body
+from constrictor.shared.timed import Point
 from constrictor.stage import skeleton as bones
 from constrictor.stage.skeleton import ORIGIN, X_AXIS, Y_AXIS
 

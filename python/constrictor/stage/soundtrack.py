@@ -8,10 +8,10 @@ import numpy as np
 
 from constrictor.arrays import Records
 from constrictor.client.view import Cue, Respawned, View
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.match.events import Corpse, Fell
-from constrictor.play import body
-from constrictor.play.timed import Point
+from constrictor.limits import PLAYERS_MAX
+from constrictor.shared import body
+from constrictor.shared.events import Casualty, Corpse
+from constrictor.shared.timed import Point
 from constrictor.stage import weapons
 from constrictor.wire import packets
 from constrictor.wire.messages import Marked
@@ -77,9 +77,9 @@ class Soundtrack:
                 yield Play("step", -8, what.position)
             case Cue() if what.kind in _FEEDBACK:
                 yield Play(*_FEEDBACK[what.kind])
-            case Fell() if what.player == view.player:
+            case Casualty() if what.player == view.player:
                 yield Play("death", -10)
-            case Fell() if what.by == view.subject:
+            case Casualty() if what.by == view.subject:
                 yield Play("kill", -7)
             case Corpse():
                 yield Play("land", -4, what.position)

@@ -7,8 +7,8 @@ import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
-from constrictor.play.timed import Point
 from constrictor.rules import Rules
+from constrictor.shared.timed import Point
 from constrictor.stage.model import GLOW, Model
 from constrictor.stage.person import FLESH, GLOVE, JACKET, JACKET_SHADE
 

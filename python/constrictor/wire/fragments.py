@@ -3,7 +3,7 @@
 ENet would cut it at 1,392 bytes, which some tunnels drop, and Godot cannot be told otherwise.
 """
 
-from constrictor.wire.messages import NEWS, Refusal
+from constrictor.wire.messages import NEWS, ProtocolError
 
 FRAGMENT_BYTES_MAX = 1000
 _MORE, _LAST = b"\xff", b"\xfe"
@@ -23,12 +23,12 @@ class Reassembler:
         self._pieces = b""
 
     def add(self, packet: object) -> list[object]:
-        """Return the message that this packet completes, if any. Raises `Refusal`."""
+        """Return the message that this packet completes, if any. Raises `ProtocolError`."""
         if not isinstance(packet, bytes) or packet[:1] not in (_MORE, _LAST):
             return [packet]
         whole, self._pieces = self._pieces + packet[1:], b""
         if len(whole) > NEWS.bytes_max:
-            raise Refusal("a message of the wrong type or size")
+            raise ProtocolError("a message of the wrong type or size")
         if packet[:1] == _LAST:
             return [whole]
         self._pieces = whole

@@ -1,7 +1,7 @@
 """The rare messages, sent reliably: a kind byte, then the fields in order as MessagePack.
 
 Each direction has its own list of kinds, so a client cannot speak as a server. `decode` returns a
-checked, frozen message or raises `Refusal`, whatever the bytes are.
+checked, frozen message or raises `ProtocolError`, whatever the bytes are.
 """
 
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import msgpack
 
 from constrictor import schema
-from constrictor.command_line import PLAYERS_MAX
-from constrictor.match.events import Corpse, Ended, Fell, Player, Revived, Standing
-from constrictor.play.timed import Airdrop, Flight, Hill, Shrink
+from constrictor.limits import PLAYERS_MAX
 from constrictor.rules import Rules
 from constrictor.schema import Within
+from constrictor.shared.events import Casualty, Corpse, Ended, Player, Revived, Standing
+from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 
 PROTOCOL = 2
@@ -31,7 +31,7 @@ Coordinate = Annotated[float, Within(-100_000, 100_000)]
 Position = tuple[Coordinate, Coordinate, Coordinate]
 
 
-class Refusal(Exception):
+class ProtocolError(Exception):
     """The peer's mistake, not ours."""
 
 
@@ -65,7 +65,7 @@ class Accepted:
 
 
 @dataclass(frozen=True)
-class Farewell:
+class Disconnect:
     """A connection that ends without one is lost, and the client tries to resume it."""
 
     reason: Sentence
@@ -81,14 +81,14 @@ class Welcome:
 
 
 @dataclass(frozen=True)
-class Seated:
+class PlayerJoined:
     player: Player
     name: Name
     is_bot: bool
 
 
 @dataclass(frozen=True)
-class Unseated:
+class PlayerLeft:
     player: Player
     reason: Sentence
 
@@ -183,13 +183,13 @@ class Codec:
 
     def decode(self, data: object) -> Any:
         if not isinstance(data, bytes) or not 1 < len(data) <= self.bytes_max:
-            raise Refusal("a message of the wrong type or size")
+            raise ProtocolError("a message of the wrong type or size")
         if data[0] >= len(self.kinds):
-            raise Refusal("a message of an unknown kind")
+            raise ProtocolError("a message of an unknown kind")
         try:
             return schema.build(self.kinds[data[0]], msgpack.unpackb(data[1:]))
         except (ValueError, msgpack.UnpackException) as error:
-            raise Refusal(f"a malformed {self.kinds[data[0]].__name__} message") from error
+            raise ProtocolError(f"a malformed {self.kinds[data[0]].__name__} message") from error
 
 
 def protocol_of(greeting: object) -> int | None:
@@ -208,13 +208,24 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
-GREETINGS = Codec([Challenge, Farewell, Accepted], bytes_max=2048)
+GREETINGS = Codec([Challenge, Disconnect, Accepted], bytes_max=2048)
 HELLOS = Codec([Hello], bytes_max=1024)
 REQUESTS = Codec([Say, Mark, WatchNext, Leave], bytes_max=1024)
 NEWS = Codec(
     [
-        *(Welcome, Farewell, Seated, Unseated, Lobby, Started, Ended, Scores, Status, Returning),
-        *(Shrink, Flight, Airdrop, Hill, Fell, Corpse, Revived, ItemsChanged, Said, Marked),
+        *(
+            Welcome,
+            Disconnect,
+            PlayerJoined,
+            PlayerLeft,
+            Lobby,
+            Started,
+            Ended,
+            Scores,
+            Status,
+            Returning,
+        ),
+        *(Shrink, Flight, Airdrop, Hill, Casualty, Corpse, Revived, ItemsChanged, Said, Marked),
     ],
     bytes_max=32 * 1024,
 )

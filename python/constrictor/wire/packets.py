@@ -6,15 +6,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
-from constrictor.command_line import PLAYERS_MAX
 from constrictor.layout import Layout
-from constrictor.play import body
-from constrictor.play.armoury import Armoury
-from constrictor.play.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
-from constrictor.play.hands import KICK_MAX
+from constrictor.limits import PLAYERS_MAX
 from constrictor.rules import WEAPON_SLOTS
+from constrictor.shared import body
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
+from constrictor.shared.hands import KICK_MAX
 from constrictor.ticks import CATCH_UP_TICKS
-from constrictor.wire.messages import Refusal
+from constrictor.wire.messages import ProtocolError
 
 PACKET_BYTES_MAX = 1150
 """With every header from the engine's to IP's, under 1,200 bytes, which any path carries."""
@@ -131,10 +131,10 @@ class CommandPacket(NamedTuple):
 def decode_commands(data: object) -> CommandPacket:
     """Check the packet's type and size. `check_commands` checks the new ones' ranges."""
     if not isinstance(data, bytes):
-        raise Refusal("commands of the wrong type")
+        raise ProtocolError("commands of the wrong type")
     count, spare = divmod(len(data) - COMMANDS_HEADER.size, COMMAND.itemsize)
     if spare or not 1 <= count <= COMMANDS_PER_PACKET_MAX:
-        raise Refusal("commands of the wrong size")
+        raise ProtocolError("commands of the wrong size")
     newest, sent_us, seen_tick = COMMANDS_HEADER.unpack_from(data)
     return CommandPacket(newest, sent_us, seen_tick, data[COMMANDS_HEADER.size :])
 
@@ -142,7 +142,7 @@ def decode_commands(data: object) -> CommandPacket:
 def check_commands(commands: bytes) -> None:
     for buttons, _, _, _, pitch, slot, _ in COMMAND_STRUCT.iter_unpack(commands):
         if buttons > ALL_BUTTONS or abs(pitch) > PITCH_MAX or slot > WEAPON_SLOTS:
-            raise Refusal("a command out of range")
+            raise ProtocolError("a command out of range")
 
 
 class Snapshot(NamedTuple):
@@ -179,20 +179,20 @@ def encode_snapshot(
 def decode_snapshot(data: object) -> Snapshot:
     at = SNAPSHOT_HEADER.itemsize
     if not isinstance(data, bytes) or not at <= len(data) <= PACKET_BYTES_MAX:
-        raise Refusal("a snapshot of the wrong type or size")
+        raise ProtocolError("a snapshot of the wrong type or size")
     header = _SNAPSHOT_HEADER.unpack_from(data)
     tick, last_run, sent_after, uplink_us, flags, subject, pose_count = header
     poses_at = at + body.BODY.itemsize * bool(flags & HAS_BODY)
     cues_at = poses_at + pose_count * POSE.itemsize
     if cues_at > len(data) or (len(data) - cues_at) % CUE.itemsize:
-        raise Refusal("a snapshot of the wrong size")
+        raise ProtocolError("a snapshot of the wrong size")
     own = np.frombuffer(bytearray(data[at:poses_at]), body.BODY) if flags & HAS_BODY else None
     poses = np.frombuffer(data[poses_at:cues_at], POSE)
     if (
         subject >= PLAYERS_MAX
         or max(data[poses_at : cues_at : POSE.itemsize], default=0) >= PLAYERS_MAX
     ):
-        raise Refusal("a snapshot of players that cannot exist")
+        raise ProtocolError("a snapshot of players that cannot exist")
     return Snapshot(
         tick,
         last_run,
@@ -211,7 +211,7 @@ def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
     held = (snapshot.poses["gear"] & 15).tolist()
     sound = max([0, *held, *snapshot.cues["detail"][shots].tolist()]) < weapons
     if not sound or not (snapshot.body is None or _is_possible(snapshot.body[0], armoury)):
-        raise Refusal("a snapshot out of range")
+        raise ProtocolError("a snapshot out of range")
 
 
 def _is_possible(own: Records, armoury: Armoury) -> bool:

@@ -4,9 +4,9 @@ import math
 
 from constrictor.client.view import Cue, View
 from constrictor.interface import compass
-from constrictor.match.events import Fell
-from constrictor.play import body
-from constrictor.play.spread import spread_rad
+from constrictor.shared import body
+from constrictor.shared.events import Casualty
+from constrictor.shared.spread import spread_rad
 from constrictor.stage.handling import SCOPE_ZOOM
 from constrictor.wire import packets
 from godot import Camera3D, ColorRect, Control, exposed
@@ -35,7 +35,7 @@ class Crosshair(Control):
                 self._mark_hit(PLAIN, HIT_S)
             case Cue(kind=packets.HEADSHOT) if self._hit_left_s <= HIT_S:
                 self._mark_hit(style.colour("own"), HIT_S)
-            case Fell() if happening.by == view.subject:
+            case Casualty() if happening.by == view.subject:
                 self._mark_hit(style.colour("danger"), KILL_S)
             case Cue(kind=packets.HURT, player=int(attacker)):
                 # A cue gives only a coarse cell, which says little of someone close by.

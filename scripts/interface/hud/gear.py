@@ -6,8 +6,8 @@ from constrictor.arrays import Records
 from constrictor.client.view import View
 from constrictor.interface.advice import LOW_HEALTH
 from constrictor.interface.feed import item_icon, item_title
-from constrictor.play import body
 from constrictor.rules import WEAPON_SLOTS
+from constrictor.shared import body
 from godot import Control, Label, ProgressBar, TextureRect, exposed
 from scripts.interface.hud.style import Style
 

@@ -3,7 +3,7 @@
 from constrictor.client.view import View
 from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.layout import Layout
-from constrictor.play import body
+from constrictor.shared import body
 from godot import (
     MOUSE_BUTTON_LEFT,
     ColorRect,

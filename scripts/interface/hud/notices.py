@@ -2,7 +2,7 @@
 
 from constrictor.client.view import Respawned, View
 from constrictor.interface import advice, feed
-from constrictor.match.events import Ended, Fell
+from constrictor.shared.events import Casualty, Ended
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Started
 from constrictor.world import World
@@ -34,7 +34,7 @@ class Notices(Control):
                 self.begin(self._world)
             case Respawned():
                 self._last_death = ""
-            case Fell(knocked_down=False) if happening.player == view.player:
+            case Casualty(knocked_down=False) if happening.player == view.player:
                 self._last_death = feed.death_notice(happening, view)
             case Ended() if view.player in happening.winners:
                 self.sounded.emit("victory")

@@ -3,8 +3,8 @@
 from constrictor.client.view import View
 from constrictor.interface import standings
 from constrictor.interface.advice import clock_text
-from constrictor.match.events import Ended, Standing
-from constrictor.match.state import NOBODY
+from constrictor.limits import NOBODY
+from constrictor.shared.events import Ended, Standing
 from constrictor.ticks import microseconds
 from constrictor.wire.messages import Lobby, Scores, Started
 from godot import (

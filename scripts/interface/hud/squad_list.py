@@ -2,7 +2,7 @@
 
 from constrictor.client.view import View
 from constrictor.interface.standings import squad
-from constrictor.play import body
+from constrictor.shared import body
 from godot import Control, Label, VBoxContainer, exposed
 from scripts.interface.hud.name_label import NameLabel
 from scripts.interface.hud.style import Style

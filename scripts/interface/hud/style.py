@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from constrictor.client.view import View
 from constrictor.interface import palette
-from constrictor.match.state import NOBODY
+from constrictor.limits import NOBODY
 from godot import Color
 
 PLAIN = Color(1, 1, 1)

@@ -1,0 +1,147 @@
+"""One life of one bot: what matters most just now, decided a few times a second."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from constrictor.arrays import Floats
+from constrictor.bots.attention import Attention
+from constrictor.bots.drop import Drop
+from constrictor.bots.errands import SQUAD_M, Errands
+from constrictor.bots.fight import Fighter
+from constrictor.bots.forage import Forager
+from constrictor.bots.gear import Gear
+from constrictor.bots.hearing import Noise
+from constrictor.bots.map_queries import MapQueries
+from constrictor.bots.route import Errand, Route
+from constrictor.bots.skill import Skill
+from constrictor.bots.think_context import NO_ENEMY, ThinkContext
+from constrictor.shared import body
+from constrictor.shared.commands import CROUCH, HEAL, JUMP, RELOAD, SPRINT
+from constrictor.ticks import ticks_in
+
+_USUAL_RANGE_M = 25.0
+_GLANCE_TICKS = ticks_in(1)
+_GLANCE_EVERY_TICKS = ticks_in(3)
+_AT_HAND_M = 6.0
+_SEARCH_M, _SEARCH_IN_NEED_M = 45.0, 250.0
+
+
+class Brain:
+    def __init__(
+        self,
+        skill: Skill,
+        gear: Gear,
+        map_queries: MapQueries,
+        random: np.random.Generator,
+        bots: Container[int],
+    ) -> None:
+        self.route = route = Route()
+        self._gear, self._random, self._bots = gear, random, bots
+        self._attention = attention = Attention(skill, random)
+        self._drop, self._forager = Drop(map_queries, random), Forager(route, gear, map_queries)
+        self._fighter = Fighter(skill, attention, route, gear, map_queries, random)
+        self.errands = Errands(attention, route, map_queries, random)
+        self._glance_tick = -_GLANCE_EVERY_TICKS
+
+    def think(self, now: ThinkContext, noise: Noise | None) -> None:
+        """Fill in `now.orders`, and change the route."""
+        stance = now.me["stance"]
+        if stance < body.ON_FOOT:
+            people = (mate for mate in now.mates().tolist() if mate not in self._bots)
+            self._drop.steer(now, next(people, None))
+            return
+        self._attention.update(now, noise)
+        if stance == body.DOWNED:
+            self.errands.crawl_to_help(now)
+        else:
+            self._act(now)
+        if now.orders.straight_to is not None:
+            self.route.pause()
+        elif self.route.check_stuck(now.feet, now.tick, self._random):
+            now.orders.pressed |= JUMP
+
+    def _act(self, now: ThinkContext) -> None:
+        attention, errands = self._attention, self.errands
+        range_m = _USUAL_RANGE_M if attention.enemy == NO_ENEMY else attention.distance_m
+        slot = self._gear.best_slot(now.me, range_m)
+        fleeing = errands.flee_zone(now)
+        if self._fighter.engages(now, slot, hurried=fleeing):
+            travelling = fleeing or (slot is not None and errands.make_for_hill(now))
+            self._fighter.fight(now, slot, travelling=travelling)
+            return
+        now.orders.held = SPRINT
+        recovering = self._recover(now, slot, fleeing=fleeing)
+        if not fleeing and not self._lie_low(now, recovering=recovering):
+            self._run_errands(now, armed=slot is not None)
+        self._glance_at_noise(now, armed=slot is not None)
+
+    def _recover(self, now: ThinkContext, slot: int | None, *, fleeing: bool) -> bool:
+        """Heal, then reload, then take up the likeliest weapon. Return whether it is busy."""
+        me, orders = now.me, now.orders
+        if me["task"] != body.IDLE:
+            return bool(me["task"] != body.SWITCHING)
+        if me["medkits"] and me["health"] < (35 if fleeing else 70):
+            orders.pressed |= HEAL
+        elif (low := self._gear.slot_to_reload(me)) is not None:
+            orders.slot = low + 1
+            orders.pressed |= RELOAD
+        elif slot is not None:
+            orders.slot = slot + 1
+        return bool(orders.pressed)
+
+    def _lie_low(self, now: ThinkContext, *, recovering: bool) -> bool:
+        """Get out of fire that it cannot return, and stay hidden until it is fit again."""
+        threat, route = self._attention.threat, self.route
+        outgunned = threat is not None and self._attention.enemy != NO_ENEMY
+        if threat is not None and (outgunned or recovering) and not now.senses.hills:
+            self._fighter.take_cover(now, np.array([threat[0], now.eyes[1], threat[2]]))
+        if route.errand is Errand.COVER and not route.is_on(Errand.COVER) and recovering:
+            now.orders.held, now.orders.look_at = CROUCH, self._attention.last_place
+            return True
+        return route.is_on(Errand.COVER)
+
+    def _run_errands(self, now: ThinkContext, *, armed: bool) -> None:
+        errands, forager, royale = self.errands, self._forager, now.senses.zone is not None
+        if errands.revive(now) or errands.answer_ping(now):
+            return
+        if armed and now.senses.hills:
+            if errands.make_for_hill(now):
+                return
+            errands.keep_watch(now)
+            return
+        hunting = armed and now.me["health"] > 40 and errands.hunt(now)
+        if (forager.fetch(now, _AT_HAND_M) if hunting else forager.fetch(now)) or hunting:
+            return
+        leader = self._leader(now) if royale and armed else None
+        if leader is not None and errands.follow(now, leader):
+            return
+        if royale and armed and leader is None and errands.meet_airdrop(now):
+            return
+        if leader is not None:
+            searching = forager.search(now, leader, SQUAD_M)
+        elif not armed:
+            searching = forager.search(now, now.feet, _SEARCH_IN_NEED_M)
+        else:
+            searching = royale and forager.search(now, now.feet, _SEARCH_M)
+        if not searching:
+            errands.roam(now, leader)
+
+    def _leader(self, now: ThinkContext) -> Floats | None:
+        """A squad follows a person if it has one, or else its lowest slot."""
+        stances = now.senses.bodies["stance"]
+        standing = [mate for mate in now.mates().tolist() if stances[mate] == body.ON_FOOT]
+        leader = min((now.player, *standing), key=lambda player: (player in self._bots, player))
+        return None if leader == now.player else now.place_of(leader)
+
+    def _glance_at_noise(self, now: ThinkContext, *, armed: bool) -> None:
+        attention = self._attention
+        if attention.noise is None or not armed or self.route.errand is Errand.ITEM:
+            return
+        hurt = attention.noise.victim == now.player
+        rested = now.tick - self._glance_tick > _GLANCE_EVERY_TICKS
+        if attention.heard_tick == now.tick and (hurt or rested):
+            self._glance_tick = now.tick
+        if now.tick - self._glance_tick < _GLANCE_TICKS:
+            x, _, z = attention.noise.place
+            now.orders.look_at = np.array([x, now.eyes[1], z])

@@ -1,0 +1,73 @@
+"""One thought of one bot: what it has to go on, and the orders that it leaves for its body."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import Floats, Ints, Records
+from constrictor.bots.senses import Senses
+from constrictor.ticks import tick_start_us
+
+THINK_TICKS = 15
+NO_ENEMY = -1
+
+
+@dataclass
+class Orders:
+    """These stand until the next thought."""
+
+    held: int = 0
+    pressed: int = 0
+    slot: int = 0
+    enemy: int = NO_ENEMY
+    """Whom to follow with the sights."""
+    attack_from_tick: float = math.inf
+    aim_share: float = 0.7
+    """How far up the enemy to aim."""
+    aim_error_rad: float = 0.0
+    look_at: Floats | None = None
+    """With no enemy and nothing to look at, a bot faces the way it goes."""
+    straight_to: Floats | None = None
+    """A place to make for instead of following the route."""
+
+
+class ThinkContext:
+    def __init__(self, senses: Senses, player: int) -> None:
+        self.senses, self.player, self.tick = senses, player, senses.tick
+        self.now_us = tick_start_us(senses.tick)
+        self.me = senses.bodies[player]
+        self.point: list[float] = self.me["position"].tolist()
+        self.feet: Floats = np.array(self.point)
+        self.orders = Orders()
+
+    @property
+    def eyes(self) -> Floats:
+        return _above(self.point, self.me, 1, -figure.EYES_BELOW_TOP_M)
+
+    def chest_of(self, player: int) -> Floats:
+        other = self.senses.bodies[player]
+        return _above(other["position"].tolist(), other, 0.6, 0)
+
+    def gap_m(self, place: Floats) -> float:
+        return math.dist(place.tolist(), self.point)
+
+    def mates(self) -> Ints:
+        teams = self.senses.teams
+        members = (teams == teams[self.player]).nonzero()[0]
+        mates: Ints = members[members != self.player]
+        return mates
+
+    def nearest_mate(self, stance: int) -> Floats | None:
+        bodies = self.senses.bodies
+        mates = [mate for mate in self.mates().tolist() if bodies["stance"][mate] == stance]
+        return min((self.place_of(mate) for mate in mates), key=self.gap_m, default=None)
+
+    def place_of(self, player: int) -> Floats:
+        return np.array(self.senses.bodies["position"][player].tolist())
+
+
+def _above(feet: list[float], one: Records, share: float, offset_m: float) -> Floats:
+    height_m = figure.CROUCHING_HEIGHT_M if one["crouched"] else figure.STANDING_HEIGHT_M
+    return np.array([feet[0], feet[1] + (height_m * share + offset_m), feet[2]])

@@ -1,0 +1,49 @@
+"""Chooses the past moment at which the others are drawn, as near to now as the link allows."""
+
+from collections import deque
+
+from constrictor.ticks import SECOND_US
+from constrictor.wire.packets import INTERPOLATION_MAX_US
+
+_MEMORY_US = 3 * SECOND_US
+_MARGIN_US = 4_000
+_SLOW_DOWN, _SPEED_UP = 0.2, 0.04
+_JUMP_US = 250_000
+
+
+class InterpolationClock:
+    """Each frame notes how stale the newest snapshot is, and stays behind the recent worst.
+
+    That one measure takes in latency, jitter, the gap between snapshots and their loss.
+    """
+
+    def __init__(self) -> None:
+        self.delay_us = 0
+        self._worst: deque[tuple[int, int]] = deque()
+        self._best: deque[tuple[int, int]] = deque()
+        self._last_us = 0
+
+    def advance(self, now_us: int, newest_snapshot_us: int) -> int:
+        """Return the server time to draw the others at."""
+        elapsed_us, self._last_us = now_us - self._last_us, now_us
+        if elapsed_us < 0:
+            self._worst.clear()
+            self._best.clear()
+        staleness_us = now_us - newest_snapshot_us
+        worst_us = _running_max(self._worst, now_us, staleness_us)
+        best_us = -_running_max(self._best, now_us, -staleness_us)
+        target_us = min(worst_us + _MARGIN_US, best_us + INTERPOLATION_MAX_US)
+        change_us = target_us - self.delay_us
+        if abs(change_us) < _JUMP_US and elapsed_us >= 0:
+            change_us = round(max(-elapsed_us * _SPEED_UP, min(elapsed_us * _SLOW_DOWN, change_us)))
+        self.delay_us += change_us
+        return now_us - self.delay_us
+
+
+def _running_max(peaks: deque[tuple[int, int]], now_us: int, value: int) -> int:
+    while peaks and peaks[-1][1] <= value:
+        peaks.pop()
+    peaks.append((now_us, value))
+    while peaks[0][0] < now_us - _MEMORY_US:
+        peaks.popleft()
+    return peaks[0][1]

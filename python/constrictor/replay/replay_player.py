@@ -1,0 +1,183 @@
+"""Drives a `View` from a recording, as a `Session` does from a socket. No rule is run."""
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.client.view import View
+from constrictor.layout import Layout
+from constrictor.replay import contents, news
+from constrictor.replay.columns import Tables
+from constrictor.replay.pose_track import PoseSample, PoseTrack, places_m
+from constrictor.replay.recorded_rules import nearest_rules
+from constrictor.replay.recording import Recording
+from constrictor.shared import body
+from constrictor.shared.commands import AIM, TURN, UNITS_PER_RADIAN
+from constrictor.ticks import SECOND_US, tick_at
+from constrictor.wire.messages import PlayerJoined, Started
+
+TAIL_US = 3 * SECOND_US
+"""Between a match's end and its results, so that the last kill can be seen."""
+LEAD_IN_US = 4 * SECOND_US
+MOURNING_US = 3 * SECOND_US
+_KILLERS_TRACED_MAX = 16
+
+
+class ReplayPlayer:
+    """Each of `seek` and `advance` makes one frame. Both can raise `RecordingError`."""
+
+    def __init__(self, recording: Recording, layout: Layout) -> None:
+        self.recording, self._pose_track = recording, PoseTrack(recording)
+        self.view = view = View(
+            layout, recording.header.mode, nearest_rules(recording.header), None
+        )
+        self.start_us, self.now_us = recording.start_us, recording.start_us
+        self.end_us = recording.end_us + TAIL_US * recording.is_complete
+        names = view.armoury.item_names
+        self._items = np.array(
+            [names.index(n) if n in names else 0 for n in recording.header.items]
+        )
+        self._weapons = np.array([n * view.armoury.is_weapon(n) for n in self._items.tolist()])
+        self._ticks = {name: table["tick"].copy() for name, table in recording.story.items()}
+        falls, arrivals = recording.story["falls"], recording.story["arrivals"]
+        self.deaths: Records = falls[falls["knocked_down"] == 0]
+        people = arrivals["player"][arrivals["is_bot"] == 0].tolist()
+        self.followed: int = [*people, *news.ending(recording).winners, 0][0]
+        """Whom to watch. While they are out of the match, whoever killed them is shown instead."""
+        self.seek(self.start_us)
+
+    def seek(self, time_us: int) -> None:
+        view, version = self.view, self.view.items_version
+        self.now_us = max(min(time_us, self.end_us), self.start_us)
+        started = Started(tick_at(self.start_us), b"")
+        view.hear(started)
+        view.seats, view.items_version = {}, version + 1
+        self._tell_story(self._between(-2, self._tick))
+        self._show(self._tick)
+        view.happenings = [started, *filter(None, [view.result])]
+
+    def advance(self, elapsed_us: int) -> None:
+        told_tick, self.now_us = self._tick, min(self.now_us + elapsed_us, self.end_us)
+        if self._tick > told_tick:
+            story = self._between(told_tick, self._tick)
+            self._tell_story(story)
+            for message in news.passing_news(story, self.recording):
+                self.view.hear(message)
+        self._show(told_tick)
+
+    def follow_next(self, step: int) -> None:
+        """Go on to the next player in play, or with a step of -1 to the last."""
+        if players := self.in_play():
+            later = [p for p in players[::step] if (p - self.view.subject) * step > 0]
+            self.followed = (later or players[::step])[0]
+
+    def in_play(self) -> list[int]:
+        players: list[int] = self._pose_track.around(self._tick)[0].in_play.nonzero()[0].tolist()
+        return players
+
+    def find_kill(self, step: int) -> int | None:
+        """Follow whoever makes the next kill, or the last. Return the time to seek to."""
+        kills = self.deaths[self.deaths["by"] != contents.NONE][::step]
+        times_us = np.maximum(self.recording.time_us(kills["tick"]) - LEAD_IN_US, self.start_us)
+        # Going back skips a kill that was only just sought, as with the tracks of a record.
+        margin_us = 0 if step > 0 else SECOND_US
+        rows = ((times_us - self.now_us) * step > margin_us).nonzero()[0]
+        if not len(rows):
+            return None
+        self.followed = int(kills["by"][rows[0]])
+        return int(times_us[rows[0]])
+
+    @property
+    def _tick(self) -> int:
+        return min(self.recording.tick_at(self.now_us), self.recording.last_tick)
+
+    def _rows(self, name: str, after_tick: int, last_tick: int) -> slice:
+        return slice(*self._ticks[name].searchsorted([after_tick, last_tick], "right"))
+
+    def _between(self, after_tick: int, last_tick: int) -> Tables:
+        story = self.recording.story
+        return {name: story[name][self._rows(name, after_tick, last_tick)] for name in story}
+
+    def _tell_story(self, story: Tables) -> None:
+        view = self.view
+        if len(arrivals := story["arrivals"]):
+            first = self._rows("arrivals", -2, self._tick).stop - len(arrivals)
+            for row in news.latest(arrivals, "player").tolist():
+                _, player, is_bot = arrivals[row].item()
+                view.hear(PlayerJoined(player, self.recording.names[first + row], bool(is_bot)))
+        for message in news.lasting_news(story):
+            view.hear(message)
+        if len(changes := story["items"]):
+            changes = changes[news.latest(changes, "row")]
+            changes = changes[changes["row"] < len(view.items)]
+            items, rows = view.items, changes["row"]
+            items["position"][rows], items["loaded"][rows] = places_m(changes), changes["loaded"]
+            items["kind"][rows] = self._items[changes["item"]]
+            view.items_version += 1
+
+    def _show(self, told_tick: int) -> None:
+        view, recording, tick = self.view, self.recording, self._tick
+        if recording.is_complete and self.now_us == self.end_us and view.result is None:
+            view.hear(news.ending(recording))
+            view.zones_were_fair = None  # That takes `--verify`, or having been there.
+        before, after = self._pose_track.around(tick)
+        figures = self._pose_track.blend(before, after, self.now_us)
+        poses = before.poses
+        held = np.choose(poses["slot"], [poses[f"weapon_{slot}"] for slot in range(3)])
+        figures["weapon"] = self._weapons[held]
+        falls = recording.story["falls"][self._rows("falls", before.tick, tick)]
+        figures["stance"][falls["player"][falls["knocked_down"] == 0]] = body.DEAD
+
+        view.subject = self._choose_subject(before)
+        now_us = min(self.now_us, recording.end_us)
+        view.advance(now_us, now_us)
+        view.figures = figures[figures["stance"] > body.IN_PLANE]
+        self._embody(figures[view.subject], poses[view.subject])
+        last_block = recording.block_at(tick)
+        first_block = max(recording.block_at(told_tick + 1), last_block - 1)
+        for block in range(first_block, last_block + 1) if tick > told_tick else ():
+            motion = self._pose_track.motion(block)
+            fresh = {
+                name: table[(table["tick"] > told_tick) & (table["tick"] <= tick)]
+                for name, table in motion.items()
+            }
+            view.happenings += news.cues(fresh, view.subject, figures["position"], self._weapons)
+
+    def _choose_subject(self, still: PoseSample) -> int:
+        player = self.followed
+        if not still.in_play[player]:
+            deaths = self.deaths[self.deaths["tick"] <= self._tick]
+            for _ in range(_KILLERS_TRACED_MAX):
+                own = deaths[deaths["player"] == player]
+                if still.in_play[player] or not len(own):
+                    break
+                is_recent = self.now_us - self.recording.time_us(int(own["tick"][-1])) < MOURNING_US
+                if is_recent:
+                    return player
+                if own["by"][-1] == contents.NONE:
+                    break
+                player = int(own["by"][-1])
+        return player if still.in_play[player] else int(still.in_play.argmax())
+
+    def _embody(self, figure: Records, pose: Records) -> None:
+        view, one = self.view, np.zeros(1, body.BODY)[0]
+        for name in ("position", "velocity", "stance", "task", "crouched", "grounded", "swimming"):
+            one[name] = figure[name]
+        for name in ("health", "armour", "medkits", "slot", "life", "revive_ticks"):
+            one[name] = pose[name]
+        one["yaw"] = round(float(figure["yaw_rad"]) * UNITS_PER_RADIAN) % TURN
+        one["pitch"] = round(float(figure["pitch_rad"]) * UNITS_PER_RADIAN)
+        one["buttons"] = AIM * figure["aiming"]
+        one["task_ticks"] = min(max(int(pose["task_end_tick"]) - self._tick, 0), 2**16 - 1)
+        for slot in range(3):
+            one["weapons"][slot] = self._weapons[pose[f"weapon_{slot}"]]
+            one["loaded"][slot] = pose[f"loaded_{slot}"]
+            one["reserve"][slot] = pose[f"reserve_{slot}"]
+        view.body, returns_tick = one, int(pose["returns_tick"])
+        view.returns_us = self.recording.time_us(returns_tick) if returns_tick > 0 else None
+        if view.flight and one["stance"] == body.IN_PLANE:
+            view.position = np.array(view.flight.at(view.now_us))
+        elif one["stance"] != body.DEAD:
+            view.position = figure["position"].copy()
+        else:
+            own = (self.deaths["player"] == view.subject) & (self.deaths["tick"] <= self._tick)
+            view.position = places_m(self.deaths[own][-1]) if own.any() else np.zeros(3)

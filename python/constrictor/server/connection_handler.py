@@ -1,0 +1,214 @@
+"""Connections' comings and goings: the handshake, seating, losing and resuming."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from constrictor.server.outbox import Outbox, Outgoing, Route
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.server.validator import HANDSHAKE_US, Connection, PacketValidator
+from constrictor.ticks import SECOND_US, microseconds, unwrap
+from constrictor.wire.messages import (
+    GREETINGS,
+    NEWS,
+    TOKEN_BYTES,
+    Accepted,
+    Disconnect,
+    Hello,
+    Leave,
+    ProtocolError,
+)
+
+SILENCE_US = 8 * SECOND_US
+"""A connection that sends no commands for this long is lost."""
+MADE_ROOM = "made room for a player"
+
+
+class Listener(Protocol):
+    def seated(self, seat: PlayerSlot, *, resumed: bool) -> None: ...
+    def unseated(self, seat: PlayerSlot, reason: str) -> None: ...
+    def requested(self, seat: PlayerSlot, request: object) -> None: ...
+
+
+@dataclass
+class ConnectionHandler:
+    """The transport calls the public methods. A peer that is not known here is ignored."""
+
+    validator: PacketValidator
+    seats: PlayerSlots
+    outbox: Outbox
+    listener: Listener
+    entropy: Callable[[int], bytes]
+    reconnect_s: float
+    spare_bot: Callable[[], PlayerSlot | None] = lambda: None
+    """Names the bot, if any, that gives its seat up when a person finds none."""
+    _waiting: list[int] = field(default_factory=list, init=False)
+    _is_settled: bool = field(default=True, init=False)
+    """No seat has been given up since the last tick."""
+
+    @property
+    def has_queue(self) -> bool:
+        """Tell whether someone is about to be seated."""
+        return bool(self._waiting)
+
+    def connected(self, peer: int, address: str, now_us: int) -> None:
+        try:
+            challenge = self.validator.knock(peer, address, now_us)
+        except ProtocolError as refusal:
+            self._turn_away(peer, str(refusal))
+        else:
+            self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, GREETINGS.encode(challenge)))
+
+    def greeted(self, peer: int, data: object, now_us: int) -> None:
+        if (
+            connection := self.validator.connections.get(peer)
+        ) is None or connection.player is not None:
+            return
+        try:
+            connection.hello = self.validator.check_hello(connection, data)
+            if not self._former_seat(connection.hello, now_us):
+                self._check_room(connection)
+        except ProtocolError as refusal:
+            self._turn_away(peer, str(refusal))
+        else:
+            accepted = Outgoing(peer, Route.GREETING, GREETINGS.encode(Accepted()))
+            self.outbox.outgoing += [accepted, Outgoing(peer, Route.ADMIT)]
+
+    def entered(self, peer: int, now_us: int) -> None:
+        """Both sides have completed the handshake."""
+        connection = self.validator.connections.get(peer)
+        if connection is None or connection.hello is None or connection.player is not None:
+            return
+        seat = self._former_seat(connection.hello, now_us)
+        resumed = seat is not None
+        if seat is None:
+            try:
+                self._check_room(connection)  # Again, since others were in their handshakes too.
+            except ProtocolError as refusal:
+                self._hang_up(connection, Disconnect(str(refusal), is_error=True))
+                return
+            if self.seats.is_full and (bot := self.spare_bot()):
+                self.dismiss(bot, MADE_ROOM, Disconnect("", is_error=False))
+            if not self._is_settled:
+                self._waiting.append(peer)
+                return
+            seat = self.seats.add(
+                connection.hello.name, connection.hello.party, self.entropy(TOKEN_BYTES)
+            )
+            seat.former_tokens = connection.hello.tokens
+        elif seat.connection:
+            self._hang_up(seat.connection, Disconnect("You joined again elsewhere.", is_error=True))
+        seat.connection, seat.address, seat.lost_us = connection, connection.address, None
+        connection.player, connection.heard_us = seat.player, now_us
+        self.listener.seated(seat, resumed=resumed)
+
+    def settle(self, now_us: int) -> None:
+        """Call after each tick. A leaver's death is told before anyone new can take their slot."""
+        waiting, self._waiting, self._is_settled = self._waiting, [], True
+        for peer in waiting:
+            self.entered(peer, now_us)
+
+    def commands(self, peer: int, data: object, now_us: int) -> None:
+        if (
+            connection := self.validator.connections.get(peer)
+        ) is None or connection.player is None:
+            return
+        try:
+            packet = self.validator.check_commands(connection, data, now_us)
+        except ProtocolError as refusal:
+            self.strike(peer, str(refusal), now_us)
+            return
+        connection.heard_us, connection.seen_tick = now_us, packet.seen_tick
+        uplink_us = now_us - packet.sent_us
+        if connection.uplink_us is not None:
+            uplink_us = min(unwrap(uplink_us, 32, connection.uplink_us), connection.uplink_us)
+        connection.uplink_us = uplink_us
+
+    def request(self, peer: int, data: object, now_us: int) -> None:
+        if (
+            connection := self.validator.connections.get(peer)
+        ) is None or connection.player is None:
+            return
+        try:
+            request = self.validator.check_request(connection, data, now_us)
+        except ProtocolError as refusal:
+            self.strike(peer, str(refusal), now_us)
+            return
+        if isinstance(request, Leave):
+            self.dismiss(
+                self.seats[connection.player], "quit", Disconnect("You left.", is_error=False)
+            )
+        else:
+            self.listener.requested(self.seats[connection.player], request)
+
+    def strike(self, peer: int, fault: str, now_us: int, weight: int = 1) -> None:
+        """Count a bad message against a peer, be it found by the door or by the engine."""
+        if (connection := self.validator.connections.get(peer)) is None:
+            return
+        if connection.strikes.spend(now_us, weight):
+            return
+        farewell = Disconnect(f"Dropped for sending {fault}.", is_error=True)
+        if connection.player is None:
+            self._turn_away(peer, farewell.reason)
+        else:
+            self.dismiss(self.seats[connection.player], f"dropped for sending {fault}", farewell)
+
+    def disconnected(self, peer: int, now_us: int) -> None:
+        connection = self.validator.connections.pop(peer, None)
+        if connection and connection.player is not None:
+            seat = self.seats[connection.player]
+            seat.connection, seat.lost_us = None, now_us
+
+    def dismiss(self, seat: PlayerSlot, reason: str, farewell: Disconnect) -> None:
+        if seat.connection:
+            self._hang_up(seat.connection, farewell)
+        seat.connection, self._is_settled = None, False
+        self.seats.remove(seat.player)
+        self.listener.unseated(seat, reason)
+
+    def expel(self, address: str, farewell: Disconnect) -> None:
+        for seat in self.seats:
+            if seat.address == address:
+                self.dismiss(seat, "banned", farewell)
+        for connection in list(self.validator.connections.values()):
+            if connection.address == address:
+                self._turn_away(connection.peer, farewell.reason)
+
+    def expire(self, now_us: int) -> None:
+        for connection in list(self.validator.connections.values()):
+            if connection.player is None and now_us - connection.heard_us > HANDSHAKE_US:
+                self._turn_away(connection.peer, "The handshake took too long.")
+            elif connection.player is not None and now_us - connection.heard_us > SILENCE_US:
+                self.disconnected(connection.peer, now_us)
+                self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))
+        for seat in self.seats:
+            if seat.lost_us is not None and now_us - seat.lost_us >= microseconds(self.reconnect_s):
+                self.dismiss(seat, "connection lost", Disconnect("", is_error=True))
+
+    def close(self, farewell: Disconnect) -> None:
+        for seat in self.seats:
+            if not seat.is_bot:
+                self.dismiss(seat, "server stopped", farewell)
+        for peer in list(self.validator.connections):
+            self._turn_away(peer, farewell.reason)
+
+    def _former_seat(self, hello: Hello, now_us: int) -> PlayerSlot | None:
+        return self.seats.resumable(hello.tokens, now_us, resuming=hello.resuming)
+
+    def _check_room(self, connection: Connection) -> None:
+        self.validator.check_room(connection.address, (seat.address for seat in self.seats))
+        if self.seats.is_full and self.spare_bot() is None:
+            raise ProtocolError("The server is full.")
+
+    def _turn_away(self, peer: int, reason: str) -> None:
+        self.validator.connections.pop(peer, None)
+        data = GREETINGS.encode(Disconnect(reason, is_error=True))
+        self.outbox.outgoing += [
+            Outgoing(peer, Route.GREETING, data),
+            Outgoing(peer, Route.HANG_UP),
+        ]
+
+    def _hang_up(self, connection: Connection, farewell: Disconnect) -> None:
+        self.validator.connections.pop(connection.peer, None)
+        self.outbox.outgoing.append(Outgoing(connection.peer, Route.NEWS, NEWS.encode(farewell)))
+        self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))

@@ -1,0 +1,39 @@
+"""What the server wants sent. Whoever owns the sockets empties this after each call."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from constrictor.server.player_slots import PlayerSlot
+from constrictor.wire.messages import NEWS
+
+
+class Route(Enum):
+    GREETING = auto()
+    """Part of the handshake."""
+    ADMIT = auto()
+    """Complete the handshake. No data."""
+    NEWS = auto()
+    SNAPSHOT = auto()
+    HANG_UP = auto()
+    """Close the connection once what came before is sent. No data."""
+
+
+class Outgoing(NamedTuple):
+    peer: int
+    route: Route
+    data: bytes = b""
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self.outgoing: list[Outgoing] = []
+
+    def tell(self, seats: Iterable[PlayerSlot], message: object) -> None:
+        if peers := [seat.connection.peer for seat in seats if seat.connection]:
+            data = NEWS.encode(message)
+            self.outgoing += [Outgoing(peer, Route.NEWS, data) for peer in peers]
+
+    def take(self) -> list[Outgoing]:
+        outgoing, self.outgoing = self.outgoing, []
+        return outgoing

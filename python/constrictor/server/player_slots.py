@@ -1,0 +1,86 @@
+"""Who holds each player slot. A seat outlives its connection for a while, so it can be resumed."""
+
+import hmac
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from constrictor.server.names import unique_name
+from constrictor.server.validator import QUIET_US, Connection
+
+
+@dataclass(slots=True)
+class PlayerSlot:
+    player: int
+    name: str
+    party: str = ""
+    token: bytes = b""
+    """Empty for a bot."""
+    connection: Connection | None = None
+    address: str = ""
+    lost_us: int | None = None
+    watching: int | None = None
+    watch_from_tick: int = 0
+    """The dead see their own fall before they watch anyone else."""
+    former_tokens: tuple[bytes, ...] = ()
+    """Those that its player came with, which tell who has been here before."""
+
+    @property
+    def is_bot(self) -> bool:
+        return not self.token
+
+
+class PlayerSlots:
+    def __init__(self, players_max: int) -> None:
+        self._seats: dict[int, PlayerSlot] = {}
+        self._players_max = players_max
+        self._vacated: dict[int, int] = {}
+
+    def __iter__(self) -> Iterator[PlayerSlot]:
+        return iter(self._seats.values())  # Safe to change meanwhile: the table is replaced whole.
+
+    def __len__(self) -> int:
+        return len(self._seats)
+
+    def __getitem__(self, player: int) -> PlayerSlot:
+        return self._seats[player]
+
+    def __contains__(self, player: object) -> bool:
+        return player in self._seats
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._seats) >= self._players_max
+
+    def connected(self) -> list[tuple[PlayerSlot, Connection]]:
+        return [(seat, seat.connection) for seat in self._seats.values() if seat.connection]
+
+    def on_turn(self, tick: int, every_ticks: int) -> list[PlayerSlot]:
+        """Share periodic work out over the ticks: return the seats whose turn this one is."""
+        slots, seats = range(-tick % every_ticks, self._players_max, every_ticks), self._seats
+        return [seats[slot] for slot in slots if slot in seats]
+
+    def add(self, name: str, party: str = "", token: bytes = b"") -> PlayerSlot:
+        """Take the slot that has been free longest, so that a leaver's is not reused at once."""
+        free = (slot for slot in range(self._players_max) if slot not in self._seats)
+        player = min(free, key=lambda slot: self._vacated.get(slot, -1))
+        seat = PlayerSlot(
+            player, unique_name(name, (other.name for other in self)), party.casefold(), token
+        )
+        self._seats = dict(sorted({**self._seats, player: seat}.items()))
+        return seat
+
+    def remove(self, player: int) -> None:
+        self._seats = {slot: seat for slot, seat in self._seats.items() if slot != player}
+        self._vacated[player] = max(self._vacated.values(), default=0) + 1
+
+    def resumable(
+        self, tokens: tuple[bytes, ...], now_us: int, *, resuming: bool = False
+    ) -> PlayerSlot | None:
+        tokens = tokens[-1:] if resuming else tokens
+        for seat in self._seats.values():
+            quiet = (
+                resuming or seat.connection is None or now_us - seat.connection.heard_us > QUIET_US
+            )
+            if quiet and seat.token and any(hmac.compare_digest(seat.token, t) for t in tokens):
+                return seat
+        return None

@@ -1,0 +1,196 @@
+"""Turns one match into what each client is sent."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from constrictor.limits import NOBODY
+from constrictor.match.match import Match
+from constrictor.match.state import NEVER
+from constrictor.server.outbox import Outbox
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.server.replication.fog_of_war import FogOfWar
+from constrictor.server.replication.item_news import ItemNews
+from constrictor.server.replication.retained import RetainedMessages
+from constrictor.server.replication.snapshots import Snapshots
+from constrictor.server.replication.spectating import Spectating
+from constrictor.shared import body, zones
+from constrictor.shared.events import (
+    Casualty,
+    Corpse,
+    Ended,
+    Event,
+    ItemMoved,
+    Revived,
+    Spawned,
+    Standing,
+)
+from constrictor.shared.timed import Hill, Timed
+from constrictor.ticks import tick_start_us
+from constrictor.wire.messages import (
+    Marked,
+    PlayerJoined,
+    PlayerLeft,
+    Returning,
+    Scores,
+    Started,
+    Status,
+)
+from constrictor.wire.packets import Grid, Stamps
+from constrictor.world import Rays
+
+_SUMMARY_TICKS = 12
+_ITEM_TICKS = 15
+
+
+class Replicator:
+    def __init__(
+        self, match: Match, seats: PlayerSlots, outbox: Outbox, sight_rays: Rays | None = None
+    ) -> None:
+        self.sight = FogOfWar(sight_rays)
+        self._match, self._state, self._seats, self._outbox = match, match.state, seats, outbox
+        state, grid = match.state, Grid(match.state.layout)
+        self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
+        self._spectating, self._retained = Spectating(state, seats), RetainedMessages(seats, outbox)
+        self.shown: dict[int, int] = {}
+        """For each client that is watching another player, whom its last snapshot showed."""
+        self._standings: dict[int, Standing] = {}
+        """As the clients have them, leavers included."""
+        self._tallies: list[bytes] = []
+        self._status: Status | None = None
+        self._hills_told, self._has_leavers = 0, False
+        started = Started(state.start_tick, zones.commitment(state.zone_secret))
+        self._retained.publish(Started, started)
+        self._summarise()
+
+    def catch_up(self, seat: PlayerSlot) -> None:
+        """Tell a client what it would know if it had been here all along."""
+        self._retained.recap(seat)
+        for news in self.item_news.recap(seat.player):
+            self._outbox.tell([seat], news)
+
+    def arrived(self, seat: PlayerSlot) -> None:
+        """Clear a newcomer's slot of its last holder, as the clients do."""
+        player = seat.player
+        self.item_news.forget(player)
+        for kind in (PlayerJoined, PlayerLeft, Marked):
+            self._retained.withdraw((kind, player))
+        self.shown.pop(player, None)
+        self._standings.pop(player, None)
+        self._keep_scores()
+        self._tallies = []
+        if self._match.result is None:
+            self._tell_return(seat, unless_tick=self._state.tick + 1)
+
+    def departed(self, seat: PlayerSlot) -> None:
+        """A leaver's name stays on the scoreboard."""
+        self._has_leavers, player = True, seat.player
+        self._retained.withdraw((Returning, player))
+        if player in self._standings:
+            self._retained.keep(
+                (PlayerJoined, player), PlayerJoined(player, seat.name, seat.is_bot)
+            )
+            self._retained.keep((PlayerLeft, player), PlayerLeft(player, ""))
+
+    def mark(self, marked: Marked, team: list[PlayerSlot]) -> None:
+        self._retained.publish((Marked, marked.player), marked, team)
+
+    def announce(self, events: list[Event]) -> None:
+        """Send the reliable news of one tick. Call before sight forgets those who died in it."""
+        state, rummaging = self._state, set()
+        self._spectating.begin_tick()
+        for event in events:
+            self._snapshots.cues.note(event)
+            if isinstance(event, ItemMoved):
+                rummaging.add(event.player)
+            else:
+                self._tell(event)
+        is_due = state.tick % _SUMMARY_TICKS == 0 or self._has_leavers
+        if is_due and self._match.result is None:
+            self._summarise()
+        self.item_news.begin_tick(state)
+        due = self._seats.on_turn(state.tick, _ITEM_TICKS)
+        rummaging.difference_update(seat.player for seat in due)
+        due += [self._seats[player] for player in sorted(rummaging) if player in self._seats]
+        for seat in due:
+            if not seat.is_bot and (
+                news := self.item_news.update(state, seat.player, self.subject(seat))
+            ):
+                self._outbox.tell([seat], news)
+
+    def snapshots(self, stamps: Sequence[Stamps], seats: list[PlayerSlot]) -> list[bytes]:
+        built, self.shown = [], {}
+        if seats:
+            viewers = np.array([seat.player for seat in seats])
+            subjects, bodiless = viewers.copy(), []
+            for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0].tolist():
+                seat = seats[row]
+                if (subject := self.subject(seat)) != seat.player:
+                    subjects[row] = self.shown[seat.player] = subject
+                elif not self._spectating.has_played(seat):
+                    bodiless.append(row)
+            state, sight = self._state, self.sight
+            built = self._snapshots.build(stamps, viewers, subjects, state, sight, bodiless)
+        self._snapshots.cues.forget()
+        return built
+
+    def subject(self, seat: PlayerSlot) -> int:
+        """Return the player through whose eyes this seat looks."""
+        return self._spectating.subject(seat)
+
+    def watch_next(self, seat: PlayerSlot, step: int) -> None:
+        self._spectating.watch_next(seat, step)
+
+    def _tell(self, event: Event) -> None:
+        retained = self._retained
+        if isinstance(event, Hill):  # Clients keep the last two.
+            self._hills_told += 1
+            retained.publish((Hill, self._hills_told % 2), event)
+        elif isinstance(event, Timed | Ended):  # A match has at most two of these a zone phase.
+            retained.publish(event, event)
+        elif isinstance(event, Revived):
+            self._outbox.tell(self._seats, event)
+        elif isinstance(event, Casualty):
+            self._outbox.tell(self._seats, event)
+            self._spectating.note(event)
+            if not event.knocked_down and event.player in self._seats:
+                self._tell_return(self._seats[event.player])
+        elif isinstance(event, Spawned):
+            self._spectating.note(event)
+            self.shown.pop(event.player, None)
+            retained.withdraw((Returning, event.player))
+        elif isinstance(event, Corpse):
+            knew, shown = self.sight.knew_of(self._state, event.player), self.shown
+            witnesses = (s for s in self._seats if knew[shown.get(s.player, s.player)])
+            self._outbox.tell(witnesses, event)
+
+    def _tell_return(self, seat: PlayerSlot, unless_tick: int = NEVER) -> None:
+        if (due := self._state.spawn_tick.item(seat.player)) not in (NEVER, unless_tick):
+            self._retained.publish((Returning, seat.player), Returning(tick_start_us(due)), [seat])
+
+    def _summarise(self) -> None:
+        state, self._has_leavers = self._state, False
+        columns = state.teams, state.scores, state.kills, state.deaths, state.placements
+        if (tallies := [column.tobytes() for column in columns]) != self._tallies:
+            self._tallies = tallies
+            self._tell_scores()
+        in_play = int(np.count_nonzero(state.in_play()))
+        status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
+        if status != self._status:
+            self._status = status
+            self._retained.publish(Status, status)
+
+    def _tell_scores(self) -> None:
+        # Damage changes with every hit, and would tell of fights that one cannot see.
+        standings = {row.player: row for row in self._state.standings(with_damage=False)}
+        for player in self._standings.keys() - standings.keys():
+            standings[player] = dataclasses.replace(self._standings[player], team=NOBODY)
+        changed = [row for player, row in standings.items() if self._standings.get(player) != row]
+        if changed:
+            self._outbox.tell(self._seats, Scores(tuple(changed)))
+            self._standings = standings
+            self._keep_scores()
+
+    def _keep_scores(self) -> None:
+        self._retained.keep(Scores, Scores(tuple(self._standings.values())))

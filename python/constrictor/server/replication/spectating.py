@@ -1,0 +1,76 @@
+"""Decides through whose eyes each client looks. Nobody may watch what would help a player."""
+
+from constrictor.limits import NOBODY
+from constrictor.match.state import State
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.shared import body
+from constrictor.shared.events import Casualty, Spawned
+from constrictor.ticks import ticks_in
+
+OWN_FALL_TICKS = ticks_in(3)
+
+
+class Spectating:
+    def __init__(self, state: State, seats: PlayerSlots) -> None:
+        self._state, self._seats = state, seats
+        self._entrants = {seat.player: seat for seat in seats}
+        """By slot, whoever last played in it. Leavers stay: their side may still be in play."""
+        self._watchable: dict[tuple[int, str, str], list[int]] = {}
+        for seat in seats:
+            seat.watching, seat.watch_from_tick = None, 0
+        self._teams = state.teams.copy()
+        """Of the entrants."""
+
+    def begin_tick(self) -> None:
+        self._watchable.clear()
+
+    def note(self, event: Casualty | Spawned) -> None:
+        if event.player not in self._seats:
+            return
+        seat = self._seats[event.player]
+        if isinstance(event, Spawned):
+            seat.watching, self._entrants[seat.player] = None, seat
+            self._teams[seat.player] = self._state.teams[seat.player]
+        elif not event.knocked_down:
+            seat.watching, seat.watch_from_tick = event.by, event.tick + OWN_FALL_TICKS
+
+    def has_played(self, seat: PlayerSlot) -> bool:
+        """Tell whether the body in this seat's slot is its own, and not a former holder's."""
+        return self._entrants.get(seat.player) is seat
+
+    def subject(self, seat: PlayerSlot) -> int:
+        state = self._state
+        if state.bodies["stance"][seat.player] != body.DEAD or state.tick < seat.watch_from_tick:
+            return seat.player
+        watchable = self._allowed(seat)
+        if seat.watching not in watchable:
+            seat.watching = watchable[0] if watchable else None
+        return seat.player if seat.watching is None else seat.watching
+
+    def watch_next(self, seat: PlayerSlot, step: int) -> None:
+        if seat.watching in (watchable := self._allowed(seat)):
+            seat.watching = watchable[(watchable.index(seat.watching) + step) % len(watchable)]
+
+    def _allowed(self, seat: PlayerSlot) -> list[int]:
+        key = self._state.teams.item(seat.player), seat.address, seat.party
+        if key not in self._watchable:
+            self._watchable[key] = self._find_allowed(*key)
+        return self._watchable[key]
+
+    def _find_allowed(self, team: int, address: str, party: str) -> list[int]:
+        state = self._state
+        alive = (state.bodies["stance"] != body.DEAD).nonzero()[0].tolist()
+        teams, sides = state.teams.tolist(), set(state.teams[state.in_play()].tolist())
+        if team in sides:
+            return [player for player in alive if teams[player] == team]
+        if team == NOBODY and not state.rules.server.late_spectating:
+            return []
+        # Whoever shares an address or a party with a player sees only what that player does.
+        kin = {
+            player: side
+            for player, other in self._entrants.items()
+            if other.address == address != "" or other.party == party != ""
+            if (side := self._teams.item(player)) in sides
+        }
+        dead_sides = {side for player, side in kin.items() if player not in alive}
+        return [p for p in alive if not kin or p in kin or teams[p] in dead_sides]

@@ -1,0 +1,123 @@
+"""What happens in a match. The log, the network and recordings consume these.
+
+The timed things in `play.timed` are events too, emitted when they are announced.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple, TypeAlias
+
+from constrictor.arrays import Floats, Ints
+from constrictor.limits import PLAYERS_MAX
+from constrictor.schema import Within
+from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
+
+Player = Annotated[int, Within(0, PLAYERS_MAX - 1)]
+Tick = Annotated[int, Within(0, 2**32 - 1)]
+
+
+class Shots(NamedTuple):
+    """A batch, one row a shot. A punch is a shot of weapon 0."""
+
+    players: Ints
+    weapons: Ints
+    ends: Floats
+    """Where the first pellet meets the map. Bodies don't stop it: that would give them away."""
+
+
+@dataclass(frozen=True)
+class Spawned:
+    player: Player
+    position: Point
+    seen: bool
+
+
+@dataclass(frozen=True)
+class Damaged:
+    player: Player
+    by: Player | None
+    cause: str
+    amount: float
+    headshot: bool
+
+
+@dataclass(frozen=True)
+class Casualty:
+    """A death, or a knock-down that a teammate can still undo. Everyone is told."""
+
+    player: Player
+    by: Player | None
+    cause: str
+    headshot: bool
+    knocked_down: bool
+    tick: Tick
+
+
+@dataclass(frozen=True)
+class Corpse:
+    """How a body falls. Only those who could see it are told."""
+
+    player: Player
+    tick: Tick
+    position: Point
+    yaw: int
+    crouched: bool
+    velocity: Point
+    impulse: Point
+    """Of the killing hit, in newton seconds."""
+    headshot: bool
+
+
+@dataclass(frozen=True)
+class Revived:
+    player: Player
+    by: Player
+
+
+@dataclass(frozen=True)
+class ItemMoved:
+    player: Player
+    item: str
+    picked_up: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's line on the scoreboard."""
+
+    player: Player
+    team: int
+    score: int
+    """The team's."""
+    kills: int
+    deaths: int
+    damage: int
+    placement: int
+    """From 1; 0 while still in the running."""
+
+
+@dataclass(frozen=True)
+class Ended:
+    winners: tuple[Player, ...]
+    standings: tuple[Standing, ...]
+    zone_secret: bytes
+
+
+Event: TypeAlias = (
+    Shots
+    | Spawned
+    | Damaged
+    | Casualty
+    | Corpse
+    | Revived
+    | ItemMoved
+    | Ended
+    | Shrink
+    | Flight
+    | Airdrop
+    | Hill
+)
+
+
+def point(values: Floats) -> Point:
+    x, y, z = values.tolist()
+    return x, y, z

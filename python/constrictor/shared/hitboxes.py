@@ -1,0 +1,154 @@
+"""Where everyone has been, and what a ray strikes there: a ball for a head, a column for a body."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import Floats, Ints, Mask, Records, dot
+from constrictor.limits import PLAYERS_MAX
+from constrictor.shared import body
+from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_at, tick_start_us
+from constrictor.vectors import Vector, dot3
+
+HISTORY_TICKS = 32
+"""Longer than the longest rewind that the rules allow."""
+_BOUNDING_RADIUS_M = 1.1
+_NEAR_M = figure.TORSO_RADIUS_M + 0.05
+"""With room for single precision."""
+_NOWHERE = 1e9
+_HEIGHTS_M = body.heights_m(np.array([False, True])).astype(np.float32).tolist()
+"""In single precision, like positions. Recorded matches depend on the last bit."""
+
+
+class Targets(NamedTuple):
+    """Players as each of k attackers saw them: (k, players) and (k, players, 3)."""
+
+    feet: Floats
+    heights_m: Floats
+    valid: Mask
+
+
+class Strikes(NamedTuple):
+    distance_m: Floats
+    """Infinite where the ray strikes nobody."""
+    column: Ints
+    headshot: Mask
+
+
+class Moment(NamedTuple):
+    """A time in the history: `share` of the way from one of its frames to another."""
+
+    before: int
+    after: int
+    share: float
+
+
+class History:
+    def __init__(self) -> None:
+        self._bodies = np.zeros((HISTORY_TICKS, PLAYERS_MAX), body.BODY)
+        self._bytes = self._bodies.view(np.uint8)
+        self._plans = np.full((HISTORY_TICKS, PLAYERS_MAX), _NOWHERE, np.complex64)
+        """Each player on the ground plane, as x + iz."""
+        self._tick = 0
+
+    def remember(self, tick: int, bodies: Records) -> None:
+        self._tick, frame = tick, tick % HISTORY_TICKS
+        self._bytes[frame] = bodies.view(np.uint8)
+        plan, feet = self._plans[frame], bodies["position"]
+        plan.real, plan.imag = feet[:, 0], feet[:, 2]
+        plan[bodies["stance"] <= body.IN_PLANE] = _NOWHERE
+
+    def moment(self, time_us: int) -> Moment:
+        whole, newest = tick_at(time_us), self._tick
+        share = (time_us - tick_start_us(whole)) * TICKS_PER_SECOND / SECOND_US
+        before = min(max(whole, newest - HISTORY_TICKS + 1), newest) % HISTORY_TICKS
+        return Moment(before, (before + (whole < newest)) % HISTORY_TICKS, share)
+
+    def near(self, starts: Floats, ends: Floats, moments: list[Moment]) -> list[tuple[int, int]]:
+        """List each (line, player) where, on the map and at its moment, the line touches them."""
+        first, last = starts[:, 0] + 1j * starts[:, 2], ends[:, 0] + 1j * ends[:, 2]
+        halves = (last - first) / 2 + 1e-9
+        halves_m = np.abs(halves)
+        offsets = self._plans_at(moments) - (first + halves).astype(np.complex64)[:, None]
+        offsets *= (halves_m / halves).astype(np.complex64)[:, None]  # Now (along) + i(across).
+        cells = (np.abs(offsets.imag) < _NEAR_M).ravel().nonzero()[0]
+        lines, players = np.divmod(cells, PLAYERS_MAX)
+        beside = np.abs(offsets.take(cells).real) < halves_m.take(lines) + _NEAR_M
+        return list(zip(lines[beside].tolist(), players[beside].tolist(), strict=True))
+
+    def around(self, place: Floats, reach_m: float, moment: Moment) -> list[int]:
+        """List the players who, on the map, are within reach."""
+        gaps_m = np.abs(self._plans_at([moment])[0] - complex(place[0], place[2]))
+        players: list[int] = (gaps_m < reach_m + _NEAR_M).nonzero()[0].tolist()
+        return players
+
+    def _plans_at(self, moments: list[Moment]) -> Records:
+        befores, afters, shares = zip(*moments, strict=True)
+        plans = self._plans.take(befores, axis=0)
+        plans += (self._plans.take(afters, axis=0) - plans) * np.array(shares, np.complex64)[
+            :, None
+        ]
+        return plans
+
+    def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
+        """Return a player's feet and height. One who has since died or respawned has none."""
+        before, after, share = moment
+        lives, stances = self._bodies["life"], self._bodies["stance"]
+        now = self._tick % HISTORY_TICKS
+        present = min(stances.item(before, player), stances.item(now, player)) > body.IN_PLANE
+        if not present or lives.item(before, player) != lives.item(now, player):
+            return None
+        ends = (self._measures(frame, player) for frame in (before, after))
+        *feet, height_m = (a + (b - a) * share for a, b in zip(*ends, strict=True))
+        return feet, height_m
+
+    def _measures(self, frame: int, player: int) -> list[float]:
+        height_m = _HEIGHTS_M[self._bodies["crouched"].item(frame, player)]
+        return [*self._bodies["position"][frame, player].tolist(), height_m]
+
+
+def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
+    """Find the first valid target on each ray. Row k of `targets` goes with ray k."""
+    middles = targets.feet - starts[:, None]
+    middles[..., 1] += figure.STANDING_HEIGHT_M / 2
+    along = dot(middles, directions[:, None])
+    near = dot(middles, middles) - along * along < _BOUNDING_RADIUS_M**2
+    count = len(starts)
+    first = Strikes(np.full(count, np.inf), np.zeros(count, np.intp), np.zeros(count, bool))
+    for ray, column in zip(*(near & targets.valid).nonzero(), strict=True):
+        pose = targets.feet[ray, column].tolist(), float(targets.heights_m[ray, column])
+        distance_m, headshot = strike_one(starts[ray].tolist(), directions[ray].tolist(), *pose)
+        if distance_m < first.distance_m[ray]:
+            first.distance_m[ray], first.headshot[ray] = distance_m, headshot
+            first.column[ray] = column
+    return first
+
+
+def strike_one(
+    start: Vector, direction: Vector, feet: Vector, height_m: float
+) -> tuple[float, bool]:
+    """Return how far off a ray meets one player, or infinity, and whether it is at the head."""
+    x, y, z = feet[0] - start[0], feet[1] - start[1], feet[2] - start[2]
+    head = x, y + (height_m - figure.EYES_BELOW_TOP_M), z
+    head_m = _first_inside(*_cross_round(direction, head, figure.HEAD_RADIUS_M))
+    level, climb = (direction[0], 0.0, direction[2]), direction[1] or 1e-12
+    enter, leave = _cross_round(level, (x, 0.0, z), figure.TORSO_RADIUS_M)
+    low, high = sorted((y / climb, (y + (height_m - 2 * figure.HEAD_RADIUS_M)) / climb))
+    torso_m = _first_inside(max(enter, low), min(leave, high))
+    return min(head_m, torso_m), head_m <= torso_m
+
+
+def _cross_round(direction: Vector, centre: Vector, radius_m: float) -> tuple[float, float]:
+    """Return where a ray from the origin enters and leaves a ball. A miss leaves first."""
+    speed = max(dot3(direction, direction), 1e-18)
+    middle = dot3(direction, centre) / speed
+    square = middle * middle - (dot3(centre, centre) - radius_m**2) / speed
+    half = math.copysign(math.sqrt(abs(square)), square)
+    return middle - half, middle + half
+
+
+def _first_inside(enter: float, leave: float) -> float:
+    enter = max(enter, 0.0)
+    return enter if enter <= leave else math.inf

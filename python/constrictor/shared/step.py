@@ -1,0 +1,43 @@
+"""One Command, applied whole. The server and the predicting client both call exactly this."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from constrictor.arrays import Floats, Ints, Records
+from constrictor.rules import Rules
+from constrictor.shared import body, hands, mover
+from constrictor.shared.armoury import Armoury
+from constrictor.shared.spread import Pellets, aim_pellets
+
+UseHands = Callable[[Records, Records, Rules, Armoury], hands.Attacks]
+
+
+class Outcome(NamedTuple):
+    landings_m_per_s: Floats
+    pressed: Ints
+    """The buttons that went down with this command."""
+    shooters: Ints
+    """The rows that fired."""
+    pellets: Pellets | None
+    """Its `rows` index `shooters`."""
+    punchers: Ints
+
+
+class Stepper:
+    def __init__(
+        self, rules: Rules, terrain: mover.Terrain, use_hands: UseHands = hands.use_hands
+    ) -> None:
+        self.rules, self.terrain, self.armoury = rules, terrain, Armoury(rules)
+        self._use_hands = use_hands
+
+    def step(self, bodies: Records, players: Ints, commands: Records) -> Outcome:
+        """Run one command for each body, in place."""
+        landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
+        buttons = commands["buttons"].copy()
+        pressed, bodies["buttons"] = buttons & ~bodies["buttons"].copy(), buttons
+        shots, punches = self._use_hands(bodies, commands, self.rules, self.armoury)
+        shooters, pellets = shots.nonzero()[0], None
+        if len(shooters):
+            pellets = aim_pellets(body.take(bodies, shooters), players[shooters], self.armoury)
+        hands.recoil(bodies, shots, self.armoury)
+        return Outcome(landings, pressed, shooters, pellets, punches.nonzero()[0])

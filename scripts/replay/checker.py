@@ -1,0 +1,107 @@
+"""`replay --verify` and `replay --report`: loads the recording's map with no display, and exits."""
+
+import time
+import traceback
+from argparse import Namespace
+from collections.abc import Iterator
+
+from constrictor.match.match import Drivers
+from constrictor.replay.container import RecordingError
+from constrictor.replay.recording import Recording
+from constrictor.replay.report import draw_report
+from constrictor.replay.verification import Mismatch, verify
+from godot import Image, Node, exposed
+from scripts.maps.map_world import MapWorld
+from scripts.mechanics.respawner import Respawner
+from scripts.mechanics.safe_zone import SafeZone
+from scripts.mechanics.shooting import Shooting
+from scripts.process import fail, on_stop_signal, pace_by_hand
+from scripts.replay import library
+from scripts.replay.lettering import letter
+from scripts.replay.this_build import this_build
+
+EXIT_MISMATCH, EXIT_REFUSED, EXIT_INTERRUPTED = 1, 2, 130
+_PROGRESS_EVERY_S = 10.0
+
+
+@exposed
+class ReplayChecker(Node):
+    options: Namespace
+    _work: Iterator[None] | None = None
+
+    def _ready(self) -> None:
+        self._stopping = False
+        on_stop_signal(self.stop)
+        try:
+            self._file = library.open_file(self.options.file)
+            with library.reading():
+                self._recording = Recording(self._file)
+        except RecordingError as error:
+            self._refuse(error, EXIT_REFUSED)
+            return
+        self._world = self.get_node_as("World", MapWorld)
+        self._world.progressed.connect(print)
+        self._world.failed.connect(lambda why: self._refuse(f"needs its map. {why}", EXIT_REFUSED))
+        self._world.loaded.connect(self._begin)
+        self._world.load_map(self._recording.header.map, drawn=False, navigation=False)
+
+    def stop(self) -> None:
+        self._stopping = True
+
+    def _begin(self) -> None:
+        pace_by_hand()
+        self._work = self._examine()
+
+    def _process(self, delta: float) -> None:
+        if self._stopping:
+            fail(self, "interrupted", EXIT_INTERRUPTED)
+        elif self._work is not None:
+            try:
+                next(self._work)
+            except StopIteration:
+                self.set_process(False)
+                self.get_tree().quit()
+            except (RecordingError, Mismatch) as error:
+                self._refuse(error, EXIT_MISMATCH if isinstance(error, Mismatch) else EXIT_REFUSED)
+            except OSError as error:
+                fail(self, f"cannot write {self.options.report}: {error.strerror}", EXIT_REFUSED)
+            except Exception:  # Our own fault, which must not pass for a verdict.
+                traceback.print_exc()
+                self._refuse("could not be examined", EXIT_REFUSED)
+
+    def _exit_tree(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+
+    def _examine(self) -> Iterator[None]:
+        if self.options.report:
+            with library.reading():
+                pixels = draw_report(
+                    self._recording, self._world.layout, self._world.minimap, letter
+                )
+            height, width, _ = pixels.shape
+            image = Image.create_from_data(
+                width, height, False, Image.FORMAT_RGB8, pixels.tobytes()
+            )
+            self.options.report.write_bytes(image.save_png_to_buffer())
+            print(f"Drew {self.options.report}")
+        if self.options.verify:
+            with library.reading():
+                yield from self._verify(self._recording)
+
+    def _verify(self, recording: Recording) -> Iterator[None]:
+        zone, world = self.get_node_as("SafeZone", SafeZone), self._world
+        choose = self.get_node_as("Respawner", Respawner).choose
+        use_hands = self.get_node_as("Shooting", Shooting).use_hands
+        drivers, told_s = Drivers(zone.plan, zone.advance, choose, use_hands), time.monotonic()
+        for block in verify(recording, world.layout, world, this_build(), drivers):
+            if time.monotonic() - told_s > _PROGRESS_EVERY_S:
+                told_s = time.monotonic()
+                print(f"Checked {(block + 1) / recording.blocks:.0%}")
+            yield None
+        ticks = recording.last_tick - recording.header.start_tick + 1
+        ending = "" if recording.is_complete else " It was cut short before the match ended."
+        print(f"Verified: all {ticks} ticks match.{ending}")
+
+    def _refuse(self, reason: object, code: int) -> None:
+        fail(self, f"{self.options.file} {reason}", code)

@@ -1,0 +1,152 @@
+"""The server's ENet socket: carries what arrives to `ConnectionHandler`, and the post back out."""
+
+import errno
+import os
+import socket
+
+from constrictor.limits import PLAYERS_MAX
+from constrictor.server.connection_handler import ConnectionHandler
+from constrictor.server.outbox import Outgoing, Route
+from constrictor.server.validator import HANDSHAKE_US
+from constrictor.ticks import SECOND_US
+from constrictor.wire import fragments
+from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
+from scripts.net import enet
+from scripts.net.link import Link
+from scripts.server.error_watch import ErrorWatch
+
+HANG_UP_WAIT_US = 2 * SECOND_US
+"""A peer that is sent away gets this long to acknowledge its farewell."""
+_SOCKET_SLOTS = PLAYERS_MAX + 50
+"""Spare ones, to tell callers that the server is full. ENet walks them all on every send."""
+_MALFORMED_RPC_STRIKES = 20
+"""Heavy, since few are heard of once the engine's error lines are being rationed."""
+
+
+class ListenError(Exception):
+    pass
+
+
+class ServerTransport:
+    def __init__(self, link: Link, bind: str, port: int) -> None:
+        self.address = _check_free(bind, port)
+        self._link, self._api, self._socket = link, link.api, _listen(self.address, port)
+        self.port = self._socket.host.get_local_port()
+        self._peers: dict[int, ENetPacketPeer] = {}
+        self._leaving: dict[int, int] = {}
+        self._commands: list[tuple[int, object]] = []
+        self._now_us = 0
+        self._errors = ErrorWatch()
+
+    @property
+    def is_drained(self) -> bool:
+        return not self._leaving
+
+    def serve(self, connection_handler: ConnectionHandler, now_us: int) -> None:
+        self._connection_handler, api, link = connection_handler, self._api, self._link
+        api.auth_timeout = 2 * HANDSHAKE_US / SECOND_US
+        api.auth_callback = lambda peer, data: connection_handler.greeted(peer, data, self._now_us)
+        api.peer_authenticating.connect(self._connected)
+        api.peer_connected.connect(self._entered)
+        api.peer_disconnected.connect(self._disconnected)
+        api.peer_authentication_failed.connect(self._disconnected)
+        api.peer_packet.connect(
+            lambda peer, _: connection_handler.strike(peer, "raw packets", self._now_us)
+        )
+        link.on_commands = lambda peer, data: self._commands.append((peer, data))
+        link.on_request = lambda peer, data: connection_handler.request(peer, data, self._now_us)
+        api.multiplayer_peer = self._socket
+        self._errors.start(api, now_us)
+
+    def poll(self, now_us: int) -> None:
+        """Raises `ListenError` if the socket has failed for good."""
+        self._now_us = now_us
+        with self._errors.rationed(now_us) as culprits:
+            self._api.poll()
+        if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+            self._listen_again()
+        # In one go, and not from inside the engine's loop, which keeps this code in the cache.
+        for peer, data in self._commands:
+            self._connection_handler.commands(peer, data, now_us)
+        self._commands.clear()
+        for peer in culprits:
+            self._connection_handler.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
+        for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:
+            self._disconnected(peer)
+            self._api.disconnect_peer(peer)
+
+    def send(self, outbox: list[Outgoing]) -> None:
+        if outbox:
+            with self._errors.rationed(self._now_us):  # A rogue's handshake can make a send fail.
+                self._send(outbox)
+
+    def _send(self, outbox: list[Outgoing]) -> None:
+        rpc_id, peers = self._link.rpc_id, self._peers
+        connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Route.SNAPSHOT
+        for peer, route, data in outbox:
+            # ENet ends a connection a moment before it says so, and complains of a send between.
+            if peer not in peers or peers[peer].get_state() != connected:
+                continue
+            if route is snapshot:
+                rpc_id(peer, "snapshot", data)
+            elif route is Route.NEWS:
+                for fragment in fragments.split(data):
+                    rpc_id(peer, "news", fragment)
+            elif route is Route.GREETING:
+                self._api.send_auth(peer, data)
+            elif route is Route.ADMIT:
+                self._api.complete_auth(peer)
+            else:
+                peers[peer].peer_disconnect_later()
+                self._leaving[peer] = self._now_us + HANG_UP_WAIT_US
+
+    def close(self) -> None:
+        self._errors.stop()
+        self._peers.clear()
+        self._link.close()
+
+    def _connected(self, peer: int) -> None:
+        self._peers[peer] = connection = self._socket.get_peer(peer)
+        enet.tune(connection)
+        self._connection_handler.connected(peer, connection.get_remote_address(), self._now_us)
+
+    def _entered(self, peer: int) -> None:
+        if peer in self._peers:
+            enet.expect_answers(self._peers[peer])
+        self._connection_handler.entered(peer, self._now_us)
+
+    def _listen_again(self) -> None:
+        """The engine closes the whole socket on one failed send or receive (godot#115890)."""
+        for peer in list(self._peers):
+            self._disconnected(peer)
+        self._link.close()
+        self._api.multiplayer_peer = self._socket = _listen(self.address, self.port)
+        print("The network failed for a moment. Listening again; players will reconnect.")
+
+    def _disconnected(self, peer: int) -> None:
+        self._peers.pop(peer, None)
+        self._leaving.pop(peer, None)
+        self._connection_handler.disconnected(peer, self._now_us)
+
+
+def _listen(address: str, port: int) -> ENetMultiplayerPeer:
+    peer = ENetMultiplayerPeer()
+    peer.set_bind_ip(address)
+    if peer.create_server(port, _SOCKET_SLOTS) != OK:
+        raise ListenError(f"cannot listen on {address}:{port}")
+    return peer
+
+
+def _check_free(bind: str, port: int) -> str:
+    """Try the address first, since the engine's failure names no cause. Return it as numbers."""
+    try:
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as trial:
+            trial.bind((bind, port))
+            return str(trial.getsockname()[0])
+    except (OSError, UnicodeError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            raise ListenError(f"port {port} is in use; choose another with --port") from None
+        if code == errno.EACCES:
+            raise ListenError(f"cannot listen on port {port}: {os.strerror(code)}") from None
+        raise ListenError(f"--bind {bind[:80]!r} is not an IPv4 address of this computer") from None

@@ -1,0 +1,143 @@
+"""Fog of war's parts: the land's picture, the watch, whom rays are spent on, and Embree's rays."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+import pytest
+
+from constrictor import land
+from constrictor.geometry import Circle
+from constrictor.maps import survey
+from constrictor.match.state import State
+from constrictor.rules_file import make_rules
+from constrictor.server.replication import sight_lines
+from constrictor.server.replication.fog_of_war import FogOfWar
+from constrictor.shared import body
+from constrictor.world import RayHits
+from support.box_world import BoxWorld, flat_layout
+from support.memory_game import MemoryGame
+
+RIDGE = ((-50, 0, -6), (50, 5, 6))
+POST = ((-0.4, 0, -0.4), (0.4, 3, 0.4))
+
+
+def picture_of_ridge():
+    heights = np.zeros((100, 100), np.int16)
+    heights[44:56] = 5 / land.STEP_M
+    return land.Land(-50, -50, 1, heights)
+
+
+def face_off(boxes, picture=None):
+    """Return a match with two enemies, 60 m apart across the origin."""
+    layout = dataclasses.replace(flat_layout(), land=picture)
+    state = State(make_rules({}), layout, BoxWorld(boxes), bytes(16), 0)
+    state.teams[:2], state.bodies["stance"][:2] = (0, 1), body.ON_FOOT
+    state.bodies["position"][:2] = (0, 0, 30), (0, 0, -30)
+    return state, FogOfWar()
+
+
+def run(state, sight, ticks, latency_s=0.0):
+    """Return whether the first knew of the second on each tick, and the rays that it all took."""
+    known, rays = [], 0
+    for _ in range(ticks):
+        state.tick += 1
+        sight.update(state, np.full(len(state.bodies), latency_s))
+        known.append(bool(sight.known(state, np.array([0]))[0, 1]))
+        rays += sight.rays_cast
+    return known, rays
+
+
+def test_a_hill_hides_for_a_ray_a_second_where_a_wall_takes_dozens():
+    by_land, by_wall = (run(*face_off([RIDGE], p), 300, 0.2) for p in (picture_of_ridge(), None))
+    assert not any(by_land[0]) and not any(by_wall[0])
+    assert by_land[1] <= 6 and by_wall[1] > 150
+
+
+def test_land_with_a_gap_under_it_hides_nobody_for_long():
+    assert all(run(*face_off([], picture_of_ridge()), 120)[0])
+    state, sight = face_off([RIDGE], picture_of_ridge())
+    run(state, sight, 30)
+    state.world = BoxWorld()
+    assert all(run(state, sight, 200)[0][75:])
+
+
+def test_the_land_is_the_lowest_floor_and_void_where_there_is_none():
+    class Shelf(BoxWorld):
+        def cast_rays(self, starts, ends):
+            fraction, normal = super().cast_rays(starts, ends)
+            return RayHits(np.where(starts[:, 0] > 5.5, 1, fraction), normal)
+
+    roof = ((-3, 3, -3), (3, 3.3, 3))
+    picture = survey.find_land(Shelf([roof]), Circle(0, 0, 10), top_m=3.3)
+    assert (picture.west_m, picture.cell_m, picture.heights.shape) == (-11, 1, (22, 22))
+    assert set(picture.heights[1:-1, 1:16].ravel()) <= {-1, 0}
+    assert (picture.heights[:, 16:] == land.VOID).all() and (picture.heights[0] == land.VOID).all()
+    starts = np.array([(-9, 1, 0), (-9, -1, 0), (6, -1, 0), (500, -1, -500)], float)
+    assert picture.buries(starts, starts + np.array([3, 0, 1])).tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("movers", "latencies_s", "glimpsed"),
+    [
+        ((), (0.2, 0.2), False),
+        ((0,), (0, 0), False),
+        ((0,), (0.2, 0), True),  # Their own eyes will have cleared the post,
+        ((0,), (0, 0.2), False),  # but on the other's screen they are further behind it yet.
+    ],
+)
+def test_the_watch_looks_ahead_for_a_viewer_and_not_for_whom_they_see(
+    movers, latencies_s, glimpsed
+):
+    velocities = np.zeros((2, 3))
+    velocities[list(movers), 0] = 7
+    feet = np.array([(0, 0, 10), (0, 0, -10)], float)
+    motion = sight_lines.Motion(feet, velocities, np.full(2, 1.8), np.array(latencies_s))
+    assert sight_lines.are_glimpsed(BoxWorld([POST]), motion, np.array([[0, 1]])).tolist() == [
+        glimpsed
+    ]
+
+
+def test_rays_go_to_bots_only_for_their_eyes_until_a_client_looks_through_them():
+    posts = [((x, 0, z), (x + 2, 3, z + 2)) for x in range(-40, 40, 7) for z in range(-40, 40, 7)]
+    rules = {"health": {"refill": True}}
+    game = MemoryGame(rules, boxes=posts, layout=flat_layout(45), bots=20)
+    (client,) = game.start(1)
+    game.run(1)
+    assert (game.host.latencies_s >= 0).nonzero()[0].tolist() == [client.player]
+    sight, rays = game.host.replicator.sight, []
+    game.after_tick = lambda: rays.append(sight.rays_cast)
+    game.run(1)
+    assert sight.sees[:20, :20].any()
+    game.host.bot_latency_s = 0
+    game.run(2)
+    assert sum(rays[:60]) * 3 < sum(rays[-60:])
+
+    game.host.bot_latency_s, client.body["stance"] = -1, body.DEAD
+    game.run(0.5)
+    assert client.view.is_watching and game.host.latencies_s[client.view.subject] > 0
+
+
+def triangles_of(boxes):
+    found = []
+    for box, axis, side in itertools.product(np.array(boxes, float), range(3), range(2)):
+        across, up = (axis + 1) % 3, (axis + 2) % 3
+        face = np.tile(box[side], (4, 1))
+        face[:, across], face[:, up] = box[[0, 1, 1, 0], across], box[[0, 0, 1, 1], up]
+        found += [face[corners][:: 1 if side else -1] for corners in ([0, 1, 2], [0, 2, 3])]
+    return np.array(found)
+
+
+def test_embree_answers_as_a_world_does_from_inside_solids_too():
+    embree_rays = pytest.importorskip("constrictor.maps.embree_rays", reason="no wheel here")
+    boxes = [((0, 1, 0), (4, 5, 4)), ((1, 2, 1), (3, 4, 6)), ((5, 1, 0), (5.2, 6, 7))]
+    world, rays = BoxWorld(boxes), embree_rays.EmbreeRays(triangles_of(boxes))
+    starts, ends = np.random.default_rng(0).uniform((-1, 0.5, -1), (7, 7, 7), (2, 2000, 3))
+    expected, found = world.cast_rays(starts, ends), rays.cast_rays(starts, ends)
+    assert 0.2 < (expected.fraction < 1).mean() < 0.8
+    assert found.fraction == pytest.approx(expected.fraction, abs=1e-4)
+    assert found.normal == pytest.approx(expected.normal, abs=1e-4)
+    assert (rays.are_clear(starts, ends) == (expected.fraction == 1)).all()
+    assert rays.cast_rays(starts[:0], ends[:0]).normal.shape == (0, 3)
+    assert rays.are_clear(starts[:0], ends[:0]).shape == (0,)
+    assert rays.are_clear(starts[:1], starts[:1]).tolist() == [True]
