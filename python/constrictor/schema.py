@@ -1,7 +1,7 @@
 """Builds frozen dataclasses from untrusted plain data, checking every type, range and size.
 
 Rule files and network messages both come through here. A dataclass is read from a table of its
-fields, or from a list of them in order. Whatever does not fit raises `ValidationError`, and nothing else.
+fields, or from a list of them in order. Whatever does not fit raises only `ValidationError`.
 """
 
 import dataclasses

@@ -1,4 +1,4 @@
-"""Hands the keyboard, the mouse and any gamepad to the `InputSampler`, while a match is in front."""
+"""Hands keyboard, the mouse and any gamepad to the `InputSampler`, while a match is in front."""
 
 from constrictor.interface.bindings import ACTIONS
 from constrictor.interface.input_sampler import InputSampler

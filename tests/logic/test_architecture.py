@@ -18,7 +18,6 @@ MAY_IMPORT = {
     # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},
-    "python/constrictor/limits.py": STANDARD,
     "python/constrictor/deprecation.py": {*STANDARD, "constrictor.renamed"},
 }
 SERVER_SIDE = {"constrictor.match", "constrictor.server"}

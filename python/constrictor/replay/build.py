@@ -8,7 +8,18 @@ import numpy as np
 
 SIMULATION_PACKAGES = ("match", "shared")
 SIMULATION_MODULES = (
-    *("arrays", "figure", "geometry", "land", "layout", "rules", "streams", "ticks", "vectors"),
+    *(
+        "arrays",
+        "figure",
+        "geometry",
+        "land",
+        "layout",
+        "limits",
+        "rules",
+        "streams",
+        "ticks",
+        "vectors",
+    ),
 )
 RECORDING_MODULES = ("capture", "transcript")
 

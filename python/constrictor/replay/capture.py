@@ -63,7 +63,7 @@ class RawBlock:
 
 
 class RecordedMatch(Match):
-    """Hands `deliver` a `RawBlock` for each block, the last as soon as the result has been taken."""
+    """Hands `deliver` a `RawBlock` for each block, the last once the result has been taken."""
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """A whole server, less its sockets and its clock: lobby, match, results, and again.
 
-Feed connections and messages to `connection_handler`, call `tick` sixty times a second, and after each
-call send what `outbox` holds and log what `journal` holds.
+Feed connections and messages to `connection_handler`, call `tick` sixty times a second, and
+after each call send what `outbox` holds and log what `journal` holds.
 """
 
 from collections.abc import Callable
