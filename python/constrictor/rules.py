@@ -1,8 +1,8 @@
 """The shape and limits of a server's rules. default_rules.toml holds and explains the values."""
 
 import re
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
 
 from constrictor.limits import PLAYERS_MAX
 from constrictor.schema import ValidationError, Within, suggest
@@ -10,6 +10,8 @@ from constrictor.schema import ValidationError, Within, suggest
 RULES_FORMAT = 1
 WEAPONS_MAX = 15
 WEAPON_SLOTS = 3
+MODE_SETTINGS_CHARS_MAX = 4000
+"""Of all mods' settings together. Rules must fit in one message."""
 SUPPLIES = ("ammo", "armour", "medkit")
 OTHER_CAUSES = ("melee", "zone", "fall", "bleeding", "left")
 """What kills, besides weapons."""
@@ -41,6 +43,11 @@ class Weapon:
     recoil_deg: Degrees = 0.5
     zoom: Annotated[float, Within(1, 12)] = 1.3
     model: Literal["pistol", "smg", "rifle", "shotgun", "sniper"] = "rifle"
+    kind: Literal["hitscan", "projectile"] = "hitscan"
+    """How it fires: a key of `match.weapon_kinds.KINDS`. The rest are for projectiles."""
+    speed_m_per_s: Annotated[float, Within(5, 500)] = 60.0
+    gravity_m_per_s2: Annotated[float, Within(0, 100)] = 0.0
+    blast_radius_m: Annotated[float, Within(0, 20)] = 0.0
 
     def __post_init__(self) -> None:
         if self.full_damage_m > self.range_m:
@@ -171,6 +178,8 @@ class Server:
 
 @dataclass(frozen=True)
 class Rules:
+    OPEN: ClassVar[bool] = True
+
     format: int
     server: Server
     royale: Royale
@@ -183,8 +192,12 @@ class Rules:
     melee: Melee
     loot: Loot
     weapons: Annotated[dict[str, Weapon], Within(1, WEAPONS_MAX)]
+    modes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each mod's settings, by its mode's name. Only that mode knows their shape, and checks it."""
 
     def __post_init__(self) -> None:
+        if len(repr(self.modes)) > MODE_SETTINGS_CHARS_MAX:
+            raise ValidationError("modes", f"is over {MODE_SETTINGS_CHARS_MAX} characters in all")
         for name in self.weapons:
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", name):
                 cure = "use up to 24 of a-z, 0-9 and _, starting with a letter"

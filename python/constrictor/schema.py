@@ -12,9 +12,10 @@ import types
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 Shape = TypeVar("Shape")
+PLAIN_DEPTH_MAX = 4
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,34 @@ def build(shape: type[Shape], data: object) -> Shape:
     return typing.cast(Shape, _read(shape, data, ""))
 
 
+def known_part(shape: Any, data: object, *, is_open: bool = False) -> object:
+    """Drop from `OPEN` records the keys and choices that are unknown here, so defaults apply."""
+    origin, arguments = typing.get_origin(shape), typing.get_args(shape)
+    if origin is Annotated:
+        return known_part(arguments[0], data, is_open=is_open)
+    if is_open and origin is dict and isinstance(data, dict):
+        return {name: known_part(arguments[1], item, is_open=True) for name, item in data.items()}
+    if is_open and origin is tuple and arguments[-1] is Ellipsis and isinstance(data, list):
+        return [known_part(arguments[0], item, is_open=True) for item in data]
+    if not (isinstance(shape, type) and dataclasses.is_dataclass(shape)):
+        return data
+    fields = _fields(shape)
+    if isinstance(data, list) and len(data) == len(fields):
+        return list(map(known_part, fields.values(), data))
+    if not (isinstance(data, dict) and (is_open or _is_open(shape))):
+        return data
+    return {
+        name: known_part(field, data[name], is_open=True)
+        for name, field in fields.items()
+        if name in data
+        if typing.get_origin(field) is not Literal or data[name] in typing.get_args(field)
+    }
+
+
 def flatten(value: object, *, named: bool) -> Any:
     """Undo `build`. Dataclasses become tables if `named`, else the more compact lists."""
     if dataclasses.is_dataclass(value):
+        named = named or _is_open(type(value))
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return flatten(fields if named else tuple(fields.values()), named=named)
     if isinstance(value, Mapping):
@@ -53,9 +79,15 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"use one of {', '.join(choices)}"
 
 
+def _is_open(shape: type) -> bool:
+    """A record marked `OPEN` always goes by name, so a reader can skip keys that it lacks."""
+    return getattr(shape, "OPEN", False) is True
+
+
 @functools.cache
 def _fields(shape: type) -> dict[str, Any]:
-    return typing.get_type_hints(shape, include_extras=True)
+    hints = typing.get_type_hints(shape, include_extras=True)
+    return {name: hint for name, hint in hints.items() if typing.get_origin(hint) is not ClassVar}
 
 
 def _shown(data: object) -> str:
@@ -84,9 +116,22 @@ def _read(shape: Any, data: object, key: str) -> Any:
         if not isinstance(data, dict) or not all(isinstance(name, str) for name in data):
             raise ValidationError(key, f"must be a table, not {_shown(data)}")
         return {name: _read(arguments[1], item, _join(key, name)) for name, item in data.items()}
+    if shape is Any:
+        return _read_plain(data, key, PLAIN_DEPTH_MAX)
     if shape in _NOUNS:
         return _read_scalar(shape, data, key)
     return _read_record(shape, data, key)
+
+
+def _read_plain(data: object, key: str, depth: int) -> object:
+    """Read data of no declared shape: numbers, text, and lists and tables of those."""
+    if depth and isinstance(data, list):
+        return tuple(_read_plain(item, key, depth - 1) for item in data)
+    if depth and isinstance(data, dict) and all(isinstance(name, str) for name in data):
+        return {name: _read_plain(item, _join(key, name), depth - 1) for name, item in data.items()}
+    if type(data) not in (bool, int, float, str):
+        raise ValidationError(key, f"cannot be {_shown(data)}; use a number, text, true or false")
+    return _read_scalar(type(data), data, key)
 
 
 def _read_within(shape: Any, limits: Within, data: object, key: str) -> Any:

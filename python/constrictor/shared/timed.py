@@ -6,6 +6,8 @@ from typing import TypeAlias
 from constrictor.geometry import Circle
 
 Point: TypeAlias = tuple[float, float, float]
+HILL_HEIGHT_M = 3.0
+"""A hill reaches this far above its floor, and a metre below."""
 
 
 @dataclass(frozen=True)

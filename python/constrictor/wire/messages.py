@@ -1,12 +1,12 @@
-"""The rare messages, sent reliably: a kind byte, then the fields in order as MessagePack.
+"""The rare messages, sent reliably: an id byte, then the fields in order as MessagePack.
 
-Each direction has its own list of kinds, so a client cannot speak as a server. `decode` returns a
+Each direction has its own table of ids, so a client cannot speak as a server. `decode` returns a
 checked, frozen message or raises `ProtocolError`, whatever the bytes are.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import msgpack
 
@@ -14,12 +14,16 @@ from constrictor import schema
 from constrictor.limits import PLAYERS_MAX
 from constrictor.rules import Rules
 from constrictor.schema import Within
+from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Player, Revived, Standing
+from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 
 PROTOCOL = 2
 """Raised with any change to a message, a packet or the code that prediction shares."""
+ID_MAX = 0xFD
+"""The two bytes above it begin fragments."""
 TOKEN_BYTES = 16
 TOKENS_MAX = 4
 
@@ -78,6 +82,8 @@ class Welcome:
     token: Blob
     mode: Name
     rules: Rules
+    """Sent by name. A client skips any setting that it has never heard of."""
+    info: ModeInfo | None = None
 
 
 @dataclass(frozen=True)
@@ -174,22 +180,30 @@ class Leave:
 
 
 class Codec:
-    def __init__(self, kinds: Sequence[type], bytes_max: int) -> None:
-        self.kinds, self.bytes_max = tuple(kinds), bytes_max
+    def __init__(self, kinds: Mapping[int, type] | Sequence[type], bytes_max: int) -> None:
+        """`kinds` is by id, from 0 to ID_MAX. An id that has been released is never reused."""
+        self.by_id = dict(kinds if isinstance(kinds, Mapping) else enumerate(kinds))
+        self.kinds, self.bytes_max = tuple(self.by_id.values()), bytes_max
+        self._ids = {kind: number for number, kind in self.by_id.items()}
+        if len(self._ids) < len(self.by_id) or not all(0 <= n <= ID_MAX for n in self.by_id):
+            raise ValueError(f"each message needs one id, from 0 to {ID_MAX}")
+
+    def id_of(self, kind: type) -> int:
+        return self._ids[kind]
 
     def encode(self, message: object) -> bytes:
         fields: bytes = msgpack.packb(schema.flatten(message, named=False))
-        return bytes([self.kinds.index(type(message))]) + fields
+        return bytes([self.id_of(type(message))]) + fields
 
     def decode(self, data: object) -> Any:
         if not isinstance(data, bytes) or not 1 < len(data) <= self.bytes_max:
             raise ProtocolError("a message of the wrong type or size")
-        if data[0] >= len(self.kinds):
+        if (kind := self.by_id.get(data[0])) is None:
             raise ProtocolError("a message of an unknown kind")
         try:
-            return schema.build(self.kinds[data[0]], msgpack.unpackb(data[1:]))
+            return schema.build(kind, schema.known_part(kind, msgpack.unpackb(data[1:])))
         except (ValueError, msgpack.UnpackException) as error:
-            raise ProtocolError(f"a malformed {self.kinds[data[0]].__name__} message") from error
+            raise ProtocolError(f"a malformed {kind.__name__} message") from error
 
 
 def protocol_of(greeting: object) -> int | None:
@@ -208,24 +222,57 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
-GREETINGS = Codec([Challenge, Disconnect, Accepted], bytes_max=2048)
-HELLOS = Codec([Hello], bytes_max=1024)
-REQUESTS = Codec([Say, Mark, WatchNext, Leave], bytes_max=1024)
+Request: TypeAlias = Say | Mark | WatchNext | Leave
+News: TypeAlias = (
+    Welcome
+    | Disconnect
+    | PlayerJoined
+    | PlayerLeft
+    | Lobby
+    | Started
+    | Ended
+    | Scores
+    | Status
+    | Returning
+    | Shrink
+    | Flight
+    | Airdrop
+    | Hill
+    | Casualty
+    | Corpse
+    | Revived
+    | ItemsChanged
+    | Said
+    | Marked
+    | EntityChanged
+)
+
+GREETINGS = Codec({0: Challenge, 1: Disconnect, 2: Accepted}, bytes_max=2048)
+HELLOS = Codec({0: Hello}, bytes_max=1024)
+REQUESTS = Codec({0: Say, 1: Mark, 2: WatchNext, 3: Leave}, bytes_max=1024)
 NEWS = Codec(
-    [
-        *(
-            Welcome,
-            Disconnect,
-            PlayerJoined,
-            PlayerLeft,
-            Lobby,
-            Started,
-            Ended,
-            Scores,
-            Status,
-            Returning,
-        ),
-        *(Shrink, Flight, Airdrop, Hill, Casualty, Corpse, Revived, ItemsChanged, Said, Marked),
-    ],
+    {
+        0: Welcome,
+        1: Disconnect,
+        2: PlayerJoined,
+        3: PlayerLeft,
+        4: Lobby,
+        5: Started,
+        6: Ended,
+        7: Scores,
+        8: Status,
+        9: Returning,
+        10: Shrink,
+        11: Flight,
+        12: Airdrop,
+        13: Hill,
+        14: Casualty,
+        15: Corpse,
+        16: Revived,
+        17: ItemsChanged,
+        18: Said,
+        19: Marked,
+        20: EntityChanged,
+    },
     bytes_max=32 * 1024,
 )

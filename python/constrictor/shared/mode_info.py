@@ -1,0 +1,33 @@
+"""All that a client or a recording needs to know of a mode. Neither needs the mode's code."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from constrictor.rules import Rules
+from constrictor.schema import Within
+
+TITLE_CHARS_MAX = 40
+BUILT_IN_TITLES = {
+    "royale": "Battle royale",
+    "hill": "King of the Hill",
+    "deathmatch": "Deathmatch",
+}
+
+
+@dataclass(frozen=True)
+class ModeInfo:
+    title: Annotated[str, Within(0, TITLE_CHARS_MAX)]
+    teams: bool = False
+    """Whether players share sides."""
+    score_limit: Annotated[int, Within(0, 100_000)] = 0
+    """0 for a mode that is not played to a score."""
+    time_limit_s: Annotated[float, Within(0, 7200)] = 0.0
+
+
+def assumed_info(mode: str, rules: Rules) -> ModeInfo:
+    """Describe a mode from its name alone, as a recording from before mods requires."""
+    title = BUILT_IN_TITLES.get(mode, mode[:TITLE_CHARS_MAX])
+    contest = {"hill": rules.hill, "deathmatch": rules.deathmatch}.get(mode)
+    if contest is None:
+        return ModeInfo(title, teams=rules.royale.squad_size > 1)
+    return ModeInfo(title, contest.teams, contest.score_limit, contest.time_limit_s)
