@@ -45,6 +45,19 @@ def test_twenty_commands_a_tick_are_no_faster():
     assert len(game.logged(Shots)) <= 1 + 5.5 / 0.12
 
 
+def test_checking_a_packet_queues_nothing():
+    game, cheat, _ = cheat_and_bystander()
+    handler = game.host.connection_handler
+    connection = handler.validator.connections[cheat.peer]
+    queue = connection.command_buffer.queue
+    data = CommandPacket(10**6, 0, 0, Intent(SPRINT).command().tobytes()).encode()
+    before = list(queue)
+    assert handler.validator.check_commands(connection, data, game.now_us).newest == 10**6
+    assert list(queue) == before
+    handler.commands(cheat.peer, data, game.now_us)
+    assert len(queue) > len(before)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_no_pattern_of_sending_runs_a_player_fast_or_slow(seed):
     random, queue, number, ran = np.random.default_rng(seed), command_buffer.CommandBuffer(), 0, 0

@@ -15,7 +15,7 @@ import numpy as np
 
 from constrictor.shared.commands import COMMAND
 from constrictor.ticks import CATCH_UP_TICKS
-from constrictor.wire.packets import CommandPacket, check_commands
+from constrictor.wire.packets import CommandPacket
 
 QUEUE_MAX = 2 * CATCH_UP_TICKS
 _WINDOW_TICKS = 30
@@ -50,16 +50,17 @@ class CommandBuffer:
         """The number of the last command that was run, or else dropped for good."""
         return self._newest - len(self.queue)
 
+    def unseen(self, packet: CommandPacket) -> bytes:
+        """Return a packet's new commands. The others are repeats, sent in case of loss."""
+        count = packet.newest - self._newest
+        return packet.commands[-count * _SIZE :] if count > 0 else b""
+
     def put(self, packet: CommandPacket, now_us: int, round_trip_us: int = 0) -> None:
-        """Queue the commands not seen before. Raises `ProtocolError`, and then queues none."""
-        newest, _, _, commands = packet
-        unseen = newest - self._newest
-        if unseen <= 0:
+        """Queue the new commands of a packet that the validator has passed."""
+        if not (commands := self.unseen(packet)):
             return
-        commands = commands[-unseen * _SIZE :]
-        check_commands(commands)
-        queue, stamp = self.queue, STAMP.pack(now_us, round_trip_us)
-        if (lost := unseen - len(commands) // _SIZE) and self._newest:
+        queue, stamp, newest = self.queue, STAMP.pack(now_us, round_trip_us), packet.newest
+        if (lost := newest - self._newest - len(commands) // _SIZE) and self._newest:
             # What is lost for good was most likely more of the same.
             queue += [self._newest_command + stamp] * min(lost, CATCH_UP_TICKS)
         for at in range(0, len(commands), _SIZE):

@@ -118,6 +118,7 @@ class ConnectionHandler:
         except ProtocolError as refusal:
             self.strike(peer, str(refusal), now_us)
             return
+        connection.command_buffer.put(packet, now_us, connection.round_trip_us)
         connection.heard_us, connection.seen_tick = now_us, packet.seen_tick
         uplink_us = now_us - packet.sent_us
         if connection.uplink_us is not None:
@@ -142,7 +143,7 @@ class ConnectionHandler:
             self.listener.requested(self.seats[connection.player], request)
 
     def strike(self, peer: int, fault: str, now_us: int, weight: int = 1) -> None:
-        """Count a bad message against a peer, be it found by the door or by the engine."""
+        """Count a bad message against a peer, be it found by the validator or by the engine."""
         if (connection := self.validator.connections.get(peer)) is None:
             return
         if connection.strikes.spend(now_us, weight):

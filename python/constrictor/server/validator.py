@@ -1,4 +1,4 @@
-"""The one door. Nothing from a client reaches the server's state except through here.
+"""Nothing from a client reaches the server's state without passing these checks.
 
 It checks each message's type, size, range and rate. A bad message is ignored and counts as a
 strike; strikes fade, and a client that gathers too many is dropped.
@@ -25,7 +25,7 @@ from constrictor.wire.messages import (
     protocol_of,
     version_mismatch,
 )
-from constrictor.wire.packets import CommandPacket, decode_commands
+from constrictor.wire.packets import CommandPacket, check_commands, decode_commands
 
 HANDSHAKE_US = 120 * SECOND_US
 """Long, because a first visit may have to bake the map."""
@@ -150,7 +150,7 @@ class PacketValidator:
         if not connection.packets.spend(now_us):
             raise ProtocolError("too many packets")
         packet = decode_commands(data)
-        connection.command_buffer.put(packet, now_us, connection.round_trip_us)
+        check_commands(connection.command_buffer.unseen(packet))  # Repeats are never run.
         return packet
 
     def check_request(self, connection: Connection, data: object, now_us: int) -> object:
