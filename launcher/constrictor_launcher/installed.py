@@ -12,6 +12,7 @@ BUNDLE = PACKAGES / "constrictor_launcher/bundle"
 PARTS = {
     ".": BUNDLE,
     "python/constrictor": PACKAGES / "constrictor",
+    "python/constrictor_kit": PACKAGES / "constrictor_kit",
     "launcher/constrictor_launcher": BUNDLE.parent,
 }
 PEAK_MEGABYTES = 50

@@ -5,25 +5,18 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
+from constrictor_kit.arrays import UP as UP
+from constrictor_kit.arrays import Floats as Floats
+from constrictor_kit.arrays import Ints as Ints
+from constrictor_kit.arrays import Mask as Mask
+from constrictor_kit.arrays import dot as dot
+from constrictor_kit.arrays import length as length
+
 Records: TypeAlias = NDArray[Any]
 """A structured array, such as bodies or commands."""
 
-UP = np.array([0.0, 1.0, 0.0])
 FLAT = np.array([1.0, 0.0, 1.0])
 """Multiplying by this drops the height."""
-
-
-def dot(a: Floats, b: Floats) -> Floats:
-    """Dot products of 3D vectors, summed in a fixed order so that every computer rounds alike."""
-    product = a * b
-    return product[..., 0] + product[..., 1] + product[..., 2]
-
-
-def length(vectors: Floats) -> Floats:
-    return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Floats) -> Floats:

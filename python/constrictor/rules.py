@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from constrictor.limits import PLAYERS_MAX
 from constrictor.schema import ValidationError, Within, suggest
+from constrictor_kit.zones import find_growth
 
 RULES_FORMAT = 1
 WEAPONS_MAX = 15
@@ -103,14 +104,9 @@ class Zone:
     phases: Annotated[tuple[Phase, ...], Within(1, 32)]
 
     def __post_init__(self) -> None:
-        before = 1.0
-        for number, phase in enumerate(self.phases, start=1):
-            if phase.radius_share >= before:
-                problem = f"{phase.radius_share:g} does not shrink the circle"
-                cure = f"use less than {before:g}" if before else "remove this phase"
-                raise ValidationError(f"phases[{number}].radius_share", f"{problem}; {cure}")
-            before = phase.radius_share
-        if before > 0 or self.phases[-1].damage_per_s < 1:
+        if growth := find_growth(self.phases):
+            raise ValidationError(*growth)
+        if self.phases[-1].radius_share > 0 or self.phases[-1].damage_per_s < 1:
             cure = "give it radius_share = 0 and a damage_per_s of 1 or more"
             raise ValidationError(
                 f"phases[{len(self.phases)}]", f"would let a match last for ever; {cure}"

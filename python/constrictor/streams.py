@@ -4,11 +4,9 @@ import hashlib
 
 import numpy as np
 
-SECRET_BYTES = 16
-
-
-def secret_from_seed(seed: int) -> bytes:
-    return seed.to_bytes(SECRET_BYTES, "little")
+from constrictor_kit.secret import SECRET_BYTES as SECRET_BYTES
+from constrictor_kit.secret import HashStream as HashStream
+from constrictor_kit.secret import secret_from_seed as secret_from_seed
 
 
 def derive(secret: bytes, purpose: str) -> bytes:
@@ -19,17 +17,3 @@ def derive(secret: bytes, purpose: str) -> bytes:
 def generator(secret: bytes, purpose: str) -> np.random.Generator:
     """Return a fast stream, which repeats exactly only under the same version of numpy."""
     return np.random.default_rng(int.from_bytes(derive(secret, purpose), "little"))
-
-
-class HashStream:
-    """SHA-256 in counter mode: unpredictable, and the same in every version of everything."""
-
-    def __init__(self, secret: bytes) -> None:
-        self._secret = secret
-        self._drawn = 0
-
-    def uniform(self) -> float:
-        """Draw from [0, 1)."""
-        self._drawn += 1
-        digest = hashlib.sha256(self._secret + self._drawn.to_bytes(8, "little")).digest()
-        return (int.from_bytes(digest[:8], "little") >> 11) / (1 << 53)

@@ -3,10 +3,11 @@
 from typing import TypeVar
 
 from constrictor.arrays import Ints
+from constrictor_kit.timed import SECOND_US as SECOND_US
+from constrictor_kit.timed import microseconds as microseconds
 
 TICKS_PER_SECOND = 60
 TICK_S = 1 / TICKS_PER_SECOND
-SECOND_US = 1_000_000
 TICKS_PER_PACKET = 2
 CATCH_UP_TICKS = 30
 """The most missed time, half a second, that anyone may make up for."""
@@ -25,10 +26,6 @@ def tick_at(time_us: Count) -> Count:
 
 def ticks_in(seconds: float) -> int:
     return round(seconds * TICKS_PER_SECOND)
-
-
-def microseconds(seconds: float) -> int:
-    return round(seconds * SECOND_US)
 
 
 def unwrap(low_bits: int, bits: int, near: int) -> int:

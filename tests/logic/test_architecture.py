@@ -13,8 +13,17 @@ from support.processes import ROOT
 STANDARD = set(sys.stdlib_module_names)
 RUNTIME = {"embreex", "msgpack", "numpy", "platformdirs", "tomli_w"}
 MAY_IMPORT = {
-    "python": {*STANDARD, *RUNTIME, "constrictor"},
-    "scripts": {*STANDARD, *RUNTIME, "constrictor", "godot", "prometheus_client", "scripts"},
+    "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
+    "scripts": {
+        *STANDARD,
+        *RUNTIME,
+        "constrictor",
+        "constrictor_kit",
+        "godot",
+        "prometheus_client",
+        "scripts",
+    },
+    "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from constrictor.geometry import Circle
-from constrictor.interface import advice, compass, feed, standings
+from constrictor.interface import advice, feed, standings
 from constrictor.interface.advice import Banner, Prompt
 from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.interface.traffic import Sample, Traffic
@@ -17,6 +17,7 @@ from constrictor.shared.commands import JUMP, USE, Intent
 from constrictor.shared.events import Casualty
 from constrictor.text import isolated
 from constrictor.wire.messages import Mark, Said, Say
+from constrictor_kit import compass
 from support.memory_game import MemoryGame
 
 HARD_NAMES = ["[font_size=900]x", "{0}%s", "a\nb", "\x1b[31mred", "x" * 10_000, "\u202eabc", "שלום"]

@@ -131,7 +131,9 @@ def test_the_build_covers_every_module_that_a_match_imports():
             for node in ast.walk(ast.parse(path.read_bytes())):
                 if isinstance(node, ast.ImportFrom):
                     waiting += [node.module, *(f"{node.module}.{one.name}" for one in node.names)]
-    tops = {path.relative_to(root / "constrictor").parts[0].removesuffix(".py") for path in seen}
+    in_kit = {path for path in seen if path.parent.name == "constrictor_kit"}
+    assert {path.stem for path in in_kit} == set(build.KIT_MODULES)
+    tops = {path.relative_to(root).parts[1].removesuffix(".py") for path in seen - in_kit}
     only_declare = {"command_line", "schema", "world"}
     assert tops - only_declare == {*build.SIMULATION_PACKAGES, *build.SIMULATION_MODULES}
 

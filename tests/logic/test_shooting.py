@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from constrictor.shared import body
-from constrictor.shared.accumulator import pull_trigger
 from constrictor.shared.commands import AIM, DROP, FIRE, RELOAD, USE, Intent
 from constrictor.shared.events import Shots
 from constrictor.shared.spread import aim_pellets
+from constrictor_kit.accumulator import pull_trigger
 from support.memory_game import MemoryGame
 from support.properties import given, st
 from support.sandbox import Sandbox

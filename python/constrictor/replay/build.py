@@ -21,6 +21,17 @@ SIMULATION_MODULES = (
         "vectors",
     ),
 )
+KIT_MODULES = (
+    "accumulator",
+    "arrays",
+    "flight",
+    "geometry",
+    "ground",
+    "secret",
+    "spawns",
+    "timed",
+    "zones",
+)
 RECORDING_MODULES = ("capture", "transcript")
 
 
@@ -32,6 +43,7 @@ def describe_build() -> dict[str, str]:
     for package in SIMULATION_PACKAGES:
         inside = (file for file in (root / package).iterdir() if file.name.endswith(".py"))
         files += sorted(inside, key=lambda file: file.name)
+    files += [resources.files("constrictor_kit") / f"{name}.py" for name in KIT_MODULES]
     code = hash_sources(file.read_text("utf-8") for file in files)
     return {"simulation code": code, "numpy": np.__version__}
 

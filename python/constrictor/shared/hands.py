@@ -11,10 +11,10 @@ import numpy as np
 from constrictor.arrays import Ints, Mask, Records
 from constrictor.rules import Rules
 from constrictor.shared import body
-from constrictor.shared.accumulator import pull_trigger
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import FIRE, HEAL, MELEE, RELOAD, TURN
 from constrictor.ticks import tick_start_us, ticks_in
+from constrictor_kit.accumulator import pull_trigger
 
 SWITCH_TICKS = 18
 KICK_MAX = TURN * 12 // 360

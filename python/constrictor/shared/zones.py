@@ -1,24 +1,17 @@
-"""The safe zone's circles: a pure function of the phases, the standable ground and a secret."""
+"""The kit's zone, as a match's rules and map set it up."""
 
 import hashlib
-import math
 from collections.abc import Sequence
-from itertools import pairwise
 
-from constrictor.arrays import Floats
 from constrictor.geometry import Circle
-from constrictor.layout import Ground, Layout
+from constrictor.layout import Layout
 from constrictor.rules import Zone
 from constrictor.shared.timed import Shrink
-from constrictor.streams import HashStream
-from constrictor.ticks import microseconds
+from constrictor_kit import zones
+from constrictor_kit.zones import ZoneError as ZoneError
+from constrictor_kit.zones import nest_circles as nest_circles
 
 FULL_MATCH_PLAYERS = 100
-_TRIES_MAX = 100
-
-
-class ZoneError(ValueError):
-    pass
 
 
 def commitment(secret: bytes) -> bytes:
@@ -35,94 +28,10 @@ def plan_circles(zone: Zone, layout: Layout, secret: bytes) -> list[Circle]:
 def check_closable(zone: Zone, layout: Layout) -> None:
     """Raise `ZoneError` unless planning will succeed on this map, whatever the secret."""
     radii = [layout.play_area.radius_m * phase.radius_share for phase in zone.phases]
-    _closing_points(
-        layout.play_area, _slacks_m(layout.play_area, radii), zone.placement, layout.ground
-    )
+    zones.check_reach(layout.play_area, radii, zone.placement, layout.ground)
 
 
 def schedule(zone: Zone, circles: Sequence[Circle], start_us: int, players: int) -> list[Shrink]:
     crowd = min(max(players - 2, 0) / (FULL_MATCH_PLAYERS - 2), 1)
     pace = zone.small_match_pace + (1 - zone.small_match_pace) * crowd
-    shrinks = []
-    for number, (phase, ends) in enumerate(zip(zone.phases, pairwise(circles), strict=True)):
-        start_us += microseconds(phase.wait_s * pace)
-        duration_us = microseconds(phase.shrink_s * pace)
-        shrinks.append(Shrink(start_us, duration_us, number, *ends, phase.damage_per_s))
-        start_us += duration_us
-    return shrinks
-
-
-def nest_circles(
-    first: Circle, radii_m: Sequence[float], placement: str, ground: Ground, secret: bytes
-) -> list[Circle]:
-    """Draw circles, each wholly inside the last, that close on standable ground."""
-    slacks, stream = _slacks_m(first, radii_m), HashStream(secret)
-    for _ in range(_TRIES_MAX):
-        circles = [first]
-        for radius_m, slack_m in zip(radii_m, slacks, strict=True):
-            share = 1.0 if placement == "rim" else math.sqrt(stream.uniform())
-            circles.append(
-                _moved(circles[-1], slack_m * share, stream.uniform() * math.tau, radius_m)
-            )
-        if ground.holds(circles[-1].x, circles[-1].z):
-            return circles
-    return _steer_to_ground(first, radii_m, slacks, placement, ground, stream)
-
-
-def _moved(circle: Circle, distance_m: float, angle: float, radius_m: float) -> Circle:
-    x, z = circle.x + distance_m * math.cos(angle), circle.z + distance_m * math.sin(angle)
-    return Circle(x, z, radius_m)
-
-
-def _span_m(steps_m: Sequence[float]) -> tuple[float, float]:
-    """Return the least and the greatest distance that steps of these lengths can cover."""
-    return max(2 * max(steps_m, default=0) - sum(steps_m), 0), sum(steps_m)
-
-
-def _slacks_m(first: Circle, radii_m: Sequence[float]) -> list[float]:
-    """Return how far each centre may be from the last."""
-    slacks = [old - new for old, new in pairwise([first.radius_m, *radii_m])]
-    if min(slacks) <= 0:
-        raise ZoneError("each zone must be smaller than the one before it")
-    return slacks
-
-
-def _closing_points(
-    first: Circle, slacks: Sequence[float], placement: str, ground: Ground
-) -> Floats:
-    least_m, most_m = _span_m(slacks)
-    distances = first.distances(ground.points())
-    reachable = (distances <= most_m) & (distances >= least_m * (placement == "rim"))
-    if not reachable.any():
-        raise ZoneError(
-            "no standable ground lies where the zone could close; "
-            'use zone.placement = "disc", or a larger first radius_share'
-        )
-    return ground.points()[reachable]
-
-
-def _steer_to_ground(
-    first: Circle,
-    radii_m: Sequence[float],
-    slacks: Sequence[float],
-    placement: str,
-    ground: Ground,
-    stream: HashStream,
-) -> list[Circle]:
-    """Where ground is scarce, draw the last centre first, then only angles that still reach it."""
-    points = _closing_points(first, slacks, placement, ground)
-    x, _, z = points[int(stream.uniform() * len(points))].tolist()
-    goal = Circle(x, z, 0)
-    scale = 1.0 if placement == "rim" else first.gap_to(goal) / sum(slacks)
-    steps_m = [slack_m * scale for slack_m in slacks]
-    circles = [first]
-    for index, (radius_m, step_m) in enumerate(zip(radii_m, steps_m, strict=True)):
-        last = circles[-1]
-        gap_m = last.gap_to(goal)
-        least_m, most_m = _span_m(steps_m[index + 1 :])
-        least_m, most_m = max(least_m, abs(gap_m - step_m)), min(most_m, gap_m + step_m)
-        left_m = least_m + (most_m - least_m) * stream.uniform()
-        cosine = (gap_m**2 + step_m**2 - left_m**2) / max(2 * gap_m * step_m, 1e-12)
-        turn = math.copysign(math.acos(max(-1, min(1, cosine))), stream.uniform() - 0.5)
-        circles.append(_moved(last, step_m, math.atan2(z - last.z, x - last.x) + turn, radius_m))
-    return circles
+    return zones.schedule(zone.phases, circles, start_us, pace)

@@ -1,8 +1,8 @@
 """The compass strip. Its scale is drawn once, and a shader slides and fades it."""
 
 from constrictor.client.view import View
-from constrictor.interface import compass
 from constrictor.interface.landmarks import Landmark
+from constrictor_kit import compass
 from godot import HORIZONTAL_ALIGNMENT_CENTER, Control, Label, Rect2, Vector2, export, exposed
 from scripts.interface.hud.markers import Markers, Pin
 from scripts.interface.hud.style import Style

@@ -3,12 +3,12 @@
 import math
 
 from constrictor.client.view import Cue, View
-from constrictor.interface import compass
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
 from constrictor.shared.spread import spread_rad
 from constrictor.stage.handling import SCOPE_ZOOM
 from constrictor.wire import packets
+from constrictor_kit import compass
 from godot import Camera3D, ColorRect, Control, exposed
 from scripts.interface.hud.style import PLAIN, Style
 from scripts.interface.hud.uniforms import Uniforms

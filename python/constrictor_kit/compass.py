@@ -19,6 +19,12 @@ def turn_deg(heading: float, bearing: float) -> float:
     return (bearing - heading + 180) % 360 - 180
 
 
+def strip_offset(heading: float, bearing: float, span_deg: float, width: float) -> float:
+    """Place a bearing on a strip. What lies beyond it waits at the end to turn toward."""
+    share = 0.5 + turn_deg(heading, bearing) / span_deg
+    return width * (0.0 if share < 0 else 1.0 if share > 1 else share)
+
+
 def reading(heading: float) -> str:
     """Round to whole degrees, of which 360 is 0."""
     return str(round(heading) % 360)

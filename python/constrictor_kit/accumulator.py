@@ -1,0 +1,84 @@
+"""The fire-rate accumulator: shots follow elapsed time, however that time is cut into steps.
+
+Integers throughout, because 0.6 / 0.2 floors to 2 in floating point.
+"""
+
+import numpy as np
+
+from constrictor_kit.arrays import Ints, Mask
+
+ELAPSED_MAX_US = 500_000
+"""The most time that one step makes up for, unless told otherwise."""
+
+
+def shots_due(
+    remainder_us: Ints, elapsed_us: Ints, interval_us: Ints, catch_up_us: int = ELAPSED_MAX_US
+) -> tuple[Ints, Ints]:
+    """Return the shots to fire and the time left over.
+
+    The remainder is negative while the wait after a slower weapon's shot is still running.
+    """
+    total_us = remainder_us + np.minimum(elapsed_us, catch_up_us)
+    shots = np.maximum(total_us // interval_us, 0)
+    return shots, total_us - shots * interval_us
+
+
+def pull_trigger(
+    wait_us: Ints,
+    elapsed_us: Ints,
+    interval_us: Ints,
+    held: Mask,
+    was_held: Mask,
+    catch_up_us: int = ELAPSED_MAX_US,
+) -> tuple[Ints, Ints]:
+    """Return the shots fired in this step, and the new wait until the next may be.
+
+    The state is a wait, not a remainder, so that it outlasts a change of weapon. Time with the
+    trigger up runs the wait down to nothing and no further: an opening shot is immediate, and
+    idling banks none.
+    """
+    if not np.count_nonzero(held):
+        return np.zeros(held.shape, np.int64), np.maximum(wait_us - elapsed_us, 0)
+    holding_us = elapsed_us * (held & was_held)
+    wait_us = np.maximum(wait_us - (elapsed_us - holding_us), 0)
+    shots, remainder_us = shots_due(interval_us - wait_us, holding_us, interval_us, catch_up_us)
+    return shots * held, np.where(held, interval_us - remainder_us, wait_us)
+
+
+class Trigger:
+    """`pull_trigger` for one weapon, with time as it comes from a game's frames."""
+
+    def __init__(self) -> None:
+        self._wait_us: Ints = np.zeros(1, np.int64)
+        self._was_held: Mask = np.zeros(1, bool)
+        self._spare_us = 0.0
+
+    def step(self, elapsed_us: float, held: bool, interval_us: int, catch_up_us: int) -> int:
+        # A sixtieth of a second is no whole number of microseconds, so the fraction is carried.
+        whole_us = round(elapsed_us + self._spare_us)
+        self._spare_us += elapsed_us - whole_us
+        is_held, times_us = np.array([held]), np.array([[whole_us], [interval_us]], np.int64)
+        shots, self._wait_us = pull_trigger(
+            self._wait_us, times_us[0], times_us[1], is_held, self._was_held, catch_up_us
+        )
+        self._was_held = is_held
+        return int(shots[0])
+
+
+class ShotBudget:
+    """Judges the shots that a client claims: a token bucket that holds time.
+
+    Over any span it grants no more than 1 + (span + catch-up) / interval, so claims that the
+    network has bunched together pass, and a liar gains one short burst and no higher rate.
+    """
+
+    def __init__(self) -> None:
+        self._paid_until_us: int | None = None
+
+    def allow(self, claimed: int, now_us: int, interval_us: int, catch_up_us: int) -> int:
+        earliest_us = now_us - catch_up_us - interval_us
+        if self._paid_until_us is None or self._paid_until_us < earliest_us:
+            self._paid_until_us = earliest_us
+        granted = max(min(claimed, (now_us - self._paid_until_us) // interval_us), 0)
+        self._paid_until_us += granted * interval_us
+        return granted
