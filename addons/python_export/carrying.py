@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
+from importlib.metadata import Distribution
 from pathlib import Path
 
 from addons.python_export import interpreter, libraries, licences
@@ -21,11 +22,11 @@ def carry_runtime(
     start_script: Path | None,
     is_dedicated_server: bool,
     notices: dict[str, str],
-    packages_left_out: Sequence[str] = (),
+    shipped: Sequence[Distribution],
 ) -> list[str]:
     """Return the names of whatever was carried with no licence notice to go with it."""
     engine = Executable(build.engine)
-    python = interpreter.carry(build.runtime, module_folders, packages_left_out)
+    python = interpreter.carry(build.runtime, module_folders, shipped)
     needed = libraries.needed_by(engine, python.programs, python.standard_modules)
     for module in needed.unloadable:  # Nothing here imports it, or the checks would have failed.
         (python.standard_library / "lib-dynload" / module.name).unlink()

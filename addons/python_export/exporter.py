@@ -4,10 +4,11 @@ import os
 import platform as this_computer
 import shlex
 import sys
+from importlib.metadata import Distribution
 from pathlib import Path
 from typing import Any
 
-from addons.python_export import script_checks
+from addons.python_export import declared, interpreter, script_checks
 from addons.python_export.build import Build, ExportError
 from addons.python_export.carrying import carry_runtime
 from godot import (
@@ -112,7 +113,7 @@ class PythonExporter(EditorExportPlugin):
                 _file(start_script) if start_script else None,
                 self.get_export_preset().is_dedicated_server(),
                 _notices(),
-                self._packages_left_out(),
+                self._shipped(),
             )
             build.try_out(shlex.split(self.get_option(TRIAL_ARGUMENTS) or "--headless --version"))
         except BaseException:
@@ -122,13 +123,16 @@ class PythonExporter(EditorExportPlugin):
             message = f"Add the licence notices of {', '.join(unlicensed)}: none was found."
             platform.add_message(platform.EXPORT_MESSAGE_WARNING, CATEGORY, message)
 
-    def _packages_left_out(self) -> list[str]:
-        return str(self.get_option(PACKAGES_LEFT_OUT) or "").replace(",", " ").split()
+    def _shipped(self) -> list[Distribution]:
+        left_out = str(self.get_option(PACKAGES_LEFT_OUT) or "").replace(",", " ").split()
+        return declared.shipped(_file("res://"), interpreter.package_folders(), left_out)
 
     def _check(self) -> None:
         scripts = [_file(path) for path in self._packed if path.endswith(".py")]
         scripts += [path for folder in _unpacked_search_folders() for path in folder.rglob("*.py")]
-        faults = script_checks.find_faults(scripts, [*_search_folders(), _file("res://")])
+        roots = [*_search_folders(), _file("res://")]
+        everything = declared.shipped(roots[-1], interpreter.package_folders(), ())
+        faults = script_checks.find_faults(scripts, roots, declared.module_names(everything))
         for path, kind in self._packed.items():
             if kind and not path.endswith(".py"):
                 faults += [

@@ -10,8 +10,10 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from importlib.metadata import Distribution
 from pathlib import Path
 
+from addons.python_export import declared
 from godot_bridge.runtime_record import read_record
 
 BINDING = Path(__file__).parents[1] / "python"
@@ -48,30 +50,21 @@ def package_folders() -> list[Path]:
     return [Path(path) for key, path in read_record(str(BINDING / "bin")) if key == "site"]
 
 
-def carry(
-    runtime: Path, module_folders: list[Path], packages_left_out: Sequence[str] = ()
-) -> Carried:
+def carry(runtime: Path, module_folders: list[Path], shipped: Sequence[Distribution]) -> Carried:
     """`module_folders` are the project's own. Like packages, they stay files, data and all."""
     record = {key: Path(path) for key, path in read_record(str(BINDING / "bin"))}
     source, home, packages = record["landmark"].parent, runtime / "python", runtime / "packages"
     standard_library = home / sys.platlibdir / f"python{sysconfig.get_python_version()}"
-    sites = package_folders()
     native = source / "lib-dynload"
 
     def not_wanted(folder: str, names: list[str]) -> set[str]:
         at_top = Path(folder) in (source, native)
         return _NOT_RUN(folder, names) | {name for name in names if at_top and is_left_out(name)}
 
-    def is_wanted(name: str) -> bool:
-        return not any(fnmatch(name, pattern) for pattern in packages_left_out)
-
-    def not_carried(folder: str, names: list[str]) -> set[str]:
-        at_top = Path(folder) in sites
-        return _NOT_RUN(folder, names) | {name for name in names if at_top and not is_wanted(name)}
-
     shutil.copytree(source, standard_library, ignore=not_wanted, ignore_dangling_symlinks=True)
-    for folder in (*package_folders(), *module_folders):
-        shutil.copytree(folder, packages, ignore=not_carried, dirs_exist_ok=True)
+    declared.copy(shipped, packages)
+    for folder in module_folders:
+        shutil.copytree(folder, packages, ignore=_NOT_RUN, dirs_exist_ok=True)
     for name in BINDING_PACKAGES:
         shutil.copytree(BINDING / name, packages / name, ignore=_NOT_RUN)
     for folder in (standard_library, packages):
@@ -83,11 +76,9 @@ def carry(
         return path
 
     programs = [record["executable"].resolve(), record["libpython"], record["core"]]
-    for folder in (*package_folders(), *module_folders):
-        native_modules = [*folder.rglob("*.cpython-*.so"), *folder.rglob("*.abi3.so")]
-        programs += [
-            path for path in native_modules if is_wanted(path.relative_to(folder).parts[0])
-        ]
+    files = [*declared.files_of(shipped).values()]
+    files += [path for folder in module_folders for path in folder.rglob("*.so")]
+    programs += [path for path in files if path.match("*.cpython-*.so") or path.match("*.abi3.so")]
     carried = Carried(
         standard_library,
         packages,

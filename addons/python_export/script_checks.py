@@ -2,7 +2,6 @@
 
 import ast
 import importlib
-import importlib.machinery
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +9,11 @@ from pathlib import Path
 from addons.python_export import interpreter
 
 
-def find_faults(scripts: list[Path], roots: list[Path]) -> list[str]:
-    """`roots` are the folders that modules are named from, with the project's own last."""
+def find_faults(scripts: list[Path], roots: list[Path], packages: set[str]) -> list[str]:
+    """`roots` are the folders that modules are named from, with the project's own last.
+
+    `packages` are the top-level modules of the packages that the project declares.
+    """
     modules = {_module_name(path, roots): path for path in scripts}
     exported = {name.rsplit(".", up)[0] for name in modules for up in range(name.count(".") + 1)}
     faults = []
@@ -27,7 +29,7 @@ def find_faults(scripts: list[Path], roots: list[Path]) -> list[str]:
         faults += [
             f"{where}:{line} imports {name}, which the build would not have."
             for line, name in _required_imports(tree, roots)
-            if name not in exported and not _is_carried(name.partition(".")[0])
+            if name not in exported and not _is_carried(name.partition(".")[0], packages)
         ]
     return faults or _import_faults(modules)
 
@@ -51,12 +53,10 @@ def _required_imports(node: ast.AST, roots: list[Path]) -> Iterator[tuple[int, s
             yield from _required_imports(child, roots)
 
 
-def _is_carried(name: str) -> bool:
+def _is_carried(name: str, packages: set[str]) -> bool:
     if name in sys.stdlib_module_names:
         return not interpreter.is_left_out(name)
-    folders = [str(folder) for folder in interpreter.package_folders()]
-    is_installed = importlib.machinery.PathFinder.find_spec(name, folders) is not None
-    return is_installed or name in (*interpreter.BINDING_PACKAGES, "_godot")
+    return name in (*packages, *interpreter.BINDING_PACKAGES, "_godot")
 
 
 def _import_faults(modules: dict[str, Path]) -> list[str]:

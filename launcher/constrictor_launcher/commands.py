@@ -10,7 +10,18 @@ from typing import NoReturn
 
 from constrictor import command_line
 
-from . import cache, checks, doctor, environments, exporting, game_start, host, installed, project
+from . import (
+    cache,
+    checks,
+    doctor,
+    environments,
+    exporting,
+    game_start,
+    host,
+    installed,
+    packages,
+    project,
+)
 from .steps import DISK_CURE, SetupError, say
 
 EXIT_INTERRUPTED = 130
@@ -24,7 +35,7 @@ _OWN_COMMANDS = {
 }
 _FORWARDING_COMMANDS = ("editor", "godot", "test", "bench")
 """All that follows one of these is for another program."""
-_CLONE_COMMANDS = ("editor", "test", "bench")
+_CLONE_COMMANDS = ("editor", "test", "bench", *packages.COMMANDS)
 """A wheel has no tests, and work saved in its copy of the project would go with the cache."""
 _PRINT_RULES = """
 import pathlib, sys
@@ -57,6 +68,7 @@ def main() -> int:
 def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
+    packages.add_commands(commands)
     summary = "build the game and the dedicated server for Linux"
     commands.add_parser("export", help=summary, description=summary).add_argument(
         "--out",
@@ -74,6 +86,8 @@ def _dispatch(arguments: list[str]) -> int:
     if arguments and arguments[0] in _FORWARDING_COMMANDS and arguments[1:] != ["--help"]:
         arguments, forwarded = arguments[:1], arguments[2 if arguments[1:2] == ["--"] else 1 :]
     options = command_line.parse(arguments, command_line.build_parser(_add_own_commands))
+    if options.command in packages.COMMANDS and options.project:
+        return packages.run_command(options.project, options)
     if installed.is_wheel() and options.command in _CLONE_COMMANDS:
         raise SetupError(f"`{options.command}` is for working on the game. Run it in a clone.")
     if installed.is_wheel() and options.command == "doctor":
@@ -95,6 +109,8 @@ def _dispatch(arguments: list[str]) -> int:
             search_path = os.pathsep.join(map(str, (root, root / "python")))
             python = environments.ensure(root, "game")
             host.become([python, "-m", "benchmarks", *forwarded], {"PYTHONPATH": search_path})
+        case "add" | "remove" | "lock":
+            return packages.run_command(root, options)
         case "export":
             exporting.export(root, options.out)
             return 0

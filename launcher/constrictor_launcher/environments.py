@@ -1,28 +1,47 @@
-"""Private Python environments, each with exactly the packages that pyproject.toml pins for it."""
+"""Private Python environments, each with exactly the packages that a lock file pins for it."""
 
+import os
+import site
 import sys
-import tomllib
 from pathlib import Path
 from typing import Literal
 
-from . import cache, host, interpreter
-from .steps import run
+from . import cache, host, interpreter, lock_file
+from .resolver import Resolver
+from .steps import run, step
 
-Purpose = Literal["game", "checks", "compiler"]
+Purpose = Literal["game", "checks", "compiler", "resolver", "downloads", "export"]
+TOOLS = Path(__file__).with_name("tools")
+"""Declares and locks what the launcher itself runs, whichever project it is setting up."""
 PYTHON_PINNED_MAX = (3, 15)
-_PEAK_MEGABYTES = {"game": 150, "checks": 400, "compiler": 600}
-_PIP_OPTIONS = (
-    *("--no-deps", "--only-binary=:all:", "--no-user", "--no-input", "--no-warn-script-location"),
+PIP_OPTIONS = (
+    *("--only-binary=:all:", "--no-user", "--no-input", "--no-warn-script-location"),
     *("--disable-pip-version-check", "--progress-bar=off"),
 )
+_PROJECT_PURPOSES = ("game", "checks")
+_GAME_GROUPS = (lock_file.SHIPPED, "editor")
+_PEAK_MEGABYTES = {"checks": 500, "compiler": 600}
+_USUAL_PEAK_MEGABYTES = 200
+
+
+def _declared(root: Path, purpose: Purpose) -> tuple[lock_file.Groups, lock_file.Lock]:
+    source = root if purpose in _PROJECT_PURPOSES else TOOLS
+    groups = lock_file.declared(source)
+    wanted = {"game": _GAME_GROUPS, "checks": tuple(groups)}.get(purpose, (purpose,))
+    return {name: groups[name] for name in wanted if name in groups}, lock_file.read(source)
+
+
+def _requirements(root: Path, purpose: Purpose) -> tuple[list[str], list[str] | None]:
+    """Return the packages, and if they are exactly the lock's, the same with their hashes."""
+    groups, lock = _declared(root, purpose)
+    if lock.covers(groups) and not _is_new():
+        return lock.pins(groups), lock.with_hashes(lock.pins(groups))
+    packages = sorted({package for group in groups.values() for package in group})
+    return [name.replace("==", ">=", 1) for name in packages] if _is_new() else packages, None
 
 
 def pins(root: Path, purpose: Purpose) -> list[str]:
-    settings = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
-    game, groups = settings["project"]["dependencies"], settings["dependency-groups"]
-    checks = game + settings["project"]["optional-dependencies"]["test"] + groups["checks"]
-    packages = sorted({"game": game, "checks": checks, "compiler": groups["compiler"]}[purpose])
-    return [package.replace("==", ">=", 1) for package in packages] if _is_new() else packages
+    return _requirements(root, purpose)[0]
 
 
 def _is_new() -> bool:
@@ -38,27 +57,31 @@ def _cure() -> str:
 
 
 def entry(root: Path, purpose: Purpose) -> cache.Entry:
-    packages, base = pins(root, purpose), interpreter.executable()
+    (packages, hashed), base = _requirements(root, purpose), interpreter.executable()
 
     def make(folder: Path) -> None:
         # pip runs straight from its wheel, which is all that Debian's missing ensurepip would add.
-        pip = f"{interpreter.ensure_parts().pip_wheel}/pip"
+        pip = [host.environment_python(folder), "-I", f"{interpreter.ensure_parts().pip_wheel}/pip"]
         run(
             [base, "-I", "-m", "venv", "--without-pip", folder],
             "could not make a Python environment",
             cure=host.python_cure(),
         )
-        run(
-            [host.environment_python(folder), "-I", pip, "install", *_PIP_OPTIONS, *packages],
-            "could not install Python packages",
-            cure=_cure(),
-        )
+        listing = folder / "requirements.txt"
+        listing.write_text("\n".join(hashed or packages), "utf-8")
+        exactly = ["--no-deps", "--require-hashes"] if hashed else []
+        if packages:
+            run(
+                [*map(str, pip), "install", *PIP_OPTIONS, *exactly, "--requirement", listing],
+                "could not install Python packages",
+                cure=_cure(),
+            )
 
     return cache.Entry(
         f"python-{purpose}",
         (str(base), sys.version, packages),
         f"installing Python packages for the {purpose}",
-        _PEAK_MEGABYTES[purpose],
+        _PEAK_MEGABYTES.get(purpose, _USUAL_PEAK_MEGABYTES),
         make,
     )
 
@@ -66,4 +89,30 @@ def entry(root: Path, purpose: Purpose) -> cache.Entry:
 def ensure(root: Path, purpose: Purpose) -> Path:
     """Return the environment's Python."""
     interpreter.ensure_parts()  # A step of its own, so first and not in the middle of ours.
+    if purpose in _PROJECT_PURPOSES:
+        ensure_lock(root)
     return host.environment_python(entry(root, purpose).ensure())
+
+
+def make_importable(purpose: Purpose) -> None:
+    """Let the launcher itself import one of its tools."""
+    folder = ensure(TOOLS, purpose).parents[1]
+    for packages in site.getsitepackages([str(folder)]):
+        site.addsitedir(packages)
+
+
+def resolver() -> Resolver:
+    return Resolver(ensure(TOOLS, "resolver"))
+
+
+def ensure_lock(root: Path, *, upgrade: bool = False) -> lock_file.Lock:
+    """Return the project's lock, resolved again if pyproject.toml has changed since."""
+    declared, lock = lock_file.declared(root), lock_file.Lock() if upgrade else lock_file.read(root)
+    if lock.declared != declared:
+        tool = resolver()
+        with step(f"resolving the packages into {lock_file.FILE_NAME}"):
+            lock = tool.lock(declared, lock)
+        draft = root / f".{lock_file.FILE_NAME}.{os.getpid()}"
+        draft.write_text(lock.as_text(), "utf-8", newline="\n")
+        draft.replace(root / lock_file.FILE_NAME)
+    return lock

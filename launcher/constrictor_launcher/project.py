@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,16 @@ _DECLARATION = {
     ".tres": re.compile(rb"\A[^\n]*?(uid://\w+)"),
     ".gd": re.compile(rb"\bclass_name\s+\w+"),
 }
+_WRITE_RECORD = """
+import pathlib, sys
+addon, libpython = map(pathlib.Path, sys.argv[1:])
+sys.path.insert(0, str(addon))
+from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
+from godot_build.toolchain import describe_runtime
+draft = addon / "bin/record.draft"
+draft.write_text(format_record(describe_runtime(libpython)), "utf-8", "surrogateescape")
+draft.replace(addon / "bin" / RECORD_FILE_NAME)
+"""
 
 
 @dataclass(frozen=True)
@@ -60,14 +71,25 @@ def prepare(root: Path, *, with_maps: bool = False) -> Engine:
     found = engine.find()
     environments.ensure(root, "game")  # Before the engine, which is twenty times its size.
     godot = found or engine.ensure()
-    products = [binding(root, godot), imported_assets(root, godot)]
+    products = [binding(root, godot), runtime_record(root), imported_assets(root, godot)]
     for product in [*products, baked_maps(root, godot)] if with_maps else products:
-        if not product.is_current():
-            with cache.locked(root / ".godot/constrictor.lock"):
-                if not product.is_current():
-                    product.stamp.unlink(missing_ok=True)
-                    product.make()
+        _bring_up_to_date(root, product)
     return godot
+
+
+def use_packages(root: Path) -> None:
+    """Install the project's packages, and point the binding at them if it has been built."""
+    environments.ensure(root, "game")
+    if (root / "addons/python/bin/inputs.stamp").exists():
+        _bring_up_to_date(root, runtime_record(root))
+
+
+def _bring_up_to_date(root: Path, product: Product) -> None:
+    if not product.is_current():
+        with cache.locked(root / ".godot/constrictor.lock"):
+            if not product.is_current():
+                product.stamp.unlink(missing_ok=True)
+                product.make()
 
 
 def binding(root: Path, godot: Engine) -> Product:
@@ -81,7 +103,8 @@ def binding(root: Path, godot: Engine) -> Product:
             for path in sorted(addon.rglob("*"))
             if path.suffix in _BINDING_SUFFIXES and not path.is_relative_to(stamp.parent)
         ]
-        return cache.fingerprint(godot.version, str(python), interpreter.installed_parts(), sources)
+        base = str(interpreter.executable()), sys.version, interpreter.installed_parts()
+        return cache.fingerprint(godot.version, base, sources)
 
     def is_registered() -> bool:
         return (root / ".godot/extension_list.cfg").exists()
@@ -99,6 +122,23 @@ def binding(root: Path, godot: Engine) -> Product:
         stamp.write_text(built_from)
 
     return Product(stamp, lambda: inputs() if is_registered() else "unregistered", make)
+
+
+def runtime_record(root: Path) -> Product:
+    """Tells the binding where the packages are, so that changing those compiles nothing."""
+    addon = root / "addons/python"
+    stamp = addon / "bin/record.stamp"
+    python = host.environment_python(environments.entry(root, "game").path)
+
+    def inputs() -> str:
+        return cache.fingerprint(str(python), (addon / "bin/inputs.stamp").read_text())
+
+    def make() -> None:
+        libpython = str(interpreter.ensure_parts().libpython)
+        run([python, "-Ic", _WRITE_RECORD, addon, libpython], "could not record the packages")
+        stamp.write_text(inputs())
+
+    return Product(stamp, inputs, make)
 
 
 def imported_assets(root: Path, godot: Engine) -> Product:

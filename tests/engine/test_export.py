@@ -1,6 +1,6 @@
 """Exports made by the real editor: the sound ones play anywhere, and the rest fail loudly."""
 
-import importlib.util
+import importlib.metadata
 import json
 import re
 import shutil
@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from constrictor.stage.sounds import RECIPES
-from constrictor_launcher import cache, engine, exporting
+from constrictor_launcher import cache, engine, exporting, lock_file
 from constrictor_launcher.steps import SetupError
-from support.builds import BUILDS_THERE, BareComputer, shared_export
+from support.builds import BUILDS_THERE, EXPORT_TIMEOUT_S, BareComputer, shared_export
 from support.processes import ROOT, Game, run_game
 
 COMPRESSED_BYTES_MAX = 120 * 10**6
@@ -110,7 +110,8 @@ def list_what_source_does(computer):
 
 
 def carry_every_notice(builds, tmp_path):
-    pins = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    locked = set(map(lock_file.name_of, lock_file.read(ROOT).pins([lock_file.SHIPPED])))
+    here = {lock_file.name_of(package.name) for package in importlib.metadata.distributions()}
     for build in builds.iterdir():
         index = (build / "licences/README.txt").read_text().split("\n\n")[-1]
         places = {
@@ -119,9 +120,9 @@ def carry_every_notice(builds, tmp_path):
         }
         libraries = [*build.glob("runtime/system/*.so*"), *build.glob("runtime/libraries/lib*")]
         carried = {path.name for path in libraries if not path.name.startswith("libpython")}
-        carried |= {"godot", "python", "this", *(pin.partition("==")[0] for pin in pins)}
-        if build.name == "game" or not importlib.util.find_spec("embreex"):
-            carried.remove("embreex")
+        carried |= {"godot", "python", "this", *(locked & here)}
+        if build.name == "game":
+            carried.discard("embreex")
         assert {name.lower().replace("_", "-") for name in carried} == set(places)
         assert [place for place in places.values() if not place.exists()] == []
 
@@ -158,7 +159,9 @@ def project(tmp_path):
 
 def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
     (project / "library/unparsable.py").write_text("x = 1\ndef (\n")
-    (project / "lazy.py").write_text("def late():\n    import absent, tkinter, left_out, numpy\n")
+    (project / "lazy.py").write_text(
+        "def late():\n    import absent, tkinter, left_out, numpy, msgpack\n"
+    )
     (project / "left_out.py").touch()
     (project / "level.tscn").write_text(
         '[gd_scene format=3]\n[ext_resource type="Script" path="res://left_out.py" id="1"]\n'
@@ -170,11 +173,23 @@ def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
     assert sorted(re.findall(r"ERROR: Python: (.*?)(?:,|: |$)", export.output, re.M)) == [
         "res://lazy.py:2 imports absent",
         "res://lazy.py:2 imports left_out",
+        "res://lazy.py:2 imports msgpack",
         "res://lazy.py:2 imports tkinter",
         "res://level.tscn uses res://left_out.py",
         "res://library/unparsable.py:2 does not compile",
     ]
     assert list((project / "out").iterdir()) == []
+
+
+def test_another_project_ships_what_it_declares_and_no_more(project):
+    """Its binding is the game's, so the environment holds all of the game's packages."""
+    (project / "pyproject.toml").write_text('[project]\ndependencies = ["Tomli_W>=1"]\n')
+    (project / "saver.py").write_text("import tomli_w\n")
+    arguments = ("--headless", "--path", project, "--export-release", "Game", "out/game.x86_64")
+    export = run_game("godot", "--", *arguments, timeout=EXPORT_TIMEOUT_S)
+    assert export.wait() == 0, export.output
+    shipped = {path.name.partition("-")[0] for path in project.glob("out/runtime/packages/*")}
+    assert shipped == {"godot", "godot_bridge", "numpy", "numpy.libs", "tomli_w"}
 
 
 def test_a_missing_template_is_named_and_an_earlier_export_is_kept(project, tmp_path, monkeypatch):

@@ -3,26 +3,25 @@
 import ast
 import re
 import sys
-import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 
+from constrictor_launcher import lock_file
 from support.processes import ROOT
 
 STANDARD = set(sys.stdlib_module_names)
-RUNTIME = {"embreex", "msgpack", "numpy", "platformdirs", "tomli_w"}
+DECLARED = set(map(lock_file.name_of, lock_file.declared(ROOT)[lock_file.SHIPPED]))
+RUNTIME = {name.replace("-", "_") for name in DECLARED} | {
+    module
+    for module, packages in packages_distributions().items()
+    if DECLARED & set(map(lock_file.name_of, packages))
+}
+"""The modules of the packages that pyproject.toml declares for the game."""
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
-    "scripts": {
-        *STANDARD,
-        *RUNTIME,
-        "constrictor",
-        "constrictor_kit",
-        "godot",
-        "prometheus_client",
-        "scripts",
-    },
+    "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
@@ -33,6 +32,7 @@ SERVER_SIDE = {"constrictor.match", "constrictor.server"}
 CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.stage"}
 MAY_NOT_IMPORT = {
     "addons/python": {"constrictor", "constrictor_launcher", "scripts", "support"},
+    "python": {"prometheus_client"},
     "tests/logic": {"godot", "scripts"},
     "python/constrictor/shared": {*SERVER_SIDE, *CLIENT_SIDE, "constrictor.wire"},
     "python/constrictor/wire": {*SERVER_SIDE, *CLIENT_SIDE},
@@ -164,11 +164,3 @@ def test_seeded_randomness_counts_as_pure():
 def test_one_launcher_module_knows_the_platform():
     asks = re.compile(r"sys\.platform|os\.name\b|platform\.(system|machine)").search
     assert [path.name for path in sources("launcher") if asks(path.read_text())] == ["host.py"]
-
-
-def test_every_dependency_is_pinned():
-    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    groups = settings["project"]["optional-dependencies"] | settings["dependency-groups"]
-    lists = [settings["project"]["dependencies"], *groups.values()]
-    pinned = re.compile(r"[\w-]+==[\w.]+(;|$)").match
-    assert [package for packages in lists for package in packages if not pinned(package)] == []

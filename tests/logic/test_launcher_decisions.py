@@ -40,7 +40,8 @@ def root(tmp_path):
     for name in ("project.godot", "docs/.gdignore", ".godot/extension_list.cfg"):
         write(folder / name, "")
     write(folder / "scenes/main.tscn", '[gd_scene format=3 uid="uid://one"]\n')
-    shutil.copy(ROOT / "pyproject.toml", folder)
+    for name in ("pyproject.toml", "packages.lock"):
+        shutil.copy(ROOT / name, folder)
     return folder
 
 
@@ -82,6 +83,16 @@ def test_playing_installs_no_test_tools_and_a_new_one_leaves_it_alone(root):
     assert environments.entry(root, "game").path == game
     assert environments.entry(root, "checks").path != checks
     assert not any(pin.startswith("pytest") for pin in environments.pins(root, "game"))
+
+
+def test_another_package_rebuilds_no_binding(root):
+    environment, built = (
+        environments.entry(root, "game").path,
+        project.binding(root, GODOT).inputs(),
+    )
+    (root / "pyproject.toml").write_text('[project]\ndependencies = ["six==1.16.0"]')
+    assert environments.entry(root, "game").path != environment
+    assert project.binding(root, GODOT).inputs() == built
 
 
 @pytest.mark.parametrize(

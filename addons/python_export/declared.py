@@ -1,0 +1,81 @@
+"""Picks out of an environment the packages that a project declares, and those that they need."""
+
+import importlib.metadata
+import re
+import shutil
+import tomllib
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
+from importlib.metadata import Distribution
+from pathlib import Path
+
+from addons.python_export.build import ExportError
+
+NEEDED_BY_THE_BINDING = "numpy"
+"""Packed arrays are numpy's, so it goes along if it is installed, declared or not."""
+_REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[(.*?)\])?[^;]*(;.*)?")
+_EXTRA = re.compile(r"""extra\s*==\s*['"](.*?)['"]""")
+
+
+def shipped(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> list[Distribution]:
+    """A requirement with a marker counts if it is installed: the installer has read the marker."""
+    installed = {
+        _normal(package.name): package
+        for package in importlib.metadata.distributions(path=[str(site) for site in sites[::-1]])
+    }
+    pending, seen = [*_dependencies(project), f"{NEEDED_BY_THE_BINDING};"], set[tuple[str, str]]()
+    while pending:
+        if not (parts := _REQUIREMENT.match(requirement := pending.pop())):
+            raise ExportError(f"{requirement!r} is not a requirement.")
+        name = _normal(parts[1])
+        if name not in installed and not parts[3]:
+            raise ExportError(f"The project needs the package {name}, which is not installed.")
+        if name not in installed or any(fnmatch(name, _normal(pattern)) for pattern in left_out):
+            continue
+        for extra in {"", *map(_normal, (parts[2] or "").split(","))}:
+            if (name, extra) not in seen:
+                seen.add((name, extra))
+                pending += [
+                    needed
+                    for needed in installed[name].requires or ()
+                    if extra in (set(map(_normal, _EXTRA.findall(needed))) or {""})
+                ]
+    return [installed[name] for name in sorted({name for name, _ in seen})]
+
+
+def files_of(packages: Iterable[Distribution]) -> dict[Path, Path]:
+    """Return where each file is, by its place in a folder of packages. Commands are left out."""
+    files = {}
+    for package in packages:
+        if package.files is None:
+            raise ExportError(f"{package.name} does not list its files. Install it with pip.")
+        for file in package.files:
+            is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in (".pyi", ".a")
+            if file.parts[0] not in ("..", "bin") and not is_unused:
+                files[Path(file)] = Path(file.locate())
+    return files
+
+
+def module_names(packages: Iterable[Distribution]) -> set[str]:
+    return {place.parts[0].partition(".")[0] for place in files_of(packages)}
+
+
+def copy(packages: Iterable[Distribution], folder: Path) -> None:
+    for place, original in files_of(packages).items():
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(original, folder / place)
+
+
+def _dependencies(project: Path) -> list[str]:
+    path = project / "pyproject.toml"
+    if not path.exists():
+        return []
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise ExportError(f"{path} cannot be read: {error}.") from None
+    return list(settings.get("project", {}).get("dependencies", ()))
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name.strip()).lower()
