@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from constrictor import command_line
-
 from . import environments, lock_file, project
 from .lock_file import name_of
 from .steps import SetupError, say
@@ -32,9 +30,11 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
                 default=lock_file.SHIPPED,
                 help="`editor`, `test` or `checks`, for what an export does not ship",
             )
-        parser.add_argument(
-            "--project", type=command_line.user_path, metavar="DIR", help="another project"
-        )
+        parser.add_argument("--project", type=_folder, metavar="DIR", help="another project")
+
+
+def _folder(text: str) -> Path:
+    return Path(text).expanduser().absolute()
 
 
 def run_command(root: Path, options: argparse.Namespace) -> int:
