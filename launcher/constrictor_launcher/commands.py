@@ -69,14 +69,7 @@ def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentPar
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
     packages.add_commands(commands)
-    summary = "build the game and the dedicated server for Linux"
-    commands.add_parser("export", help=summary, description=summary).add_argument(
-        "--out",
-        type=command_line.user_path,
-        required=True,
-        metavar="DIR",
-        help="gets game/ and server/",
-    )
+    exporting.add_command(commands)
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -112,8 +105,7 @@ def _dispatch(arguments: list[str]) -> int:
         case "add" | "remove" | "lock":
             return packages.run_command(root, options)
         case "export":
-            exporting.export(root, options.out)
-            return 0
+            return exporting.run_command(root, options)
         case "rules":
             python = environments.ensure(root, "game")
             host.become([python, "-Ic", _PRINT_RULES, root / "python", options.config or ""], {})

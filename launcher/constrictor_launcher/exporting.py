@@ -1,5 +1,6 @@
 """`constrictor export`: has the editor export both presets, then moves the builds into place."""
 
+import argparse
 import os
 import re
 import shutil
@@ -17,6 +18,17 @@ MARKER = "runtime/.python-export"
 """addons/python_export leaves this in every build."""
 ERRORS_SHOWN = 20
 _TEMPLATE_CURE = "Templates are installed in the editor, with Editor > Manage Export Templates."
+
+
+def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    summary = "build the game and the dedicated server"
+    add = commands.add_parser("export", help=summary, description=summary).add_argument
+    add("--out", type=host.user_path, required=True, metavar="DIR", help="gets game/ and server/")
+
+
+def run_command(root: Path, options: argparse.Namespace) -> int:
+    export(root, options.out)
+    return 0
 
 
 def export(root: Path, out: Path) -> None:

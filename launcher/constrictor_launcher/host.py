@@ -71,6 +71,11 @@ def words_of_variable(name: str) -> list[str]:
         raise SetupError(f"cannot read {name}, which is {text!r}: {error}.") from error
 
 
+def user_path(text: str) -> Path:
+    """Read a path from the command line. Windows's shells leave `~` to the program."""
+    return Path(os.path.expanduser(text)).absolute()
+
+
 def join_words(command: list[str]) -> str:
     """Quote a command as this system's shell would need it."""
     return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import environments, lock_file, project
+from . import environments, host, lock_file, project
 from .lock_file import name_of
 from .steps import SetupError, say
 
@@ -30,11 +30,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
                 default=lock_file.SHIPPED,
                 help="`editor`, `test` or `checks`, for what an export does not ship",
             )
-        parser.add_argument("--project", type=_folder, metavar="DIR", help="another project")
-
-
-def _folder(text: str) -> Path:
-    return Path(text).expanduser().absolute()
+        parser.add_argument("--project", type=host.user_path, metavar="DIR", help="another project")
 
 
 def run_command(root: Path, options: argparse.Namespace) -> int:

@@ -35,3 +35,10 @@ def test_a_damaged_declaration_is_named(tmp_path, content, cause):
     (tmp_path / "pyproject.toml").write_bytes(content)
     with pytest.raises(SetupError, match=cause):
         lock_file.declared(tmp_path)
+
+
+def test_a_project_with_the_binding_gets_numpy_unasked(tmp_path):
+    (tmp_path / "addons/python").mkdir(parents=True)
+    assert lock_file.declared(tmp_path) == {"dependencies": ["numpy"]}
+    (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["NumPy<3"]')
+    assert lock_file.declared(tmp_path) == {"dependencies": ["NumPy<3"]}
