@@ -18,12 +18,13 @@ _IMPORTED_SUFFIXES = {
     *(".mp3", ".ogg", ".wav", ".fnt", ".otf", ".ttf", ".woff", ".woff2", ".csv", ".glsl"),
     *(".import", ".res", ".scn"),
 }
-# A run looks up ids and GDScript's global classes in tables that only an import fills.
+# A run looks up ids and global classes in tables that only an import fills.
 _DECLARATION = {
     ".uid": re.compile(rb"uid://\w+"),
     ".tscn": re.compile(rb"\A[^\n]*?(uid://\w+)"),
     ".tres": re.compile(rb"\A[^\n]*?(uid://\w+)"),
     ".gd": re.compile(rb"\bclass_name\s+\w+"),
+    ".py": re.compile(rb"(?s)exposed\([^)]*\bglobal_name\b.*?\bclass\s[^:]*"),
 }
 _WRITE_RECORD = """
 import pathlib, sys

@@ -1,6 +1,5 @@
 """The Python binding, in a small project of its own (binding_project/)."""
 
-import json
 import re
 import shutil
 import signal
@@ -10,31 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.processes import ROOT, Game
-
-SOURCE = Path(__file__).with_name("binding_project")
-CHECKS = [
-    name
-    for file in sorted(SOURCE.glob("checks/*.py"))
-    for name in re.findall(r"^def (check_\w+)", file.read_text("utf-8"), re.MULTILINE)
-]
-
-
-def copy_project(folder):
-    leftovers = shutil.ignore_patterns("__pycache__", ".staging-*")
-    shutil.copytree(SOURCE, folder, ignore=leftovers, dirs_exist_ok=True)
-    shutil.copytree(ROOT / "addons/python", folder / "addons/python", ignore=leftovers)
-    (folder / ".godot").mkdir()
-    (folder / ".godot/extension_list.cfg").write_text("res://addons/python/python.gdextension\n")
-    return folder
-
-
-def engine(project, *arguments, **options):
-    return Game("godot", "--", "--headless", "--path", project, *arguments, **options)
-
-
-def program(project, name, *arguments, **options):
-    return engine(project, "--script", f"res://programs/{name}.py", "--", *arguments, **options)
+from support.binding import assert_all_passed, copy_project, engine, program
+from support.processes import ROOT
 
 
 @pytest.fixture
@@ -47,12 +23,7 @@ def test_the_checks_inside_the_engine_pass(project, subtests):
     unhelpful = {"PYTHONOPTIMIZE": "1", "LC_ALL": "C"}
     with program(project, "run_checks", env=unhelpful) as game:
         assert game.wait() == 0
-    lines = re.findall(r"^verdict (.*)", game.output, re.MULTILINE)
-    verdicts = dict(map(json.loads, lines))
-    assert sorted(verdicts) == sorted(CHECKS)
-    for name, failure in verdicts.items():
-        with subtests.test(name):
-            assert not failure, failure
+    assert_all_passed("checks", game.output, subtests)
 
 
 def test_a_fault_is_a_traceback_and_the_game_goes_on(project):
@@ -97,13 +68,20 @@ def test_a_python_that_has_gone_is_named(project, key):
     assert "Python scripts cannot run" in game.output
 
 
-def test_an_exported_pack_keeps_its_scripts_and_their_values(project, tmp_path):
+def test_an_exported_pack_keeps_its_scripts_their_values_and_global_names(project, tmp_path):
     shutil.rmtree(project / "checks")
     build = tmp_path / "build"
     shutil.copytree(project / "addons", build / "addons")
     with engine(project, "--export-pack", "Pack", build / "game.pck") as export:
         assert export.wait() == 0
+    naming = ["--script", "res://programs/name_globals.gd"]
+    with engine(project, *naming) as imported:
+        assert imported.wait() == 0
     shutil.rmtree(project)
+    with engine(build, "--main-pack", build / "game.pck", *naming) as packed:
+        assert packed.wait() == 0
+    for run in (imported, packed):
+        assert "named [true, false, 8.0, 10]" in run.output
     arguments = ["--main-pack", build / "game.pck", "--script", "res://programs/packed.py"]
     with engine(build, *arguments) as game:
         assert game.wait() == 0

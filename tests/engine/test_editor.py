@@ -1,19 +1,13 @@
 """The real editor, without a window: Python in a small project, and this project's own scenes."""
 
-import json
 import re
 import shutil
 
 import pytest
-from test_binding import SOURCE, copy_project, engine
 
+from support.binding import EDITOR_CHECKS, assert_all_passed, copy_project, engine
 from support.processes import ROOT
 
-CHECKS = [
-    name
-    for file in sorted(SOURCE.glob("editor_checks/*.py"))
-    for name in re.findall(r"^def (check_\w+)", file.read_text("utf-8"), re.MULTILINE)
-]
 PROVOKED = [
     "^SCRIPT ERROR",
     "^Traceback",
@@ -49,14 +43,9 @@ def changes(before, after):
 
 def test_the_checks_inside_the_editor_pass(tmp_path, subtests):
     project = copy_project(tmp_path / "a projèct")
-    arguments = ["--editor", "res://programs/run_editor_checks.tscn"]
-    with engine(project, *arguments, expected_errors=PROVOKED) as editor:
+    with engine(project, *EDITOR_CHECKS, "editor_checks", expected_errors=PROVOKED) as editor:
         assert editor.wait(250) == 0
-    verdicts = dict(map(json.loads, re.findall(r"^verdict (.*)", editor.output, re.MULTILINE)))
-    assert sorted(verdicts) == sorted(CHECKS)
-    for name, failure in verdicts.items():
-        with subtests.test(name):
-            assert not failure, failure
+    assert_all_passed("editor_checks", editor.output, subtests)
     causes = re.findall(r"^(?:SCRIPT ERROR: )?(\w+(?:Error|Exit)): ", editor.output, re.MULTILINE)
     assert set(causes) == PROVOKED_CAUSES, editor.output
 

@@ -58,6 +58,8 @@ def root(tmp_path):
         ("scenes/main.tscn", '[gd_scene format=3 uid="uid://two"]\n', True, False),
         ("scenes/wall.gdshader.uid", "uid://three", True, False),
         ("scenes/notice.gd", "class_name Notice", True, False),
+        ("scripts/zone.py", "@exposed(tool=True)\nclass Zone(Node): ...", False, False),
+        ("scripts/zone.py", "@exposed(\n  global_name=True\n)\nclass Zone(Node): ...", True, False),
         ("addons/python/src/variant.c", "", False, True),
         ("addons/python/tools/build.py", "", False, True),
     ],

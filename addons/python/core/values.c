@@ -256,7 +256,9 @@ static bool define_class(PyObject *module, VariantType type) {
         {Py_tp_iter, PySeqIter_New},
         {0, NULL},
     };
-    snprintf(classes[type].name, sizeof classes[type].name, "godot.%s", TYPE_NAMES[type]);
+    /* Arrays cross as lists. This class only carries a typed one in, for an export. */
+    const char *name = type == TYPE(ARRAY) ? "Array" : TYPE_NAMES[type];
+    snprintf(classes[type].name, sizeof classes[type].name, "godot.%s", name);
     PyType_Spec spec = {classes[type].name, sizeof(Value), 0, Py_TPFLAGS_DEFAULT, slots};
     classes[type].type =
         (PyTypeObject *)PyType_FromSpecWithBases(&spec, (PyObject *)value_base_type);
@@ -269,7 +271,7 @@ bool values_init(PyObject *module) {
     value_base_type = (PyTypeObject *)PyType_FromSpec(&spec);
     if (!value_base_type || PyModule_AddType(module, value_base_type)) return false;
     for (VariantType type = TYPE(VECTOR2); type < TYPE_COUNT; type++) {
-        bool is_native = type == TYPE(OBJECT) || type == TYPE(DICTIONARY) || type == TYPE(ARRAY);
+        bool is_native = type == TYPE(OBJECT) || type == TYPE(DICTIONARY);
         if (!is_native && !define_class(module, type)) return false;
     }
     return true;

@@ -15,6 +15,10 @@ from godot_bridge.declarations import exposed as exposed
 from godot_bridge.declarations import rpc as rpc
 from godot_bridge.declarations import signal as signal
 from godot_bridge.exports import export as export
+from godot_bridge.inspector import export_category as export_category
+from godot_bridge.inspector import export_group as export_group
+from godot_bridge.inspector import export_subgroup as export_subgroup
+from godot_bridge.inspector import export_tool_button as export_tool_button
 
 if TYPE_CHECKING:
     from godot_api import *  # noqa: F403

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 import _godot
+from godot_bridge import api
 
 if TYPE_CHECKING:
     from godot import Object, Signal
@@ -39,18 +41,41 @@ _RPC_OPTIONS: dict[str, tuple[str, int]] = {
 @overload
 def exposed(cls: _Class, /) -> _Class: ...
 @overload
-def exposed(*, tool: bool = False) -> Callable[[_Class], _Class]: ...
-def exposed(cls: Any = None, /, *, tool: bool = False) -> Any:
-    """Make a class its file's script. With `tool=True` it runs in the editor too."""
+def exposed(
+    *, tool: bool = False, global_name: bool | str = False, icon: str = ""
+) -> Callable[[_Class], _Class]: ...
+def exposed(
+    cls: Any = None, /, *, tool: bool = False, global_name: bool | str = False, icon: str = ""
+) -> Any:
+    """Make a class its file's script. With `tool=True` it runs in the editor too.
+
+    `global_name` is GDScript's `class_name`: True for the class's own name, or another name.
+    `icon` is an image's path, which may be relative to the script. Write both as literals.
+    """
 
     def mark(cls: Any) -> Any:
         if not (isinstance(cls, type) and issubclass(cls, _godot.Wrapper)):
             raise TypeError(f"@exposed needs a class that inherits an engine class, not {cls!r}")
-        setattr(cls, "__exposed__", True)  # noqa: B010
-        setattr(cls, "__tool__", tool)  # noqa: B010
+        name = cls.__name__ if global_name is True else global_name or ""
+        if name:
+            _check_global_name(name, cls)
+        marks = {"__exposed__": True, "__tool__": tool, "__global_name__": name, "__icon__": icon}
+        for key, value in marks.items():
+            setattr(cls, key, value)
         return cls
 
     return mark if cls is None else mark(cls)
+
+
+def _check_global_name(name: str, cls: type) -> None:
+    if not name.isidentifier():
+        raise ValueError(f"the global name {name!r} is not an identifier")
+    if name in api.data["classes"] or name in api.data["values"]:
+        raise ValueError(f"the engine has a {name} already; choose another global_name")
+    for other in getattr(sys.modules.get(cls.__module__), "__dict__", {}).values():
+        is_neighbour = isinstance(other, type) and other.__module__ == cls.__module__
+        if is_neighbour and vars(other).get("__global_name__") not in (None, "", name):
+            raise TypeError(f"a file has one global class: move {cls.__name__} to its own")
 
 
 class SignalDeclaration:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import _godot
+from godot_bridge import settings
 
-EXIT_ON_ERROR_SETTING = "python/exit_on_error_when_headless"
 _EXIT_CODE_INTERRUPTED = 130
 _OWN_FOLDER = os.path.dirname(__file__)
 
@@ -73,7 +73,7 @@ def report(error: BaseException) -> None:
 def _is_fatal() -> bool:
     """With no window, a program that has failed half-way would otherwise hang unnoticed."""
     return bool(
-        _godot.singleton("ProjectSettings").get_setting(EXIT_ON_ERROR_SETTING, False)
+        settings.value_of(settings.EXIT_ON_ERROR)
         and not _godot.singleton("Engine").is_editor_hint()
         and _godot.singleton("DisplayServer").get_name() == "headless"
     )

@@ -5,7 +5,18 @@ from __future__ import annotations
 import copy
 import enum
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, get_args, get_origin, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    Self,
+    TypeVar,
+    _SpecialForm,
+    get_args,
+    get_origin,
+    overload,
+)
 
 import _godot
 from godot_bridge import api
@@ -31,6 +42,9 @@ def describe_type(kind: Any) -> tuple[int, str, int, str]:
         element, _, hint, text = describe_type(get_args(kind)[0])
         elements = f"{element}/{hint}:{text}"
         return VARIANT_TYPES["Array"], "", _constant("PROPERTY_HINT_TYPE_STRING"), elements
+    if get_origin(kind) is Literal and all(type(choice) is str for choice in get_args(kind)):
+        choices = ",".join(get_args(kind))
+        return VARIANT_TYPES["String"], "", _constant("PROPERTY_HINT_ENUM"), choices
     kind = get_origin(kind) or kind
     if kind in (bool, int, float, str, bytes, list, dict) or _inherits(kind, _godot.Value):
         return VARIANT_TYPES[_ENGINE_NAMES.get(kind.__name__, kind.__name__)], "", 0, ""
@@ -42,10 +56,16 @@ def describe_type(kind: Any) -> tuple[int, str, int, str]:
         return VARIANT_TYPES["int"], "", hint, ",".join(labels)
     for family in ("Node", "Resource"):
         if _inherits(kind, class_named(family)):
-            name = engine_base(kind).__name__
+            name = listed_name(kind)
             hint = _constant(f"PROPERTY_HINT_{family.upper()}_TYPE")
             return VARIANT_TYPES["Object"], name, hint, name
     raise TypeError(f"{kind!r} cannot be exported: a scene has no way to store it")
+
+
+def listed_name(cls: type) -> str:
+    """Return the name of the nearest class that the editor knows: global, or the engine's."""
+    names = (vars(base).get("__global_name__") for base in cls.__mro__)
+    return next(filter(None, names), engine_base(cls).__name__)
 
 
 def _inherits(kind: object, base: type) -> bool:
@@ -56,9 +76,13 @@ def _coerce(kind: Any, value: Any) -> Any:
     """Return a value from a scene, or a default, as a new value of the declared type."""
     if get_origin(kind) is list:
         return [_coerce(get_args(kind)[0], element) for element in value or ()]
+    if get_origin(kind) is Literal:
+        if value is not None and value not in get_args(kind):
+            raise ValueError(f"expected one of {', '.join(get_args(kind))}, got {value!r}")
+        return value or get_args(kind)[0]
     kind = get_origin(kind) or kind
     if issubclass(kind, _godot.Wrapper):
-        if value is None or isinstance(value, kind):
+        if value is None or isinstance(value, kind) or _may_stand_in(value, kind):
             return value
     elif value is None:
         is_choice = issubclass(kind, enum.Enum) and not issubclass(kind, enum.Flag)
@@ -72,12 +96,27 @@ def _coerce(kind: Any, value: Any) -> Any:
     raise TypeError(f"expected {kind.__name__}, got {type(value).__name__}")
 
 
+def _may_stand_in(value: object, kind: type) -> bool:
+    """In the editor, an object whose script is not a tool, or is broken, has no Python instance."""
+    return isinstance(value, engine_base(kind)) and _godot.singleton("Engine").is_editor_hint()
+
+
+def _unshared(value: Any) -> Any:
+    """A resource that was made in a default is copied, or editing one node would edit them all."""
+    if isinstance(value, list):
+        return list(map(_unshared, value))
+    is_resource = isinstance(value, _godot.Wrapper) and hasattr(value, "resource_path")
+    return value.duplicate() if is_resource and not value.resource_path else value
+
+
 class Export(Generic[_Value]):
     """The value lives in the instance's `__dict__`, so reading it costs what any attribute does."""
 
     def __init__(self, kind: Any, default: Any, hint: int, hint_text: str, usage: int) -> None:
         variant_type, class_name, own_hint, own_text = describe_type(kind)
         self.variant_type = variant_type
+        self.class_name = class_name
+        self.element_kind = get_args(kind)[0] if get_origin(kind) is list else None
         self._kind = kind
         self._fields = (variant_type, class_name, hint or own_hint, hint_text or own_text, usage)
         self.default = _coerce(kind, default)
@@ -92,7 +131,7 @@ class Export(Generic[_Value]):
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is None:
             return self
-        return vars(instance).setdefault(self.name, _coerce(self._kind, self.default))
+        return vars(instance).setdefault(self.name, self.initial())
 
     if TYPE_CHECKING:
 
@@ -101,6 +140,9 @@ class Export(Generic[_Value]):
     def __call__(self, getter: property | Callable[[Any], _Value]) -> ExportedProperty[_Value]:
         """Used as a decorator, export a property, so that a change can run code."""
         return ExportedProperty(self, getter if isinstance(getter, property) else property(getter))
+
+    def initial(self) -> Any:
+        return _unshared(_coerce(self._kind, self.default))
 
     def row(self) -> PropertyRow:
         return (self.name, *self._fields)
@@ -135,17 +177,36 @@ class ExportedProperty(Export[_Value]):
         return self
 
 
+_Range = tuple[float, float, *tuple[float | str, ...]]
+
+
+@overload
 def export(
     kind: type[_Value],
     /,
     default: _Value | None = None,
     *,
-    range: tuple[float, float] | tuple[float, float, float] | None = None,
+    range: _Range | None = None,
     hint: int = 0,
     hint_string: str = "",
     usage: int | None = None,
-) -> Export[_Value]:
-    """Declare a property. `range` is the inspector's minimum, maximum and, optionally, step."""
+) -> Export[_Value]: ...
+@overload
+def export(choices: _SpecialForm, /, default: str | None = None) -> Export[Any]: ...
+def export(
+    kind: Any,
+    /,
+    default: object = None,
+    *,
+    range: _Range | None = None,
+    hint: int = 0,
+    hint_string: str = "",
+    usage: int | None = None,
+) -> Export[Any]:
+    """Declare a property. A string on the next line is its tooltip.
+
+    `range` is a minimum and a maximum, then optionally a step and words such as "suffix:m".
+    """
     if range is not None:
         if kind not in (int, float):
             raise TypeError("only an int or a float can be exported with a range")

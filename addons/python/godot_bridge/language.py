@@ -48,6 +48,17 @@ class PythonLanguage(Extension):
     def _get_string_delimiters(self) -> list[str]:
         return ['" "', "' '", '""" """', "''' '''"]
 
+    def _supports_documentation(self) -> bool:
+        return True
+
+    def _handles_global_class_type(self, name: str) -> bool:
+        return name == PythonScript.__name__
+
+    def _get_global_class_name(self, path: str) -> dict[str, object]:
+        from godot_bridge import global_classes  # Only the editor asks.
+
+        return global_classes.describe_file(path)
+
     def _preferred_file_name_casing(self) -> int:
         return ScriptLanguage.SCRIPT_NAME_CASING_SNAKE_CASE
 

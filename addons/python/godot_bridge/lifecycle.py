@@ -10,7 +10,7 @@ import sys
 from contextlib import ExitStack
 
 import _godot
-from godot_bridge import api, classes, conversion, errors, values
+from godot_bridge import api, classes, conversion, errors, settings, values
 from godot_bridge.runtime_record import read_record
 
 _registrations = ExitStack()
@@ -75,6 +75,7 @@ def _register() -> None:
     ResourceSaver.add_resource_format_saver(saver)
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
     if Engine.is_editor_hint():
+        settings.show_in_editor()
         Callable(_extend_editor).call_deferred()  # The editor is made after its extensions.
 
 

@@ -65,14 +65,15 @@ class Placeholders:
 
     def update(self, description: ScriptClass) -> None:
         """This drops each value that `description` has no export for."""
-        infos, defaults = description.property_infos(), _defaults(description)
+        infos = description.property_infos()
         reals = [info["name"] for info in infos if info["type"] == TYPE_FLOAT]
         for address, owner_id in list(self._owner_ids.items()):
             if owner := instance_from_id(owner_id):
                 # The engine resets a value of another type, even the 3 in `speed = 3`.
                 held = ((name, owner.get(name)) for name in reals)
                 widened = {StringName(name): float(n) for name, n in held if type(n) is int}
-                _godot.update_placeholder(address, [self._heading, *infos], defaults | widened)
+                defaults = _defaults(description) | widened
+                _godot.update_placeholder(address, [self._heading, *infos], defaults)
 
     def rescue_when_placed(self, address: int, owner: Object) -> None:
         """For a broken script. Only in the tree does a node know which scenes it came from."""
@@ -110,7 +111,7 @@ def _script_properties(owner: Object) -> list[dict[str, Any]]:
 
 
 def _defaults(description: ScriptClass) -> dict[StringName, object]:
-    return {StringName(name): export.default for name, export in description.exports.items()}
+    return {StringName(name): description.default_of(name) for name in description.exports}
 
 
 @dataclass

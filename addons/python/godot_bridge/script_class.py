@@ -6,10 +6,12 @@ import inspect
 from typing import Any
 
 import _godot
-from godot import METHOD_FLAG_NORMAL, METHOD_FLAG_VARARG, PROPERTY_USAGE_NIL_IS_VARIANT
+from godot import METHOD_FLAG_NORMAL, METHOD_FLAG_VARARG, PROPERTY_USAGE_NIL_IS_VARIANT, TYPE_OBJECT
 from godot_bridge.classes import engine_base, is_engine_class, not_overridden
 from godot_bridge.declarations import SignalDeclaration
 from godot_bridge.exports import PROPERTY_KEYS, Export, PropertyRow, describe_type
+from godot_bridge.inspector import Heading, button_row
+from godot_bridge.script_modules import file_script
 
 _METHOD, _PROPERTY, _SIGNAL = range(3)  # MemberKind in core/script_instance.h.
 _DYNAMIC_PROPERTY_DEFAULTS = {"class_name": "", "hint": 0, "hint_string": "", "usage": 6}
@@ -54,6 +56,8 @@ class ScriptClass:
         self._has_own_text = any("__str__" in vars(base) for base in cls.__mro__[:-1])
         for name, member in _own_members(cls).items():
             self._add(name, member)
+        self.global_name: str = vars(cls).get("__global_name__", "")
+        self._rows = self._inspector_rows()
         self.table = _godot.member_table(
             self,
             [(name, _METHOD, 0) for name in self.methods]
@@ -83,9 +87,42 @@ class ScriptClass:
         elif not is_taken and not isinstance(member, type):
             self._attributes.append(name)
 
+    def _inspector_rows(self) -> list[PropertyRow]:
+        """In the order written, base classes first. A group ends with its class."""
+        rows: dict[object, PropertyRow] = {}
+        for base in reversed(self.cls.__mro__):
+            members = {} if is_engine_class(base) else vars(base)
+            for name, member in members.items():
+                if isinstance(member, Heading):
+                    rows[base, name] = member.row()
+                elif name in self.exports:
+                    rows[name] = self.exports[name].row()
+                elif name in self.methods and (button := button_row(name, member)):
+                    if self.is_tool:
+                        rows[name] = button
+                    elif base is self.cls:
+                        raise TypeError(f"the button '{name}' needs @exposed(tool=True)")
+            if base is not self.cls and any(type(known) is Heading for known in members.values()):
+                rows[base] = Heading("GROUP", "").row()
+        return list(rows.values())
+
+    def for_engine(self, name: str, value: Any) -> object:
+        """Return an export's value as the engine should hold it: a list as a typed Array."""
+        export = self.exports[name]
+        if export.element_kind is None:
+            return export.to_engine(value)
+        element = describe_type(export.element_kind)[0]
+        if element != TYPE_OBJECT:
+            return _godot.Array(value, element, "", None)
+        base = engine_base(export.element_kind).__name__
+        return _godot.Array(value, element, base, file_script(export.element_kind))
+
+    def default_of(self, name: str) -> object:
+        return self.for_engine(name, self.exports[name].initial())
+
     def read(self, instance: object, name: str) -> object:
         if name in self.exports:
-            return self.exports[name].to_engine(getattr(instance, name))
+            return self.for_engine(name, getattr(instance, name))
         return getattr(instance, name, None)
 
     def write(self, instance: object, name: str, value: object) -> None:
@@ -93,7 +130,12 @@ class ScriptClass:
         setattr(instance, name, export.from_engine(value) if export else value)
 
     def property_rows(self, instance: Any) -> list[PropertyRow]:
-        rows = [export.row() for export in self.exports.values()]
+        rows = list(self._rows)
+        if "_validate_property" in self.methods:
+            infos = self.property_infos()
+            for info in infos:
+                instance._validate_property(info)
+            rows = [tuple(info[key] for key in PROPERTY_KEYS) for info in infos]
         if "_get_property_list" in self.methods:
             for given in instance._get_property_list():
                 fields: Any = _DYNAMIC_PROPERTY_DEFAULTS | given
@@ -106,8 +148,7 @@ class ScriptClass:
         return str(instance) if self._has_own_text else None
 
     def property_infos(self) -> list[dict[str, Any]]:
-        rows = (export.row() for export in self.exports.values())
-        return [dict(zip(PROPERTY_KEYS, row, strict=True)) for row in rows]
+        return [dict(zip(PROPERTY_KEYS, row, strict=True)) for row in self._rows]
 
     def signal_infos(self) -> list[dict[str, object]]:
         return [

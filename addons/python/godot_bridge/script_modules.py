@@ -8,14 +8,13 @@ import os
 import sys
 from types import ModuleType
 
-from godot import FileAccess, ProjectSettings
-from godot_bridge import bytecode
-
-SEARCH_PATHS_SETTING = "python/search_paths"
+from godot import FileAccess, ProjectSettings, ResourceLoader, Script
+from godot_bridge import bytecode, settings
 
 _roots: list[str] = []  # res:// folders that end in a slash; the project's own comes last.
 _root_locations: list[str] = []
 _sources: dict[str, str] = {}  # The text that each script's module last ran.
+_file_scripts: dict[type, Script] = {}
 _is_packed = False
 
 
@@ -23,7 +22,7 @@ def set_search_paths() -> None:
     global _is_packed
     project = ProjectSettings.globalize_path("res://")
     _is_packed = not (project and os.path.isfile(os.path.join(project, "project.godot")))
-    folders = ProjectSettings.get_setting(SEARCH_PATHS_SETTING, [])
+    folders = settings.value_of(settings.SEARCH_PATHS)
     _roots[:] = [*(folder.removesuffix("/") + "/" for folder in folders), "res://"]
     if _is_packed:
         from godot_bridge.pack_importer import PackFinder
@@ -84,7 +83,7 @@ def resource_path_of(module: ModuleType) -> str | None:
 
 
 def script_class_in(module: ModuleType) -> type | None:
-    """Return the exposed class that is named like the file, or else the last one."""
+    """Return the exposed class that is global, or named like the file, or else the last one."""
     exposed = [
         member
         for member in vars(module).values()
@@ -94,7 +93,24 @@ def script_class_in(module: ModuleType) -> type | None:
     ]
     stem = module.__name__.rpartition(".")[2].replace("_", "").lower()
     named = [cls for cls in exposed if cls.__name__.lower() == stem]
-    return (named or exposed)[-1] if exposed else None
+    listed = [cls for cls in exposed if vars(cls)["__global_name__"]]
+    return (listed or named or exposed)[-1] if exposed else None
+
+
+def file_script(cls: type) -> Script | None:
+    """Return the resource of the file whose script `cls` is, if there is one."""
+    module = sys.modules.get(cls.__module__)
+    if module is None or "__exposed__" not in vars(cls):
+        return None
+    if cls not in _file_scripts:
+        path = resource_path_of(module)
+        found = script_class_in(module)
+        is_its_script = found is not None and found.__qualname__ == cls.__qualname__
+        resource = ResourceLoader.load(path) if path and is_its_script else None
+        if not isinstance(resource, Script):
+            return None
+        _file_scripts[cls] = resource
+    return _file_scripts[cls]
 
 
 def load(path: str, source: str) -> ModuleType:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from typing import Any, ClassVar
 
 import _godot
-from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Node, Object, ResourceLoader, Script
+from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Node, Object, Script
 from godot_bridge import errors, script_modules
 from godot_bridge.extension import Extension
 from godot_bridge.script_class import ScriptClass, describe
 
 IN_EDITOR = Engine.is_editor_hint()
 if IN_EDITOR:  # A game starts sooner without these.
-    from godot_bridge import placeholders, watched_files
+    from godot_bridge import documentation, global_classes, placeholders, watched_files
 
 _scripts_by_class: dict[type, Script] = {}
 _loads_in_progress = 0
@@ -54,11 +53,9 @@ def script_for(cls: type) -> PythonScript:
     script = PythonScript.behind(_scripts_by_class.get(cls))
     if script and script.runs(cls):
         return script
-    module = sys.modules.get(cls.__module__)
-    path = script_modules.resource_path_of(module) if module else None
-    is_file_script = module and path and script_modules.script_class_in(module) is cls
-    resource = ResourceLoader.load(path) if is_file_script and path else None
-    script = PythonScript.behind(resource)
+    script = PythonScript.behind(script_modules.file_script(cls))
+    if IN_EDITOR and script and not script.runs(cls):
+        script.load(from_file=True)  # After an edit, its turn to be run afresh may not have come.
     if not script or not script.runs(cls):
         resource = PythonScript.create()
         script = PythonScript.behind(resource)
@@ -115,6 +112,8 @@ class PythonScript(Extension):
             watched_files.watch(script_modules.location_of(self.path))
         # The script editor keeps unsaved text in `source`.
         source = script_modules.read_source(self.path) if from_file else self.source
+        if IN_EDITOR and "exposed" not in source:
+            return None  # The editor loads every file for its help pages, even a program's.
         cls = script_modules.script_class_in(script_modules.load(self.path, source))
         if cls is None and not IN_EDITOR:
             raise ImportError(f"{self.path} has no @exposed class, so it cannot be a script")
@@ -234,8 +233,32 @@ class PythonScript(Extension):
     def _inherits_script(self, script: Script) -> bool:
         other = PythonScript.behind(script)
         if not (self.description and other and other.description):
-            return False
-        return issubclass(self.description.cls, other.description.cls)
+            return other is self
+        # By name, since after an edit one of the two may have been run afresh before the other.
+        wanted = other.description.cls
+        return any(
+            (base.__module__, base.__qualname__) == (wanted.__module__, wanted.__qualname__)
+            for base in self.description.cls.__mro__
+        )
+
+    def _get_base_script(self) -> Script | None:
+        bases = self.description.cls.__mro__[1:] if self.description else ()
+        return next(filter(None, map(script_modules.file_script, bases)), None)
+
+    def _get_global_name(self) -> str:
+        return self.description.global_name if self.description else ""
+
+    def _get_class_icon_path(self) -> str:
+        icon = vars(self.description.cls).get("__icon__", "") if self.description else ""
+        return global_classes.icon_path(icon, self.path) if IN_EDITOR else ""
+
+    def _get_doc_class_name(self) -> str:
+        return self._get_global_name() or f'"{self.path.removeprefix("res://")}"'
+
+    def _get_documentation(self) -> list[dict[str, object]]:
+        if not (IN_EDITOR and self.description):
+            return []
+        return [documentation.class_page(self.description, self._get_doc_class_name(), self.path)]
 
     def _instance_has(self, candidate: Object) -> bool:
         return self.runs(type(candidate))
@@ -285,8 +308,8 @@ class PythonScript(Extension):
         return self.description is not None and name in self.description.exports
 
     def _get_property_default_value(self, name: str) -> object:
-        export = self.description.exports.get(name) if self.description else None
-        return export.default if export else None
+        is_known = self.description and name in self.description.exports
+        return self.description.default_of(name) if self.description and is_known else None
 
     def _get_rpc_config(self) -> dict[str, dict[str, int]]:
         return self.description.rpcs if self.description else {}

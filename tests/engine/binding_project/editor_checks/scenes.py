@@ -104,7 +104,7 @@ def check_a_broken_script_loses_no_override_of_an_instance():
 def check_a_script_that_breaks_while_open_loses_nothing():
     turret = open_turret("breaking")
     before = save_scene()
-    write("breaking.py", "import sys\nsys.exit('def (')\n")
+    write("breaking.py", "import sys\nsys.exit('def (')\n" + TURRET)
     yield from frames_until(lambda: not is_valid(turret))
     assert save_scene() == before
     # A scene opened meanwhile may use an export that only the broken version has.

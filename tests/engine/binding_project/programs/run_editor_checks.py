@@ -1,15 +1,16 @@
-"""Opened as a scene in the editor, runs every `check_*` in editor_checks/, a step a frame."""
+"""Opened as a scene in the editor, runs every `check_*` in a folder, a step a frame."""
 
 import importlib
 import json
 import traceback
 
-from godot import DirAccess, EditorInterface, Node, exposed
+from godot import OS, DirAccess, EditorInterface, Node, exposed
 
 
 def run_all():
-    for file in DirAccess.get_files_at("res://editor_checks"):
-        module = importlib.import_module(f"editor_checks.{file.removesuffix('.py')}")
+    (folder,) = OS.get_cmdline_user_args()
+    for file in DirAccess.get_files_at(f"res://{folder}"):
+        module = importlib.import_module(f"{folder}.{file.removesuffix('.py')}")
         for name, check in list(vars(module).items()):
             if name.startswith("check_"):
                 yield
