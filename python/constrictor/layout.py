@@ -2,21 +2,47 @@
 
 import functools
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from constrictor.arrays import Floats
+from constrictor.arrays import Floats, Mask
 from constrictor.geometry import Circle
 from constrictor.land import STEP_M, VOID, Land
 from constrictor_kit.ground import Ground as Ground
 
 VOID_BELOW_M = 20.0
+VOLUMES_MAX = 64
+LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S = 18.0, 30.0
+"""Any faster and a body could pass through a wall or a ceiling within one tick."""
+_VOLUME_SLACK_M = 0.25
+"""A volume reaches this far below its floor, so that uneven ground does not let feet under it."""
 
 
 @dataclass(frozen=True)
 class Place:
     name: str
     area: Circle
+
+
+@dataclass(frozen=True)
+class Volume:
+    """An upright cylinder that acts on whoever has their feet in it."""
+
+    effect: Literal["launch", "hurt", "kill"]
+    position: tuple[float, float, float]
+    """The centre of its floor."""
+    radius_m: float
+    height_m: float
+    velocity: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """That a launch gives."""
+    damage_per_s: float = 0.0
+
+    def contains(self, feet: Floats) -> Mask:
+        x, y, z = self.position
+        east, up, south = feet[..., 0] - x, feet[..., 1] - y, feet[..., 2] - z
+        inside: Mask = east * east + south * south <= self.radius_m * self.radius_m
+        return inside & (up >= -_VOLUME_SLACK_M) & (up <= self.height_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +66,7 @@ class Layout:
     places: tuple[Place, ...] = ()
     land: Land | None = None
     """Without it, fog of war needs rays to notice hills."""
+    volumes: tuple[Volume, ...] = ()
 
     @functools.cached_property
     def void_m(self) -> float:

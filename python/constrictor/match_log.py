@@ -9,7 +9,16 @@ from constrictor.geometry import Circle
 from constrictor.match.match import Match
 from constrictor.server.host import Host
 from constrictor.shared.armoury import Armoury
-from constrictor.shared.events import Casualty, Damaged, Ended, ItemMoved, Revived, Shots, Spawned
+from constrictor.shared.events import (
+    Casualty,
+    Damaged,
+    Ended,
+    ItemMoved,
+    ModFailed,
+    Revived,
+    Shots,
+    Spawned,
+)
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink, Timed
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
@@ -46,6 +55,8 @@ def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
             yield {"event": "leave", "player": entry.player, "reason": entry.reason}
         case Said():
             yield {"event": "chat", "player": entry.player, "text": entry.text}
+        case ModFailed():
+            yield {"event": "mod_error", "reason": entry.reason}
         case Match():
             yield {"event": "match_start", "mode": host.config.mode, "map": host.config.layout.name}
         case _:

@@ -16,6 +16,8 @@ MODE_SETTINGS_CHARS_MAX = 4000
 SUPPLIES = ("ammo", "armour", "medkit")
 OTHER_CAUSES = ("melee", "zone", "fall", "bleeding", "left")
 """What kills, besides weapons."""
+HAZARD = "hazard"
+"""A hurt or kill volume. The name is not reserved: older rules files may have given it away."""
 
 Seconds = Annotated[float, Within(0, 3600)]
 TaskSeconds = Annotated[float, Within(0.05, 60)]

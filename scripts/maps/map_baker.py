@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from constrictor.arrays import Floats
-from constrictor.layout import Layout, Place
+from constrictor.layout import VOLUMES_MAX, Layout, Place, Volume
 from constrictor.maps import minimap, survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
@@ -23,6 +23,7 @@ from scripts.maps.play_area import PlayArea
 from scripts.maps.spawn_point import SpawnPoint
 from scripts.maps.surfaces import gather_surfaces
 from scripts.maps.terrain import Terrain
+from scripts.maps.volume_marker import VolumeMarker
 
 Marker = TypeVar("Marker", bound=MapMarker)
 
@@ -73,6 +74,7 @@ def bake_map(
         hills=np.column_stack([hill_feet, [hill.radius_m for hill in hills]]),
         places=tuple(Place(place.title, place.circle()) for place in find_all(scene, NamedPlace)),
         land=survey.find_land(world, area, top_m),
+        volumes=_volumes(scene, name),
     )
     if not len(layout.ground.points()):
         raise MapError("it has no dry ground to stand on")
@@ -80,6 +82,18 @@ def bake_map(
     strokes = [stroke for terrain in find_all(scene, Terrain) for stroke in terrain.strokes()]
     picture = minimap.draw(gather_surfaces(scene), strokes, area, water_m)
     return Baked(layout, walkways, picture, sources)
+
+
+def _volumes(scene: Node, name: str) -> tuple[Volume, ...]:
+    volumes = []
+    for marker in find_all(scene, VolumeMarker):
+        if fault := marker.size_fault():
+            print(f"{name}: left out {scene.get_path_to(marker)}, which {fault}")
+        else:
+            volumes.append(marker.volume())
+    if len(volumes) > VOLUMES_MAX:
+        raise MapError(f"it has {len(volumes)} volumes, and may have {VOLUMES_MAX}")
+    return tuple(volumes)
 
 
 def _play_area(scene: Node) -> PlayArea:

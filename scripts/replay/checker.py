@@ -9,7 +9,7 @@ from constrictor.match.match import Drivers
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
-from constrictor.replay.verification import Mismatch, verify
+from constrictor.replay.verification import Mismatch, Unverifiable, verify
 from godot import Image, Node, exposed
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
@@ -61,8 +61,10 @@ class ReplayChecker(Node):
             except StopIteration:
                 self.set_process(False)
                 self.get_tree().quit()
-            except (RecordingError, Mismatch) as error:
-                self._refuse(error, EXIT_MISMATCH if isinstance(error, Mismatch) else EXIT_REFUSED)
+            except (RecordingError, Unverifiable) as error:
+                self._refuse(error, EXIT_REFUSED)
+            except Mismatch as error:
+                self._refuse(error, EXIT_MISMATCH)
             except OSError as error:
                 fail(self, f"cannot write {self.options.report}: {error.strerror}", EXIT_REFUSED)
             except Exception:  # Our own fault, which must not pass for a verdict.

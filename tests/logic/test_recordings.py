@@ -15,7 +15,7 @@ from benchmarks.forgery import read, rewritten
 from constrictor.client.view import Cue
 from constrictor.replay import aim, build, contents, numbering
 from constrictor.replay.replay_player import ReplayPlayer
-from constrictor.replay.verification import Mismatch, verify
+from constrictor.replay.verification import Mismatch, Unverifiable, verify
 from constrictor.shared import body
 from constrictor.shared.commands import COMMAND
 from constrictor.shared.events import Casualty, Corpse, Ended, Shots
@@ -122,10 +122,40 @@ def test_another_build_is_blamed_only_if_the_match_comes_out_otherwise():
         verified(royale().data, dataclasses.replace(LAYOUT, digest="1" * 64))
 
 
+@pytest.mark.parametrize("part", build.SYSTEM_PARTS)
+def test_a_difference_on_another_system_is_no_verdict(part):
+    honest = rewritten(royale().data, build={part: "theirs"})
+    assert verified(honest, build={part: "ours"})
+    drifted = forgery.with_a_turned_command(honest, royale().start + 25, 3)
+    with pytest.raises(Unverifiable, match=rf"nothing against it.*\({part} theirs, here ours\)"):
+        verified(drifted, build={part: "ours"})
+    with pytest.raises(Mismatch, match=r"^first differs") as caught:
+        verified(drifted, build={part: "theirs"})
+    assert not isinstance(caught.value, Unverifiable)
+
+
+def test_another_simulation_version_is_declined_but_every_block_opens():
+    with pytest.raises(Unverifiable, match=r"simulation version 1, .* only version 2"):
+        verified(FIRST_FORMAT)
+    recording = read(FIRST_FORMAT)
+    blocks = [recording.block(number) for number in range(recording.blocks)]
+    assert all(len(b.input["commands"]) and len(b.motion["poses"]) for b in blocks)
+    replay_player = ReplayPlayer(recording, LAYOUT)
+    while replay_player.now_us < replay_player.end_us:
+        replay_player.advance(500_000)
+    view = replay_player.view
+    assert (view.info.title, view.info.teams, view.stage) == ("Battle royale", True, "results")
+
+
 def test_the_build_covers_every_module_that_a_match_imports():
     root, seen, waiting = ROOT / "python", set(), ["constrictor.match.match"]
     while waiting:
-        path = root / f"{waiting.pop().replace('.', '/')}.py"
+        stem = root / waiting.pop().replace(".", "/")
+        path = (
+            stem / "__init__.py"
+            if stem.parent.name == "match" and stem.is_dir()
+            else stem.with_suffix(".py")
+        )
         if path.is_file() and path not in seen:
             seen.add(path)
             for node in ast.walk(ast.parse(path.read_bytes())):
@@ -134,7 +164,7 @@ def test_the_build_covers_every_module_that_a_match_imports():
     in_kit = {path for path in seen if path.parent.name == "constrictor_kit"}
     assert {path.stem for path in in_kit} == set(build.KIT_MODULES)
     tops = {path.relative_to(root).parts[1].removesuffix(".py") for path in seen - in_kit}
-    only_declare = {"command_line", "schema", "world"}
+    only_declare = {"command_line", "schema", "text", "world"}
     assert tops - only_declare == {*build.SIMULATION_PACKAGES, *build.SIMULATION_MODULES}
 
 

@@ -34,7 +34,7 @@ class BotSandbox(Sandbox):
             timed = state.zone, state.flight, state.hills, state.airdrops
             seen = state.bodies, state.teams, self.sight.sees, state.items
             commands = self.bot_controller.commands(
-                Senses(self.tick + 1, *seen, *timed, self.noises)
+                Senses(self.tick + 1, *seen, *timed, self.noises, state.entities.values())
             )
             self.commands.append(commands.tobytes())
             self.intents |= zip(

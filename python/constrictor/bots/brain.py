@@ -68,6 +68,7 @@ class Brain:
         fleeing = errands.flee_zone(now)
         if self._fighter.engages(now, slot, hurried=fleeing):
             travelling = fleeing or (slot is not None and errands.make_for_hill(now))
+            travelling = travelling or errands.pursue(now)
             self._fighter.fight(now, slot, travelling=travelling)
             return
         now.orders.held = SPRINT
@@ -103,7 +104,7 @@ class Brain:
 
     def _run_errands(self, now: ThinkContext, *, armed: bool) -> None:
         errands, forager, royale = self.errands, self._forager, now.senses.zone is not None
-        if errands.revive(now) or errands.answer_ping(now):
+        if errands.revive(now) or errands.answer_ping(now) or errands.pursue(now):
             return
         if armed and now.senses.hills:
             if errands.make_for_hill(now):

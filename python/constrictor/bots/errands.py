@@ -107,6 +107,23 @@ class Errands:
             route.go(Errand.HILL, centre + np.array([east, 0, south]))
         return True
 
+    def pursue(self, now: ThinkContext) -> bool:
+        """Make for the nearest entity that the mode has sent this bot after. False once there."""
+        goals = [
+            (np.array(entity.at(now.now_us)), entity.radius_m)
+            for entity in now.senses.entities
+            if now.player in entity.pursuers
+        ]
+        if not goals:
+            return False
+        place, radius_m = min(goals, key=lambda goal: now.gap_m(goal[0]))
+        if now.gap_m(place) <= max(radius_m * 0.6, 0.5):
+            return False
+        if self._route.is_hopeless:
+            self._route.stop()
+        self._route.go(Errand.OBJECTIVE, place, max(now.gap_m(place) / 4, 0.5))
+        return True
+
     def hunt(self, now: ThinkContext) -> bool:
         """Go to where an enemy has just slipped out of sight, or to gunfire nearby."""
         attention, route, zone = self._attention, self._route, now.senses.zone

@@ -24,6 +24,7 @@ class Errand(Enum):
     HUNT = auto()
     MATE = auto()
     HILL = auto()
+    OBJECTIVE = auto()
     ITEM = auto()
     SEARCH = auto()
     AIRDROP = auto()

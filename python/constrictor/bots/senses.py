@@ -1,10 +1,11 @@
 """What bots are shown each tick. The server fills it from the match, an autopilot from its view."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from constrictor.arrays import Ints, Mask, Records
 from constrictor.bots.hearing import Noise
+from constrictor.shared.entities import Entity
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 
 
@@ -22,3 +23,5 @@ class Senses(NamedTuple):
     airdrops: Sequence[Airdrop]
     noises: Sequence[Noise]
     """Those made since the last tick."""
+    entities: Collection[Entity] = ()
+    """A bot makes for one that lists it among its `pursuers`."""

@@ -45,7 +45,8 @@ class Autopilot:
             self._look(view, view.player)
         self._sees[view.player] &= body.is_present(bodies)
         timed = view.zone, view.flight, view.hills, view.airdrops, self._listen(view, view.player)
-        senses = Senses(tick_at(view.now_us), bodies, self._teams, self._sees, view.items, *timed)
+        tick, entities = tick_at(view.now_us), view.entities.values()
+        senses = Senses(tick, bodies, self._teams, self._sees, view.items, *timed, entities)
         return self._bot_controller.commands(senses)
 
     def _listen(self, view: View, player: int) -> list[Noise]:

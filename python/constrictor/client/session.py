@@ -57,9 +57,9 @@ class Session:
         local_us: int,
         use_hands: UseHands = hands.use_hands,
     ) -> None:
-        self.view = View(layout, welcome.mode, welcome.rules, welcome.player)
+        self.view = View(layout, welcome.mode, welcome.rules, welcome.player, welcome.info)
         self.world, self.clock, self.player = world, clock, welcome.player
-        terrain = Terrain(world, layout.play_area, layout.water_level_m)
+        terrain = Terrain.of(world, layout)
         self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
         self.interpolation = InterpolationClock()
         self.farewell: Disconnect | None = None
@@ -179,6 +179,8 @@ class Session:
         """Cue each pellet's tracer now. Only the server can say that it hurt anyone."""
         view, starts, directions = self.view, pellets.starts, pellets.directions
         ranges_m = view.armoury.range_m[pellets.weapons]
+        if view.armoury.kinds[pellets.weapons[0]] != "hitscan":
+            ranges_m[:] = 1  # Only the muzzle flash: what flies is an entity.
         ranges_m *= self.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
         if len(view.figures):
             ranges_m = np.minimum(ranges_m, strike_figures(view.figures, pellets).distance_m)

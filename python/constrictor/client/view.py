@@ -4,6 +4,7 @@ It is fed decoded news and snapshots, and told the time once a frame, so a socke
 link or a recording can drive it.
 """
 
+import dataclasses
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -19,8 +20,10 @@ from constrictor.rules import Rules
 from constrictor.shared import body, zones
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import angles_of
+from constrictor.shared.entities import LABEL_CHARS_MAX, Display, Entity, EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Standing, point
 from constrictor.shared.items import ITEM, ITEMS_MAX
+from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, tick_start_us
@@ -51,8 +54,17 @@ class Respawned:
 
 
 class View:
-    def __init__(self, layout: Layout, mode: str, rules: Rules, player: int | None) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        mode: str,
+        rules: Rules,
+        player: int | None,
+        info: ModeInfo | None = None,
+    ) -> None:
         self.layout, self.mode, self.rules, self.armoury = layout, mode, rules, Armoury(rules)
+        info = info or assumed_info(mode, rules)
+        self.info = dataclasses.replace(info, title=plain_line(info.title, TITLE_CHARS_MAX))
         self.player = player
         """None in a replay."""
         self.now_us = self.drawn_us = 0
@@ -86,6 +98,8 @@ class View:
         self.flight: Flight | None = None
         self.airdrops: list[Airdrop] = []
         self.hills: list[Hill] = []
+        self.entities: dict[int, Entity] = {}
+        """By row."""
         self.marks: dict[int, tuple[Point, int]] = {}
         """Each teammate's ping, and when it fades."""
         self.returns_us: int | None = None
@@ -113,6 +127,27 @@ class View:
         """Return the feet of one of `figures`."""
         row = self.figures["player"].tobytes().find(player)
         return None if row < 0 else point(self.figures["position"][row])
+
+    def shown(self, display: Display) -> list[Entity]:
+        """List the entities to show in this way. A replay holds everyone's, so ask whose it is."""
+        return [
+            entity
+            for _, entity in sorted(self.entities.items())
+            if entity.display == display and self.concerns(entity)
+        ]
+
+    def concerns(self, entity: Entity) -> bool:
+        is_own = entity.is_for(self.subject, self.team_of(self.subject))
+        return is_own or entity.audience == "in_sight"
+
+    def place_of(self, entity: Entity) -> Point:
+        """Return where to draw an entity: in step with the other players, or on its carrier."""
+        if entity.carried and entity.player is not None:
+            if entity.player == self.subject:
+                return point(self.position)
+            if feet := self.locate(entity.player):
+                return feet
+        return entity.at(self.drawn_us)
 
     def name_of(self, player: int) -> str:
         return self.seats[player].name if player in self.seats else f"Player {player}"
@@ -151,6 +186,12 @@ class View:
                 news = Said(news.player, plain_line(news.text, CHAT_CHARS_MAX), news.team_only)
             case messages.PlayerLeft() if news.player not in self.standings:
                 self.seats.pop(news.player, None)  # A player's name stays for the match's results.
+            case EntityChanged(entity=None):
+                self.entities.pop(news.row, None)
+            case EntityChanged(entity=Entity() as entity):
+                label = plain_line(entity.label, LABEL_CHARS_MAX)
+                self.entities[news.row] = dataclasses.replace(entity, label=label)
+                news = EntityChanged(news.row, self.entities[news.row])
             case Lobby():
                 self._leave_match()
                 self.lobby, self.stage = news, "lobby"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from constrictor.client.view import View
 from constrictor.rules import Rules
+from constrictor.shared.entities import Entity, EntityChanged
 from constrictor.shared.events import Casualty, Revived
 from constrictor.shared.timed import Airdrop, Hill, Shrink
 from constrictor.text import isolated
@@ -14,6 +15,7 @@ _UNAIDED = {
     "fall": "fell too far",
     "bleeding": "bled out",
     "left": "left the match",
+    "hazard": "died in a hazard",
 }
 
 
@@ -78,6 +80,10 @@ def announcement(happening: object, view: View) -> str | None:
             return "The next zone is on the map"
         case Airdrop() if happening.end_us > view.now_us:
             return "Airdrop on its way"
+        case EntityChanged(entity=Entity(display="announcement") as entity) if view.concerns(
+            entity
+        ):
+            return entity.label
         case Hill() if len(view.hills) > 1:
             return "The hill is about to move"
     return None

@@ -3,14 +3,14 @@
 import hashlib
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from constrictor.geometry import Circle
 from constrictor.land import Land
-from constrictor.layout import Ground, Layout, Place
+from constrictor.layout import Ground, Layout, Place, Volume
 from constrictor.maps.walkways import Walkways
 
 CHECKSUM_BYTES = 32
@@ -44,6 +44,7 @@ class Baked:
             "grid": (ground.west_m, ground.north_m, ground.cell_m),
             "land": land and (land.west_m, land.north_m, land.cell_m),
             "places": [(place.name, place.area) for place in layout.places],
+            "volumes": list(map(astuple, layout.volumes)),
         }
         file = io.BytesIO()
         np.savez_compressed(
@@ -86,6 +87,12 @@ class Baked:
                 hills=file["hills"],
                 places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
                 land=land,
+                volumes=tuple(
+                    Volume(effect, tuple(place), radius_m, height_m, tuple(velocity), damage)
+                    for effect, place, radius_m, height_m, velocity, damage in facts.get(
+                        "volumes", ()
+                    )
+                ),
             )
             walkways = Walkways(
                 file["vertices"], file["triangles"], file["patches"], file["borders"]

@@ -1,5 +1,7 @@
 """Lays out items, hands them over and takes them back. An item is in one place at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from constrictor.arrays import UP, Floats, Ints, length
@@ -40,7 +42,9 @@ def unpack_airdrop(state: State, position: Floats) -> None:
         _lay(state, place, kind, *_fresh_rounds(state, kind))
 
 
-def pick_up(state: State, players: Ints) -> None:
+def pick_up(
+    state: State, players: Ints, permit: Callable[[State, int, str], bool] | None = None
+) -> None:
     """Give each of these players what they reach for. Of two after one item, the nearer gets it."""
     claims = []
     for player in players.tolist():
@@ -52,7 +56,8 @@ def pick_up(state: State, players: Ints) -> None:
             )
     taken = set()
     for _, player, row in sorted(claims):
-        if row not in taken:
+        name = state.armoury.item_names[state.items["kind"][row]]
+        if row not in taken and (permit is None or permit(state, player, name)):
             taken.add(row)
             _hand_over(state, player, row)
 
@@ -119,6 +124,8 @@ def _drop_weapon(state: State, player: int, slot: int, yaw: int) -> None:
 
 
 def _drop(state: State, player: int, yaw: int, kind: int, loaded: int, reserve: int) -> None:
+    if not state.has_items:
+        return
     _lay(
         state, _resting_place(state, body.chests(state.bodies[player]), yaw), kind, loaded, reserve
     )

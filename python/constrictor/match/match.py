@@ -1,22 +1,37 @@
 """One match: a function of its map, rules, secret, players' comings and goings, and Commands."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from constrictor import figure
 from constrictor.arrays import Ints, Records
 from constrictor.layout import Layout
-from constrictor.limits import NOBODY
-from constrictor.match import combat, health, loot, plane, respawn, safe_zone
-from constrictor.match.modes import MODES
+from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.match import (
+    combat,
+    hazards,
+    health,
+    loot,
+    plane,
+    projectiles,
+    respawn,
+    safe_zone,
+    weapon_kinds,
+)
+from constrictor.match.mode_faults import MOD_ERRORS, BadAnswer, describe_fault, mod_packages
+from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import NEVER, PendingDamage, State
-from constrictor.rules import Rules
+from constrictor.rules import WEAPON_SLOTS, Rules
 from constrictor.shared import body, hands
 from constrictor.shared.commands import DROP, JUMP, USE
-from constrictor.shared.events import Casualty, Ended, Event
+from constrictor.shared.events import Casualty, Ended, Event, ModFailed
 from constrictor.shared.mover import Terrain
 from constrictor.shared.step import Outcome, Stepper, UseHands
 from constrictor.shared.timed import Shrink
@@ -57,10 +72,15 @@ class MatchConfig:
     world: World
     sight_rays: Rays | None = None
     """The same geometry at less cost, for fog of war alone."""
+    mode_class: type[Mode] | None = None
+    """A mod's. Without it, `mode` names a built-in one."""
+
+    def make_mode(self) -> Mode:
+        return (self.mode_class or MODES[self.mode])(self.rules)
 
     @property
     def terrain(self) -> Terrain:
-        return Terrain(self.world, self.layout.play_area, self.layout.water_level_m)
+        return Terrain.of(self.world, self.layout)
 
 
 class _Record(NamedTuple):
@@ -81,20 +101,38 @@ class Match:
         parties: dict[int, str],
         drivers: Drivers | None = None,
     ) -> None:
-        self.mode = MODES[config.mode](config.rules)
         self.state = state = State(config.rules, config.layout, config.world, secret, start_tick)
         self.result: Ended | None = None
+        self.fault: BaseException | None = None
+        """What a mod raised. It ends this match, and no more."""
+        self._mod_packages = mod_packages(config.mode_class or Mode)
+        self.mode = Mode(dataclasses.replace(config.rules, modes={}))
+        """A stand-in, should a mod's own fail to be made."""
         self._drivers = drivers or Drivers()
         self._stepper = Stepper(config.rules, config.terrain, self._drivers.use_hands)
         self._leavers: list[int] = []
         self._successors: dict[int, tuple[Sequence[int], _Record]] = {}
         self._records: dict[int, _Record] = {}
         self._inherited = _Record()
-        for player, team in self.mode.form_teams(parties).items():
-            state.teams[player] = team
-        loot.scatter(state)
-        self._zone_plan = self._drivers.plan_zone(state, len(parties)) if self.mode.has_zone else []
-        self.mode.start(state, np.array(sorted(parties), np.int64))
+        self._zone_plan: list[Shrink] = []
+        with self._containing_mod_faults():
+            self.mode = mode = config.make_mode()
+            state.has_items, teams = mode.has_items, mode.form_teams(parties)
+            for player in parties:
+                state.teams[player] = _checked_team(teams.get(player), mode.form_teams)
+            mode.stock(state)
+            if mode.has_zone:
+                self._zone_plan = self._drivers.plan_zone(state, len(parties))
+            mode.start(state, np.array(sorted(parties), np.int64))
+
+    @contextmanager
+    def _containing_mod_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except MOD_ERRORS as error:
+            if not self._mod_packages:
+                raise
+            self.fault = self.fault or error
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:
         """Add a newcomer, if the mode takes them."""
@@ -102,7 +140,8 @@ class Match:
         if player in self._leavers:  # On a full server a slot can change hands within one tick.
             self._successors[player] = friends, record
         else:
-            self._admit(player, friends, record)
+            with self._containing_mod_faults():
+                self._admit(player, friends, record)
 
     def inherit(self, slot: int, *, with_record: bool) -> None:
         """Give the next to join the respawn delay of the last who left `slot`, or their all."""
@@ -118,7 +157,8 @@ class Match:
         state = self.state
         if self.mode.joinable:
             friends = [friend for friend in friends if state.teams[friend] != NOBODY]
-            state.teams[player] = self.mode.team_for_newcomer(state, friends)
+            team = self.mode.team_for_newcomer(state, friends)
+            state.teams[player] = _checked_team(team, self.mode.team_for_newcomer)
             due_tick, state.kills[player], state.deaths[player], state.damage_dealt[player] = record
             state.spawn_tick[player] = max(due_tick, state.tick + 1)
 
@@ -130,36 +170,55 @@ class Match:
 
     def step(self, tick: int, batches: Sequence[Batch]) -> list[Event]:
         """Run one tick, and return what happened."""
-        state = self.state
-        state.tick = tick
+        self.state.tick = tick
+        if self.fault is None:
+            with self._containing_mod_faults():
+                self._advance(batches)
+        if self.fault is not None:
+            where = f"the mod {', '.join(sorted(self._mod_packages))}"
+            self.state.events.append(
+                ModFailed(describe_fault(self.fault, self._mod_packages, where))
+            )
+            self.end()
+        return self.take_events()
+
+    def _advance(self, batches: Sequence[Batch]) -> None:
+        state, tick = self.state, self.state.tick
+        state.entities.expire(state.now_us)
         if self._zone_plan:
             self._drivers.advance_zone(state, self._zone_plan)
         outcomes = [self._run(batch) for batch in batches]
         state.history.remember(tick, state.bodies)
         for batch, outcome in zip(batches, outcomes, strict=True):
             self._judge(batch, outcome)
+        projectiles.advance(state)
+        hazards.hurt_those_inside(state)
         self._handle_presses(batches, outcomes)
         if tick % _SHOVE_TICKS == 0:
             _shove_apart(state)
         health.revive(state)
         deaths = self._settle()
-        respawn.spawn_the_due(
-            state, lambda player: self.mode.loadout(state, player), self._drivers.choose_spawn
-        )
+        respawn.spawn_the_due(state, self._loadout, self._drivers.choose_spawn)
         if (team := self.mode.advance(state, deaths)) is not None:
-            self.end(team)
-        return self.take_events()
+            self.end(team if team == NOBODY else _checked_team(team, self.mode.advance))
 
     def end(self, winning_team: int = NOBODY) -> None:
         state = self.state
         winners = () if winning_team == NOBODY else tuple(state.members(winning_team).tolist())
         state.placements[list(winners)] = 1
         self.result = Ended(winners, state.standings(), state.zone_secret)
-        state.events.append(self.result)
+        state.events += [*state.entities.take_changes(), self.result]
 
     def take_events(self) -> list[Event]:
         events, self.state.events = self.state.events, []
-        return events
+        return [*events, *self.state.entities.take_changes()]
+
+    def _loadout(self, player: int) -> tuple[str, ...]:
+        names, known = self.mode.loadout(self.state, player), self.state.rules.weapons
+        if len(names) > WEAPON_SLOTS or any(name not in known for name in names):
+            cure = f"give a tuple of up to {WEAPON_SLOTS} of {', '.join(known)}"
+            raise BadAnswer(self.mode.loadout, f"returned {names!r}; {cure}")
+        return names
 
     def _run(self, batch: Batch) -> Outcome:
         bodies = body.take(self.state.bodies, batch.players)
@@ -173,7 +232,7 @@ class Match:
         state, players, movement = self.state, batch.players, self.state.rules.movement
         if outcome.pellets is not None:
             rows = outcome.shooters
-            combat.judge_shots(state, players[rows], outcome.pellets, batch.views_us[rows])
+            weapon_kinds.fire(state, players[rows], outcome.pellets, batch.views_us[rows])
         for row in outcome.punchers:
             combat.judge_punch(state, int(players[row]), int(batch.views_us[row]))
         for row in outcome.landings_m_per_s.nonzero()[0]:
@@ -195,13 +254,20 @@ class Match:
         if state.flight:
             plane.carry(state, state.flight, np.array(pressing(JUMP), np.intp))
         if presses:
-            loot.pick_up(state, np.array(pressing(USE), np.intp))
-            for player in pressing(DROP):
+            loot.pick_up(state, np.array(pressing(USE), np.intp), self.mode.on_pickup)
+            for player in pressing(DROP) if state.has_items else ():
                 loot.drop_held(state, player)
 
     def _settle(self) -> list[Casualty]:
         state = self.state
+        hits, state.pending_damage = state.pending_damage, []
+        for hit in hits:
+            amount = self.mode.on_damage(state, hit)
+            if not isinstance(amount, Real) or not math.isfinite(amount):
+                raise BadAnswer(self.mode.on_damage, f"returned {amount!r}, and not a number")
+            state.pending_damage.append(hit._replace(amount=float(amount)))
         deaths = health.settle_blows(state, knock_downs=self.mode.knock_downs)
+        deaths += hazards.kill_those_inside(state)
         if state.tick % _VOID_TICKS == 0:
             deaths += health.kill_the_fallen(state)
         leavers, self._leavers = self._leavers, []
@@ -210,6 +276,7 @@ class Match:
                 deaths.append(health.kill(state, PendingDamage(player, None, "left", 0)))
         deaths += health.finish_the_helpless(state)
         for death in deaths:
+            self.mode.on_death(state, death)
             if self.mode.returns(state, death.player):
                 state.spawn_tick[death.player] = state.tick + ticks_in(state.rules.respawn.delay_s)
         for player in leavers:
@@ -226,6 +293,14 @@ class Match:
             player, (friends, record) = self._successors.popitem()
             self._admit(player, friends, record)
         return deaths
+
+
+def _checked_team(team: object, method: Callable[..., Any]) -> int:
+    if isinstance(team, bool) or not (
+        isinstance(team, int | np.integer) and 0 <= team < PLAYERS_MAX
+    ):
+        raise BadAnswer(method, f"gave {team!r}, and teams are numbered 0 to {PLAYERS_MAX - 1}")
+    return int(team)
 
 
 def _shove_apart(state: State) -> None:

@@ -1,24 +1,28 @@
 """Everything that a match remembers: arrays, one row a player slot."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor import streams
-from constrictor.arrays import Floats, Ints, Mask
+from constrictor.arrays import Floats, Ints, Mask, length
 from constrictor.layout import Layout
 from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.match.entity_table import EntityTable
 from constrictor.rules import Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
-from constrictor.shared.events import Event, Standing
+from constrictor.shared.entities import Entity
+from constrictor.shared.events import Event, Standing, point
 from constrictor.shared.hitboxes import History
 from constrictor.shared.items import ITEM, ITEMS_MAX
-from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
-from constrictor.ticks import tick_start_us
+from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
+from constrictor.ticks import microseconds, tick_start_us
 from constrictor.world import World
 
 NEVER = 1 << 60
+ANNOUNCED_S = 3.0
 
 
 class PendingDamage(NamedTuple):
@@ -30,6 +34,11 @@ class PendingDamage(NamedTuple):
     amount: float
     headshot: bool = False
     direction: Floats | None = None
+
+
+class Projectile(NamedTuple):
+    owner: int
+    weapon: str
 
 
 class State:
@@ -60,6 +69,10 @@ class State:
         """When each row of `items` last changed."""
         self.stocked_tick = start_tick
         """When the map's loot was laid out. Later changes are somebody's doing."""
+        self.has_items = True
+        self.entities = EntityTable()
+        self.projectiles: dict[Hashable, Projectile] = {}
+        """By their keys in `entities`."""
         self.history = History()
         self.zone: Shrink | None = None
         self.flight: Flight | None = None
@@ -88,6 +101,41 @@ class State:
 
     def members(self, team: int) -> Ints:
         return np.flatnonzero(self.teams == team)
+
+    def team_of(self, player: int) -> int:
+        return int(self.teams[player])
+
+    def position_of(self, player: int) -> Point:
+        """Return where a player's feet are."""
+        return point(self.bodies["position"][player])
+
+    def players_near(self, place: Point, radius_m: float) -> list[int]:
+        """List those on foot within this distance, nearest first."""
+        players = (self.bodies["stance"] == body.ON_FOOT).nonzero()[0]
+        gaps_m = length(self.bodies["position"][players] - np.array(place))
+        order = gaps_m.argsort(kind="stable")
+        near: list[int] = players[order][gaps_m[order] <= radius_m].tolist()
+        return near
+
+    def give(self, player: int, weapons: tuple[str, ...]) -> None:
+        """Replace all of a living player's weapons with these, fully stocked."""
+        one = self.bodies[player]
+        one["weapons"] = one["loaded"] = one["reserve"] = one["slot"] = 0
+        one["task"] = body.IDLE
+        self.armoury.equip(one, weapons)
+
+    def announce(self, text: str, player: int | None = None) -> None:
+        """Put words in the middle of one player's screen, or of everyone's."""
+        self.entities.add(
+            Entity(
+                "announcement",
+                end_us=self.now_us + microseconds(ANNOUNCED_S),
+                label=text,
+                player=player,
+                display="announcement",
+                audience="everyone" if player is None else "player",
+            )
+        )
 
     def standings(self, *, with_damage: bool = True) -> tuple[Standing, ...]:
         players = (self.teams != NOBODY).nonzero()[0]

@@ -1,11 +1,16 @@
 """Names the code that a match's outcome depends on, to explain why a re-run came out otherwise."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 import numpy as np
 
+SIMULATION = 2
+"""Raise this in a release whose rules would play an earlier recording's commands out otherwise."""
+SYSTEM_PARTS = ("system", "engine", "physics")
+"""The physics engine rounds differently where any of these differs."""
 SIMULATION_PACKAGES = ("match", "shared")
 SIMULATION_MODULES = (
     *(
@@ -32,7 +37,7 @@ KIT_MODULES = (
     "timed",
     "zones",
 )
-RECORDING_MODULES = ("capture", "transcript")
+RECORDING_MODULES = ("capture", "entity_rows", "transcript")
 
 
 def describe_build() -> dict[str, str]:
@@ -41,11 +46,18 @@ def describe_build() -> dict[str, str]:
     files = [root / f"{name}.py" for name in SIMULATION_MODULES]
     files += [root / "replay" / f"{name}.py" for name in RECORDING_MODULES]
     for package in SIMULATION_PACKAGES:
-        inside = (file for file in (root / package).iterdir() if file.name.endswith(".py"))
-        files += sorted(inside, key=lambda file: file.name)
+        files += _sources_under(root / package)
     files += [resources.files("constrictor_kit") / f"{name}.py" for name in KIT_MODULES]
     code = hash_sources(file.read_text("utf-8") for file in files)
     return {"simulation code": code, "numpy": np.__version__}
+
+
+def _sources_under(folder: Traversable) -> Iterator[Traversable]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _sources_under(entry)
+        elif entry.name.endswith(".py"):
+            yield entry
 
 
 def hash_sources(texts: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from constrictor.arrays import Floats, Ints, Records
 from constrictor.limits import NOBODY
 from constrictor.match.match import Batch, Drivers, Match, MatchConfig
 from constrictor.replay import contents
+from constrictor.replay.build import SIMULATION
 from constrictor.replay.contents import Header
 from constrictor.rules_file import as_toml
 from constrictor.shared.events import Casualty, Event
@@ -105,6 +106,8 @@ class RecordedMatch(Match):
             start_tick=self.state.start_tick,
             secret=self._secret,
             parties=tuple(parties),
+            simulation=SIMULATION,
+            mode_facts=contents.ModeFacts(**vars(self.mode.info)),
         )
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:

@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import BinaryIO, NamedTuple
 
-VERSION = 1
+VERSION = 2
+"""Format 2 only adds to format 1, so one reader opens both."""
 SIGNATURE = b"\x89Constrictor replay\r\n\x1a\n"
 """As in PNG, the odd bytes show up a transfer that took the file for text."""
 _VERSION = struct.Struct("<H")
@@ -104,8 +105,8 @@ def _check_opening(file: BinaryIO, file_bytes: int) -> None:
     if len(opening) < len(OPENING) or not opening.startswith(SIGNATURE):
         raise RecordingError("is not a Constrictor recording" if opening else "is empty")
     (version,) = _VERSION.unpack_from(opening, len(SIGNATURE))
-    if version != VERSION:
-        known = f"this release reads format {VERSION}"
+    if not 1 <= version <= VERSION:
+        known = f"this release reads formats 1 to {VERSION}"
         raise RecordingError(f"is in format {version}, and {known}; update the game")
     if file_bytes > FILE_BYTES_MAX:
         raise RecordingError(f"is over {FILE_BYTES_MAX // 1024**3} GiB, which no recording is")

@@ -1,8 +1,9 @@
-"""What a recording of format 1 holds. Files outlive the game's code, so this uses none of it.
+"""What a recording holds. Files outlive the game's code, so this uses none of it.
 
 The first chunk is the `Header`. Each later one is a `Block` of ticks in three sections: the STORY,
 which is small and read whole; the MOTION, read as it is watched; and the INPUT, read to verify.
-Tables and columns may be added. To change the meaning of one, make a new format.
+A new format may add tables, columns, and keys with defaults; what an older file lacks reads as 0 or
+as the default. Nothing ever changes its meaning.
 
 Ticks and microseconds are on the server's clock. Lengths are in millimetres, with y up. Angles
 are in 65,536ths of a turn; a yaw of 0 faces -z, and it grows to the left.
@@ -16,6 +17,9 @@ from constrictor.schema import Within
 
 SLOTS = 250
 ITEM_ROWS = 4096
+ENTITY_ROWS = 1024
+DISPLAYS = ("marker", "object", "status", "announcement")
+AUDIENCES = ("everyone", "team", "player", "in_sight")
 TURN = 65536
 GAIN_ONE, GAIN_MAX = 65536, 128
 """Gains and phases are stored in 65,536ths."""
@@ -41,6 +45,16 @@ _Words = Annotated[tuple[_Word, ...], Within(1, 256)]
 
 
 @dataclass(frozen=True)
+class ModeFacts:
+    """Enough to show a match without its mode's code."""
+
+    title: Annotated[str, Within(0, 40)]
+    teams: bool
+    score_limit: Annotated[int, Within(0, 100_000)]
+    time_limit_s: Annotated[float, Within(0, 7200)]
+
+
+@dataclass(frozen=True)
 class Header:
     unix_time_s: Annotated[int, Within(0, 2**35)]
     mode: _Word
@@ -62,6 +76,9 @@ class Header:
         tuple[tuple[Annotated[int, Within(0, SLOTS - 1)], _Word], ...], Within(1, SLOTS)
     ]
     """The players at the start. Those with the same word, if it is not empty, came together."""
+    simulation: Annotated[int, Within(1, 2**31)] = 1
+    """The version of the rules' code that played it."""
+    mode_facts: ModeFacts | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +88,8 @@ class Notes:
     ticks: Annotated[int, Within(1, 1000)]
     names: tuple[_Word, ...]
     """One for each row of `arrivals`."""
+    words: tuple[_Word, ...] = ()
+    """What this block's `entities` number their kinds and labels by."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +102,8 @@ class Block:
 
 def story_bytes(section: bytes, notes: Notes, story: Tables) -> int:
     """Count what one block's STORY costs to read and to keep."""
-    return len(section) + sum(table.nbytes for table in story.values()) + 200 * len(notes.names)
+    texts = len(notes.names) + len(notes.words)
+    return len(section) + sum(table.nbytes for table in story.values()) + 200 * texts
 
 
 _TICK, _TIME_US = Column(-1, 2**33), Column(0, 2**52)
@@ -140,6 +160,24 @@ STORY = {
     ),
     "items": Shape(
         tick=_TICK, row=Column(0, ITEM_ROWS - 1), item=_BYTE, loaded=_WORD, **_point(step=16)
+    ),
+    # Since format 2. A row for each change. An `end_us` of 0 is never.
+    "entities": Shape(
+        tick=_TICK,
+        row=Column(0, ENTITY_ROWS - 1),
+        exists=_FLAG,
+        kind_word=_COUNT,
+        label_word=_COUNT,
+        **{**_point(), **_point("velocity_")},
+        gravity_mm_per_s2=_RADIUS_MM,
+        start_us=_TIME_US,
+        end_us=_TIME_US,
+        radius_mm=_RADIUS_MM,
+        team=_PLAYER_OR_NONE,
+        player=_PLAYER_OR_NONE,
+        carried=_FLAG,
+        display=Column(0, len(DISPLAYS) - 1),
+        audience=Column(0, len(AUDIENCES) - 1),
     ),
     # A row for each winner, or one of NONE for a draw. Without any, the recording was cut short.
     "winners": Shape(tick=_TICK, player=_PLAYER_OR_NONE),

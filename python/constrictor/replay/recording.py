@@ -51,6 +51,8 @@ class Recording:
         self.blocks = len(self._spans)
         self.names: list[str] = []
         """One for each row of the story's `arrivals`."""
+        self.words: list[str] = []
+        """What the story's `entities` number their kinds and labels by."""
         self._ticks: list[int] = []
         self.story = self._read_story()
         """Each table of the whole match, in order of tick."""
@@ -102,6 +104,7 @@ class Recording:
                 raise damaged(f"block {block} is out of place")
             if len(notes.names) != len(tables["arrivals"]):
                 raise damaged(f"block {block} has players without names")
+            self._number_words(block, tables["entities"], notes.words)
             self._ticks.append(notes.ticks)
             self._check(block, tables)
             self.names += [plain_line(name, NAME_CHARS_MAX) for name in notes.names]
@@ -113,6 +116,14 @@ class Recording:
         if any((np.diff(table["tick"]) < 0).any() for table in story.values()):
             raise damaged("its events are out of order")
         return story
+
+    def _number_words(self, block: int, entities: Records, words: tuple[str, ...]) -> None:
+        """Turn a block's own numbers for its words into the whole recording's."""
+        for column in ("kind_word", "label_word"):
+            if (entities[column][entities["exists"] > 0] >= len(words)).any():
+                raise damaged(f"block {block} has entities without words")
+            entities[column] += len(self.words)
+        self.words += words
 
     def _check(self, block: int, tables: Tables) -> None:
         first = self.first_tick(block)

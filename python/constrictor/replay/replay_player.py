@@ -5,13 +5,14 @@ import numpy as np
 from constrictor.arrays import Records
 from constrictor.client.view import View
 from constrictor.layout import Layout
-from constrictor.replay import contents, news
+from constrictor.replay import contents, entity_rows, news
 from constrictor.replay.columns import Tables
 from constrictor.replay.pose_track import PoseSample, PoseTrack, places_m
 from constrictor.replay.recorded_rules import nearest_rules
 from constrictor.replay.recording import Recording
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, TURN, UNITS_PER_RADIAN
+from constrictor.shared.mode_info import ModeInfo
 from constrictor.ticks import SECOND_US, tick_at
 from constrictor.wire.messages import PlayerJoined, Started
 
@@ -27,9 +28,9 @@ class ReplayPlayer:
 
     def __init__(self, recording: Recording, layout: Layout) -> None:
         self.recording, self._pose_track = recording, PoseTrack(recording)
-        self.view = view = View(
-            layout, recording.header.mode, nearest_rules(recording.header), None
-        )
+        header = recording.header
+        info = ModeInfo(**vars(header.mode_facts)) if header.mode_facts else None
+        self.view = view = View(layout, header.mode, nearest_rules(header), None, info)
         self.start_us, self.now_us = recording.start_us, recording.start_us
         self.end_us = recording.end_us + TAIL_US * recording.is_complete
         names = view.armoury.item_names
@@ -106,6 +107,9 @@ class ReplayPlayer:
                 view.hear(PlayerJoined(player, self.recording.names[first + row], bool(is_bot)))
         for message in news.lasting_news(story):
             view.hear(message)
+        if len(entities := story["entities"]):
+            for record in entities[news.latest(entities, "row")]:
+                view.hear(entity_rows.from_row(record, self.recording.words))
         if len(changes := story["items"]):
             changes = changes[news.latest(changes, "row")]
             changes = changes[changes["row"] < len(view.items)]

@@ -8,13 +8,15 @@ import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
 from constrictor.match.state import NEVER
-from constrictor.replay import contents, numbering
+from constrictor.replay import contents, entity_rows, numbering
 from constrictor.replay.aim import split_aim
 from constrictor.replay.capture import RawBlock
 from constrictor.replay.columns import Tables
 from constrictor.replay.contents import INPUT, MOTION, NONE, SLOTS, STORY, Block, Notes
+from constrictor.rules import HAZARD
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, COMMAND
+from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Corpse, Damaged, Ended, Revived, Shots
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import tick_start_us
@@ -35,7 +37,9 @@ def transcribe(take: RawBlock, causes: Sequence[str]) -> Block:
     tables |= _summaries(take) | _checks(take, bodies)
     tables["poses"], tables["shots"] = _poses(take, bodies), _shots(take)
     tables["commands"] = _commands(take, tables["shots"])
-    notes = Notes(len(take.bodies), tuple(entrant.name for *_, entrant in take.arrivals))
+    changes = ((tick, event) for tick, event in take.events if isinstance(event, EntityChanged))
+    tables["entities"], words = entity_rows.to_rows(changes)
+    notes = Notes(len(take.bodies), tuple(entrant.name for *_, entrant in take.arrivals), words)
     story, motion, inputs = ({name: tables[name] for name in of} for of in (STORY, MOTION, INPUT))
     return Block(notes, story, motion, inputs)
 
@@ -59,7 +63,8 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     rows["arrivals"] += [(tick, player, who.is_bot) for tick, player, who in take.arrivals]
     rows["departures"] += [(tick, p) for tick, call, p in take.calls if call == contents.LEAVE]
     for fall, places in take.falls:
-        how = causes.index(fall.cause), fall.headshot, fall.knocked_down
+        cause = fall.cause if fall.cause in causes else HAZARD  # A mod may make up its own.
+        how = causes.index(cause), fall.headshot, fall.knocked_down
         rows["falls"].append((fall.tick, fall.player, _or_none(fall.by), *how, *_mm(*places)))
     for tick, event in take.events:
         match event:

@@ -3,7 +3,7 @@
 So the checkpoints are tested, and with them all that a viewer would show.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,10 +13,10 @@ from constrictor import schema
 from constrictor.arrays import Records
 from constrictor.layout import Layout
 from constrictor.match.match import Batch, Drivers, MatchConfig
-from constrictor.match.modes import MODES
+from constrictor.match.modes import MODES, Mode
 from constrictor.replay import contents
 from constrictor.replay.aim import join_aim
-from constrictor.replay.build import differences
+from constrictor.replay.build import SIMULATION, SYSTEM_PARTS, differences
 from constrictor.replay.capture import BLOCK_TICKS, Entrant, RawBlock, RecordedMatch
 from constrictor.replay.columns import grid_of
 from constrictor.replay.container import damaged
@@ -40,6 +40,10 @@ class Mismatch(Exception):
     """The recording does not verify. The text goes after the file's name."""
 
 
+class Unverifiable(Mismatch):
+    """No verdict: the recording may well be honest, but this computer cannot tell."""
+
+
 class Difference(NamedTuple):
     tick: int
     what: str
@@ -52,15 +56,17 @@ def verify(
     world: World,
     build: dict[str, str],
     drivers: Drivers | None = None,
+    modes: Mapping[str, type[Mode]] = MODES,
 ) -> Iterator[int]:
     """Yield each block's number once it has matched. Raises `Mismatch` or `RecordingError`.
 
-    A recording from another build is still tried, since most changes alter no outcome.
+    A recording from another build of this simulation version is still tried, since most changes
+    alter no outcome.
     """
     header = recording.header
     takes: list[RawBlock] = []
     match = RecordedMatch(
-        _config(recording, layout, world),
+        _config(recording, layout, world, modes),
         header.secret,
         header.start_tick,
         dict(header.parties),
@@ -77,30 +83,45 @@ def verify(
             found = Difference(recording.first_tick(number), "the end of the match")
         if found is not None:
             where = _describe(found, recording)
-            if changes := differences(header.build, build):
+            changes = differences(header.build, build)
+            if elsewhere := [change for change in changes if change.startswith(SYSTEM_PARTS)]:
+                raise Unverifiable(
+                    f"cannot be verified here, which says nothing against it. It comes from "
+                    f"another system ({'; '.join(elsewhere)}), where physics rounds differently, "
+                    f"and {where}. Verify it on a system like the one that recorded it."
+                )
+            if changes:
                 raise Mismatch(f"comes from another build ({'; '.join(changes)}), and {where}")
             raise Mismatch(where)
         yield number
 
 
-def _config(recording: Recording, layout: Layout, world: World) -> MatchConfig:
+def _config(
+    recording: Recording, layout: Layout, world: World, modes: Mapping[str, type[Mode]]
+) -> MatchConfig:
     header = recording.header
+    if header.simulation != SIMULATION:
+        raise Unverifiable(
+            f"was played by simulation version {header.simulation}, and this release re-runs only "
+            f"version {SIMULATION}. It can be watched; verify it with the release that made it."
+        )
     if (header.ticks_per_second, header.block_ticks) != (TICKS_PER_SECOND, BLOCK_TICKS):
         raise Mismatch("comes from another build, which keeps time differently")
     if header.map_digest != layout.digest:
         raise Mismatch(f"comes from another build: the map {header.map} has changed since")
-    if header.mode not in MODES:
-        raise Mismatch(f"comes from other rules: there is no mode called {header.mode}")
+    if header.mode not in modes:
+        cure = "If it is a mod's, name the mod with --mod."
+        raise Unverifiable(f"comes from other rules: there is no mode called {header.mode}. {cure}")
     try:
         rules = exact_rules(header)
-        mode = MODES[header.mode](rules)
+        mode = modes[header.mode](rules)
         if lacking := mode.lacks(layout):
             raise Mismatch(f"comes from other rules: here {header.mode} needs {lacking}")
         if mode.has_zone:
             zones.check_closable(rules.zone, layout)
     except (schema.ValidationError, zones.ZoneError) as error:
         raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
-    return MatchConfig(header.mode, rules, layout, world)
+    return MatchConfig(header.mode, rules, layout, world, mode_class=type(mode))
 
 
 def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
@@ -167,6 +188,8 @@ def _compare(recorded: Block, rerun: Block) -> Difference | None:
     for name in theirs:
         columns = ["tick", "player"] if name == "arrivals" else None  # Who is a bot is hearsay.
         found.append(_compare_tables(name, theirs[name], ours[name], columns))
+    if recorded.notes.words != rerun.notes.words and not any(found):
+        found.append(Difference(int(rerun.input["tick_checks"]["tick"][0]), "the entities' words"))
     sums = recorded.input["player_checks"], rerun.input["player_checks"]
     found.append(_compare_tables("checks", *sums))
     return min(filter(None, found), key=lambda difference: difference.tick, default=None)

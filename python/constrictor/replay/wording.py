@@ -1,7 +1,8 @@
 """The words that the menu, the viewer and the report share."""
 
-from constrictor.interface.standings import MODE_TITLES
 from constrictor.replay.contents import Header
+from constrictor.shared.mode_info import BUILT_IN_TITLES, TITLE_CHARS_MAX
+from constrictor.text import plain_line
 from constrictor.ticks import SECOND_US
 
 MAP_CHANGED = "The map has changed since this match, so the two may not line up."
@@ -9,7 +10,9 @@ CUT_SHORT = "This recording was cut short before the match ended."
 
 
 def title(header: Header) -> str:
-    return f"{MODE_TITLES.get(header.mode, header.mode)} on {header.map.capitalize()}"
+    facts = header.mode_facts
+    mode = facts.title if facts else BUILT_IN_TITLES.get(header.mode, header.mode)
+    return f"{plain_line(mode, TITLE_CHARS_MAX)} on {header.map.capitalize()}"
 
 
 def clock(elapsed_us: int) -> str:

@@ -16,7 +16,6 @@ from constrictor.bots.senses import Senses
 from constrictor.bots.skill import bot_name, skill_for
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.match import Drivers, Match, MatchConfig
-from constrictor.match.modes import MODES
 from constrictor.server.admission import admit
 from constrictor.server.connection_handler import MADE_ROOM, ConnectionHandler
 from constrictor.server.outbox import Outbox, Outgoing, Route
@@ -62,6 +61,8 @@ class Host:
         entropy: Callable[[int], bytes],
         drivers: Drivers | None = None,
     ) -> None:
+        self._mode = config.make_mode()
+        """Asked only what is the same in every match."""
         _check_playable(config, options)
         self.config, self.options, self._drivers = config, options, drivers
         rules = config.rules.server
@@ -122,7 +123,8 @@ class Host:
 
     def seated(self, seat: PlayerSlot, *, resumed: bool) -> None:
         tell = self.outbox.tell
-        tell([seat], messages.Welcome(seat.player, seat.token, self.config.mode, self.config.rules))
+        game = self.config.mode, self.config.rules, self._mode.info
+        tell([seat], messages.Welcome(seat.player, seat.token, *game))
         if seat.connection:
             for other in self.seats:
                 if other is not seat or resumed:
@@ -196,7 +198,7 @@ class Host:
         self._seat_bots()
         clients, now_us = len(self.seats.connected()), tick_start_us(tick)
         bots = sum(seat.is_bot for seat in self.seats)
-        needed = 1 if MODES[self.config.mode].joinable else 2
+        needed = 1 if self._mode.joinable else 2
         missing = max(self.options.min_players - clients, needed - clients - bots, 0)
         starts_us = self._lobby.starts_us if self._lobby else None
         if starts_us is None:
@@ -232,9 +234,8 @@ class Host:
         bot_commands = {}
         if self._bot_controller:
             timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
-            senses = Senses(
-                tick, state.bodies, state.teams, replicator.sight.sees, state.items, *timed
-            )
+            sees, entities = replicator.sight.sees, state.entities.values()
+            senses = Senses(tick, state.bodies, state.teams, sees, state.items, *timed, entities)
             bot_commands = self._bot_controller.commands_by_player(senses)
         rewind_max_us = self.config.rules.server.rewind_max_ms * 1000
         batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
@@ -298,7 +299,7 @@ class Host:
 
 
 def _check_playable(config: MatchConfig, options: Options) -> None:
-    layout, rules, mode = config.layout, config.rules, MODES[config.mode](config.rules)
+    layout, rules, mode = config.layout, config.rules, config.make_mode()
     unsuited = f"the map {layout.name} does not suit {config.mode}"
     if lacking := mode.lacks(layout):
         raise Unplayable(f"{unsuited}: it needs {lacking}")

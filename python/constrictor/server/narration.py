@@ -2,7 +2,7 @@
 
 from constrictor.match.match import Match
 from constrictor.server.host import Host
-from constrictor.shared.events import Casualty, Ended
+from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.shared.timed import Shrink
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 
@@ -31,6 +31,8 @@ class Narrator:
                 # With nobody to see the kill feed, this is the only show there is.
                 killer = "" if entry.by is None else f" by {names[entry.by]}"
                 return f"{names[entry.player]} was killed{killer} ({entry.cause})"
+            case ModFailed():
+                return f"The mod has failed, which ends this match. {entry.reason}"
             case Ended():
                 winners = ", ".join(names[player] for player in entry.winners)
                 return f"Winner: {winners}" if winners else "The match ended with no winner"

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from constrictor.arrays import Floats, Records
-from constrictor.rules import OTHER_CAUSES, SUPPLIES, Rules
+from constrictor.rules import HAZARD, OTHER_CAUSES, SUPPLIES, Rules
 from constrictor.shared.commands import TURN
 from constrictor.ticks import microseconds, ticks_in
 
@@ -17,12 +17,13 @@ class Armoury:
         self.weapons = (None, *rules.weapons.values())
         self.item_names = ("fists", *rules.weapons, *SUPPLIES)
         self.ammo, self.armour, self.medkit = (self.item_names.index(name) for name in SUPPLIES)
-        self.cause_names = ("melee", *rules.weapons, *OTHER_CAUSES[1:])
+        self.cause_names = ("melee", *rules.weapons, *OTHER_CAUSES[1:], HAZARD)
         """A weapon's number is its cause's number too."""
 
         def column(field: str, fists: float = 0) -> Floats:
             return np.array([fists, *(getattr(w, field) for w in rules.weapons.values())], float)
 
+        self.kinds = ("melee", *(weapon.kind for weapon in rules.weapons.values()))
         self.damage = column("damage")
         self.interval_us = np.array([microseconds(s) for s in column("interval_s", 1)])
         self.magazine = column("magazine").astype(np.int64)

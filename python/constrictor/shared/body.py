@@ -44,6 +44,7 @@ BODY = np.dtype(
         ("crouched", "?"),
         ("swimming", "?"),
         ("firing", "?"),
+        ("launched", "?"),  # by a volume, and not yet landed
     ]
 )
 _RAW = np.dtype((np.void, BODY.itemsize))

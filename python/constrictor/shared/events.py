@@ -1,6 +1,6 @@
 """What happens in a match. The log, the network and recordings consume these.
 
-The timed things in `play.timed` are events too, emitted when they are announced.
+The timed things in `shared.timed` are events too, emitted when they are announced.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 from constrictor.arrays import Floats, Ints
 from constrictor.limits import PLAYERS_MAX
 from constrictor.schema import Within
+from constrictor.shared.entities import EntityChanged
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 
 Player = Annotated[int, Within(0, PLAYERS_MAX - 1)]
@@ -102,8 +103,17 @@ class Ended:
     zone_secret: bytes
 
 
+@dataclass(frozen=True)
+class ModFailed:
+    """Comes just before the `Ended` that it causes. Only the host is told the reason."""
+
+    reason: str
+
+
 Event: TypeAlias = (
     Shots
+    | EntityChanged
+    | ModFailed
     | Spawned
     | Damaged
     | Casualty

@@ -12,6 +12,7 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import FLAT, UP, Floats, Ints, Mask, Records
 from constrictor.geometry import Circle
+from constrictor.layout import Layout, Volume
 from constrictor.rules import Movement
 from constrictor.shared import body
 from constrictor.shared.commands import (
@@ -59,6 +60,12 @@ class Terrain(NamedTuple):
     world: World
     play_area: Circle
     water_level_m: float
+    launch_volumes: tuple[Volume, ...] = ()
+
+    @classmethod
+    def of(cls, world: World, layout: Layout) -> "Terrain":
+        pads = tuple(volume for volume in layout.volumes if volume.effect == "launch")
+        return cls(world, layout.play_area, layout.water_level_m, pads)
 
 
 def move(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) -> Floats:

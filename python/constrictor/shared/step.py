@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from constrictor.arrays import Floats, Ints, Records
 from constrictor.rules import Rules
-from constrictor.shared import body, hands, mover
+from constrictor.shared import body, hands, mover, volumes
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.spread import Pellets, aim_pellets
 
@@ -33,6 +33,8 @@ class Stepper:
     def step(self, bodies: Records, players: Ints, commands: Records) -> Outcome:
         """Run one command for each body, in place."""
         landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
+        if self.terrain.launch_volumes:
+            volumes.launch(bodies, landings, self.terrain.launch_volumes)
         buttons = commands["buttons"].copy()
         pressed, bodies["buttons"] = buttons & ~bodies["buttons"].copy(), buttons
         shots, punches = self._use_hands(bodies, commands, self.rules, self.armoury)

@@ -10,29 +10,33 @@ from constrictor.match.match import Match
 from constrictor.match.state import NEVER
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.server.replication.entity_news import EntityNews
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.server.replication.item_news import ItemNews
 from constrictor.server.replication.retained import RetainedMessages
 from constrictor.server.replication.snapshots import Snapshots
 from constrictor.server.replication.spectating import Spectating
 from constrictor.shared import body, zones
+from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import (
     Casualty,
     Corpse,
     Ended,
     Event,
     ItemMoved,
+    ModFailed,
     Revived,
     Spawned,
     Standing,
 )
 from constrictor.shared.timed import Hill, Timed
-from constrictor.ticks import tick_start_us
+from constrictor.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.wire.messages import (
     Marked,
     PlayerJoined,
     PlayerLeft,
     Returning,
+    Said,
     Scores,
     Started,
     Status,
@@ -53,6 +57,7 @@ class Replicator:
         state, grid = match.state, Grid(match.state.layout)
         self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
         self._spectating, self._retained = Spectating(state, seats), RetainedMessages(seats, outbox)
+        self._entity_news = EntityNews(state, seats, outbox, self.subject)
         self.shown: dict[int, int] = {}
         """For each client that is watching another player, whom its last snapshot showed."""
         self._standings: dict[int, Standing] = {}
@@ -67,6 +72,7 @@ class Replicator:
     def catch_up(self, seat: PlayerSlot) -> None:
         """Tell a client what it would know if it had been here all along."""
         self._retained.recap(seat)
+        self._entity_news.forget(seat.player)
         for news in self.item_news.recap(seat.player):
             self._outbox.tell([seat], news)
 
@@ -109,6 +115,8 @@ class Replicator:
         is_due = state.tick % _SUMMARY_TICKS == 0 or self._has_leavers
         if is_due and self._match.result is None:
             self._summarise()
+        if state.tick % TICKS_PER_PACKET == 0:
+            self._entity_news.update()
         self.item_news.begin_tick(state)
         due = self._seats.on_turn(state.tick, _ITEM_TICKS)
         rummaging.difference_update(seat.player for seat in due)
@@ -149,6 +157,12 @@ class Replicator:
             retained.publish((Hill, self._hills_told % 2), event)
         elif isinstance(event, Timed | Ended):  # A match has at most two of these a zone phase.
             retained.publish(event, event)
+        elif isinstance(event, EntityChanged):
+            self._entity_news.note(event)
+        elif isinstance(event, ModFailed):
+            self._outbox.tell(
+                self._seats, Said(None, "The mod has failed, so the match is over.", False)
+            )
         elif isinstance(event, Revived):
             self._outbox.tell(self._seats, event)
         elif isinstance(event, Casualty):

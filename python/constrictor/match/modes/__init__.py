@@ -1,0 +1,21 @@
+"""The built-in modes. Each is one file, written as a mod is: see docs/modding.md."""
+
+from constrictor.match.modes.base import Mode
+from constrictor.match.modes.deathmatch import Deathmatch
+from constrictor.match.modes.hill import KingOfTheHill
+from constrictor.match.modes.royale import Royale
+from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
+from constrictor.shared.timed import HILL_HEIGHT_M
+
+MODES: dict[str, type[Mode]] = {mode.name: mode for mode in (Royale, KingOfTheHill, Deathmatch)}
+
+__all__ = [
+    "HILL_HEIGHT_M",
+    "MODES",
+    "SIDES_APART_MAX",
+    "Deathmatch",
+    "KingOfTheHill",
+    "Mode",
+    "Royale",
+    "form_teams",
+]
