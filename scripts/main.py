@@ -14,6 +14,7 @@ HEADLESS_SCENES = {
     "swarm": "res://scenes/swarm.tscn",
     "replay": "res://scenes/replay/checker.tscn",
     "bake": "res://scenes/maps/tools/bake.tscn",
+    "pack": "res://scenes/maps/tools/bake.tscn",
 }
 
 

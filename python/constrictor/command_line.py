@@ -11,7 +11,7 @@ from constrictor.limits import PLAYERS_MAX
 
 DEFAULT_PORT = 27460
 MODES = ("royale", "hill", "deathmatch")
-GAME_COMMANDS = ("server", "join", "swarm", "replay", "bake")
+GAME_COMMANDS = ("server", "join", "swarm", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 
 Number = TypeVar("Number", int, float)
@@ -53,7 +53,7 @@ def user_path(text: str) -> Path:
 def _add_server(parser: argparse.ArgumentParser) -> None:
     add, players = parser.add_argument, _ranged(int, 0, PLAYERS_MAX)
     add("--mode", choices=MODES, default="royale")
-    add("--map", metavar="NAME", help="default: island for royale, else arena")
+    add("--map", metavar="NAME", help="or FILE.glb; default: island for royale, else arena")
     add("--bots", type=players, default=0, metavar="N")
     add("--bind", default="0.0.0.0", metavar="ADDR", help="default: every IPv4 address")
     add("--port", type=_ranged(int, 0, 65535), default=DEFAULT_PORT, help="0 picks a free one")
@@ -99,6 +99,13 @@ def _add_replay(parser: argparse.ArgumentParser) -> None:
     add("--report", type=user_path, metavar="OUT.png", help="draw the match on its map")
 
 
+def _add_pack(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--map", required=True, metavar="NAME", help="a scene's name, or a glTF in many files")
+    add("--out", required=True, type=user_path, metavar="FILE.glb")
+    add("--scale", type=_ranged(float, 1e-4, 1e4), default=1.0, metavar="N", help="resize it")
+
+
 def build_parser(
     add_more: Callable[["argparse._SubParsersAction[argparse.ArgumentParser]"], None] | None = None,
 ) -> argparse.ArgumentParser:
@@ -112,8 +119,9 @@ def build_parser(
     _add_swarm(commands.add_parser("swarm", help="load a server with clients that move and shoot"))
     _add_replay(commands.add_parser("replay", help="watch, verify or draw a recording"))
     bake = commands.add_parser("bake", help="derive a map's navigation, ground and minimap")
-    bake.add_argument("--map", metavar="NAME", help="default: every map")
+    bake.add_argument("--map", metavar="NAME", help="or FILE.glb; default: every scene")
     bake.add_argument("--out", type=user_path, metavar="DIR", help="default: the cache")
+    _add_pack(commands.add_parser("pack", help="write a map as one .glb, to share or to serve"))
     rules = commands.add_parser("rules", help="print the rules in force, as TOML")
     rules.add_argument("--config", type=user_path, metavar="FILE")
     if add_more:
@@ -136,6 +144,8 @@ def parse(
             parser.error("--fast needs --bots 2 or more, or no match would ever start")
     if options.command == "replay" and options.report and options.report.suffix.lower() != ".png":
         parser.error("--report writes a picture, so give it a name that ends in .png")
+    if options.command == "pack" and options.out.suffix.lower() != ".glb":
+        parser.error("--out is written as binary glTF, so give it a name that ends in .glb")
     return options
 
 

@@ -3,3 +3,5 @@
 PLAYERS_MAX = 250
 NOBODY = -1
 """In place of a player or a team."""
+MAP_BYTES_MAX = 64_000_000
+"""Of a map file, and so of a download."""

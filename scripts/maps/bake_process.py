@@ -15,10 +15,11 @@ LINES_KEPT = 200
 
 
 class BakeProcess:
-    def __init__(self, name: str) -> None:
+    def __init__(self, chosen: str, name: str = "") -> None:
+        """`name` is what to call the map: a download's file is named by its digest."""
         self._process = subprocess.Popen(
-            game_command("bake", f"--map={name}", scene=SCENE),
-            env={**os.environ, TIED_VARIABLE: "1"},
+            game_command("bake", f"--map={chosen}", scene=SCENE),
+            env={**os.environ, TIED_VARIABLE: name or chosen},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -47,6 +48,10 @@ class BakeProcess:
     def _read(self) -> None:
         for line in self._process.stdout or ():
             self._lines.append(line.rstrip())
+
+
+def name_from_parent() -> str:
+    return os.environ.get(TIED_VARIABLE, "")
 
 
 def end_with_parent() -> None:

@@ -17,6 +17,8 @@ SHIPPED = "res://baked/"
 SUFFIX = ".bake"
 KEPT_PER_MAP = 4
 """Every edit to a map makes a new bake, so older ones are removed."""
+FILES, KEPT_OF_FILES = "map.file", 32
+"""All map files share this name, since a server may call its map anything."""
 
 
 def cache_folder() -> Path:
@@ -57,7 +59,8 @@ def save(baked: Baked, folder: Path) -> Path:
         os.replace(Path(scratch, path.name), path)
     with suppress(OSError):  # Another process may be tidying too.
         bakes = [file for file in folder.glob(f"*{SUFFIX}") if file.stem.rpartition("-")[0] == name]
-        for old in sorted(bakes, key=os.path.getmtime)[:-KEPT_PER_MAP]:
+        kept = KEPT_OF_FILES if name == FILES else KEPT_PER_MAP
+        for old in sorted(bakes, key=os.path.getmtime)[:-kept]:
             old.unlink()
     return path
 

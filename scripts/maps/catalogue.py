@@ -1,14 +1,24 @@
-"""Which maps there are. A map is any scene that lies directly in scenes/maps/."""
+"""Which maps there are: the scenes that lie directly in scenes/maps/, and glTF files."""
 
 import hashlib
+import os
 import time
 from collections.abc import Generator
+from pathlib import Path
+from typing import TypeAlias
 
+from constrictor.command_line import user_path
 from constrictor.maps.survey import MapError
+from constrictor.text import plain_line
 from godot import OS, FileAccess, Node, PackedScene, ResourceLoader, ResourceUID
+from scripts.maps import map_files
+from scripts.maps.map_files import Sought
 
 FOLDER = "res://scenes/maps/"
 FRAME_SHARE_S = 0.04
+
+MapSource: TypeAlias = str | Path | Sought
+"""A scene's name, a file that this computer's user chose, or a file that is known by its digest."""
 
 
 def map_names() -> list[str]:
@@ -17,8 +27,32 @@ def map_names() -> list[str]:
     return sorted(file.removesuffix(".tscn") for file in files if file.endswith(".tscn"))
 
 
-def explain_failure(name: str, cause: object) -> str:
-    return f"Cannot load the map {name[:80]!r}: {cause}. Known maps: {', '.join(map_names())}."
+def playable_maps() -> list[str]:
+    """List the scenes, then the files in the player's own folder."""
+    return [*map_names(), *(path.name for path in map_files.list_folder(map_files.own_folder()))]
+
+
+def source_of(chosen: str) -> MapSource:
+    """Read `--map`. Never give this a name that came from a server or a recording."""
+    if not map_files.is_file_name(chosen):
+        return chosen
+    own = map_files.own_folder() / chosen
+    is_own = not os.path.exists(path := user_path(chosen)) and os.path.exists(own)
+    return own if is_own else path
+
+
+def source_for(name: str, digest: str, folder: Path | None = None) -> MapSource:
+    """Say what to load for the map that a server or a recording names."""
+    return Sought(name, digest, folder) if map_files.is_file_name(name) else name
+
+
+def name_of(source: MapSource) -> str:
+    return plain_line(source if isinstance(source, str) else source.name, 80)
+
+
+def explain_failure(source: MapSource, cause: object) -> str:
+    known = f" Known maps: {', '.join(playable_maps())}." * isinstance(source, str)
+    return f"Cannot load the map {name_of(source)!r}: {cause}.{known}"
 
 
 def open_map(name: str) -> Generator[None, None, Node]:

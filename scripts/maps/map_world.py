@@ -2,6 +2,9 @@
 
 import time
 from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +16,12 @@ from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
 from constrictor.world import Contacts, RayHits, Rays
 from godot import Node, Node3D, exposed, signal
-from scripts.maps import bake_process, bake_store, catalogue, scenery
+from scripts.maps import bake_process, bake_store, catalogue, map_files, scenery
+from scripts.maps.catalogue import MapSource
 from scripts.maps.colliders import add_map
 from scripts.maps.colliders import wait_for_colliders as wait_for_colliders
+from scripts.maps.level_scene import LevelScene, file_key
+from scripts.maps.map_files import MapFile, Sought
 from scripts.maps.navigation_baker import collider_triangles
 from scripts.maps.path_finder import PathFinder
 from scripts.maps.physics_queries import PhysicsQueries
@@ -23,6 +29,9 @@ from scripts.maps.physics_queries import PhysicsQueries
 ANSWER_WAIT_S = 20.0
 PATH_HEIGHT_ERROR_M = 1.7
 """Under a player's height, so that no corner settles on the floor above."""
+
+_Result = TypeVar("_Result")
+_Steps: TypeAlias = Generator[str | None, None, _Result]
 
 
 @exposed
@@ -37,21 +46,25 @@ class MapWorld(Node3D):
     minimap: NDArray[np.uint8]
     """(rows, columns, RGB) over the square around the play area, with north (-z) at the top."""
 
-    _name = ""
+    file: MapFile | None = None
+    """What the map was read from, unless it is a scene."""
+
+    _source: MapSource = ""
     _loading: Generator[str | None, None, None] | None = None
     _scene: Node | None = None
     _paths: PathFinder | None = None
     _physics: PhysicsQueries
 
-    def load_map(self, name: str, *, drawn: bool, navigation: bool) -> None:
+    def load_map(self, name: MapSource, *, drawn: bool, navigation: bool) -> None:
         """Replace any map by this one, over the next frames. Ends in `loaded` or `failed`."""
         self.unload()
-        self._name, self._loading = name, self._load(name, drawn, navigation)
+        self._source, self._loading = name, self._load(name, drawn, navigation)
         self.set_process(True)
 
     def unload(self) -> None:
         """Remove the map, or give up loading it."""
         self._stop()
+        self.file = None
         if self._scene is not None:
             self._scene.free()
             self._scene = None
@@ -100,7 +113,7 @@ class MapWorld(Node3D):
             self.loaded.emit()
         except Exception as error:
             self.unload()
-            self.failed.emit(catalogue.explain_failure(self._name, error))
+            self.failed.emit(catalogue.explain_failure(self._source, error))
             if not isinstance(error, MapError | OSError):
                 raise
         else:
@@ -117,21 +130,19 @@ class MapWorld(Node3D):
             self._paths.free()
         self._loading = self._paths = None
 
-    def _load(self, name: str, drawn: bool, navigation: bool) -> Generator[str | None, None, None]:
+    def _load(self, source: MapSource, drawn: bool, navigation: bool) -> _Steps[None]:
         """Each `yield` gives up the frame, with news for `progressed` if there is any."""
-        yield f"Loading {name[:80]}"
-        scene = self._scene = yield from catalogue.open_map(name)
-        scenery.conceal(scene)
-        digest = yield from add_map(self, scene)
-        key = (name, digest, catalogue.hash_sources(name))
-        yield None
-        baked = bake_store.find(*key) or (yield from _bake(*key))
+        yield f"Loading {catalogue.name_of(source)}"
+        opening = self._open_scene(source) if isinstance(source, str) else self._open_file(source)
+        baked = yield from opening
+        scene = self._scene
+        assert scene is not None
         if navigation:
             self._paths = PathFinder()
             yield from self._paths.build(baked.walkways)
         if drawn:
             yield "Building the scenery"
-            yield from scenery.draw(scene)
+            yield from scene.draw() if isinstance(scene, LevelScene) else scenery.draw(scene)
         deadline_s, spawn = time.monotonic() + ANSWER_WAIT_S, baked.layout.spawns[0]
         while not survey.settle(self, spawn[None])[1][0] or (
             navigation and not len(self.find_path(spawn, spawn))
@@ -141,16 +152,34 @@ class MapWorld(Node3D):
             yield None
         self.layout, self.minimap = baked.layout, baked.minimap
 
+    def _open_scene(self, name: str) -> _Steps[Baked]:
+        scene = self._scene = yield from catalogue.open_map(name)
+        scenery.conceal(scene)
+        digest = yield from add_map(self, scene)
+        key = (name, digest, catalogue.hash_sources(name))
+        yield None
+        return bake_store.find(*key) or (yield from _bake(name, name, key))
 
-def _bake(name: str, digest: str, sources: str) -> Generator[str | None, None, Baked]:
-    process, cause = bake_process.BakeProcess(name), ""
+    def _open_file(self, source: Path | Sought) -> _Steps[Baked]:
+        file = self.file = map_files.open_file(source)
+        self.add_child(scene := LevelScene())
+        self._scene = scene
+        yield from scene.build(file.data)
+        yield from wait_for_colliders()
+        key = file_key(file)
+        baked = bake_store.find(*key) or (yield from _bake(str(file.path), file.name, key))
+        return replace(baked, layout=replace(baked.layout, name=file.name))
+
+
+def _bake(chosen: str, name: str, key: tuple[str, str, str]) -> _Steps[Baked]:
+    process, cause = bake_process.BakeProcess(chosen, name), ""
     try:
         running = True
         while running:
             running = process.is_running()
             for line in process.take_lines():
                 if line.startswith(bake_process.FAILURE):
-                    cause = line.partition(": ")[2]
+                    cause = line.partition(f"{name!r}: ")[2] or line.partition(": ")[2]
                 elif line.startswith(bake_process.PROGRESS):
                     yield line
                 elif line:
@@ -158,7 +187,7 @@ def _bake(name: str, digest: str, sources: str) -> Generator[str | None, None, B
             yield None
     finally:
         code = process.stop()
-    if baked := bake_store.find(name, digest, sources):
+    if baked := bake_store.find(*key):
         return baked
     raise MapError(
         cause or (f"its bake ended with code {code}" if code else "it changed meanwhile")

@@ -2,6 +2,8 @@
 
 import math
 
+from constrictor.maps.survey import RADIUS_MAX_M as RADIUS_MAX_M
+from constrictor.maps.survey import RADIUS_MIN_M
 from godot import export, exposed
 from scripts.maps.hill import Hill
 from scripts.maps.loot_point import LootPoint
@@ -9,8 +11,6 @@ from scripts.maps.marker import PLAY_AREAS, CircleMarker, MapMarker
 from scripts.maps.node_search import find_all
 from scripts.maps.spawn_point import SpawnPoint
 
-RADIUS_MIN_M = 5.0
-RADIUS_MAX_M = 1000.0
 NEEDED = {
     SpawnPoint: "The map has no spawn point, so it cannot be played.",
     LootPoint: "The map has no loot point, so it cannot host a battle royale.",

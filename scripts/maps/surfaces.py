@@ -13,6 +13,8 @@ from godot import (
     Mesh,
     MeshInstance3D,
     Node,
+    Node3D,
+    ShaderMaterial,
     Transform3D,
 )
 from scripts.maps.node_search import find_all
@@ -31,7 +33,7 @@ def gather_surfaces(scene: Node) -> Surfaces:
         parts.append((facets, terrain.corner_colours(facets).mean(axis=1)))
     terrain_count = sum(len(triangles) for triangles, _ in parts)
     known: dict[tuple[int, int, int], tuple[Floats, Floats]] = {}
-    for mesh, transform, materials in _meshes(scene):
+    for mesh, transform, materials in drawn_meshes(scene):
         for surface, material in enumerate(materials):
             key = (mesh.get_instance_id(), surface, material.get_instance_id() if material else 0)
             if key not in known:
@@ -41,22 +43,32 @@ def gather_surfaces(scene: Node) -> Surfaces:
     return Surfaces(triangles, colours, np.arange(len(triangles)) < terrain_count)
 
 
-def _meshes(scene: Node) -> list[tuple[Mesh, Transform3D, list[Material | None]]]:
+def drawn_meshes(
+    scene: Node, *, with_roofs: bool = False
+) -> list[tuple[Mesh, Transform3D, list[Material | None]]]:
+    """`with_roofs` adds what is off the minimap, unless a shader draws it, as one does the sea."""
+
+    def is_wanted(node: Node3D, materials: list[Material | None]) -> bool:
+        is_shaded = any(isinstance(material, ShaderMaterial) for material in materials)
+        is_left_out = node.is_in_group(OFF_MINIMAP) and (is_shaded or not with_roofs)
+        return bool(materials) and not is_left_out
+
     found: list[tuple[Mesh, Transform3D, list[Material | None]]] = []
     materials: list[Material | None]
     for node in find_all(scene, MeshInstance3D):
-        if node.mesh and node.is_visible_in_tree() and not node.is_in_group(OFF_MINIMAP):
+        if node.mesh and node.is_visible_in_tree():
             materials = [node.get_active_material(i) for i in range(node.mesh.get_surface_count())]
-            found.append((node.mesh, node.global_transform, materials))
+            found += [(node.mesh, node.global_transform, materials)] * is_wanted(node, materials)
     makers: list[CSGShape3D | GridMap] = [*find_all(scene, CSGShape3D), *find_all(scene, GridMap)]
     for built in makers:
-        if built.is_visible_in_tree() and not built.is_in_group(OFF_MINIMAP):
+        if built.is_visible_in_tree():
             pairs, override = built.get_meshes(), built.get("material_override")
             for local, mesh in zip(pairs[::2], pairs[1::2], strict=True):
                 surfaces = range(mesh.get_surface_count() if mesh else 0)
                 materials = [override or mesh.surface_get_material(i) for i in surfaces]
-                found.append((mesh, built.global_transform * local, materials))
-    return [entry for entry in found if entry[2]]
+                if is_wanted(built, materials):
+                    found.append((mesh, built.global_transform * local, materials))
+    return found
 
 
 def _read_surface(mesh: Mesh, surface: int, material: Material | None) -> tuple[Floats, Floats]:

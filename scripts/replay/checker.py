@@ -11,6 +11,7 @@ from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
 from godot import Image, Node, exposed
+from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
@@ -43,7 +44,9 @@ class ReplayChecker(Node):
         self._world.progressed.connect(print)
         self._world.failed.connect(lambda why: self._refuse(f"needs its map. {why}", EXIT_REFUSED))
         self._world.loaded.connect(self._begin)
-        self._world.load_map(self._recording.header.map, drawn=False, navigation=False)
+        header = self._recording.header
+        source = source_for(header.map, header.map_digest, self.options.file.parent)
+        self._world.load_map(source, drawn=False, navigation=False)
 
     def stop(self) -> None:
         self._stopping = True

@@ -34,6 +34,7 @@ from godot import (
 )
 from scripts.interface.hud.hud import Hud
 from scripts.interface.preferences import Preferences
+from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
 from scripts.process import monotonic_us
 from scripts.replay import library
@@ -89,7 +90,9 @@ class Viewer(Node):
             self.close()
             self.failed.emit(f"{path} {error}")
         else:
-            self._world.load_map(self._recording.header.map, drawn=True, navigation=False)
+            header = self._recording.header
+            source = source_for(header.map, header.map_digest, path.parent)
+            self._world.load_map(source, drawn=True, navigation=False)
 
     def close(self) -> None:
         if self.replay_player is not None:

@@ -16,6 +16,7 @@ from constrictor.shared.armoury import Armoury
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
 from godot import Node, PhysicsServer3D, exposed, signal
 from scripts.log_file import LogFile
+from scripts.maps.catalogue import source_of
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
@@ -68,7 +69,7 @@ class Server(Node):
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(self._open)
         name = options.map or MODES[options.mode].default_map
-        self._world.load_map(name, drawn=False, navigation=options.bots > 0)
+        self._world.load_map(source_of(name), drawn=False, navigation=options.bots > 0)
         self.set_process(True)
 
     def stop(self) -> None:

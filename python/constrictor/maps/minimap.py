@@ -35,10 +35,7 @@ def draw(
     pixel_m = 2 * area.radius_m / PIXELS
     # The last row of each table is for pixels with nothing under them.
     picture = np.vstack([surfaces.colours, VOID])[top]
-    paint = terrain.paint(strokes, *pixel_centres(area, PIXELS)) / 255
-    cover = ((paint[..., 3] - 0.5) * 2 * terrain.PAINT_RANGE_M / pixel_m + 0.5).clip(0, 1)
-    cover *= np.append(surfaces.is_terrain, False)[top]
-    picture += (paint[..., :3] - picture) * cover[..., None]
+    add_paint(picture, strokes, area, np.append(surfaces.is_terrain, False)[top])
     normals = terrain.facet_normals(surfaces.triangles)
     light = 0.4 + 0.8 * dot(normals * np.sign(normals[:, 1:2]), TO_SUN).clip(0, 1)
     picture *= np.append(light, 1)[top][..., None]
@@ -49,6 +46,16 @@ def draw(
     lowest = max(water_level_m, float(surfaces.triangles[..., 1].min(initial=0)))
     picture *= _shade(np.maximum(heights, lowest), pixel_m)[..., None]
     return terrain.to_bytes(picture)
+
+
+def add_paint(
+    picture: Floats, strokes: Sequence[terrain.Stroke], area: Circle, is_terrain: Mask
+) -> None:
+    """Paint roads and fields on a picture of the square around `area`."""
+    pixel_m = 2 * area.radius_m / len(picture)
+    paint = terrain.paint(strokes, *pixel_centres(area, len(picture))) / 255
+    cover = ((paint[..., 3] - 0.5) * 2 * terrain.PAINT_RANGE_M / pixel_m + 0.5).clip(0, 1)
+    picture += (paint[..., :3] - picture) * (cover * is_terrain)[..., None]
 
 
 def _shade(heights: Floats, pixel_m: float) -> Floats:

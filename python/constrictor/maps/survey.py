@@ -12,6 +12,8 @@ from constrictor.layout import Ground
 from constrictor.maps.raster import look_down, pixel_centres
 from constrictor.world import Contacts, RayHits, Rays
 
+RADIUS_MIN_M, RADIUS_MAX_M = 5.0, 1000.0
+"""Of the play area."""
 SETTLE_FROM_M = 0.9
 SETTLE_TO_M = 3.0
 """A marker comes to rest on the first floor between this far above it and this far below."""

@@ -54,22 +54,28 @@ def join_tiles(triangles: Floats, grain: Grain, seeds: Floats) -> Walkways:
 
     That leaves out roofs, treetops and the insides of solids.
     """
-    triangles = np.round(triangles.astype(np.float64) * 256) / 256
-    for axis in (0, 2):
-        triangles = _stitch(triangles, axis, grain)
-    vertices, indices = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
-    faces = _well_formed(indices.reshape(-1, 3))
-    pairs = _neighbours(faces)
-    island = _components(len(faces), pairs)
+    vertices, faces, island = _join(triangles, grain)
     seeded = [island[face] for face in nearest_triangles(vertices[faces], seeds) if face >= 0]
     faces = faces[np.isin(island, seeded)]
     pairs = _neighbours(faces)
     tile = np.floor(vertices[faces].mean(axis=1)[:, ::2] / grain.tile_m)
     same_tile = (tile[pairs[:, 0]] == tile[pairs[:, 1]]).all(axis=1)
-    patches = _components(len(faces), pairs[same_tile])
+    patches = components(len(faces), pairs[same_tile])
     borders = np.unique(np.sort(patches[pairs[~same_tile]], axis=1), axis=0)
     order = np.argsort(patches, kind="stable")
     return Walkways(vertices.astype(np.float32), faces[order], patches[order], borders)
+
+
+def largest_islands(triangles: Floats, grain: Grain, count: int) -> list[Floats]:
+    """Join the triangles, and return the largest of the parts that no walk leads between."""
+    vertices, faces, island = _join(triangles, grain)
+    sizes = np.bincount(island, areas(corners := vertices[faces]))
+    return [corners[island == number] for number in np.argsort(-sizes, kind="stable")[:count]]
+
+
+def areas(triangles: Floats) -> Floats:
+    sides = triangles[:, 1:] - triangles[:, :1]
+    return length(np.cross(sides[:, 0], sides[:, 1])) / 2
 
 
 def nearest_triangles(triangles: Floats, feet: Floats, reach_m: float = 0.8) -> Ints:
@@ -90,6 +96,16 @@ def nearest_triangles(triangles: Floats, feet: Floats, reach_m: float = 0.8) -> 
         if len(near) and gaps.min() <= reach_m:
             found[index] = near[gaps.argmin()]
     return found
+
+
+def _join(triangles: Floats, grain: Grain) -> tuple[Floats, Ints, Ints]:
+    """Return vertices, faces, and the island of each face."""
+    triangles = np.round(triangles.astype(np.float64) * 256) / 256
+    for axis in (0, 2):
+        triangles = _stitch(triangles, axis, grain)
+    vertices, indices = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    faces = _well_formed(indices.reshape(-1, 3))
+    return vertices, faces, components(len(faces), _neighbours(faces))
 
 
 def _stitch(triangles: Floats, axis: int, grain: Grain) -> Floats:
@@ -150,7 +166,7 @@ def _neighbours(faces: Ints) -> Ints:
     return pairs
 
 
-def _components(count: int, pairs: Ints) -> Ints:
+def components(count: int, pairs: Ints) -> Ints:
     """Number the connected groups of `count` things, from 0."""
     roots = np.arange(count)
     while (roots[pairs[:, 0]] != roots[pairs[:, 1]]).any():

@@ -91,7 +91,8 @@ class Grid:
     def __init__(self, layout: Layout) -> None:
         area = layout.play_area
         self._centre = np.array([area.x, layout.top_m, area.z])
-        self.step_m = max(area.radius_m + 32, 256) / 32767
+        self.reach_m = max(area.radius_m + 32, 256)
+        self.step_m = self.reach_m / 32767
 
     def pack(self, positions: Floats) -> Ints:
         steps = np.rint((positions - self._centre) / self.step_m)

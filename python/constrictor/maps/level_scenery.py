@@ -1,0 +1,111 @@
+"""Merges what a level draws into a few meshes, with every transform already applied.
+
+A scene node could not shear, and each would be a draw call.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from constrictor.arrays import Floats, unit
+from constrictor.maps import level
+from constrictor.maps.level import Level, Paint, Piece, Surface
+
+BLOCK_M = 280.0
+"""Smaller blocks cull better, and larger ones take fewer draw calls."""
+_IN_PLACE = np.eye(4)[None]
+
+
+def merge_scenery(whole: Level) -> Level:
+    """Return one piece for each paint in each block, with normals and colours."""
+    origin = whole.markers[0].position[::2] - BLOCK_M / 2  # A small level is one block.
+    groups: dict[tuple[Paint, float, float], list[Surface]] = defaultdict(list)
+    for piece in (piece for piece in whole.pieces if piece.is_drawn):
+        blocks = (piece.placements[:, :3:2, 3] - origin) // BLOCK_M
+        for surface in map(_with_normals, piece.surfaces):
+            for block in np.unique(blocks, axis=0):
+                placements = piece.placements[(blocks == block).all(axis=1)]
+                groups[surface.paint, block[0], block[1]].append(_placed(surface, placements))
+    pieces = (Piece((_merged(group),), _IN_PLACE, is_solid=False) for group in groups.values())
+    return Level(tuple(pieces), ())
+
+
+def coloured_faces(scenery: Level) -> Iterator[tuple[Surface, Floats]]:
+    """Give each merged surface with the linear RGB of its faces, before any texture."""
+    for (surface,) in (piece.surfaces for piece in scenery.pieces):
+        assert surface.colours is not None
+        yield surface, surface.colours[surface.faces, :3].mean(axis=1) * surface.paint.colour[:3]
+
+
+def texture_colours(texture: Floats, uvs: Floats) -> Floats:
+    """Give each face of (n, 3, 2) `uvs` the colour at its middle, or the mean if it spans much."""
+    rows, columns, _ = texture.shape
+    across, down = (uvs.mean(axis=1) % 1 * (columns, rows)).astype(int).T
+    is_wide = np.ptp(uvs, axis=1).min(axis=1, keepdims=True) > 0.2
+    mean: Floats = texture.mean(axis=(0, 1))
+    return np.where(is_wide, mean, texture[down % rows, across % columns])
+
+
+def to_srgb(linear: Floats) -> Floats:
+    return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def _with_normals(surface: Surface) -> Surface:
+    if surface.normals is not None:
+        return surface
+    corners = surface.faces.ravel()
+    a, b, c = (surface.vertices[surface.faces[:, at]].astype(float) for at in range(3))
+    normals = np.cross(b - a, c - a)
+    normals /= np.maximum(np.abs(normals).max(axis=1, keepdims=True), 1e-300)
+    return replace(
+        surface,
+        vertices=surface.vertices[corners],
+        faces=np.arange(len(corners)).reshape(-1, 3),
+        normals=unit(normals).repeat(3, axis=0),
+        uvs=None if surface.uvs is None else surface.uvs[corners],
+        colours=None if surface.colours is None else surface.colours[corners],
+    )
+
+
+def _placed(surface: Surface, placements: Floats) -> Surface:
+    assert surface.normals is not None
+    count, copies = len(surface.vertices), (len(placements), 1)
+    normals = level.place_normals(surface.normals, placements).reshape(-1, 3).astype(np.float32)
+    normals[np.abs(normals).max(axis=1) < 0.5] = 0, 1, 0
+    uvs = np.zeros((count, 2)) if surface.uvs is None else surface.uvs
+    colours = np.ones((count, 4)) if surface.colours is None else surface.colours
+    colours = np.tile(colours.astype(np.float32), copies)
+    if not surface.paint.is_unlit:
+        colours[:, :3] *= _tones(normals)[:, None]
+    return Surface(
+        level.place_points(surface.vertices, placements).reshape(-1, 3).astype(np.float32),
+        level.place_faces(surface.faces, count, placements),
+        surface.paint,
+        normals,
+        np.tile(uvs.astype(np.float32), copies),
+        colours,
+    )
+
+
+def _tones(normals: Floats) -> Floats:
+    """Faces differ by direction even in shade, so that corners can be seen indoors."""
+    tones: Floats = (
+        0.72 + 0.26 * normals[:, 1] + 0.14 * np.abs(normals[:, 0]) + 0.05 * normals[:, 2]
+    )
+    return tones.clip(0, 1)
+
+
+def _merged(group: list[Surface]) -> Surface:
+    def joined(name: str) -> Floats:
+        return np.concatenate([getattr(surface, name) for surface in group])
+
+    starts, paint = np.cumsum([0, *(len(surface.vertices) for surface in group)]), group[0].paint
+    faces = np.concatenate([s.faces + start for s, start in zip(group, starts, strict=False)])
+    uvs = joined("uvs") if paint.texture or paint.glow_texture else None
+    return Surface(joined("vertices"), faces, paint, joined("normals"), uvs, joined("colours"))

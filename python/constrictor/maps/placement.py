@@ -1,0 +1,149 @@
+"""Places the markers that a map file lacks. The same ground always gives the same places."""
+
+import math
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import UP, Floats, Ints, Mask, length, unit
+from constrictor.geometry import Circle
+from constrictor.layout import Ground
+from constrictor.maps import survey
+from constrictor.maps.raster import look_down
+from constrictor.maps.survey import MapError, Solids
+from constrictor.maps.walkways import areas, nearest_triangles
+
+SPOTS = 6000
+"""How many points of the ground are considered."""
+SPAWNS, LOOT = (150.0, 12, 250), (40.0, 16, 1200)
+"""Square metres to each, then the least and the most."""
+HILLS = 4
+HILL_RADIUS_M = (2.0, 6.0)
+ISLANDS_TRIED = 16
+_PROBES = 24
+_ROOFED_SHARE, _ROOM_SHARE = 0.5, 0.25
+"""Ground is a roof if this much of it lies over one other, of at least this share of its size."""
+_RING = np.array([(math.cos(a), 0, math.sin(a)) for a in np.arange(8) * math.tau / 8]).round(6)
+
+
+def choose_ground(
+    world: Solids,
+    islands: list[Floats],
+    fronts: Floats,
+    marked: Floats,
+    area: Circle,
+    water_m: float,
+) -> Floats:
+    """Pick the (n, 3, 3) stretch of connected ground to play on.
+
+    That is the one with most of the `marked` places, or else the largest that is no roof.
+    Navigation also finds floors inside solids, and on the backs of faces. `fronts` tells those.
+    """
+    islands = [island[area.contains(island.mean(axis=1))] for island in islands]
+    islands = sorted(filter(area_of, islands), key=area_of, reverse=True)
+    normals = unit(np.cross(fronts[:, 1] - fronts[:, 0], fronts[:, 2] - fronts[:, 0]))
+    floors = fronts[normals[:, 1] >= figure.WALKABLE_NORMAL_Y].astype(float)
+    usable, upright = [], []
+    for island in islands:
+        if len(feet := _usable(world, scatter(island, _PROBES), area, water_m)) > _PROBES / 3:
+            usable.append(island)
+            if (nearest_triangles(floors, feet, 0.1) >= 0).mean() > 0.5:
+                upright.append(island)
+    if not (islands := upright or usable):
+        raise MapError(
+            "it has no ground where a player can stand and walk. Check that y is up, "
+            "and that a unit is a metre"
+        )
+    for island in islands if len(marked) else ():
+        if (nearest_triangles(island, marked[:_PROBES]) >= 0).mean() >= 0.5:
+            return island
+    heights = [look_down(island, area, 128).heights_m for island in islands]
+    for island, own in zip(islands, heights, strict=True):
+        covered = max(np.isfinite(own).sum(), 1)
+        if not any(
+            area_of(other) >= _ROOM_SHARE * area_of(island)
+            and (np.isfinite(below) & (below < own)).sum() > _ROOFED_SHARE * covered
+            for other, below in zip(islands, heights, strict=True)
+        ):
+            return island
+    return islands[0]
+
+
+def roof_height_m(ground: Ground, triangles: Floats, area: Circle) -> float:
+    """Return where to cut a level that is mostly indoors, so that its minimap shows the rooms."""
+    tops_m = look_down(triangles, area, len(ground.heights_m)).heights_m
+    floors_m = ground.heights_m[is_ground := ~np.isnan(ground.heights_m)]
+    is_indoors = (tops_m[is_ground] > floors_m + figure.STANDING_HEIGHT_M).mean() > 0.8
+    return float(np.quantile(floors_m, 0.9)) + figure.STANDING_HEIGHT_M if is_indoors else math.inf
+
+
+class Spots:
+    """The points of some walkable ground where a marker could be."""
+
+    def __init__(self, world: Solids, walkable: Floats, area: Circle, water_m: float) -> None:
+        self._world = world
+        feet = _usable(world, scatter(walkable, SPOTS), area, water_m)
+        self._area_m2 = area_of(walkable) * len(feet) / SPOTS
+        if not len(feet):
+            raise MapError("it has no dry ground to stand on")
+        roomy = feet[self._openness(feet, 1.5) == 1]
+        self._feet = roomy if len(roomy) > len(feet) / 10 else feet
+
+    def spawns(self) -> Floats:
+        return spread(self._feet, self._count(*SPAWNS))
+
+    def loot(self) -> Floats:
+        """Half of the points are tried, so that items do not lie on the spawn points."""
+        return spread(self._feet[::-2], self._count(*LOOT))
+
+    def hills(self) -> Floats:
+        """Return (n, 4) centres and radii: in the open, and nearer the middle than most."""
+        radius_m = round(float(np.clip(math.sqrt(self._area_m2) / 10, *HILL_RADIUS_M)), 1)
+        gaps_m = length(self._feet - self._feet.mean(axis=0))
+        feet = self._feet[gaps_m <= np.median(gaps_m)]
+        openness = self._openness(feet, radius_m)
+        centres = spread(feet[openness >= np.quantile(openness, 0.7)], HILLS)
+        return np.column_stack([centres, np.full(len(centres), radius_m)])
+
+    def _count(self, each_m2: float, least: int, most: int) -> int:
+        return min(max(round(self._area_m2 / each_m2), least), most)
+
+    def _openness(self, feet: Floats, radius_m: float) -> Floats:
+        """Return the share of directions with neither a wall nor a drop this near."""
+        ring = (feet[:, None] + _RING * radius_m).reshape(-1, 3)
+        is_clear = self._world.cast_rays(feet.repeat(len(_RING), 0) + UP, ring + UP).fraction == 1
+        is_open: Mask = is_clear & survey.settle(self._world, ring)[1]
+        shares: Floats = is_open.reshape(len(feet), -1).mean(axis=1)
+        return shares
+
+
+def area_of(triangles: Floats) -> float:
+    return float(areas(triangles).sum())
+
+
+def scatter(triangles: Floats, count: int) -> Floats:
+    """Spread points evenly over triangles, by a low-discrepancy sequence."""
+    totals, serial = areas(triangles).cumsum(), np.arange(count) + 0.5
+    rows: Ints = np.searchsorted(totals, serial / count * totals[-1])
+    u, v = serial * 0.7548776662466927 % 1, serial * 0.5698402909980532 % 1
+    u, v = (np.where(u + v > 1, 1 - share, share)[:, None] for share in (u, v))
+    a, b, c = (triangles[rows, at] for at in range(3))
+    points: Floats = a + (b - a) * u + (c - a) * v
+    return points
+
+
+def spread(points: Floats, count: int, gap_min_m: float = 1.0) -> Floats:
+    """Start in the middle, and keep taking the point that is furthest from all those taken."""
+    taken = [int(length(points - points.mean(axis=0)).argmin())]
+    gaps_m = length(points - points[taken[0]])
+    while len(taken) < count and gaps_m.max() >= gap_min_m:
+        taken.append(int(gaps_m.argmax()))
+        gaps_m = np.minimum(gaps_m, length(points - points[taken[-1]]))
+    return points[taken]
+
+
+def _usable(world: Solids, points: Floats, area: Circle, water_m: float) -> Floats:
+    is_sound = np.array([not fault for fault in survey.faults(world, points, area, water_m)])
+    feet = survey.settle(world, points[is_sound])[0]
+    dry: Floats = feet[feet[:, 1] > water_m]
+    return dry

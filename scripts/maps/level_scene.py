@@ -1,0 +1,132 @@
+"""The scene of a map that came from a file: made here, node by node, from the checked data."""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from constrictor.arrays import Floats
+from constrictor.maps import level_scenery
+from constrictor.maps.gltf.reader import read_level
+from constrictor.maps.gltf.writer import write_level
+from constrictor.maps.level import Level, Picture
+from constrictor.maps.level_solids import Solids, settle_level
+from constrictor.maps.minimap import Surfaces
+from constrictor.maps.survey import MapError
+from godot import (
+    OK,
+    BaseMaterial3D,
+    CollisionShape3D,
+    ConcavePolygonShape3D,
+    GLTFDocument,
+    GLTFState,
+    Image,
+    MeshInstance3D,
+    Node3D,
+    PackedScene,
+    PackedVector3Array,
+    ResourceLoader,
+    StaticBody3D,
+    Vector3,
+    exposed,
+)
+from scripts.maps import bake_store, level_markers
+from scripts.maps.digest import BAKED_FOR
+from scripts.maps.map_files import MapFile
+from scripts.maps.node_search import find_all
+from scripts.maps.physics_queries import WORLD_LAYER
+from scripts.maps.play_area import PlayArea
+
+DAYLIGHT, SEA = (f"res://scenes/maps/look/{name}.tscn" for name in ("daylight", "sea"))
+TRIANGLES_PER_BODY = 100_000
+"""Physics takes about a fifth of a second over this many."""
+_SWATCH_PIXELS = 64
+
+
+@exposed
+class LevelScene(Node3D):
+    level: Level
+    solids: Solids
+
+    def build(self, data: bytes) -> Generator[None, None, None]:
+        """Check a file, and add its colliders and markers. Call once this is in the tree."""
+        read = read_level(data)
+        yield
+        self.level, self.solids = settle_level(read)
+        for marker in self.level.markers:
+            self.add_child(level_markers.node_of(marker))
+        faces = self.solids.blocking()[:, ::-1]  # The engine's fronts are clockwise.
+        for start in range(0, len(faces), TRIANGLES_PER_BODY):
+            yield
+            self.add_child(_body(faces[start : start + TRIANGLES_PER_BODY]))
+
+    def draw(self) -> Iterator[None]:
+        scenery = level_scenery.merge_scenery(self.level)
+        yield
+        if scenery.pieces:
+            self.add_child(_generate(write_level(scenery)))
+        self._add_scene(DAYLIGHT)
+        if np.isfinite(water_m := find_all(self, PlayArea)[0].water_m()):
+            x, _, z = self.level.markers[0].position.tolist()
+            self._add_scene(SEA).position = Vector3(x, water_m, z)
+
+    def surfaces(self, below_m: float) -> Surfaces:
+        """Return the minimap's triangles, less those that are wholly above a height."""
+        triangles: list[Floats] = [np.zeros((0, 3, 3))]
+        colours: list[Floats] = [np.zeros((0, 3))]
+        swatches: dict[Picture, Floats] = {}
+        for surface, tints in level_scenery.coloured_faces(level_scenery.merge_scenery(self.level)):
+            if (texture := surface.paint.texture) and surface.uvs is not None:
+                if texture.picture not in swatches:
+                    swatches[texture.picture] = _swatch(texture.picture)
+                uvs = surface.uvs[surface.faces]
+                tints = tints * level_scenery.texture_colours(swatches[texture.picture], uvs)
+            triangles.append(surface.vertices[surface.faces])
+            colours.append(level_scenery.to_srgb(tints))
+        kept = (joined := np.concatenate(triangles))[..., 1].min(axis=1) < below_m
+        return Surfaces(joined[kept], np.concatenate(colours)[kept], np.zeros(kept.sum(), bool))
+
+    def _add_scene(self, path: str) -> Node3D:
+        packed, holder = ResourceLoader.load(path), Node3D()
+        assert isinstance(packed, PackedScene)
+        holder.add_child(packed.instantiate())
+        self.add_child(holder)
+        return holder
+
+
+def file_key(file: MapFile) -> tuple[str, str, str]:
+    """Name a file's bake. Its digest is only of its bytes, so this adds what it was baked for."""
+    return bake_store.FILES, file.digest, repr(BAKED_FOR)
+
+
+def _body(faces: Floats) -> StaticBody3D:
+    body, collider, shape = StaticBody3D(), CollisionShape3D(), ConcavePolygonShape3D()
+    shape.set_faces(PackedVector3Array(faces.reshape(-1, 3)))
+    body.collision_layer, collider.shape = WORLD_LAYER, shape
+    body.add_child(collider)
+    return body
+
+
+def _generate(glb: bytes) -> Node3D:
+    document, state = GLTFDocument(), GLTFState()
+    state.set_handle_binary_image(GLTFState.HANDLE_BINARY_EMBED_AS_UNCOMPRESSED)
+    if document.append_from_buffer(glb, "", state) != OK or not isinstance(
+        scenery := document.generate_scene(state), Node3D
+    ):
+        raise MapError("the engine cannot draw it")
+    for node in find_all(scenery, MeshInstance3D):
+        if isinstance(material := node.get_active_material(0), BaseMaterial3D):
+            material.vertex_color_use_as_albedo = True
+            material.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
+    return scenery
+
+
+def _swatch(picture: Picture) -> Floats:
+    """Return a texture in small, as linear RGB."""
+    image = Image()
+    is_png = picture.mime_type == "image/png"
+    if (image.load_png_from_buffer if is_png else image.load_jpg_from_buffer)(picture.data) != OK:
+        return np.ones((1, 1, 3))
+    image.convert(Image.FORMAT_RGB8)
+    image.resize(_SWATCH_PIXELS, _SWATCH_PIXELS)
+    pixels = np.frombuffer(image.get_data(), np.uint8).reshape(_SWATCH_PIXELS, -1, 3)
+    return level_scenery.to_linear(pixels / 255)
