@@ -63,8 +63,8 @@ def _are_seen(points: Floats, parts: Floats, around: Surroundings) -> Mask:
     rows, enemies = (length(points[:, None] - around.enemy_feet) <= around.sight_m).nonzero()
     seen = np.zeros(len(points), bool)
     for part in parts:
-        hits = around.world.cast_rays(around.enemy_eyes[enemies], points[rows] + part)
-        seen[rows[hits.fraction == 1]] = True
+        clear = around.world.are_clear(around.enemy_eyes[enemies], points[rows] + part)
+        seen[rows[clear]] = True
     return seen
 
 

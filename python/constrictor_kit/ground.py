@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from constrictor_kit.arrays import Floats, Mask
+from constrictor_kit.geometry import Circle
+
+GRID_CELLS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,12 @@ class Ground:
     def holds(self, x: float, z: float) -> bool:
         return bool(self.is_standable(np.array(x), np.array(z)))
 
+    def centres(self) -> Floats:
+        """Return every cell's centre at height 0, as (rows, columns, 3)."""
+        row, column = np.indices(self.heights_m.shape) + 0.5
+        x, z = self.west_m + column * self.cell_m, self.north_m + row * self.cell_m
+        return np.stack([x, np.zeros_like(x), z], axis=-1)
+
     def points(self) -> Floats:
         """List the centre of every standable cell, as (n, 3) foot positions."""
         return self._points
@@ -42,3 +51,10 @@ class Ground:
         x = self.west_m + (column + 0.5) * self.cell_m
         z = self.north_m + (row + 0.5) * self.cell_m
         return np.stack([x, self.heights_m[row, column], z], axis=1)
+
+
+def grid_over(area: Circle) -> Ground:
+    """Return a grid over a circle, with nothing standable yet."""
+    x, z, radius_m = area
+    heights_m = np.full((GRID_CELLS, GRID_CELLS), np.nan)
+    return Ground(x - radius_m, z - radius_m, 2 * radius_m / GRID_CELLS, heights_m)

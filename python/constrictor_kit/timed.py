@@ -1,7 +1,8 @@
 """Things that move by timestamp. Each is sent once, and every computer works out the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, Self, TypeAlias
 
 from constrictor_kit.geometry import Circle
 
@@ -22,6 +23,9 @@ class Timed:
     @property
     def end_us(self) -> int:
         return self.start_us + self.duration_us
+
+    def is_under_way(self, now_us: int) -> bool:
+        return self.start_us <= now_us < self.end_us
 
     def progress(self, now_us: int) -> float:
         if now_us >= self.end_us:
@@ -46,6 +50,16 @@ class Shrink(Timed):
     def at(self, now_us: int) -> Circle:
         return Circle(*self._between(self.origin, self.target, now_us))
 
+    def as_numbers(self) -> list[float]:
+        head = self.start_us, self.duration_us, self.phase
+        return [*head, *self.origin, *self.target, self.damage_per_s]
+
+    @classmethod
+    def from_numbers(cls, numbers: Sequence[Any]) -> Self:
+        start_us, duration_us, phase, *circles, damage_per_s = numbers
+        origin, target = Circle(*circles[:3]), Circle(*circles[3:])
+        return cls(start_us, duration_us, phase, origin, target, damage_per_s)
+
 
 @dataclass(frozen=True)
 class Travel(Timed):
@@ -54,3 +68,17 @@ class Travel(Timed):
 
     def at(self, now_us: int) -> Point:
         return self._between(self.origin, self.target, now_us)
+
+    def velocity(self) -> Point:
+        """In metres a second."""
+        per_s = SECOND_US / max(self.duration_us, 1)
+        x, y, z = ((b - a) * per_s for a, b in zip(self.origin, self.target, strict=True))
+        return x, y, z
+
+    def as_numbers(self) -> list[float]:
+        return [self.start_us, self.duration_us, *self.origin, *self.target]
+
+    @classmethod
+    def from_numbers(cls, numbers: Sequence[Any]) -> Self:
+        start_us, duration_us, *ends = numbers
+        return cls(start_us, duration_us, tuple(ends[:3]), tuple(ends[3:]))

@@ -29,10 +29,10 @@ class PhaseRules(Protocol):
     def damage_per_s(self) -> float: ...
 
 
-def find_growth(phases: Sequence[PhaseRules]) -> tuple[str, str] | None:
+def find_growth(phases: Sequence[PhaseRules], first: int = 1) -> tuple[str, str] | None:
     """Return the first setting that fails to shrink the circle, and what to do about it."""
     before = 1.0
-    for number, phase in enumerate(phases, start=1):
+    for number, phase in enumerate(phases, start=first):
         if phase.radius_share >= before:
             problem = f"{phase.radius_share:g} does not shrink the circle"
             cure = f"use less than {before:g}" if before else "remove this phase"
@@ -41,17 +41,45 @@ def find_growth(phases: Sequence[PhaseRules]) -> tuple[str, str] | None:
     return None
 
 
+def find_mistakes(radius_m: float, phases: Sequence[PhaseRules | None]) -> list[str]:
+    """Say what is wrong with a zone's settings. Phases are numbered from 0, as in an inspector."""
+    found = [] if 0 < radius_m < math.inf else ["radius_m must be above 0."]
+    if not phases:
+        found.append("It has no phases. Add a ZonePhase.")
+    for number, phase in enumerate(phases):
+        if phase is None:
+            found.append(f"phases[{number}] is empty. Choose New ZonePhase, or remove it.")
+            continue
+        for name in ("radius_share", "wait_s", "shrink_s", "damage_per_s"):
+            if not 0 <= getattr(phase, name) < math.inf:
+                found.append(f"phases[{number}].{name} must be 0 or more.")
+    if not found and (growth := find_growth([phase for phase in phases if phase], first=0)):
+        found.append("{}: {}.".format(*growth))
+    return found
+
+
+def radii_m(first: Circle, phases: Sequence[PhaseRules]) -> tuple[float, ...]:
+    return tuple(first.radius_m * phase.radius_share for phase in phases)
+
+
+def next_due(plan: Sequence[Shrink], current: Shrink | None, now_us: int) -> Shrink | None:
+    """Return the phase to announce now, if any: each is kept secret until the last has ended."""
+    if current is None:
+        return plan[0]
+    following = current.phase + 1
+    return plan[following] if now_us >= current.end_us and following < len(plan) else None
+
+
 def schedule(
     phases: Sequence[PhaseRules],
     circles: Sequence[Circle],
     start_us: int,
     pace: float = 1.0,
-    first_phase: int = 0,
 ) -> list[Shrink]:
     """Time the move from each circle to the next. `pace` scales every wait and shrink."""
     shrinks = []
     steps = zip(phases, pairwise(circles), strict=True)
-    for number, (phase, ends) in enumerate(steps, start=first_phase):
+    for number, (phase, ends) in enumerate(steps):
         start_us += microseconds(phase.wait_s * pace)
         duration_us = microseconds(phase.shrink_s * pace)
         shrinks.append(Shrink(start_us, duration_us, number, *ends, phase.damage_per_s))

@@ -1,21 +1,14 @@
 // Tints and ripples the picture outside the zone, and masks it with a scope.
 shader_type canvas_item;
 
+#include "res://scenes/kit/zone_tint.gdshaderinc"
+
 uniform sampler2D screen : hint_screen_texture, filter_linear, repeat_disable;
-uniform vec3 zone : source_color = vec3(0.6, 0.3, 1.0);
-uniform float outside = 0.0;
-uniform float ripple = 1.0;
 uniform bool scoped = false;
 
 void fragment() {
 	vec2 centred = SCREEN_UV * 2.0 - 1.0;
-	float edge = smoothstep(0.25, 1.4, length(centred));
-	// The middle stays true, so that one can still aim.
-	vec2 waves = sin(SCREEN_UV.yx * vec2(19.0, 27.0) + TIME * vec2(3.1, 2.3));
-	vec3 colour = texture(screen, SCREEN_UV + waves * 0.006 * edge * outside * ripple).rgb;
-	float grey = dot(colour, vec3(0.3, 0.55, 0.15));
-	float throb = 0.08 * ripple * sin(TIME * 5.0);
-	colour = mix(colour, zone * (0.3 + grey), outside * (0.2 + (0.4 + throb) * edge));
+	vec3 colour = tinted(screen, SCREEN_UV);
 
 	if (scoped) {
 		float pixel = 2.0 * SCREEN_PIXEL_SIZE.y;

@@ -6,8 +6,10 @@ from scripts.maps.marker import CircleMarker
 RADIUS_MIN_M = 1.0
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/hill.svg", tool=True)
 class Hill(CircleMarker):
+    """A circle to be held in King of the Hill."""
+
     radius_m = export(float, default=6.0)
 
     tint = (0.9, 0.3, 0.9, 0.35)

@@ -5,8 +5,10 @@ from godot import export, exposed
 from scripts.maps.volume_marker import VolumeMarker
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/volume.svg", tool=True)
 class HurtVolume(VolumeMarker):
+    """Hurts whoever stays in it."""
+
     radius_m = export(float, default=3.0)
     height_m = export(float, default=2.0)
     damage_per_s = export(float, default=20.0)

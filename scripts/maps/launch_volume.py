@@ -7,8 +7,10 @@ from godot import export, exposed
 from scripts.maps.volume_marker import VolumeMarker
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/volume.svg", tool=True)
 class LaunchVolume(VolumeMarker):
+    """A jump pad. It throws players up, and along its -Z."""
+
     radius_m = export(float, default=1.2)
     height_m = export(float, default=0.5)
     up_m_per_s = export(float, default=16.0)

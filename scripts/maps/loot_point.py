@@ -4,8 +4,10 @@ from godot import exposed
 from scripts.maps.marker import MapMarker
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/loot_point.svg", tool=True)
 class LootPoint(MapMarker):
+    """Where an item may lie. Put it on the ground."""
+
     tint = (1.0, 0.8, 0.1, 0.7)
 
     def gizmo_size_m(self) -> tuple[float, float]:

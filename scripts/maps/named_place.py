@@ -4,8 +4,10 @@ from godot import export, exposed
 from scripts.maps.marker import CircleMarker
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/named_place.svg", tool=True)
 class NamedPlace(CircleMarker):
+    """A part of the map with a name, which the map shows."""
+
     title = export(str, default="")
     radius_m = export(float, default=40.0)
 

@@ -18,8 +18,10 @@ NEEDED = {
 }
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/play_area.svg", tool=True)
 class PlayArea(CircleMarker):
+    """The circle that nobody can leave, and the zone's first. A map has one."""
+
     radius_m = export(float, default=60.0)
     has_water = export(bool, default=False)
     water_level_m = export(float, default=0.0)

@@ -5,8 +5,10 @@ from godot import exposed
 from scripts.maps.marker import MapMarker
 
 
-@exposed(tool=True)
+@exposed(global_name=True, icon="icons/spawn_point.svg", tool=True)
 class SpawnPoint(MapMarker):
+    """Where a player may appear. Put it on the ground."""
+
     tint = (0.2, 0.9, 0.4, 0.6)
 
     def gizmo_size_m(self) -> tuple[float, float]:

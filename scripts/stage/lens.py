@@ -1,30 +1,27 @@
 """What is laid over the picture and under the HUD: the zone's tint and ripple, and a scope."""
 
-import math
-
 from constrictor.interface.palette import Rgb
-from godot import Color, ColorRect, ShaderMaterial, exposed
+from godot import Color, ShaderMaterial, exposed
+from scripts.kit.zone_tint import ZoneTint
 
 
 @exposed
-class Lens(ColorRect):
+class Lens(ZoneTint):
+    """The scope shares the tint's shader, so that the screen is copied once."""
+
     def _ready(self) -> None:
         assert isinstance(self.material, ShaderMaterial)
         self._set_uniform = self.material.set_shader_parameter
-        self._outside = 0.0
+        self.set_process(False)  # The stage drives it.
 
     def configure(self, zone: Rgb, ripples: bool) -> None:
-        self._set_uniform("zone", Color(*zone))
-        self._set_uniform("ripple", float(ripples))
+        self.colour, self.ripples = Color(*zone), ripples
 
     def clear(self) -> None:
-        self._outside = 0.0
+        self.strength = 0.0
         self.hide()
 
     def look(self, outside: bool, scoped: bool, delta: float) -> None:
-        self._outside += (outside - self._outside) * (1 - math.exp(-9 * delta))
-        # It copies the whole screen, so it is hidden whenever it would change nothing.
-        needed = self.visible = scoped or self._outside > 0.01
-        if needed:
-            self._set_uniform("outside", self._outside)
+        self.fade(outside, delta, stay_shown=scoped)
+        if self.visible:
             self._set_uniform("scoped", scoped)

@@ -18,6 +18,7 @@ from constrictor.stage.director import Director
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, Scores, Started
 from godot import Basis, Camera3D, Color, Node3D, Transform3D, Vector3, exposed
+from scripts.kit.zone_wall import ZoneWall
 from scripts.maps.map_world import MapWorld
 from scripts.stage.corpses import Corpses
 from scripts.stage.drop_plane import DropPlane
@@ -29,8 +30,8 @@ from scripts.stage.objectives import Objectives
 from scripts.stage.people import People
 from scripts.stage.quality import QUALITIES, Sunlight
 from scripts.stage.speakers import Speakers
-from scripts.stage.zone_wall import ZoneWall
 
+_WALL_ABOVE_MAP_M = 280.0
 _FLINCH_EVERY_S = 0.8
 _FLINCH_ROLL_RAD = 0.03
 _FIGURE_BYTES = np.dtype((np.void, FIGURE.itemsize))
@@ -70,7 +71,7 @@ class Stage(Node3D):
         self._loot.range_m, self._corpses.corpses_max = quality.loot_range_m, quality.corpses_max
         self._hands.flashes = self._effects.flashes = not settings.reduced_effects
         self._objectives.colours = palette
-        self._wall.paint(Color(*palette.zone))
+        self._wall.colour = Color(*palette.zone)
         self._lens.configure(palette.zone, ripples=not settings.reduced_effects)
         self._speakers.configure(settings)
         if self._sunlight is not None:
@@ -81,6 +82,7 @@ class Stage(Node3D):
         self.end()
         self._world, self._sunlight = world, Sunlight(world)
         self.configure(self._settings)
+        self._wall.height_m = view.layout.top_m + _WALL_ABOVE_MAP_M
         self._plane.begin()
         self._start_afresh(view, world)
         self.show()
@@ -125,7 +127,7 @@ class Stage(Node3D):
         self._loot.draw(view, eye)
         self._plane.draw(view)
         self._objectives.draw(view)
-        self._wall.draw(view)
+        self._wall.show_phase(view.zone, view.now_us)
 
         # The tint says who is being hurt, so it follows the body and not a camera behind it.
         embodied = self.free_camera is None and int(view.body["stance"]) > body.IN_PLANE

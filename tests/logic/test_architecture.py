@@ -23,6 +23,7 @@ MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
+    "scripts/kit": {*STANDARD, "numpy", "constrictor_kit", "godot", "scripts.kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},

@@ -10,6 +10,7 @@ from constrictor.shared import body, zones
 from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop, Shrink
 from constrictor.ticks import TICK_S, microseconds
+from constrictor_kit.zones import next_due
 
 AIRDROP_FALL_S = 25.0
 AIRDROP_HEIGHT_M = 180.0
@@ -23,15 +24,15 @@ def plan_zone(state: State, players: int) -> list[Shrink]:
 
 def advance_zone(state: State, plan: list[Shrink]) -> None:
     now_us = state.now_us
-    while state.zone is None or (now_us >= state.zone.end_us and state.zone is not plan[-1]):
-        state.zone = plan[state.zone.phase + 1 if state.zone else 0]
+    while due := next_due(plan, state.zone, now_us):
+        state.zone = due
         state.events.append(state.zone)
         if state.rules.zone.phases[state.zone.phase].airdrop:
             _send_airdrop(state, state.zone)
     for airdrop in [drop for drop in state.airdrops if now_us >= drop.end_us]:
         state.airdrops.remove(airdrop)
         loot.unpack_airdrop(state, np.array(airdrop.target))
-    if state.tick % STEADY_DAMAGE_TICKS == 0:
+    if state.zone and state.tick % STEADY_DAMAGE_TICKS == 0:
         outside = body.is_present(state.bodies)
         outside &= ~state.zone.at(now_us).contains(state.bodies["position"])
         amount = state.zone.damage_per_s * STEADY_DAMAGE_TICKS * TICK_S

@@ -21,13 +21,13 @@ def commitment(secret: bytes) -> bytes:
 
 def plan_circles(zone: Zone, layout: Layout, secret: bytes) -> list[Circle]:
     """Return the play area and then each phase's circle."""
-    radii = [layout.play_area.radius_m * phase.radius_share for phase in zone.phases]
+    radii = zones.radii_m(layout.play_area, zone.phases)
     return nest_circles(layout.play_area, radii, zone.placement, layout.ground, secret)
 
 
 def check_closable(zone: Zone, layout: Layout) -> None:
     """Raise `ZoneError` unless planning will succeed on this map, whatever the secret."""
-    radii = [layout.play_area.radius_m * phase.radius_share for phase in zone.phases]
+    radii = zones.radii_m(layout.play_area, zone.phases)
     zones.check_reach(layout.play_area, radii, zone.placement, layout.ground)
 
 

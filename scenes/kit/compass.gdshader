@@ -1,13 +1,13 @@
 // Slides the compass's scale by the heading, and fades it toward both ends.
 shader_type canvas_item;
 
-uniform float slide = 0.0;
+uniform float slide = 0.0; // in widths
 uniform float width = 520.0;
 
 varying float across;
 
 void vertex() {
-	VERTEX.x -= slide;
+	VERTEX.x -= slide * width;
 	across = VERTEX.x / width * 2.0 - 1.0;
 }
 

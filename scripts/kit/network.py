@@ -1,0 +1,36 @@
+"""Which computer decides, asked in ways that are safe with no peer or a closed one."""
+
+from typing import NamedTuple
+
+from godot import MultiplayerPeer, Node
+
+
+class Leader(NamedTuple):
+    """A connection to a node's authority. A new connection never equals an old one."""
+
+    peer: int
+    own_id: int
+    transport: int
+
+
+def leader_of(node: Node) -> Leader | None:
+    """Return None if this computer decides for the node: it is the authority, or it is alone."""
+    api = node.multiplayer
+    if not (api and api.has_multiplayer_peer()):
+        return None
+    transport = api.multiplayer_peer
+    if transport.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+        return None
+    authority, own_id = node.get_multiplayer_authority(), transport.get_unique_id()
+    if authority == own_id or transport.get_class() == "OfflineMultiplayerPeer":
+        return None
+    return Leader(authority, own_id, transport.get_instance_id())
+
+
+def reachable_peers(node: Node) -> list[int]:
+    api = node.multiplayer
+    if not (api and api.has_multiplayer_peer()):
+        return []
+    status = api.multiplayer_peer.get_connection_status()
+    peers: list[int] = api.get_peers().tolist()
+    return peers if status == MultiplayerPeer.CONNECTION_CONNECTED else []

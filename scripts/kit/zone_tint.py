@@ -1,0 +1,50 @@
+"""The screen effect for being outside the zone."""
+
+import math
+
+from godot import Color, ColorRect, Node3D, ShaderMaterial, export, export_group, exposed
+from scripts.kit.editing import rest_in_editor
+from scripts.kit.shrinking_zone import ShrinkingZone
+from scripts.kit.zone_look import COLOUR, own_copy, subject_or_camera, zone_warnings
+
+_FADE_PER_S = 9.0
+
+
+@exposed(icon="icons/shrinking_zone.svg", tool=True)
+class ZoneTint(ColorRect):
+    """Instance scenes/kit/zone_tint.tscn, before the rest of the HUD, which then stays clear."""
+
+    zone = export(ShrinkingZone)
+    """It shows while the subject is outside this zone."""
+    subject = export(Node3D)
+    """Who must be outside. If empty, the current camera."""
+
+    export_group("Look")
+    colour = export(Color, default=COLOUR)
+    """Of the tint."""
+    ripples = export(bool, default=True)
+    """Turn it off for players who want less motion."""
+
+    strength = 0.0
+    """From 0 inside to 1 outside."""
+
+    def fade(self, outside: bool, delta: float, *, stay_shown: bool = False) -> None:
+        self.strength += (outside - self.strength) * (1 - math.exp(-_FADE_PER_S * delta))
+        # It copies the whole screen, so it is hidden whenever it would change nothing.
+        needed = self.visible = stay_shown or self.strength > 0.01
+        if needed and isinstance(material := self.material, ShaderMaterial):
+            material.set_shader_parameter("outside", self.strength)
+            material.set_shader_parameter("zone", self.colour)
+            material.set_shader_parameter("ripple", float(self.ripples))
+
+    def _ready(self) -> None:
+        if not rest_in_editor(self):
+            self.material = own_copy(self.material)
+
+    def _process(self, delta: float) -> None:
+        if zone := self.zone:
+            subject = subject_or_camera(self.subject, zone) if zone.is_running() else None
+            self.fade(subject is not None and not zone.contains(subject.global_position), delta)
+
+    def _get_configuration_warnings(self) -> list[str]:
+        return zone_warnings(self, self.zone)
