@@ -45,7 +45,7 @@ class Weapon:
     aimed_spread_deg: Degrees = 0.2
     recoil_deg: Degrees = 0.5
     zoom: Annotated[float, Within(1, 12)] = 1.3
-    model: Literal["pistol", "smg", "rifle", "shotgun", "sniper"] = "rifle"
+    model: str = "rifle"
     kind: Literal["hitscan", "projectile"] = "hitscan"
     """How it fires: a key of `match.weapon_kinds.KINDS`. The rest are for projectiles."""
     speed_m_per_s: Annotated[float, Within(5, 500)] = 60.0
@@ -53,6 +53,9 @@ class Weapon:
     blast_radius_m: Annotated[float, Within(0, 20)] = 0.0
 
     def __post_init__(self) -> None:
+        if not re.fullmatch(r"[\w-]{1,32}", self.model, re.ASCII):
+            cure = 'name a scene in scenes/weapons without its ending, such as "rifle"'
+            raise ValidationError("model", f"{self.model[:40]!r} cannot be a model's name; {cure}")
         if self.full_damage_m > self.range_m:
             raise ValidationError(
                 "full_damage_m", f"lies past range_m; make it {self.range_m:g} or less"

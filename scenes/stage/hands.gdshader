@@ -5,6 +5,9 @@ render_mode specular_disabled;
 #include "paint.gdshaderinc"
 
 uniform float focal_length = 1.8;
+// Beside a standard material, depth must be worked out as its z_clip_scale does it. Otherwise the
+// near plane is ignored, so that a stock can come right up to the eye.
+uniform bool has_company = false;
 uniform vec3 team = vec3(1.0);
 uniform vec3 skin = vec3(1.0);
 
@@ -22,7 +25,7 @@ void vertex() {
 
 	vec4 clip = PROJECTION_MATRIX * MODELVIEW_MATRIX * vec4(VERTEX, 1.0);
 	clip.xy *= focal_length / abs(PROJECTION_MATRIX[1][1]);
-	POSITION = vec4(clip.xy, 0.8 * clip.w + 0.003, clip.w);
+	POSITION = vec4(clip.xy, has_company ? mix(clip.w, clip.z, 0.1) : 0.8 * clip.w + 0.003, clip.w);
 }
 
 void fragment() {

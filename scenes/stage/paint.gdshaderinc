@@ -3,6 +3,7 @@ const int GLOW = 1;
 const int TEAM = 2;
 const int SKIN = 3;
 const int ACCENT = 4;
+const int RARITY = 5;
 
 // Faces differ by direction even in shade, so that shapes read indoors as they do in the sun.
 float tone(vec3 facing) {

@@ -1,25 +1,18 @@
-// Bends a Model by its wearer's row of `figures`, whose layout scripts/stage/people.py gives.
+// Bends a Model by its wearer's bones. An instance's custom data are the row and the first bone.
 shader_type spatial;
 render_mode specular_disabled;
 
 #include "paint.gdshaderinc"
-
-const int COLOURS_AT = 42;
-
-uniform sampler2D figures : filter_nearest, repeat_disable;
+#include "figures.gdshaderinc"
 
 varying flat vec3 paint;
 varying flat vec3 shine;
 varying flat float protection;
 varying float height_m;
 
-vec3 texel(int column, int row) {
-	return texelFetch(figures, ivec2(column, row), 0).rgb;
-}
-
 void vertex() {
 	int row = int(INSTANCE_CUSTOM.x + 0.5);
-	int bone = 3 * int(UV.x + 0.5);
+	int bone = 3 * int(UV.x + INSTANCE_CUSTOM.y + 0.5);
 	vec3 up = normalize(texel(bone + 1, row));
 	vec3 back = normalize(cross(texel(bone + 2, row), up));
 	mat3 turn = mat3(cross(up, back), up, back);
@@ -27,8 +20,8 @@ void vertex() {
 	NORMAL = turn * NORMAL;
 
 	int flag = int(UV.y + 0.5);
-	vec3 state = texel(COLOURS_AT + 3, row);
-	vec3 colour = COLOR.rgb * (flag >= TEAM ? texel(COLOURS_AT + flag - TEAM, row) : vec3(1.0));
+	vec3 state = texel(STATE_AT, row);
+	vec3 colour = COLOR.rgb * (flag >= TEAM && flag <= ACCENT ? texel(COLOURS_AT + flag - TEAM, row) : vec3(1.0));
 	paint = flag == GLOW ? vec3(0.0) : colour * tone(NORMAL);
 	shine = max(flag == GLOW ? colour : vec3(0.0), vec3(0.7 * state.x));
 	protection = state.y;
@@ -37,8 +30,7 @@ void vertex() {
 
 void fragment() {
 	float rim = pow(1.0 - abs(dot(NORMAL, VIEW)), 2.0);
-	float bands = smoothstep(0.5, 0.9, sin(height_m * 22.0 - TIME * 7.0));
 	ALBEDO = 0.87 * paint;
 	EMISSION = shine + (0.4 + 0.2 * rim) * paint;
-	EMISSION += vec3(0.4, 0.85, 1.0) * protection * (0.3 + 0.5 * max(rim, bands));
+	EMISSION += protection * shield(rim, height_m, TIME);
 }

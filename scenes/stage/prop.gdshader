@@ -17,7 +17,13 @@ void vertex() {
 		NORMAL.xz = turn * NORMAL.xz;
 		VERTEX.y += 0.04 * sin(3.0 * angle);
 	}
-	bool glows = int(UV.y + 0.5) == GLOW;
+	int flag = int(UV.y + 0.5);
+	bool glows = flag == GLOW;
+	// Nobody wears it, so it takes a stock outfit, or the colour in an instance's custom data.
+	if (flag > GLOW) {
+		vec3 stock = flag == SKIN ? vec3(0.96, 0.75, 0.59) : flag == TEAM ? vec3(0.24, 0.55, 1.0) : vec3(0.95);
+		COLOR.rgb *= is_loot ? INSTANCE_CUSTOM.rgb : stock;
+	}
 	paint = glows ? vec3(0.0) : COLOR.rgb * tone(mat3(MODEL_MATRIX) * NORMAL) * 0.92;
 	shine = COLOR.rgb * (glows ? 1.0 : is_loot ? 0.5 : 0.0);
 }

@@ -39,6 +39,7 @@ class MatchScreen(Node):
         self.stage = self.get_node_as("Stage", Stage)
         self.hud = self.get_node_as("%Hud", Hud)
         self._net_graph = self.get_node_as("%NetGraph", NetGraph)
+        self.stage.library.lend_icons(self.hud.theme)
         client.loaded.connect(lambda: warm_up(self.stage, self.hud, client.world))
         client.framed.connect(self._draw_frame)
         preferences.changed.connect(self._configure)

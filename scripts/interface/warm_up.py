@@ -36,7 +36,6 @@ def warm_up(stage: Stage, hud: Hud, world: MapWorld) -> None:
     view.airdrops = [Airdrop(0, SECOND_US, ahead, ahead)]
     view.flight = Flight(0, SECOND_US, ahead, (x, ahead[1], z - 1))
     view.happenings = [Cue(packets.SHOT, shooter, 1, ahead) for shooter in (0, 1)]
-    stage.make_sounds()
     stage.begin(view, world)
     hud.begin(view, world.minimap)
     # A tick on the ground, with a shot and the zone's tint; then the whole map, from the plane.

@@ -3,11 +3,8 @@
 import math
 
 from constrictor.client.view import View
-from constrictor.stage import props
 from constrictor.ticks import SECOND_US
-from godot import AudioStreamPlayer3D, Material, Node3D, Vector3, export, exposed
-from scripts.stage.meshes import add_model
-from scripts.stage.speakers import stream
+from godot import AudioStreamPlayer3D, Node3D, Vector3, exposed
 
 _LEAVING_US = 30 * SECOND_US
 """It flies on past the end of its line for this long, climbing away."""
@@ -16,18 +13,12 @@ _CLIMB_M_PER_S2 = 0.5
 
 @exposed
 class DropPlane(Node3D):
-    material = export(Material)
+    """Its model is whatever is under it, nose to -z. Nodes named Propeller... turn about z."""
 
     def _ready(self) -> None:
         self._engines = self.get_node_as("Engines", AudioStreamPlayer3D)
-        self._propellers: list[Node3D] = []
-
-    def begin(self) -> None:
-        if not self._propellers:
-            add_model(self, props.plane(), self.material)
-            for hub in props.PROPELLERS:
-                self._propellers.append(add_model(self, props.propeller(), self.material))
-                self._propellers[-1].position = Vector3(*hub)
+        found = self.find_children("Propeller*", "Node3D", True, False)
+        self._propellers = [node for node in found if isinstance(node, Node3D)]
 
     def land(self) -> None:
         self.hide()
@@ -44,7 +35,6 @@ class DropPlane(Node3D):
             return
         if not self.visible:
             self.show()
-            self._engines.stream = stream("plane")
             self._engines.play()
         origin = Vector3(*flight.origin)
         course = Vector3(*flight.target) - origin

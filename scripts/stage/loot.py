@@ -1,20 +1,24 @@
-"""The items on the ground near the camera. They hover and turn in their shader."""
+"""The items on the ground near the camera. Painted ones turn in their shader, and others here."""
 
 import math
 
 import numpy as np
 
+from constrictor.arrays import Records
 from constrictor.client.view import View
 from constrictor.shared.timed import Point
-from constrictor.stage import props, weapons
-from constrictor.stage.model import Model
+from constrictor.stage import weapons
+from constrictor.ticks import SECOND_US
 from godot import Material, Node3D, export, exposed
+from scripts.art.flattening import is_painted
+from scripts.art.item_library import ItemArt, ItemLibrary
 from scripts.stage import beacons
-from scripts.stage.meshes import Batch, copies_at, mesh_of, quads
+from scripts.stage.meshes import Batch, copies_at, quads
 
 _SLACK_M = 8.0
 """The camera may move this far before the items in range are chosen again."""
 _HOVER_M = 0.36
+_TURN_S = 8.0
 
 
 @exposed
@@ -25,45 +29,46 @@ class Loot(Node3D):
     range_m = 90.0
 
     def _ready(self) -> None:
-        self._batches: dict[str, Batch] = {}
+        self._batches: dict[int, tuple[Batch, bool]] = {}
+        """By mesh: its batch, and whether the shader turns it."""
         self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
 
-    def begin(self, view: View) -> None:
-        if not self._batches:
-            models = {name: _centred(weapons.weapon(name)) for name in weapons.MODELS}
-            for name, model in (
-                models | {name: make() for name, make in props.SUPPLIES.items()}
-            ).items():
-                self._batches[name] = Batch(self, mesh_of(model), self.material, shadows=False)
-        names = weapons.models_of(view.rules)[1:]
-        supplies = view.armoury.item_names[view.armoury.ammo :]
-        glows = [weapons.weapon(name).glow for name in names]
-        self._glows = np.array(
-            [(0, 0, 0), *glows, *(props.SUPPLY_GLOWS[name] for name in supplies)]
-        )
-        self._batch_of = np.array([-1, *map([*self._batches].index, (*names, *supplies))])
+    def begin(self, view: View, library: ItemLibrary) -> None:
+        arts = [library.weapon(name).item for name in weapons.models_of(view.rules)[1:]]
+        arts += map(library.supply, view.armoury.item_names[view.armoury.ammo :])
+        self._glows = np.array([(0, 0, 0), *(art.glow for art in arts)])
+        self._batch_of = np.array([-1, *map(self._batch_for, arts)])
+        self._turning: list[tuple[Batch, Records]] = []
         self._shown: tuple[object, ...] = ()
         self._chosen_at: Point = (0, 0, 0)
 
     def draw(self, view: View, eye: Point) -> None:
         showing = view.started, view.items_version, self.range_m
-        if showing == self._shown and math.dist(eye, self._chosen_at) < _SLACK_M:
-            return
-        self._shown, self._chosen_at = showing, eye
+        if showing != self._shown or math.dist(eye, self._chosen_at) >= _SLACK_M:
+            self._shown, self._chosen_at = showing, eye
+            self._choose(view, eye)
+        for batch, copies in self._turning:
+            rows = copies["rows"]
+            angles = rows[:, 0, 3] + view.now_us / SECOND_US % _TURN_S * (math.tau / _TURN_S)
+            rows[:, 0, 0] = rows[:, 2, 2] = np.cos(angles)
+            rows[:, 2, 0], rows[:, 0, 2] = np.sin(angles), -np.sin(angles)
+            batch.show(copies)
+
+    def _batch_for(self, art: ItemArt) -> int:
+        if (key := art.dropped.get_instance_id()) not in self._batches:
+            paint = self.material if is_painted(art.dropped) else None
+            self._batches[key] = Batch(self, art.dropped, paint, shadows=False), paint is not None
+        return [*self._batches].index(key)
+
+    def _choose(self, view: View, eye: Point) -> None:
         rows = view.items["kind"].nonzero()[0]
+        offsets = view.items["position"][rows] - eye
+        rows = rows[np.vecdot(offsets, offsets) < self.range_m**2]
         positions, kinds = view.items["position"][rows], view.items["kind"][rows]
-        offsets = positions - eye
-        near = np.vecdot(offsets, offsets) < self.range_m**2
-        positions, kinds = positions[near], kinds[near]
         copies, batches = copies_at(positions + np.array([0, _HOVER_M, 0])), self._batch_of[kinds]
-        for number, batch in enumerate(self._batches.values()):
-            batch.show(copies[batches == number])
+        self._turning = []
+        for number, (batch, turns_itself) in enumerate(self._batches.values()):
+            batch.show(shown := copies[batches == number])
+            if len(shown) and not turns_itself:
+                self._turning.append((batch, shown))
         self._beacons.show(beacons.beacons_at(positions, self._glows[kinds], 0.1, 1.3, 0.46))
-
-
-def _centred(weapon: weapons.Weapon) -> Model:
-    whole, model = weapon.whole(), Model()
-    corners, scale = whole.surface().vertices, 1.7 if weapon.one_handed else 1.15
-    x, y, z = (corners.min(axis=0) + corners.max(axis=0)) * (-scale / 2)
-    model.include(whole, (x, y, z), scale)
-    return model

@@ -1,21 +1,18 @@
-"""Hands `Model`s to the engine, singly or as many copies in one draw call."""
+"""Draws many copies of a mesh in one call."""
 
 import numpy as np
 
 from constrictor.arrays import Floats, Records
-from constrictor.stage.model import Model
 from godot import (
     AABB,
     ArrayMesh,
     GeometryInstance3D,
     Material,
     Mesh,
-    MeshInstance3D,
     MultiMesh,
     MultiMeshInstance3D,
     Node,
     PackedColorArray,
-    PackedVector2Array,
     PackedVector3Array,
     Vector3,
 )
@@ -23,17 +20,6 @@ from godot import (
 COPY = np.dtype([("rows", "<f4", (3, 4)), ("colour", "<f4", 4), ("custom", "<f4", 4)])
 """One instance, as a MultiMesh stores it. The transform's last column is its origin."""
 _REACH_M = 20_000.0
-
-
-def mesh_of(model: Model) -> ArrayMesh:
-    surface, mesh = model.surface(), ArrayMesh()
-    arrays: list[object] = [None] * Mesh.ARRAY_MAX
-    arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(surface.vertices)
-    arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(surface.normals)
-    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(surface.colours)
-    arrays[Mesh.ARRAY_TEX_UV] = PackedVector2Array(surface.tags)
-    mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-    return mesh
 
 
 def quads(count: int) -> ArrayMesh:
@@ -48,13 +34,6 @@ def quads(count: int) -> ArrayMesh:
     return mesh
 
 
-def add_model(parent: Node, model: Model, material: Material) -> MeshInstance3D:
-    node = MeshInstance3D()
-    node.mesh, node.material_override = mesh_of(model), material
-    parent.add_child(node)
-    return node
-
-
 def copies_at(positions: Floats) -> Records:
     """Return white, unturned copies."""
     copies = np.zeros(len(positions), COPY)
@@ -65,13 +44,16 @@ def copies_at(positions: Floats) -> Records:
 class Batch:
     """Copies of one mesh. It is never culled, since shaders move its corners."""
 
-    def __init__(self, parent: Node, mesh: Mesh, material: Material, *, shadows: bool) -> None:
+    def __init__(
+        self, parent: Node, mesh: Mesh, material: Material | None, *, shadows: bool
+    ) -> None:
         self._copies = copies = MultiMesh()
         copies.transform_format, copies.mesh = MultiMesh.TRANSFORM_3D, mesh
         copies.use_colors = copies.use_custom_data = True
         copies.custom_aabb = AABB(Vector3.ONE * -_REACH_M, Vector3.ONE * 2 * _REACH_M)
         self._node = node = MultiMeshInstance3D()
-        node.multimesh, node.material_override, node.visible = copies, material, False
+        node.multimesh, node.visible = copies, False
+        node.set_material_override(material)
         if not shadows:
             node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
         parent.add_child(node)
@@ -79,9 +61,8 @@ class Batch:
 
     def show(self, copies: Records) -> None:
         """Replace what is drawn by these rows of COPY."""
-        if len(copies) > len(
-            self._room
-        ):  # Only ever grown: the engine allocates anew for each size.
+        # Only ever grown: the engine allocates anew for each size.
+        if len(copies) > len(self._room):
             self._room = np.zeros((len(copies) + -len(copies) % 8, COPY.itemsize // 4), np.float32)
             self._copies.instance_count = len(self._room)
         if len(copies) != self._count:

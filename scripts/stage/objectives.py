@@ -8,18 +8,29 @@ from constrictor.interface.palette import Colours, Rgb
 from constrictor.limits import NOBODY
 from constrictor.match.modes import HILL_HEIGHT_M
 from constrictor.shared.timed import Hill, Point
-from constrictor.stage import props
 from constrictor.ticks import SECOND_US
-from godot import Color, Material, MeshInstance3D, Node3D, ShaderMaterial, Vector3, export, exposed
+from godot import (
+    Color,
+    Material,
+    MeshInstance3D,
+    Node3D,
+    PackedScene,
+    ShaderMaterial,
+    Vector3,
+    export,
+    exposed,
+)
+from scripts.art.flattening import flatten
 from scripts.stage import beacons
-from scripts.stage.meshes import COPY, Batch, copies_at, mesh_of, quads
+from scripts.stage.meshes import COPY, Batch, copies_at, quads
 
 AIRDROP_LIT_US = 60 * SECOND_US
 
 
 @exposed
 class Objectives(Node3D):
-    material = export(Material)
+    falling_crate = export(PackedScene)
+    opened_crate = export(PackedScene)
     beacon_material = export(Material)
 
     colours: Colours
@@ -28,8 +39,8 @@ class Objectives(Node3D):
         self._rings = [self.get_node_as(name, MeshInstance3D) for name in ("Hill", "NextHill")]
         self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
         self._falling, self._opened = (
-            Batch(self, mesh_of(model), self.material, shadows=True)
-            for model in (props.falling_crate(), props.opened_crate())
+            Batch(self, flatten(scene), None, shadows=True)
+            for scene in (self.falling_crate, self.opened_crate)
         )
         self._shown: tuple[object, ...] = ()
 

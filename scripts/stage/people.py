@@ -5,6 +5,7 @@ meshes by it, so a frame costs one upload however many there are.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,48 +14,66 @@ from constrictor.client.view import View
 from constrictor.limits import PLAYERS_MAX
 from constrictor.shared import body
 from constrictor.shared.timed import Point
-from constrictor.stage import outfits, person, poses, props, skeleton, weapons
+from constrictor.stage import poses, skeleton, weapons
 from constrictor.stage.animator import Animator
-from godot import Image, ImageTexture, Node3D, ShaderMaterial, export, exposed
-from scripts.stage.meshes import Batch, copies_at, mesh_of
+from godot import (
+    Image,
+    ImageTexture,
+    Node3D,
+    PackedScene,
+    ResourceLoader,
+    ShaderMaterial,
+    export,
+    exposed,
+)
+from scripts.art.flattening import flatten
+from scripts.art.item_library import ItemLibrary
+from scripts.stage.wardrobe import NOTHING, Style, Wardrobe
 
+BUILT_IN = "res://scenes/characters/person.tscn"
 _BONE_TEXELS = 3 * skeleton.BONES
 _TEXELS = _BONE_TEXELS + 4
-"""After the bones: the team, skin and accent colours; then (hit flash, protection, unused)."""
+"""After the bones: the team, skin and accent colours; then (hit flash, protection)."""
 _ROWS_STEP = 16
-_BODY, _PARACHUTE, _MEDKIT, _HEADGEAR = range(4)
-_WEAPONS = _HEADGEAR + len(person.HEADGEAR)
-_NOTHING = -1
 
 
 @exposed
 class People(Node3D):
+    characters = export(list[PackedScene])
+    """CharacterModel scenes. Players choose among them, and bots take them in turn."""
+    parachute = export(PackedScene)
+    """Its origin is the neck."""
     material = export(ShaderMaterial)
+    overlay = export(ShaderMaterial)
 
     def _ready(self) -> None:
         self._texture = ImageTexture()
         self._texels = np.zeros((0, _TEXELS, 3), np.float32)
-        self._batches: list[Batch] = []
-        self._worn = np.zeros((4, 0), int)
-        self._wearers: list[bytes] = []
         self.outfits: Floats = np.ones((PLAYERS_MAX, 3, 3))
+        for material in (self.material, self.overlay):
+            material.set_shader_parameter("figures", self._texture)
+        self.wardrobe = wardrobe = Wardrobe(self, self.material, self.overlay)
+        self.styles = self._styles_of(self.characters) or self._styles_of(
+            [ResourceLoader.load(BUILT_IN)]
+        )
+        self._parachute = wardrobe.add(flatten(self.parachute), skeleton.HARNESS)
+        parts = np.array([(style.body, style.headgear) for style in self.styles])
+        self._parts_of = parts[np.arange(PLAYERS_MAX) % len(parts)].T
 
-    def begin(self, view: View) -> None:
-        if not self._batches:
-            models = [person.body(), person.parachute(), props.medkit(skeleton.HELD)]
-            models += [person.headgear(number) for number in range(len(person.HEADGEAR))]
-            models += [weapons.weapon(name).whole(skeleton.HELD) for name in weapons.MODELS]
-            self._batches = [Batch(self, mesh_of(m), self.material, shadows=True) for m in models]
-            self._wearers = [b""] * len(models)
-        names = weapons.models_of(view.rules)[1:]
-        held = [weapons.weapon(name) for name in names]
-        self._muzzles: list[Point] = [(0, 0, 0), *(weapon.muzzle for weapon in held)]
-        self._grips = np.array(
-            [poses.FISTS, *(poses.ONE_HANDED if w.one_handed else poses.TWO_HANDED for w in held)]
+    def _styles_of(self, scenes: Sequence[object]) -> list[Style]:
+        add = self.wardrobe.add_character
+        return [style for scene in scenes if isinstance(scene, PackedScene) for style in add(scene)]
+
+    def begin(self, view: View, library: ItemLibrary) -> None:
+        held, add = (
+            [library.weapon(name) for name in weapons.models_of(view.rules)[1:]],
+            self.wardrobe.add,
         )
-        self._batch_of = np.array(
-            [_NOTHING, *(_WEAPONS + [*weapons.MODELS].index(n) for n in names)]
-        )
+        self._muzzles: list[Point] = [(0, 0, 0), *(weapon.fitting.muzzle for weapon in held)]
+        grips = (poses.ONE_HANDED if w.fitting.one_handed else poses.TWO_HANDED for w in held)
+        self._grips = np.array([poses.FISTS, *grips])
+        self._weapons = np.array([NOTHING, *(add(w.item.held, skeleton.HELD) for w in held)])
+        self._medkit = add(library.supply("medkit").held, skeleton.HELD)
         self._animator, self._flashes = Animator(), np.zeros(PLAYERS_MAX)
         self.poser = self._animator.poser
         self._rows: dict[int, int] = {}
@@ -83,13 +102,12 @@ class People(Node3D):
         if count:
             self._upload(grown)
 
-        worn = np.full((4, count), _NOTHING)
-        worn[0], worn[1] = _BODY, _HEADGEAR + outfits.HEADGEAR_OF[players]
-        worn[2, :living][figures["stance"] == body.PARACHUTING] = _PARACHUTE
-        worn[3, :living] = self._batch_of[figures["weapon"] * posed.holding]
-        worn[3, :living][figures["task"] == body.HEALING] = _MEDKIT
-        if worn.tobytes() != self._worn.tobytes():
-            self._dress(worn)
+        worn = np.full((4, count), NOTHING)
+        worn[:2] = self._parts_of.take(players, axis=1)
+        worn[2, :living][figures["stance"] == body.PARACHUTING] = self._parachute
+        worn[3, :living] = self._weapons[figures["weapon"] * posed.holding]
+        worn[3, :living][figures["task"] == body.HEALING] = self._medkit
+        self.wardrobe.draw(worn, texels[:, :_BONE_TEXELS].reshape(-1, skeleton.BONES, 3, 3))
         return posed.stepped
 
     def locate(self, player: int, bone: int) -> Point | None:
@@ -106,11 +124,11 @@ class People(Node3D):
         (x, y, z), (up_x, up_y, up_z), (right_x, _, right_z) = self._texels[
             self._rows[player], at : at + 3
         ].tolist()
-        _, rise, back = self._muzzles[weapon]
+        across, rise, back = self._muzzles[weapon]
         return (
-            x + up_x * rise - right_z * up_y * back,
+            x + right_x * across + up_x * rise - right_z * up_y * back,
             y + up_y * rise + (right_z * up_x - right_x * up_z) * back,
-            z + up_z * rise + right_x * up_y * back,
+            z + right_z * across + up_z * rise + right_x * up_y * back,
         )
 
     def _upload(self, grown: bool) -> None:
@@ -120,19 +138,5 @@ class People(Node3D):
         )
         if grown:
             self._texture.set_image(image)
-            self.material.set_shader_parameter("figures", self._texture)
         else:
             self._texture.update(image)
-
-    def _dress(self, worn: Ints) -> None:
-        """Tell each batch whose list has changed which rows wear it."""
-        self._worn = worn
-        wears = np.zeros((len(self._batches) + 1, worn.shape[1]), bool)  # The last is _NOTHING.
-        wears[worn, np.arange(worn.shape[1])] = True
-        copies = copies_at(np.zeros((worn.shape[1], 3)))
-        copies["custom"][:, 0] = np.arange(len(copies))
-        for number, batch in enumerate(self._batches):
-            rows = wears[number].nonzero()[0]
-            if rows.tobytes() != self._wearers[number]:
-                self._wearers[number] = rows.tobytes()
-                batch.show(copies[rows])

@@ -6,17 +6,19 @@ import random
 import time
 
 from constrictor.interface.settings import Settings
-from constrictor.stage import sounds
 from constrictor.stage.soundtrack import Play
 from godot import (
     AudioServer,
+    AudioStream,
     AudioStreamPlayer,
     AudioStreamPlayer3D,
-    AudioStreamWAV,
     Node3D,
     Vector3,
+    export,
     exposed,
 )
+from scripts.art.item_library import FALLBACK_WEAPON, ItemLibrary
+from scripts.art.sound_bank import SoundBank
 
 PLACED_VOICES, HEAD_VOICES, INTERFACE_VOICES = 24, 10, 4
 INTERFACE_LEVELS_DB = {"click": -10, "hover": -20, "error": -10, "warning": -9, "victory": -6}
@@ -25,42 +27,31 @@ _MUFFLE_EFFECT = 0
 _SILENT = 0.002
 _MIX_WAIT_S = 0.5
 
-_streams: dict[str, AudioStreamWAV] = {}
-
-
-def stream(name: str) -> AudioStreamWAV:
-    """Synthesise a sound the first time that it is wanted."""
-    if name not in _streams:
-        wave = _streams[name] = AudioStreamWAV()
-        samples = sounds.synthesise(name)
-        wave.format, wave.mix_rate = AudioStreamWAV.FORMAT_16_BITS, sounds.RATE_HZ
-        if name in sounds.LOOPS:
-            wave.loop_mode, wave.loop_end = AudioStreamWAV.LOOP_FORWARD, len(samples) // 2
-            samples += samples[:2]  # The mixer reads the sample at `loop_end` too.
-        wave.data = samples
-    return _streams[name]
-
 
 @exposed
 class Speakers(Node3D):
+    sounds = export(SoundBank)
+
+    library: ItemLibrary
+
     def _ready(self) -> None:
         self._placed = itertools.cycle([self._add_placed() for _ in range(PLACED_VOICES)])
         self._head = itertools.cycle([self._add("Effects") for _ in range(HEAD_VOICES)])
         self._interface = itertools.cycle([self._add("Interface") for _ in range(INTERFACE_VOICES)])
         self._loops = {name: self._add("Effects") for name in ("wind", "zone")}
         self._levels = dict.fromkeys(self._loops, 0.0)
-        self._unmade = list(sounds.RECIPES)
         self._muffled = self._has_played = False
 
-    def _process(self, delta: float) -> None:
-        """Make one sound a frame, so that neither start-up nor a first shot has to wait."""
-        if self._unmade:
-            stream(self._unmade.pop())
-        self.set_process(bool(self._unmade))
-
-    def make_all(self) -> None:
-        while self._unmade:
-            stream(self._unmade.pop())
+    def stream(self, name: str) -> AudioStream | None:
+        """Return one of `sounds`, or a weapon's: shot_MODEL or far_MODEL."""
+        kind, _, model = name.partition("_")
+        if kind not in ("shot", "far"):
+            found: AudioStream | None = getattr(self.sounds, name, None)
+            return found
+        weapon = self.library.weapon(model)
+        if weapon.shot_sound is None:
+            weapon = self.library.weapon(FALLBACK_WEAPON)
+        return weapon.shot_sound if kind == "shot" else weapon.far_sound
 
     def configure(self, settings: Settings) -> None:
         volumes = settings.master_volume, settings.effects_volume, settings.interface_volume
@@ -78,16 +69,14 @@ class Speakers(Node3D):
             voice = next(self._placed)
             voice.position, voice.unit_size = Vector3(*play.position), play.full_m
             voice.max_db = play.level_db
-        voice.stream, voice.volume_db = stream(play.name), play.level_db
+        voice.volume_db = play.level_db
         voice.pitch_scale = random.uniform(0.95, 1.05)
-        voice.play()
-        self._has_played = True
+        self._start(voice, play.name)
 
     def play_interface(self, name: str) -> None:
         voice = next(self._interface)
-        voice.volume_db, voice.stream = INTERFACE_LEVELS_DB[name], stream(name)
-        voice.play()
-        self._has_played = True
+        voice.volume_db = INTERFACE_LEVELS_DB.get(name, -10)
+        self._start(voice, name)
 
     def sustain(self, levels: dict[str, float], muffled: bool, delta: float) -> None:
         """Fade each loop towards its amplitude."""
@@ -102,8 +91,7 @@ class Speakers(Node3D):
             if level < _SILENT:
                 voice.stop()
             elif before < _SILENT:
-                voice.stream, self._has_played = stream(name), True
-                voice.play()
+                self._start(voice, name)
         if muffled != self._muffled:
             self._muffle(muffled)
 
@@ -126,12 +114,16 @@ class Speakers(Node3D):
         for voice in self.get_children():
             if isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D):
                 voice.stop()
-        _streams.clear()
         deadline_s, mixes, since_s = time.monotonic() + _MIX_WAIT_S, 0, 0.0
         while self._has_played and mixes < 2 and time.monotonic() < deadline_s:
             time.sleep(0.003)
             before_s, since_s = since_s, AudioServer.get_time_since_last_mix()
             mixes += since_s < before_s
+
+    def _start(self, voice: AudioStreamPlayer | AudioStreamPlayer3D, name: str) -> None:
+        if (stream := self.stream(name)) is not None:
+            voice.stream, self._has_played = stream, True
+            voice.play()
 
     def _muffle(self, muffled: bool) -> None:
         self._muffled = muffled

@@ -18,6 +18,7 @@ from constrictor.stage.director import Director
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, Scores, Started
 from godot import Basis, Camera3D, Color, Node3D, Transform3D, Vector3, exposed
+from scripts.art.item_library import ItemLibrary
 from scripts.kit.zone_wall import ZoneWall
 from scripts.maps.map_world import MapWorld
 from scripts.stage.corpses import Corpses
@@ -63,7 +64,9 @@ class Stage(Node3D):
         self._objectives = self.get_node_as("Objectives", Objectives)
         self._lens = self.get_node_as("Overlay/Lens", Lens)
         self._speakers = self.get_node_as("Speakers", Speakers)
+        self.library = self._speakers.library = ItemLibrary()
         self.configure(Settings())
+        self.end()  # The scene is saved visible, so that the editor shows it.
 
     def configure(self, settings: Settings) -> None:
         self._settings, self._dressed = settings, None
@@ -83,7 +86,6 @@ class Stage(Node3D):
         self._world, self._sunlight = world, Sunlight(world)
         self.configure(self._settings)
         self._wall.height_m = view.layout.top_m + _WALL_ABOVE_MAP_M
-        self._plane.begin()
         self._start_afresh(view, world)
         self.show()
         self.camera.make_current()
@@ -99,10 +101,6 @@ class Stage(Node3D):
         self._speakers.hush()
         self.hide()
         self.camera.clear_current()
-
-    def make_sounds(self) -> None:
-        """Synthesise now whichever have not yet had their frame."""
-        self._speakers.make_all()
 
     def play_interface_sound(self, name: str) -> None:
         self._speakers.play_interface(name)
@@ -144,9 +142,9 @@ class Stage(Node3D):
         self._director, self._soundtrack = Director(world), soundtrack.Soundtrack(view)
         self._shake = self._since_flinch_s = 0.0
         self._dressed = None
-        self._people.begin(view)
-        self._hands.begin(view)
-        self._loot.begin(view)
+        self._people.begin(view, self.library)
+        self._hands.begin(view, self.library)
+        self._loot.begin(view, self.library)
         self._corpses.clear()
         self._effects.clear()
 
@@ -164,7 +162,7 @@ class Stage(Node3D):
                 case Scores() | Ended():
                     self._dressed = None
                 case Respawned():
-                    self._hands.begin(view)
+                    self._hands.begin(view, self.library)
         return cues
 
     def _place_camera(

@@ -2,12 +2,11 @@
 
 import itertools
 import math
-import typing
 
 import numpy as np
 import pytest
 
-from constrictor import figure, rules
+from constrictor import figure
 from constrictor.arrays import unit
 from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import View
@@ -144,10 +143,6 @@ def test_models_face_outward():
         clockwise = np.cross(c - a, b - a)
         assert (np.vecdot(clockwise, surface.normals[::3]) >= 0).all()
         assert np.vecdot(clockwise, a).sum() > 0, "its volume is negative"
-
-
-def test_the_rules_accept_exactly_the_models_that_exist():
-    assert set(typing.get_args(typing.get_type_hints(rules.Weapon)["model"])) == set(weapons.MODELS)
 
 
 @pytest.mark.parametrize("model", weapons.MODELS)

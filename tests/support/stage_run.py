@@ -12,10 +12,10 @@ script = ExtResource("1")
 """
 
 
-def run_stage(script: Path, folder: Path, *engine_args, env=None):
+def run_stage(script: Path, folder: Path, *engine_args, **options):
     scene = folder / "set.tscn"
     scene.write_text(SCENE.format(script=script.as_posix()))
     arguments = (*engine_args, "--fixed-fps", 60, scene, "--", folder)
-    game = run_game("godot", "--", *arguments, env=env)
+    game = run_game("godot", "--", *arguments, **options)
     assert game.wait() == 0, game.output
     return json.loads((folder / "findings.json").read_text())

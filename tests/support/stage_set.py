@@ -20,12 +20,16 @@ class StageSet(Node3D):
         self.folder = Path(OS.get_cmdline_user_args()[0])
         self.world, self.is_loaded = MapWorld(), False
         self.stage = ResourceLoader.load("res://scenes/stage/stage.tscn").instantiate()
+        self.prepare()
         self.add_child(self.world)
         self.add_child(self.stage)
         self.world.loaded.connect(self.on_loaded)
         self.world.failed.connect(sys.exit)
         self.yaw_rad = self.pitch_rad = 0.0
         self.steps = self.play()
+
+    def prepare(self):
+        """Set what a maker would have set in the inspector."""
 
     def _process(self, delta):
         try:

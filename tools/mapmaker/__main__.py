@@ -1,6 +1,8 @@
-"""Run as `PYTHONPATH=python python -m tools.mapmaker`. It overwrites edits to what it writes."""
+"""Write the built-in maps. Run as `PYTHONPATH=python python3 -m tools.mapmaker`."""
 
+import sys
+
+from tools import generated
 from tools.mapmaker import arena, island
 
-for write in (island.write, arena.write):
-    write()
+sys.exit(generated.run(__doc__, island.write, arena.write))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from constrictor.maps.terrain import smoothstep
+from tools.generated import Output
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import FLOOR_M, STOREY_M, Style, crate, parapet, shell, stairs
 from tools.mapmaker.model import Model
@@ -16,14 +17,14 @@ DECK_M = FLOOR_M + STOREY_M
 QUARTERS = {"Red": palette.RED, "Blue": palette.BLUE, "Gold": palette.YELLOW, "Teal": palette.TEAL}
 
 
-def write() -> None:
+def write(output: Output) -> None:
     relief = Relief(cells=64)
     distance_m = np.hypot(relief.x, relief.z) + 12 * relief.noise(45, 1)
     relief.heights_m = np.interp(distance_m, (70, 100, 150), (4, 0, -10))
     relief.heights_m += 24 * relief.bump(-30, -85, 24) + 17 * relief.bump(80, 40, 20)
     relief.heights_m += relief.noise(14, 2) * smoothstep(0, 6, relief.heights_m)
     relief.level(0, 0, 58, GROUND_M - 0.1, 10)
-    site = Site("arena", relief, radius_m=55)
+    site = Site(output, "arena", relief, radius_m=55)
     site.open_folder("Dais")
     site.adopt(_dais(), "citadel")
     site.put("dais", 0, 0, y=GROUND_M)

@@ -6,6 +6,7 @@ import numpy as np
 
 from constrictor.arrays import Floats
 from constrictor.maps.terrain import smoothstep, value_noise
+from tools.generated import Output
 from tools.mapmaker import palette
 from tools.mapmaker.places import PLANS
 from tools.mapmaker.relief import Relief
@@ -71,9 +72,9 @@ HOMESTEADS = (
 )
 
 
-def write() -> None:
+def write(output: Output) -> None:
     highways, tracks = ([_rounded(line) for line in lines] for lines in (HIGHWAYS, TRACKS))
-    site = Site("island", _relief([*highways, *tracks]), PLAY_RADIUS_M)
+    site = Site(output, "island", _relief([*highways, *tracks]), PLAY_RADIUS_M)
     for track in tracks:
         site.paint("Track", track, palette.DIRT, 5)
     for highway in highways:

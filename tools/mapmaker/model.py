@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats, unit
+from tools.generated import Output
 from tools.mapmaker.palette import Colour
-from tools.mapmaker.scene_text import SceneText, byte_array, numbers, pose
+from tools.scene_text import SceneText, byte_array, numbers, pose
 
 Span = tuple[float, float]
 POSITION_NORMAL_COLOUR_INDEX = 1 << 35 | 1 | 2 | 8 | 4096
@@ -102,7 +103,7 @@ class Model:
         points = np.concatenate([corners for corners, _, _ in self._faces] + [np.zeros((1, 3))])
         return float(np.hypot(points[:, 0], points[:, 2]).max())
 
-    def save(self, folder: str) -> str:
+    def save(self, output: Output, folder: str) -> str:
         title = self.name.title().replace("_", "")
         scene = SceneText(f"scenes/maps/{folder}/{self.name}.tscn", title, "StaticBody3D")
         material = scene.external("Material", "scenes/maps/look/painted.tres")
@@ -118,7 +119,7 @@ class Model:
             scene.node("Hull", "CollisionShape3D", shape=shape)
         for point in self._loot:
             scene.marker("Loot", "loot_point", ".", pose(*point))
-        return scene.save()
+        return scene.save(output)
 
     def _placed(self, points: ArrayLike) -> Floats:
         placed: Floats = np.asarray(points, float) @ self._frame[:3, :3].T + self._frame[:3, 3]

@@ -7,28 +7,29 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats
+from tools.generated import Output
 from tools.mapmaker import buildings, landmarks, props
 from tools.mapmaker.model import Model
 from tools.mapmaker.palette import Colour
 from tools.mapmaker.relief import CELL_M, Relief
-from tools.mapmaker.scene_text import SceneText, numbers, pose
+from tools.scene_text import SceneText, numbers, pose
 
 
 @functools.cache
-def library() -> dict[str, tuple[str, float]]:
+def library(output: Output) -> dict[str, tuple[str, float]]:
     """Write every shared scene. Returns each one's path and how far it reaches, by name."""
     folders = {"props": props, "buildings": buildings, "landmarks": landmarks}
     return {
-        model.name: (model.save(folder), model.reach_m())
+        model.name: (model.save(output, folder), model.reach_m())
         for folder, module in folders.items()
         for model in module.models()
     }
 
 
 class Site:
-    def __init__(self, name: str, relief: Relief, radius_m: float) -> None:
-        self.relief = relief
-        self._library = dict(library())
+    def __init__(self, output: Output, name: str, relief: Relief, radius_m: float) -> None:
+        self._output, self.relief = output, relief
+        self._library = dict(library(output))
         self._taken = np.zeros((0, 3))
         self._scene = scene = SceneText(f"scenes/maps/{name}.tscn", name.title(), "Node3D")
         scene.node("Daylight", "scenes/maps/look/daylight.tscn")
@@ -52,7 +53,7 @@ class Site:
         self._folder = self._scene.node(name.title().replace(" ", ""), "Node3D", at=self._origin)
 
     def adopt(self, model: Model, folder: str) -> None:
-        self._library[model.name] = (model.save(folder), 0.0)
+        self._library[model.name] = (model.save(self._output, folder), 0.0)
 
     def put(
         self,
@@ -115,7 +116,7 @@ class Site:
         self._mark("Place", "named_place", x, z, 0, radius_m=f"{radius_m:.1f}", title=f'"{title}"')
 
     def save(self) -> None:
-        self._scene.save()
+        self._scene.save(self._output)
 
     def _mark(self, name: str, script: str, x: float, z: float, lift_m: float, **more: str) -> None:
         at = pose(x, self._ground(x, z) + lift_m, z)

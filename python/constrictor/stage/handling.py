@@ -4,12 +4,13 @@ Positions are in the camera's frame. Rotations are pitch, yaw and roll.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from constrictor.client.view import View
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
+from constrictor.shared.timed import Point
 from constrictor.stage import weapons
 from constrictor.stage.poses import SPRINTING_M_PER_S
 
@@ -24,7 +25,7 @@ _AIM_S = 0.16
 _STILL = (0, 0, 0, 0, 0, 0)
 _HIP = (0.22, -0.235, -0.48, 0.03, 0.09, -0.04)
 _PISTOL_HIP = (0.19, -0.18, -0.5, 0.03, 0.14, -0.04)
-_GUARD = (0.2, -0.17, -0.48, 0.4, 0.2, 0.55)
+_GUARD = (0.19, -0.17, -0.44, 0.62, 0.3, -0.6)
 _MEDKIT_HOLD = (0.12, -0.2, -0.52, -0.3, 0.1, 0)
 _SPRINT = (-0.02, -0.03, 0.02, -0.22, 0.6, 0.25)
 _LOWERED = (0.03, -0.36, 0.08, -0.6, 0, 0)
@@ -32,11 +33,20 @@ _TASK_OFFSETS = {
     body.RELOADING: (-0.02, 0.07, -0.03, 0.25, 0.4, -0.55),
     body.WINDING_UP: (0.09, -0.03, 0.12, 0.15, -0.2, 0),
 }
-_PUNCH = (-0.17, 0.1, -0.24, -0.25, 0.1, 0.7)
+_PUNCH = (-0.15, 0.1, -0.26, -0.42, -0.1, 0.6)
 _BASH = (-0.12, 0.08, -0.16, 0.2, 1.0, 0.7)
 _RECOIL = (0, 0.004, 0.045, 0.07, 0, 0.02)
 _AIMED_RECOIL = (0, 0, 0.025, 0.008, 0, 0)
-_LEFT_GUARD = (-0.19, -0.18, -0.52, 0.4, -0.2, -0.55)
+_LEFT_GUARD = (-0.17, -0.16, -0.52, 0.58, -0.3, 0.6)
+
+
+class Fitting(NamedTuple):
+    """A weapon's markers, measured from its grip."""
+
+    muzzle: Point
+    support: Point
+    sight: Point
+    one_handed: bool = False
 
 
 class Hold(NamedTuple):
@@ -51,11 +61,14 @@ class Hold(NamedTuple):
     """From 0 at the hip to 1 on the sights."""
     zoom: float = 1
     scoped: bool = False
+    is_supply: bool = False
 
 
 class Handling:
-    def __init__(self, view: View) -> None:
-        self._models = weapons.models_of(view.rules)
+    def __init__(
+        self, view: View, fitting_of: Callable[[str], Fitting | weapons.Weapon] = weapons.weapon
+    ) -> None:
+        self._models, self._fitting_of = weapons.models_of(view.rules), fitting_of
         self._item = ""
         self._offset: Placing = _LOWERED
         self._sway = 0.0, 0.0
@@ -95,9 +108,9 @@ class Handling:
             left_fist = _plus(_LEFT_GUARD, motion)
             left_fist[1] += min(self._offset[1], 0)
             right = _plus(_plus(right, _MEDKIT_HOLD if item else _GUARD), _PUNCH, strike)
-            return Hold(item, right, left_fist, 0)
+            return Hold(item, right, left_fist, 0, is_supply=bool(item))
         assert rule is not None
-        model = weapons.weapon(item)
+        model = self._fitting_of(item)
         right = _plus(_plus(right, _PISTOL_HIP if model.one_handed else _HIP), _BASH, strike)
         if aim:
             x, y, z = model.sight

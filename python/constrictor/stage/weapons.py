@@ -4,6 +4,7 @@ A weapon's origin is the middle of the hand on its grip, and it points along -z.
 """
 
 import functools
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -217,7 +218,7 @@ def models_of(rules: Rules) -> list[str]:
 
 
 def gripping_arm() -> Model:
-    """The right one, closed round a grip at the origin. Empty, it is a fist."""
+    """The right one, closed round a grip at the origin."""
     model = Model()
     model.box((0.016, -0.008, 0.026), (0.05, 0.092, 0.085), GLOVE, 0.013)
     model.box((0.04, -0.004, 0.012), (0.012, 0.066, 0.044), JACKET, 0.004)
@@ -231,6 +232,23 @@ def gripping_arm() -> Model:
     return model
 
 
+def fist() -> Model:
+    """The right one, clenched at the origin, with its knuckles ahead and its back up."""
+    model = Model()
+    model.box((0, 0, 0.012), (0.1, 0.07, 0.1), GLOVE, 0.017)
+    model.box((0.003, 0.034, 0.012), (0.066, 0.012, 0.048), JACKET, 0.004)
+    for finger, reach_m in enumerate((0.004, 0.008, 0.004, -0.003)):
+        x = -0.0375 + finger * 0.025
+        model.box((x, -0.008, -0.045 - reach_m), (0.026, 0.076, 0.04), FLESH, 0.008)
+        model.box((x, -0.04, -0.02), (0.025, 0.026, 0.06), FLESH, 0.007)
+        model.ball((x, 0.03, -0.036 - reach_m), (0.015, 0.013, 0.018), FLESH)
+    model.rod((-0.034, -0.008, 0.05), (-0.06, -0.024, 0.004), (0.022, 0.026, 0.02), GLOVE)
+    model.rod((-0.06, -0.022, 0.01), (-0.054, -0.046, -0.034), (0.018, 0.018, 0.017), FLESH)
+    model.rod((-0.06, -0.046, -0.032), (-0.014, -0.058, -0.044), (0.016, 0.016, 0.012), FLESH)
+    _forearm(model, (0, -0.002, 0.052), (0.04, -0.03, 0.52))
+    return model
+
+
 def supporting_arm() -> Model:
     """The left one, cupped under the origin."""
     model = Model()
@@ -241,6 +259,17 @@ def supporting_arm() -> Model:
     for finger in range(4):
         model.box((0.034, 0.008, 0.032 - finger * 0.023), (0.02, 0.07, 0.021), FLESH, 0.006)
     _forearm(model, (-0.026, -0.022, 0.035), (-0.27, -0.33, 0.5))
+    return model
+
+
+def muzzle_flash() -> Model:
+    model = Model()
+    model.rod((0, 0, 0), (0, 0, -0.26), (0.012, 0.042, 0.026, 0.012, 0.001), GLOW | 0xFFF6C8, 6)
+    for petal in range(5):
+        x, y = math.sin(petal * math.tau / 5), math.cos(petal * math.tau / 5)
+        reach_m = 0.12 if petal % 2 else 0.085
+        tip = (reach_m * x, reach_m * y, -0.12)
+        model.rod((0, 0, -0.03), tip, (0.008, 0.022, 0.012, 0.001), GLOW | 0xFFB638, 4)
     return model
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.arrays import Floats
+from tools.generated import PROJECT, Output
 
-PROJECT = Path(__file__).resolve().parents[2]
 DEFAULTS = {("size", "Vector3(1, 1, 1)")}
 """The editor leaves out a value that is its property's default."""
 UID_DIGITS = "abcdefghijklmnopqrstuvwxy012345678"
@@ -38,7 +38,7 @@ def _hash(text: str, bits: int) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> (64 - bits)
 
 
-def _new_uid(path: str) -> str:
+def new_uid(path: str) -> str:
     value, text = _hash(path, 63), ""
     while value:
         value, digit = divmod(value, len(UID_DIGITS))
@@ -47,15 +47,20 @@ def _new_uid(path: str) -> str:
 
 
 def _uid_field(path: str) -> str:
-    """Shaders keep theirs in a file beside them, resources in their first line. Python has none."""
-    if path.endswith(".py"):
-        return ""
-    beside = PROJECT / f"{path}.uid"
-    with (beside if beside.exists() else PROJECT / path).open(encoding="utf-8") as file:
-        found = re.search(r"uid://\w+", file.readline())
+    return "" if path.endswith(".py") else f' uid="{uid_of(path)}"'  # Python scripts have none.
+
+
+def uid_of(path: str) -> str:
+    """Shaders and imports keep theirs beside them, resources in their first line."""
+    beside = [PROJECT / f"{path}{suffix}" for suffix in (".uid", ".import")]
+    if holder := next(filter(Path.exists, beside), None):
+        found = re.search(r"uid://\w+", holder.read_text("utf-8"))
+    else:
+        with (PROJECT / path).open(encoding="utf-8") as file:
+            found = re.search(r"uid://\w+", file.readline())
     if not found:
         raise SystemExit(f"{path} has no UID yet: open the project in the editor once")
-    return f' uid="{found[0]}"'
+    return found[0]
 
 
 class SceneText:
@@ -93,7 +98,7 @@ class SceneText:
         if self._names[parent, name] > 1:
             name += str(self._names[parent, name])
         path = name if parent == "." else f"{parent}/{name}"
-        instanced = kind.endswith(".tscn")
+        instanced = kind.endswith((".tscn", ".glb"))
         head = f'node name="{name}"' + ("" if instanced else f' type="{kind}"')
         head += f' parent="{parent}" unique_id={_hash(self._path + path, 31)}'
         head += "".join(f' groups=["{group}"]' for group in groups)
@@ -110,7 +115,10 @@ class SceneText:
         source = self.external("Script", f"scripts/maps/{script}.py")
         self.node(name, "Marker3D", parent, at, (), script=source, **properties)
 
-    def save(self) -> str:
+    def set_root(self, **properties: str) -> None:
+        self._nodes["."] += _lines(properties)
+
+    def save(self, output: Output) -> str:
         """Write the file and return its path in the project."""
         resources = [
             f'[sub_resource type="{kind}" id="{name}"]\n{body}'
@@ -121,12 +129,10 @@ class SceneText:
             f'[ext_resource type="{kind}"{_uid_field(path)} path="res://{path}" id="{name}"]\n'
             for path, (kind, name) in self._external.items()
         )
-        head = f'[gd_scene format={version} uid="{_new_uid(self._path)}"]\n'
-        file = PROJECT / self._path
-        file.parent.mkdir(parents=True, exist_ok=True)
+        head = f'[gd_scene format={version} uid="{new_uid(self._path)}"]\n'
         nodes = (self._nodes[path] for path in sorted(self._nodes, key=self._ranks.__getitem__))
         text = "\n".join(filter(None, [head, external, *resources, *nodes]))
-        file.write_text(text, encoding="utf-8", newline="\n")
+        output.write(self._path, text.encode())
         return self._path
 
 

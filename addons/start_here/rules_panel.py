@@ -1,0 +1,60 @@
+"""Edits the game's default rules, which lie among its Python, out of the FileSystem dock."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from constrictor import schema
+from constrictor.rules import Rules
+from godot import CodeEdit, Label, ProjectSettings, VBoxContainer, exposed
+
+RULES = "res://python/constrictor/default_rules.toml"
+
+
+@exposed(tool=True)
+class RulesPanel(VBoxContainer):
+    _loaded: str | None = None
+    """The file as it was last read or written."""
+
+    def _ready(self) -> None:
+        self._code = self.get_node_as("Code", CodeEdit)
+        self._status = self.get_node_as("Bar/Status", Label)
+        self._file = Path(ProjectSettings.globalize_path(RULES))
+        self._loaded = ""
+        self.refresh()
+
+    def is_edited(self) -> bool:
+        # The editor asks once more as it closes, when its docks have gone.
+        return bool(self) and self._code.text != self._loaded
+
+    def refresh(self) -> None:
+        """Take in what another editor has saved, unless that would lose an edit made here."""
+        if self._loaded is not None and not self.is_part_of_edited_scene() and not self.is_edited():
+            self.revert()
+
+    def revert(self) -> None:
+        try:
+            self._code.text = self._loaded = self._file.read_text("utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            self._status.text = f"Cannot read {RULES}: {error}"
+        else:
+            self._status.text = f"{RULES} is what every match starts from."
+
+    def save(self) -> None:
+        if not self.is_edited():
+            return
+        try:
+            self._write(self._code.text)
+        except (ValueError, OSError, schema.ValidationError) as error:
+            self._status.text = f"Not saved: {error}"
+        else:
+            self._status.text = "Saved. The next run uses these rules."
+
+    def _write(self, text: str) -> None:
+        schema.build(Rules, tomllib.loads(text))
+        if self._file.read_text("utf-8-sig") != self._loaded:
+            raise ValueError("another program has changed the file. Copy your edit, and Revert.")
+        draft = self._file.with_suffix(".draft")
+        draft.write_text(text, "utf-8", newline="\n")
+        os.replace(draft, self._file)
+        self._loaded = text

@@ -1,0 +1,15 @@
+// Laid over an imported character: a rim of its side's colour, the hit flash and spawn protection.
+shader_type spatial;
+render_mode unshaded, depth_draw_never;
+
+#include "figures.gdshaderinc"
+
+uniform int row = 0;
+
+void fragment() {
+	float rim = pow(1.0 - abs(dot(NORMAL, VIEW)), 2.0);
+	vec3 state = texel(STATE_AT, row);
+	float height_m = (INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).y;
+	ALBEDO = texel(COLOURS_AT, row) + state.x + state.y * shield(rim, height_m, TIME);
+	ALPHA = min(0.15 + 0.8 * rim + 0.5 * max(state.x, state.y), 0.9);
+}

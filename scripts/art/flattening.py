@@ -1,0 +1,119 @@
+"""Merges a scene's meshes into one, so that any number of copies take a draw call a material."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from constrictor.arrays import unit
+from godot import (
+    ArrayMesh,
+    Material,
+    Mesh,
+    MeshInstance3D,
+    Node,
+    Node3D,
+    PackedColorArray,
+    PackedFloat32Array,
+    PackedInt32Array,
+    PackedScene,
+    PackedVector2Array,
+    PackedVector3Array,
+    Transform3D,
+)
+from scripts.maps.transforms import axes_of, transformed
+
+PAINT = "res://scenes/stage/paint.tres"
+"""The built-in models' material. The stage's shaders can take its place, and move them too."""
+_COLUMNS: dict[int, tuple[Callable[[Any], object], tuple[int, ...]]] = {
+    Mesh.ARRAY_VERTEX: (PackedVector3Array, (0, 0, 0)),
+    Mesh.ARRAY_NORMAL: (PackedVector3Array, (0, 1, 0)),
+    Mesh.ARRAY_TANGENT: (lambda rows: PackedFloat32Array(rows.ravel()), (1, 0, 0, 1)),
+    Mesh.ARRAY_COLOR: (PackedColorArray, (1, 1, 1, 1)),
+    Mesh.ARRAY_TEX_UV: (PackedVector2Array, (0, 0)),
+}
+"""How each is handed to the engine, and what stands in where a mesh has none."""
+
+
+class Piece(NamedTuple):
+    columns: dict[int, NDArray[np.float64]]
+    triangles: NDArray[np.int64]
+    material: Material | None
+
+
+def placement(node: Node, root: Node) -> Transform3D:
+    """Return a node's transform as seen from outside `root`. Neither need be in the tree."""
+    own = node.transform if isinstance(node, Node3D) else Transform3D()
+    return own if node == root else placement(node.get_parent(), root) * own
+
+
+def is_paint(material: Material | None) -> bool:
+    return material is not None and material.resource_path == PAINT
+
+
+def is_painted(mesh: Mesh) -> bool:
+    return all(is_paint(mesh.surface_get_material(n)) for n in range(mesh.get_surface_count()))
+
+
+def pieces_of(node: Node, frame: Transform3D) -> list[Piece]:
+    """List the visible surfaces in and under a node, placed in `frame`."""
+    if isinstance(node, Node3D):
+        if not node.visible:
+            return []
+        frame = frame * node.transform
+    pieces = [piece for child in node.get_children() for piece in pieces_of(child, frame)]
+    if isinstance(node, MeshInstance3D) and (mesh := node.mesh) is not None:
+        pieces += [
+            _piece(mesh.surface_get_arrays(surface), frame, node.get_active_material(surface))
+            for surface in range(mesh.get_surface_count())
+            if not isinstance(mesh, ArrayMesh)
+            or mesh.surface_get_primitive_type(surface) == Mesh.PRIMITIVE_TRIANGLES
+        ]
+    return pieces
+
+
+def merge(pieces: list[Piece]) -> ArrayMesh:
+    alike: defaultdict[int, list[Piece]] = defaultdict(list)
+    for piece in pieces:
+        alike[piece.material.get_instance_id() if piece.material else 0].append(piece)
+    mesh = ArrayMesh()
+    for surface, group in enumerate(alike.values()):
+        arrays: list[object] = [None] * Mesh.ARRAY_MAX
+        for column, (pack, _) in _COLUMNS.items():
+            arrays[column] = pack(np.concatenate([piece.columns[column] for piece in group]))
+        firsts = np.cumsum([0, *(len(piece.columns[Mesh.ARRAY_VERTEX]) for piece in group)])
+        triangles = [piece.triangles + first for piece, first in zip(group, firsts, strict=False)]
+        arrays[Mesh.ARRAY_INDEX] = PackedInt32Array(np.concatenate(triangles).ravel())
+        mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+        mesh.surface_set_material(surface, group[0].material)
+    return mesh
+
+
+def flatten(scene: PackedScene | None) -> ArrayMesh:
+    """An empty slot in the inspector gives an empty mesh."""
+    if scene is None:
+        return ArrayMesh()
+    node = scene.instantiate()
+    mesh = merge(pieces_of(node, Transform3D()))
+    node.free()
+    return mesh
+
+
+def _piece(arrays: list[Any], frame: Transform3D, material: Material | None) -> Piece:
+    count, axes = len(arrays[Mesh.ARRAY_VERTEX]), axes_of(frame)
+    columns = {
+        column: np.array(
+            np.tile(default, count) if arrays[column] is None else arrays[column], float
+        ).reshape(count, -1)
+        for column, (_, default) in _COLUMNS.items()
+    }
+    columns[Mesh.ARRAY_VERTEX] = transformed(columns[Mesh.ARRAY_VERTEX], frame)
+    columns[Mesh.ARRAY_NORMAL] = unit(columns[Mesh.ARRAY_NORMAL] @ np.linalg.pinv(axes).T)
+    tangents, indices = columns[Mesh.ARRAY_TANGENT], arrays[Mesh.ARRAY_INDEX]
+    tangents[:, :3] = unit(tangents[:, :3] @ axes)
+    triangles = np.array(range(count) if indices is None else indices, np.int64).reshape(-1, 3)
+    if np.linalg.det(axes) < 0:  # A mirror turns faces inside out.
+        triangles, tangents[:, 3] = triangles[:, ::-1], -tangents[:, 3]
+    return Piece(columns, triangles, material)

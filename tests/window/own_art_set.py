@@ -1,0 +1,109 @@
+"""Runs in the engine, for test_own_art.py."""
+
+import numpy as np
+
+from constrictor.client.remote_players import FIGURE
+from constrictor.client.view import Cue, View
+from constrictor.interface.settings import Settings
+from constrictor.rules_file import make_rules
+from constrictor.shared import body
+from constrictor.shared.commands import AIM
+from constrictor.shared.events import Corpse
+from constrictor.stage import skeleton
+from constrictor.wire import packets
+from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
+from tests.support.stage_set import StageSet
+
+RULES = {"weapons": {"rifle": {"model": "blaster"}, "smg": {"model": "absent"}}}
+JOINTS = ("Head", "RightHand", "LeftHand", "LeftFoot", "LeftLowerLeg", "LeftUpperLeg", "Hips")
+
+
+@exposed
+class OwnArtSet(StageSet):
+    def prepare(self):
+        robot = ResourceLoader.load("res://scenes/characters/robot.tscn")
+        self.stage.get_node("People").characters = [robot]
+
+    def play(self):
+        RenderingServer.render_loop_enabled = False
+        yield from self.open("arena")
+        view = self.view = View(self.world.layout, "royale", make_rules(RULES), player=0)
+        view.stage, self.people = "playing", self.stage.get_node("People")
+        self.stage.configure(Settings(quality="low"))
+        self.stage.begin(view, self.world)
+        self.gun, self.feet = view.armoury.item_names.index("rifle"), self.world.layout.spawns[0]
+        theme = Theme()
+        self.stage.library.lend_icons(theme)
+        found = {
+            "icon": theme.get_icon("blaster", "Hud").resource_path,
+            "sound": self.stage.get_node("Speakers").stream("far_blaster").resource_path,
+        }
+        found["muzzle"] = yield from self.hold_it()
+        yield from self.drop_it()
+        return found | (yield from self.wear_it())
+
+    def photograph(self, name, frames=30):
+        for _ in range(frames):
+            self.draw()
+        yield
+        RenderingServer.force_draw()
+        self.get_viewport().get_texture().get_image().save_png(str(self.folder / f"{name}.png"))
+
+    def hold_it(self):
+        view = self.view
+        view.position, view.body["stance"], self.pitch_rad = self.feet, body.ON_FOOT, 1.2
+        for name, weapon, buttons in (
+            ("absent", "smg", 0),
+            ("hip", "rifle", 0),
+            ("aimed", "rifle", AIM),
+        ):
+            view.armoury.equip(view.body, (weapon,))
+            view.body["buttons"] = buttons
+            self.draw(Cue(packets.SHOT, 0, view.armoury.item_names.index(weapon), (0, 99, 0)))
+            yield from self.photograph(name)
+        camera = self.stage.camera
+        muzzle = Vector3(*self.stage.get_node("Camera/Hands").muzzle(camera))
+        return list(camera.transform.affine_inverse() * muzzle)
+
+    def drop_it(self):
+        view = self.view
+        view.body["stance"] = body.DEAD
+        view.items["position"][0], view.items["kind"][0] = self.feet, self.gun
+        view.items_version += 1
+        self.look(self.feet + np.array([0.1, 1.5, 0.3]), self.feet)
+        yield from self.photograph("dropped")
+        view.items["kind"][0] = 0
+        view.items_version += 1
+
+    def wear_it(self):
+        figures = self.view.figures = np.zeros(1, FIGURE)
+        figures[["player", "position", "stance", "weapon"]] = 1, self.feet, body.ON_FOOT, self.gun
+        figures["grounded"] = True
+        self.look(self.feet + np.array([1.7, 1.3, -1]), self.feet + np.array([0, 1, 0]))
+        yield from self.photograph("standing")
+        found = {"standing": self.joints()}
+        found["grip"] = (self.people.locate(1, skeleton.HELD) - self.feet).tolist()
+        figures["aiming"], figures["pitch_rad"] = True, 0.8
+        yield from self.photograph("aiming")
+        found["aiming"], found["running"] = self.joints(), []
+        figures["aiming"], figures["pitch_rad"], figures["velocity"] = False, 0, (0, 0, -5)
+        for _ in range(40):
+            self.draw()
+            found["running"].append(self.joints())
+        yield from self.photograph("running")
+        self.view.figures = figures[:0]
+        self.draw(Corpse(1, 0, tuple(self.feet.tolist()), 0, False, (0, 0, 0), (0, 0, 60), False))
+        for _ in range(150):
+            yield
+            self.draw()
+        yield from self.photograph("fallen", 0)
+        return found | {"fallen": self.joints()}
+
+    def joints(self):
+        """Return where the engine has the imported bones, from the figure's feet."""
+        (bones,) = self.people.find_children("*", "Skeleton3D", True, False)
+        poses = {name: bones.get_bone_global_pose(bones.find_bone(name)) for name in JOINTS}
+        return {
+            name: (tuple(bones.global_transform * pose.origin) - self.feet).tolist()
+            for name, pose in poses.items()
+        }

@@ -1,0 +1,48 @@
+"""Writes a generator's files, and keeps any that somebody has edited since it last wrote them.
+
+generated.sha256 lists what was last written, in the format of `sha256sum`.
+"""
+
+import argparse
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+RECORD = "tools/generated.sha256"
+
+
+class Output:
+    def __init__(self, project: Path = PROJECT, *, overwrite: bool = False) -> None:
+        self._project, self._overwrite = project, overwrite
+        lines = (project / RECORD).read_text("utf-8").splitlines()
+        self._digests = {path: digest for digest, path in (line.split("  ", 1) for line in lines)}
+        self.kept: list[str] = []
+
+    def write(self, path: str, data: bytes) -> None:
+        """`path` is relative to the project. A file that was deleted is written again."""
+        file, digest = self._project / path, hashlib.sha256(data).hexdigest()
+        found = hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else None
+        if found not in (None, digest, self._digests.get(path)) and not self._overwrite:
+            self.kept.append(path)
+            return
+        if found != digest:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+            print(f"wrote {path}")
+        self._digests[path] = digest
+        record = "".join(f"{self._digests[path]}  {path}\n" for path in sorted(self._digests))
+        (self._project / RECORD).write_text(record, "utf-8", newline="\n")
+
+
+def run(description: str | None, *generators: Callable[[Output], None]) -> int:
+    """Run generators as a command, and return its exit code: 1 if an edited file was kept."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--overwrite", action="store_true", help="replace edited files too")
+    output = Output(overwrite=parser.parse_args().overwrite)
+    for generate in generators:
+        generate(output)
+    for path in dict.fromkeys(output.kept):
+        print(f"kept {path}: it was edited. Delete it, or pass --overwrite.", file=sys.stderr)
+    return 1 if output.kept else 0
