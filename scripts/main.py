@@ -23,7 +23,7 @@ class Main(Node):
     def _ready(self) -> None:
         options = parse(OS.get_cmdline_user_args())
         if options.command == "rules":
-            self.get_tree().quit(print_rules(options.config))
+            self.get_tree().quit(print_rules(options.config, options.mod))
             return
         output.install()
         TranslationServer.set_locale("en")  # Or the computer's own would mirror the layout.

@@ -29,7 +29,8 @@ def pytest_terminal_summary(terminalreporter):
 
 
 def _suite(node) -> str:
-    return node.path.relative_to(TESTS).parts[0]
+    """The examples' own tests need no engine."""
+    return node.path.relative_to(TESTS).parts[0] if node.path.is_relative_to(TESTS) else "logic"
 
 
 def pytest_collection_modifyitems(items):

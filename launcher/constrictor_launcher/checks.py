@@ -10,7 +10,7 @@ from . import environments, project
 from .steps import Command, say
 
 PYTEST = (
-    *("pytest", "--numprocesses=3", "--dist=worksteal", "-o", "testpaths=tests"),
+    *("pytest", "--numprocesses=3", "--dist=worksteal", "-o", "testpaths=tests examples/mods"),
     *("--timeout=300", "-o", "timeout_func_only=true"),
 )
 """More workers than a small computer has cores, because engine tests mostly wait on real time.

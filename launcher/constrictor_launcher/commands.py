@@ -41,7 +41,8 @@ _PRINT_RULES = """
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
 from constrictor.rules_file import print_rules
-sys.exit(print_rules(pathlib.Path(sys.argv[2]) if sys.argv[2] else None))
+config, *mods = (pathlib.Path(path) if path else None for path in sys.argv[2:])
+sys.exit(print_rules(config, mods))
 """
 
 
@@ -108,7 +109,8 @@ def _dispatch(arguments: list[str]) -> int:
             return exporting.run_command(root, options)
         case "rules":
             python = environments.ensure(root, "game")
-            host.become([python, "-Ic", _PRINT_RULES, root / "python", options.config or ""], {})
+            files = [options.config or "", *options.mod]
+            host.become([python, "-Ic", _PRINT_RULES, root / "python", *files], {})
         case "editor":
             if not host.has_display() and "--headless" not in forwarded:
                 raise SetupError("the editor needs a display, and there is none.")

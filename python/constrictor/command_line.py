@@ -50,9 +50,20 @@ def user_path(text: str) -> Path:
     return Path(os.environ.get("CONSTRICTOR_CWD") or Path.cwd(), os.path.expanduser(text))
 
 
+def _add_mods(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--mod", type=user_path, action="append", default=[], metavar="PATH", help=purpose
+    )
+
+
 def _add_server(parser: argparse.ArgumentParser) -> None:
     add, players = parser.add_argument, _ranged(int, 0, PLAYERS_MAX)
-    add("--mode", choices=MODES, default="royale")
+    add(
+        "--mode",
+        metavar="NAME",
+        help=f"{', '.join(MODES)}, or a mod's; default: royale, or the mod's",
+    )
+    _add_mods(parser, "load the modes in this Python file or folder; may be repeated")
     add("--map", metavar="NAME", help="or FILE.glb; default: island for royale, else arena")
     add("--bots", type=players, default=0, metavar="N")
     add("--bind", default="0.0.0.0", metavar="ADDR", help="default: every IPv4 address")
@@ -97,6 +108,7 @@ def _add_replay(parser: argparse.ArgumentParser) -> None:
     add("file", type=user_path, metavar="FILE")
     add("--verify", action="store_true", help="run it again, and exit 0 only if it matches")
     add("--report", type=user_path, metavar="OUT.png", help="draw the match on its map")
+    _add_mods(parser, "the mod that it was played with, which only --verify needs")
 
 
 def _add_pack(parser: argparse.ArgumentParser) -> None:
@@ -124,6 +136,7 @@ def build_parser(
     _add_pack(commands.add_parser("pack", help="write a map as one .glb, to share or to serve"))
     rules = commands.add_parser("rules", help="print the rules in force, as TOML")
     rules.add_argument("--config", type=user_path, metavar="FILE")
+    _add_mods(rules, "print this mod's settings too")
     if add_more:
         add_more(commands)
     return parser
@@ -136,6 +149,11 @@ def parse(
     parser = parser or build_parser()
     options = parser.parse_args(arguments)
     if options.command == "server":
+        if not options.mod:  # Otherwise only the server, once it has run the mods, can tell.
+            options.mode = options.mode or MODES[0]
+            if options.mode not in MODES:
+                choices = f"choose from {', '.join(MODES)}, or add --mod"
+                parser.error(f"argument --mode: invalid choice: {options.mode[:40]!r} ({choices})")
         if options.fast and options.min_players:
             parser.error("--fast runs on simulated time, so it needs --min-players 0")
         if options.bots + options.min_players > PLAYERS_MAX:

@@ -3,6 +3,7 @@
 import codecs
 import sys
 import tomllib
+from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 import tomli_w
 
 from constrictor import schema
+from constrictor.match.mode_faults import ModError
+from constrictor.mods import load_modes, with_settings
 from constrictor.rules import RULES_FORMAT, Rules
 
 FILE_BYTES_MAX = 256 * 1024
@@ -20,7 +23,7 @@ class RulesError(Exception):
 
 
 def make_rules(*overrides: dict[str, Any]) -> Rules:
-    """Lay tables of changes over the default rules. Raises `schema.Misfit`."""
+    """Lay tables of changes over the default rules. Raises `schema.ValidationError`."""
     table = tomllib.loads(resources.files("constrictor").joinpath("default_rules.toml").read_text())
     for override in overrides:
         table = _merged(table, override)
@@ -56,11 +59,11 @@ def as_toml(rules: Rules) -> str:
     return tomli_w.dumps(schema.flatten(rules, named=True))
 
 
-def print_rules(path: Path | None) -> int:
+def print_rules(path: Path | None, mod_paths: Iterable[Path] = ()) -> int:
     """Run the `rules` command, and return its exit code."""
     try:
-        print(as_toml(load_rules(path)), end="")
-    except RulesError as error:
+        print(as_toml(with_settings(load_modes(mod_paths), load_rules(path))), end="")
+    except (RulesError, ModError) as error:
         print(f"constrictor: {error}", file=sys.stderr)
         return 2
     return 0

@@ -6,6 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from constrictor.match.match import Drivers
+from constrictor.match.mode_faults import ModError
+from constrictor.mods import load_modes
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
@@ -39,6 +41,11 @@ class ReplayChecker(Node):
                 self._recording = Recording(self._file)
         except RecordingError as error:
             self._refuse(error, EXIT_REFUSED)
+            return
+        try:
+            self._modes = load_modes(self.options.mod)
+        except ModError as error:
+            fail(self, error, EXIT_REFUSED)
             return
         self._world = self.get_node_as("World", MapWorld)
         self._world.progressed.connect(print)
@@ -99,7 +106,7 @@ class ReplayChecker(Node):
         choose = self.get_node_as("Respawner", Respawner).choose
         use_hands = self.get_node_as("Shooting", Shooting).use_hands
         drivers, told_s = Drivers(zone.plan, zone.advance, choose, use_hands), time.monotonic()
-        for block in verify(recording, world.layout, world, this_build(), drivers):
+        for block in verify(recording, world.layout, world, this_build(), drivers, self._modes):
             if time.monotonic() - told_s > _PROGRESS_EVERY_S:
                 told_s = time.monotonic()
                 print(f"Checked {(block + 1) / recording.blocks:.0%}")

@@ -8,7 +8,8 @@ from argparse import Namespace
 
 from constrictor import match_log, streams
 from constrictor.match.match import Drivers, MatchConfig
-from constrictor.match.modes import MODES
+from constrictor.match.mode_faults import ModError
+from constrictor.mods import choose_mode, load_modes
 from constrictor.rules_file import RulesError, load_rules
 from constrictor.server.host import Host, Options, Unplayable
 from constrictor.server.pacing import TickPacer
@@ -51,6 +52,7 @@ class Server(Node):
         self._world, options = self.get_node_as("World", MapWorld), self.options
         try:
             self._rules = load_rules(options.config)
+            self._mode = choose_mode(load_modes(options.mod), options.mode, self._rules)
             self._transport = ServerTransport(
                 self.get_node_as("Link", Link), options.bind, options.port
             )
@@ -58,8 +60,8 @@ class Server(Node):
             self._monitoring.start(self._transport.address, options.metrics_port)
             if options.record:
                 self._recorder = Recorder(options.record, may_wait=options.fast)
-        except (RulesError, ListenError) as error:
-            fail(self, error, 2 if isinstance(error, RulesError) else 1)
+        except (RulesError, ModError, ListenError) as error:
+            fail(self, error, 1 if isinstance(error, ListenError) else 2)
             return
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
@@ -68,7 +70,7 @@ class Server(Node):
         self._world.progressed.connect(print)
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(self._open)
-        name = options.map or MODES[options.mode].default_map
+        name = options.map or self._mode.default_map
         self._world.load_map(source_of(name), drawn=False, navigation=options.bots > 0)
         self.set_process(True)
 
@@ -89,7 +91,14 @@ class Server(Node):
         password = password_of(options)
         try:
             host = Host(
-                MatchConfig(options.mode, self._rules, world.layout, world, world.sight_rays()),
+                MatchConfig(
+                    self._mode.name,
+                    self._rules,
+                    world.layout,
+                    world,
+                    world.sight_rays(),
+                    self._mode,
+                ),
                 Options(secret, options.bots, options.min_players, options.matches, password),
                 os.urandom,
                 Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),

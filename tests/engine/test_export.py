@@ -47,7 +47,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
     """One test, so that no other worker sits waiting for the export."""
     builds = shared_export(tmp_path_factory)
     computer = BareComputer(tmp_path / "computer", builds)
-    for check in (hides_everything, play_a_match, answer_commands, list_what_source_does):
+    for check in (hides_everything, play_a_match, play_a_mod, answer_commands, list_what_source_does):
         with subtests.test(check.__name__):
             check(computer)
     for check in (carry_every_notice, are_small_enough, start_through_a_link):
@@ -81,6 +81,16 @@ def play_a_match(computer):
     served, seen = (events(computer.home / f"{side}.jsonl") for side in ("server", "client"))
     assert "death" in served and seen["match_end"]["winners"] == served["match_end"]["winners"]
     assert not list(computer.home.rglob("*.bake")), "the bakes were not shipped"
+
+
+def play_a_mod(computer):
+    shutil.copy(ROOT / "examples/mods/gun_game.py", computer.home)
+    rules = 'server.results_s = 0\nmodes.gun_game = { ladder = ["rifle"], kills_per_weapon = 1 }'
+    (computer.home / "mod.toml").write_text(rules)
+    mod = ("--mod", "gun_game.py", "--config", "mod.toml", "--bind", "127.0.0.1", "--port", 0)
+    match = ("--bots", 8, "--min-players", 0, "--matches", 1, "--fast")
+    server = run_game("server", *mod, *match, program=computer.program("server"))
+    assert server.wait() == 0 and "gun_game on arena" in server.output and "Winner" in server.output
 
 
 def answer_commands(computer):

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.forgery import read, rewritten
 from constrictor.match.entity_table import ADDED_MAX, EntityTable
-from constrictor.match.match import MatchConfig
 from constrictor.match.modes import Deathmatch
 from constrictor.replay.container import RecordingError
 from constrictor.replay.replay_player import ReplayPlayer
@@ -112,13 +111,13 @@ class Signposted(Deathmatch):
 
 
 def test_a_recording_shows_entities_at_any_moment_and_they_cannot_be_forged():
-    game = MemoryGame(mode="deathmatch", bots=2, min_players=0)
-    old = game.config
-    game.host.config = MatchConfig(old.mode, old.rules, old.layout, old.world, None, Signposted)
+    game = MemoryGame(mode="deathmatch", mode_class=Signposted, bots=2, min_players=0)
+    layout = game.config.layout
     files = recordings.record(game.host)
     game.run(4.5)
-    start, data = game.state.start_tick, (game.host.stop("Enough."), files[0].getvalue())[1]
-    player = ReplayPlayer(read(data), old.layout)
+    game.host.stop("Enough.")
+    start, data = game.state.start_tick, files[0].getvalue()
+    player = ReplayPlayer(read(data), layout)
     for second in (3, 0, 2):
         player.seek(tick_start_us(start + 60 * second + 30))
         assert player.view.shown("marker") == [
@@ -132,7 +131,7 @@ def test_a_recording_shows_entities_at_any_moment_and_they_cannot_be_forged():
 
     def check(data):
         modes = {"deathmatch": Signposted}
-        return list(verify(read(data), old.layout, BoxWorld(), recordings.BUILD, modes=modes))
+        return list(verify(read(data), layout, BoxWorld(), recordings.BUILD, modes=modes))
 
     def reword(block):
         object.__setattr__(block.notes, "words", tuple(word.upper() for word in block.notes.words))

@@ -110,6 +110,7 @@ class MemoryGame:
         self,
         *rules,
         mode="royale",
+        mode_class=None,
         boxes=(),
         floor=FLOOR,
         layout=None,
@@ -118,7 +119,8 @@ class MemoryGame:
         **options,
     ):
         layout = layout or flat_layout()
-        self.config = MatchConfig(mode, make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor))
+        setting = make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor)
+        self.config = MatchConfig(mode, *setting, mode_class=mode_class)
         self.random = np.random.default_rng(seed)
         options = Options(secret_from_seed(seed), **options)
         self.host = Host(self.config, options, np.random.default_rng(seed + 1).bytes)

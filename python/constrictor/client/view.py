@@ -7,7 +7,7 @@ link or a recording can drive it.
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -53,6 +53,9 @@ class Respawned:
     yaw_rad: float
 
 
+Happening: TypeAlias = messages.News | Cue | Respawned
+
+
 class View:
     def __init__(
         self,
@@ -72,9 +75,9 @@ class View:
         self.seats: dict[int, PlayerJoined] = {}
         self.lobby = Lobby(None, 0)
         self.stage: Literal["lobby", "playing", "results"] = "lobby"
-        self.happenings: list[object] = []
+        self.happenings: list[Happening] = []
         """This frame's news messages, `Cue`s and `Respawned`, for effects, feeds and logs."""
-        self._pending: list[object] = []
+        self._pending: list[Happening] = []
         self._left: set[int] = set()
         self._grid = Grid(layout)
         self._forget_match()
@@ -108,7 +111,7 @@ class View:
         self.zones_were_fair: bool | None = None
         """Once the result is in: whether the circles were those the server committed to."""
         self._others = RemotePlayers(self._grid)
-        self._waiting: list[tuple[int, object]] = []
+        self._waiting: list[tuple[int, Happening]] = []
 
     @property
     def zone(self) -> Shrink | None:
@@ -168,11 +171,11 @@ class View:
             goal = self.flight.target
         return float(angles_of(np.array(goal) - self.position)[0])
 
-    def note(self, happening: object) -> None:
+    def note(self, happening: Happening) -> None:
         if len(self._pending) < _WAITING_MAX:
             self._pending.append(happening)
 
-    def hear(self, news: object) -> None:
+    def hear(self, news: messages.News) -> None:
         """Apply one reliable message."""
         match news:
             case PlayerJoined():
@@ -209,7 +212,7 @@ class View:
                 self._hear_of_match(news)
         self.note(news)
 
-    def _hear_of_match(self, news: object) -> None:
+    def _hear_of_match(self, news: messages.News) -> None:
         match news:
             case messages.PlayerLeft():
                 self._left.add(news.player)
@@ -267,7 +270,7 @@ class View:
         self.seats = {slot: seat for slot, seat in self.seats.items() if slot not in self._left}
         self._left.clear()
 
-    def _wait(self, due_us: int, happening: object) -> None:
+    def _wait(self, due_us: int, happening: Happening) -> None:
         if len(self._waiting) < _WAITING_MAX:
             self._waiting.append((due_us, happening))
 

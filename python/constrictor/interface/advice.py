@@ -17,6 +17,7 @@ from constrictor.world import World
 
 ZONE_WARNING_US = 10 * SECOND_US
 LOW_HEALTH = 35
+MODE_LINES_MAX = 6
 
 
 class Banner(NamedTuple):
@@ -77,6 +78,14 @@ def hill_state(view: View) -> str:
     else:
         state = "Holding the hill" if holder == view.team_of(view.subject) else "Enemy on the hill"
     return f"{state}  ·  moves in {clock_text(view.hills[0].end_us - view.now_us)}"
+
+
+def mode_lines(view: View) -> list[str]:
+    """List a mode's status entities, each with its time left if it has an end."""
+    return [
+        entity.label + (f" {clock_text(entity.end_us - view.now_us)}" if entity.end_us else "")
+        for entity in view.shown("status")[:MODE_LINES_MAX]
+    ]
 
 
 def has_second_life(view: View) -> bool:
@@ -159,7 +168,7 @@ def _lobby_banner(view: View) -> Banner:
 def _banner_of_the_dead(view: View, last_death: str) -> Banner:
     watching = f"Watching {isolated(view.name_of(view.subject))}" if view.is_watching else ""
     if view.returns_us is not None:
-        what = "Back" if contest_of(view) else "Second life"
+        what = "Second life" if view.zone or view.mode == "royale" else "Back"
         return Banner(f"{what} in {_whole_seconds(view.returns_us - view.now_us)}", last_death)
     if view.player is None:
         return Banner()  # A replay names its subject elsewhere.

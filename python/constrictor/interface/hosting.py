@@ -1,11 +1,12 @@
 """What Play and Host ask of the server that they start."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import tomli_w
 
 from constrictor.command_line import DEFAULT_PORT
-from constrictor.match.modes import MODES
+from constrictor.match.modes import MODES, Mode
 
 _SOLO_RECONNECT_S = 3600
 """Nobody else is waiting for the seat, so a game that was suspended finds it kept."""
@@ -26,11 +27,19 @@ class HostPlan:
     is_public: bool = False
     port: int = DEFAULT_PORT
     password: str = ""
+    mod: Path | None = None
+    mode_class: type[Mode] | None = None
+    """These two are given for a mod's mode."""
+
+    @property
+    def rules_table(self) -> str:
+        """Name the table that holds the sides. Empty for a mod that decides them itself."""
+        return (self.mode_class or MODES[self.mode]).rules_table
 
     @property
     def is_royale(self) -> bool:
         """Tell whether the mode is battle royale, or one built on it."""
-        return MODES[self.mode].rules_table == "royale"
+        return self.rules_table == "royale"
 
     def arguments(self) -> list[str]:
         """Leave out the password, since other users of a computer can read a command line."""
@@ -38,6 +47,7 @@ class HostPlan:
         return [
             *("server", "--mode", self.mode, f"--map={self.map}", "--bots", str(self.bots)),
             *("--min-players", str(self.people), "--bind", bind, "--port", str(port)),
+            *([f"--mod={self.mod}"] if self.mod else []),
             "--until-input-ends",
         ]
 
@@ -45,6 +55,6 @@ class HostPlan:
         server: dict[str, object] = {"bot_skill": self.bot_skill}
         if not self.is_public:
             server["reconnect_s"] = _SOLO_RECONNECT_S
-        table = MODES[self.mode].rules_table
+        table = self.rules_table
         sides = {"squad_size": self.squad_size} if self.is_royale else {"teams": self.teams}
         return tomli_w.dumps({"server": server, **({table: sides} if table else {})})

@@ -1,6 +1,7 @@
 """The places that the compass, the maps and the markers in the world point out."""
 
 import math
+from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from constrictor.client.view import View
@@ -16,8 +17,21 @@ ALLIES_IN_SIGHT_MAX = 5
 AIRDROP_SHOWN_US = 60 * SECOND_US
 """After it lands."""
 _OVERHEAD_M = 2.1
+_OBJECTIVE_M = 2.9
+"""Clear of a carrier's head and name."""
 
-Kind: TypeAlias = Literal["zone", "hill", "next_hill", "airdrop", "ping", "ally", "downed"]
+Kind: TypeAlias = Literal[
+    "zone",
+    "hill",
+    "next_hill",
+    "airdrop",
+    "ping",
+    "ally",
+    "downed",
+    "objective",
+    "own_objective",
+    "enemy_objective",
+]
 
 
 class Landmark(NamedTuple):
@@ -39,6 +53,7 @@ def landmarks(view: View, allies_max: int = LANDMARKS_MAX) -> list[Landmark]:
     for drop in view.airdrops[-2:]:
         if view.now_us < drop.end_us + AIRDROP_SHOWN_US:
             found.append(Landmark("airdrop", drop.at(view.now_us)))
+    found += _objectives(view)
     found += [Landmark("ping", place) for place, _ in view.marks.values()]
     del found[LANDMARKS_MAX:]
     return found + _allies(view, here, min(LANDMARKS_MAX - len(found), allies_max))
@@ -58,6 +73,17 @@ def teammates(view: View) -> list[int]:
     team = view.team_of(view.subject)
     rows = () if team == NOBODY else view.standings.values()
     return [row.player for row in rows if row.team == team and row.player != view.subject]
+
+
+def _objectives(view: View) -> Iterator[Landmark]:
+    """A mode's markers, less one that the subject carries."""
+    team = view.team_of(view.subject)
+    for entity in view.shown("marker"):
+        if not (entity.carried and entity.player == view.subject):
+            x, y, z = view.place_of(entity)
+            side: Kind = "own_objective" if entity.team == team else "enemy_objective"
+            kind = "objective" if entity.team == NOBODY else side
+            yield Landmark(kind, (x, y + _OBJECTIVE_M, z), entity.label)
 
 
 def _allies(view: View, here: list[float], room: int) -> list[Landmark]:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from constrictor.client.view import View
 from constrictor.interface.landmarks import teammates
 from constrictor.limits import NOBODY
-from constrictor.match.modes import MODES, Deathmatch, Mode
 from constrictor.rules import Contest
 from constrictor.shared.events import Standing
+from constrictor.shared.mode_info import BUILT_IN_TITLES
 from constrictor.text import isolated
 
-MODE_TITLES = {"royale": "Battle royale", "hill": "King of the Hill", "deathmatch": "Deathmatch"}
+MODE_TITLES = BUILT_IN_TITLES
 _WINNERS_NAMED_MAX = 4
 
 
@@ -26,13 +26,16 @@ class Verdict(NamedTuple):
 
 
 def match_title(view: View) -> str:
-    return f"{MODE_TITLES.get(view.mode, view.mode)} on {view.layout.name.capitalize()}"
+    return f"{view.info.title} on {view.layout.name.capitalize()}"
 
 
 def contest_of(view: View) -> Contest | None:
-    """Return the rules of a mode that is played to a score."""
-    mode = MODES.get(view.mode, Mode)(view.rules)
-    return mode.contest if isinstance(mode, Deathmatch) else None
+    """Return the rules of a mode that is played to a score, as far as a client is told them."""
+    info = view.info
+    if not info.score_limit:
+        return None
+    built_in = {"hill": view.rules.hill, "deathmatch": view.rules.deathmatch}.get(view.mode)
+    return built_in or Contest(info.teams, (), info.score_limit, info.time_limit_s, 0, 1)
 
 
 def ranked(view: View) -> list[Standing]:
@@ -107,5 +110,4 @@ def squad(view: View) -> list[int]:
 
 
 def _has_teams(view: View) -> bool:
-    contest = contest_of(view)
-    return contest.teams if contest else view.rules.royale.squad_size > 1
+    return view.info.teams

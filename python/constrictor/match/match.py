@@ -25,7 +25,7 @@ from constrictor.match import (
     safe_zone,
     weapon_kinds,
 )
-from constrictor.match.mode_faults import MOD_ERRORS, BadAnswer, describe_fault, mod_packages
+from constrictor.match.mode_faults import MOD_ERRORS, BadAnswer, blame, mod_packages
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.rules import WEAPON_SLOTS, Rules
@@ -105,7 +105,7 @@ class Match:
         self.result: Ended | None = None
         self.fault: BaseException | None = None
         """What a mod raised. It ends this match, and no more."""
-        self._mod_packages = mod_packages(config.mode_class or Mode)
+        self._mode_class = config.mode_class or Mode
         self.mode = Mode(dataclasses.replace(config.rules, modes={}))
         """A stand-in, should a mod's own fail to be made."""
         self._drivers = drivers or Drivers()
@@ -130,7 +130,7 @@ class Match:
         try:
             yield
         except MOD_ERRORS as error:
-            if not self._mod_packages:
+            if not mod_packages(self._mode_class):
                 raise
             self.fault = self.fault or error
 
@@ -175,10 +175,7 @@ class Match:
             with self._containing_mod_faults():
                 self._advance(batches)
         if self.fault is not None:
-            where = f"the mod {', '.join(sorted(self._mod_packages))}"
-            self.state.events.append(
-                ModFailed(describe_fault(self.fault, self._mod_packages, where))
-            )
+            self.state.events.append(ModFailed(blame(self.fault, self._mode_class)))
             self.end()
         return self.take_events()
 

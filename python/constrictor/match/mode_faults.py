@@ -1,13 +1,20 @@
 """Says where in a mod something went wrong, for an author who has not read the game's code."""
 
+import sys
 import traceback
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from constrictor.schema import ValidationError
 from constrictor.text import plain_line
 
 MOD_ERRORS = (Exception, SystemExit)
 """A mod's `sys.exit()` must not stop a server either."""
+
+
+class ModError(Exception):
+    """Its text names the mod's file and line, or the setting, and what is wrong."""
 
 
 class BadAnswer(Exception):
@@ -22,6 +29,24 @@ def mod_packages(mode_class: type) -> set[str]:
     """Name the top-level modules that a mode comes from. A built-in mode has none."""
     tops = {base.__module__.partition(".")[0] for base in mode_class.__mro__}
     return tops - {"constrictor", "builtins"}
+
+
+@contextmanager
+def blamed_on(mode_class: type) -> Iterator[None]:
+    """Turn what a mod raises into a `ModError`. A built-in mode's faults are ours, and pass."""
+    try:
+        yield
+    except ValidationError as error:
+        raise ModError(f"{mode_class.__name__} cannot use these rules: {error}") from None
+    except MOD_ERRORS as error:
+        if not mod_packages(mode_class):
+            raise
+        raise ModError(blame(error, mode_class)) from None
+
+
+def blame(error: BaseException, mode_class: type) -> str:
+    file = getattr(sys.modules.get(mode_class.__module__), "__file__", mode_class.__name__)
+    return describe_fault(error, mod_packages(mode_class), file)
 
 
 def describe_fault(error: BaseException, packages: Container[str], otherwise: str) -> str:

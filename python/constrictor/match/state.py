@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor import streams
-from constrictor.arrays import Floats, Ints, Mask, length
+from constrictor.arrays import UP, Floats, Ints, Mask, length
 from constrictor.layout import Layout
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.entity_table import EntityTable
@@ -23,6 +23,7 @@ from constrictor.world import World
 
 NEVER = 1 << 60
 ANNOUNCED_S = 3.0
+_DROP_MAX_M = 200.0
 
 
 class PendingDamage(NamedTuple):
@@ -108,6 +109,13 @@ class State:
     def position_of(self, player: int) -> Point:
         """Return where a player's feet are."""
         return point(self.bodies["position"][player])
+
+    def floor_under(self, place: Point) -> Point:
+        """Return where a thing dropped here comes to rest. Over the void, it stays where it is."""
+        top = np.array([place]) + UP
+        fraction = self.world.cast_rays(top, top - UP * _DROP_MAX_M).fraction.item()
+        floor_m = top.item(1) - fraction * _DROP_MAX_M if fraction < 1 else place[1]
+        return place[0], max(round(floor_m, 3), self.layout.water_level_m), place[2]
 
     def players_near(self, place: Point, radius_m: float) -> list[int]:
         """List those on foot within this distance, nearest first."""

@@ -17,7 +17,7 @@ from constrictor.shared.events import Casualty, Corpse, Ended, Revived, Standing
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.ticks import tick_at
 from constrictor.wire import packets
-from constrictor.wire.messages import PlayerLeft, Scores, Status
+from constrictor.wire.messages import News, PlayerLeft, Scores, Status
 
 AT_ONCE_MAX = 64
 """Of one kind, in one frame. The latest are kept."""
@@ -28,7 +28,7 @@ def latest(table: Records, key: str) -> Ints:
     return len(table) - 1 - np.unique(table[key][::-1], return_index=True)[1]
 
 
-def lasting_news(story: Tables) -> Iterator[object]:
+def lasting_news(story: Tables) -> Iterator[News]:
     """Yield what still matters after the moment has passed."""
     for row in _last(story["zones"]):
         ends = _circle(row, "from_"), _circle(row, "to_")
@@ -46,7 +46,7 @@ def lasting_news(story: Tables) -> Iterator[object]:
         yield Scores(tuple(Standing(player, _team(team), *rest) for _, player, team, *rest in rows))
 
 
-def passing_news(story: Tables, recording: Recording) -> Iterator[object]:
+def passing_news(story: Tables, recording: Recording) -> Iterator[News]:
     for tick, player, by, cause, headshot, knocked_down, *_ in _last(story["falls"]).tolist():
         how = recording.header.causes[cause], bool(headshot), bool(knocked_down)
         yield Casualty(player, _player(by), *how, tick_at(recording.time_us(tick)))
@@ -56,7 +56,7 @@ def passing_news(story: Tables, recording: Recording) -> Iterator[object]:
         yield PlayerLeft(player, "")
 
 
-def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Iterator[object]:
+def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Iterator[Cue | Corpse]:
     """`positions` has a row a slot, and `weapons` gives today's number for each recorded one."""
     for row in _last(motion["shots"]):
         yield Cue(packets.SHOT, int(row["player"]), int(weapons[row["weapon"]]), _point(row))

@@ -11,7 +11,7 @@ from constrictor.rules_file import make_rules
 
 
 def exact_rules(header: Header) -> Rules:
-    """Raises `schema.Misfit`."""
+    """Raises `schema.ValidationError`."""
     return schema.build(Rules, _table(header))
 
 

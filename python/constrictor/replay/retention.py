@@ -9,17 +9,20 @@ from constrictor.command_line import MODES
 SUFFIX = ".replay"
 KEPT = 10
 MOMENT_FORMAT = "%Y-%m-%d_%H-%M-%S"
-_AUTOMATIC = re.compile(rf"\d{{4}}-\d\d-\d\d_\d\d-\d\d-\d\d_(\w+)(-\d+)?{re.escape(SUFFIX)}")
+_AUTOMATIC = re.compile(
+    rf"\d{{4}}-\d\d-\d\d_\d\d-\d\d-\d\d_((?:mod-)?\w+)(-\d+)?{re.escape(SUFFIX)}"
+)
 
 
 def automatic_name(moment: str, mode: str) -> str:
-    return f"{moment}_{mode}{SUFFIX}"
+    """A mod's mode is marked, since any word after the date could be its owner's own."""
+    return f"{moment}_{'' if mode in MODES else 'mod-'}{mode}{SUFFIX}"
 
 
 def is_automatic(path: Path) -> bool:
     """Tell whether a file still has the name that it was given."""
     found = _AUTOMATIC.fullmatch(path.name)
-    return found is not None and found[1] in MODES
+    return found is not None and (found[1] in MODES or found[1].startswith("mod-"))
 
 
 def newest_first(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from constrictor import schema
 from constrictor.arrays import Records
 from constrictor.layout import Layout
 from constrictor.match.match import Batch, Drivers, MatchConfig
+from constrictor.match.mode_faults import ModError, blamed_on
 from constrictor.match.modes import MODES, Mode
 from constrictor.replay import contents
 from constrictor.replay.aim import join_aim
@@ -114,12 +115,13 @@ def _config(
         raise Unverifiable(f"comes from other rules: there is no mode called {header.mode}. {cure}")
     try:
         rules = exact_rules(header)
-        mode = modes[header.mode](rules)
-        if lacking := mode.lacks(layout):
+        with blamed_on(modes[header.mode]):
+            lacking = (mode := modes[header.mode](rules)).lacks(layout)
+        if lacking:
             raise Mismatch(f"comes from other rules: here {header.mode} needs {lacking}")
         if mode.has_zone:
             zones.check_closable(rules.zone, layout)
-    except (schema.ValidationError, zones.ZoneError) as error:
+    except (schema.ValidationError, zones.ZoneError, ModError) as error:
         raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
     return MatchConfig(header.mode, rules, layout, world, mode_class=type(mode))
 

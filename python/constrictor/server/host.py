@@ -16,6 +16,8 @@ from constrictor.bots.senses import Senses
 from constrictor.bots.skill import bot_name, skill_for
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.match import Drivers, Match, MatchConfig
+from constrictor.match.mode_faults import ModError, blamed_on
+from constrictor.match.modes import Mode
 from constrictor.server.admission import admit
 from constrictor.server.connection_handler import MADE_ROOM, ConnectionHandler
 from constrictor.server.outbox import Outbox, Outgoing, Route
@@ -61,9 +63,9 @@ class Host:
         entropy: Callable[[int], bytes],
         drivers: Drivers | None = None,
     ) -> None:
+        _check_playable(config, options)
         self._mode = config.make_mode()
         """Asked only what is the same in every match."""
-        _check_playable(config, options)
         self.config, self.options, self._drivers = config, options, drivers
         rules = config.rules.server
         self.seats, self.outbox = PlayerSlots(rules.players_max), Outbox()
@@ -299,9 +301,14 @@ class Host:
 
 
 def _check_playable(config: MatchConfig, options: Options) -> None:
-    layout, rules, mode = config.layout, config.rules, config.make_mode()
+    layout, rules = config.layout, config.rules
+    try:
+        with blamed_on(config.mode_class or Mode):
+            lacking = (mode := config.make_mode()).lacks(layout)
+    except ModError as error:
+        raise Unplayable(error) from None
     unsuited = f"the map {layout.name} does not suit {config.mode}"
-    if lacking := mode.lacks(layout):
+    if lacking:
         raise Unplayable(f"{unsuited}: it needs {lacking}")
     if not len(layout.ground.points()):
         raise Unplayable(f"{unsuited}: it has no standable ground inside its play area")

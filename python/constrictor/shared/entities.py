@@ -29,7 +29,7 @@ _Vector = tuple[_Coordinate, _Coordinate, _Coordinate]
 @dataclass(frozen=True)
 class Entity:
     kind: Annotated[str, Within(1, 24)]
-    """Any word. A client that has an icon of this name uses it."""
+    """Any word. A client that has a scene of this name draws it with that."""
     position: _Vector = (0.0, 0.0, 0.0)
     """At `start_us`."""
     velocity: _Vector = (0.0, 0.0, 0.0)

@@ -1,7 +1,5 @@
 """The HUD. It reads a View and nothing else, so a match and a replay can both drive it."""
 
-from typing import Protocol
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,26 +9,20 @@ from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks
 from constrictor.interface.settings import Settings
 from constrictor.world import World
 from godot import Camera3D, Control, Image, ImageTexture, exposed, signal
+from scripts.interface.hud import widgets
 from scripts.interface.hud.chat import Chat
 from scripts.interface.hud.compass import Compass
 from scripts.interface.hud.crosshair import Crosshair
-from scripts.interface.hud.gear import Gear
 from scripts.interface.hud.help_card import HelpCard
 from scripts.interface.hud.kill_feed import KillFeed
 from scripts.interface.hud.map_view import MapView
 from scripts.interface.hud.markers import ROLES, Markers
-from scripts.interface.hud.match_status import MatchStatus
 from scripts.interface.hud.notices import Notices
 from scripts.interface.hud.scoreboard import Scoreboard
-from scripts.interface.hud.squad_list import SquadList
 from scripts.interface.hud.style import Style
 
 REFRESH_S = 0.1
 """Words and bars need no more. They take turns, so that no one frame pays for all of them."""
-
-
-class Readout(Protocol):
-    def refresh(self, view: View, style: Style) -> None: ...
 
 
 @exposed
@@ -53,12 +45,9 @@ class Hud(Control):
         self._in_play, self._left, self._map_shade = (
             self.get_node_as(name, Control) for name in ("InPlay", "Left", "MapShade")
         )
-        self._readouts: list[Readout] = [
-            *(self._notices, self._feed, self.chat, self._scoreboard),
-            self.get_node_as("%Gear", Gear),
-            self.get_node_as("%Status", MatchStatus),
-            self.get_node_as("%Squad", SquadList),
-        ]
+        self._readouts: list[widgets.Readout] = widgets.under(self, widgets.Readout)
+        self._listeners: list[widgets.Listener] = widgets.under(self, widgets.Listener)
+        self._animated: list[widgets.Animated] = widgets.under(self, widgets.Animated)
         self._style, self._turn = Style(), 0.0
         self._notices.sounded.connect(self.sounded.emit)
 
@@ -68,7 +57,7 @@ class Hud(Control):
 
     def configure(self, settings: Settings) -> None:
         self._style.colours = palette.colours(settings.colour_blind)
-        for part in (self._minimap, self.full_map, self._crosshair):
+        for part in widgets.under(self, widgets.Styled):
             part.restyle(self._style)
         for entry in self.get_node("%Legend").get_children():
             entry.get_node_as("Icon", Control).modulate = self._style.colour(ROLES[entry.name])
@@ -86,9 +75,8 @@ class Hud(Control):
         self._minimap.begin(view.layout, texture)
         self.full_map.begin(view.layout, texture)
         self._notices.begin(world)
-        self._feed.clear()
-        self.chat.clear()
-        self._scoreboard.clear()
+        for widget in widgets.under(self, widgets.Clearable):
+            widget.clear()
         for readout in self._readouts:
             readout.refresh(view, self._style)
         self.show()
@@ -103,7 +91,7 @@ class Hud(Control):
         """Call once a frame, after the camera has been placed."""
         style, is_playing = self._style, view.stage == "playing"
         for happening in view.happenings:
-            for part in (self._crosshair, self._feed, self.chat, self._notices, self._scoreboard):
+            for part in self._listeners:
                 part.hear(happening, view, style)
         self._scoreboard.visible = view.stage == "results" or (is_playing and self.shows_scores)
         shows_map = self.full_map.visible = self.full_map.visible and is_playing
@@ -117,6 +105,8 @@ class Hud(Control):
         if is_playing:
             yaw_rad = camera.global_rotation.y
             self._crosshair.present(view, camera, zoom, delta)
+            for widget in self._animated:
+                widget.animate(view, camera, style, delta)
             if shows_map:
                 self.full_map.present(view, yaw_rad, style)
             else:

@@ -27,6 +27,9 @@ ROLES = {
     "ping": "own",
     "ally": "ally",
     "downed": "danger",
+    "objective": "hill",
+    "own_objective": "ally",
+    "enemy_objective": "enemy",
 }
 """The palette's colour for each kind of landmark."""
 NAMED_WITHIN_M = 60.0

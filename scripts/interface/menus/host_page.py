@@ -1,9 +1,8 @@
 """The form for starting a server of one's own."""
 
-from constrictor.command_line import DEFAULT_PORT, MODES
+from constrictor.command_line import DEFAULT_PORT
 from constrictor.interface.hosting import HostPlan
-from constrictor.interface.standings import MODE_TITLES
-from constrictor.match import modes
+from constrictor.interface.mode_list import offered_modes
 from godot import (
     Button,
     CenterContainer,
@@ -16,11 +15,13 @@ from godot import (
     exposed,
     signal,
 )
+from scripts.interface import mod_folders
 from scripts.maps.catalogue import map_names
 
 _SQUADS = {"Solo": 1, "Duos": 2, "Trios": 3, "Squads of four": 4}
 _SIDES = ("Free-for-all", "Two teams")
 _CONTEST_BOTS = 7
+_COMPLAINTS_MAX = 2
 
 
 @exposed
@@ -37,8 +38,11 @@ class HostPage(CenterContainer):
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
-        for mode in MODES:
-            self._mode.add_item(MODE_TITLES.get(mode, mode))
+        self._offers, _ = offered_modes([])
+        for offer in self._offers:
+            self._mode.add_item(offer.mode.title)
+        self.visibility_changed.connect(self._list_mods)
+        self.get_node_as("%Mods", Button).pressed.connect(mod_folders.reveal)
         self._maps = map_names()
         for name in self._maps:
             self._map.add_item(name.capitalize())
@@ -51,8 +55,11 @@ class HostPage(CenterContainer):
 
     def plan(self) -> HostPlan:
         sides, is_public = self._teams.text, self._reach.selected == 1
+        mode, mod = self._offers[self._mode.selected]
         return HostPlan(
-            mode=MODES[self._mode.selected],
+            mode=mode.name,
+            mod=mod,
+            mode_class=mode,
             map=self._maps[self._map.selected],
             bots=round(self._bots.value),
             bot_skill=self._skill.text.lower(),
@@ -64,13 +71,30 @@ class HostPage(CenterContainer):
             password=self._password.text if is_public else "",
         )
 
+    def _list_mods(self) -> None:
+        """Mods are run only once this page is opened, and afresh each time."""
+        if not self.is_visible_in_tree():
+            return
+        chosen = self._offers[self._mode.selected].mode.name
+        self._offers, complaints = offered_modes(mod_folders.folders())
+        self._mode.clear()
+        for mode, mod in self._offers:
+            self._mode.add_item(f"{mode.title} (mod)" if mod else mode.title)
+        names = [offer.mode.name for offer in self._offers]
+        self._mode.selected = names.index(chosen) if chosen in names else 0
+        if chosen not in names:
+            self._suit_mode(0)
+        faults = self.get_node_as("%ModFaults", Label)
+        faults.text, faults.visible = "\n".join(complaints[:_COMPLAINTS_MAX]), bool(complaints)
+
     def _suit_mode(self, index: int) -> None:
-        mode = MODES[index]
-        is_royale = HostPlan(mode).is_royale
+        mode = self._offers[index].mode
+        is_royale = HostPlan(mode_class=mode).is_royale
         self._teams.clear()
-        for choice in _SQUADS if is_royale else _SIDES:
+        self._teams.disabled = not mode.rules_table
+        for choice in _SQUADS if is_royale else _SIDES if mode.rules_table else ["As the mod says"]:
             self._teams.add_item(choice)
-        usual_map = modes.MODES[mode].default_map
+        usual_map = mode.default_map
         self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
         self._bots.value = HostPlan.bots if is_royale else _CONTEST_BOTS
         self._explain()

@@ -39,6 +39,10 @@ class Mode:
     joinable: ClassVar[bool] = True
     """Whether a newcomer plays at once, or watches until the next match."""
 
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls) and "title" not in vars(cls):
+            cls.title = str(cls.name).replace("_", " ").capitalize()
+
     def __init__(self, rules: Rules) -> None:
         """Raises `ValidationError` if the rules hold settings that this mode cannot take."""
         self.rules = rules
@@ -71,7 +75,8 @@ class Mode:
         state.spawn_tick[players] = state.tick
 
     def loadout(self, state: State, player: int) -> tuple[str, ...]:
-        raise NotImplementedError
+        """Name the weapons that a player begins a life with."""
+        return ()
 
     def returns(self, state: State, player: int) -> bool:
         """Tell whether a player who has just died will respawn."""
@@ -95,4 +100,4 @@ class Mode:
 
     def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         """Score this tick. Return the winning team, NOBODY for a draw, or None to play on."""
-        raise NotImplementedError
+        raise NotImplementedError("a mode needs an advance() method")

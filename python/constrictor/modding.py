@@ -1,0 +1,38 @@
+"""All that a mod needs, in one place. docs/modding.md explains it."""
+
+from constrictor.layout import Layout
+from constrictor.limits import NOBODY
+from constrictor.match.modes import Deathmatch, KingOfTheHill, Mode, Royale
+from constrictor.match.modes.scored import ScoredMode, ScoredSettings
+from constrictor.match.state import PendingDamage, State
+from constrictor.rules import Contest, Rules
+from constrictor.schema import ValidationError, Within
+from constrictor.shared.entities import Entity
+from constrictor.shared.events import Casualty, point
+from constrictor.shared.mode_info import ModeInfo
+from constrictor.shared.timed import Point
+from constrictor.ticks import microseconds, ticks_in
+
+__all__ = [
+    "NOBODY",
+    "Casualty",
+    "Contest",
+    "Deathmatch",
+    "Entity",
+    "KingOfTheHill",
+    "Layout",
+    "Mode",
+    "ModeInfo",
+    "PendingDamage",
+    "Point",
+    "Royale",
+    "Rules",
+    "ScoredMode",
+    "ScoredSettings",
+    "State",
+    "ValidationError",
+    "Within",
+    "microseconds",
+    "point",
+    "ticks_in",
+]

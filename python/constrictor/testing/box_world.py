@@ -1,0 +1,100 @@
+"""A World of axis-aligned boxes on an endless floor, for tests that need no engine."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from constrictor.arrays import UP, Floats, Mask, length
+from constrictor.geometry import Circle
+from constrictor.layout import Ground, Layout
+from constrictor.world import Contacts, RayHits
+
+Corner = tuple[float, float, float]
+FLOOR = ((-1e6, -1e6, -1e6), (1e6, 0.0, 1e6))
+WAYS_OUT = np.concatenate([np.eye(3), -np.eye(3)])
+
+
+class BoxWorld:
+    """Each box is a pair of opposite corners. So is the floor, which is all below y = 0."""
+
+    def __init__(
+        self, boxes: Sequence[tuple[Corner, Corner]] = (), floor: tuple[Corner, Corner] = FLOOR
+    ) -> None:
+        corners = np.array([floor, *boxes], dtype=np.float64)
+        self._low, self._high = corners.min(axis=1), corners.max(axis=1)
+
+    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
+        entries, fractions = self._enter(starts, ends)
+        rows, box = np.arange(len(starts)), fractions.argmin(axis=1)
+        fraction, axis = fractions[rows, box], entries[rows, box].argmax(axis=1)
+        normal = np.zeros((len(starts), 3))
+        normal[rows, axis] = np.where(fraction < 1, np.sign((starts - ends)[rows, axis]), 0)
+        return RayHits(fraction, normal)
+
+    def are_clear(self, starts: Floats, ends: Floats) -> Mask:
+        clear: Mask = self._enter(starts, ends)[1].min(axis=1) == 1
+        return clear
+
+    def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
+        # A capsule meets a box as a ball meets that box stretched by the capsule's straight part.
+        stretch = (np.asarray(heights_m) / 2 - radius_m)[:, None, None] * UP
+        points, low, high = centres[:, None], self._low - stretch, self._high + stretch
+        away = points - np.minimum(np.maximum(points, low), high)
+        gap = length(away)
+        exits = np.concatenate([high - points, points - low], axis=2)
+        depths = np.where(gap > 0, radius_m - gap, radius_m + exits.min(axis=2))
+        deepest = np.arange(len(centres)), depths.argmax(axis=1)
+        depth, distance = np.maximum(depths[deepest], 0), gap[deepest][:, None]
+        outward = away[deepest] / np.maximum(distance, 1e-300)
+        normal = np.where(distance > 0, outward, WAYS_OUT[exits[deepest].argmin(axis=1)])
+        return Contacts(depth, np.where(depth[:, None] > 0, normal, 0.0))
+
+    def find_path(self, start: Floats, goal: Floats) -> Floats:
+        """The straight line, whatever lies on it."""
+        return np.array([start, goal], dtype=np.float64)
+
+    def _enter(self, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+        """Find when each ray enters each box's three slabs, and the box itself (1 for never)."""
+        step = (ends - starts)[:, None]
+        step = np.where(step == 0, 1e-200, step)
+        near, far = (self._low - starts[:, None]) / step, (self._high - starts[:, None]) / step
+        entries = np.minimum(near, far)
+        enter, leave = entries.max(axis=2), np.maximum(near, far).min(axis=2)
+        return entries, np.where((enter >= 0) & (enter < leave) & (enter < 1), enter, 1.0)
+
+
+def flat_layout(
+    radius_m: float = 100,
+    spawns: ArrayLike | None = None,
+    loot: ArrayLike | None = None,
+    hills: ArrayLike | None = None,
+    water_level_m: float = -math.inf,
+) -> Layout:
+    """A level disc. By default it has a ring of 32 spawns, 96 loot points and four hills."""
+    cell_m = radius_m / 25
+    centres = (np.arange(50) + 0.5) * cell_m - radius_m
+    inside = np.hypot(centres, centres[:, None]) < radius_m
+    if spawns is None:
+        spawns = _ring(32, 0.7 * radius_m)
+    if loot is None:
+        loot = np.concatenate([_ring(32, share * radius_m) for share in (0.2, 0.5, 0.8)])
+    if hills is None:
+        hills = np.column_stack([_ring(4, 0.35 * radius_m), np.full(4, min(6, radius_m / 5))])
+    return Layout(
+        name="flat",
+        digest="0" * 64,
+        play_area=Circle(0.0, 0.0, radius_m),
+        water_level_m=water_level_m,
+        top_m=10.0,
+        ground=Ground(-radius_m, -radius_m, cell_m, np.where(inside, 0.0, np.nan)),
+        spawns=np.array(spawns, dtype=np.float64).reshape(-1, 3),
+        loot=np.array(loot, dtype=np.float64).reshape(-1, 3),
+        hills=np.array(hills, dtype=np.float64).reshape(-1, 4),
+    )
+
+
+def _ring(count: int, radius_m: float) -> Floats:
+    angles = np.arange(count) * (math.tau / count)
+    return radius_m * np.stack([np.cos(angles), np.zeros(count), np.sin(angles)], axis=1)

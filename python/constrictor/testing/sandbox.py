@@ -1,0 +1,190 @@
+"""A match that a test steps by hand, with players placed where it likes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.bots.controller import BotController
+from constrictor.bots.hearing import Noise, noises_of
+from constrictor.bots.senses import Senses
+from constrictor.bots.skill import SKILLS
+from constrictor.layout import Layout
+from constrictor.limits import PLAYERS_MAX
+from constrictor.match import respawn
+from constrictor.match.match import Batch, Match, MatchConfig
+from constrictor.match.modes import MODES, Mode
+from constrictor.match.state import PendingDamage
+from constrictor.rules_file import make_rules
+from constrictor.server.replication.fog_of_war import FogOfWar
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND, Intent, angles_of
+from constrictor.shared.events import Event
+from constrictor.shared.timed import Point
+from constrictor.streams import secret_from_seed
+from constrictor.testing.box_world import BoxWorld, Corner, flat_layout
+from constrictor.ticks import TICK_S, tick_start_us, ticks_in
+
+Kind = TypeVar("Kind")
+Table = dict[str, Any]
+_FIRST_TICK = 100
+
+
+class Sandbox:
+    """Player n starts on foot at the nth place, facing north (-z). A mod's errors are raised."""
+
+    def __init__(
+        self,
+        *places: Point,
+        mode: str | type[Mode] = "deathmatch",
+        settings: Table | None = None,
+        rules: Table | Sequence[Table] = (),
+        boxes: Sequence[tuple[Corner, Corner]] = (),
+        layout: Layout | None = None,
+        loadout: tuple[str, ...] | None = None,
+        parties: Sequence[str] | None = None,
+        bots: Sequence[int] = (),
+        skill: str = "hard",
+        seed: int = 0,
+    ) -> None:
+        """`settings` are the mode's own. `rules` are changes, as a rules file would hold them."""
+        mode_class = MODES[mode] if isinstance(mode, str) else mode
+        tables = [rules] if isinstance(rules, dict) else list(rules)
+        tables += [{"modes": {mode_class.name: settings}}] if settings else []
+        setting = make_rules(*tables), layout or flat_layout(300), BoxWorld(boxes)
+        config = MatchConfig(mode_class.name, *setting, mode_class=mode_class)
+        words = dict(enumerate(parties or [""] * len(places)))
+        self.match = Match(config, secret_from_seed(seed + 1), _FIRST_TICK, words)
+        self._raise_fault()
+        self.state, self.mode, self.tick = self.match.state, self.match.mode, _FIRST_TICK
+        self.bodies = self.state.bodies
+        self.intents = dict.fromkeys(words, Intent())
+        """What each player who is not a bot holds down."""
+        self.rewind_us = 0
+        self.events: list[Event] = []
+        self.commands: list[bytes] = []
+        """The bots', a tick at a time."""
+        skills, random = dict.fromkeys(bots, SKILLS[skill]), np.random.default_rng(seed)
+        self.bot_controller = BotController(skills, *setting, random) if skills else None
+        self.sight = FogOfWar()
+        self.noises: list[Noise] = []
+        for player, place in enumerate(places):
+            weapons = self.mode.loadout(self.state, player) if loadout is None else loadout
+            respawn.begin_life(self.state, player, body.ON_FOOT, weapons)
+            self.move(player, place)
+
+    def move(self, player: int, place: Point) -> None:
+        self.bodies["position"][player], self.bodies["grounded"][player] = place, True
+
+    def hold(self, player: int, buttons: int = 0, **intent: Any) -> None:
+        """Hold these buttons from now on. The keywords are `Intent`'s, such as `forward=1`."""
+        self.intents[player] = self.intents[player]._replace(buttons=buttons, **intent)
+
+    def aim(self, player: int, point: Point) -> None:
+        yaw, pitch = map(float, angles_of(np.array(point, float) - body.eyes(self.bodies[player])))
+        self.intents[player] = self.intents[player]._replace(yaw_rad=yaw, pitch_rad=pitch)
+
+    def tap(self, player: int, buttons: int = 0, slot: int = 0) -> None:
+        self.hold(player, buttons, slot=slot)
+        self.step()
+        self.hold(player, slot=0)
+        self.step()
+
+    def hurt(
+        self,
+        player: int,
+        amount: float,
+        by: int | None = None,
+        cause: str = "",
+        headshot: bool = False,
+    ) -> None:
+        """Land a hit, through spawn protection, and run a tick. `cause` defaults to the weapon."""
+        cause = cause or ("fall" if by is None else self.weapon_of(by).replace("fists", "melee"))
+        self.state.protected_until[player] = 0
+        self.state.pending_damage.append(PendingDamage(player, by, cause, amount, headshot))
+        self.step()
+
+    def kill(
+        self, player: int, by: int | None = None, cause: str = "", headshot: bool = False
+    ) -> None:
+        self.hurt(player, 1000, by, cause, headshot)
+
+    def lay(self, name: str, position: Point, loaded: int = 1, reserve: int = 0) -> None:
+        """Put an item on the ground."""
+        row = int(np.argmin(self.state.items["kind"]))
+        self.state.items[row] = position, self.state.armoury.item_names.index(name), loaded, reserve
+
+    def run(self, seconds: float) -> None:
+        self.step(ticks_in(seconds))
+
+    def until(self, done: Callable[[], object], seconds: float) -> float:
+        """Return the seconds that it took, and fail if those given were not enough."""
+        for tick in range(ticks_in(seconds)):
+            if done():
+                return tick * TICK_S
+            self.step()
+        raise AssertionError(f"not within {seconds} s")
+
+    def step(self, ticks: int = 1) -> None:
+        for _ in range(ticks):
+            if self.match.result is not None:
+                return
+            self.tick += 1
+            commands = {p: intent.command().tobytes() for p, intent in self.intents.items()}
+            commands |= self._bots_commands()
+            players, raw = np.array(list(commands)), b"".join(commands.values())
+            views_us = np.full(len(players), tick_start_us(self.tick) - self.rewind_us)
+            events = self.match.step(
+                self.tick, [Batch(players, np.frombuffer(raw, COMMAND), views_us)]
+            )
+            self.events += events
+            self._raise_fault()
+            if self.bot_controller:
+                self.noises = noises_of(events, self.state)
+                self.sight.update(self.state, np.zeros(PLAYERS_MAX))
+
+    def happened(self, kind: type[Kind]) -> list[Kind]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def lying(self) -> Records:
+        items: Records = self.state.items[self.state.items["kind"] > 0]
+        return items
+
+    def is_alive(self, player: int) -> bool:
+        return bool(self.bodies["stance"][player] != body.DEAD)
+
+    def score_of(self, player: int) -> int:
+        return int(self.state.scores[self.state.teams[player]])
+
+    def weapon_of(self, player: int) -> str:
+        one = self.bodies[player]
+        return self.state.armoury.item_names[int(one["weapons"][one["slot"]])]
+
+    def labels_for(self, player: int) -> list[str]:
+        """List the words that the mode is showing a player."""
+        entities, team = self.state.entities.values(), self.state.team_of(player)
+        return [entity.label for entity in entities if entity.label and entity.is_for(player, team)]
+
+    def gap_m(self, player: int, place: Point) -> float:
+        return float(np.linalg.norm(self.bodies["position"][player] - place))
+
+    @property
+    def winners(self) -> tuple[int, ...] | None:
+        """None until the match has ended."""
+        return self.match.result.winners if self.match.result else None
+
+    def _bots_commands(self) -> Mapping[int, bytes]:
+        if self.bot_controller is None:
+            return {}
+        state, sees = self.state, self.sight.sees
+        timed = state.zone, state.flight, state.hills, state.airdrops, self.noises
+        entities = state.entities.values()
+        senses = Senses(self.tick, state.bodies, state.teams, sees, state.items, *timed, entities)
+        commands = self.bot_controller.commands_by_player(senses)
+        self.commands.append(b"".join(commands.values()))
+        return commands
+
+    def _raise_fault(self) -> None:
+        if self.match.fault is not None:
+            raise self.match.fault

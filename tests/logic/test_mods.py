@@ -1,0 +1,216 @@
+"""Loading mods, containing their faults, and playing them with a client that has no copy."""
+
+import dataclasses
+import re
+import tomllib
+
+import pytest
+
+from benchmarks.forgery import read
+from constrictor import command_line, match_log
+from constrictor.interface import advice, feed, standings
+from constrictor.interface.hosting import HostPlan
+from constrictor.interface.landmarks import landmarks
+from constrictor.interface.mode_list import offered_modes
+from constrictor.match.mode_faults import ModError
+from constrictor.modding import Deathmatch, PendingDamage
+from constrictor.mods import choose_mode, load_modes
+from constrictor.replay import retention, wording
+from constrictor.replay.replay_player import ReplayPlayer
+from constrictor.replay.verification import Unverifiable, verify
+from constrictor.rules_file import make_rules, print_rules
+from constrictor.server.host import Unplayable
+from constrictor.shared.commands import USE
+from constrictor.shared.events import Ended, ModFailed
+from constrictor.testing import BoxWorld, Sandbox, flat_layout
+from constrictor.wire.messages import Said, Started
+from support import recordings
+from support.memory_game import MemoryGame
+from support.processes import ROOT
+
+EXAMPLES = ROOT / "examples/mods"
+HEAD = 'from constrictor.modding import *\nclass Mine(Deathmatch):\n    name = "mine"\n'
+
+
+def mod_of(folder, source):
+    (path := folder / "my mod é.py").write_bytes(
+        source.encode() if isinstance(source, str) else source
+    )
+    return path
+
+
+def game_of(path, *rules, **options):
+    mode = choose_mode(load_modes([path]), None, make_rules(*rules))
+    return MemoryGame(*rules, mode=mode.name, mode_class=mode, **options)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (HEAD + "    def score(self:\n", r", line 4: SyntaxError"),
+        ("\nimport nonesuch", r", line 2: ModuleNotFoundError"),
+        ("import sys\nsys.exit(3)", r", line 2: SystemExit"),
+        ("", ": has no mode"),
+        (HEAD.encode("utf-16"), ": is not UTF-8 text"),
+        ((HEAD + "    title = 'é'").encode("cp1252"), r", line 4: SyntaxError: .*utf-8"),
+        (HEAD.replace("mine", "My Mode"), r": Mine\.name must be"),
+        (HEAD.replace("mine", "hill"), ": there is already a mode called hill"),
+        (HEAD + "    settings = {}", r": Mine\.settings must be an instance of a dataclass"),
+    ],
+)
+def test_a_mod_that_does_not_load_is_named(tmp_path, source, words):
+    path = mod_of(tmp_path, source)
+    with pytest.raises(ModError, match=re.escape(str(path)) + words):
+        load_modes([path])
+
+
+def test_a_mod_loads_as_notepad_saves_it_and_a_missing_one_is_named(tmp_path):
+    path = mod_of(tmp_path, HEAD.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert load_modes([path, path])["mine"].title == "Mine"
+    with pytest.raises(ModError, match=r"absent\.py: cannot be read"):
+        load_modes([tmp_path / "absent.py"])
+
+
+def test_a_package_may_import_its_own_files_and_is_blamed_for_them(tmp_path):
+    (folder := tmp_path / "pack").mkdir()
+    (folder / "__init__.py").write_text("from .mode import Mine")
+    (folder / "mode.py").write_text(HEAD + "    def lacks(self, layout):\n        return 1 / 0")
+    assert "mine" in load_modes([folder]) and "mine" in load_modes([tmp_path])
+    with pytest.raises(Unplayable, match=r"mode\.py, line 5: ZeroDivisionError"):
+        game_of(folder)
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [
+        ("start(self, state, players): 1 / 0", "ZeroDivisionError"),
+        ("form_teams(self, parties): return {}", r"form_teams\(\) gave None"),
+        ("score(self, state, deaths): raise SystemExit", "SystemExit"),
+        ("score(self, state, deaths): state.announce('x' * 99)", "ValidationError: label"),
+        ("loadout(self, state, player): return ('bow',)", r"loadout\(\) returned \('bow',\)"),
+        ("advance(self, state, deaths): return 'red'", r"advance\(\) gave 'red'"),
+    ],
+)
+def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, words):
+    path = mod_of(tmp_path, f"{HEAD}    def {method}")
+    game = game_of(path, bots=1)
+    files, client = recordings.record(game.host), game.join()
+    game.run_until(lambda: len(game.logged(Ended)) == 2, 5)
+    failure = game.logged(ModFailed)[0]
+    assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
+    assert next(match_log.server_lines(failure, game.host, None))["event"] == "mod_error"
+    told = [news.text for news in client.happenings if isinstance(news, Said)]
+    assert "The mod has failed, so the match is over." in told and client.session.farewell is None
+    assert not any(b"my mod" in data for _, data in client.received)
+    assert read(files[0].getvalue()).is_complete
+
+
+def test_a_fault_as_a_newcomer_joins_ends_only_that_match(tmp_path):
+    game = game_of(mod_of(tmp_path, HEAD + "    def team_for_newcomer(self, *_): 1 / 0"), bots=1)
+    (client,) = game.start(1)
+    game.join("Late")
+    game.run_until(lambda: sum(isinstance(n, Started) for n in client.happenings) == 2, 5)
+    assert len(game.logged(ModFailed)) == 1
+
+
+def test_settings_are_checked_and_printed(tmp_path, capsys):
+    modes = load_modes([EXAMPLES])
+    for table, words in (
+        ({"gun_game": {"kills_per_weapon": 0}}, r"modes\.gun_game\.kills_per_weapon: 0 is out of"),
+        ({"gun_game": {"lader": []}}, "did you mean ladder"),
+        ({"gungame": {}}, r"did you mean \[modes\.gun_game\]"),
+    ):
+        with pytest.raises(ModError, match=words):
+            choose_mode(modes, "gun_game", make_rules({"modes": table}))
+    with pytest.raises(ModError, match="did you mean gun_game"):
+        choose_mode(modes, "gungame", make_rules())
+    assert print_rules(None, [EXAMPLES]) == 0
+    printed = tomllib.loads(capsys.readouterr().out)
+    assert set(printed["modes"]) == {"gun_game", "capture_the_flag"}
+    assert choose_mode(modes, "gun_game", make_rules(printed)).name == "gun_game"
+
+
+def test_hooks_decide_damage_and_pickups():
+    class Fussy(Deathmatch):
+        def on_damage(self, state, damage):
+            return damage.amount * damage.headshot
+
+        def on_pickup(self, state, player, item):
+            return player == 1
+
+    game = Sandbox((0, 0, 0), (2, 0, 0), mode=Fussy, rules={"loot": {"filled_share": 0}})
+    game.hurt(0, 30, by=1)
+    game.hurt(1, 30, by=0, headshot=True)
+    assert game.bodies["health"][:2].tolist() == [100, 70]
+    game.lay("shotgun", (1, 0, 0))
+    game.tap(0, USE)
+    assert len(game.lying()) == 1
+    game.tap(1, USE)
+    assert len(game.lying()) == 0
+
+
+def test_a_stock_client_plays_capture_the_flag_and_its_recording_needs_no_mod():
+    layout = flat_layout(spawns=[(-10, 0, 0), (10, 0, 0)])
+    rules = {"modes": {"capture_the_flag": {"score_limit": 1, "loadout": []}}}
+    game = game_of(EXAMPLES / "capture_the_flag.py", rules, layout=layout)
+    files, client = recordings.record(game.host), game.join(pilot="auto")
+    game.run_until(lambda: client.session and client.view.entities and client.view.standings, 5)
+    view = client.view
+    assert standings.match_title(view) == "Capture the Flag on Flat"
+    assert (
+        standings.contest_of(view).score_limit == 1
+        and standings.rivals(view)[0].name == "Your team"
+    )
+    assert advice.mode_lines(view) == ["Your flag is safe"]
+    assert "own_objective" in [mark.kind for mark in landmarks(view)]
+    game.run_until(lambda: view.result, 15)
+    assert view.result.winners == (client.player,)
+    assert any("You have the flag" in (feed.announcement(n, view) or "") for n in client.happenings)
+
+    recording = read(files[0].getvalue())
+    player = ReplayPlayer(recording, layout)
+    player.seek(recording.end_us - 500_000)
+    assert wording.title(recording.header) == "Capture the Flag on Flat"
+    assert [flag.carried for flag in player.view.shown("marker") if flag.kind == "flag"] == [
+        False,
+        True,
+    ]
+    with pytest.raises(Unverifiable, match="name the mod with --mod"):
+        list(verify(recording, layout, BoxWorld(), recordings.BUILD))
+    assert list(
+        verify(recording, layout, BoxWorld(), recordings.BUILD, modes=load_modes([EXAMPLES]))
+    )
+
+
+def test_a_stock_client_is_handed_gun_game_s_next_weapon():
+    game = game_of(
+        EXAMPLES / "gun_game.py", {"modes": {"gun_game": {"kills_per_weapon": 1}}}, min_players=2
+    )
+    ann, bob = game.start(2)
+    game.state.pending_damage.append(PendingDamage(bob.player, ann.player, "smg", 1000))
+    game.run(0.5)
+    assert ann.view.armoury.item_names[ann.view.body["weapons"][0]] == "rifle"
+    assert [advice.mode_lines(c.view) for c in (ann, bob)] == [["Weapon 2 of 5"], ["Weapon 1 of 5"]]
+    assert len((EXAMPLES / "gun_game.py").read_text().splitlines()) <= 80
+
+
+def test_the_menu_offers_sound_mods_and_names_the_rest(tmp_path):
+    mod_of(tmp_path, "1 / 0")
+    offers, complaints = offered_modes([EXAMPLES, tmp_path, tmp_path / "absent"])
+    assert [offer.mode.name for offer in offers][2:] == [
+        "deathmatch",
+        "capture_the_flag",
+        "gun_game",
+    ]
+    assert len(complaints) == 1 and "line 1: ZeroDivisionError" in complaints[0]
+    mode, mod = offers[-1]
+    plan = dataclasses.replace(HostPlan(mode.name), mod=mod, mode_class=mode)
+    options = command_line.parse(plan.arguments())
+    rules = make_rules(tomllib.loads(plan.rules_toml()))
+    assert choose_mode(load_modes(options.mod), options.mode, rules).title == "Gun Game"
+
+
+def test_a_mod_s_recordings_are_tidied_like_any_other(tmp_path):
+    assert retention.is_automatic(
+        tmp_path / retention.automatic_name("2030-01-02_03-04-05", "mine")
+    )
