@@ -47,7 +47,13 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
     """One test, so that no other worker sits waiting for the export."""
     builds = shared_export(tmp_path_factory)
     computer = BareComputer(tmp_path / "computer", builds)
-    for check in (hides_everything, play_a_match, play_a_mod, answer_commands, list_what_source_does):
+    for check in (
+        hides_everything,
+        play_a_match,
+        play_a_mod,
+        answer_commands,
+        list_what_source_does,
+    ):
         with subtests.test(check.__name__):
             check(computer)
     for check in (carry_every_notice, are_small_enough, start_through_a_link):
