@@ -118,6 +118,7 @@ def test_settings_are_checked_and_printed(tmp_path, capsys):
     for table, words in (
         ({"gun_game": {"kills_per_weapon": 0}}, r"modes\.gun_game\.kills_per_weapon: 0 is out of"),
         ({"gun_game": {"lader": []}}, "did you mean ladder"),
+        ({"gun_game": {"loadout": ["rifel"]}}, "loadout: 'rifel' is unknown; did you mean rifle"),
         ({"gungame": {}}, r"did you mean \[modes\.gun_game\]"),
     ):
         with pytest.raises(ModError, match=words):

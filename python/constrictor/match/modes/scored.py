@@ -12,8 +12,8 @@ from constrictor.limits import NOBODY
 from constrictor.match.modes.base import Mode
 from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
 from constrictor.match.state import State
-from constrictor.rules import Contest, Loadout, Seconds
-from constrictor.schema import Within
+from constrictor.rules import Contest, Loadout, Rules, Seconds
+from constrictor.schema import ValidationError, Within, suggest
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.ticks import microseconds, ticks_in
@@ -33,6 +33,13 @@ class ScoredMode(Mode):
     """The first side to the limit wins. A tie at either limit goes to overtime, won by a lead."""
 
     settings: Any = ScoredSettings()
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        for name in getattr(self.settings, "loadout", ()):
+            if name not in rules.weapons:
+                problem = f"{name[:40]!r} is unknown; {suggest(name[:40], rules.weapons)}"
+                raise ValidationError(f"modes.{self.name}.loadout", problem)
 
     @property
     def contest(self) -> Contest:
