@@ -51,7 +51,7 @@ def _played(
                 relay = stack.enter_context(Relay(server.port(), link, seed))
                 join = [pilot, "join", relay.address, "--headless", "--fps", fps, "--log", log]
                 stack.enter_context(processes.scene(folder, "scripted_client.tscn", *join))
-            server.wait_for("^Match 1")
+            server.wait_for(" Match 1: ")
             time.sleep(SETTLE_S + seconds + 1)
         yield logs
 

@@ -53,6 +53,7 @@ class App(Node):
         client.progressed.connect(menus.show_progress)
         client.joined.connect(self._joined)
         client.interrupted.connect(self._interrupted)
+        client.changing.connect(self._interrupted)
         client.left.connect(self._left)
         menus.play_chosen.connect(lambda: self.host(HostPlan()))
         menus.host_page.confirmed.connect(lambda: self.host(menus.host_page.plan()))

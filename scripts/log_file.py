@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.match_log import Line
+from constrictor.match_log import DATED_EVENTS, Line
 from constrictor.ticks import SECOND_US
 from scripts.line_writer import LineWriter, write_lines
+from scripts.process import utc_time
 
 BYTES_MAX = 4 * 1024**3
 QUEUE_BYTES_MAX = 16 * 1024**2
@@ -56,7 +57,8 @@ class LogFile:
                 os.close(self._descriptor)
 
     def _encode(self, line: Line) -> bytes:
-        return json.dumps({"event": line["event"], **self._stamps, **line}).encode() + b"\n"
+        date = {"time": utc_time()} if line["event"] in DATED_EVENTS else {}
+        return json.dumps({"event": line["event"], **self._stamps, **date, **line}).encode() + b"\n"
 
     def _gap(self, lines: int) -> bytes:
         return self._encode({"event": "gap", "lines": lines})

@@ -10,6 +10,7 @@ from scripts import output
 WINDOW_SCENE = "res://scenes/app.tscn"
 HEADLESS_SCENES = {
     "server": "res://scenes/server.tscn",
+    "servers": "res://scenes/servers.tscn",
     "join": "res://scenes/headless_client.tscn",
     "swarm": "res://scenes/swarm.tscn",
     "replay": "res://scenes/replay/checker.tscn",

@@ -16,6 +16,11 @@ def monotonic_us() -> int:
     return time.monotonic_ns() // 1000
 
 
+def utc_time() -> str:
+    """In ISO 8601, to the second."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
 def on_stop_signal(stop: Callable[[], None], hung_up: Callable[[], None] | None = None) -> None:
     """Call `stop` on Ctrl-C or SIGTERM. It can run between any two lines: only set a flag.
 

@@ -15,6 +15,9 @@ TESTS = Path(__file__).parent
 SCREEN = "1280x720x24"
 XVFB_START_S = 30
 
+# Nothing announces or listens on the real network. `support.network` lifts this in its namespaces.
+os.environ["CONSTRICTOR_DISCOVERY"] = "off"
+
 # Exports and Xvfb are Linux's alone, and the stand-in for Godot's release is a shell script.
 collect_ignore = [] if sys.platform == "linux" else ["window", "engine/test_export.py"]
 if sys.platform == "win32":

@@ -10,8 +10,10 @@ from typing import NamedTuple, TypeVar
 from constrictor.limits import PLAYERS_MAX
 
 DEFAULT_PORT = 27460
+ROTATION_MAX = 100
+RCON_PASSWORD_VARIABLE = "CONSTRICTOR_RCON_PASSWORD"
 MODES = ("royale", "hill", "deathmatch")
-GAME_COMMANDS = ("server", "join", "swarm", "replay", "bake", "pack")
+GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 
 Number = TypeVar("Number", int, float)
@@ -30,6 +32,29 @@ def parse_address(text: str) -> Address:
     if not host or len(host) > 253 or not all(c.isalnum() or c in ".-_" for c in host):
         raise argparse.ArgumentTypeError(f"{text[:80]!r} is not HOST or HOST:PORT (IPv4 or a name)")
     return Address(host, _ranged(int, 1, 65535)(port) if colon else DEFAULT_PORT)
+
+
+class Game(NamedTuple):
+    mode: str
+    map: str
+    """Empty for the mode's own."""
+
+    def __str__(self) -> str:
+        return f"{self.mode}:{self.map}" if self.map else self.mode
+
+
+def parse_game(text: str) -> Game:
+    """Read MODE or MODE:MAP. Only the server knows which modes and maps there are."""
+    mode, colon, map_name = (part.strip() for part in text.partition(":"))
+    if not mode or (colon and not map_name):
+        raise argparse.ArgumentTypeError(f"{text[:80]!r} is not MODE:MAP, such as hill:arena")
+    return Game(mode, map_name)
+
+
+def parse_rotation(text: str) -> tuple[Game, ...]:
+    if len(entries := text.split(",")) > ROTATION_MAX:
+        raise argparse.ArgumentTypeError(f"it has more than {ROTATION_MAX} entries")
+    return tuple(map(parse_game, entries))
 
 
 def _ranged(kind: type[Number], low: float, high: float) -> Callable[[str], Number]:
@@ -78,6 +103,24 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
     add("--metrics-port", type=_ranged(int, 0, 65535), metavar="N", help="serve Prometheus metrics")
     add("--until-input-ends", action="store_true", help="exit when standard input closes")
+    _add_hosting(parser)
+
+
+def _add_hosting(parser: argparse.ArgumentParser) -> None:
+    add, port = parser.add_argument, _ranged(int, 0, 65535)
+    add("--name", default="", metavar="TEXT", help="shown in lists of servers")
+    add("--rotation", type=parse_rotation, metavar="MODE:MAP,...", help="play these in turn")
+    add("--query-port", type=port, metavar="N", help="answer A2S queries, over UDP")
+    add("--rcon-port", type=port, metavar="N", help="Source RCON; needs $CONSTRICTOR_RCON_PASSWORD")
+    add("--admin-bind", metavar="ADDR", help="for RCON and metrics; RCON's default is loopback")
+    add("--state", type=user_path, metavar="DIR", help="keep bans and mutes here")
+    add("--idle-kick", type=_ranged(float, 1, 86400), metavar="SECONDS", help="default: never")
+    size = _ranged(float, 0.001, 10**9)
+    add("--record-limit", type=size, metavar="MB", help="of a --record folder; the oldest go first")
+    add("--upnp", action="store_true", help="ask the router to forward the port")
+    add("--no-announce", action="store_true", help="stay out of the local network's lists")
+    add("--wait-for-start", action="store_true", help="hold each lobby until `start` is typed")
+    add("--status", type=user_path, metavar="FILE", help="keep the server's state there, as JSON")
 
 
 def _add_join(parser: argparse.ArgumentParser) -> None:
@@ -127,6 +170,7 @@ def build_parser(
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     _add_server(commands.add_parser("server", help="run a dedicated server"))
+    commands.add_parser("servers", help="list the games on the local network")
     _add_join(commands.add_parser("join", help="join a server"))
     _add_swarm(commands.add_parser("swarm", help="load a server with clients that move and shoot"))
     _add_replay(commands.add_parser("replay", help="watch, verify or draw a recording"))
@@ -160,6 +204,14 @@ def parse(
             parser.error(f"--bots and --min-players add up to more than {PLAYERS_MAX} players")
         if options.min_players == 0 and options.bots < 2 and options.fast:
             parser.error("--fast needs --bots 2 or more, or no match would ever start")
+        if options.rotation and options.map:
+            parser.error("--rotation names its own maps, so leave --map out")
+        if options.record_limit and not (options.record and options.record.is_dir()):
+            parser.error("--record-limit needs --record with a folder that exists")
+        if options.upnp and options.bind.startswith("127."):
+            parser.error("--upnp needs a --bind that the router can reach, and not loopback")
+        if options.rcon_port is not None and not os.environ.get(RCON_PASSWORD_VARIABLE):
+            parser.error(f"--rcon-port needs a password: set {RCON_PASSWORD_VARIABLE}")
     if options.command == "replay" and options.report and options.report.suffix.lower() != ".png":
         parser.error("--report writes a picture, so give it a name that ends in .png")
     if options.command == "pack" and options.out.suffix.lower() != ".glb":

@@ -24,6 +24,7 @@ from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
 
 Line = dict[str, Any]
+DATED_EVENTS = frozenset({"listening", "join", "leave", "chat", "match_start", "match_end"})
 SAMPLE_EVERY_US = SECOND_US // 10
 
 

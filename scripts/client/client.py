@@ -26,6 +26,8 @@ from constrictor.wire.messages import (
     Challenge,
     Disconnect,
     Leave,
+    MapChange,
+    MapLoaded,
     ProtocolError,
     Welcome,
 )
@@ -40,6 +42,7 @@ from scripts.net.link import Link
 from scripts.process import monotonic_us
 
 WELCOME_WAIT_US = 10_000_000
+MAP_CHANGE_WAIT_US = 240_000_000
 _GOODBYE_US = 700_000
 _NOT_LET_IN = "The server did not let this game in."
 _NARROW_PATH = (
@@ -70,12 +73,16 @@ class Client(Node):
     """`view` has been brought up to date, and its `happenings` are this frame's."""
     interrupted = signal("text")
     """The connection is lost and `view` is gone. `joined` or `left` will follow."""
+    changing = signal("text")
+    """The server is changing its game, and `view` is gone. `joined` or `left` will follow."""
     left = signal("reason", "is_error")
 
     session: Session | None = None
     transport: ClientTransport | None = None
     _visit: JoinRequest
     _is_visiting = False
+    is_changing = False
+    """From `changing` until `joined` has been emitted."""
     _reconnection: Reconnection | None = None
 
     def _ready(self) -> None:
@@ -95,18 +102,19 @@ class Client(Node):
         self.leave()
         self._visit, self._is_visiting, self._sampled, self._offset_us = visit, True, 0, 0
         self._unlogged: list[match_log.Line] = []
+        self._token, self._kept_s = b"", 0.0
         self._dial(client_transport.CONNECT_US)
         self.progressed.emit(f"Connecting to {visit.address}")
 
     def request(self, message: object) -> None:
-        """Send a `Say`, `Mark` or `WatchNext`."""
+        """Send one of `messages.Request`."""
         if self.transport and self.session:
             self.transport.send("request", REQUESTS.encode(message))
 
     def leave(self) -> None:
         """Quit for good, or give up connecting. It waits a moment for the server to hear of it."""
-        if self.transport and self.session:
-            self.request(Leave())
+        if self.transport and (self.session or self.is_changing):
+            self.transport.send("request", REQUESTS.encode(Leave()))
             until_us = monotonic_us() + _GOODBYE_US
             while self.transport.is_connected and monotonic_us() < until_us:
                 self.transport.poll()
@@ -122,14 +130,17 @@ class Client(Node):
         elif (
             self.transport and self._welcome_wait and self._welcome_wait.has_expired(monotonic_us())
         ):
-            self._fail(_NARROW_PATH if self._has_snapshots else _NOT_LET_IN)
+            self._fail(
+                _NARROW_PATH if self._has_snapshots and not self.is_changing else _NOT_LET_IN
+            )
         elif self._reconnection:
             self._reconnect(self._reconnection)
 
     def _dial(self, wait_us: int) -> None:
         self._challenge: Challenge | None = None
         self._welcome_wait: Timeout | None = None
-        self._has_snapshots, visit = False, self._visit
+        self._has_snapshots = self.is_changing = False
+        self._commands_sent, visit = 0, self._visit
         link = self.get_node_as("Link", Link)
         self.transport = ClientTransport(link, visit.address, visit.conditions, wait_us)
 
@@ -149,15 +160,16 @@ class Client(Node):
         if self._reconnection:
             self._reconnection.note_failure(port_was_closed=port_was_closed)
             self._hang_up()
+        elif self.is_changing and self._token:
+            self._interrupt(reason)
         else:
             self._end(Disconnect(reason, is_error=True))
 
-    def _interrupt(self, session: Session, reason: str) -> None:
+    def _interrupt(self, reason: str) -> None:
         self._hang_up()
         self._log_now({"event": "reconnecting", "reason": reason})
-        kept_s = session.view.rules.server.reconnect_s
-        self.session = None
-        self._reconnection = Reconnection(reason, self._token, kept_s, monotonic_us())
+        self.session, self.is_changing = None, False
+        self._reconnection = Reconnection(reason, self._token, self._kept_s, monotonic_us())
         self.interrupted.emit(f"{reason} Trying to reconnect")
 
     def _receive(self, kind: str, data: object) -> None:
@@ -170,6 +182,8 @@ class Client(Node):
             self._greeted(handshake.read_greeting(data))
         elif kind == client_transport.NEWS and session:
             session.receive_news(data)
+            if session.successor:
+                self._move_on(session, session.successor)
         elif kind == client_transport.NEWS and self._welcome_wait:
             self._welcomed(data)
         elif kind == client_transport.SNAPSHOT and session:
@@ -183,16 +197,34 @@ class Client(Node):
         elif isinstance(greeting, Accepted):
             if self.transport:
                 self.transport.enter()
-        elif self._challenge is None:
-            self._challenge, visit = greeting, self._visit
-            if self._reconnection and self.world.holds(greeting.map_digest):
-                self._say_hello()
-            else:
-                self.world.load_map(greeting.map, drawn=visit.drawn, navigation=visit.pilot is None)
+        elif isinstance(greeting, Challenge) and self._challenge is None:
+            self._load(greeting)
+
+    def _load(self, challenge: Challenge) -> None:
+        self._challenge, visit = challenge, self._visit
+        if (self._reconnection or self.is_changing) and self.world.holds(challenge.map_digest):
+            self._answer()
+        else:
+            self.world.load_map(challenge.map, drawn=visit.drawn, navigation=visit.pilot is None)
 
     def _map_loaded(self) -> None:
         self.loaded.emit()
-        self._say_hello()
+        self._answer()
+
+    def _answer(self) -> None:
+        if not self.is_changing:
+            self._say_hello()
+        elif self.transport and self._challenge:
+            answer = MapLoaded(self._challenge.nonce, self.world.layout.digest)
+            self.transport.send("request", REQUESTS.encode(answer))
+
+    def _move_on(self, session: Session, successor: Welcome | MapChange) -> None:
+        if self.transport:
+            self._run_frame(self.transport, session)  # Its last news is still to be shown.
+        if self.session is session:
+            self.session, self._commands_sent, self.is_changing = None, session.commands_sent, True
+            self.changing.emit("The server is changing its game")
+            self._follow(successor)
 
     def _say_hello(self) -> None:
         if self.transport and self._challenge:
@@ -213,7 +245,18 @@ class Client(Node):
             welcome = Disconnect(f"The server sent {refusal}.", is_error=True)
         if isinstance(welcome, Disconnect):
             self._end(welcome)
-        elif isinstance(welcome, Welcome):
+        elif isinstance(welcome, Welcome | MapChange):
+            self._follow(welcome)
+
+    def _follow(self, welcome: Welcome | MapChange) -> None:
+        if isinstance(welcome, MapChange):
+            self.is_changing, self._challenge = True, None
+            self._welcome_wait = Timeout(MAP_CHANGE_WAIT_US, monotonic_us())
+            if welcome.challenge:
+                self._load(welcome.challenge)
+            else:
+                self.progressed.emit("The server is loading the next map")
+        else:
             visit, world = self._visit, self.world
             tokens.remember(visit.address, visit.identity.name, welcome.token)
             clock, shooting = self._clock_sync.restart(), self.get_node_as("Shooting", Shooting)
@@ -221,20 +264,28 @@ class Client(Node):
             self.session = Session(
                 welcome, world.layout, world, clock, monotonic_us(), shooting.use_hands
             )
+            self.session.continue_numbering(self._commands_sent)
+            if self._reconnection or not self._token:
+                self._unlogged, self.is_changing = (
+                    [{"event": "joined", "player": welcome.player}],
+                    False,
+                )
             lost, self._reconnection, self._token = self._reconnection, None, welcome.token
+            self._kept_s = welcome.rules.server.reconnect_s
             self.session.is_resumed = lost is not None and lost.token == welcome.token
-            self._unlogged = [{"event": "joined", "player": welcome.player}]
             self.joined.emit()
+            self.is_changing = False
 
     def _run_frame(self, connection: ClientTransport, session: Session) -> None:
         local_us = self._clock_sync.steer()
         for packet in session.frame(local_us, self._pilot):
             connection.send("commands", packet)
-        if self._visit.log.is_open:
-            self._write_log(session, local_us)
-        self.framed.emit()
+        if not session.is_paused:
+            if self._visit.log.is_open:
+                self._write_log(session, local_us)
+            self.framed.emit()
         if session.farewell and session.is_lost and self.session is session:
-            self._interrupt(session, session.farewell.reason)
+            self._interrupt(session.farewell.reason)
         elif session.farewell:
             self._end(session.farewell)
 
@@ -268,6 +319,7 @@ class Client(Node):
             return
         self._hang_up()
         self._log_now({"event": "left", "reason": farewell.reason})
+        self.is_changing = False
         self._is_visiting, self.session, self._reconnection = False, None, None
         self.left.emit(plain_line(farewell.reason, 400), farewell.is_error)
         if self.transport is None:  # Unless a listener has already joined somewhere else.

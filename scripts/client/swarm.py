@@ -19,6 +19,8 @@ from constrictor.wire.messages import (
     Challenge,
     Disconnect,
     Leave,
+    MapChange,
+    MapLoaded,
     Welcome,
 )
 from constrictor.wire.packets import Grid
@@ -31,7 +33,9 @@ from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, pa
 
 _DIALS_PER_TICK = 4
 _GOODBYE_US = 2 * SECOND_US
-_WELCOME, _FAREWELL = (bytes([NEWS.kinds.index(kind)]) for kind in (Welcome, Disconnect))
+_WELCOME, _FAREWELL, _MAP_CHANGE = (
+    bytes([NEWS.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange)
+)
 
 
 @dataclass
@@ -40,6 +44,7 @@ class _Member:
     connection: ClientTransport
     challenge: Challenge | None = None
     drone: Drone | None = None
+    is_seated: bool = False
 
 
 @exposed
@@ -96,10 +101,14 @@ class Swarm(Node):
                 return
         if member.drone and not self._is_leaving:
             member.connection.send("commands", member.drone.packet(now_us))
+        if member.challenge and self._is_loaded and member.is_seated:
+            answer = MapLoaded(member.challenge.nonce, self._digest_for(member.challenge))
+            member.connection.send("request", REQUESTS.encode(answer))
+            member.challenge = None
         elif member.challenge and self._is_loaded:
             password = password_of(self.options)
             identity = handshake.Identity(f"Drone {member.number + 1}", password=password)
-            digest = self._world.layout.digest
+            digest = self._digest_for(member.challenge)
             member.connection.say_hello(handshake.answer(member.challenge, identity, digest))
             member.challenge = None
 
@@ -108,6 +117,11 @@ class Swarm(Node):
         news = data[:1] if kind == client_transport.NEWS and isinstance(data, bytes) else None
         if kind == client_transport.SNAPSHOT and member.drone:
             member.drone.receive_snapshot(data)
+        elif news == _MAP_CHANGE:
+            member.is_seated = True
+            self._expect(member, NEWS.decode(data).challenge)
+        elif news == _WELCOME and member.drone:
+            member.drone.change_map(Grid(self._world.layout))
         elif news == _WELCOME:
             member.drone = Drone(Grid(self._world.layout), self._random)
             self._joined += 1
@@ -124,11 +138,19 @@ class Swarm(Node):
             if isinstance(greeting, Accepted):
                 member.connection.enter()
                 return None
-            member.challenge = greeting
-            if not self._map:
-                self._map = greeting.map
-                self._world.load_map(greeting.map, drawn=False, navigation=False)
+            if isinstance(greeting, Challenge):
+                self._expect(member, greeting)
         return None
+
+    def _digest_for(self, challenge: Challenge) -> str:
+        """One who was greeted before a change of map need not load the old one."""
+        return self._world.layout.digest if challenge.map == self._map else challenge.map_digest
+
+    def _expect(self, member: _Member, challenge: Challenge | None) -> None:
+        member.challenge = challenge
+        if challenge and challenge.map != self._map:
+            self._map, self._is_loaded = challenge.map, False
+            self._world.load_map(challenge.map, drawn=False, navigation=False)
 
     def _report(self) -> None:
         seconds = (monotonic_us() - self._began_us) / SECOND_US

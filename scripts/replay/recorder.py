@@ -30,8 +30,12 @@ _TOO_SLOW = "the disk is not keeping up"
 class Recorder:
     """Raises OSError if nothing could be written there. A later failure ends only one recording."""
 
-    def __init__(self, target: Path, *, may_wait: bool) -> None:
-        """`may_wait` holds the match up for the disk, which is harmless on simulated time."""
+    def __init__(self, target: Path, *, may_wait: bool, bytes_max: int | None = None) -> None:
+        """`may_wait` holds the match up for the disk, which is harmless on simulated time.
+
+        `bytes_max` limits a folder, as each recording starts and ends.
+        """
+        self._bytes_max = bytes_max
         self._target, self._may_wait, self._build = target, may_wait, this_build()
         self._reels: list[RecordingFile] = []
         if not _is_stream(target):
@@ -59,7 +63,7 @@ class Recorder:
         if len(self._reels) >= REELS_MAX:
             _complain(self._target, _TOO_SLOW)
             return Match(config, secret, start_tick, parties, drivers)
-        reel = RecordingFile(self._target, may_wait=self._may_wait)
+        reel = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
         match = RecordedMatch(config, secret, start_tick, parties, drivers, entrant, reel.add)
         reel.start(match.header(int(time.time()), self._build))
         self._reels.append(reel)
@@ -73,7 +77,8 @@ class Recorder:
 class RecordingFile:
     """One match's file."""
 
-    def __init__(self, target: Path, *, may_wait: bool) -> None:
+    def __init__(self, target: Path, *, may_wait: bool, bytes_max: int | None = None) -> None:
+        self._target, self._bytes_max = target, bytes_max
         self._path, self._may_wait, self._is_over = target, may_wait, False
         self._takes: queue.Queue[RawBlock | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
 
@@ -98,7 +103,9 @@ class RecordingFile:
     def _run(self, header: Header) -> None:
         try:
             with self._create(header) as file:
+                self._trim()
                 self._write(file, header)
+            self._trim()
         except OSError as error:
             self._fail(error.strerror or str(error))
         except OverflowError as error:
@@ -108,6 +115,10 @@ class RecordingFile:
             with suppress(queue.Empty):  # The match may be waiting to add one.
                 while True:
                     self._takes.get_nowait()
+
+    def _trim(self) -> None:
+        if self._bytes_max is not None:
+            retention.trim(self._target, self._bytes_max)
 
     def _create(self, header: Header) -> BinaryIO:
         """Take the first free name of NAME.EXT, NAME-2.EXT and so on. No file is ever replaced."""

@@ -8,13 +8,17 @@ import threading
 import time
 from collections.abc import Callable
 
-from constrictor.server import admin
 from constrictor.server.host import Host
 from constrictor.server.narration import Narrator
+from scripts.process import utc_time
 
 LINE_BYTES_MAX = 1024
 LINES_WAITING_MAX = 64
 _RETRY_S = 0.2
+
+
+def print_dated(text: str) -> None:
+    print(utc_time(), text)
 
 
 class Console:
@@ -29,14 +33,11 @@ class Console:
 
     def narrate(self, entry: object, host: Host) -> None:
         if line := self._narrator.line_for(entry, host):
-            print(line)
+            print_dated(line)
 
-    def run_commands(self, host: Host) -> None:
-        while not self._lines.empty():
-            line = self._lines.get()
-            if line.strip() == "stop":
-                self._stop()
-            elif reply := admin.run(line, host):
+    def run_commands(self, run: Callable[[str], str]) -> None:
+        for _ in range(self._lines.qsize()):
+            if reply := run(self._lines.get()):
                 print(reply)
 
     def _read(self) -> None:

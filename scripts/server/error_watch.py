@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from constrictor.server.validator import TokenBucket
+from constrictor.server.rate_limits import TokenBucket
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
 from scripts import output
 

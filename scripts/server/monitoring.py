@@ -7,6 +7,7 @@ from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from constrictor.ticks import ticks_in
 from godot import Node, exposed
+from scripts.server.console import print_dated
 from scripts.server.server_transport import ListenError
 
 if TYPE_CHECKING:
@@ -48,9 +49,9 @@ class Monitoring(Node):
             self._metrics.note_tick(host, self._workload, busy_us)
         if real_time:  # On simulated time, shedding work would make a match depend on the computer.
             if news := self._workload.note_tick(host, busy_us):
-                print(news)
+                print_dated(news)
             if tick % STATUS_TICKS == 0 and not host.is_idle:
-                print(self._workload.status(host))
+                print_dated(self._workload.status(host))
 
     def _process(self, delta: float) -> None:
         if self._agones:

@@ -1,23 +1,26 @@
 """The dedicated server: loads the map, listens, and runs the `Host` sixty times a second."""
 
 import functools
-import gc
 import os
 import time
 from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
 from constrictor import match_log, streams
 from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.mode_faults import ModError
-from constrictor.mods import choose_mode, load_modes
-from constrictor.rules_file import RulesError, load_rules
-from constrictor.server.host import Host, Options, Unplayable
+from constrictor.rules_file import RulesError
+from constrictor.server import admin
+from constrictor.server.host import Host, Options
 from constrictor.server.pacing import TickPacer
+from constrictor.server_status import TEXT_CHARS_MAX, ServerStatus
 from constrictor.shared.armoury import Armoury
+from constrictor.text import plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_start_us
-from godot import Node, PhysicsServer3D, exposed, signal
+from godot import OS, Node, exposed, signal
 from scripts.log_file import LogFile
-from scripts.maps.catalogue import source_of
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
@@ -25,9 +28,12 @@ from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 from scripts.replay.recorder import Recorder
-from scripts.server.console import Console
+from scripts.server.console import Console, print_dated
+from scripts.server.game_loader import GameLoader
 from scripts.server.monitoring import Monitoring
+from scripts.server.saved_files import SANCTIONS_NAME, SanctionsFile, StatusFile
 from scripts.server.server_transport import ListenError, ServerTransport
+from scripts.server.services import Services
 
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
@@ -43,36 +49,52 @@ class Server(Node):
     options: Namespace
     host: Host | None = None
     _recorder: Recorder | None = None
+    _status_file: StatusFile | None = None
 
     def _ready(self) -> None:
         self.set_process(False)
         self._stopping = self._is_orphaned = False
-        self._log = LogFile(None)
+        self._log, self._status, self._closers = LogFile(None), ServerStatus(), ExitStack()
         on_stop_signal(self.stop, hung_up=lambda: setattr(self, "_is_orphaned", True))
-        self._world, options = self.get_node_as("World", MapWorld), self.options
+        world = self.get_node_as("World", MapWorld)
         try:
-            self._rules = load_rules(options.config)
-            self._mode = choose_mode(load_modes(options.mod), options.mode, self._rules)
-            self._transport = ServerTransport(
-                self.get_node_as("Link", Link), options.bind, options.port
-            )
-            self._monitoring = self.get_node_as("Monitoring", Monitoring)
-            self._monitoring.start(self._transport.address, options.metrics_port)
-            if options.record:
-                self._recorder = Recorder(options.record, may_wait=options.fast)
+            self._prepare(world, self.options)
         except (RulesError, ModError, ListenError) as error:
-            fail(self, error, 1 if isinstance(error, ListenError) else 2)
+            self.give_up(error, 1 if isinstance(error, ListenError) else 2)
             return
         except OSError as error:
-            fail(self, f"cannot write {error.filename}: {error.strerror}")
+            self.give_up(f"cannot write {error.filename}: {error.strerror}")
             return
-        self._console = Console(self.stop, until_input_ends=options.until_input_ends)
-        self._world.progressed.connect(print)
-        self._world.failed.connect(lambda reason: fail(self, reason))
-        self._world.loaded.connect(self._open)
-        name = options.map or self._mode.default_map
-        self._world.load_map(source_of(name), drawn=False, navigation=options.bots > 0)
+        self._console = Console(self.stop, until_input_ends=self.options.until_input_ends)
+        world.progressed.connect(self._progressed)
+        self._loader.start()
         self.set_process(True)
+
+    def _prepare(self, world: MapWorld, options: Namespace) -> None:
+        """Try all that can fail at once, before the map takes its time."""
+        closers = self._closers
+        if options.status:
+            self._status_file = StatusFile(options.status)
+            closers.callback(self._status_file.close)
+            self._status_file.write(self._status)
+        self._loader = GameLoader(world, options, self)
+        folder = options.state or Path(OS.get_user_data_dir(), "server")
+        try:
+            self._sanctions = SanctionsFile(folder, must_be_writable=options.state is not None)
+        except ValueError as error:
+            raise RulesError(f"{folder / SANCTIONS_NAME}: {error}") from None
+        closers.callback(self._sanctions.close)
+        link = self.get_node_as("Link", Link)
+        self._transport = transport = ServerTransport(link, options.bind, options.port)
+        self._monitoring = self.get_node_as("Monitoring", Monitoring)
+        self._monitoring.start(options.admin_bind or transport.address, options.metrics_port)
+        self._services = Services(options)
+        closers.callback(self._services.close)
+        self._services.listen(transport.address, transport.port)
+        if options.record:
+            limit = options.record_limit and round(options.record_limit * 1e6)
+            self._recorder = Recorder(options.record, may_wait=options.fast, bytes_max=limit)
+            closers.callback(self._recorder.close)
 
     def stop(self) -> None:
         self._stopping = True
@@ -80,104 +102,124 @@ class Server(Node):
     def now_us(self) -> int:
         return self._read_clocks()[0]
 
-    def _open(self) -> None:
+    def open(self, config: MatchConfig) -> None:
         options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
         respawner = self.get_node_as("Respawner", Respawner)
         shooting = self.get_node_as("Shooting", Shooting)
-        world, seeded = self._world, options.seed is not None
+        seeded = options.seed is not None
         secret = (
             streams.secret_from_seed(options.seed) if seeded else os.urandom(streams.SECRET_BYTES)
         )
-        password = password_of(options)
+        counts = options.bots, options.min_players, options.matches
+        host = Host(
+            config,
+            Options(
+                secret, *counts, password_of(options), options.wait_for_start, options.idle_kick
+            ),
+            os.urandom,
+            Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
+        )
         try:
-            host = Host(
-                MatchConfig(
-                    self._mode.name,
-                    self._rules,
-                    world.layout,
-                    world,
-                    world.sight_rays(),
-                    self._mode,
-                ),
-                Options(secret, options.bots, options.min_players, options.matches, password),
-                os.urandom,
-                Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
-            )
             self._log = LogFile(options.log, may_wait=options.fast)  # Last: it moves the old one.
-        except Unplayable as error:
-            fail(self, error)
-            return
         except OSError as error:
-            fail(self, f"cannot write {error.filename}: {error.strerror}")
+            self.give_up(f"cannot write {error.filename}: {error.strerror}")
             return
         if self._recorder:
             host.make_match = functools.partial(self._recorder.make_match, host.seats)
-        self.host, self._armoury = host, Armoury(self._rules)
+        host.moderation.restore(self._sanctions.saved)
+        self.host, self._named = host, (config, Armoury(config.rules))
         pace_by_hand()
-        PhysicsServer3D.set_active(False)  # Nothing here moves by physics; queries still answer.
-        gc.collect()
-        gc.freeze()  # What exists now lives for good; the collector need never walk it again.
         self._pacer = TickPacer(began_us := monotonic_us())
         self._transport.serve(host.connection_handler, 0)
+        self._services.open(host, self._run_command)
         self._log.write([{"event": "listening", "port": self._transport.port}], 0, began_us)
         print(f"Listening on {self._transport.address}:{self._transport.port}")
+
+    def give_up(self, problem: object, code: int = 1) -> None:
+        if self.host and not self.host.is_finished:
+            self.host.stop("The server has met a problem, and stops.")
+            self._flush(self.host)
+        self._fail(problem, code)
+
+    def _fail(self, problem: object, code: int = 1) -> None:
+        self.note_problem(problem)
+        self._set_status(replace(self._status, stage="failed"))
+        fail(self, problem, code)
 
     def _process(self, delta: float) -> None:
         try:
             self._run_frame()
         except ListenError as error:
-            if self.host:
-                self.host.stop("The server has lost its network.")
-                self._flush(self.host)
-            fail(self, error)
+            self.give_up(error)
         except Exception:  # It would only fail again sixty times a second.
-            fail(self, "the server has met a fault, and stops")
+            self._fail("the server has met a fault, and stops")
             raise
 
     def _run_frame(self) -> None:
         host = self.host
-        if host and self._is_orphaned:
-            host.stops_after_match = "The server's terminal was closed."
         if host is None:
             if self._stopping or self._is_orphaned:
                 self.get_tree().quit()
-        elif host.is_finished:
+            return
+        if self._is_orphaned:
+            host.stops_after_match = "The server's terminal was closed."
+            host.set_paused(False)
+        host.moderation.set_time(int(time.time()))
+        if host.is_finished:
             self._wind_down()
         elif self._stopping:
             host.stop("The server was stopped.")
             self._flush(host)
         elif self.options.fast:
-            time.sleep(_IDLE_SLEEP_S * host.is_idle)
-            for _ in range(_FAST_TICKS_PER_FRAME):
-                if not host.is_finished:
+            self._services.serve(_IDLE_SLEEP_S * host.is_idle)
+            for _ in range(_FAST_TICKS_PER_FRAME):  # A map loads in no simulated time.
+                if not (host.is_finished or self._loader.is_loading):
                     self._run_tick(host)
         else:
             for _ in range(_TICKS_PER_FRAME):
                 if not (host.is_finished or self._stopping):
                     self._wait_for_tick(host)
+                if self._loader.is_loading:  # A map is loaded a piece a frame.
+                    break
+        self._keep_others_informed(host)
 
     def _wait_for_tick(self, host: Host) -> None:
-        if host.is_idle:
-            time.sleep(_IDLE_SLEEP_S)
-        if early_us := self._pacer.wait_us(monotonic_us()):
-            time.sleep(early_us / SECOND_US)
+        wait_s = self._pacer.wait_us(monotonic_us()) / SECOND_US
+        self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.is_paused else wait_s)
         self._run_tick(host)
-        while host.is_idle and not self._pacer.wait_us(monotonic_us()):
+        while (host.is_idle or host.is_changing_map) and not self._pacer.wait_us(monotonic_us()):
+            if host.is_paused or host.is_finished:
+                break
             self._run_tick(host)
 
     def _run_tick(self, host: Host) -> None:
-        tick = self._pacer.tick = self._pacer.tick + 1
-        began_us = monotonic_us()
+        pacer, began_us = self._pacer, monotonic_us()
         self._transport.poll(self.now_us())
-        self._console.run_commands(host)
+        self._console.run_commands(self._run_command)
+        was_paused, pacer.is_paused = pacer.is_paused, host.is_paused
+        if host.is_paused or was_paused:
+            host.stand_by(self.now_us())
+            self._flush(host)
+            return
+        tick = pacer.tick = pacer.tick + 1
+        self._loader.before_tick(host)
+        if host.is_finished:
+            return
         host.tick(tick, self.now_us())
+        self._loader.after_tick(host)
         self._flush(host)
-        if self._log.is_open and tick % _SAMPLE_TICKS == 0:
+        if self._log.is_open and tick % _SAMPLE_TICKS == 0 and (host.match or host.people):
             now_us, local_us = self._read_clocks()
             self._log.write([match_log.server_sample(host, tick, now_us)], now_us, local_us)
         busy_us = monotonic_us() - began_us
         self._monitoring.note_tick(host, tick, busy_us, real_time=not self.options.fast)
         self.ticked.emit(busy_us)
+
+    def _run_command(self, line: str, rcon_address: str = "") -> str:
+        assert self.host is not None
+        if rcon_address and admin.changes_something(line):
+            print_dated(f"RCON from {rcon_address}: {plain_line(line, 200)}")
+        return admin.run(line, self.host, self._loader)
 
     def _flush(self, host: Host) -> None:
         self._transport.send(host.outbox.take())
@@ -185,10 +227,44 @@ class Server(Node):
         for entry in journal:
             self._console.narrate(entry, host)
         if journal and self._log.is_open:
-            lines = (
-                x for entry in journal for x in match_log.server_lines(entry, host, self._armoury)
-            )
+            if self._named[0] is not host.config:
+                self._named = host.config, Armoury(host.config.rules)
+            armoury = self._named[1]
+            lines = (x for entry in journal for x in match_log.server_lines(entry, host, armoury))
             self._log.write(lines, *self._read_clocks())
+
+    def _keep_others_informed(self, host: Host) -> None:
+        self._sanctions.save(host.moderation.take_changes())
+        self._services.refresh()
+        if self._status_file and self._status.stage != "failed":
+            upnp = self._services.upnp
+            status = replace(
+                self._status,
+                stage="stopped" if host.is_finished else host.stage,
+                progress=self._status.progress if host.is_changing_map else "",
+                port=self._transport.port,
+                mode=host.config.mode,
+                map=host.config.layout.name,
+                people=host.people,
+                matches_played=host.matches_played,
+                upnp=upnp.state,
+                upnp_problem=upnp.problem,
+                public_address=upnp.public_address,
+            )
+            self._set_status(status)
+
+    def _progressed(self, text: str) -> None:
+        print(text)
+        self._set_status(replace(self._status, progress=text))
+
+    def note_problem(self, problem: object) -> None:
+        text, count = str(problem)[:TEXT_CHARS_MAX], self._status.problems + 1
+        self._set_status(replace(self._status, problem=text, problems=count))
+
+    def _set_status(self, status: ServerStatus) -> None:
+        if self._status_file and status != self._status:
+            self._status_file.write(status)
+        self._status = status
 
     def _read_clocks(self) -> tuple[int, int]:
         pacer, local_us = self._pacer, monotonic_us()
@@ -196,6 +272,7 @@ class Server(Node):
 
     def _wind_down(self) -> None:
         """Stay until the farewells are acknowledged."""
+        self._pacer.is_paused = False
         self._pacer.tick += 1
         self._transport.poll(self.now_us())
         if self._transport.is_drained:
@@ -207,6 +284,5 @@ class Server(Node):
     def _exit_tree(self) -> None:
         if self.host is not None:
             self._transport.close()
-        if self._recorder:
-            self._recorder.close()
+        self._closers.close()
         self._log.close()

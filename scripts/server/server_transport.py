@@ -1,4 +1,4 @@
-"""The server's ENet socket: carries what arrives to `ConnectionHandler`, and the post back out."""
+"""The server's ENet socket: gives what arrives to `ConnectionHandler`, and sends the `Outbox`."""
 
 import errno
 import os
@@ -96,6 +96,10 @@ class ServerTransport:
                 self._api.send_auth(peer, data)
             elif route is Route.ADMIT:
                 self._api.complete_auth(peer)
+            elif route is Route.LOADING:
+                enet.tune(peers[peer])
+            elif route is Route.LOADED:
+                enet.expect_answers(peers[peer])
             else:
                 peers[peer].peer_disconnect_later()
                 self._leaving[peer] = self._now_us + HANG_UP_WAIT_US

@@ -14,7 +14,15 @@ from constrictor.shared.commands import Intent
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_at, tick_start_us
 from constrictor.wire.bad_link import PERFECT, BadLink
-from constrictor.wire.messages import NEWS, REQUESTS, Challenge, Disconnect
+from constrictor.wire.messages import (
+    NEWS,
+    REQUESTS,
+    Challenge,
+    Disconnect,
+    MapChange,
+    MapLoaded,
+    Welcome,
+)
 from support.box_world import FLOOR, BoxWorld, flat_layout
 
 ARMED = {
@@ -44,7 +52,7 @@ class Client:
         self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
         self.offset_us, self.rate = clock_offset_us, clock_rate
         self.received, self.sent, self.happenings = [], [], []
-        self.frozen = False
+        self.frozen, self.commands_sent = False, 0
         self.after_frame = lambda: None
 
     @property
@@ -84,7 +92,6 @@ class Client:
             self.after_frame()
 
     def _receive(self, route, data):
-        config = self.game.config
         if route is Route.GREETING:
             greeting = handshake.read_greeting(data)
             if isinstance(greeting, Disconnect):
@@ -97,12 +104,26 @@ class Client:
             if isinstance(welcome := NEWS.decode(data), Disconnect):
                 self.refusal = welcome.reason
                 return
-            self.token = welcome.token
-            self.session = Session(welcome, config.layout, config.world, self.clock, self.local_us)
+            self._follow(welcome)
         elif route is Route.NEWS:
             self.session.receive_news(data)
+            if successor := self.session.successor:
+                self.commands_sent, self.session = self.session.commands_sent, None
+                self._follow(successor)
         elif route is Route.SNAPSHOT and self.session:
             self.session.receive_snapshot(data, self.local_us)
+
+    def _follow(self, news):
+        config = self.game.host.config
+        if isinstance(news, Welcome):
+            self.token = news.token
+            self.session = Session(news, config.layout, config.world, self.clock, self.local_us)
+            self.session.continue_numbering(self.commands_sent)
+        elif isinstance(news, MapChange) and news.challenge:
+            self.load_map(news.challenge)
+
+    def load_map(self, challenge):
+        self.request(MapLoaded(challenge.nonce, challenge.map_digest))
 
 
 class MemoryGame:
@@ -189,7 +210,9 @@ class MemoryGame:
         for peer, client in self.clients.items():
             for method, data in client.up.receive(self.now_us):
                 getattr(self.host.connection_handler, method)(peer, *data, self.now_us)
-        if not self.host.is_finished:
+        if self.host.is_paused:
+            self.host.stand_by(self.now_us)
+        elif not self.host.is_finished:
             self.host.tick(self.tick, self.now_us)
         self.journal += self.host.journal
         self.host.journal.clear()

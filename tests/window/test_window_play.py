@@ -176,7 +176,7 @@ def test_a_solo_match_outlasts_a_suspended_window(display, tmp_path):
     with Desk(display=display, home=tmp_path) as desk:
         desk.take_focus()
         desk.do("mousemove", *desk.wait_for_title(), "click", 1)
-        desk.wait_for_output(r"^Match 1: ")
+        desk.wait_for_output(r" Match 1: ")
         os.kill(desk.process.pid, signal.SIGSTOP)
         time.sleep(9)
         os.kill(desk.process.pid, signal.SIGCONT)

@@ -33,6 +33,9 @@ class Drone:
         self._recent: list[bytes] = []
         self._packets = int(random.integers(_DECIDE_EVERY_PACKETS))
 
+    def change_map(self, grid: Grid) -> None:
+        self._grid, self._snapshot = grid, None
+
     def receive_snapshot(self, data: object) -> None:
         if isinstance(data, bytes) and len(data) >= packets.SNAPSHOT_HEADER.itemsize:
             header = np.frombuffer(data, packets.SNAPSHOT_HEADER, 1).item()

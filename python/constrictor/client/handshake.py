@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from constrictor.text import NAME_CHARS_MAX, plain_line
 from constrictor.wire import password as passwords
+from constrictor.wire.lobby import ServerInfo
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
@@ -18,7 +19,7 @@ from constrictor.wire.messages import (
     version_mismatch,
 )
 
-Greeting = Challenge | Accepted | Disconnect
+Greeting = Challenge | Accepted | Disconnect | ServerInfo
 
 
 @dataclass(frozen=True)

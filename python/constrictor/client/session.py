@@ -31,7 +31,16 @@ from constrictor.ticks import (
     tick_start_us,
 )
 from constrictor.wire import packets
-from constrictor.wire.messages import NEWS, Disconnect, Lobby, ProtocolError, Started, Welcome
+from constrictor.wire.messages import (
+    NEWS,
+    Disconnect,
+    Lobby,
+    MapChange,
+    Paused,
+    ProtocolError,
+    Started,
+    Welcome,
+)
 from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world import World
 
@@ -68,6 +77,11 @@ class Session:
         """It ended with no word from the server, so another connection may resume it."""
         self.is_resumed = False
         """Until its first body comes, which then keeps the way that it faces."""
+        self.successor: Welcome | MapChange | None = None
+        """Set when the mode, rules or map change: another session follows on this connection."""
+        self.is_paused = False
+        """From the server's word until its next snapshot. Meanwhile the view stands still."""
+        self._is_server_paused = False
         self._recent_ticks: deque[int] = deque(maxlen=_RECENT_SNAPSHOTS)
         self._newest_tick = 0
         self._unchecked: Snapshot | None = None
@@ -84,6 +98,14 @@ class Session:
         expected = (self._newest_tick - min(self._recent_ticks)) // TICKS_PER_PACKET + 1
         return 1 - len(self._recent_ticks) / max(expected, len(self._recent_ticks))
 
+    @property
+    def commands_sent(self) -> int:
+        return self._sent
+
+    def continue_numbering(self, commands_sent: int) -> None:
+        """Follow an earlier session on this connection, whose Commands the server has counted."""
+        self.prediction.number = self.prediction.confirmed = self._sent = commands_sent
+
     def lose(self, farewell: Disconnect) -> None:
         if self.farewell is None:
             self.farewell, self.is_lost = farewell, True
@@ -96,6 +118,11 @@ class Session:
             news = Disconnect(f"The server sent {refusal}.", is_error=True)
         if isinstance(news, Disconnect):
             self.farewell = self.farewell or news
+        elif isinstance(news, Welcome | MapChange):
+            self.successor = news
+        elif isinstance(news, Paused):
+            self._is_server_paused = news.is_paused
+            self.is_paused |= news.is_paused
         elif isinstance(news, Started | Lobby):
             self._unchecked = None
             self.prediction.reconcile(np.zeros(1, body.BODY))
@@ -107,8 +134,11 @@ class Session:
         except ProtocolError as refusal:
             self.farewell = Disconnect(f"The server sent {refusal}.", is_error=True)
             return
-        if snapshot.tick in self._recent_ticks:
+        if snapshot.tick in self._recent_ticks or self._is_server_paused:
             return
+        if self.is_paused:
+            self.is_paused, self._frame_us = False, local_us
+            self.clock.forget()
         self._recent_ticks.append(snapshot.tick)
         self._newest_tick = max(self._newest_tick, snapshot.tick)
         self._silence = Timeout(SILENCE_US, local_us)
@@ -123,6 +153,9 @@ class Session:
     def frame(self, local_us: int, pilot: CommandSource) -> list[bytes]:
         """Run one frame, once the clock has been steered. Return the packets to send."""
         elapsed_us, self._frame_us = local_us - self._frame_us, local_us
+        if self.is_paused:
+            self.view.happenings = []
+            return []
         # After so long a frame the server is hanging up, whatever old packets still say.
         if self._silence.has_expired(local_us) or elapsed_us > SILENCE_US:
             self.lose(NO_ANSWER)

@@ -28,6 +28,7 @@ from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, tick_start_us
 from constrictor.wire import messages, packets
+from constrictor.wire.lobby import Roster
 from constrictor.wire.messages import Lobby, Marked, PlayerJoined, ProtocolError, Said, Status
 from constrictor.wire.packets import Grid, Snapshot
 
@@ -74,6 +75,7 @@ class View:
         """The server's clock; and the slightly earlier moment at which the others are drawn."""
         self.seats: dict[int, PlayerJoined] = {}
         self.lobby = Lobby(None, 0)
+        self.roster = Roster()
         self.stage: Literal["lobby", "playing", "results"] = "lobby"
         self.happenings: list[Happening] = []
         """This frame's news messages, `Cue`s and `Respawned`, for effects, feeds and logs."""
@@ -195,6 +197,8 @@ class View:
                 label = plain_line(entity.label, LABEL_CHARS_MAX)
                 self.entities[news.row] = dataclasses.replace(entity, label=label)
                 news = EntityChanged(news.row, self.entities[news.row])
+            case Roster():
+                self.roster = news
             case Lobby():
                 self._leave_match()
                 self.lobby, self.stage = news, "lobby"

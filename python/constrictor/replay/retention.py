@@ -38,3 +38,12 @@ def forget_old(folder: Path) -> None:
     for path in list(filter(is_automatic, newest_first(folder)))[KEPT:]:
         with suppress(OSError):
             path.unlink()
+
+
+def trim(folder: Path, bytes_max: int) -> None:
+    """Remove the oldest until the rest fit. The newest stays, and so do renamed ones, uncounted."""
+    total = 0
+    for index, path in enumerate(filter(is_automatic, newest_first(folder))):
+        with suppress(OSError):
+            if (total := total + path.stat().st_size) > bytes_max and index:
+                path.unlink()

@@ -1,75 +1,164 @@
-"""The commands that a host types at the server's console."""
+"""The commands that a host gives at the server's console, or over RCON."""
 
-import ipaddress
+from argparse import ArgumentTypeError
+from typing import Protocol
 
-from constrictor.server.host import Host
-from constrictor.server.names import is_numeric, skeleton
+from constrictor.command_line import Game, parse_game
+from constrictor.match.mode_faults import ModError
+from constrictor.rules_file import RulesError
+from constrictor.server import sanction_commands as sanctions
+from constrictor.server.host import Host, Unplayable
 from constrictor.server.player_slots import PlayerSlot
-from constrictor.server.validator import BANS_MAX
+from constrictor.server.rotation import Rotation
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.wire.messages import Disconnect, Said
 
+RESTART_COUNTDOWN_S = 0.5
+_STOP_REASON = "The server was stopped after its match."
 HELP = """\
-list                  players, with their numbers, addresses and round trips
-kick PLAYER           remove a player, by number or by name
-ban PLAYER|ADDRESS    remove and refuse an address, until the server stops
-unban ADDRESS
-bans
+status                        the mode, the map, the stage and what comes next
+list                          players, with their numbers, addresses and round trips
+left                          those who left lately
+kick PLAYER                   remove a player, by number or by name
+ban PLAYER|ADDRESS [LENGTH]   refuse an address, for good or for a LENGTH such as 30m, 2h or 7d
+mute PLAYER|ADDRESS [LENGTH]  silence its chat and pings
+unban, unmute NAME|ADDRESS
+bans, mutes
 say TEXT
+start                         begin the countdown without waiting for more people
+end, restart                  end the match; restart then starts the next at once
+play MODE[:MAP]               choose the next match
+bots N                        from the next match
+reload                        read the rules file again, for the next match
+pause, resume                 with one person on the server
+stop-after-match [off]
 stop"""
 
 
-def run(line: str, host: Host) -> str:
+class Supervisor(Protocol):
+    """What owns a host's process, its files and its maps."""
+
+    rotation: Rotation
+
+    def stop(self) -> None: ...
+    def refuse(self, problem: object) -> None:
+        """Record why a change was not made."""
+
+    def reload_rules(self) -> None:
+        """Raises `RulesError` or `ModError`."""
+
+    def play_next(self, game: Game) -> None:
+        """Raises `Unplayable` or `ModError`."""
+
+
+def run(line: str, host: Host, supervisor: Supervisor | None = None) -> str:
     """Carry out one line, and return the reply."""
     verb, _, rest = plain_line(line, 2 * CHAT_CHARS_MAX).partition(" ")
-    banned = host.connection_handler.validator.banned
-    match verb.lower(), bool(rest):
+    verb = verb.lower()
+    if verb == "play" and rest:  # A file's name is taken as it was typed.
+        rest = line.split(maxsplit=1)[-1]
+    for reply in (_manage_players, _manage_match):
+        if (text := reply(verb, rest, host)) is not None:
+            return text
+    if supervisor is None:
+        return HELP
+    try:
+        return _manage_server(verb, rest, host, supervisor)
+    except (ArgumentTypeError, ModError, RulesError, Unplayable) as error:
+        supervisor.refuse(error)
+        return f"Nothing was changed: {error}"
+
+
+def changes_something(line: str) -> bool:
+    """Tools ask the others every few seconds, which is not worth a line of output."""
+    return line.strip().lower() not in ("", "status", "list", "left", "bans", "mutes", "help")
+
+
+def _manage_players(verb: str, rest: str, host: Host) -> str | None:
+    match verb, bool(rest):
         case "", _:
             return ""
         case "list", False:
             return "\n".join(_describe(seat) for seat in host.seats) or "Nobody is here."
+        case "left", False:
+            return sanctions.describe_leavers(host)
         case "kick", True:
-            if (seat := _find(rest, host)) is None:
+            if (seat := host.seats.find(rest)) is None:
                 return f"No player is called {rest}. Try: list"
-            host.connection_handler.dismiss(
-                seat, "kicked", Disconnect("You were kicked.", is_error=True)
-            )
+            farewell = Disconnect("You were kicked.", is_error=True)
+            host.connection_handler.dismiss(seat, "kicked", farewell)
             return f"Kicked {seat.name}."
-        case "ban", True:
-            return _ban(rest, host)
-        case "unban", True:
-            known = rest in banned
-            banned.discard(rest)
-            return f"Unbanned {rest}." if known else f"{rest} is not banned."
-        case "bans", False:
-            return "\n".join(sorted(banned)) or "Nobody is banned."
+        case "ban" | "mute", True:
+            return sanctions.impose("bans" if verb == "ban" else "mutes", rest, host)
+        case "unban" | "unmute", True:
+            return sanctions.lift("bans" if verb == "unban" else "mutes", rest, host)
+        case "bans" | "mutes", False:
+            return sanctions.describe("bans" if verb == "bans" else "mutes", host)
         case "say", True:
             host.outbox.tell(host.seats, Said(None, rest[:CHAT_CHARS_MAX], team_only=False))
             return ""
+    return None
+
+
+def _manage_match(verb: str, rest: str, host: Host) -> str | None:
+    countdown_s = host.config.rules.server.countdown_s
+    match verb, rest:
+        case "start", "":
+            if host.match:
+                return "A match is running. Try: restart"
+            if host.lobby.opponents_missing:
+                return "There are too few players for this mode. Try: bots 5"
+            host.lobby.start(countdown_s)
+            return "Starting."
+        case "end", "":
+            return "Ended the match." if host.end_match() else "No match is running."
+        case "restart", "":
+            host.end_match()
+            host.lobby.start(min(countdown_s, RESTART_COUNTDOWN_S))
+            return "Restarting."
+        case "pause" | "resume", "":
+            if verb == "pause" and host.people != 1:
+                return "Only a server with one person on it can be paused."
+            host.set_paused(verb == "pause")
+            return "Paused." if host.is_paused else "Resumed."
+        case "bots", count if count.isascii() and count.isdigit():
+            room = host.config.rules.server.players_max - host.options.min_players
+            if int(count) > room:
+                return f"There is room for {room} bots at most."
+            host.bots_wanted = int(count)
+            return f"{int(count)} bots, from the next match."
+        case "stop-after-match", "":
+            host.stops_after_match = _STOP_REASON
+            if host.match:
+                notice = Said(None, "This server stops after the match.", team_only=False)
+                host.outbox.tell(host.seats, notice)
+            return "Stopping after this match." if host.match else "Stopping."
+        case "stop-after-match", "off":
+            host.stops_after_match = None
+            return "The server will stay up."
+    return None
+
+
+def _manage_server(verb: str, rest: str, host: Host, supervisor: Supervisor) -> str:
+    match verb, bool(rest):
+        case "status", False:
+            lines = [
+                f"Now: {host.config.mode}:{host.config.layout.name}, {host.stage}",
+                f"Players: {host.people} people, {len(host.seats) - host.people} bots",
+                f"Matches played: {host.matches_played}",
+                f"Next: {'stop' if host.stops_after_match else supervisor.rotation.upcoming}",
+            ]
+            return "\n".join(lines)
+        case "play", True:
+            supervisor.play_next(parse_game(rest))
+            return f"Next: {supervisor.rotation.upcoming}"
+        case "reload", False:
+            supervisor.reload_rules()
+            return "Read the rules. They hold from the next match."
+        case "stop", False:
+            supervisor.stop()
+            return "Stopping."
     return HELP
-
-
-def _ban(who: str, host: Host) -> str:
-    if (seat := _find(who, host)) is not None:
-        if seat.is_bot:
-            return f"{seat.name} is a bot. Try: kick {seat.player}"
-        who = seat.address
-    try:
-        address = str(ipaddress.IPv4Address(who))
-    except ValueError:
-        return f"{who} is neither a player nor an IPv4 address. Try: list"
-    if len(banned := host.connection_handler.validator.banned) >= BANS_MAX:
-        return f"The list already holds {BANS_MAX} addresses."
-    banned.add(address)
-    host.connection_handler.expel(address, Disconnect("You were banned.", is_error=True))
-    return f"Banned {address}."
-
-
-def _find(who: str, host: Host) -> PlayerSlot | None:
-    """No name is a number or an address, and no two look alike."""
-    if is_numeric(who):
-        return next((seat for seat in host.seats if str(seat.player) == who), None)
-    return next((seat for seat in host.seats if skeleton(seat.name) == skeleton(who)), None)
 
 
 def _describe(seat: PlayerSlot) -> str:

@@ -50,6 +50,11 @@ class CommandBuffer:
         """The number of the last command that was run, or else dropped for good."""
         return self._newest - len(self.queue)
 
+    @property
+    def latest(self) -> bytes:
+        """The newest command to have arrived."""
+        return self._newest_command
+
     def unseen(self, packet: CommandPacket) -> bytes:
         """Return a packet's new commands. The others are repeats, sent in case of loss."""
         count = packet.newest - self._newest

@@ -8,20 +8,27 @@ from constrictor.server.outbox import Outbox, Outgoing, Route
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.validator import HANDSHAKE_US, Connection, PacketValidator
 from constrictor.ticks import SECOND_US, microseconds, unwrap
+from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import (
     GREETINGS,
+    HELLOS,
     NEWS,
     TOKEN_BYTES,
     Accepted,
     Disconnect,
     Hello,
     Leave,
+    MapChange,
+    MapLoaded,
     ProtocolError,
 )
 
 SILENCE_US = 8 * SECOND_US
 """A connection that sends no commands for this long is lost."""
+LOADING_US = 2 * HANDSHAKE_US
+"""The same during a change of map, which the server and then the client may have to bake."""
 MADE_ROOM = "made room for a player"
+_ASK_INFO = HELLOS.encode(AskInfo())
 
 
 class Listener(Protocol):
@@ -42,6 +49,8 @@ class ConnectionHandler:
     reconnect_s: float
     spare_bot: Callable[[], PlayerSlot | None] = lambda: None
     """Names the bot, if any, that gives its seat up when a person finds none."""
+    describe: Callable[[], ServerInfo] | None = None
+    """Answers a list of servers, which asks in place of a Hello."""
     _waiting: list[int] = field(default_factory=list, init=False)
     _is_settled: bool = field(default=True, init=False)
     """No seat has been given up since the last tick."""
@@ -63,6 +72,10 @@ class ConnectionHandler:
         if (
             connection := self.validator.connections.get(peer)
         ) is None or connection.player is not None:
+            return
+        if self.describe and data == _ASK_INFO and connection.requests.spend(now_us):
+            info = GREETINGS.encode(self.describe())
+            self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, info))
             return
         try:
             connection.hello = self.validator.check_hello(connection, data)
@@ -95,7 +108,7 @@ class ConnectionHandler:
             seat = self.seats.add(
                 connection.hello.name, connection.hello.party, self.entropy(TOKEN_BYTES)
             )
-            seat.former_tokens = connection.hello.tokens
+            seat.former_tokens, seat.joined_us = connection.hello.tokens, now_us
         elif seat.connection:
             self._hang_up(seat.connection, Disconnect("You joined again elsewhere.", is_error=True))
         seat.connection, seat.address, seat.lost_us = connection, connection.address, None
@@ -139,8 +152,32 @@ class ConnectionHandler:
             self.dismiss(
                 self.seats[connection.player], "quit", Disconnect("You left.", is_error=False)
             )
+        elif isinstance(request, MapLoaded):
+            self._map_loaded(self.seats[connection.player], connection, request, now_us)
         else:
             self.listener.requested(self.seats[connection.player], request)
+
+    def change_map(self, seat: PlayerSlot, *, is_loaded_here: bool) -> None:
+        """Tell a client to wait for the server's next map, or else to load it."""
+        if connection := seat.connection:
+            connection.is_loading, connection.nonce = True, b""
+            challenge = self.validator.challenge(connection) if is_loaded_here else None
+            self.outbox.outgoing.append(Outgoing(connection.peer, Route.LOADING))
+            self.outbox.tell([seat], MapChange(challenge))
+
+    def _map_loaded(
+        self, seat: PlayerSlot, connection: Connection, answer: MapLoaded, now_us: int
+    ) -> None:
+        if not (connection.is_loading and answer.nonce and answer.nonce == connection.nonce):
+            return  # The map has changed again meanwhile.
+        try:
+            self.validator.check_map(connection, answer.map_digest)
+        except ProtocolError as refusal:
+            self.dismiss(seat, "has another map", Disconnect(str(refusal), is_error=True))
+            return
+        connection.is_loading, connection.heard_us = False, now_us
+        self.outbox.outgoing.append(Outgoing(connection.peer, Route.LOADED))
+        self.listener.seated(seat, resumed=True)
 
     def strike(self, peer: int, fault: str, now_us: int, weight: int = 1) -> None:
         """Count a bad message against a peer, be it found by the validator or by the engine."""
@@ -179,7 +216,9 @@ class ConnectionHandler:
         for connection in list(self.validator.connections.values()):
             if connection.player is None and now_us - connection.heard_us > HANDSHAKE_US:
                 self._turn_away(connection.peer, "The handshake took too long.")
-            elif connection.player is not None and now_us - connection.heard_us > SILENCE_US:
+            elif connection.player is not None and now_us - connection.heard_us > (
+                LOADING_US if connection.is_loading else SILENCE_US
+            ):
                 self.disconnected(connection.peer, now_us)
                 self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))
         for seat in self.seats:

@@ -5,7 +5,7 @@ after each call send what `outbox` holds and log what `journal` holds.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,13 +13,17 @@ from constrictor import streams
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
-from constrictor.bots.skill import bot_name, skill_for
+from constrictor.bots.skill import skill_for
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.match import Drivers, Match, MatchConfig
 from constrictor.match.mode_faults import ModError, blamed_on
 from constrictor.match.modes import Mode
 from constrictor.server.admission import admit
-from constrictor.server.connection_handler import MADE_ROOM, ConnectionHandler
+from constrictor.server.bot_seats import BotSeats
+from constrictor.server.connection_handler import ConnectionHandler
+from constrictor.server.idle_watch import IdleWatch
+from constrictor.server.lobby import LobbyState
+from constrictor.server.moderation import Leaver, Moderation
 from constrictor.server.outbox import Outbox, Outgoing, Route
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.replication.fog_of_war import UNATTENDED
@@ -31,10 +35,11 @@ from constrictor.shared.events import Ended, Event
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.wire import messages, packets
-from constrictor.wire.messages import Disconnect, Lobby, PlayerJoined, PlayerLeft, Said
+from constrictor.wire.lobby import PickTeam, SetReady
+from constrictor.wire.messages import Disconnect, Paused, PlayerJoined, PlayerLeft, Said
 
 _HOUSEKEEPING_TICKS = 12
-_LATENCY_PHASE, _EXPIRY_PHASE, _SIDES_PHASE = 1, 7, 11
+_LATENCY_PHASE, _IDLE_PHASE, _EXPIRY_PHASE, _SIDES_PHASE = 1, 3, 7, 11
 """Each chore has a tick of its own, on which no snapshots are sent."""
 _LOOK_AHEAD_MAX_S = 0.45
 
@@ -53,6 +58,9 @@ class Options:
     min_players: int = 1
     matches: int | None = None
     password: str = ""
+    waits_for_start: bool = False
+    """Each lobby is held until `lobby.start` is called."""
+    idle_kick_s: float | None = None
 
 
 class Host:
@@ -63,48 +71,55 @@ class Host:
         entropy: Callable[[int], bytes],
         drivers: Drivers | None = None,
     ) -> None:
-        _check_playable(config, options)
-        self._mode = config.make_mode()
-        """Asked only what is the same in every match."""
+        check_playable(config, options)
         self.config, self.options, self._drivers = config, options, drivers
         rules = config.rules.server
         self.seats, self.outbox = PlayerSlots(rules.players_max), Outbox()
         validator = PacketValidator(rules, config.layout, options.password, entropy)
         self.connection_handler = ConnectionHandler(
-            validator, self.seats, self.outbox, self, entropy, rules.reconnect_s, self._spare_bot
+            validator, self.seats, self.outbox, self, entropy, rules.reconnect_s
         )
+        self.connection_handler.spare_bot = lambda: self._bot_seats.spare(self.match)
+        self.moderation = Moderation(validator.banned)
+        self.lobby = LobbyState(
+            self.seats, self.outbox, options.min_players, waits_for_start=options.waits_for_start
+        )
+        self.lobby.set_mode(config.make_mode())
         self.journal: list[object] = []
         self.make_match: MakeMatch = Match
         """A recorder puts its own kind of match here."""
         self.match: Match | None = None
         self.replicator: Replicator | None = None
-        self.matches_played = 0
-        self.is_finished = False
+        self.matches_played = self.now_us = 0
+        self.is_finished = self.is_changing_map = False
+        self.is_paused = False
+        """Then stop the clock, and call `stand_by` in place of `tick`."""
         self.stops_after_match: str | None = None
         """Set a reason, to have the server stop as soon as no match is running."""
         self._bot_controller: BotController | None = None
         self._sides: Sides | None = None
         self._noises: list[Noise] = []
-        self._lobby: Lobby | None = Lobby(None, 0)
-        """As last announced. None from a match's start until the next is."""
+        self._idle_watch = IdleWatch(options.idle_kick_s) if options.idle_kick_s else None
         self._results_until = 0
         self.latencies_s = np.full(PLAYERS_MAX, UNATTENDED)
         self.bot_latency_s = UNATTENDED
         """A benchmark sets this, to have fog of war treat every bot as a client."""
-        self._bots_owed = [bot_name(number) for number in range(options.bots)]
-        """Those that wait for a free seat."""
-        self._seat_bots()
+        self.bots_wanted, self._bot_seats = options.bots, BotSeats(self.seats)
+        self._bot_seats.adjust(self.bots_wanted, self.connection_handler)
 
     def tick(self, tick: int, now_us: int) -> None:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
+        self.now_us = now_us
         if tick % _HOUSEKEEPING_TICKS == _EXPIRY_PHASE:
             self.connection_handler.expire(now_us)
         elif tick % _HOUSEKEEPING_TICKS == _LATENCY_PHASE:
             self._measure_latencies()
         if self.match is None and self.stops_after_match:
             self.stop(self.stops_after_match)
-        elif self.match is None:
-            self._wait_in_lobby(tick)
+        elif self.match is None and not self.is_changing_map:
+            self._bot_seats.adjust(self.bots_wanted, self.connection_handler)
+            if self.lobby.update(tick, self.config.rules.server.countdown_s):
+                self._start_match(tick)
         if self.match and self.replicator and self.match.result is None:
             self._play(tick, self.match, self.replicator)
         else:
@@ -116,45 +131,87 @@ class Host:
         if tick % TICKS_PER_PACKET == 0:
             self._send_snapshots(tick, now_us)
 
-    def stop(self, reason: str) -> None:
+    def stand_by(self, now_us: int) -> None:
+        self.connection_handler.settle(now_us)
+        if self.people != 1:
+            self.set_paused(False)
+
+    def set_paused(self, is_paused: bool) -> None:
+        if is_paused != self.is_paused:
+            self.is_paused = is_paused
+            self.outbox.tell(self.seats, Paused(is_paused))
+            for _, connection in self.seats.connected():
+                connection.uplink_us = None  # It would tell the client of the clock as it was.
+
+    def begin_map_change(self) -> None:
+        """Call between matches. The world is not used again until `reconfigure`."""
+        self.is_changing_map = True
+        for seat in self.seats:
+            self.connection_handler.change_map(seat, is_loaded_here=False)
+
+    def reconfigure(self, config: MatchConfig) -> None:
+        """Change the mode, rules or map between matches. Raises `Unplayable`, changing nothing."""
+        check_playable(config, replace(self.options, bots=self.bots_wanted))
+        self.config, self.is_changing_map, rules = config, False, config.rules.server
+        self.connection_handler.reconnect_s = rules.reconnect_s
+        self.connection_handler.validator.reconfigure(rules, config.layout)
+        self.lobby.set_mode(config.make_mode())
+        for seat, _ in self.seats.connected():
+            self.seated(seat, resumed=True)
+
+    def end_match(self) -> bool:
+        """End any match, and its results, on the next tick. Return whether there was one."""
         if self.match and self.replicator and self.match.result is None:
             self.match.end()
             self._publish(self.match.take_events(), self.replicator)
+        self._results_until = 0
+        self.set_paused(False)
+        return self.match is not None
+
+    def stop(self, reason: str) -> None:
+        self.end_match()
         self.connection_handler.close(Disconnect(reason, is_error=False))
         self.is_finished = True
 
     def seated(self, seat: PlayerSlot, *, resumed: bool) -> None:
-        tell = self.outbox.tell
-        game = self.config.mode, self.config.rules, self._mode.info
-        tell([seat], messages.Welcome(seat.player, seat.token, *game))
-        if seat.connection:
-            for other in self.seats:
-                if other is not seat or resumed:
-                    tell([seat], PlayerJoined(other.player, other.name, other.is_bot))
+        tell, is_welcomed = self.outbox.tell, self._welcome(seat)
+        for other in self.seats if is_welcomed else ():
+            if other is not seat or resumed:
+                tell([seat], PlayerJoined(other.player, other.name, other.is_bot))
         if not resumed:
             self.journal.append(arrival := PlayerJoined(seat.player, seat.name, seat.is_bot))
             tell(self.seats, arrival)
             if self._sides:
                 self._sides.join(seat, self.seats)
-        if self.replicator:
-            if not resumed:
+            if self.replicator:
                 self.replicator.arrived(seat)
+        if is_welcomed and self.replicator:
             self.replicator.catch_up(seat)
-        elif self._lobby:
-            tell([seat], self._lobby)
+        elif is_welcomed:
+            self.lobby.catch_up(seat)
+        if is_welcomed and self.is_paused:
+            tell([seat], Paused(is_paused=True))
 
     def unseated(self, seat: PlayerSlot, reason: str) -> None:
         self.journal.append(departure := PlayerLeft(seat.player, reason))
         self.outbox.tell(self.seats, departure)
-        if reason == MADE_ROOM:
-            self._bots_owed.append(seat.name)
+        self._bot_seats.note_departure(seat, reason)
+        if not seat.is_bot:
+            self.moderation.leavers.append(Leaver(seat.name, seat.address, self.moderation.now_s))
         if self._sides:
             self._sides.leave(seat)
         if self.replicator:
             self.replicator.departed(seat)
 
     def requested(self, seat: PlayerSlot, request: object) -> None:
-        if isinstance(request, messages.Say):
+        if self._idle_watch:
+            self._idle_watch.note_request(seat)
+        is_speech = isinstance(request, messages.Say | messages.Mark)
+        if is_speech and self.moderation.is_muted(seat.address):
+            self.outbox.tell([seat], Said(None, "You are muted.", team_only=False))
+        elif isinstance(request, PickTeam | SetReady):
+            self.lobby.request(seat, request)
+        elif isinstance(request, messages.Say):
             if text := plain_line(request.text, CHAT_CHARS_MAX):
                 self.journal.append(said := Said(seat.player, text, request.team_only))
                 self.outbox.tell(self._team_of(seat) if request.team_only else self.seats, said)
@@ -167,6 +224,21 @@ class Host:
                 )
         elif isinstance(request, messages.WatchNext) and self.replicator:
             self.replicator.watch_next(seat, request.step)
+
+    def _welcome(self, seat: PlayerSlot) -> bool:
+        """Begin a client's session, unless it must first load the map. Return whether it began."""
+        config, connection = self.config, seat.connection
+        if connection is None:
+            return False
+        has_map = connection.map_digest == config.layout.digest and not connection.is_loading
+        if self.is_changing_map or not has_map:
+            self.connection_handler.change_map(seat, is_loaded_here=not self.is_changing_map)
+            return False
+        welcome = messages.Welcome(
+            seat.player, seat.token, config.mode, config.rules, self.lobby.mode.info
+        )
+        self.outbox.tell([seat], welcome)
+        return True
 
     def _measure_latencies(self) -> None:
         latencies_s = [self.bot_latency_s] * PLAYERS_MAX
@@ -183,42 +255,13 @@ class Host:
             return [seat]
         return [other for other in self.seats if self.match.state.teams[other.player] == team]
 
-    def _seat_bots(self) -> None:
-        while self._bots_owed and not self.seats.is_full and not self.connection_handler.has_queue:
-            self.seated(self.seats.add(self._bots_owed.pop(0)), resumed=False)
-
-    def _spare_bot(self) -> PlayerSlot | None:
-        """Choose the bot that would be missed least: one that is out, or has no person's side."""
-        bots = [seat for seat in self.seats if seat.is_bot][::-1]
-        if self.match is None:
-            return next(iter(bots), None)
-        teams, in_play = self.match.state.teams, self.match.state.in_play()
-        manned = {teams[seat.player] for seat in self.seats if not seat.is_bot}
-        return min(bots, key=lambda s: (in_play[s.player], teams[s.player] in manned), default=None)
-
-    def _wait_in_lobby(self, tick: int) -> None:
-        self._seat_bots()
-        clients, now_us = len(self.seats.connected()), tick_start_us(tick)
-        bots = sum(seat.is_bot for seat in self.seats)
-        needed = 1 if self._mode.joinable else 2
-        missing = max(self.options.min_players - clients, needed - clients - bots, 0)
-        starts_us = self._lobby.starts_us if self._lobby else None
-        if starts_us is None:
-            starts_us = tick_start_us(tick + ticks_in(self.config.rules.server.countdown_s))
-        lobby = Lobby(None if missing else starts_us, missing)
-        if lobby != self._lobby:
-            self._lobby = lobby
-            self.outbox.tell(self.seats, lobby)
-        if not missing and now_us >= starts_us:
-            self._start_match(tick)
-
     def _start_match(self, tick: int) -> None:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
         people_first = sorted(self.seats, key=lambda seat: seat.is_bot)
         parties = {seat.player: seat.party for seat in people_first}
         self.match = self.make_match(self.config, secret, tick, parties, self._drivers)
         self.replicator = Replicator(self.match, self.seats, self.outbox, self.config.sight_rays)
-        self._sides, self._lobby = Sides(self.match), None
+        self._sides = Sides(self.match)
         self.journal.append(self.match)
         setting = self.config.rules.server.bot_skill
         skills = {
@@ -248,6 +291,8 @@ class Host:
             match.end()
         elif self._sides and tick % _HOUSEKEEPING_TICKS == _SIDES_PHASE:
             self._sides.review(seats)
+        elif self._idle_watch and tick % _HOUSEKEEPING_TICKS == _IDLE_PHASE:
+            self._idle_watch.enforce(self.connection_handler, state.bodies, _HOUSEKEEPING_TICKS)
         if match.result is not None and not any(isinstance(event, Ended) for event in events):
             events += match.take_events()
         self._publish(events, replicator)
@@ -290,17 +335,28 @@ class Host:
     @property
     def is_idle(self) -> bool:
         """Tell whether nothing can happen until someone connects."""
-        waiting = self._lobby is not None and self._lobby.missing > 0
+        lobby = self.lobby.announced
+        waiting = lobby is not None and lobby.starts_us is None and not self.is_changing_map
         return (
             waiting and not self.connection_handler.validator.connections and not self.is_finished
         )
+
+    @property
+    def people(self) -> int:
+        return sum(not seat.is_bot for seat in self.seats)
+
+    @property
+    def stage(self) -> str:
+        if self.is_changing_map or self.is_paused:
+            return "paused" if self.is_paused else "loading"
+        return "lobby" if not self.match else "results" if self.match.result else "playing"
 
     @property
     def alive(self) -> int:
         return int((self.match.state.bodies["stance"] != body.DEAD).sum()) if self.match else 0
 
 
-def _check_playable(config: MatchConfig, options: Options) -> None:
+def check_playable(config: MatchConfig, options: Options) -> None:
     layout, rules = config.layout, config.rules
     try:
         with blamed_on(config.mode_class or Mode):

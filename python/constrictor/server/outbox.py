@@ -15,6 +15,9 @@ class Route(Enum):
     """Complete the handshake. No data."""
     NEWS = auto()
     SNAPSHOT = auto()
+    LOADING = auto()
+    """The peer may stall for long, until LOADED. Neither has data."""
+    LOADED = auto()
     HANG_UP = auto()
     """Close the connection once what came before is sent. No data."""
 

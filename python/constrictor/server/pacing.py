@@ -12,9 +12,12 @@ class TickPacer:
     def __init__(self, local_us: int) -> None:
         self.tick = 0
         """The last one begun."""
+        self.is_paused = False
         self._epoch_us, self._latest_us = local_us, 0
 
     def now_us(self, local_us: int) -> int:
+        if self.is_paused:
+            self._epoch_us = local_us - self._latest_us
         now_us, due_us = local_us - self._epoch_us, tick_start_us(self.tick + 1)
         if now_us - due_us > BEHIND_MAX_US:
             now_us = max(due_us, self._latest_us)

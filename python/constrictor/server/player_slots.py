@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from constrictor.server.names import unique_name
+from constrictor.server.names import is_numeric, skeleton, unique_name
 from constrictor.server.validator import QUIET_US, Connection
 
 
@@ -23,6 +23,11 @@ class PlayerSlot:
     """The dead see their own fall before they watch anyone else."""
     former_tokens: tuple[bytes, ...] = ()
     """Those that its player came with, which tell who has been here before."""
+    team: int = 0
+    """As picked in the lobby, from 1. It then replaces `party`, which waits in `own_party`."""
+    own_party: str = ""
+    is_ready: bool = False
+    joined_us: int = 0
 
     @property
     def is_bot(self) -> bool:
@@ -53,6 +58,13 @@ class PlayerSlots:
 
     def connected(self) -> list[tuple[PlayerSlot, Connection]]:
         return [(seat, seat.connection) for seat in self._seats.values() if seat.connection]
+
+    def find(self, who: str) -> PlayerSlot | None:
+        """By number or by name. No name is a number or an address, and no two look alike."""
+        if is_numeric(who):
+            return next((seat for seat in self if str(seat.player) == who), None)
+        looks = skeleton(who)
+        return next((seat for seat in self if skeleton(seat.name) == looks), None)
 
     def on_turn(self, tick: int, every_ticks: int) -> list[PlayerSlot]:
         """Share periodic work out over the ticks: return the seats whose turn this one is."""

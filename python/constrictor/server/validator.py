@@ -6,13 +6,17 @@ strike; strikes fade, and a client that gathers too many is dropped.
 
 import hmac
 import ipaddress
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from constrictor.layout import Layout
 from constrictor.rules import Server
 from constrictor.server.command_buffer import CommandBuffer
+from constrictor.server.moderation import BANS_MAX as BANS_MAX
+from constrictor.server.moderation import AddressList
+from constrictor.server.rate_limits import ADDRESSES_MAX as ADDRESSES_MAX
+from constrictor.server.rate_limits import AddressLimiter
+from constrictor.server.rate_limits import TokenBucket as TokenBucket
 from constrictor.ticks import SECOND_US, tick_at, tick_start_us, unwrap
 from constrictor.wire import password as passwords
 from constrictor.wire.messages import (
@@ -32,33 +36,7 @@ HANDSHAKE_US = 120 * SECOND_US
 QUIET_US = SECOND_US
 """A token takes a seat only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
-ADDRESSES_MAX = 4096
-BANS_MAX = 10_000
 _ROUND_TRIP_MAX_US = SECOND_US
-
-
-class TokenBucket:
-    """A token bucket, kept as the time at which it will be full again."""
-
-    __slots__ = ("_each_us", "_full_us", "_room_us")
-
-    def __init__(self, per_second: float, burst: float, now_us: int) -> None:
-        self._each_us = round(SECOND_US / per_second)
-        self._room_us, self._full_us = round(burst * self._each_us), now_us
-
-    def has_any(self, now_us: int) -> bool:
-        self._full_us = max(self._full_us, now_us)
-        return self._full_us + self._each_us - now_us <= self._room_us
-
-    def charge(self, count: int) -> None:
-        self._full_us += count * self._each_us
-
-    def spend(self, now_us: int, count: int = 1) -> bool:
-        full_us = (self._full_us if self._full_us > now_us else now_us) + count * self._each_us
-        if full_us - now_us > self._room_us:
-            return False
-        self._full_us = full_us
-        return True
 
 
 @dataclass(slots=True)
@@ -79,6 +57,10 @@ class Connection:
     seen_tick: int | None = None
     """As the latest packet gave it, until that has gone into `round_trip_us`."""
     uplink_us: int | None = None
+    map_digest: str = ""
+    """Of the map that the client has, or was last told to load."""
+    is_loading: bool = False
+    """It has been told of a change of map, and has not yet been welcomed to the new one."""
 
     def measure_round_trip(self) -> int:
         """Take in the latest packet's sample, and return the smoothed figure."""
@@ -97,11 +79,16 @@ class PacketValidator:
         self, rules: Server, layout: Layout, password: str, entropy: Callable[[int], bytes]
     ) -> None:
         self.connections: dict[int, Connection] = {}
-        self.banned: set[str] = set()
+        self.banned = AddressList()
         self._rules, self._layout, self._entropy = rules, layout, entropy
         self._salt = entropy(16) if password else b""
         self._key = passwords.stretch(password, self._salt) if password else b""
-        self._attempts: OrderedDict[str, TokenBucket] = OrderedDict()
+        self._attempts = AddressLimiter(rules.attempts_per_minute / 60, rules.attempts_per_minute)
+
+    def reconfigure(self, rules: Server, layout: Layout) -> None:
+        if (limit := rules.attempts_per_minute) != self._rules.attempts_per_minute:
+            self._attempts = AddressLimiter(limit / 60, limit)
+        self._rules, self._layout = rules, layout
 
     def knock(self, peer: int, address: str, now_us: int) -> Challenge:
         if address in self.banned:
@@ -113,17 +100,22 @@ class PacketValidator:
             >= HANDSHAKES_MAX
         ):
             raise ProtocolError("The server is busy. Try again in a moment.")
-        nonce = self._entropy(16)
-        self.connections[peer] = Connection(
+        self.connections[peer] = connection = Connection(
             peer,
             address,
-            nonce,
+            b"",
             now_us,
             packets=TokenBucket(per_second=60, burst=240, now_us=now_us),
             requests=TokenBucket(per_second=3, burst=8, now_us=now_us),
             strikes=TokenBucket(per_second=1, burst=30, now_us=now_us),
         )
-        return Challenge(PROTOCOL, self._layout.name, self._layout.digest, self._salt, nonce)
+        return self.challenge(connection)
+
+    def challenge(self, connection: Connection) -> Challenge:
+        """Name the map to load. From now on, only the answer to this one counts."""
+        layout = self._layout
+        connection.nonce, connection.map_digest = self._entropy(16), layout.digest
+        return Challenge(PROTOCOL, layout.name, layout.digest, self._salt, connection.nonce)
 
     def check_hello(self, connection: Connection, data: object) -> Hello:
         if (version := protocol_of(data)) not in (PROTOCOL, None):
@@ -131,20 +123,25 @@ class PacketValidator:
         if connection.hello is not None:
             raise ProtocolError("The server was greeted twice.")
         try:
-            hello: Hello = HELLOS.decode(data)
+            hello = HELLOS.decode(data)
         except ProtocolError as refusal:
             raise ProtocolError(f"The server was greeted with {refusal}.") from None
+        if not isinstance(hello, Hello):
+            raise ProtocolError("The server was not greeted.")
         if self._key and not hmac.compare_digest(
             hello.proof, passwords.prove(self._key, connection.nonce)
         ):
             raise ProtocolError(
                 "Wrong password." if hello.proof else "This server needs a password."
             )
-        if hello.map_digest != self._layout.digest:
+        self.check_map(connection, hello.map_digest)
+        return hello
+
+    def check_map(self, connection: Connection, digest: str) -> None:
+        if digest != connection.map_digest:
             raise ProtocolError(
                 f"Your copy of the map {self._layout.name} differs from the server's."
             )
-        return hello
 
     def check_commands(self, connection: Connection, data: object, now_us: int) -> CommandPacket:
         if not connection.packets.spend(now_us):
@@ -159,12 +156,7 @@ class PacketValidator:
         return REQUESTS.decode(data)
 
     def _limit_address(self, address: str, now_us: int) -> None:
-        limit = self._rules.attempts_per_minute
-        attempts = self._attempts.pop(address, None) or TokenBucket(limit / 60, limit, now_us)
-        self._attempts[address] = attempts
-        if len(self._attempts) > ADDRESSES_MAX:
-            self._attempts.popitem(last=False)
-        if not attempts.spend(now_us):
+        if not self._attempts.spend(address, now_us):
             raise ProtocolError("Too many attempts from your address. Wait a minute.")
         # A quiet connection may be this caller's own. Its seat is counted if another is asked for.
         active = [

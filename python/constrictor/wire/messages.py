@@ -19,6 +19,7 @@ from constrictor.shared.events import Casualty, Corpse, Ended, Player, Revived, 
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
+from constrictor.wire.lobby import AskInfo, PickTeam, Roster, ServerInfo, SetReady
 
 PROTOCOL = 2
 """Raised with any change to a message, a packet or the code that prediction shares."""
@@ -179,6 +180,28 @@ class Leave:
     pass
 
 
+@dataclass(frozen=True)
+class MapChange:
+    """The session is over, but not the connection. A `Welcome` follows the client's `MapLoaded`."""
+
+    challenge: Challenge | None
+    """None while the server is itself loading."""
+
+
+@dataclass(frozen=True)
+class MapLoaded:
+    nonce: Blob
+    """Of the challenge that it answers."""
+    map_digest: Annotated[str, Within(0, 64)]
+
+
+@dataclass(frozen=True)
+class Paused:
+    """The server's clock has stopped, or runs again from where it did."""
+
+    is_paused: bool
+
+
 class Codec:
     def __init__(self, kinds: Mapping[int, type] | Sequence[type], bytes_max: int) -> None:
         """`kinds` is by id, from 0 to ID_MAX. An id that has been released is never reused."""
@@ -222,7 +245,7 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
-Request: TypeAlias = Say | Mark | WatchNext | Leave
+Request: TypeAlias = Say | Mark | WatchNext | Leave | PickTeam | SetReady | MapLoaded
 News: TypeAlias = (
     Welcome
     | Disconnect
@@ -245,11 +268,17 @@ News: TypeAlias = (
     | Said
     | Marked
     | EntityChanged
+    | Roster
+    | MapChange
+    | Paused
 )
 
-GREETINGS = Codec({0: Challenge, 1: Disconnect, 2: Accepted}, bytes_max=2048)
-HELLOS = Codec({0: Hello}, bytes_max=1024)
-REQUESTS = Codec({0: Say, 1: Mark, 2: WatchNext, 3: Leave}, bytes_max=1024)
+GREETINGS = Codec({0: Challenge, 1: Disconnect, 2: Accepted, 20: ServerInfo}, bytes_max=2048)
+HELLOS = Codec({0: Hello, 20: AskInfo}, bytes_max=1024)
+REQUESTS = Codec(
+    {0: Say, 1: Mark, 2: WatchNext, 3: Leave, 10: PickTeam, 11: SetReady, 12: MapLoaded},
+    bytes_max=1024,
+)
 NEWS = Codec(
     {
         0: Welcome,
@@ -273,6 +302,9 @@ NEWS = Codec(
         18: Said,
         19: Marked,
         20: EntityChanged,
+        40: Roster,
+        41: MapChange,
+        42: Paused,
     },
     bytes_max=32 * 1024,
 )

@@ -2,6 +2,8 @@
 
 SIDES_APART_MAX = 2
 """How many more players one of two teams may have, so that friends can stay together."""
+PICKED_TEAM = "Team "
+"""Begins the party word of a team picked in the lobby. Typed words are in lower case."""
 
 
 def form_teams(parties: dict[int, str], size: int, teams_max: int | None = None) -> dict[int, int]:
@@ -13,9 +15,12 @@ def form_teams(parties: dict[int, str], size: int, teams_max: int | None = None)
     for player, party in parties.items():
         groups.setdefault(party or player, []).append(player)
     pieces = [g[at : at + size] for g in groups.values() for at in range(0, len(g), size)]
+    picked = {player for player, party in parties.items() if party.startswith(PICKED_TEAM)}
     teams: list[list[int]] = []
-    for piece in sorted(pieces, key=len, reverse=True):
-        home = next((team for team in teams if len(team) + len(piece) <= size), None)
+    for piece in sorted(pieces, key=lambda piece: (piece[0] in picked, len(piece)), reverse=True):
+        # Two teams that people picked are never merged.
+        homes = (team for team in teams if piece[0] not in picked or picked.isdisjoint(team))
+        home = next((team for team in homes if len(team) + len(piece) <= size), None)
         if home is not None:
             home += piece
         elif len(teams) == teams_max:

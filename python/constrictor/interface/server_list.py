@@ -1,0 +1,101 @@
+"""The servers that the Join page lists: those heard nearby, favourites, and recent ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from constrictor.command_line import Address
+from constrictor.ticks import SECOND_US
+from constrictor.wire.lobby import ServerInfo
+from constrictor.wire.messages import PROTOCOL
+
+NEARBY_MAX = 64
+PER_HOST_MAX = 8
+"""So that one computer cannot fill the list."""
+FORGET_US = 5 * SECOND_US
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came of asking a server. Without `info`, it gave only a version or a refusal."""
+
+    info: ServerInfo | None = None
+    ping_ms: int | None = None
+    protocol: int = PROTOCOL
+    refusal: str = ""
+
+
+class Row(NamedTuple):
+    address: Address
+    is_favourite: bool
+    source: str
+    name: str
+    mode: str = ""
+    map: str = ""
+    players: str = ""
+    ping: str = ""
+    note: str = ""
+    has_password: bool = False
+    is_other_version: bool = False
+
+
+class ServerList:
+    def __init__(self) -> None:
+        self.nearby: dict[Address, ServerInfo] = {}
+        self.answers: dict[Address, Answer] = {}
+        self._heard_us: dict[Address, int] = {}
+
+    def hear(self, address: Address, info: ServerInfo, now_us: int) -> None:
+        """A server that is heard at several addresses is listed at the first."""
+        if address not in self.nearby and (
+            len(self.nearby) >= NEARBY_MAX
+            or sum(known.host == address.host for known in self.nearby) >= PER_HOST_MAX
+            or any(
+                info.instance and other.instance == info.instance for other in self.nearby.values()
+            )
+        ):
+            return
+        self.nearby[address], self._heard_us[address] = info, now_us
+
+    def forget_silent(self, now_us: int) -> None:
+        for address, heard_us in list(self._heard_us.items()):
+            if now_us - heard_us > FORGET_US:
+                del self.nearby[address], self._heard_us[address]
+                self.answers.pop(address, None)
+
+    def rows(self, favourites: Sequence[Address] = (), recent: Sequence[Address] = ()) -> list[Row]:
+        sources = dict.fromkeys(self.nearby, "Nearby")
+        for source, addresses in (("Favourite", favourites), ("Recent", recent)):
+            sources |= {address: source for address in addresses if address not in sources}
+        return [self._row(at, at in favourites, source) for at, source in sources.items()]
+
+    def _row(self, address: Address, is_favourite: bool, source: str) -> Row:
+        answer = self.answers.get(address)
+        info = self.nearby.get(address) or (answer and answer.info)
+        protocol = info.protocol if info else answer.protocol if answer else PROTOCOL
+        row = Row(address, is_favourite, source, str(address))
+        if answer and answer.ping_ms is not None:
+            row = row._replace(ping=f"{answer.ping_ms} ms")
+        if info:
+            bots = f" + {info.bots} bots" if info.bots > 1 else " + 1 bot" * info.bots
+            row = row._replace(
+                name=info.name or row.name,
+                mode=info.mode,
+                map=info.map,
+                players=f"{info.people}/{info.players_max}{bots}",
+                note="Password" * info.has_password,
+                has_password=info.has_password,
+            )
+        if protocol != PROTOCOL:
+            note = "Newer version" if protocol > PROTOCOL else "Older version"
+            return row._replace(note=note, is_other_version=True)
+        if answer and answer.refusal:
+            return row._replace(note=answer.refusal)
+        return row if info or answer else row._replace(note="Asking")
+
+
+def as_line(row: Row) -> str:
+    """With tabs between its fields, which no field can hold."""
+    return "\t".join(
+        (str(row.address), row.name, row.mode, row.map, row.players, row.note)
+    ).rstrip()

@@ -1,0 +1,63 @@
+"""Finds the people who have left their controls. Only time with a living body counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from constrictor.arrays import Records
+from constrictor.server.connection_handler import ConnectionHandler
+from constrictor.server.player_slots import PlayerSlot
+from constrictor.shared import body
+from constrictor.shared.commands import COMMAND
+from constrictor.ticks import ticks_in
+from constrictor.wire.messages import Disconnect, Said
+
+WARNING_S = 10.0
+_FAREWELL = Disconnect("You were removed for being idle.", is_error=True)
+_SPAWN_TICKS = ticks_in(2)
+"""A game turns its player as a life begins, which is not that player's doing."""
+
+
+@dataclass
+class _Record:
+    aim: tuple[int, int] = (0, 0)
+    life: int = -1
+    lived_ticks: int = 0
+    idle_ticks: int = 0
+
+
+class IdleWatch:
+    def __init__(self, limit_s: float) -> None:
+        notice_s = min(WARNING_S, limit_s / 2)
+        self._warning = Said(None, f"Move within {notice_s:g} s, or be removed.", team_only=False)
+        self._limit_ticks = ticks_in(limit_s)
+        self._warning_ticks = ticks_in(limit_s - notice_s)
+        self._records: dict[bytes, _Record] = {}
+        """By token, since a slot changes hands."""
+
+    def note_request(self, seat: PlayerSlot) -> None:
+        if record := self._records.get(seat.token):
+            record.idle_ticks = 0
+
+    def enforce(self, handler: ConnectionHandler, bodies: Records, ticks: int) -> None:
+        """Count `ticks` more, and warn or remove whoever is due."""
+        known, self._records = self._records, {}
+        is_present, lives = body.is_present(bodies).tolist(), bodies["life"].tolist()
+        connected = handler.seats.connected()
+        latest = np.frombuffer(b"".join(c.command_buffer.latest for _, c in connected), COMMAND)
+        controls = latest[["buttons", "right", "forward", "slot", "yaw", "pitch"]].tolist()
+        for (seat, connection), (*held, yaw, pitch) in zip(connected, controls, strict=True):
+            record = self._records[seat.token] = known.get(seat.token) or _Record()
+            if record.life != lives[seat.player]:
+                record.life, record.lived_ticks = lives[seat.player], 0
+            has_turned = (yaw, pitch) != record.aim and record.lived_ticks > _SPAWN_TICKS
+            record.aim = yaw, pitch
+            if any(held) or has_turned:
+                record.idle_ticks = 0
+            elif is_present[seat.player] and not connection.is_loading:
+                before, record.idle_ticks = record.idle_ticks, record.idle_ticks + ticks
+                if record.idle_ticks >= self._limit_ticks:
+                    handler.dismiss(seat, "idle", _FAREWELL)
+                elif before < self._warning_ticks <= record.idle_ticks:
+                    handler.outbox.tell([seat], self._warning)
+            record.lived_ticks += ticks * is_present[seat.player]

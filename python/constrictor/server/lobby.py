@@ -1,0 +1,124 @@
+"""The time between matches: teams that people pick, ready marks, and the countdown."""
+
+from collections import Counter
+from contextlib import suppress
+
+from constrictor.match.mode_faults import ModError, blamed_on
+from constrictor.match.modes import Mode
+from constrictor.match.modes.teams import PICKED_TEAM
+from constrictor.server.outbox import Outbox
+from constrictor.server.player_slots import PlayerSlot, PlayerSlots
+from constrictor.ticks import tick_start_us, ticks_in
+from constrictor.wire.lobby import TEAMS_MAX, Member, PickTeam, Roster, SetReady
+from constrictor.wire.messages import Lobby
+
+LOADING_WAIT_TICKS = ticks_in(60)
+"""The countdown waits this long for the slowest to load a new map."""
+_ROSTER_TICKS = 6
+
+
+class LobbyState:
+    def __init__(
+        self, seats: PlayerSlots, outbox: Outbox, min_players: int, *, waits_for_start: bool
+    ) -> None:
+        self._seats, self._outbox, self._min_players = seats, outbox, min_players
+        self._waits_for_start = waits_for_start
+        self.announced: Lobby | None = Lobby(None, 0)
+        """None from a match's start until the next lobby."""
+        self._roster = Roster(waits_for_start=waits_for_start)
+        self._asked_countdown_s: float | None = None
+        self._loading_ticks = 0
+        self._shape: tuple[int, int, int] | None = None
+        """A number of players, with the teams that they make and the largest's size."""
+
+    def set_mode(self, mode: Mode) -> None:
+        """Call before anything else. A countdown that is running starts again."""
+        self.mode, self._shape, self._loading_ticks = mode, None, 0
+        self._announce(Lobby(None, 0))
+
+    @property
+    def opponents_missing(self) -> int:
+        present = sum(seat.is_bot or seat.connection is not None for seat in self._seats)
+        return max((1 if self.mode.joinable else 2) - present, 0)
+
+    def start(self, countdown_s: float) -> None:
+        """Begin the next countdown without waiting for more people."""
+        self._asked_countdown_s = countdown_s
+
+    def catch_up(self, seat: PlayerSlot) -> None:
+        if self.announced:
+            self._outbox.tell([seat], self.announced)
+            self._outbox.tell([seat], self._roster)
+
+    def request(self, seat: PlayerSlot, request: PickTeam | SetReady) -> None:
+        """A request that comes too late, or for a team that has just filled, changes nothing."""
+        if self.announced is None:
+            return
+        if isinstance(request, SetReady):
+            seat.is_ready = request.is_ready
+            return
+        teams, size = self._teams()
+        taken = sum(other.team == request.team for other in self._seats)
+        if not request.team or (request.team <= teams and taken < size):
+            _put_in_team(seat, request.team)
+
+    def update(self, tick: int, countdown_s: float) -> bool:
+        """Call on each tick with no match. Return whether one starts now."""
+        connected, asked_s = self._seats.connected(), self._asked_countdown_s
+        missing = self.opponents_missing
+        if asked_s is None:
+            missing = max(self._min_players - len(connected), missing)
+        self._loading_ticks += (is_loading := any(c.is_loading for _, c in connected))
+        is_held = (self._waits_for_start and asked_s is None) or (
+            is_loading and self._loading_ticks < LOADING_WAIT_TICKS
+        )
+        starts_us = self.announced.starts_us if self.announced else None
+        if starts_us is None:
+            starts_us = tick_start_us(tick + ticks_in(countdown_s if asked_s is None else asked_s))
+        if self.announced is None or tick % _ROSTER_TICKS == 0:
+            self._update_roster()
+        self._announce(Lobby(None if missing or is_held else starts_us, missing))
+        if missing or is_held or tick_start_us(tick) < starts_us:
+            return False
+        self.announced = self._asked_countdown_s = None
+        for seat in self._seats:
+            seat.is_ready = False
+        return True
+
+    def _announce(self, lobby: Lobby) -> None:
+        if lobby != self.announced:
+            self.announced = lobby
+            self._outbox.tell(self._seats, lobby)
+
+    def _update_roster(self) -> None:
+        teams, size = self._teams()
+        people = [seat for seat in self._seats if not seat.is_bot]
+        for seat in people:
+            if seat.team > teams:
+                _put_in_team(seat, 0)
+        members = tuple(Member(seat.player, seat.team, seat.is_ready) for seat in people)
+        roster = Roster(members, teams, size, self._waits_for_start)
+        if roster != self._roster or self.announced is None:
+            self._roster = roster
+            self._outbox.tell(self._seats, roster)
+
+    def _teams(self) -> tuple[int, int]:
+        """Ask the mode how it would divide this many. Return the count, and the largest's size."""
+        players = len(self._seats)
+        if self._shape is None or self._shape[0] != players:
+            sizes: Counter[int] = Counter()
+            # A mod's fault is reported when the match asks the same of it.
+            with suppress(ModError), blamed_on(type(self.mode)):
+                if players:
+                    sizes.update(self.mode.form_teams(dict.fromkeys(range(players), "")).values())
+            size = max(sizes.values(), default=1)
+            self._shape = players, min(len(sizes), TEAMS_MAX) if size > 1 else 0, size
+        return self._shape[1:]
+
+
+def _put_in_team(seat: PlayerSlot, team: int) -> None:
+    """A team is a party word to the match. It stands in for the word that the player came with."""
+    if team and not seat.team:
+        seat.own_party = seat.party
+    if team or seat.team:
+        seat.team, seat.party = team, f"{PICKED_TEAM}{team}" if team else seat.own_party

@@ -1,0 +1,33 @@
+"""The datagram in which a server announces itself to the local network."""
+
+from dataclasses import replace
+
+from constrictor.text import plain_line
+from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
+from constrictor.wire.messages import Codec, ProtocolError
+
+PORT = 27459
+MARK = b"Constrictor\0"
+"""It never changes, and nor does the message's id."""
+_CODEC = Codec({0: ServerInfo}, bytes_max=1000)
+BYTES_MAX = len(MARK) + _CODEC.bytes_max
+
+
+def encode(info: ServerInfo) -> bytes:
+    return MARK + _CODEC.encode(info)
+
+
+def decode(data: bytes) -> ServerInfo | None:
+    """Return None for anything but an announcement."""
+    try:
+        return tidied(_CODEC.decode(data[len(MARK) :])) if data.startswith(MARK) else None
+    except ProtocolError:
+        return None
+
+
+def tidied(info: ServerInfo) -> ServerInfo:
+    """Make a stranger's words safe to show on one line."""
+    name, mode, map_name = (
+        plain_line(text, SERVER_NAME_CHARS_MAX) for text in (info.name, info.mode, info.map)
+    )
+    return replace(info, name=name, mode=mode, map=map_name)

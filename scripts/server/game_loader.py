@@ -1,0 +1,172 @@
+"""Gives a server each game in turn: loads its map, and makes its `MatchConfig`."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Protocol
+
+from constrictor.command_line import Game
+from constrictor.match.match import MatchConfig
+from constrictor.match.mode_faults import ModError
+from constrictor.mods import choose_mode, load_modes
+from constrictor.rules_file import RulesError, load_rules
+from constrictor.server.host import Host, Options, Unplayable, check_playable
+from constrictor.server.rotation import Rotation
+from constrictor.world import Rays
+from godot import PhysicsServer3D
+from scripts.maps import catalogue
+from scripts.maps.map_world import MapWorld
+from scripts.process import utc_time
+
+
+class Owner(Protocol):
+    def open(self, config: MatchConfig) -> None:
+        """The first game is ready."""
+
+    def stop(self) -> None: ...
+
+    def note_problem(self, problem: object) -> None: ...
+
+    def give_up(self, problem: object, code: int = 1) -> None: ...
+
+
+class GameLoader:
+    """It is also the console's `Supervisor`."""
+
+    def __init__(self, world: MapWorld, options: Namespace, owner: Owner) -> None:
+        """Raises `RulesError` or `ModError`."""
+        self._world, self._options, self._owner = world, options, owner
+        self._rules = self._sound_rules = load_rules(options.config)
+        self._modes = load_modes(options.mod)
+        games = options.rotation or [Game(options.mode or "", options.map or "")]
+        self.rotation = Rotation([self._complete(game) for game in games])
+        self._unchecked = list(dict.fromkeys(game.map for game in self.rotation.games))
+        """Every map is tried before the server opens, the first last. So none is baked later."""
+        self._host: Host | None = None
+        self._game: Game | None = None
+        """The one that the host has, unless it is due to be set up again."""
+        self._map, self._has_navigation = "", False
+        self._sight_rays: Rays | None = None
+        self.is_loading = self._has_started = False
+        self._failures = 0
+        world.loaded.connect(self._loaded)
+        world.failed.connect(self._failed)
+
+    def start(self) -> None:
+        self._load(self._unchecked.pop(), navigation=self._options.bots > 0)
+
+    def stop(self) -> None:
+        self._owner.stop()
+
+    def refuse(self, problem: object) -> None:
+        self._owner.note_problem(problem)
+
+    def reload_rules(self) -> None:
+        path = self._options.config
+        if path is None or not path.is_file():  # A pipe could block, and has been read already.
+            raise RulesError(f"{path}: is not a file" if path else "there is no --config file")
+        rules = load_rules(path)
+        if rules.server.players_max != self._rules.server.players_max:
+            raise RulesError(f"{path}: server.players_max changes only with a restart")
+        for game in self.rotation.games:
+            choose_mode(self._modes, game.mode, rules)
+        self._rules, self._game = rules, None
+
+    def play_next(self, game: Game) -> None:
+        game = self._complete(game)
+        source = catalogue.source_of(game.map)
+        if not (
+            os.path.isfile(source) if isinstance(source, Path) else source in catalogue.map_names()
+        ):
+            raise Unplayable(catalogue.explain_failure(source, "there is no such map"))
+        self.rotation.choose(game)
+
+    def before_tick(self, host: Host) -> None:
+        """Between matches, bring the host round to the game that is next."""
+        self._host = host
+        if host.match or self.is_loading or host.stops_after_match or host.is_finished:
+            return
+        game, needs_navigation = self.rotation.upcoming, host.bots_wanted > 0
+        if game.map != self._map or needs_navigation > self._has_navigation:
+            host.begin_map_change()
+            self._load(game.map, navigation=needs_navigation)
+        elif game != self._game:
+            try:
+                host.reconfigure(self._config(game))
+            except (RulesError, ModError, Unplayable) as error:
+                self._pass_over(error)
+                self.before_tick(host)
+            else:
+                self._game, self._sound_rules, self._failures = game, self._rules, 0
+
+    def after_tick(self, host: Host) -> None:
+        if host.match and not self._has_started:
+            self.rotation.note_start()
+        self._has_started = host.match is not None
+
+    def _complete(self, game: Game) -> Game:
+        mode = choose_mode(self._modes, game.mode, self._rules)
+        return Game(mode.name, game.map or mode.default_map)
+
+    def _config(self, game: Game) -> MatchConfig:
+        world, mode = self._world, choose_mode(self._modes, game.mode, self._rules)
+        return MatchConfig(mode.name, self._rules, world.layout, world, self._sight_rays, mode)
+
+    def _load(self, name: str, *, navigation: bool) -> None:
+        self.is_loading, self._game = True, None
+        self._map, self._has_navigation = name, navigation
+        PhysicsServer3D.set_active(True)  # Colliders join the space on its next step.
+        self._world.load_map(catalogue.source_of(name), drawn=False, navigation=navigation)
+
+    def _loaded(self) -> None:
+        try:
+            if self._host is None:
+                self._check_games()
+        except (RulesError, ModError, Unplayable) as error:
+            self._owner.give_up(error, 1 if isinstance(error, Unplayable) else 2)
+            return
+        if self._unchecked:
+            self.start()
+            return
+        self._sight_rays, self.is_loading = self._world.sight_rays(), False
+        if self._host is None:
+            self._game = self.rotation.upcoming
+            self._owner.open(self._config(self._game))
+        else:
+            self.before_tick(self._host)
+        if not self.is_loading:
+            PhysicsServer3D.set_active(
+                False
+            )  # Nothing here moves by physics; queries still answer.
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()  # What exists now lasts as long as the map; the collector need not walk it.
+
+    def _check_games(self) -> None:
+        options = Options(b"", self._options.bots, self._options.min_players)
+        for game in dict.fromkeys(self.rotation.games):
+            if game.map == self._map:
+                check_playable(self._config(game), options)
+
+    def _failed(self, reason: str) -> None:
+        self._map, self.is_loading = "", False
+        if self._host is None:
+            self._owner.give_up(reason)
+        else:
+            self._pass_over(reason)
+
+    def _pass_over(self, problem: object) -> None:
+        """Go back to the rules that last worked, or else on to another game."""
+        self._failures += 1
+        if self._failures > len(self.rotation.games) + 2:
+            self.is_loading = True  # So that nothing more is tried.
+            self._owner.give_up(f"no game can be played any more: {problem}")
+            return
+        print(f"{utc_time()} Not played: {problem}", file=sys.stderr)
+        self._owner.note_problem(problem)
+        if self._map and self._rules is not self._sound_rules:
+            self._rules = self._sound_rules
+        else:
+            self.rotation.skip()

@@ -1,0 +1,76 @@
+"""Asks the router to forward the game's port, by the engine's UPnP, on a thread of its own."""
+
+import ipaddress
+import threading
+from typing import NamedTuple
+
+from godot import UPNP, UPNPDevice
+
+LEASE_S = 1800
+"""Renewed at half time. So the mapping of a server that was killed lapses by itself."""
+RETRY_S = 300
+_SEARCH_MS = 2000
+_CLOSE_WAIT_S = 10.0
+_NO_ROUTER = "no router answered; it may have UPnP turned off"
+_BEHIND_ANOTHER = "the router has no public address, so another router or the provider's is ahead"
+_REFUSALS = {
+    UPNP.UPNP_RESULT_NOT_AUTHORIZED: "the router does not allow it",
+    UPNP.UPNP_RESULT_CONFLICT_WITH_OTHER_MAPPING: "the router already forwards that port elsewhere",
+    UPNP.UPNP_RESULT_NO_PORT_MAPS_AVAILABLE: "the router has no room for another mapping",
+}
+
+
+class Outcome(NamedTuple):
+    state: str
+    """As `ServerStatus.upnp`."""
+    public_address: str = ""
+    problem: str = ""
+
+
+class PortMapping:
+    def __init__(self, port: int) -> None:
+        self.outcome = Outcome("searching")
+        self._port, self._closing = port, threading.Event()
+        self._mapped_by: UPNPDevice | None = None
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """Remove the mapping."""
+        self._closing.set()
+        self._thread.join(_CLOSE_WAIT_S)
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            self.outcome = self._map()
+            self._closing.wait(LEASE_S / 2 if self.outcome.state == "mapped" else RETRY_S)
+        if self._mapped_by:
+            self._mapped_by.delete_port_mapping(self._port, "UDP")
+            self._mapped_by = None
+
+    def _map(self) -> Outcome:
+        upnp = UPNP()
+        upnp.discover(_SEARCH_MS)
+        devices = [upnp.get_device(index) for index in range(upnp.get_device_count())]
+        router = next((device for device in devices if device.is_valid_gateway()), None)
+        if router is None:
+            is_cut_off = any(d.igd_status == UPNPDevice.IGD_STATUS_DISCONNECTED for d in devices)
+            return Outcome("failed", problem=_BEHIND_ANOTHER if is_cut_off else _NO_ROUTER)
+        if not _is_public(address := router.query_external_address()):
+            return Outcome("failed", problem=_BEHIND_ANOTHER)
+        port = self._port
+        result = router.add_port_mapping(port, port, "Constrictor", "UDP", LEASE_S)
+        if result == UPNP.UPNP_RESULT_ONLY_PERMANENT_LEASE_SUPPORTED:
+            result = router.add_port_mapping(port, port, "Constrictor", "UDP", 0)
+        if result != UPNP.UPNP_RESULT_SUCCESS:
+            cause = _REFUSALS.get(result, f"the router refused, with UPnP result {result}")
+            return Outcome("failed", problem=cause)
+        self._mapped_by = router
+        return Outcome("mapped", address)
+
+
+def _is_public(address: str) -> bool:
+    try:
+        return ipaddress.IPv4Address(address).is_global
+    except ValueError:
+        return False

@@ -1,0 +1,32 @@
+"""The UDP socket for A2S queries. It never blocks."""
+
+import socket
+from contextlib import suppress
+
+from constrictor.server.a2s import REQUEST_BYTES_MAX, QueryResponder
+from scripts.process import monotonic_us
+
+DATAGRAMS_PER_TICK = 32
+"""Read and sent together. The system drops what a flood brings beyond that."""
+
+
+class QuerySocket:
+    def __init__(self, address: str, port: int) -> None:
+        """Raises OSError."""
+        self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            self.socket.bind((address, port))
+        except OSError:
+            self.socket.close()
+            raise
+        self.socket.setblocking(False)
+        self.port: int = self.socket.getsockname()[1]
+        self.budget = DATAGRAMS_PER_TICK
+
+    def answer_one(self, responder: QueryResponder) -> None:
+        self.budget -= 1
+        with suppress(OSError):  # A full buffer, or Windows's word that an earlier asker has gone.
+            request, sender = self.socket.recvfrom(REQUEST_BYTES_MAX)
+            for datagram in responder.answer(request, sender[0], monotonic_us()):
+                self.budget -= 1
+                self.socket.sendto(datagram, sender)
