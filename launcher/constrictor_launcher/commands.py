@@ -1,40 +1,30 @@
-"""Read the command line, and do what it says."""
+"""Read the `constrictor` command line, and do what it says."""
 
 import argparse
-import errno
 import os
-import sys
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
 
 from constrictor import command_line
 
 from . import (
-    cache,
     checks,
     doctor,
     environments,
-    exporting,
     game_start,
     host,
     installed,
+    new_project,
     packages,
     project,
+    project_commands,
 )
-from .steps import DISK_CURE, SetupError, say
+from .steps import SetupError, say
 
-EXIT_INTERRUPTED = 130
+EXIT_INTERRUPTED = project_commands.EXIT_INTERRUPTED
 _OWN_COMMANDS = {
-    "setup": "fetch and build whatever is missing, and start nothing",
-    "doctor": "explain the state of the set-up",
-    "editor": "open the project in the Godot editor",
-    "godot": "run the engine on the project: godot -- ARGS",
     "bench": "run benchmarks: bench [NAME ...]; with no name, our server against a stock one",
     "test": "run every check; with ARGS, only pytest ARGS",
 }
-_FORWARDING_COMMANDS = ("editor", "godot", "test", "bench")
-"""All that follows one of these is for another program."""
+_FORWARDING_COMMANDS = (*project_commands.FORWARDING_COMMANDS, *_OWN_COMMANDS)
 _CLONE_COMMANDS = ("editor", "test", "bench", *packages.COMMANDS)
 """A wheel has no tests, and work saved in its copy of the project would go with the cache."""
 _PRINT_RULES = """
@@ -47,38 +37,18 @@ sys.exit(print_rules(config, mods))
 
 
 def main() -> int:
-    host.fill_closed_streams()
-    try:
-        return _dispatch(sys.argv[1:])
-    except SetupError as error:
-        say(f"constrictor: {error}")
-    except BrokenPipeError:
-        pass  # Whoever was reading, such as `head`, has had enough.
-    except OSError as error:
-        say(f"constrictor: {error}")
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            say(DISK_CURE)
-        elif error.errno in (errno.EACCES, errno.EROFS):
-            say("Set-up writes inside the project. Use a clone that belongs to you.")
-    except KeyboardInterrupt:
-        say("constrictor: interrupted. It is safe to run the command again.")
-        return EXIT_INTERRUPTED
-    return 1
+    return project_commands.run_guarded(_dispatch)
 
 
 def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    new_project.add_command(commands)
+    project_commands.add_commands(commands)
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
-    packages.add_commands(commands)
-    exporting.add_command(commands)
 
 
 def _dispatch(arguments: list[str]) -> int:
-    # Absolute from here on: the tools that we start do not all stay in this folder.
-    os.environ.update(CONSTRICTOR_CWD=os.getcwd(), CONSTRICTOR_CACHE=str(cache.folder()))
-    forwarded: list[str] = []
-    if arguments and arguments[0] in _FORWARDING_COMMANDS and arguments[1:] != ["--help"]:
-        arguments, forwarded = arguments[:1], arguments[2 if arguments[1:2] == ["--"] else 1 :]
+    arguments, forwarded = project_commands.split(arguments, _FORWARDING_COMMANDS)
     options = command_line.parse(arguments, command_line.build_parser(_add_own_commands))
     if options.command in packages.COMMANDS and options.project:
         return packages.run_command(options.project, options)
@@ -94,8 +64,9 @@ def _dispatch(arguments: list[str]) -> int:
             project.prepare(root, with_maps=True)
             say("Set-up is complete.")
             return 0
-        case "doctor":
-            return doctor.report(root)
+        case "new":
+            new_project.create(root, options.folder)
+            return 0
         case "test":
             return checks.run_pytest(root, forwarded) if forwarded else checks.run_all(root)
         case "bench":
@@ -103,25 +74,12 @@ def _dispatch(arguments: list[str]) -> int:
             search_path = os.pathsep.join(map(str, (root, root / "python")))
             python = environments.ensure(root, "game")
             host.become([python, "-m", "benchmarks", *forwarded], {"PYTHONPATH": search_path})
-        case "add" | "remove" | "lock":
-            return packages.run_command(root, options)
-        case "export":
-            return exporting.run_command(root, options)
         case "rules":
             python = environments.ensure(root, "game")
             files = [options.config or "", *options.mod]
             host.become([python, "-Ic", _PRINT_RULES, root / "python", *files], {})
-        case "editor":
-            if not host.has_display() and "--headless" not in forwarded:
-                raise SetupError("the editor needs a display, and there is none.")
-            _start_engine(root, ["--editor", *forwarded])
-        case "godot":
-            _start_engine(root, forwarded)
+        case command if command in project_commands.COMMANDS:
+            return project_commands.run_command(root, options, forwarded)
         case _:
-            _start_engine(root, game_start.engine_arguments(options, arguments, host.has_display()))
-
-
-def _start_engine(root: Path, arguments: Sequence[str]) -> NoReturn:
-    flags = host.words_of_variable("CONSTRICTOR_GODOT_FLAGS")
-    godot = project.prepare(root)
-    host.become([godot.executable, "--path", root, *flags, *arguments], godot.variables())
+            for_engine = game_start.engine_arguments(options, arguments, host.has_display())
+            project_commands.start_engine(root, for_engine)

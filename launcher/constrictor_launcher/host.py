@@ -57,6 +57,11 @@ def environment_python(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
+def python_command() -> str:
+    """What people here type to start Python."""
+    return "py" if sys.platform == "win32" else "python3"
+
+
 def compiler_names() -> tuple[str, ...]:
     """Name the compilers that take GCC's options. Microsoft's does not, so Zig stands in."""
     return ("gcc", "clang") if sys.platform == "win32" else ("cc", "gcc", "clang")

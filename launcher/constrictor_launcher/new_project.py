@@ -1,0 +1,135 @@
+"""`constrictor new`: make a project on the kit, or add the binding and the kit to one.
+
+It only ever adds files. If one that it needs is there already and differs, it writes nothing.
+"""
+
+import argparse
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from . import host, lock_file, project
+from .steps import SetupError, say
+
+STARTER = "templates/starter"
+LAUNCHER = "addons/constrictor_launcher"
+KIT = (
+    *("addons/python", "addons/python_export", "addons/setup_notice"),
+    *("python/constrictor_kit", "scripts/kit", "scenes/kit"),
+)
+EXAMPLES = "examples/kit"
+CLASHES_SHOWN = 10
+_BUILD_PRODUCTS = {"__pycache__", ".godot", "bin"}
+_FOR_THE_GAME_ALONE = {"checks.py", "commands.py", "game_start.py", "new_project.py"}
+_OPTIONAL = {"README.md", ".gitignore", lock_file.DECLARATIONS, lock_file.FILE_NAME}
+"""Where the folder has its own, that one serves."""
+
+Files = dict[str, bytes]
+
+
+def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    summary = "make a small game on the kit, or add Python and the kit to a Godot project"
+    parser = commands.add_parser("new", help=summary, description=summary)
+    parser.add_argument("folder", type=host.user_path, metavar="DIR")
+
+
+def create(root: Path, folder: Path) -> None:
+    folder = folder.resolve()
+    is_existing = (folder / "project.godot").exists()
+    files, script = plan(root, folder, is_existing)
+    write(folder, files)
+    say(f"{'Added Python and the kit to' if is_existing else 'Made a game in'} {folder}")
+    project.prepare(folder)
+    run = f"{host.python_command()} {script}"
+    steps = {f"{run} editor": "opens it in Godot"}
+    if not is_existing:
+        steps |= {f"{run} --host": "plays", f"{run} --join 127.0.0.1": "joins, as a second player"}
+    say("It is set up. In that folder:")
+    say("\n".join(f"  {command:<34}{effect}" for command, effect in steps.items()))
+    if is_existing:
+        say("Before you export, enable Python export in Project Settings > Plugins.")
+
+
+def plan(root: Path, folder: Path, is_existing: bool) -> tuple[Files, str]:
+    """Return the files to add, and the name of the one that starts the launcher."""
+    if root.resolve() == folder:
+        raise SetupError(f"{folder} is Constrictor itself. Name another folder.")
+    files = {name: data for part in KIT for name, data in _read(root / part, part)}
+    for name, data in _read(root / "launcher/constrictor_launcher", LAUNCHER):
+        if name.removeprefix(f"{LAUNCHER}/") not in _FOR_THE_GAME_ALONE:
+            files[name] = data
+    files |= {f"{LAUNCHER}/.gdignore": b"", f"{LAUNCHER}/LICENSE": (root / "LICENSE").read_bytes()}
+    if not (folder / "python").exists():  # In the user's own, it would hide their files.
+        files["python/.gdignore"] = b""
+    starter = dict(_read(root / STARTER, "."))
+    start_script = starter.pop("run.py")
+    script = "run_kit.py" if _differs(folder / "run.py", start_script) else "run.py"
+    files[script] = start_script
+    if not (folder / lock_file.DECLARATIONS).exists():
+        files |= _packages(root, starter[lock_file.DECLARATIONS])
+    if not is_existing:
+        files = starter | dict(_read(root / EXAMPLES, EXAMPLES)) | files
+    return {
+        name: data
+        for name, data in files.items()
+        if not (name in _OPTIONAL and os.path.lexists(folder / name))
+    }, script
+
+
+def write(folder: Path, files: Files) -> None:
+    """Add every file or none."""
+    clashes = [name for name, data in files.items() if _differs(folder / name, data)]
+    places = {parent for name in files for parent in (folder / name).parents}
+    clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
+    if clashes:
+        listed = [f"  {name}" for name in sorted(clashes)[:CLASHES_SHOWN]]
+        listed += [f"  and {len(clashes) - len(listed)} more"] * (len(clashes) > len(listed))
+        cure = "Move or delete them, and run this again. Nothing was changed."
+        raise SetupError("\n".join([f"these are in the way in {folder}:", *listed, cure]))
+    made: list[Path] = []
+    try:
+        for place in sorted(places):
+            if not place.exists():
+                place.mkdir()
+                made.append(place)
+        for name, data in files.items():
+            if not (path := folder / name).exists():
+                with path.open("xb") as file:
+                    made.append(path)
+                    file.write(data)
+    except BaseException as error:
+        for path in reversed(made):
+            path.rmdir() if path.is_dir() else path.unlink()
+        if isinstance(error, OSError):
+            raise SetupError(f"cannot write to {folder}: {error.strerror}.") from error
+        raise
+
+
+def _differs(path: Path, data: bytes) -> bool:
+    """Git on Windows may have changed the line endings, which is no difference."""
+    if not path.is_file():
+        return os.path.lexists(path)
+    return path.read_bytes().splitlines() != data.splitlines()
+
+
+def _read(source: Path, place: str) -> Iterator[tuple[str, bytes]]:
+    for path in sorted(source.rglob("*")):
+        relative = path.relative_to(source)
+        if path.is_file() and _BUILD_PRODUCTS.isdisjoint(relative.parts):
+            yield Path(place, relative).as_posix(), path.read_bytes()
+
+
+def _packages(root: Path, declarations: bytes) -> Files:
+    """Pin numpy and the editor's tools as we do, and lock them with no need of a resolver."""
+    ours = lock_file.read(root)
+    numpy = [pin for pin in ours.declared[lock_file.SHIPPED] if lock_file.name_of(pin) == "numpy"]
+    declared, resolved = {lock_file.SHIPPED: numpy}, {lock_file.SHIPPED: numpy}
+    if "editor" in ours.declared:
+        declared["editor"], resolved["editor"] = ours.declared["editor"], ours.resolved["editor"]
+    used = {pin.partition(";")[0].strip() for pins in resolved.values() for pin in pins}
+    lock = lock_file.Lock(declared, resolved, {pin: ours.hashes[pin] for pin in sorted(used)})
+    for group, pins in declared.items():
+        filled = f"{group} = {json.dumps(pins, indent=4)}"
+        declarations = declarations.replace(f"{group} = []".encode(), filled.encode())
+    return {lock_file.DECLARATIONS: declarations, lock_file.FILE_NAME: lock.as_text().encode()}
