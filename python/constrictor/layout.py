@@ -69,6 +69,16 @@ class Layout:
     volumes: tuple[Volume, ...] = ()
 
     @functools.cached_property
+    def hazards(self) -> tuple[Volume, ...]:
+        return tuple(volume for volume in self.volumes if volume.effect != "launch")
+
+    def is_hazardous(self, feet: Floats) -> Mask:
+        found = np.zeros(feet.shape[:-1], bool)
+        for volume in self.hazards:
+            found |= volume.contains(feet)
+        return found
+
+    @functools.cached_property
     def void_m(self) -> float:
         """The height below which a body has fallen off the map: well under its lowest floor."""
         floors = [self.ground.points()[:, 1], self.spawns[:, 1], self.loot[:, 1], self.hills[:, 1]]

@@ -100,6 +100,7 @@ def bake_map(
         land=survey.find_land(world, area, top_m),
         volumes=_volumes(scene, title or name),
     )
+    layout = survey.without_hazards(layout)
     if not len(layout.ground.points()):
         raise MapError("it has no dry ground to stand on")
     report("minimap")

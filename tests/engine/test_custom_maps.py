@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from constrictor.arrays import UP
+from constrictor.layout import Volume
 from support.box_world import BoxWorld
 from support.processes import ROOT, run_game
 from support.remote_map import remote_map
@@ -291,3 +292,34 @@ def test_a_cache_that_cannot_be_written_does_not_stop_a_bake(project, tmp_path):
     with open_project(project, tmp_path) as world:
         assert (world.load("yard"), baked_now(world)) == ("", True)
         assert (world.load("yard"), baked_now(world)) == ("", False)
+
+
+VOLUMES = """
+[node name="Pad" type="Marker3D" parent="."]
+position = Vector3(0, 0, -8)
+rotation = Vector3(0, 1.5707964, 0)
+script = ExtResource("launch")
+forward_m_per_s = 5.0
+[node name="Fire" type="Marker3D" parent="."]
+position = Vector3(-10, 0, 9)
+script = ExtResource("hurt")
+[node name="Speck" type="Marker3D" parent="."]
+script = ExtResource("kill")
+radius_m = 0.0
+"""
+
+
+def test_volumes_are_baked_into_the_layout(project, extra, tmp_path):
+    scripts = "".join(
+        f'[ext_resource type="Script" path="res://scripts/maps/{name}_volume.py" id="{name}"]\n'
+        for name in ("launch", "hurt", "kill")
+    )
+    extra.write_text(YARD.replace("[ext_resource", scripts + "[ext_resource", 1) + VOLUMES)
+    with open_project(project, tmp_path) as world:
+        assert world.load("extra") == ""
+        assert world.layout.volumes == (
+            Volume("launch", (0, 0, -8), 1.2, 0.5, velocity=(-5, 16, 0)),
+            Volume("hurt", (-10, 0, 9), 3, 2, damage_per_s=20),
+        )
+        assert len(world.layout.loot) == 1
+        assert "under 0.25 m" in {name: said for name, _, said in world.warnings()}["Speck"][0]

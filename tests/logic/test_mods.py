@@ -13,7 +13,7 @@ from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.modding import Deathmatch, PendingDamage
+from constrictor.modding import Deathmatch
 from constrictor.mods import choose_mode, load_modes
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
@@ -87,6 +87,8 @@ def test_a_package_may_import_its_own_files_and_is_blamed_for_them(tmp_path):
         ("form_teams(self, parties): return {}", r"form_teams\(\) gave None"),
         ("score(self, state, deaths): raise SystemExit", "SystemExit"),
         ("score(self, state, deaths): state.announce('x' * 99)", "ValidationError: label"),
+        ("score(self, state, deaths): state.give(0, ('ammo',))", "ValueError: .* not a loadout"),
+        ("score(self, state, deaths): state.hurt(0, 5, NOBODY)", "ValueError: -1 is not a player"),
         ("loadout(self, state, player): return ('bow',)", r"loadout\(\) returned \('bow',\)"),
         ("advance(self, state, deaths): return 'red'", r"advance\(\) gave 'red'"),
     ],
@@ -188,7 +190,7 @@ def test_a_stock_client_is_handed_gun_game_s_next_weapon():
         EXAMPLES / "gun_game.py", {"modes": {"gun_game": {"kills_per_weapon": 1}}}, min_players=2
     )
     ann, bob = game.start(2)
-    game.state.pending_damage.append(PendingDamage(bob.player, ann.player, "smg", 1000))
+    game.state.hurt(game.state.members(game.state.team_of(bob.player))[0], 1000, ann.player, "smg")
     game.run(0.5)
     assert ann.view.armoury.item_names[ann.view.body["weapons"][0]] == "rifle"
     assert [advice.mode_lines(c.view) for c in (ann, bob)] == [["Weapon 2 of 5"], ["Weapon 1 of 5"]]

@@ -5,8 +5,10 @@ import dataclasses
 import pytest
 
 from constrictor.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
+from constrictor.maps.survey import MapError, without_hazards
 from constrictor.shared import body
 from constrictor.shared.commands import Intent
+from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Damaged
 from constrictor.wire.bad_link import Conditions
 from support.box_world import flat_layout
@@ -60,3 +62,21 @@ def test_a_hurt_volume_hurts_at_its_rate_and_a_kill_volume_kills_at_once():
     assert [(fall.player, fall.cause) for fall in sandbox.happened(Casualty)] == [(1, "hazard")]
     sandbox.run(2)
     assert sandbox.bodies["health"][[0, 2]] == pytest.approx([80, body.HEALTH_MAX])
+
+
+def test_a_bot_stops_short_of_a_kill_volume():
+    layout = layout_with(Volume("kill", (0, 0, -6), 3, 2))
+    sandbox = Sandbox((0, 0, 0), (90, 0, 0), layout=layout, bots=[0], mode="deathmatch")
+    sandbox.state.entities["bait"] = Entity("flag", (0, 0, -6), pursuers=(0,))
+    sandbox.until(lambda: sandbox.gap_m(0, (0, 0, -6)) < 4, 3)
+    sandbox.run(2)
+    assert not sandbox.happened(Casualty)
+
+
+def test_a_bake_puts_nothing_in_a_hazard():
+    fire = Volume("hurt", (0, 0, 0), 9, 2, damage_per_s=1)
+    layout = without_hazards(layout_with(fire, PAD, spawns=[(1, 0, 0), (20, 0, 0)]))
+    assert layout.spawns.tolist() == [[20, 0, 0]]
+    assert not layout.ground.holds(2, 2) and layout.ground.holds(14, 2)
+    with pytest.raises(MapError, match="every spawn point"):
+        without_hazards(layout_with(fire, spawns=[(1, 0, 0)]))

@@ -37,7 +37,7 @@ class BotController:
         self.players, count = np.array(list(skills)), len(skills)
         self._skills, self._random = skills, random
         self._gear, self._map_queries = Gear(rules), MapQueries(rules, layout, world)
-        self._has_edges = layout.water_level_m == -np.inf
+        self._has_edges = layout.water_level_m == -np.inf or bool(layout.hazards)
         self.brains = [self._new_mind(player) for player in skills]
         self._aim, self._ears = Aim(list(skills.values()), random), Hearing(self.players)
         self._ticks, self._lives = 0, [-1] * count
@@ -115,14 +115,16 @@ class BotController:
             self._path_queue[row] = None
 
     def _keep_off_edges(self, own: Records, feet: Floats, ways: Floats) -> Floats:
-        """Overrule every plan that would end in the void: stop short of it, or brake."""
+        """Overrule every plan that would end in the void or a hazard: stop short, or brake."""
         if not self._has_edges:
             return ways
         velocities = own["velocity"] * FLAT
         grips = np.where(own["grounded"], mover.GROUND_GRIP_M_PER_S2, mover.AIR_GRIP_M_PER_S2)
         stops = feet + velocities * (length(velocities) / (2 * grips) + 2 * TICK_S)[:, None]
         places = np.concatenate([stops + ways * _EDGE_M, stops, feet])
-        heading, sliding, lost = self._map_queries.are_over_void(places).reshape(3, -1)
+        queries = self._map_queries
+        deadly = queries.are_over_void(places) | queries.layout.is_hazardous(places)
+        heading, sliding, lost = deadly.reshape(3, -1)
         walking = (own["stance"] >= body.ON_FOOT) & ~lost
         ways[heading & walking] = 0
         ways[sliding & walking] = -unit(velocities[sliding & walking])

@@ -41,7 +41,8 @@ _MOTION_AND_TRAITS = np.dtype([("player", "u1"), ("motion", "<f8", 8), ("traits"
 def _trait_tables() -> tuple[Ints, Ints]:
     """Unpack every `state` byte, and every `gear` byte. Or-ing one of each gives the traits."""
     byte, (state, gear) = np.arange(256), np.zeros((2, 256), _TRAITS)
-    state["stance"], gear["weapon"], gear["task"] = byte & 7, byte & 15, byte >> 4 & 7
+    state["stance"], gear["weapon"] = byte & packets.STANCE_BITS, byte & packets.WEAPON_BITS
+    gear["task"] = byte >> packets.TASK_SHIFT & packets.TASK_BITS
     state["crouched"], state["grounded"] = byte & packets.CROUCHED, byte & packets.GROUNDED
     state["swimming"], state["aiming"] = byte & packets.SWIMMING, byte & packets.AIMING
     gear["protected"] = byte & packets.PROTECTED

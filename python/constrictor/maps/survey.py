@@ -1,5 +1,6 @@
 """Finds out where players can stand, by asking a World."""
 
+import dataclasses
 import math
 from typing import Protocol
 
@@ -8,7 +9,7 @@ import numpy as np
 from constrictor import figure, land
 from constrictor.arrays import UP, Floats, Mask
 from constrictor.geometry import Circle
-from constrictor.layout import Ground
+from constrictor.layout import Ground, Layout
 from constrictor.maps.raster import look_down, pixel_centres
 from constrictor.world import Contacts, RayHits, Rays
 
@@ -113,3 +114,17 @@ def find_land(world: Rays, area: Circle, top_m: float) -> land.Land:
     around = np.lib.stride_tricks.sliding_window_view(corners.reshape(cells + 1, -1), (2, 2))
     heights = np.pad(around.min(axis=(2, 3)), 1, constant_values=land.VOID)
     return land.Land(west - cell_m, north - cell_m, cell_m, heights)
+
+
+def without_hazards(layout: Layout) -> Layout:
+    """Take the spawn points, loot points and standable ground out of hurt and kill volumes."""
+    if not layout.hazards:
+        return layout
+    heights_m = layout.ground.heights_m.copy()
+    cells = np.argwhere(~np.isnan(heights_m))[layout.is_hazardous(layout.ground.points())]
+    heights_m[cells[:, 0], cells[:, 1]] = np.nan
+    spawns, loot = (points[~layout.is_hazardous(points)] for points in (layout.spawns, layout.loot))
+    if not len(spawns):
+        raise MapError("every spawn point is inside a hurt or kill volume")
+    ground = dataclasses.replace(layout.ground, heights_m=heights_m)
+    return dataclasses.replace(layout, ground=ground, spawns=spawns, loot=loot)

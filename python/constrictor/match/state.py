@@ -10,7 +10,7 @@ from constrictor.arrays import UP, Floats, Ints, Mask, length
 from constrictor.layout import Layout
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.entity_table import EntityTable
-from constrictor.rules import Rules
+from constrictor.rules import HAZARD, WEAPON_SLOTS, Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
@@ -127,10 +127,22 @@ class State:
 
     def give(self, player: int, weapons: tuple[str, ...]) -> None:
         """Replace all of a living player's weapons with these, fully stocked."""
+        if len(weapons) > WEAPON_SLOTS or any(name not in self.rules.weapons for name in weapons):
+            cure = f"give a tuple of up to {WEAPON_SLOTS} of {', '.join(self.rules.weapons)}"
+            raise ValueError(f"{weapons!r} is not a loadout; {cure}")
         one = self.bodies[player]
         one["weapons"] = one["loaded"] = one["reserve"] = one["slot"] = 0
         one["task"] = body.IDLE
         self.armoury.equip(one, weapons)
+
+    def hurt(self, player: int, amount: float, by: int | None = None, cause: str = HAZARD) -> None:
+        """Add a hit. It lands with this tick's others, or the next tick's if those have landed."""
+        for number in (player, by or 0):
+            if not 0 <= number < PLAYERS_MAX:
+                raise ValueError(f"{number} is not a player")
+        attacker = None if by is None else int(by)
+        hit = PendingDamage(int(player), attacker, str(cause)[:24], float(amount))
+        self.pending_damage.append(hit)
 
     def announce(self, text: str, player: int | None = None) -> None:
         """Put words in the middle of one player's screen, or of everyone's."""

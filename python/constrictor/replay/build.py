@@ -22,6 +22,7 @@ SIMULATION_MODULES = (
         "limits",
         "rules",
         "streams",
+        "structs",
         "ticks",
         "vectors",
     ),

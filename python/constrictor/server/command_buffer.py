@@ -8,12 +8,12 @@ The queue is also the jitter buffer. It deepens by itself whenever it runs dry, 
 seconds did not need is worked off. The long queue that a stall leaves is worked off after one.
 """
 
-import struct
 from collections import deque
 
 import numpy as np
 
 from constrictor.shared.commands import COMMAND
+from constrictor.structs import struct_of
 from constrictor.ticks import CATCH_UP_TICKS
 from constrictor.wire.packets import CommandPacket
 
@@ -25,9 +25,10 @@ _WARY_WINDOWS = 20
 """For this long after running dry, one command more than was needed is kept in hand."""
 _SIZE = COMMAND.itemsize
 
-STAMP = struct.Struct("<5xqq")
-QUEUED = np.dtype([("command", f"V{_SIZE}"), ("arrived_us", "<i8"), ("round_trip_us", "<i8")], True)
+_STAMP = np.dtype([("arrived_us", "<i8"), ("round_trip_us", "<i8")])
+QUEUED = np.dtype([("command", f"V{_SIZE}"), *_STAMP.descr], align=True)
 """A command and its STAMP. They are queued as bytes, so that a tick's join into one array."""
+STAMP = struct_of(_STAMP, padding_bytes=QUEUED.itemsize - _SIZE - _STAMP.itemsize)
 
 
 class CommandBuffer:

@@ -1,12 +1,12 @@
 """A Command: one tick of a player's intent, quantised so that every computer reads it alike."""
 
 import math
-import struct
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
+from constrictor.structs import struct_of
 
 COMMAND = np.dtype(
     [
@@ -19,7 +19,7 @@ COMMAND = np.dtype(
         ("view_ms", "<u2"),  # low bits of the server time at which the sender saw the others
     ]
 )
-COMMAND_STRUCT = struct.Struct("<HbbHhBH")
+COMMAND_STRUCT = struct_of(COMMAND)
 """The same layout, for one Command at a time."""
 
 FIRE, AIM, JUMP, SPRINT, CROUCH, RELOAD, USE, DROP, MELEE, HEAL = (1 << bit for bit in range(10))

@@ -13,6 +13,7 @@ from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
 from constrictor.shared.hands import KICK_MAX
+from constrictor.structs import struct_of
 from constrictor.ticks import CATCH_UP_TICKS
 from constrictor.wire.messages import ProtocolError
 
@@ -37,7 +38,7 @@ SNAPSHOT_HEADER = np.dtype(
         ("poses", "u1"),  # how many follow the body; cues fill the rest
     ]
 )
-_SNAPSHOT_HEADER = struct.Struct("<IHHIBBB")
+_SNAPSHOT_HEADER = struct_of(SNAPSHOT_HEADER)
 HAS_UPLINK, HAS_BODY = 1, 2
 SENT_AFTER_UNIT_US = 100
 _BODY_LIMITS = {
@@ -60,6 +61,7 @@ POSE = np.dtype(
 )
 CROUCHED, GROUNDED, SWIMMING, AIMING, ODD_LIFE = (1 << bit for bit in range(3, 8))
 PROTECTED = 1 << 7
+STANCE_BITS, WEAPON_BITS, TASK_BITS, TASK_SHIFT = 0b111, 0b1111, 0b111, 4
 
 CUE = np.dtype([("kind", "u1"), ("player", "u1"), ("detail", "u1"), ("position", "<i2", 3)])
 SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT = range(6)
@@ -209,7 +211,7 @@ def decode_snapshot(data: object) -> Snapshot:
 def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
     """Refuse what would index past a table or poison prediction, should a server send it."""
     weapons, shots = len(armoury.weapons), snapshot.cues["kind"] <= HIDDEN_SHOT
-    held = (snapshot.poses["gear"] & 15).tolist()
+    held = (snapshot.poses["gear"] & WEAPON_BITS).tolist()
     sound = max([0, *held, *snapshot.cues["detail"][shots].tolist()]) < weapons
     if not sound or not (snapshot.body is None or _is_possible(snapshot.body[0], armoury)):
         raise ProtocolError("a snapshot out of range")
@@ -244,5 +246,5 @@ def poses_of(bodies: Records, protected: Records, grid: Grid) -> Records:
         | ((bodies["buttons"] & AIM) > 0) * AIMING
         | (bodies["life"] & 1) * np.uint8(ODD_LIFE)
     )
-    poses["gear"] = body.in_hand(bodies) | bodies["task"] << 4 | protected * PROTECTED
+    poses["gear"] = body.in_hand(bodies) | bodies["task"] << TASK_SHIFT | protected * PROTECTED
     return poses
