@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from benchmarks import pacing
 from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
 from constrictor.arrays import Floats, Mask, length
@@ -23,7 +24,7 @@ from constrictor.shared.events import Casualty, Damaged, ItemMoved, Shots
 from constrictor.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.world import World
 
-MATCHES, BOTS, DUELS = 50, 16, 40
+MATCHES, BOTS, DUELS = 20, 24, 40
 SPANS = ((4, 1.5), (15, 6.0))
 """Seconds, and the metres within which a bot is staying put."""
 _DUELLISTS = {"easy": 0, "normal": 1, "hard": 2}
@@ -50,10 +51,11 @@ def royale(world: World, layout: Layout, seeds: list[int]) -> list[dict[str, Any
 def _royale(config: MatchConfig, seed: int) -> dict[str, Any]:
     causes: Counter[str] = Counter()
     places, on_foot, busy, waiting = [], [], [], []
-    deeds = np.zeros(BOTS, bool)
+    deeds, pace = np.zeros(BOTS, bool), pacing.Pacing(BOTS)
     for host in play(config, seed, BOTS):
         assert host.match
         state, result = host.match.state, host.match.result
+        pace.watch(host.journal, state)
         for event in host.journal:
             if isinstance(event, Casualty):
                 causes[event.cause] += 1
@@ -76,6 +78,7 @@ def _royale(config: MatchConfig, seed: int) -> dict[str, Any]:
         "waiting_s": int(np.sum(waiting)),
         "stuck_s": int(stuck_seconds(np.array(places), idle).sum()),
         "causes": causes,
+        **pace.result(state, result.winners if result else ()),
     }
 
 
@@ -107,7 +110,9 @@ def main() -> None:
         print(f"| Time on foot spent {title} | {sum(m[key] for m in matches) / on_foot_s:.2%} |")
     for match in matches:
         causes.update(match["causes"])
-    for cause in (*make_rules().weapons, "melee", "zone", "fall"):
+    for title, value in pacing.rows(matches, make_rules()):
+        print(f"| {title} | {value} |")
+    for cause in ("zone", "fall"):
         print(f"| Deaths: {cause} | {causes[cause] / causes.total():.1%} |", flush=True)
     for stronger, weaker in (("hard", "easy"), ("hard", "normal"), ("normal", "easy")):
         wins = on_map("arena", duels, stronger=stronger, weaker=weaker, count=DUELS)

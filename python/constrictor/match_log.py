@@ -13,11 +13,13 @@ from constrictor.shared.events import (
     Casualty,
     Damaged,
     Ended,
+    Exploded,
     ItemMoved,
     ModFailed,
     Revived,
     Shots,
     Spawned,
+    Thrown,
 )
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink, Timed
 from constrictor.ticks import SECOND_US
@@ -49,7 +51,11 @@ def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
             }
         case ItemMoved():
             event = "pickup" if entry.picked_up else "drop"
-            yield {"event": event, "player": entry.player, "item": entry.item}
+            yield {"event": event, "player": entry.player, "item": entry.item, "tier": entry.tier}
+        case Thrown():
+            yield {"event": "throw", "player": entry.player, "item": entry.item}
+        case Exploded():
+            yield {"event": "explosion", "item": entry.item, "position": _rounded(entry.position)}
         case PlayerJoined():
             yield {"event": "join", "player": entry.player, "name": entry.name, "bot": entry.is_bot}
         case PlayerLeft():

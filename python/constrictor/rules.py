@@ -13,7 +13,11 @@ WEAPONS_MAX = 15
 WEAPON_SLOTS = 3
 MODE_SETTINGS_CHARS_MAX = 4000
 """Of all mods' settings together. Rules must fit in one message."""
-SUPPLIES = ("ammo", "armour", "medkit")
+SUPPLIES = ("ammo", "armour", "medkit", "bandage", "frag", "smoke")
+RESERVED_SUPPLIES = SUPPLIES[:3]
+"""A host's own weapon may be older than the other supplies, and then keeps its name."""
+RARITIES = ("common", "rare", "epic", "legendary")
+"""A weapon's tiers, from 1. Armour has the first three. Tier 0 is none."""
 OTHER_CAUSES = ("melee", "zone", "fall", "bleeding", "left")
 """What kills, besides weapons."""
 HAZARD = "hazard"
@@ -27,6 +31,10 @@ Metres = Annotated[float, Within(0, 1000)]
 Speed = Annotated[float, Within(0.5, 15)]
 Degrees = Annotated[float, Within(0, 20)]
 Loadout = Annotated[tuple[str, ...], Within(0, WEAPON_SLOTS)]
+Carried = Annotated[int, Within(0, 99)]
+Weight = Annotated[float, Within(0, 1000)]
+_Factor = Annotated[float, Within(0.1, 10)]
+_Points = Annotated[int, Within(1, 100)]
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,9 @@ class Movement:
     jump_m_per_s: Speed
     safe_landing_m_per_s: Annotated[float, Within(1, 100)]
     fall_damage_per_m_per_s: Damage
+    slide_m_per_s: Speed = 10.0
+    slide_s: Annotated[float, Within(0, 3)] = 0.0
+    mantle_m: Annotated[float, Within(0, 2)] = 0.0
 
 
 @dataclass(frozen=True)
@@ -87,10 +98,43 @@ class Health:
     armour_absorbs: Share
     medkit_heals: Annotated[float, Within(1, 100)]
     medkit_s: TaskSeconds
-    medkits_max: Annotated[int, Within(0, 99)]
+    medkits_max: Carried
     bleed_out_s: Annotated[float, Within(1, 600)]
     revive_s: TaskSeconds
     refill: bool
+    bandage_heals: Annotated[float, Within(1, 100)] = 15.0
+    bandage_s: TaskSeconds = 1.0
+    bandages_max: Carried = 0
+
+
+@dataclass(frozen=True)
+class Tiers:
+    """The defaults are the game from before tiers: everything is common."""
+
+    weapon_damage: tuple[_Factor, _Factor, _Factor, _Factor] = (1.0, 1.0, 1.0, 1.0)
+    weapon_weights: tuple[Weight, Weight, Weight, Weight] = (1.0, 0.0, 0.0, 0.0)
+    armour_points: tuple[_Points, _Points, _Points] = (100, 100, 100)
+    armour_weights: tuple[Weight, Weight, Weight] = (1.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        for key in ("weapon_weights", "armour_weights"):
+            if not any(getattr(self, key)):
+                raise ValidationError(key, "are all 0; raise one")
+        for key in ("weapon_damage", "armour_points"):
+            if list(getattr(self, key)) != sorted(getattr(self, key)):
+                raise ValidationError(key, "makes a higher tier worse; put the least first")
+
+
+@dataclass(frozen=True)
+class Grenades:
+    carried_max: Carried = 0
+    throw_m_per_s: Annotated[float, Within(1, 50)] = 19.0
+    fuse_s: Annotated[float, Within(0.2, 10)] = 2.6
+    frag_damage: Damage = 110.0
+    frag_radius_m: Annotated[float, Within(0.5, 20)] = 6.5
+    smoke_radius_m: Annotated[float, Within(2, 20)] = 5.5
+    smoke_s: Annotated[float, Within(3, 120)] = 16.0
+    own_blast_share: Share = 0.0
 
 
 @dataclass(frozen=True)
@@ -129,8 +173,9 @@ class Respawn:
 @dataclass(frozen=True)
 class Loot:
     filled_share: Share
-    weights: Annotated[dict[str, Annotated[float, Within(0, 1000)]], Within(0, 32)]
+    weights: Annotated[dict[str, Weight], Within(0, 32)]
     airdrop: Annotated[tuple[str, ...], Within(0, 8)]
+    prizes: Annotated[tuple[str, ...], Within(0, 8)] = ()
 
 
 @dataclass(frozen=True)
@@ -195,6 +240,8 @@ class Rules:
     weapons: Annotated[dict[str, Weapon], Within(1, WEAPONS_MAX)]
     modes: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Each mod's settings, by its mode's name. Only that mode knows their shape, and checks it."""
+    tiers: Tiers = Tiers()
+    grenades: Grenades = Grenades()
 
     def __post_init__(self) -> None:
         if len(repr(self.modes)) > MODE_SETTINGS_CHARS_MAX:
@@ -203,7 +250,7 @@ class Rules:
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,23}", name):
                 cure = "use up to 24 of a-z, 0-9 and _, starting with a letter"
                 raise ValidationError("weapons", f"{name[:40]!r} cannot be a weapon's name; {cure}")
-            if name in ("fists", *SUPPLIES, *OTHER_CAUSES):
+            if name in ("fists", *RESERVED_SUPPLIES, *OTHER_CAUSES):
                 raise ValidationError(f"weapons.{name}", "that name is taken; choose another")
         weapons, items = tuple(self.weapons), (*self.weapons, *SUPPLIES)
         for key, names, known in (
@@ -213,6 +260,7 @@ class Rules:
             ("deathmatch.loadout", self.deathmatch.loadout, weapons),
             ("loot.weights", tuple(self.loot.weights), items),
             ("loot.airdrop", self.loot.airdrop, items),
+            ("loot.prizes", self.loot.prizes, items),
         ):
             for name in names:
                 if name not in known:

@@ -13,6 +13,7 @@ import tomli_w
 from constrictor import schema
 from constrictor.match.mode_faults import ModError
 from constrictor.mods import load_modes, with_settings
+from constrictor.older_rules import defaults_under
 from constrictor.rules import RULES_FORMAT, Rules
 
 FILE_BYTES_MAX = 256 * 1024
@@ -25,8 +26,10 @@ class RulesError(Exception):
 def make_rules(*overrides: dict[str, Any]) -> Rules:
     """Lay tables of changes over the default rules. Raises `schema.ValidationError`."""
     table = tomllib.loads(resources.files("constrictor").joinpath("default_rules.toml").read_text())
+    changes: dict[str, Any] = {}
     for override in overrides:
-        table = _merged(table, override)
+        changes = _merged(changes, override)
+    table = _merged(defaults_under(table, changes), changes)
     if table["format"] != RULES_FORMAT:
         cure = f"this version reads format {RULES_FORMAT}; update the game or remove the line"
         raise schema.ValidationError("format", cure)

@@ -65,5 +65,5 @@ class Controls(Node):
     def _notice_device(self, event: InputEvent) -> None:
         from_pad = input_map.is_from_pad(event)
         if from_pad != self.uses_pad and input_map.control_of(event):
-            self.uses_pad = self.sampler.sprint_latches = from_pad
+            self.uses_pad = self.sampler.sprint_latches = self.sampler.has_chords = from_pad
             self.device_changed.emit()

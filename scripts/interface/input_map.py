@@ -3,7 +3,15 @@
 import functools
 from collections.abc import Mapping
 
-from constrictor.interface.bindings import ACTIONS, MOUSE_BUTTONS, PAD_AXES, PAD_BUTTONS, UNBOUND
+from constrictor.interface.bindings import (
+    ACTIONS,
+    MOUSE_BUTTONS,
+    PAD_AXES,
+    PAD_BUTTONS,
+    PAD_CHORDS,
+    UNBOUND,
+    in_force,
+)
 from constrictor.interface.settings import Settings
 from godot import (
     KEY_ESCAPE,
@@ -61,7 +69,7 @@ def apply(settings: Settings) -> list[str]:
     InputMap.load_from_project_settings()
     unknown = []
     for changes, pad in ((settings.keys, False), (settings.pad, True)):
-        for action, control in changes.items():
+        for action, control in in_force(defaults(pad=pad), changes).items():
             new = _pad_event(control) if pad else _desk_event(control)
             if new is None and control != UNBOUND:
                 unknown.append(control)
@@ -116,3 +124,13 @@ def _pad_event(control: str) -> InputEvent | None:
         motion.axis, motion.axis_value = _AXES[control]
         return motion
     return None
+
+
+def chord_captions(named: dict[str, str]) -> dict[str, str]:
+    """Say how a gamepad reaches the actions that have no button of their own."""
+    chords = {action: named[plain] for plain, action in PAD_CHORDS.items() if not named[action]}
+    return {
+        action: f"{named['aim']}+{button.removeprefix('D-pad ')}"
+        for action, button in chords.items()
+        if button and named["aim"]
+    }

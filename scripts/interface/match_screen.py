@@ -3,12 +3,15 @@
 import numpy as np
 
 from constrictor.client.view import Respawned, View
+from constrictor.interface.career import UNCOUNTED_MODES, Report, Tally
+from constrictor.interface.career_file import CareerError, record_match
+from constrictor.interface.pings import ping_along
 from constrictor.interface.traffic import Sample
 from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN
-from constrictor.shared.events import Ended, point
+from constrictor.shared.events import Ended
 from constrictor.ticks import SECOND_US
-from constrictor.wire.messages import Mark, Say, WatchNext
+from constrictor.wire.messages import Mark, Say, Started, WatchNext
 from godot import Node, exposed, signal
 from scripts.client.client import Client
 from scripts.interface import input_map
@@ -20,7 +23,8 @@ from scripts.interface.warm_up import warm_up
 from scripts.process import monotonic_us
 from scripts.stage.stage import Stage
 
-PING_RANGE_M = 900.0
+PLANE_PITCH_RAD = -0.5
+"""A passenger starts out looking at the island, not the sky."""
 REQUEST_GAP_US = SECOND_US * 2 // 5
 """Slower than the server allows, so that eager clicking is never taken for flooding."""
 HELP_SHOWN_US = 25 * SECOND_US
@@ -34,7 +38,7 @@ class MatchScreen(Node):
     _is_covered = True
 
     def attach(self, client: Client, preferences: Preferences) -> None:
-        self._client, self._preferences = client, preferences
+        self._client, self._preferences, self._tally = client, preferences, Tally()
         self.controls = self.get_node_as("Controls", Controls)
         self.stage = self.get_node_as("Stage", Stage)
         self.hud = self.get_node_as("%Hud", Hud)
@@ -82,7 +86,10 @@ class MatchScreen(Node):
         self._name_controls()
 
     def _name_controls(self) -> None:
-        self.hud.name_controls(input_map.captions(pad=self.controls.uses_pad))
+        captions = input_map.captions(pad=self.controls.uses_pad)
+        if self.controls.uses_pad:
+            captions |= input_map.chord_captions(captions)
+        self.hud.name_controls(captions)
 
     def _engage(self) -> None:
         listens = self.is_showing and not (self._is_covered or self.hud.chat.is_typing)
@@ -97,7 +104,12 @@ class MatchScreen(Node):
         )
         for happening in view.happenings:
             if isinstance(happening, Respawned):
-                sampler.face(happening.yaw_rad)
+                sampler.face(
+                    happening.yaw_rad,
+                    PLANE_PITCH_RAD if view.body["stance"] == body.IN_PLANE else 0,
+                )
+            elif isinstance(happening, Started):
+                self.hud.show_report(None)
             elif isinstance(happening, Ended):
                 winners = ", ".join(map(view.name_of, happening.winners))
                 print(f"Result: {winners or 'nobody'} won")
@@ -106,11 +118,25 @@ class MatchScreen(Node):
             sampler.pitch_rad = int(view.body["pitch"]) / UNITS_PER_RADIAN
         self.stage.draw(view, sampler.yaw_rad, sampler.pitch_rad, delta)
         sampler.zoom = self.stage.zoom
+        self._sum_up(view)
         self.hud.shows_scores = sampler.is_held("scores")
         self.hud.present(view, self.stage.camera, self.stage.zoom, delta)
         self._engage()
         self._retire_help(view)
         self._sample_traffic()
+
+    def _sum_up(self, view: View) -> None:
+        if (summary := self._tally.watch(view)) is None:
+            return
+        report = Report(summary)
+        if self._has_controls and view.mode not in UNCOUNTED_MODES:
+            try:
+                report = record_match(self._preferences.career_path, summary)
+            except CareerError as error:
+                self._preferences.failed.emit(
+                    "This match was not added to your career", f"{error}."
+                )
+        self.hud.show_report(report)
 
     def _retire_help(self, view: View) -> None:
         """A newcomer keeps the list of controls until they have had some time on foot."""
@@ -150,11 +176,9 @@ class MatchScreen(Node):
 
     def _mark_ahead(self) -> None:
         pose = self.stage.camera.global_transform
-        eye = np.array([tuple(pose.origin)])
-        reach = np.array([tuple(pose.basis.z)]) * -PING_RANGE_M
-        share = self._client.world.cast_rays(eye, eye + reach).fraction[0]
-        if share < 1:
-            self._request(Mark(point((eye + reach * share)[0])))
+        eye, way = np.array(tuple(pose.origin)), -np.array(tuple(pose.basis.z))
+        if mark := ping_along(self._client.view, eye, way, self._client.world):
+            self._request(mark)
 
     def _mark_on_map(self, x: float, z: float) -> None:
         layout = self._client.view.layout

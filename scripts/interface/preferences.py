@@ -20,6 +20,7 @@ class Preferences(Node):
 
     def _ready(self) -> None:
         self._path = Path(OS.get_user_data_dir(), "settings.toml")
+        self.career_path = self._path.with_name("career.toml")
         self._saved = self.settings
         # Dragging a slider changes a setting every frame; the file is written once it rests.
         self._save_delay = self.get_node_as("SaveDelay", Timer)

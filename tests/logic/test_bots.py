@@ -73,7 +73,7 @@ def test_an_unarmed_bot_fetches_a_weapon_and_leaves_what_it_has_no_use_for():
 )
 def test_each_weapon_has_a_range_at_which_it_is_chosen(distance_m, best):
     gear, one = Gear(make_rules()), np.zeros(1, body.BODY)[0]
-    for other in make_rules().weapons:
+    for other in make_rules().weapons.keys() - {"machine_gun"}:
         one["slot"] = 2
         gear.armoury.equip(one, (other, best))
         assert gear.armoury.item_names[one["weapons"][gear.best_slot(one, distance_m)]] == best

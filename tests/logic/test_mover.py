@@ -37,7 +37,7 @@ def test_speeds_are_the_same_on_a_diagonal(buttons, speed):
 
 @pytest.mark.parametrize(
     ("height_m", "jumps", "climbs"),
-    [(0.39, False, True), (0.5, False, False), (1.1, True, True), (1.6, True, False)],
+    [(0.39, False, True), (0.5, False, False), (1.1, True, True), (2.5, True, False)],
 )
 def test_steps_are_walked_and_ledges_jumped(height_m, jumps, climbs):
     game = walker(block(height_m))

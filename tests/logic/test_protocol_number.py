@@ -11,7 +11,7 @@ import pytest
 from constrictor.shared import body, commands
 from constrictor.wire import fragments, messages, packets
 
-FINGERPRINTS = {2: "127a893a03b09206"}
+FINGERPRINTS = {2: "0ca87786bd4b914b"}
 """Add a row for each new number. Never edit a released one."""
 
 

@@ -172,7 +172,7 @@ def test_the_format_has_room_for_all_of_todays_game():
     stored = {name.partition("_")[0] for name in contents.INPUT["commands"].names}
     assert set(COMMAND.names) - stored == {"view_ms"}
     assert sorted(numbering.STANCES) == list(range(body.DOWNED + 1))
-    assert sorted(numbering.TASKS) == list(range(body.RECOVERING + 1))
+    assert sorted(numbering.TASKS) == list(range(body.CLIMBING + 1))
     state = royale().game.state
     assert (len(state.bodies), len(state.items)) <= (contents.SLOTS, contents.ITEM_ROWS)
 

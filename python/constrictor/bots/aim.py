@@ -32,13 +32,14 @@ class Aim:
         self._turn_rad = np.radians([skill.turn_deg_per_s for skill in skills]) * TICK_S
         self._look_at, self._expected = np.full((count, 3), np.nan), np.zeros((count, 3))
         self._error_rad, self._share = np.zeros((count, 2)), np.zeros(count)
+        self._lead_s = np.zeros((count, 1))
 
     def take_orders(self, row: int, orders: Orders) -> None:
         if orders.enemy != self.enemies[row]:
             self.enemies[row], self._expected[row] = orders.enemy, 0
         self._look_at[row] = np.nan if orders.look_at is None else orders.look_at
         if orders.enemy != NO_ENEMY:
-            self._share[row] = orders.aim_share
+            self._share[row], self._lead_s[row] = orders.aim_share, orders.lead_s
             across, up = self._random.standard_normal(2).tolist()
             self._error_rad[row] = across * orders.aim_error_rad, up * orders.aim_error_rad * 0.6
 
@@ -70,6 +71,6 @@ class Aim:
         lag_s, velocity, expected = self._lag_s[rows], foes["velocity"], self._expected[rows]
         self._expected[rows] = expected + (velocity - expected) * (TICK_S / (lag_s + TICK_S))
         places: Floats = foes["position"] + (expected - velocity) * lag_s
-        places += expected * (_EASE_LAG_S - lag_s * _STEADY_LAG_SHARE)
+        places += expected * (_EASE_LAG_S - lag_s * _STEADY_LAG_SHARE + self._lead_s[rows])
         places[:, 1] += body.heights_m(foes["crouched"]) * self._share[rows]
         return places

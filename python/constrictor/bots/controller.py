@@ -47,10 +47,10 @@ class BotController:
         self._attack_from = np.full(count, np.inf)
         self._on_route, self._waypoints = np.zeros(count, bool), np.full((count, 3), np.nan)
 
-    def ping(self, team: Iterable[int], place: Point) -> None:
+    def ping(self, team: Iterable[int], place: Point, kind: str = "place") -> None:
         """Send whichever of these players are bots to a place that a teammate has marked."""
         for row in np.isin(self.players, list(team)).nonzero()[0].tolist():
-            self.brains[row].errands.ping = np.array(place)
+            self.brains[row].errands.take_ping(np.array(place), kind)
 
     def commands_by_player(self, senses: Senses) -> dict[int, bytes]:
         raw = self.commands(senses).view(np.dtype((np.void, COMMAND.itemsize))).tolist()

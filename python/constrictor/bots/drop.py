@@ -14,6 +14,7 @@ from constrictor.shared.timed import Flight
 _GLIDE_M = 190.0
 """How far from the plane's line a landing may be."""
 _JUMP_WITHIN_M = 90.0
+_APART_M = 65.0
 _SCATTER_M = 14.0
 _SKYDIVE_GLIDE = mover.SKYDIVE_M_PER_S / mover.SKYDIVE_SINK_M_PER_S
 _PARACHUTE_GLIDE = mover.PARACHUTE_M_PER_S / mover.PARACHUTE_SINK_M_PER_S
@@ -66,8 +67,17 @@ class Drop:
         along = (dot(offsets, line) / dot(line, line)).clip(0, 1)
         off_line_m = length(offsets - along[:, None] * line)
         points = points[off_line_m <= max(_GLIDE_M, off_line_m.min())]
-        seed = round(abs(flight.origin[0]) * 1000), int(now.senses.teams[now.player]) + 1
-        chosen: Floats = np.random.default_rng(seed).choice(points)
+        # Each team takes its own place in one list, which keeps landings apart while there is room.
+        order = np.random.default_rng(round(abs(flight.origin[0]) * 1000)).permutation(len(points))
+        places, free = points[order, 0] + 1j * points[order, 2], np.ones(len(points), bool)
+        unused = free.copy()
+        for _ in range(int(now.senses.teams[now.player]) + 1):
+            if not free.any():
+                free = unused.copy() if unused.any() else ~unused
+            at = int(free.argmax())
+            free &= np.abs(places - places[at]) > _APART_M
+            unused[at] = False
+        chosen: Floats = points[order[at]]
         return chosen
 
     def _beside(self, place: Floats) -> Floats:

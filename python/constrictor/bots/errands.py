@@ -1,6 +1,7 @@
 """Where a bot goes when it is not shooting. Each method returns whether it has taken the bot on."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,20 +10,27 @@ from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.route import Errand, Route
+from constrictor.bots.squad import RESCUE_M
 from constrictor.bots.think_context import ThinkContext
 from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
 from constrictor.shared.commands import CROUCH, USE
+from constrictor.shared.entities import Entity
+from constrictor.shared.items import PRIZE
 from constrictor.ticks import SECOND_US, ticks_in
 
 SQUAD_M = 30.0
 """How far a bot strays from its leader."""
-_RESCUE_M = 100.0
+_HOLD_TICKS = ticks_in(25)
+"""How long a pinged place is held."""
+_POST_M, _COVERING_M = 4.0, 9.0
+_PRIZE_M = 32.0
 _AIRDROP_M = 170.0
 _HILL_LEAVE_US = 6 * SECOND_US
 _CHASE_TICKS = ticks_in(6)
 _CHASE_M = 40.0
 """In a royale, where a life is dear. In other modes any distance will do."""
+_WITHDRAW_M = 30.0
 _STROLL_M = 50.0
 
 
@@ -37,6 +45,8 @@ class Errands:
         self._attention, self._route = attention, route
         self._map_queries, self._random = map_queries, random
         self.ping: Floats | None = None
+        self._ping_kind, self._held_since = "place", -1
+        self._prize: Entity | None = None
         self._airdrop: Floats | None = None
         self._airdrop_us = self._chased_tick = -1
         self._wait_until, self._gaze = 0, np.zeros(3)
@@ -65,9 +75,9 @@ class Errands:
         else:
             self._route.go(Errand.MATE, mate, 4)
 
-    def revive(self, now: ThinkContext) -> bool:
-        mate = now.nearest_mate(body.DOWNED)
-        if mate is None or (gap_m := now.gap_m(mate)) > _RESCUE_M:
+    def revive(self, now: ThinkContext, mate: Floats | None = None) -> bool:
+        mate = now.nearest_mate(body.DOWNED) if mate is None else mate
+        if mate is None or (gap_m := now.gap_m(mate)) > RESCUE_M:
             return False
         if gap_m < REVIVE_REACH_M * 0.8 and self._map_queries.in_view(
             now.feet + UP, mate + UP * 0.7
@@ -78,13 +88,53 @@ class Errands:
             self._route.go(Errand.MATE, mate, 1)
         return True
 
+    def cover(self, now: ThinkContext, mate: Floats) -> None:
+        """Stand guard near a teammate whom another is reviving, facing where the enemy was."""
+        if now.gap_m(mate) > _COVERING_M:
+            self._route.go(Errand.MATE, mate, 2)
+            return
+        self.keep_watch(now)
+        if (threat := self._attention.last_place) is not None:
+            now.orders.held, now.orders.look_at = 0, threat + UP * 1.5
+
+    def take_ping(self, place: Floats, kind: str) -> None:
+        """Bots spread out round a pinged place. Pinged loot is left to people."""
+        if kind != "loot":
+            posts = self._map_queries.ground_in(around(place, _POST_M), self._random, 4)
+            posts = posts[np.abs(posts[:, 1] - place[1]) < 2]
+            self.ping = posts[0] if len(posts) else place
+            self._ping_kind, self._held_since = kind, -1
+
     def answer_ping(self, now: ThinkContext) -> bool:
+        """Go to it. A place is then held for a while; an enemy is only looked for."""
         if self.ping is not None and self._is_safe(now, self.ping):
-            self._route.go(Errand.MATE, self.ping)
-            if self._route.is_on(Errand.MATE) and now.gap_m(self.ping) > 4:
+            if now.gap_m(self.ping) > _POST_M / (1 if self._held_since >= 0 else 2):
+                self._route.go(Errand.MATE, self.ping)
+                if self._route.is_on(Errand.MATE):
+                    return True
+            if self._held_since < 0:
+                self._held_since = now.tick
+            if self._ping_kind == "place" and now.tick < self._held_since + _HOLD_TICKS:
+                self.keep_watch(now)
                 return True
         self.ping = None
         return False
+
+    def fetch_prize(self, now: ThinkContext, wants: Callable[[str], bool]) -> bool:
+        """Head for a marked prize nearby, until it is near enough to be seen and picked up."""
+        route = self._route
+        prizes = [
+            (now.gap_m(place := np.array(entity.position)), place.tolist(), entity)
+            for entity in now.senses.entities
+            if entity.kind == PRIZE and entity is not self._prize and wants(entity.label)
+        ]
+        gap_m, goal, prize = min(prizes, key=lambda row: row[0], default=(math.inf, [], None))
+        if gap_m > _PRIZE_M:
+            return False
+        route.go(Errand.PRIZE, np.array(goal))
+        if gap_m < 1 or not route.is_on(Errand.PRIZE):
+            self._prize = prize  # Out of reach, or not worth it after all.
+        return route.is_on(Errand.PRIZE)
 
     def follow(self, now: ThinkContext, leader: Floats) -> bool:
         leash_m = SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3
@@ -141,6 +191,38 @@ class Errands:
                 if len(points) and self._is_safe(now, points[0]):
                     route.go(Errand.HUNT, points[0])
         return route.is_on(Errand.HUNT)
+
+    def seek(self, now: ThinkContext) -> bool:
+        """Look for a fight: where an enemy was last seen or heard, or else mid-circle."""
+        attention, route, zone = self._attention, self._route, now.senses.zone
+        if zone is None:
+            return False
+        if attention.last_place is not None and now.tick - attention.seen_tick < _CHASE_TICKS:
+            area = around(attention.last_place, 10)
+        elif attention.noise is not None and now.tick - attention.heard_tick < _CHASE_TICKS:
+            area = around(np.array(attention.noise.place), 10)
+        elif route.is_on(Errand.HUNT):
+            return True
+        else:
+            area = zone.target._replace(radius_m=zone.target.radius_m / 2)
+        goal = route.goal if route.is_on(Errand.HUNT) else None
+        if goal is None or area.distances(goal) > area.radius_m + now.gap_m(goal) / 3:
+            points = self._map_queries.ground_in(area, self._random, 6)
+            if len(points) and self._is_safe(now, points[0]):
+                route.go(Errand.HUNT, points[0])
+        return route.is_on(Errand.HUNT)
+
+    def withdraw(self, now: ThinkContext, threat: Floats) -> bool:
+        """Put ground between itself and a threat, without leaving the next circle for it."""
+        route, zone = self._route, now.senses.zone
+        if not route.is_on(Errand.COVER):
+            points = self._map_queries.ground_in(around(now.feet, _WITHDRAW_M), self._random)
+            points = points[zone.target.contains(points)] if zone else points
+            points = points[np.abs(points[:, 1] - now.feet[1]) < _WITHDRAW_M / 5]
+            gains_m = length(points - threat) - now.gap_m(threat)
+            if len(points) and gains_m.max() > _WITHDRAW_M / 4:
+                route.go(Errand.COVER, points[gains_m.argmax()])
+        return route.is_on(Errand.COVER)
 
     def meet_airdrop(self, now: ThinkContext) -> bool:
         for airdrop in now.senses.airdrops:

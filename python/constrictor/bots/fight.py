@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from constrictor import figure
 from constrictor.arrays import UP, Floats
 from constrictor.bots.attention import Attention
 from constrictor.bots.gear import Gear
@@ -26,6 +27,7 @@ _WOUNDED = 45.0
 _SETTLE_S = 0.8
 _COVER_EVERY_TICKS = ticks_in(1.5)
 _HEAD_SHARE = 0.9
+_FEET_SHARE = 0.15
 
 
 class Fighter:
@@ -42,7 +44,9 @@ class Fighter:
         self._gear, self._map_queries, self._random = gear, map_queries, random
         self._side, self._next_cover_tick = 0, 0
 
-    def engages(self, now: ThinkContext, slot: int | None, *, hurried: bool) -> bool:
+    def engages(
+        self, now: ThinkContext, slot: int | None, *, hurried: bool, eager: bool = False
+    ) -> bool:
         attention, route = self._attention, self._route
         gap_m, provoked = attention.distance_m, attention.threat is not None
         if attention.enemy == NO_ENEMY or now.me["swimming"]:
@@ -54,7 +58,7 @@ class Fighter:
         weapon = int(now.me["weapons"][slot])
         limit_m = self._skill.engage_m * self._gear.steadiness[weapon]
         exposed = now.senses.zone is not None and not now.me["armour"]
-        limit_m *= 2 if provoked else 0.4 if hurried else 0.6 if exposed else 1
+        limit_m *= 2 if provoked else 1.2 if eager else 0.4 if hurried else 0.6 if exposed else 1
         return gap_m < limit_m and self._gear.reaches(weapon, gap_m)
 
     def fight(self, now: ThinkContext, slot: int | None, *, travelling: bool) -> None:
@@ -82,9 +86,11 @@ class Fighter:
         orders.aim_error_rad = math.radians(self._skill.aim_error_deg) * flurry / steadiness
         if not self._map_queries.in_view(now.eyes, now.chest_of(attention.enemy)):
             orders.aim_share = _HEAD_SHARE
+        if self._gear.s_per_m[weapon]:
+            self._lead(now, weapon)
         if travelling:
             return
-        wounded = now.me["health"] < _WOUNDED and now.me["medkits"] > 0
+        wounded = now.me["health"] < _WOUNDED and bool(now.me["medkits"] or now.me["bandages"])
         vulnerable = gap_m > _BRAWL_M and (reloading or wounded) and not now.senses.hills
         if vulnerable and self.take_cover(now, body.eyes(foe)):
             orders.held, orders.attack_from_tick = SPRINT, math.inf
@@ -104,6 +110,18 @@ class Fighter:
                 if place is not None:
                     self._route.go(Errand.COVER, place)
         return self._route.is_on(Errand.COVER)
+
+    def _lead(self, now: ThinkContext, weapon: int) -> None:
+        """Aim a projectile ahead, over its drop, and for a blast at the feet. Never too near."""
+        orders, gap_m = now.orders, self._attention.distance_m
+        rule, blast_m = self._gear.armoury.weapons[weapon], self._gear.blast_m[weapon]
+        assert rule is not None
+        orders.lead_s = gap_m * self._gear.s_per_m[weapon]
+        if blast_m and orders.aim_share != _HEAD_SHARE:
+            orders.aim_share = _FEET_SHARE
+        orders.aim_share += rule.gravity_m_per_s2 * orders.lead_s**2 / 2 / figure.STANDING_HEIGHT_M
+        if gap_m < blast_m * 0.7:
+            orders.attack_from_tick = math.inf
 
     def _may_chase(self, now: ThinkContext) -> bool:
         place = now.place_of(self._attention.enemy)

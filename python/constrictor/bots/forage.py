@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from constrictor.arrays import UP, Floats, length
+from constrictor.arrays import UP, Floats, Ints, length
 from constrictor.bots.gear import Gear
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.route import Errand, Route
@@ -45,12 +45,13 @@ class Forager:
             items, orders = now.senses.items, now.orders
             orders.look_at, orders.straight_to = self._place, now.feet
             self._tries += 1
-            reached = item_in_reach(
-                now.me, items, self._map_queries.world, gear.rules, gear.armoury
-            )
-            if reached is not None and wants[kind := int(items["kind"][reached])]:
+            world, tiers = self._map_queries.world, now.senses.item_tiers
+            reached = item_in_reach(now.me, items, world, gear.rules, gear.armoury, tiers)
+            if reached is not None and self._worths(now, wants, np.array([reached]))[0] > 0:
                 orders.pressed |= USE
-                orders.slot = gear.spare_slot(now.me) + 1 if gear.armoury.is_weapon(kind) else 0
+                kind = int(items["kind"][reached])
+                is_new = gear.armoury.is_weapon(kind) and wants[kind]
+                orders.slot = gear.spare_slot(now.me) + 1 if is_new else 0
             elif self._tries > 2:
                 orders.straight_to = None
         return True
@@ -87,7 +88,8 @@ class Forager:
             self._shunned = [self._item, *self._shunned][:_SHUNNED_MAX]
             return False
         item = now.senses.items[self._item]
-        if wants[item["kind"]] and (item["position"] == self._place).all():
+        wanted = self._worths(now, wants, np.array([self._item]))[0] > 0
+        if wanted and (item["position"] == self._place).all():
             return True
         # It has gone, but only a look at the place can tell a bot that.
         return not self._map_queries.in_view(now.eyes, self._place + _ITEM_MIDDLE) and (
@@ -101,7 +103,7 @@ class Forager:
         if not len(rows := rows[beside]):
             return False
         places = items["position"][rows].astype(np.float64)
-        worth = wants[items["kind"][rows]] * (items["loaded"][rows] > 0)
+        worth = self._worths(now, wants, rows) * (items["loaded"][rows] > 0)
         gaps_m = length((places - now.feet) * _CLIMBING)
         some = (gaps_m < np.minimum(worth * _WALK_M_PER_WORTH, within_m)).nonzero()[0]
         some = some[np.argsort((gaps_m[some] + 6) / worth[some], kind="stable")]
@@ -116,6 +118,10 @@ class Forager:
                 self._route.go(Errand.ITEM, place)
                 return True
         return False
+
+    def _worths(self, now: ThinkContext, wants: Floats, rows: Ints) -> Floats:
+        kinds, tiers = now.senses.items["kind"][rows], now.senses.item_tiers[rows]
+        return self._gear.worths(now.me, wants, kinds, tiers)
 
     def _has_time(self, now: ThinkContext, place: Floats) -> bool:
         gap_m = now.gap_m(place)

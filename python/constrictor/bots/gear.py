@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from constrictor.arrays import Floats, Records
-from constrictor.rules import WEAPON_SLOTS, Rules
+from constrictor.arrays import Floats, Ints, Records
+from constrictor.rules import RARITIES, WEAPON_SLOTS, Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import UNITS_PER_RADIAN
+from constrictor.shared.items import armour_with
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND
 
 _STEP_M = 4.0
@@ -15,7 +16,13 @@ _USUAL_RANGES_M = (3, 10, 25, 50, 100)
 _HAND_TREMOR_RAD = 0.009
 _TARGET_RADIUS_M = 0.5
 _WORTHWHILE_SHARE = 0.08
-"""Of a weapon's power at point blank. Below this, firing wastes ammunition."""
+"""Of a weapon's power at its best range. Below this, firing wastes ammunition."""
+_DODGE_M_PER_S = 1.2
+"""How fast a target strays from where a projectile was led to."""
+_BLAST_BONUS = 1.3
+"""A blast lands whole and at once, and reaches round cover."""
+_POUCH_WORTH = 1.5, 1.2, 1.2, 0.8
+_WORTH_PER_TIER = 1.5
 
 
 class Gear:
@@ -24,15 +31,23 @@ class Gear:
         zooms = np.array([1.0, *(weapon.zoom for weapon in rules.weapons.values())])
         self.steadiness: list[float] = np.sqrt(zooms).tolist()
         """How many times each weapon's sights shrink an error of aim."""
+        flying = [
+            rule if rule and rule.kind == "projectile" else None for rule in self.armoury.weapons
+        ]
+        self.s_per_m = [1 / rule.speed_m_per_s if rule else 0.0 for rule in flying]
+        """How long each weapon's shot takes to arrive."""
+        self.blast_m = [rule.blast_radius_m if rule else 0.0 for rule in flying]
         powers = np.array([self._powers((step + 0.5) * _STEP_M) for step in range(_STEPS)])
         self._power: list[list[float]] = powers.T.tolist()
+        self._best: list[float] = np.maximum(powers.max(axis=0), 1e-9).tolist()
+        self._best_m: list[float] = (powers.argmax(axis=0) * _STEP_M).tolist()
         usual = powers[[int(range_m / _STEP_M) for range_m in _USUAL_RANGES_M]]
         self._usual = usual / np.maximum(usual.max(axis=1, keepdims=True), 1e-9)
         self._upgrades: dict[tuple[int, ...], Floats] = {}
 
     def share(self, weapon: int, distance_m: float) -> float:
-        """Return how much of its point-blank power a weapon keeps at this distance."""
-        return self._power_at(weapon, distance_m) / max(self._power[weapon][0], 1e-9)
+        """Return how much of its best power a weapon keeps this far off. Nearer counts as all."""
+        return self._power_at(weapon, max(distance_m, self._best_m[weapon])) / self._best[weapon]
 
     def reaches(self, weapon: int, distance_m: float) -> bool:
         return self.share(weapon, distance_m) > _WORTHWHILE_SHARE
@@ -43,6 +58,7 @@ class Gear:
         for slot, (weapon, loaded, reserve) in enumerate(_slots(one)):
             if loaded or reserve:
                 power = self._power_at(weapon, distance_m) * (1 if loaded else 0.4)
+                power *= self.armoury.tier_damage[one["tiers"][slot]]
                 power *= 1.15 if slot == held else 1  # Switching takes time.
                 if power > best_power:
                     best, best_power = slot, power
@@ -69,9 +85,32 @@ class Gear:
         low = (reserve < armoury.reserve.item(weapon) * 0.4 for weapon, _, reserve in _slots(one))
         wants[armoury.ammo] = 1.5 * any(low)
         wants[armoury.armour] = 2 * (float(one["armour"]) < body.ARMOUR_MAX * 0.6)
-        medkits = int(one["medkits"])
-        wants[armoury.medkit] = (medkits < self.rules.health.medkits_max) * 1.5 / (1 + medkits)
+        for supply, (pouch, most) in enumerate(zip(body.POUCHES, armoury.carried_max, strict=True)):
+            full = int(one[pouch]) / max(most, 1)
+            wants[armoury.medkit + supply] = (
+                (one[pouch] < most) * _POUCH_WORTH[supply] / (1 + 3 * full)
+            )
         return wants
+
+    def worths(self, one: Records, wants: Floats, kinds: Ints, tiers: Ints) -> Floats:
+        """Rate items: by what `wants` says of their kinds, or as a step up in tier."""
+        owned = np.full(len(wants), np.inf)
+        for weapon, tier in zip(one["weapons"].tolist(), one["tiers"].tolist(), strict=True):
+            if weapon != body.FISTS:
+                owned[weapon] = tier if np.isinf(owned[weapon]) else max(owned[weapon], tier)
+        best, most = armour_with(one, 0, self.armoury)
+        owned[self.armoury.armour] = best
+        worths: Floats = np.maximum(wants[kinds], (tiers - owned[kinds]) * _WORTH_PER_TIER)
+        worths[(kinds == self.armoury.armour) & (tiers <= best) & (one["armour"] >= most)] = 0
+        return worths
+
+    def wants_prize(self, one: Records, name: str) -> bool:
+        armoury = self.armoury
+        if name not in armoury.item_names:
+            return False
+        kind = armoury.item_names.index(name)
+        tier = len(RARITIES) if armoury.is_weapon(kind) else 0
+        return bool(self.worths(one, self.wants(one), np.array([kind]), np.array([tier]))[0] > 0)
 
     def _rate_upgrades(self, usable: tuple[int, ...]) -> Floats:
         worth, present = np.zeros(len(self.armoury.item_names)), self._value(usable)
@@ -99,7 +138,10 @@ class Gear:
         unsettled = np.exp(-interval_s * TICKS_PER_SECOND / 16)
         miss_rad = armoury.aimed_spread_rad + _HAND_TREMOR_RAD / np.array(self.steadiness)
         miss_rad += armoury.kick / UNITS_PER_RADIAN * unsettled / 2
-        chance = np.minimum((_TARGET_RADIUS_M / (miss_rad * distance_m)) ** 2, 1)
+        miss_rad += np.array(self.s_per_m) * _DODGE_M_PER_S
+        blasts_m = np.array(self.blast_m)
+        chance = np.minimum(((_TARGET_RADIUS_M + blasts_m / 3) / (miss_rad * distance_m)) ** 2, 1)
+        chance *= np.where(blasts_m > 0, _BLAST_BONUS * (distance_m > blasts_m * 1.5), 1)
         damage = np.minimum(armoury.damage * armoury.pellets, body.HEALTH_MAX)
         powers: Floats = damage * share * chance * np.minimum(1 + 1 / interval_s, armoury.magazine)
         return powers

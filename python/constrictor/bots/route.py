@@ -28,6 +28,7 @@ class Errand(Enum):
     ITEM = auto()
     SEARCH = auto()
     AIRDROP = auto()
+    PRIZE = auto()
     ROAM = auto()
 
 

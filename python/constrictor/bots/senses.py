@@ -3,9 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from constrictor.arrays import Ints, Mask, Records
+import numpy as np
+
+from constrictor.arrays import Floats, Ints, Mask, Records
 from constrictor.bots.hearing import Noise
+from constrictor.limits import PLAYERS_MAX
 from constrictor.shared.entities import Entity
+from constrictor.shared.items import ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 
 
@@ -25,3 +29,7 @@ class Senses(NamedTuple):
     """Those made since the last tick."""
     entities: Collection[Entity] = ()
     """A bot makes for one that lists it among its `pursuers`."""
+    item_tiers: Ints = np.zeros(ITEMS_MAX, np.uint8)
+    damage_dealt: Floats = np.zeros(PLAYERS_MAX)
+    """A bot reads its own, as a player does hit markers."""
+    in_play: int = PLAYERS_MAX

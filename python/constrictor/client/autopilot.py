@@ -10,7 +10,7 @@ from constrictor.bots.skill import SKILLS
 from constrictor.bots.think_context import THINK_TICKS
 from constrictor.client.view import Cue, View
 from constrictor.limits import PLAYERS_MAX
-from constrictor.shared import body
+from constrictor.shared import body, smoke
 from constrictor.shared.commands import COMMAND
 from constrictor.ticks import tick_at
 from constrictor.wire import packets
@@ -25,6 +25,7 @@ class Autopilot:
         self._teams = np.zeros(PLAYERS_MAX, np.int64)
         self._sees = np.zeros((PLAYERS_MAX, PLAYERS_MAX), bool)
         self._ticks = 0
+        self._dealt = np.zeros(PLAYERS_MAX)
         self._heard: object = None
 
     def command(self, view: View) -> Records:
@@ -46,7 +47,8 @@ class Autopilot:
         self._sees[view.player] &= body.is_present(bodies)
         timed = view.zone, view.flight, view.hills, view.airdrops, self._listen(view, view.player)
         tick, entities = tick_at(view.now_us), view.entities.values()
-        senses = Senses(tick, bodies, self._teams, self._sees, view.items, *timed, entities)
+        rest = *timed, entities, view.item_tiers, self._dealt, view.status.in_play
+        senses = Senses(tick, bodies, self._teams, self._sees, view.items, *rest)
         return self._bot_controller.commands(senses)
 
     def _listen(self, view: View, player: int) -> list[Noise]:
@@ -61,6 +63,8 @@ class Autopilot:
         for cue in (happening for happening in happenings if isinstance(happening, Cue)):
             if cue.kind in reaches_m:
                 noises.append(Noise(cue.position, reaches_m[cue.kind]))
+            elif cue.kind in (packets.HIT, packets.HEADSHOT):
+                self._dealt[player] += cue.detail
             elif cue.kind == packets.HURT and cue.player is not None:
                 noises.append(Noise(cue.position, 0, victim=player))
         return noises
@@ -69,5 +73,6 @@ class Autopilot:
         self._teams[:] = [view.team_of(slot) for slot in range(PLAYERS_MAX)]
         enemies = view.figures[self._teams[view.figures["player"]] != self._teams[player]]
         eyes = np.tile(body.eyes(view.body), (len(enemies), 1))
+        sight = smoke.sight(self._world, view.entities.values(), view.now_us)
         self._sees[player] = False
-        self._sees[player, enemies["player"]] = self._world.are_clear(eyes, body.eyes(enemies))
+        self._sees[player, enemies["player"]] = sight.are_clear(eyes, body.eyes(enemies))

@@ -16,12 +16,12 @@ from constrictor.client.remote_players import FIGURE, RemotePlayers
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
 from constrictor.limits import NOBODY
-from constrictor.rules import Rules
+from constrictor.rules import RARITIES, Rules
 from constrictor.shared import body, zones
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import angles_of
 from constrictor.shared.entities import LABEL_CHARS_MAX, Display, Entity, EntityChanged
-from constrictor.shared.events import Casualty, Corpse, Ended, Standing, point
+from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Standing, point
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
@@ -95,6 +95,7 @@ class View:
         self.figures: Records = np.zeros(0, FIGURE)
         """Everyone else to draw. A watched subject is among them."""
         self.items: Records = np.zeros(ITEMS_MAX, ITEM)
+        self.item_tiers = np.zeros(ITEMS_MAX, np.uint8)
         self.items_version = 0
         """Rises whenever `items` changes."""
         self.standings: dict[int, Standing] = {}
@@ -107,6 +108,12 @@ class View:
         """By row."""
         self.marks: dict[int, tuple[Point, int]] = {}
         """Each teammate's ping, and when it fades."""
+        self.marked: dict[int, Marked] = {}
+        """What each one's last ping was of."""
+        self.vitals: dict[int, tuple[int, int]] = {}
+        """The health and armour of the player's squad."""
+        self.recap: Recap | None = None
+        """Of the blow that last felled the player."""
         self.returns_us: int | None = None
         """When the dead player will respawn, if they will."""
         self.result: Ended | None = None
@@ -238,7 +245,15 @@ class View:
                 self.returns_us = news.time_us
             case Marked():
                 made_us = self.now_us if news.made_us is None else news.made_us
-                self.marks[news.player] = news.position, made_us + MARK_US
+                self.marks[news.player] = (
+                    news.position,
+                    made_us + MARK_US // (1 + (news.kind == "enemy")),
+                )
+                self.marked[news.player] = news
+            case messages.Vitals():
+                self.vitals[news.player] = news.health, news.armour
+            case Recap():
+                self.recap = self._after_knock_down(news)
             case messages.ItemsChanged():
                 self._change_items(news.rows)
 
@@ -269,6 +284,12 @@ class View:
         if self.flight and self.body["stance"] == body.IN_PLANE:
             self.position = np.array(self.flight.at(now_us))
 
+    def _after_knock_down(self, recap: Recap) -> Recap:
+        """Whoever bleeds out was killed by the blow that knocked them down."""
+        if self.recap and self.body["stance"] == body.DOWNED and recap.by is None:
+            return dataclasses.replace(self.recap, damage_dealt=recap.damage_dealt)
+        return recap
+
     def _leave_match(self) -> None:
         self._forget_match()
         self.seats = {slot: seat for slot, seat in self.seats.items() if slot not in self._left}
@@ -283,10 +304,13 @@ class View:
             raise ProtocolError("items of the wrong size")
         changes = np.frombuffer(data, packets.ITEM_CHANGE)
         rows, items = changes["row"], changes["item"]
-        if (rows >= ITEMS_MAX).any() or (items["kind"] >= len(self.armoury.item_names)).any():
+        tiers, kinds = np.divmod(items["kind"], 1 << packets.TIER_SHIFT)
+        unknown = (kinds >= len(self.armoury.item_names)) | (tiers > len(RARITIES))
+        if (unknown | (rows >= ITEMS_MAX)).any():
             raise ProtocolError("items that cannot exist")
         self.items["position"][rows] = self._grid.unpack(items["position"])
-        self.items["kind"][rows], self.items["loaded"][rows] = items["kind"], items["loaded"]
+        self.items["kind"][rows], self.items["loaded"][rows] = kinds, items["loaded"]
+        self.item_tiers[rows] = tiers
         self.items_version += 1
 
     def _check_zones(self, secret: bytes) -> bool | None:

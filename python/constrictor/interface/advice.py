@@ -4,14 +4,15 @@ import math
 from typing import NamedTuple
 
 from constrictor.client.view import View
-from constrictor.interface.feed import item_icon, item_title
+from constrictor.interface.feed import item_icon
 from constrictor.interface.landmarks import way_to_safety
+from constrictor.interface.pickups import offer, tiered_title
 from constrictor.interface.standings import contest_of, match_title, ordinal
 from constrictor.limits import NOBODY
 from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
 from constrictor.shared.items import item_in_reach
-from constrictor.text import isolated
+from constrictor.text import isolated, plain_line
 from constrictor.ticks import SECOND_US, microseconds, tick_start_us, ticks_in
 from constrictor.world import World
 
@@ -31,6 +32,10 @@ class Prompt(NamedTuple):
     """The one whose control to show."""
     text: str = ""
     icon: str = ""
+    tier: int = 0
+    detail: str = ""
+    gain: int = 0
+    """Whether the detail is good news (1) or bad (-1)."""
 
 
 class Progress(NamedTuple):
@@ -97,6 +102,33 @@ def has_second_life(view: View) -> bool:
     return ended < royale.second_life_phases and own.deaths < royale.extra_lives
 
 
+def second_life_timer(view: View) -> str:
+    """The time is known only once the last phase that grants one has been announced."""
+    is_last = view.zone and view.zone.phase + 1 == view.rules.royale.second_life_phases
+    left = clock_text(view.zone.end_us - view.now_us) if view.zone and is_last else ""
+    return f"Second life {left}".rstrip()
+
+
+def second_life_lesson(view: View) -> Banner:
+    """Say where the player stands, for when they land, return, or lose the chance."""
+    if not has_second_life(view):
+        return Banner("Last life", "From now on, a death puts you out")
+    zone = ordinal(view.rules.royale.second_life_phases)
+    who = "Die" if view.rules.royale.squad_size == 1 else "Bleed out"
+    return Banner("Second life", f"{who} before the {zone} zone has closed, and you come back")
+
+
+def recap_line(view: View) -> str:
+    """Say what felled the player, from how far, and how near they came to winning that fight."""
+    recap = view.recap
+    if recap is None or recap.by is None:
+        return ""
+    means = "Fists" if recap.cause == "melee" else tiered_title(recap.cause, recap.tier)
+    left = f"{recap.health} health" + f" and {recap.armour} armour" * (recap.armour > 0)
+    rest = f"they had {left} left" if recap.health > 0 else "they went down too"
+    return f"{plain_line(means, 40)} from {recap.distance_m:.0f} m  ·  {rest}"
+
+
 def banner(view: View, last_death: str) -> Banner:
     if view.stage != "playing":
         return _lobby_banner(view) if view.stage == "lobby" else Banner()
@@ -121,7 +153,7 @@ def prompt(view: View, world: World | None) -> Prompt:
     if view.stage != "playing" or view.player is None:
         return Prompt()
     if view.is_watching:
-        return Prompt("fire", "Watch the next player")
+        return Prompt("fire", f"Watching {isolated(view.name_of(view.subject))}  ·  next player")
     if one["stance"] == body.IN_PLANE and view.flight:
         return Prompt("jump", f"Jump  ·  {clock_text(view.flight.end_us - view.now_us)} left")
     if one["stance"] == body.SKYDIVING:
@@ -132,14 +164,17 @@ def prompt(view: View, world: World | None) -> Prompt:
         feet = view.locate(player)
         if feet and view.is_ally(player) and math.dist(feet, view.position) <= REVIVE_REACH_M:
             return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")
-    row = item_in_reach(one, view.items, world, view.rules, view.armoury) if world else None
+    tiers = view.item_tiers
+    row = item_in_reach(one, view.items, world, view.rules, view.armoury, tiers) if world else None
     if row is not None:
-        kind = int(view.items["kind"][row])
-        name, swaps = view.armoury.item_names[kind], one["weapons"].all()
-        verb = "Swap for " if swaps and view.armoury.is_weapon(kind) else ""
-        return Prompt("use", verb + item_title(name), item_icon(name, view.rules))
-    if one["health"] <= LOW_HEALTH and one["medkits"] and one["task"] == body.IDLE:
-        return Prompt("heal", "Heal", "medkit")
+        title, comparison, gain = offer(view, row)
+        icon = item_icon(view.armoury.item_names[view.items["kind"][row]], view.rules)
+        return Prompt("use", title, icon, int(tiers[row]), comparison, gain)
+    if one["health"] <= LOW_HEALTH and one["task"] == body.IDLE:
+        if one["medkits"]:
+            return Prompt("heal", "Heal", "medkit")
+        if one["bandages"]:
+            return Prompt("heal", "Bandage", "bandage")
     return Prompt()
 
 
@@ -149,7 +184,9 @@ def task(view: View) -> Progress:
     if ticks := int(one["revive_ticks"]):
         return Progress("Reviving", ticks / ticks_in(health.revive_s))
     if one["task"] == body.HEALING:
-        return Progress("Healing", 1 - int(one["task_ticks"]) / ticks_in(health.medkit_s))
+        is_quick = bool(one["supply"] == body.BANDAGE)
+        share = 1 - int(one["task_ticks"]) / view.armoury.heal_ticks[is_quick]
+        return Progress("Bandaging" if is_quick else "Healing", share)
     if one["task"] == body.RELOADING:
         whole = max(int(view.armoury.reload_ticks[one["weapons"][one["slot"]]]), 1)
         return Progress("Reloading", 1 - int(one["task_ticks"]) / whole)

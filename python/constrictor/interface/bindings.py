@@ -18,7 +18,10 @@ ACTIONS = {
     "aim": "Aim",
     "reload": "Reload",
     "use": "Pick up, revive",
-    "heal": "Heal",
+    "heal": "Medkit",
+    "bandage": "Bandage",
+    "frag": "Frag grenade",
+    "smoke": "Smoke grenade",
     "melee": "Punch",
     "drop": "Drop weapon",
     "slot_1": "Weapon 1",
@@ -77,13 +80,23 @@ PAD_AXES = {
     (5, 1): "RT",
 }
 UNBOUND = ""
+NEWER_ACTIONS = ("bandage", "frag", "smoke")
+"""Settings files are older than these, and may have given their default controls to others."""
+PAD_CHORDS = {"drop": "frag", "heal": "smoke"}
+"""A gamepad has no buttons left, so while it holds Aim these two throw grenades."""
+
+
+def in_force(defaults: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """Return the changes, and with them UNBOUND for each newer action whose default is taken."""
+    taken = set(changes.values()) - {UNBOUND}
+    return {name: UNBOUND for name in NEWER_ACTIONS if defaults.get(name) in taken} | dict(changes)
 
 
 def rebind(
     defaults: Mapping[str, str], changes: Mapping[str, str], action: str, control: str
 ) -> dict[str, str]:
     """Return the new changes. An action that had `control` gets this one's old control."""
-    bound = {**defaults, **changes}
+    bound = {**defaults, **in_force(defaults, changes)}
     freed = bound.get(action, UNBOUND)
     for other in bound:
         if bound[other] == control != UNBOUND:

@@ -13,6 +13,7 @@ from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 _UNAIDED = {
     "zone": "fell to the zone",
     "fall": "fell too far",
+    "frag": "was too near their own frag",
     "bleeding": "bled out",
     "left": "left the match",
     "hazard": "died in a hazard",
@@ -44,10 +45,12 @@ def feed_line(happening: object, rules: Rules) -> FeedLine | None:
             return FeedLine(happening.by, "", "revived", happening.player)
         case Casualty(by=None, knocked_down=True):
             return FeedLine(happening.player, "", "is down", None)
+        case Casualty(by=None) if happening.cause in rules.weapons:
+            return FeedLine(happening.player, "", "was too near their own blast", None)
         case Casualty(by=None):
             return FeedLine(happening.player, "", _UNAIDED.get(happening.cause, "died"), None)
         case Casualty(by=int(by), cause=cause):
-            icon = "fists" if cause == "melee" else ""
+            icon = {"melee": "fists", "frag": "frag"}.get(cause, "")
             icon = item_icon(cause, rules) if cause in rules.weapons else icon
             words = "knocked down" if happening.knocked_down else "" if icon else "finished"
             return FeedLine(by, icon, words, happening.player, happening.headshot)
@@ -91,6 +94,7 @@ def announcement(happening: object, view: View) -> str | None:
 
 def death_notice(fall: Casualty, view: View) -> str:
     if fall.by is None:
-        return f"You {_UNAIDED.get(fall.cause, 'died')}"
+        is_own_blast = fall.cause in ("frag", *view.rules.weapons)
+        return "You blew yourself up" if is_own_blast else f"You {_UNAIDED.get(fall.cause, 'died')}"
     means = f" ({item_title(fall.cause)})" if fall.cause in view.rules.weapons else ""
     return f"Eliminated by {isolated(view.name_of(fall.by))}{means}"

@@ -6,8 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from constrictor.client.view import View
 from constrictor.geometry import Circle
+from constrictor.interface.feed import item_title
+from constrictor.interface.pickups import tiered_title
 from constrictor.limits import NOBODY
 from constrictor.shared import body
+from constrictor.shared.items import PRIZE
 from constrictor.shared.timed import Point
 from constrictor.ticks import SECOND_US
 
@@ -17,6 +20,7 @@ ALLIES_IN_SIGHT_MAX = 5
 AIRDROP_SHOWN_US = 60 * SECOND_US
 """After it lands."""
 _OVERHEAD_M = 2.1
+_OVER_HILL_M = 4.0
 _OBJECTIVE_M = 2.9
 """Clear of a carrier's head and name."""
 
@@ -31,7 +35,14 @@ Kind: TypeAlias = Literal[
     "objective",
     "own_objective",
     "enemy_objective",
+    "ally_2",
+    "ally_3",
+    "enemy_ping",
+    "loot_ping",
+    "prize",
 ]
+SQUAD_KINDS: tuple[Kind, ...] = ("ally", "ally_2", "ally_3")
+"""Each of a squad's other members has a colour of their own."""
 
 
 class Landmark(NamedTuple):
@@ -48,13 +59,13 @@ def landmarks(view: View, allies_max: int = LANDMARKS_MAX) -> list[Landmark]:
         found.append(Landmark("zone", (safety[0], y, safety[1])))
     for hill in view.hills:
         is_open = hill is view.hills[0]
-        top = hill.centre[0], hill.centre[1] + _OVERHEAD_M, hill.centre[2]
+        top = hill.centre[0], hill.centre[1] + _OVER_HILL_M, hill.centre[2]
         found.append(Landmark("hill", top) if is_open else Landmark("next_hill", top, "Next"))
     for drop in view.airdrops[-2:]:
         if view.now_us < drop.end_us + AIRDROP_SHOWN_US:
             found.append(Landmark("airdrop", drop.at(view.now_us)))
     found += _objectives(view)
-    found += [Landmark("ping", place) for place, _ in view.marks.values()]
+    found += [_ping(view, player, place) for player, (place, _) in view.marks.items()]
     del found[LANDMARKS_MAX:]
     return found + _allies(view, here, min(LANDMARKS_MAX - len(found), allies_max))
 
@@ -75,11 +86,52 @@ def teammates(view: View) -> list[int]:
     return [row.player for row in rows if row.team == team and row.player != view.subject]
 
 
+def ally_kinds(view: View) -> dict[int, Kind]:
+    mates = sorted(teammates(view))
+    is_squad = len(mates) <= len(SQUAD_KINDS) and not view.info.score_limit
+    return dict(zip(mates, SQUAD_KINDS if is_squad else ["ally"] * len(mates), strict=False))
+
+
+def legend(view: View) -> set[Kind]:
+    """Name what the map can show in this match."""
+    can_show: dict[Kind, object] = {
+        "zone": view.zone,
+        "hill": view.hills,
+        "airdrop": view.zone and any(phase.airdrop for phase in view.rules.zone.phases),
+        "ally": view.info.teams,
+        "downed": view.info.teams and view.zone,
+        "ping": view.player is not None,
+    }
+    return {kind for kind, is_so in can_show.items() if is_so}
+
+
+def stacked(labels: list[tuple[float, float, float]], height: float) -> list[float]:
+    """Take each label's (x, y, width) on screen. Return each y, raised clear of those before it."""
+    placed: list[tuple[float, float, float]] = []
+    for x, lowest, width in labels:
+        y = lowest
+        for other_x, other_y, other_width in sorted(placed, key=lambda label: -label[1]):
+            if abs(x - other_x) < (width + other_width) / 2 and abs(y - other_y) < height:
+                y = other_y - height
+        placed.append((x, y, width))
+    return [y for _, y, _ in placed]
+
+
+def _ping(view: View, player: int, place: Point) -> Landmark:
+    marked, names = view.marked.get(player), view.armoury.item_names
+    if marked and marked.kind == "loot" and marked.item < len(names):
+        return Landmark("loot_ping", place, tiered_title(names[marked.item], marked.tier))
+    return Landmark("enemy_ping" if marked and marked.kind == "enemy" else "ping", place)
+
+
 def _objectives(view: View) -> Iterator[Landmark]:
     """A mode's markers, less one that the subject carries."""
     team = view.team_of(view.subject)
     for entity in view.shown("marker"):
-        if not (entity.carried and entity.player == view.subject):
+        if entity.kind == PRIZE:
+            x, y, z = entity.position
+            yield Landmark("prize", (x, y + 1, z), item_title(entity.label))
+        elif not (entity.carried and entity.player == view.subject):
             x, y, z = view.place_of(entity)
             side: Kind = "own_objective" if entity.team == team else "enemy_objective"
             kind = "objective" if entity.team == NOBODY else side
@@ -88,7 +140,7 @@ def _objectives(view: View) -> Iterator[Landmark]:
 
 def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
     """List the downed and the nearest, in the order of their slots: each keeps its marker."""
-    mates, figures = set(teammates(view)), view.figures
+    mates, figures = ally_kinds(view), view.figures
     if not mates:
         return []
     columns = (figures[field].tolist() for field in ("player", "stance", "position"))
@@ -100,6 +152,6 @@ def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
     return [
         Landmark("downed", (x, y + 1, z), view.name_of(player))
         if stance == body.DOWNED
-        else Landmark("ally", (x, y + _OVERHEAD_M, z), view.name_of(player))
+        else Landmark(mates[player], (x, y + _OVERHEAD_M, z), view.name_of(player))
         for player, stance, (x, y, z) in drawn
     ]

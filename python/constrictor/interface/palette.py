@@ -16,6 +16,9 @@ class Colours:
     danger: Rgb
     airdrop: Rgb
     own: Rgb
+    ally_2: Rgb = (0.3, 0.8, 1.0)
+    ally_3: Rgb = (1.0, 0.55, 0.85)
+    """With `ally`, one for each of a squad's other members."""
 
 
 _USUAL = Colours(
@@ -38,8 +41,23 @@ _COLOUR_BLIND = Colours(
     danger=(0.95, 0.45, 0.0),
     airdrop=(0.9, 0.6, 0.8),
     own=(0.96, 0.92, 0.26),
+    ally_2=(0.85, 0.85, 0.9),
+    ally_3=(0.8, 0.47, 0.75),
 )
+_TIERS = ((1.0, 1.0, 1.0), (0.8, 0.83, 0.86), (0.25, 0.62, 1.0), (0.8, 0.4, 1.0), (1.0, 0.7, 0.15))
+CROSSHAIRS = {
+    "white": (1.0, 1.0, 1.0),
+    "green": (0.3, 1.0, 0.3),
+    "cyan": (0.2, 1.0, 1.0),
+    "yellow": (1.0, 1.0, 0.2),
+    "magenta": (1.0, 0.3, 1.0),
+}
 
 
 def colours(colour_blind: bool) -> Colours:
     return _COLOUR_BLIND if colour_blind else _USUAL
+
+
+def tier_colour(tier: int) -> Rgb:
+    """Grey, blue, purple and gold. The HUD adds a word or pips, for those who cannot tell them."""
+    return _TIERS[min(tier, len(_TIERS) - 1)]

@@ -15,6 +15,7 @@ RECENT_SERVERS_MAX = 4
 Volume = Annotated[float, Within(0, 1)]
 Sensitivity = Annotated[float, Within(0.1, 5)]
 Bindings = dict[str, Annotated[str, Within(0, 32)]]
+Grip = Literal["hold", "toggle"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class Settings:
     keys: Bindings = field(default_factory=dict)
     """Actions whose key or mouse button is not the default."""
     pad: Bindings = field(default_factory=dict)
+    aim_sensitivity: Annotated[float, Within(0.2, 2)] = 1.0
+    """Multiplies the others while aiming."""
+    aim_mode: Grip = "hold"
+    crouch_mode: Grip = "hold"
+    sprint_mode: Grip = "hold"
+    crosshair: Literal["cross", "circle", "dot"] = "cross"
+    crosshair_colour: Literal["white", "green", "cyan", "yellow", "magenta"] = "white"
+    crosshair_size: Annotated[float, Within(0.5, 2)] = 1.0
+    damage_numbers: bool = True
 
     def __post_init__(self) -> None:
         for table, changes in (("keys", self.keys), ("pad", self.pad)):

@@ -60,13 +60,17 @@ def load_settings(path: Path) -> Loaded:
 
 
 def save_settings(path: Path, settings: Settings) -> None:
-    """Replace the file whole or not at all. Raises OSError."""
+    write_whole(path, {"version": VERSION, **schema.flatten(settings, named=True)})
+
+
+def write_whole(path: Path, table: dict[str, Any]) -> None:
+    """Replace a TOML file whole or not at all. Raises OSError."""
     path = path.resolve()  # A link to the file stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
         with draft.open("wb") as file:
-            tomli_w.dump({"version": VERSION, **schema.flatten(settings, named=True)}, file)
+            tomli_w.dump(table, file)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -91,6 +91,14 @@ def verdict(view: View) -> Verdict:
     return Verdict(placed, detail, is_victory=False)
 
 
+def triumph(view: View) -> str:
+    """Say what the player has just won."""
+    own = None if view.player is None else view.standings.get(view.player)
+    kills = own.kills if own else 0
+    feat = match_title(view) if contest_of(view) else f"The last standing of {len(view.standings)}"
+    return f"{feat}  ·  {kills} kill{'s' * (kills != 1)}"
+
+
 def fairness(view: View) -> str:
     return {
         True: "Zones checked: they were fixed before the match began",
@@ -107,6 +115,13 @@ def ordinal(number: int) -> str:
 def squad(view: View) -> list[int]:
     """List the teammates to keep an eye on. A team of a scored mode is too large for that."""
     return [] if contest_of(view) else teammates(view)
+
+
+def squads_left(view: View) -> str:
+    if not view.info.teams or contest_of(view):
+        return ""
+    count = len({row.team for row in view.standings.values() if not row.placement} - {NOBODY})
+    return f"{count} squad{'s' * (count != 1)}"
 
 
 def _has_teams(view: View) -> bool:

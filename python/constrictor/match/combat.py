@@ -42,11 +42,18 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
         span_m = (armoury.full_damage_m[weapon], armoury.range_m[weapon])
         share = np.interp(distance_m, span_m, (1, armoury.far_damage_share[weapon]))
         amount = armoury.damage[weapon] * share * (armoury.headshot_factor[weapon] ** headshot)
+        amount *= tier_factor(state, owners[ray])
         if earlier := totals.get(pair):
             amount, headshot = amount + earlier.amount, headshot or earlier.headshot
         cause = armoury.cause_names[weapon]
         totals[pair] = PendingDamage(*pair, cause, float(amount), headshot, directions[ray])
     state.pending_damage.extend(totals.values())
+
+
+def tier_factor(state: State, player: int) -> float:
+    """Return what the rarity of the weapon in a player's hand multiplies its damage by."""
+    tier: int = state.bodies["tiers"].item(player, state.bodies["slot"].item(player))
+    return state.armoury.tier_damage[tier]
 
 
 def judge_punch(state: State, player: int, view_us: int) -> None:

@@ -4,6 +4,8 @@ A tick's blows all land before anyone falls, so two players can kill each other 
 their slots never decides a fight.
 """
 
+import math
+
 import numpy as np
 
 from constrictor.arrays import length
@@ -12,7 +14,7 @@ from constrictor.match import loot
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
 from constrictor.shared.commands import USE
-from constrictor.shared.events import Casualty, Corpse, Damaged, Revived, point
+from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
 from constrictor.ticks import TICK_S, ticks_in
 
 CREDIT_TICKS = ticks_in(15)
@@ -48,7 +50,7 @@ def settle_blows(state: State, *, knock_downs: bool) -> list[Casualty]:
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
             bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
-            state.events.append(_fall(state, damage, knocked_down=True))
+            state.events += [_recap(state, damage), _fall(state, damage, knocked_down=True)]
         else:
             deaths.append(kill(state, damage))
     return deaths
@@ -71,7 +73,7 @@ def kill_the_fallen(state: State) -> list[Casualty]:
 def kill(state: State, damage: PendingDamage) -> Casualty:
     player, victim = damage.player, state.bodies[damage.player]
     death = _fall(state, damage, knocked_down=False)
-    state.events.append(death)
+    state.events += [_recap(state, damage), death]
     if victim["stance"] != body.IN_PLANE:
         push = np.zeros(3) if damage.direction is None else damage.direction
         impulse = point(push * min(damage.amount * _IMPULSE_PER_DAMAGE, _IMPULSE_MAX))
@@ -114,6 +116,7 @@ def _land(state: State, damage: PendingDamage) -> bool:
     shielded = damage.by is not None and state.tick < state.protected_until[player]
     if victim["stance"] <= body.IN_PLANE or shielded or amount <= 0:
         return False
+    absorbed = 0.0
     if damage.by is not None:
         absorbed = min(float(victim["armour"]), amount * state.rules.health.armour_absorbs)
         victim["armour"] -= absorbed
@@ -121,7 +124,10 @@ def _land(state: State, damage: PendingDamage) -> bool:
         state.damage_dealt[damage.by] += absorbed + min(amount, max(float(victim["health"]), 0))
         state.last_attacker[player], state.last_attacked_tick[player] = damage.by, state.tick
     victim["health"] -= amount
-    state.events.append(Damaged(player, damage.by, damage.cause, damage.amount, damage.headshot))
+    if broke := absorbed > 0 and not victim["armour"]:
+        victim["armour_tier"] = 0
+    blow = damage.by, damage.cause, damage.amount, damage.headshot
+    state.events.append(Damaged(player, *blow, broke_armour=broke))
     return True
 
 
@@ -139,3 +145,16 @@ def _fall(state: State, damage: PendingDamage, *, knocked_down: bool) -> Casualt
     if by is None and state.last_attacker[player] != NOBODY and (recent or was_down):
         by = int(state.last_attacker[player])
     return Casualty(player, by, damage.cause, damage.headshot, knocked_down, state.tick)
+
+
+def _recap(state: State, damage: PendingDamage) -> Recap:
+    player, dealt = damage.player, round(state.damage_dealt.item(damage.player))
+    if damage.by is None:
+        return Recap(player, dealt)
+    attacker, names = state.bodies[damage.by], state.armoury.item_names
+    carried = zip(attacker["weapons"].tolist(), attacker["tiers"].tolist(), strict=True)
+    tier = max((tier for weapon, tier in carried if names[weapon] == damage.cause), default=0)
+    distance_m = round(float(length(attacker["position"] - state.bodies["position"][player])), 1)
+    is_up = attacker["stance"] != body.DOWNED
+    left = (max(math.ceil(attacker[field]), 0) * bool(is_up) for field in ("health", "armour"))
+    return Recap(player, dealt, damage.by, damage.cause[:24], tier, distance_m, *left)

@@ -16,6 +16,7 @@ from constrictor.layout import Layout
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match import (
     combat,
+    grenades,
     hazards,
     health,
     loot,
@@ -189,6 +190,7 @@ class Match:
         for batch, outcome in zip(batches, outcomes, strict=True):
             self._judge(batch, outcome)
         projectiles.advance(state)
+        grenades.advance(state)
         hazards.hurt_those_inside(state)
         self._handle_presses(batches, outcomes)
         if tick % _SHOVE_TICKS == 0:
@@ -232,6 +234,8 @@ class Match:
             weapon_kinds.fire(state, players[rows], outcome.pellets, batch.views_us[rows])
         for row in outcome.punchers:
             combat.judge_punch(state, int(players[row]), int(batch.views_us[row]))
+        for thrown, thrower in outcome.throws:
+            grenades.throw(state, players.item(thrown), thrower)
         for row in outcome.landings_m_per_s.nonzero()[0]:
             excess = float(outcome.landings_m_per_s[row]) - movement.safe_landing_m_per_s
             amount = excess * movement.fall_damage_per_m_per_s

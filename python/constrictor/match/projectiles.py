@@ -7,6 +7,7 @@ and dodged, so there is nothing to rewind.
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, length, unit
+from constrictor.match.combat import tier_factor
 from constrictor.match.state import PendingDamage, Projectile, State
 from constrictor.shared import body, hitboxes
 from constrictor.shared.entities import Entity
@@ -41,7 +42,9 @@ def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> No
             display="object",
             audience="in_sight",
         )
-        state.projectiles[state.entities.add(entity)] = Projectile(owner, name)
+        state.projectiles[state.entities.add(entity)] = Projectile(
+            owner, name, tier_factor(state, owner)
+        )
 
 
 def advance(state: State) -> None:
@@ -86,7 +89,10 @@ def blast(
     cause: str,
     spared: int | None = None,
 ) -> None:
-    """Hurt the enemies of `by` whom no wall shields: fully at the centre, and not at the edge."""
+    """Hurt the enemies of `by` whom no wall shields: fully at the centre, and not at the edge.
+
+    `by` takes a share of it too, as they would a fall: from nobody, and through armour.
+    """
     shown_until_us = state.now_us + microseconds(EXPLOSION_SHOWN_S)
     state.entities.add(
         Entity(
@@ -101,7 +107,7 @@ def blast(
     )
     players = state.present()
     if by is not None:
-        players = players[state.teams[players] != state.teams[by]]
+        players = players[(state.teams[players] != state.teams[by]) | (players == by)]
     bodies = body.take(state.bodies, players)
     chests, eyes = body.chests(bodies), body.eyes(bodies)
     shares = 1 - length(chests - centre) / radius_m
@@ -109,16 +115,20 @@ def blast(
         parts, player = np.stack([chests[row], eyes[row]]), players.item(row)
         if player != spared and state.world.are_clear(np.stack([centre, centre]), parts).any():
             amount, way = damage * shares.item(row), unit(chests[row] - centre)
-            state.pending_damage.append(PendingDamage(player, by, cause, amount, False, way))
+            blow = PendingDamage(player, by, cause, amount, False, way)
+            if player == by:
+                blow = blow._replace(by=None, amount=amount * state.rules.grenades.own_blast_share)
+            state.pending_damage.append(blow)
 
 
 def _land(
     state: State, shot: Projectile, place: Floats, way: Floats, victim: int | None, headshot: bool
 ) -> None:
-    owner, name = shot
+    owner, name, factor = shot
     weapon = state.rules.weapons[name]
+    damage = weapon.damage * factor
     if victim is not None:
-        amount = weapon.damage * weapon.headshot_factor**headshot
+        amount = damage * weapon.headshot_factor**headshot
         state.pending_damage.append(PendingDamage(victim, owner, name, amount, headshot, way))
     if weapon.blast_radius_m:
-        blast(state, place, weapon.blast_radius_m, weapon.damage, owner, name, spared=victim)
+        blast(state, place, weapon.blast_radius_m, damage, owner, name, spared=victim)

@@ -10,7 +10,7 @@ from constrictor.arrays import Floats
 from constrictor.limits import NOBODY
 from constrictor.match.state import NEVER, State
 from constrictor.rules import Respawn
-from constrictor.shared import body
+from constrictor.shared import body, smoke
 from constrictor.shared.events import Spawned, point
 from constrictor.ticks import ticks_in
 from constrictor_kit import spawns
@@ -51,7 +51,7 @@ def surroundings(state: State, player: int) -> Surroundings:
     everyone = state.present()
     enemies = body.take(state.bodies, everyone[state.teams[everyone] != state.teams[player]])
     return Surroundings(
-        state.world,
+        smoke.sight(state.world, state.entities.values(), state.now_us),
         enemies["position"].astype(np.float64),
         body.eyes(enemies),
         state.bodies["position"][everyone].astype(np.float64),
@@ -72,7 +72,8 @@ def spawn_the_due(
         due = due[(waited[due] <= 1) | (waited[due] % _RETRY_TICKS == 0)]
     for player in due[np.argsort(-waited[due], kind="stable")][:SPAWNS_PER_TICK_MAX].tolist():
         around, rules = surroundings(state, player), state.rules.respawn
-        choice = choose(state.layout.spawns, around, rules, state.spawn_random)
+        choice = _choose_ahead(state, around, choose) if state.deaths[player] else None
+        choice = choice or choose(state.layout.spawns, around, rules, state.spawn_random)
         if choice is None and waited[player] >= PATIENCE_TICKS:
             choice = _choose_ground(state, around, choose)
         if choice is not None:
@@ -86,6 +87,20 @@ def begin_life(state: State, player: int, stance: int, loadout: tuple[str, ...])
     one["life"], one["stance"], one["health"] = life, stance, body.HEALTH_MAX
     state.armoury.equip(one, loadout)
     state.spawn_tick[player], state.last_attacker[player] = NEVER, NOBODY
+
+
+def _choose_ahead(state: State, around: Surroundings, choose: Chooser) -> Choice | None:
+    """Look for a hidden place in the next circle, so that a second life is not spent running."""
+    if state.zone is None:
+        return None
+    around, rules = around._replace(zone=state.zone.target), state.rules.respawn
+    choice = choose(state.layout.spawns, around, rules, state.spawn_random)
+    if choice is None or choice.seen:
+        ground = state.layout.ground.points()
+        if len(ground := ground[state.zone.target.contains(ground)]):
+            points = ground[state.spawn_random.integers(len(ground), size=_GROUND_SAMPLES)]
+            choice = choose(points, around, rules, state.spawn_random)
+    return None if choice is None or choice.seen else choice
 
 
 def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> Choice | None:

@@ -15,6 +15,7 @@ from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Event, Standing, point
+from constrictor.shared.grenades import Leg
 from constrictor.shared.hitboxes import History
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
@@ -40,6 +41,17 @@ class PendingDamage(NamedTuple):
 class Projectile(NamedTuple):
     owner: int
     weapon: str
+    damage_factor: float = 1.0
+
+
+class Grenade(NamedTuple):
+    owner: int
+    team: int
+    item: str
+    thrown_us: int
+    ends_us: int
+    legs: list[Leg]
+    """The present one, and those to come."""
 
 
 class State:
@@ -66,6 +78,7 @@ class State:
         """By team."""
 
         self.items = np.zeros(ITEMS_MAX, ITEM)
+        self.item_tiers = np.zeros(ITEMS_MAX, np.uint8)
         self.item_ticks = np.zeros(ITEMS_MAX, np.int64)
         """When each row of `items` last changed."""
         self.stocked_tick = start_tick
@@ -74,6 +87,7 @@ class State:
         self.entities = EntityTable()
         self.projectiles: dict[Hashable, Projectile] = {}
         """By their keys in `entities`."""
+        self.grenades: dict[Hashable, Grenade] = {}
         self.history = History()
         self.zone: Shrink | None = None
         self.flight: Flight | None = None

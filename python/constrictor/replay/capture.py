@@ -43,6 +43,7 @@ class Summary(NamedTuple):
     status: tuple[int, ...] | None
     item_rows: Ints
     items: Records
+    item_tiers: Ints | None = None
 
 
 @dataclass
@@ -196,6 +197,7 @@ class RecordedMatch(Match):
         is_touched = state.item_ticks > self._items_tick
         item_rows = (is_touched & (was_stocked | self._stocked)).nonzero()[0]
         news = status if status != self._status else None
-        summary = Summary(state.tick, changed, news, item_rows, state.items[item_rows])
+        items = item_rows, state.items[item_rows], state.item_tiers[item_rows]
+        summary = Summary(state.tick, changed, news, *items)
         self._take.summaries.append(summary)
         self._standings, self._status, self._items_tick = standings, status, state.tick

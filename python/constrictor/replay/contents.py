@@ -26,7 +26,16 @@ GAIN_ONE, GAIN_MAX = 65536, 128
 NONE = -1
 """In place of a player or a team."""
 STANCES = ("dead", "in_plane", "skydiving", "parachuting", "on_foot", "downed")
-TASKS = ("idle", "reloading", "switching", "healing", "winding_up", "recovering")
+TASKS = (
+    "idle",
+    "reloading",
+    "switching",
+    "healing",
+    "winding_up",
+    "recovering",
+    "throwing",
+    "climbing",
+)
 JOIN, FRIEND, LEAVE, STOP, WAIT, RETURN, SIDE, SWITCH = range(8)
 """Calls. STOP ends the match early.
 
@@ -111,6 +120,7 @@ _PLAYER, _PLAYER_OR_NONE = Column(0, SLOTS - 1), Column(NONE, SLOTS - 1)
 _FLAG, _BYTE, _WORD, _COUNT = Column(0, 1), Column(0, 255), Column(0, 65535), Column(0, 2**31)
 _MM, _RADIUS_MM, _HASH = Column(-(2**27), 2**27), Column(0, 2**27), Column(0, 2**32 - 1)
 _TURN = Column(-TURN, TURN)
+_TIER = Column(0, 4)
 
 
 def _point(prefix: str = "", step: int = 1) -> dict[str, Column]:
@@ -159,7 +169,12 @@ STORY = {
         hill_contested=_FLAG,
     ),
     "items": Shape(
-        tick=_TICK, row=Column(0, ITEM_ROWS - 1), item=_BYTE, loaded=_WORD, **_point(step=16)
+        tick=_TICK,
+        row=Column(0, ITEM_ROWS - 1),
+        item=_BYTE,
+        loaded=_WORD,
+        **_point(step=16),
+        tier=_TIER,
     ),
     # Since format 2. A row for each change. An `end_us` of 0 is never.
     "entities": Shape(
@@ -203,10 +218,21 @@ MOTION = {
         slot=Column(0, 2),
         **{f"weapon_{slot}": _BYTE for slot in range(3)},
         **{f"{what}_{slot}": _WORD for what in ("loaded", "reserve") for slot in range(3)},
+        **{f"tier_{slot}": _TIER for slot in range(3)},
+        armour_tier=Column(0, 3),
+        **dict.fromkeys(("bandages", "frags", "smokes"), _BYTE),
+        supply=Column(0, 3),  # A medkit, a bandage, a frag or a smoke grenade, while it is in use.
     ),
     # Where the first pellet met the map. Weapon 0 is a punch.
     "shots": Shape(tick=_TICK, player=_PLAYER, weapon=_BYTE, **_point(step=128)),
-    "hits": Shape(tick=_TICK, player=_PLAYER, by=_PLAYER_OR_NONE, damage=_WORD, headshot=_FLAG),
+    "hits": Shape(
+        tick=_TICK,
+        player=_PLAYER,
+        by=_PLAYER_OR_NONE,
+        damage=_WORD,
+        headshot=_FLAG,
+        broke_armour=_FLAG,
+    ),
     "corpses": Shape(
         tick=_TICK,
         player=_PLAYER,

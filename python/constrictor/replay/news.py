@@ -62,7 +62,9 @@ def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Ite
         yield Cue(packets.SHOT, int(row["player"]), int(weapons[row["weapon"]]), _point(row))
     hits = motion["hits"]
     own = hits[(hits["player"] == subject) | (hits["by"] == subject)]
-    for _, player, by, damage, headshot in _last(own).tolist():
+    for _, player, by, damage, headshot, broke_armour in _last(own).tolist():
+        if broke_armour:
+            yield Cue(packets.ARMOUR_BROKEN, player, 0, (0, 0, 0))
         if player == subject:
             yield Cue(packets.HURT, _player(by), damage, point(positions[by]))
         else:

@@ -9,3 +9,5 @@ STANCES = np.array([getattr(body, name.upper()) for name in contents.STANCES])
 TASKS = np.array([getattr(body, name.upper()) for name in contents.TASKS])
 RECORDED_STANCES, RECORDED_TASKS = STANCES.argsort(), TASKS.argsort()
 """The other way: index these with today's numbers."""
+CARRIED = (*body.POUCHES, "armour_tier", "supply")
+"""Fields that a body and a recorded pose have alike."""

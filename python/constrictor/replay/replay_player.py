@@ -5,7 +5,7 @@ import numpy as np
 from constrictor.arrays import Records
 from constrictor.client.view import View
 from constrictor.layout import Layout
-from constrictor.replay import contents, entity_rows, news
+from constrictor.replay import contents, entity_rows, news, numbering
 from constrictor.replay.columns import Tables
 from constrictor.replay.pose_track import PoseSample, PoseTrack, places_m
 from constrictor.replay.recorded_rules import nearest_rules
@@ -115,7 +115,10 @@ class ReplayPlayer:
             changes = changes[changes["row"] < len(view.items)]
             items, rows = view.items, changes["row"]
             items["position"][rows], items["loaded"][rows] = places_m(changes), changes["loaded"]
-            items["kind"][rows] = self._items[changes["item"]]
+            items["kind"][rows], view.item_tiers[rows] = (
+                self._items[changes["item"]],
+                changes["tier"],
+            )
             view.items_version += 1
 
     def _show(self, told_tick: int) -> None:
@@ -136,6 +139,9 @@ class ReplayPlayer:
         view.advance(now_us, now_us)
         view.figures = figures[figures["stance"] > body.IN_PLANE]
         self._embody(figures[view.subject], poses[view.subject])
+        if view.info.teams and not view.info.score_limit:
+            vitals = poses[["health", "armour"]]
+            view.vitals = {p: vitals[p].item() for p in view.standings if view.is_ally(p)}
         last_block = recording.block_at(tick)
         first_block = max(recording.block_at(told_tick + 1), last_block - 1)
         for block in range(first_block, last_block + 1) if tick > told_tick else ():
@@ -166,7 +172,7 @@ class ReplayPlayer:
         view, one = self.view, np.zeros(1, body.BODY)[0]
         for name in ("position", "velocity", "stance", "task", "crouched", "grounded", "swimming"):
             one[name] = figure[name]
-        for name in ("health", "armour", "medkits", "slot", "life", "revive_ticks"):
+        for name in ("health", "armour", "slot", "life", "revive_ticks", *numbering.CARRIED):
             one[name] = pose[name]
         one["yaw"] = round(float(figure["yaw_rad"]) * UNITS_PER_RADIAN) % TURN
         one["pitch"] = round(float(figure["pitch_rad"]) * UNITS_PER_RADIAN)
@@ -175,6 +181,7 @@ class ReplayPlayer:
         for slot in range(3):
             one["weapons"][slot] = self._weapons[pose[f"weapon_{slot}"]]
             one["loaded"][slot] = pose[f"loaded_{slot}"]
+            one["tiers"][slot] = pose[f"tier_{slot}"]
             one["reserve"][slot] = pose[f"reserve_{slot}"]
         view.body, returns_tick = one, int(pose["returns_tick"])
         view.returns_us = self.recording.time_us(returns_tick) if returns_tick > 0 else None

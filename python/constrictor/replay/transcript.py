@@ -70,7 +70,7 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
         match event:
             case Damaged():
                 who = event.player, _or_none(event.by)
-                rows["hits"].append((tick, *who, event.amount, event.headshot))
+                rows["hits"].append((tick, *who, event.amount, event.headshot, event.broke_armour))
             case Corpse():
                 motion = _mm(event.position, event.velocity, event.impulse)
                 pose = event.yaw, event.crouched, event.headshot
@@ -92,7 +92,7 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
 
 
 def _summaries(take: RawBlock) -> Tables:
-    ticks, standings, statuses, item_rows, item_groups = zip(*take.summaries, strict=True)
+    ticks, standings, statuses, item_rows, item_groups, tiers = zip(*take.summaries, strict=True)
     items = np.frombuffer(b"".join(group.tobytes() for group in item_groups), item_groups[0].dtype)
     standing_ticks = np.repeat(ticks, list(map(len, standings)))
     return {
@@ -107,6 +107,7 @@ def _summaries(take: RawBlock) -> Tables:
             row=np.concatenate(item_rows),
             item=items["kind"],
             loaded=items["loaded"],
+            tier=np.concatenate(tiers),
             **_axes(items["position"]),
         ),
     }
@@ -120,8 +121,9 @@ def _poses(take: RawBlock, bodies: Records) -> Records:
     players, samples = in_play.T.nonzero()
     own = body.take(bodies.reshape(-1), frames[samples] * slots + players)
     ticks, returns = sample_ticks[samples], spawn_ticks[samples, players]
-    plain = "yaw", "pitch", "life", "crouched", "grounded", "swimming", "medkits", "slot"
+    plain = "yaw", "pitch", "life", "crouched", "grounded", "swimming", "slot", *numbering.CARRIED
     by_slot = {"weapon": own["weapons"], "loaded": own["loaded"], "reserve": own["reserve"]}
+    by_slot["tier"] = own["tiers"]
     return MOTION["poses"].of_columns(
         tick=ticks,
         player=players,

@@ -216,11 +216,11 @@ class Host:
                 self.journal.append(said := Said(seat.player, text, request.team_only))
                 self.outbox.tell(self._team_of(seat) if request.team_only else self.seats, said)
         elif isinstance(request, messages.Mark) and self.match and self.replicator:
-            marked = messages.Marked(seat.player, request.position, self.match.state.now_us)
+            marked = messages.Marked(seat.player, made_us=self.match.state.now_us, **vars(request))
             self.replicator.mark(marked, self._team_of(seat))
             if self._bot_controller:
                 self._bot_controller.ping(
-                    (mate.player for mate in self._team_of(seat)), request.position
+                    (mate.player for mate in self._team_of(seat)), request.position, request.kind
                 )
         elif isinstance(request, messages.WatchNext) and self.replicator:
             self.replicator.watch_next(seat, request.step)
@@ -280,7 +280,8 @@ class Host:
         if self._bot_controller:
             timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
             sees, entities = replicator.sight.sees, state.entities.values()
-            senses = Senses(tick, state.bodies, state.teams, sees, state.items, *timed, entities)
+            rest = *timed, entities, state.item_tiers, state.damage_dealt, replicator.in_play
+            senses = Senses(tick, state.bodies, state.teams, sees, state.items, *rest)
             bot_commands = self._bot_controller.commands_by_player(senses)
         rewind_max_us = self.config.rules.server.rewind_max_ms * 1000
         batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)

@@ -6,6 +6,7 @@ import numpy as np
 
 from constrictor.arrays import Floats, Records
 from constrictor.rules import HAZARD, OTHER_CAUSES, SUPPLIES, Rules
+from constrictor.shared.body import ARMOUR_MAX
 from constrictor.shared.commands import TURN
 from constrictor.ticks import microseconds, ticks_in
 
@@ -16,9 +17,19 @@ class Armoury:
     def __init__(self, rules: Rules) -> None:
         self.weapons = (None, *rules.weapons.values())
         self.item_names = ("fists", *rules.weapons, *SUPPLIES)
-        self.ammo, self.armour, self.medkit = (self.item_names.index(name) for name in SUPPLIES)
-        self.cause_names = ("melee", *rules.weapons, *OTHER_CAUSES[1:], HAZARD)
+        self.ammo, self.armour, self.medkit, self.bandage, self.frag, self.smoke = range(
+            len(self.weapons), len(self.item_names)
+        )
+        self.cause_names = ("melee", *rules.weapons, *OTHER_CAUSES[1:], HAZARD, "frag")
         """A weapon's number is its cause's number too."""
+        health, grenades = rules.health, rules.grenades.carried_max
+        self.carried_max = health.medkits_max, health.bandages_max, grenades, grenades
+        """In the order of `body.POUCHES`, which is that of the items from the medkit on."""
+        self.heals = health.medkit_heals, health.bandage_heals
+        self.heal_ticks = ticks_in(health.medkit_s), ticks_in(health.bandage_s)
+        self.tier_damage = 1.0, *rules.tiers.weapon_damage
+        self.tier_points = int(ARMOUR_MAX), *rules.tiers.armour_points
+        """These two go by tier, from 0."""
 
         def column(field: str, fists: float = 0) -> Floats:
             return np.array([fists, *(getattr(w, field) for w in rules.weapons.values())], float)
@@ -46,5 +57,6 @@ class Armoury:
         for slot, name in enumerate(loadout):
             weapon = self.item_names.index(name)
             body["weapons"][..., slot] = weapon
+            body["tiers"][..., slot] = 1
             body["loaded"][..., slot] = self.magazine[weapon]
             body["reserve"][..., slot] = self.reserve[weapon]

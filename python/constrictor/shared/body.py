@@ -9,8 +9,12 @@ from constrictor.rules import WEAPON_SLOTS
 DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
 """Stances. An empty slot and a spectator are DEAD too."""
 
-IDLE, RELOADING, SWITCHING, HEALING, WINDING_UP, RECOVERING = range(6)
-"""Tasks: what the hands are busy with."""
+IDLE, RELOADING, SWITCHING, HEALING, WINDING_UP, RECOVERING, THROWING, CLIMBING = range(8)
+"""Tasks: what the hands are busy with. Those from WINDING_UP on give way to no other."""
+
+MEDKIT, BANDAGE, FRAG, SMOKE = range(4)
+POUCHES = ("medkits", "bandages", "frags", "smokes")
+"""The supplies that are carried, and the field that counts each."""
 
 HEALTH_MAX = 100.0
 ARMOUR_MAX = 100.0
@@ -45,6 +49,13 @@ BODY = np.dtype(
         ("swimming", "?"),
         ("firing", "?"),
         ("launched", "?"),  # by a volume, and not yet landed
+        ("tiers", "u1", WEAPON_SLOTS),
+        ("armour_tier", "u1"),
+        ("bandages", "u1"),
+        ("frags", "u1"),
+        ("smokes", "u1"),
+        ("supply", "u1"),  # which one is being used, while HEALING or THROWING
+        ("slide_ticks", "u1"),  # left of a slide and the rest after it
     ]
 )
 _RAW = np.dtype((np.void, BODY.itemsize))
@@ -89,11 +100,11 @@ def chests(bodies: Records) -> Floats:
 
 
 def in_hand(bodies: Records, field: str = "weapons") -> Records:
-    """Pick the held slot's entry from `weapons`, `loaded` or `reserve`."""
+    """Pick the held slot's entry from `weapons`, `tiers`, `loaded` or `reserve`."""
     held: Records = bodies[field].take(held_cells(bodies))
     return held
 
 
 def held_cells(bodies: Records) -> Ints:
-    """Return the flat index of each body's held slot, in any of those three."""
+    """Return the flat index of each body's held slot, in any of those four."""
     return np.arange(0, len(bodies) * WEAPON_SLOTS, WEAPON_SLOTS) + bodies["slot"].astype(np.intp)

@@ -23,7 +23,8 @@ COMMAND_STRUCT = struct_of(COMMAND)
 """The same layout, for one Command at a time."""
 
 FIRE, AIM, JUMP, SPRINT, CROUCH, RELOAD, USE, DROP, MELEE, HEAL = (1 << bit for bit in range(10))
-ALL_BUTTONS = (1 << 10) - 1
+BANDAGE, FRAG, SMOKE = (1 << bit for bit in range(10, 13))
+ALL_BUTTONS = (1 << 13) - 1
 
 TURN = 1 << 16
 PITCH_MAX = TURN * 89 // 360

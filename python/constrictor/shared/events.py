@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 from constrictor.arrays import Floats, Ints
 from constrictor.limits import PLAYERS_MAX
+from constrictor.rules import RARITIES
 from constrictor.schema import Within
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
@@ -39,6 +40,7 @@ class Damaged:
     cause: str
     amount: float
     headshot: bool
+    broke_armour: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,38 @@ class ItemMoved:
     player: Player
     item: str
     picked_up: bool
+    tier: int = 0
+
+
+@dataclass(frozen=True)
+class Thrown:
+    player: Player
+    item: str
+
+
+@dataclass(frozen=True)
+class Exploded:
+    """A grenade's fuse has run out."""
+
+    item: str
+    position: Point
+
+
+@dataclass(frozen=True)
+class Recap:
+    """How a player fell. Only they are told."""
+
+    player: Player
+    damage_dealt: int
+    """By them, in the match so far."""
+    by: Player | None = None
+    """Who struck the blow. Without one, the rest say nothing."""
+    cause: Annotated[str, Within(0, 24)] = ""
+    tier: Annotated[int, Within(0, len(RARITIES))] = 0
+    distance_m: float = 0.0
+    health: int = 0
+    armour: int = 0
+    """What the attacker had left of these two."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +154,9 @@ Event: TypeAlias = (
     | Corpse
     | Revived
     | ItemMoved
+    | Thrown
+    | Exploded
+    | Recap
     | Ended
     | Shrink
     | Flight

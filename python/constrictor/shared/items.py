@@ -11,25 +11,53 @@ from constrictor.world import World
 
 ITEMS_MAX = 4096
 ITEM = np.dtype([("position", "<f4", 3), ("kind", "u1"), ("loaded", "<u2"), ("reserve", "<u2")])
-"""`kind` is the armoury's item number; 0 is a free row."""
+"""`kind` is the armoury's item number; 0 is a free row. Tiers are an array beside this one."""
 
+PRIZE = "prize"
+"""The kind of entity that marks one. Its label is the item's name."""
 REACH_M = 2.6
 """From the eyes."""
 _LIFT_M = 0.1
 
 
-def is_useful(one: Records, kinds: Ints, rules: Rules, armoury: Armoury) -> Mask:
-    """Tell which of these kinds one body has room for."""
+def is_useful(
+    one: Records, kinds: Ints, rules: Rules, armoury: Armoury, tiers: Ints | None = None
+) -> Mask:
+    """Tell which items, of these kinds and tiers, one body has room for."""
     room = np.ones(len(armoury.item_names), bool)
     room[0] = False
     room[armoury.ammo] = (one["reserve"] < armoury.reserve[one["weapons"]]).any()
-    room[armoury.armour] = one["armour"] < body.ARMOUR_MAX
-    room[armoury.medkit] = one["medkits"] < rules.health.medkits_max
-    return room[kinds]
+    room[armoury.medkit :] = np.less([one[pouch] for pouch in body.POUCHES], armoury.carried_max)
+    useful: Mask = room[kinds]
+    for at in (kinds == armoury.armour).nonzero()[0].tolist():
+        useful[at] = one["armour"] < armour_with(one, 0 if tiers is None else tiers[at], armoury)[1]
+    return useful
+
+
+def armour_with(one: Records, tier: int, armoury: Armoury) -> tuple[int, int]:
+    """Return the tier that taking armour leaves a body with, and the points which that can hold.
+
+    Lesser armour patches up better armour.
+    """
+    best = min(max(int(one["armour_tier"]), int(tier)), len(armoury.tier_points) - 1)
+    return best, armoury.tier_points[best]
+
+
+def slot_for(one: Records, weapon: int, tier: int) -> int:
+    """Return where a weapon goes: over a lesser one of its kind, in a free slot, or in hand."""
+    weapons, tiers, held = one["weapons"].tolist(), one["tiers"].tolist(), int(one["slot"])
+    order = sorted(range(len(weapons)), key=lambda slot: slot != held)
+    lesser = (slot for slot in order if weapons[slot] == weapon and tiers[slot] < tier)
+    return next(lesser, next((slot for slot in order if weapons[slot] == body.FISTS), held))
 
 
 def item_in_reach(
-    one: Records, items: Records, world: World, rules: Rules, armoury: Armoury
+    one: Records,
+    items: Records,
+    world: World,
+    rules: Rules,
+    armoury: Armoury,
+    tiers: Ints | None = None,
 ) -> int | None:
     """Return the useful item, in reach and in plain view, that one body looks most nearly at."""
     if one["stance"] != body.ON_FOOT:
@@ -38,7 +66,8 @@ def item_in_reach(
     near = (np.abs(items["position"][:, 0] - eye[0]) < REACH_M).nonzero()[0]
     if not len(near := near[np.abs(items["position"][:, 2][near] - eye[2]) < REACH_M]):
         return None
-    near = near[is_useful(one, items["kind"][near], rules, armoury)]
+    near_tiers = None if tiers is None else tiers[near]
+    near = near[is_useful(one, items["kind"][near], rules, armoury, near_tiers)]
     offsets: Floats = items["position"][near] + UP * _LIFT_M - eye
     close = length(offsets) <= REACH_M
     near, offsets = near[close], offsets[close]

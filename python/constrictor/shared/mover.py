@@ -14,7 +14,7 @@ from constrictor.arrays import FLAT, UP, Floats, Ints, Mask, Records
 from constrictor.geometry import Circle
 from constrictor.layout import Layout, Volume
 from constrictor.rules import Movement
-from constrictor.shared import body
+from constrictor.shared import body, footwork
 from constrictor.shared.commands import (
     AIM,
     COSINE,
@@ -86,15 +86,27 @@ def _move_present(bodies: Records, commands: Records, terrain: Terrain, rules: M
     start, velocity = bodies["position"].astype(float), bodies["velocity"].astype(float)
     # Columns of whole machine words: numpy is slow on the packed fields themselves.
     stance, buttons = bodies["stance"].astype(np.intp), commands["buttons"].astype(np.intp)
-    jumps = (buttons & ~bodies["buttons"].astype(np.intp) & JUMP).nonzero()[0]
+    pressed = buttons & ~bodies["buttons"].astype(np.intp)
+    jumps = (pressed & JUMP).nonzero()[0]
     fliers = (stance < body.ON_FOOT).nonzero()[0]
     _crouch(bodies, stance, buttons, start, terrain.world)
     supported = bodies["grounded"] | bodies["swimming"]
+    for row in (pressed & CROUCH).nonzero()[0].tolist():
+        footwork.start_slide(bodies[row], velocity[row], rules)
+        bodies["velocity"][row] = velocity[row]
     _steer(velocity, commands, _top_speeds(bodies, commands, stance, buttons, rules), supported)
     rise = np.maximum(velocity[:, 1] - GRAVITY_M_PER_S2 * TICK_S, -FALL_MAX_M_PER_S)
     for row in jumps.tolist():
         if supported[row] and stance[row] == body.ON_FOOT:
             rise[row] = rules.jump_m_per_s
+    for row in bodies["slide_ticks"].nonzero()[0].tolist():
+        footwork.slide(bodies[row], velocity[row], rules)
+    if len(airborne := (~supported).nonzero()[0]) > len(fliers) and rules.mantle_m:
+        rows = airborne[(stance[airborne] == body.ON_FOOT) & (commands["forward"][airborne] > 0)]
+        coasts_m = np.maximum(rise[rows], 0) ** 2 / (2 * GRAVITY_M_PER_S2)
+        footwork.start_mantles(bodies, rows, buttons, coasts_m, terrain.world, rules)
+    for row in (bodies["task"] == body.CLIMBING).nonzero()[0].tolist():
+        rise[row] = footwork.climb(bodies[row], velocity[row], rise[row])
     if len(fliers):
         braked = _brake(velocity[fliers, 1], stance[fliers], commands.take(fliers))
         rise[fliers] = np.maximum(rise[fliers], braked)

@@ -21,6 +21,8 @@ class Outcome(NamedTuple):
     pellets: Pellets | None
     """Its `rows` index `shooters`."""
     punchers: Ints
+    throws: tuple[tuple[int, Records], ...] = ()
+    """Each row that let a grenade go, and its body at that moment."""
 
 
 class Stepper:
@@ -42,4 +44,9 @@ class Stepper:
         if len(shooters):
             pellets = aim_pellets(body.take(bodies, shooters), players[shooters], self.armoury)
         hands.recoil(bodies, shots, self.armoury)
-        return Outcome(landings, pressed, shooters, pellets, punches.nonzero()[0])
+        punchers = punches.nonzero()[0]
+        if not len(punchers):
+            return Outcome(landings, pressed, shooters, pellets, punchers)
+        throwing = bodies["supply"][punchers] >= body.FRAG
+        throws = tuple((row, body.copy_of(bodies[row])[0]) for row in punchers[throwing].tolist())
+        return Outcome(landings, pressed, shooters, pellets, punchers[~throwing], throws)

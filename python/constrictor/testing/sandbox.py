@@ -179,8 +179,9 @@ class Sandbox:
             return {}
         state, sees = self.state, self.sight.sees
         timed = state.zone, state.flight, state.hills, state.airdrops, self.noises
-        entities = state.entities.values()
-        senses = Senses(self.tick, state.bodies, state.teams, sees, state.items, *timed, entities)
+        in_play = int(state.in_play().sum())
+        rest = *timed, state.entities.values(), state.item_tiers, state.damage_dealt, in_play
+        senses = Senses(self.tick, state.bodies, state.teams, sees, state.items, *rest)
         commands = self.bot_controller.commands_by_player(senses)
         self.commands.append(b"".join(commands.values()))
         return commands

@@ -6,16 +6,16 @@ checked, frozen message or raises `ProtocolError`, whatever the bytes are.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgpack
 
 from constrictor import schema
 from constrictor.limits import PLAYERS_MAX
-from constrictor.rules import Rules
+from constrictor.rules import RARITIES, Rules
 from constrictor.schema import Within
 from constrictor.shared.entities import EntityChanged
-from constrictor.shared.events import Casualty, Corpse, Ended, Player, Revived, Standing
+from constrictor.shared.events import Casualty, Corpse, Ended, Player, Recap, Revived, Standing
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
@@ -34,6 +34,9 @@ Sentence = Annotated[str, Within(0, 400)]
 Blob = Annotated[bytes, Within(0, 64)]
 Coordinate = Annotated[float, Within(-100_000, 100_000)]
 Position = tuple[Coordinate, Coordinate, Coordinate]
+MarkKind = Literal["place", "enemy", "loot"]
+_Byte = Annotated[int, Within(0, 255)]
+_Tier = Annotated[int, Within(0, len(RARITIES))]
 
 
 class ProtocolError(Exception):
@@ -155,6 +158,18 @@ class Marked:
     position: Position
     made_us: int | None = None
     """On the server's clock. None is now."""
+    kind: MarkKind = "place"
+    item: _Byte = 0
+    tier: _Tier = 0
+
+
+@dataclass(frozen=True)
+class Vitals:
+    """Of a member of one's squad."""
+
+    player: Player
+    health: _Byte
+    armour: _Byte
 
 
 @dataclass(frozen=True)
@@ -165,9 +180,12 @@ class Say:
 
 @dataclass(frozen=True)
 class Mark:
-    """Ping a place for one's team."""
+    """Ping a place for one's team. What is there is only the sender's word."""
 
     position: Position
+    kind: MarkKind = "place"
+    item: _Byte = 0
+    tier: _Tier = 0
 
 
 @dataclass(frozen=True)
@@ -267,6 +285,8 @@ News: TypeAlias = (
     | ItemsChanged
     | Said
     | Marked
+    | Recap
+    | Vitals
     | EntityChanged
     | Roster
     | MapChange
@@ -305,6 +325,8 @@ NEWS = Codec(
         40: Roster,
         41: MapChange,
         42: Paused,
+        21: Recap,
+        22: Vitals,
     },
     bytes_max=32 * 1024,
 )

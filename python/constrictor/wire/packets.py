@@ -1,14 +1,14 @@
 """The two frequent packets, sent unreliably 30 times a second: commands up and snapshots down."""
 
 import struct
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
 from constrictor.layout import Layout
 from constrictor.limits import PLAYERS_MAX
-from constrictor.rules import WEAPON_SLOTS
+from constrictor.rules import RARITIES, WEAPON_SLOTS
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
@@ -44,7 +44,9 @@ SENT_AFTER_UNIT_US = 100
 _BODY_LIMITS = {
     "kick": KICK_MAX,
     "slot": WEAPON_SLOTS - 1,
-    "task": body.RECOVERING,
+    "task": body.CLIMBING,
+    "supply": body.SMOKE,
+    "armour_tier": len(RARITIES) - 1,
     "stance": body.DOWNED,
     "beat": 2,
 }
@@ -64,13 +66,14 @@ PROTECTED = 1 << 7
 STANCE_BITS, WEAPON_BITS, TASK_BITS, TASK_SHIFT = 0b111, 0b1111, 0b111, 4
 
 CUE = np.dtype([("kind", "u1"), ("player", "u1"), ("detail", "u1"), ("position", "<i2", 3)])
-SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT = range(6)
+SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT, ARMOUR_BROKEN = range(7)
 """Cues are brief and cosmetic, so a lost one is not sent again.
 
 SHOT: `player` fired weapon `detail` (0 is a punch) towards `position`.
 HIDDEN_SHOT, HIDDEN_STEP: someone unseen is in the coarse cell at `position`.
 HIT, HEADSHOT: the subject dealt `detail` damage to `player`.
 HURT: the subject took `detail` damage, from the coarse cell at `position` if `player` is given.
+ARMOUR_BROKEN: `player`, who is the subject or was hit by them, has just lost their armour.
 """
 NO_PLAYER = 255
 COARSE_CELL_M = 12.0
@@ -84,6 +87,8 @@ POSES_PER_PACKET_MAX = (
 ) // POSE.itemsize
 
 GROUND_ITEM = np.dtype([("position", "<i2", 3), ("kind", "u1"), ("loaded", "u1")])
+TIER_SHIFT = 5
+"""A ground item's `kind` has its tier in the bits from this one up."""
 ITEM_CHANGE = np.dtype([("row", "<u2"), ("item", GROUND_ITEM)])
 
 
@@ -227,8 +232,16 @@ def _is_possible(own: Records, armoury: Armoury) -> bool:
         and all(weapon < len(magazines) and loaded <= magazines[weapon] for weapon, loaded in held)
         and 0 <= one["wait_us"] <= max(armoury.interval_us.tolist())
         and all(one[field] <= most for field, most in _BODY_LIMITS.items())
-        and (one["medkits"] or one["stance"] != body.ON_FOOT or one["task"] != body.HEALING)
+        and max(one["tiers"].tolist()) <= len(RARITIES)
+        and (one["stance"] != body.ON_FOOT or _has_its_supply(one))
     )
+
+
+def _has_its_supply(one: dict[str, Any]) -> bool:
+    if one["task"] not in (body.HEALING, body.THROWING):
+        return True
+    is_grenade = one["supply"] >= body.FRAG
+    return bool(one[body.POUCHES[one["supply"]]] and is_grenade == (one["task"] == body.THROWING))
 
 
 def poses_of(bodies: Records, protected: Records, grid: Grid) -> Records:

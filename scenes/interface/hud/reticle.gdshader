@@ -4,6 +4,9 @@ shader_type canvas_item;
 uniform float side = 360.0;
 uniform float gap = 8.0; // the radius within which a shot can land
 uniform float sights = 1.0;
+uniform float shape = 0.0; // 0 is a cross, 1 a circle and 2 a dot
+uniform float sights_size = 1.0;
+uniform vec4 sights_colour : source_color = vec4(1.0);
 uniform float hit = 0.0;
 uniform vec4 hit_colour : source_color = vec4(1.0);
 uniform vec4 danger_colour : source_color = vec4(1.0, 0.25, 0.25, 1.0);
@@ -37,7 +40,11 @@ void fragment() {
 		colour = over(colour, danger_colour.rgb, max(-rise, rise - thickness), wound_strengths[wound]);
 	}
 	float start = clamp(gap, 3.0, 120.0);
-	colour = over(colour, vec3(1.0), min(four_arms(p, start, start + 9.0, 1.1), length(p) - 1.6), sights);
+	float cross_px = four_arms(p, start, start + 9.0 * sights_size, 1.1 * sqrt(sights_size));
+	float circle_px = abs(length(p) - max(start, 6.0 * sights_size)) - 0.9 * sights_size;
+	float dot_px = length(p) - (shape > 1.5 ? 2.4 : 1.6) * sights_size;
+	float around_px = shape < 0.5 ? cross_px : (shape < 1.5 ? circle_px : dot_px);
+	colour = over(colour, sights_colour.rgb, min(around_px, dot_px), sights);
 	vec2 slanted = vec2(p.x + p.y, p.x - p.y) * 0.7071;
 	colour = over(colour, hit_colour.rgb, four_arms(slanted, 12.0 - 4.0 * hit, 21.0 - 2.0 * hit, 1.4), hit);
 	COLOR = vec4(colour.rgb / max(colour.a, 0.001), colour.a);

@@ -3,18 +3,20 @@
 import math
 
 from constrictor.client.view import Cue, View
+from constrictor.interface.palette import CROSSHAIRS
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
 from constrictor.shared.spread import spread_rad
 from constrictor.stage.handling import SCOPE_ZOOM
 from constrictor.wire import packets
 from constrictor_kit import compass
-from godot import Camera3D, ColorRect, Control, exposed
+from godot import Camera3D, Color, ColorRect, Control, exposed
 from scripts.interface.hud.style import PLAIN, Style
 from scripts.interface.hud.uniforms import Uniforms
 
 HIT_S, KILL_S, HURT_S = 0.25, 0.6, 1.4
 WOUNDS_MAX = 4
+_SHAPES = ("cross", "circle", "dot")
 _SPREAD_EVERY_S = 1 / 30
 
 
@@ -28,6 +30,11 @@ class Crosshair(Control):
 
     def restyle(self, style: Style) -> None:
         self._uniforms.material.set_shader_parameter("danger_colour", style.colour("danger"))
+        settings = style.settings
+        colour = Color(*CROSSHAIRS[settings.crosshair_colour])
+        self._uniforms.material.set_shader_parameter("sights_colour", colour)
+        shape = float(_SHAPES.index(settings.crosshair))
+        self._uniforms.set(shape=shape, sights_size=settings.crosshair_size)
 
     def hear(self, happening: object, view: View, style: Style) -> None:
         match happening:

@@ -1,4 +1,4 @@
-"""The foot of the screen: the subject's health, armour, medkits, weapons and ammunition."""
+"""The foot of the screen: the subject's health, armour, supplies, weapons and ammunition."""
 
 import math
 
@@ -6,12 +6,14 @@ from constrictor.arrays import Records
 from constrictor.client.view import View
 from constrictor.interface.advice import LOW_HEALTH
 from constrictor.interface.feed import item_icon, item_title
-from constrictor.rules import WEAPON_SLOTS
+from constrictor.rules import RARITIES, WEAPON_SLOTS
 from constrictor.shared import body
 from godot import Control, Label, ProgressBar, TextureRect, exposed
 from scripts.interface.hud.style import Style
 
-_SHOWN = ("stance", "health", "armour", "medkits", "slot", "weapons", "loaded", "reserve")
+_IN_HAND = ("weapons", "loaded", "reserve")
+_SHOWN = ("stance", "health", "armour", "armour_tier", "slot", "tiers", *body.POUCHES, *_IN_HAND)
+_POUCH_ACTIONS = ("heal", "bandage", "frag", "smoke")
 _LOW_AMMUNITION_SHARE = 0.25
 
 
@@ -39,12 +41,18 @@ class Gear(Control):
         self.get_node_as("%Armour", ProgressBar).value = armour
         self.get_node_as("%HealthValue", Label).text = str(health)
         self.get_node_as("%ArmourValue", Label).text = str(armour)
-        self.get_node_as("%MedkitCount", Label).text = str(one["medkits"])
-        self.get_node_as("%Medkits", Control).visible = bool(one["medkits"])
+        tier = int(one["armour_tier"])
+        self.get_node_as("%ArmourIcon", Control).self_modulate = style.tier_colour(tier)
+        self.get_node_as("%Armour", Control).self_modulate = style.tier_colour(tier)
+        for pouch, action in zip(body.POUCHES, _POUCH_ACTIONS, strict=True):
+            panel = self.get_node_as(f"%{pouch.capitalize()}", Control)
+            panel.get_node_as("Stack/Line/Count", Label).text = str(one[pouch])
+            panel.get_node_as("Stack/Key", Label).text = style.captions.get(action) or "-"
+            panel.visible = bool(one[pouch])
 
     def _show_ammunition(self, view: View, style: Style) -> None:
         one = view.body
-        weapon, loaded, reserve = (int(one[f][one["slot"]]) for f in _SHOWN[-3:])
+        weapon, loaded, reserve = (int(one[f][one["slot"]]) for f in _IN_HAND)
         self.get_node_as("%Weapon", Label).text = item_title(view.armoury.item_names[weapon])
         rounds, spare = self.get_node_as("%Loaded", Label), self.get_node_as("%Reserve", Label)
         rounds.text, spare.text = str(loaded), f"/ {reserve}"
@@ -61,3 +69,6 @@ class Gear(Control):
         picture.visible = bool(weapon != body.FISTS or is_held)
         icon = item_icon(view.armoury.item_names[weapon], view.rules)
         picture.texture = self.get_theme_icon(icon, "Hud")
+        tier, label = int(one["tiers"][slot]), panel.get_node_as("Tier", Label)
+        picture.self_modulate = label.self_modulate = style.tier_colour(tier)
+        label.text = RARITIES[tier - 1] if tier > 1 else ""

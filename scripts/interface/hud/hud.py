@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from constrictor.client.view import View
 from constrictor.interface import palette
-from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks
+from constrictor.interface.career import Report
+from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks, legend
 from constrictor.interface.settings import Settings
 from constrictor.world import World
 from godot import Camera3D, Control, Image, ImageTexture, exposed, signal
@@ -13,6 +14,7 @@ from scripts.interface.hud import widgets
 from scripts.interface.hud.chat import Chat
 from scripts.interface.hud.compass import Compass
 from scripts.interface.hud.crosshair import Crosshair
+from scripts.interface.hud.grenade_aids import GrenadeAids
 from scripts.interface.hud.help_card import HelpCard
 from scripts.interface.hud.kill_feed import KillFeed
 from scripts.interface.hud.map_view import MapView
@@ -20,6 +22,7 @@ from scripts.interface.hud.markers import ROLES, Markers
 from scripts.interface.hud.notices import Notices
 from scripts.interface.hud.scoreboard import Scoreboard
 from scripts.interface.hud.style import Style
+from scripts.interface.hud.victory import Victory
 
 REFRESH_S = 0.1
 """Words and bars need no more. They take turns, so that no one frame pays for all of them."""
@@ -42,6 +45,8 @@ class Hud(Control):
         self._feed = self.get_node_as("%Status/%KillFeed", KillFeed)
         self._notices = self.get_node_as("%Notices", Notices)
         self._scoreboard = self.get_node_as("%Scoreboard", Scoreboard)
+        self._victory = self.get_node_as("%Victory", Victory)
+        self._grenade_aids = self.get_node_as("%GrenadeAids", GrenadeAids)
         self._in_play, self._left, self._map_shade = (
             self.get_node_as(name, Control) for name in ("InPlay", "Left", "MapShade")
         )
@@ -56,7 +61,7 @@ class Hud(Control):
         return self.full_map.visible or self._scoreboard.is_final
 
     def configure(self, settings: Settings) -> None:
-        self._style.colours = palette.colours(settings.colour_blind)
+        self._style.colours, self._style.settings = palette.colours(settings.colour_blind), settings
         for part in widgets.under(self, widgets.Styled):
             part.restyle(self._style)
         for entry in self.get_node("%Legend").get_children():
@@ -66,8 +71,11 @@ class Hud(Control):
         self._style.captions = captions
         self.help.name_controls(captions)
 
+    def show_report(self, report: Report | None) -> None:
+        self._style.report = report
+
     def begin(self, view: View, terrain: NDArray[np.uint8], world: World | None = None) -> None:
-        """`terrain` is the map from above. Only the prompt to pick an item up needs `world`."""
+        """`terrain` is the map from above. Only pickup prompts and throws need `world`."""
         rows, columns, _ = terrain.shape
         picture = Image.create_from_data(columns, rows, False, Image.FORMAT_RGB8, terrain.tobytes())
         picture.generate_mipmaps()
@@ -75,6 +83,7 @@ class Hud(Control):
         self._minimap.begin(view.layout, texture)
         self.full_map.begin(view.layout, texture)
         self._notices.begin(world)
+        self._grenade_aids.world = world
         for widget in widgets.under(self, widgets.Clearable):
             widget.clear()
         for readout in self._readouts:
@@ -84,6 +93,7 @@ class Hud(Control):
     def end(self) -> None:
         self.chat.close()
         self._notices.begin(None)
+        self._grenade_aids.world = self._style.report = None
         self.full_map.hide()
         self.hide()
 
@@ -93,7 +103,8 @@ class Hud(Control):
         for happening in view.happenings:
             for part in self._listeners:
                 part.hear(happening, view, style)
-        self._scoreboard.visible = view.stage == "results" or (is_playing and self.shows_scores)
+        shows_results = view.stage == "results" and not self._victory.is_centre_stage
+        self._scoreboard.visible = shows_results or (is_playing and self.shows_scores)
         shows_map = self.full_map.visible = self.full_map.visible and is_playing
         self._in_play.visible, self._map_shade.visible = is_playing, shows_map
         self._left.visible = view.stage != "results"
@@ -109,11 +120,18 @@ class Hud(Control):
                 widget.animate(view, camera, style, delta)
             if shows_map:
                 self.full_map.present(view, yaw_rad, style)
+                self._trim_legend(view)
             else:
                 marks = landmarks(view, ALLIES_IN_SIGHT_MAX)
                 self._compass.present(view, yaw_rad, marks, style)
                 self._minimap.present(view, yaw_rad, style)
                 self._markers.project(view, camera, marks, style)
+
+    def _trim_legend(self, view: View) -> None:
+        kinds = legend(view)
+        for entry in self.get_node("%Legend").get_children():
+            if isinstance(entry, Control):
+                entry.visible = str(entry.name) in kinds
 
     def _take_turns(self, view: View, delta: float) -> None:
         count, before = len(self._readouts), int(self._turn)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from constrictor.client.view import View
-from constrictor.interface.landmarks import Kind, Landmark
+from constrictor.interface.landmarks import SQUAD_KINDS, Kind, Landmark, stacked
 from godot import (
     Camera3D,
+    Color,
     Control,
     Label,
     PackedScene,
@@ -30,9 +31,18 @@ ROLES = {
     "objective": "hill",
     "own_objective": "ally",
     "enemy_objective": "enemy",
+    "ally_2": "ally_2",
+    "ally_3": "ally_3",
+    "enemy_ping": "enemy",
+    "loot_ping": "next_zone",
+    "prize": "airdrop",
 }
 """The palette's colour for each kind of landmark."""
 NAMED_WITHIN_M = 60.0
+_CHAR_WIDTH, _MARKER_HEIGHT = 7.5, 40
+_CLEAR_OF_AIM = 90
+"""A marker fades as it comes this near the crosshair, in pixels, so that it hides no target."""
+_FADED = 0.18
 
 
 Pin: TypeAlias = tuple[float, float, Kind, str]
@@ -47,6 +57,7 @@ class Markers(Control):
         self._nodes: list[tuple[Control, TextureRect, Label]] = []
         self._shown: list[Pin | None] = []
         self._colours: object = None
+        self._faded: set[int] = set()
 
     def place(self, pins: Sequence[Pin | None], style: Style) -> None:
         """Each place in the list has its own node, so a steady order makes the least work."""
@@ -67,7 +78,7 @@ class Markers(Control):
                 icon.texture = self.get_theme_icon(kind, "Hud")
                 node.modulate = style.colour(ROLES[kind])
             if old is None or old[3] != text:
-                label.text = text
+                label.text, label.visible = text, bool(text)
 
     def _add_marker(self) -> None:
         node = self.marker_scene.instantiate()
@@ -81,14 +92,25 @@ class Markers(Control):
 
     def project(self, view: View, camera: Camera3D, marks: list[Landmark], style: Style) -> None:
         """Pin each landmark where the camera sees it. The zone has its wall instead."""
-        pins: list[Pin | None] = []
+        pins: dict[int, Pin] = {}
         here = view.position.tolist()
-        for kind, position, name in marks:
+        for index, (kind, position, name) in enumerate(marks):
             if kind != "zone" and not camera.is_position_behind(place := Vector3(*position)):
                 metres = math.dist(here, position)
-                is_named = name and (metres < NAMED_WITHIN_M or kind != "ally")
+                is_named = name and (metres < NAMED_WITHIN_M or kind not in SQUAD_KINDS)
                 x, y = camera.unproject_position(place)
-                pins.append((x, y, kind, name if is_named else f"{metres:.0f} m"))
-            else:
-                pins.append(None)
-        self.place(pins, style)
+                pins[index] = x, y, kind, name if is_named else f"{metres:.0f} m"
+        boxes = [(x, y, len(text) * _CHAR_WIDTH + 10) for x, y, _, text in pins.values()]
+        for (index, (x, _, kind, text)), y in zip(
+            pins.items(), stacked(boxes, _MARKER_HEIGHT), strict=True
+        ):
+            pins[index] = x, y, kind, text
+        self.place([pins.get(index) for index in range(len(marks))], style)
+        middle = tuple(self.size / 2)
+        for index, (x, y, kind, _) in pins.items():
+            share = math.dist((x, y), middle) / _CLEAR_OF_AIM
+            if share < 1 or index in self._faded:
+                self._nodes[index][0].modulate = Color(
+                    style.colour(ROLES[kind]), min(max(share**2, _FADED), 1)
+                )
+                (self._faded.add if share < 1 else self._faded.discard)(index)

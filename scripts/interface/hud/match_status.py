@@ -21,6 +21,9 @@ class MatchStatus(Control):
         labels["Alive"].text = str(view.status.in_play)
         labels["Kills"].text = str(own.kills if own else 0)
         self._second_life.visible = advice.has_second_life(view)
+        labels["SecondLifeText"].text = advice.second_life_timer(view)
+        squads = standings.squads_left(view)
+        labels["Squads"].text, labels["Squads"].visible = squads, bool(squads)
         timer = advice.zone_timer(view)
         self._zone.visible = bool(timer.text)
         labels["ZoneTimer"].text = timer.text

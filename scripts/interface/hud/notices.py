@@ -2,6 +2,7 @@
 
 from constrictor.client.view import Respawned, View
 from constrictor.interface import advice, feed
+from constrictor.shared import body
 from constrictor.shared.events import Casualty, Ended
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Started
@@ -10,6 +11,9 @@ from godot import Control, Label, ProgressBar, TextureRect, exposed, signal
 from scripts.interface.hud.style import Style
 
 ANNOUNCED_US = 3 * SECOND_US
+LESSON_US = 6 * SECOND_US
+MOURNED_US = 12 * SECOND_US
+"""After this the banner of the dead makes way for whoever they are watching."""
 
 
 @exposed
@@ -17,7 +21,12 @@ class Notices(Control):
     sounded = signal("name")
 
     def _ready(self) -> None:
-        self._labels = {x.name: x for x in self.find_children("*", "Label") if isinstance(x, Label)}
+        self._labels = {
+            x.name: x
+            for x in self.find_children("*", "Label")
+            if isinstance(x, Label) and x.owner == self
+        }
+        self._report = self.get_node_as("%Report", Control)
         self._banner, self._prompt, self._task = (
             self.get_node_as(f"%{name}", Control) for name in ("Banner", "Prompt", "Task")
         )
@@ -27,6 +36,8 @@ class Notices(Control):
     def begin(self, world: World | None) -> None:
         self._world, self._last_death = world, ""
         self._announced_until_us, self._warned_phase = 0, -1
+        self._alive_us, self._lesson_until_us = -1, 0
+        self._had_second_life = False
 
     def hear(self, happening: object, view: View, style: Style) -> None:
         match happening:
@@ -46,7 +57,11 @@ class Notices(Control):
         self._warn_of_zone(view)
         is_fresh = view.stage == "playing" and view.now_us < self._announced_until_us
         labels["Announcement"].visible = is_fresh
-        banner = advice.banner(view, self._last_death)
+        banner = self._choose_banner(view)
+        is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
+        recap = advice.recap_line(view) if is_felled and view.stage == "playing" else ""
+        labels["Recap"].text, labels["Recap"].visible = recap, bool(recap)
+        self._report.visible = bool(banner.title) and view.stage == "playing" and bool(style.report)
         self._banner.visible = bool(banner.title)
         labels["Title"].text, labels["Detail"].text = banner.title, banner.detail
         labels["Title"].self_modulate = style.urgency(banner.is_urgent)
@@ -55,6 +70,14 @@ class Notices(Control):
         self._prompt.visible, self._icon.visible = bool(prompt.text), bool(prompt.icon)
         labels["PromptKey"].text = style.captions.get(prompt.action) or "Unbound"
         labels["PromptText"].text = prompt.text
+        labels["PromptText"].self_modulate = self._icon.self_modulate = style.tier_colour(
+            prompt.tier
+        )
+        detail = labels["PromptDetail"]
+        detail.text, detail.visible = prompt.detail, bool(prompt.detail)
+        detail.self_modulate = (
+            style.colour("ally") if prompt.gain > 0 else style.urgency(prompt.gain < 0)
+        )
         if prompt.icon:
             self._icon.texture = self.get_theme_icon(prompt.icon, "Hud")
         labels["WayOut"].visible = bool(prompt.text) and view.is_watching and not view.returns_us
@@ -62,6 +85,24 @@ class Notices(Control):
         task = advice.task(view)
         self._task.visible = bool(task.text) and view.stage == "playing"
         labels["TaskText"].text, self._task_bar.value = task.text, task.share
+
+    def _choose_banner(self, view: View) -> advice.Banner:
+        banner, stance = advice.banner(view, self._last_death), view.body["stance"]
+        if view.stage != "playing" or view.player is None:
+            return banner
+        if view.is_watching or stance == body.DEAD:
+            if self._alive_us < 0:  # A late joiner.
+                self._alive_us = view.now_us
+            is_stale = view.is_watching and view.now_us > self._alive_us + MOURNED_US
+            return advice.Banner() if is_stale and view.returns_us is None else banner
+        self._alive_us = view.now_us
+        if stance == body.ON_FOOT:
+            has_one = advice.has_second_life(view)
+            if has_one != self._had_second_life:
+                self._lesson_until_us = view.now_us + LESSON_US
+            self._had_second_life = has_one
+        is_due = view.now_us < self._lesson_until_us
+        return advice.second_life_lesson(view) if is_due and not banner.title else banner
 
     def _warn_of_zone(self, view: View) -> None:
         zone = view.zone

@@ -24,6 +24,8 @@ _COLUMNS = ("Place", "Player", "Score", "Kills", "Deaths", "Damage")
 _NAME_COLUMN = 1
 _FIGURE_WIDTH, _ROW_HEIGHT = 84, 29
 _ROWS_SHOWN_MAX = 11
+_SUMMARY_ROWS = 4
+"""The room that the player's own summary takes."""
 
 
 @exposed
@@ -85,7 +87,7 @@ class Scoreboard(Control):
             [title for title in _COLUMNS if not hidden.get(title)],
             standings.places(view),
         )
-        rows = min(len(places), _ROWS_SHOWN_MAX) + 1
+        rows = min(len(places), _ROWS_SHOWN_MAX - _SUMMARY_ROWS * (style.report is not None)) + 1
         table.custom_minimum_size = Vector2(table.custom_minimum_size.x, rows * _ROW_HEIGHT + 10)
         table.clear()
         table.columns = len(titles)

@@ -1,9 +1,11 @@
-"""The subject's squad: who is up, who is down and who is out."""
+"""The subject's squad: each one's colour and health, and who is down or out."""
 
 from constrictor.client.view import View
+from constrictor.interface.advice import LOW_HEALTH
+from constrictor.interface.landmarks import ally_kinds
 from constrictor.interface.standings import squad
 from constrictor.shared import body
-from godot import Control, Label, VBoxContainer, exposed
+from godot import Color, Control, Label, ProgressBar, VBoxContainer, exposed
 from scripts.interface.hud.name_label import NameLabel
 from scripts.interface.hud.style import Style
 
@@ -16,16 +18,23 @@ class SquadList(VBoxContainer):
         self._rows = [row for row in self.get_children() if isinstance(row, Control)]
 
     def refresh(self, view: View, style: Style) -> None:
-        mates = squad(view)
+        mates, kinds = sorted(squad(view)), ally_kinds(view)
         for index, row in enumerate(self._rows):
             row.visible = index < len(mates)
             if index < len(mates):
-                state = _state_of(mates[index], view)
-                colour = style.urgency(True) if state in ("DOWN", "out") else style.colour("ally")
-                row.get_node_as("Line/Name", NameLabel).show_name(
-                    view.name_of(mates[index]), colour
-                )
-                row.get_node_as("Line/State", Label).text = state
+                _show_mate(row, mates[index], style.colour(kinds[mates[index]]), view, style)
+
+
+def _show_mate(row: Control, player: int, colour: Color, view: View, style: Style) -> None:
+    state, (health, armour) = _state_of(player, view), view.vitals.get(player, (0, 0))
+    row.get_node_as("Stack/Line/Icon", Control).self_modulate = colour
+    row.get_node_as("Stack/Line/Name", NameLabel).show_name(view.name_of(player), colour)
+    label = row.get_node_as("Stack/Line/State", Label)
+    label.text, label.self_modulate = state, style.urgency(state in ("DOWN", "out"))
+    for name, value in (("Armour", armour), ("Health", health)):
+        bar = row.get_node_as(f"Stack/{name}", ProgressBar)
+        bar.value, bar.visible = value, player in view.vitals
+    bar.self_modulate = style.urgency(state == "DOWN" or health <= LOW_HEALTH)
 
 
 def _state_of(player: int, view: View) -> str:

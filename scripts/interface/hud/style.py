@@ -1,9 +1,11 @@
-"""What the player's settings and device decide about the HUD's looks."""
+"""What the player's settings, device and record decide about the HUD's looks."""
 
 from dataclasses import dataclass, field
 
 from constrictor.client.view import View
 from constrictor.interface import palette
+from constrictor.interface.career import Report
+from constrictor.interface.settings import Settings
 from constrictor.limits import NOBODY
 from godot import Color
 
@@ -17,9 +19,15 @@ class Style:
     colours: palette.Colours = field(default_factory=lambda: palette.colours(False))
     captions: dict[str, str] = field(default_factory=dict)
     """The control for each action."""
+    settings: Settings = field(default_factory=Settings)
+    report: Report | None = None
+    """Once the match is over for the player."""
 
     def colour(self, role: str) -> Color:
         return Color(*getattr(self.colours, role))
+
+    def tier_colour(self, tier: int) -> Color:
+        return Color(*palette.tier_colour(tier))
 
     def colour_of(self, player: int, view: View) -> Color:
         """Pick out the player and their side, whoever is being watched."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from constrictor.arrays import Ints
 from constrictor.limits import NOBODY
+from constrictor.match import loot
 from constrictor.match.modes.base import Mode
 from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
 from constrictor.match.state import State
@@ -69,6 +70,11 @@ class ScoredMode(Mode):
     def start(self, state: State, players: Ints) -> None:
         super().start(state, players)
         state.deadline_us = state.now_us + microseconds(self.contest.time_limit_s)
+
+    def stock(self, state: State) -> None:
+        super().stock(state)
+        if self.has_items:
+            loot.lay_prizes(state)
 
     def loadout(self, state: State, player: int) -> tuple[str, ...]:
         return self.contest.loadout

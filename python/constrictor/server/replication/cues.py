@@ -18,7 +18,7 @@ _STEP_SPEED_M_PER_S = 3.5
 _HIT, _STEP, _SEEN_SHOT, _HIDDEN_SHOT = range(4)
 _MOST = np.array([packets.CUES_PER_PACKET_MAX, packets.CUES_PER_PACKET_MAX, 8, 2])
 """Of each of those sorts in one packet, nearest first. The earlier sorts get any room first."""
-_SORT_OF_KIND = np.full(packets.HURT + 1, _HIT)
+_SORT_OF_KIND = np.full(packets.ARMOUR_BROKEN + 1, _HIT)
 _SORT_OF_KIND[packets.HIDDEN_STEP], _SORT_OF_KIND[packets.SHOT] = _STEP, _SEEN_SHOT
 _SORT_OF_KIND[packets.HIDDEN_SHOT] = _HIDDEN_SHOT
 _BEYOND_M = 1e6
@@ -117,6 +117,9 @@ class Cues:
                 kind = packets.HEADSHOT if hit.headshot else packets.HIT
                 rows += [(packets.HURT, hit.by, amount, place), (kind, hit.player, amount, 0)]
                 owners += [hit.player, hit.by]
+                if hit.broke_armour:
+                    rows += [(packets.ARMOUR_BROKEN, hit.player, 0, 0)] * 2
+                    owners += [hit.player, hit.by]
         return np.array(rows, CUE), owners
 
 

@@ -18,6 +18,7 @@ from constrictor.arrays import Floats, Ints, Mask
 from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.state import State
 from constrictor.server.replication import cover, sight_lines
+from constrictor.server.replication.smoke_screen import screened_pairs
 from constrictor.shared import body
 from constrictor.ticks import TICK_S, TICKS_PER_PACKET
 from constrictor.world import Rays
@@ -64,6 +65,7 @@ class FogOfWar:
         self._surveyed, self._survey_ticks = _NEVER_TESTED, TICKS_PER_PACKET
         self._known, self._allies = np.zeros((2, *square), bool)
         self._teams = b""
+        self._screened: Mask | None = None
         # By cell. Ticks count from the match's start.
         self._tested = np.full(cells, _NEVER_TESTED, np.int32)
         self._linger_until = np.zeros(cells, np.int32)
@@ -85,12 +87,14 @@ class FogOfWar:
             np.fill_diagonal(self._allies, False)
         known: Mask = self._known.take(viewers, axis=0) | self._allies.take(viewers, axis=0)
         known &= body.is_present(state.bodies)
+        if self._screened is not None:
+            known &= ~self._screened.take(viewers, axis=0)
         return known
 
     def knew_of(self, state: State, player: int) -> Mask:
         """Tell who was being sent this player's position, up to a death in this tick."""
         knew: Mask = (state.teams == state.teams[player]) & (state.teams != NOBODY)
-        knew |= self._known[player]
+        knew |= self._known[player] & (True if self._screened is None else ~self._screened[player])
         knew[player] = True
         return knew
 
@@ -105,6 +109,10 @@ class FogOfWar:
         spare = (self.ray_budget - self.rays_cast) * _SPARE_SHARE // sight_lines.RAYS_PER_PAIR
         if len(self._watched) and (is_sending or len(self._watched) <= spare):
             self._watch(self._rays or state.world, motion, now)
+        if is_sending:
+            self._screened = screened_pairs(state, self._known, latencies_s)
+        if self._screened is not None:
+            self.sees &= ~self._screened
 
     def _motion(self, state: State, latencies_s: Floats) -> sight_lines.Motion:
         bodies = state.bodies

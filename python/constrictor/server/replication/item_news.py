@@ -10,10 +10,10 @@ import numpy as np
 
 from constrictor.arrays import UP, Ints, Mask, Records, length
 from constrictor.match.state import State
-from constrictor.shared import body
+from constrictor.shared import body, smoke
 from constrictor.shared.items import ITEMS_MAX
 from constrictor.wire.messages import ItemsChanged
-from constrictor.wire.packets import GROUND_ITEM, ITEM_CHANGE, Grid
+from constrictor.wire.packets import GROUND_ITEM, ITEM_CHANGE, TIER_SHIFT, Grid
 
 RANGE_M = 60.0
 RAYS_PER_TICK_MAX = 100
@@ -52,7 +52,8 @@ class ItemNews:
             self._settled.clear()
             items, packed = state.items[rows], np.zeros(len(rows), GROUND_ITEM)
             packed["position"] = self._grid.pack(items["position"]) * (items["kind"] > 0)[:, None]
-            packed["kind"], packed["loaded"] = items["kind"], np.minimum(items["loaded"], 255)
+            packed["kind"] = items["kind"] | state.item_tiers[rows] << TIER_SHIFT
+            packed["loaded"] = np.minimum(items["loaded"], 255)
             self._packed[rows] = packed
 
     def update(self, state: State, viewer: int, subject: int) -> ItemsChanged | None:
@@ -106,6 +107,7 @@ class ItemNews:
             turn = np.roll(doubtful[1:], state.tick // 7)[: _RAYS_PER_LOOK - 1]
             looked = np.concatenate([doubtful[:1], turn])
             eyes = np.tile(eye, (len(looked), 1))
-            noticed[some[looked]] = state.world.are_clear(eyes, places[looked])
+            sight = smoke.sight(state.world, state.entities.values(), state.now_us)
+            noticed[some[looked]] = sight.are_clear(eyes, places[looked])
             self.rays_cast += len(looked)
         return noticed, len(doubtful) > 0

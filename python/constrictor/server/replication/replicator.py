@@ -16,6 +16,7 @@ from constrictor.server.replication.item_news import ItemNews
 from constrictor.server.replication.retained import RetainedMessages
 from constrictor.server.replication.snapshots import Snapshots
 from constrictor.server.replication.spectating import Spectating
+from constrictor.server.replication.squad_news import SquadNews
 from constrictor.shared import body, zones
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import (
@@ -25,6 +26,7 @@ from constrictor.shared.events import (
     Event,
     ItemMoved,
     ModFailed,
+    Recap,
     Revived,
     Spawned,
     Standing,
@@ -58,6 +60,8 @@ class Replicator:
         self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
         self._spectating, self._retained = Spectating(state, seats), RetainedMessages(seats, outbox)
         self._entity_news = EntityNews(state, seats, outbox, self.subject)
+        has_squads = match.mode.knock_downs and match.mode.info.teams
+        self._squad_news = SquadNews(state, seats, outbox) if has_squads else None
         self.shown: dict[int, int] = {}
         """For each client that is watching another player, whom its last snapshot showed."""
         self._standings: dict[int, Standing] = {}
@@ -72,6 +76,8 @@ class Replicator:
     def catch_up(self, seat: PlayerSlot) -> None:
         """Tell a client what it would know if it had been here all along."""
         self._retained.recap(seat)
+        if self._squad_news:
+            self._squad_news.repeat_for(seat.player)
         self._entity_news.forget(seat.player)
         for news in self.item_news.recap(seat.player):
             self._outbox.tell([seat], news)
@@ -143,6 +149,11 @@ class Replicator:
         self._snapshots.cues.forget()
         return built
 
+    @property
+    def in_play(self) -> int:
+        """As the clients were last told."""
+        return self._status.in_play if self._status else 0
+
     def subject(self, seat: PlayerSlot) -> int:
         """Return the player through whose eyes this seat looks."""
         return self._spectating.subject(seat)
@@ -163,6 +174,8 @@ class Replicator:
             self._outbox.tell(
                 self._seats, Said(None, "The mod has failed, so the match is over.", False)
             )
+        elif isinstance(event, Recap) and event.player in self._seats:
+            self._outbox.tell([self._seats[event.player]], event)
         elif isinstance(event, Revived):
             self._outbox.tell(self._seats, event)
         elif isinstance(event, Casualty):
@@ -189,6 +202,8 @@ class Replicator:
         if (tallies := [column.tobytes() for column in columns]) != self._tallies:
             self._tallies = tallies
             self._tell_scores()
+        if self._squad_news:
+            self._squad_news.update()
         in_play = int(np.count_nonzero(state.in_play()))
         status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
         if status != self._status:

@@ -1,0 +1,104 @@
+"""When a bot throws a grenade and at what angle, and how it gets away from someone else's."""
+
+import math
+
+import numpy as np
+
+from constrictor.arrays import FLAT, UP, Floats, unit
+from constrictor.bots.attention import Attention
+from constrictor.bots.map_queries import MapQueries
+from constrictor.bots.skill import Skill
+from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, ThinkContext
+from constrictor.rules import Grenades
+from constrictor.shared import body, grenades
+from constrictor.shared.commands import FRAG, SMOKE, SPRINT, UNITS_PER_RADIAN
+from constrictor.ticks import ticks_in
+
+_FRAG_FROM_M, _FRAG_TO_M = 9.0, 34.0
+_HIDING_TICKS = range(ticks_in(0.7), ticks_in(5))
+"""Since an enemy was last seen: long enough to be behind cover, and soon enough to be still."""
+_TRY_EVERY_TICKS, _THROW_EVERY_TICKS = ticks_in(2), ticks_in(8)
+_AIMING_TICKS = 3 * THINK_TICKS
+_PITCHES_RAD = np.radians([-6.0, 4.0, 14.0, 30.0, 66.0])
+_SCREEN_PITCH_RAD = math.radians(-35)
+"""Puts smoke down a few strides ahead."""
+_STRIDE_M = 4.0
+
+
+class Grenadier:
+    def __init__(
+        self,
+        skill: Skill,
+        attention: Attention,
+        rules: Grenades,
+        map_queries: MapQueries,
+        random: np.random.Generator,
+    ) -> None:
+        self._skill, self._attention, self._rules = skill, attention, rules
+        self._map_queries, self._random = map_queries, random
+        self._button = self._release_tick = self._next_tick = 0
+        self._way: Floats = np.zeros(3)
+
+    def dodge(self, now: ThinkContext) -> bool:
+        """Run from a frag in view, if there is one near enough to hurt."""
+        for entity in now.senses.entities:
+            if entity.kind == grenades.FRAG_KIND and math.hypot(*entity.velocity) < 10:
+                place = np.array(entity.at(now.now_us))
+                near = now.gap_m(place) < self._rules.frag_radius_m
+                if near and self._map_queries.in_view(now.eyes, place + UP * 0.1):
+                    goal = now.feet + unit((now.feet - place) * FLAT + 1e-3) * FLAT * _STRIDE_M
+                    if self._map_queries.can_step(now.feet, (now.feet + goal) / 2):
+                        now.orders.held, now.orders.straight_to = SPRINT, goal
+                        return True
+        return False
+
+    def is_throwing(self, now: ThinkContext) -> bool:
+        """Carry on with a throw that has been decided on: stand, aim, and let go."""
+        if now.tick > self._release_tick:
+            return False
+        now.orders.held = self._button * (now.tick < self._release_tick)
+        now.orders.look_at, now.orders.straight_to = now.eyes + self._way * 100, now.feet
+        return True
+
+    def flush_out(self, now: ThinkContext) -> bool:
+        """Throw a frag at where an enemy has just gone to ground."""
+        attention = self._attention
+        hiding = attention.enemy == NO_ENEMY and now.tick - attention.seen_tick in _HIDING_TICKS
+        if not (hiding and now.me["frags"]) or (place := attention.last_place) is None:
+            return False
+        if not _FRAG_FROM_M < now.gap_m(place) < _FRAG_TO_M or not self._is_inclined(now):
+            return False
+        rules, world, plans = self._rules, self._map_queries.world, []
+        for pitch_rad in _PITCHES_RAD.tolist():
+            way = _way(now, place, pitch_rad + grenades.LOFT / UNITS_PER_RADIAN)
+            throw = grenades.Leg(0, now.eyes, way * rules.throw_m_per_s)
+            end = grenades.end_of(grenades.flight(throw, rules.fuse_s, world), rules.fuse_s)
+            if now.gap_m(end) > rules.frag_radius_m:
+                plans.append((math.dist(end, place), pitch_rad))
+        miss_m, pitch_rad = min(plans, default=(math.inf, 0.0))
+        return miss_m < rules.frag_radius_m * 0.7 and self._begin(now, FRAG, place, pitch_rad)
+
+    def screen(self, now: ThinkContext, threat: Floats) -> bool:
+        """Put smoke between itself and a threat."""
+        wanted = now.me["smokes"] and now.gap_m(threat) > 2 * self._rules.smoke_radius_m
+        if not (wanted and self._is_inclined(now)):
+            return False
+        return self._begin(now, SMOKE, threat, _SCREEN_PITCH_RAD)
+
+    def _is_inclined(self, now: ThinkContext) -> bool:
+        if now.tick < self._next_tick or now.me["task"] not in (body.IDLE, body.RELOADING):
+            return False
+        self._next_tick = now.tick + _TRY_EVERY_TICKS
+        return bool(self._random.random() < self._skill.footwork)
+
+    def _begin(self, now: ThinkContext, button: int, toward: Floats, pitch_rad: float) -> bool:
+        self._button, self._way = button, _way(now, toward, pitch_rad)
+        self._release_tick = now.tick + _AIMING_TICKS
+        self._next_tick = now.tick + _THROW_EVERY_TICKS
+        return self.is_throwing(now)
+
+
+def _way(now: ThinkContext, toward: Floats, pitch_rad: float) -> Floats:
+    way = unit((toward - now.feet) * FLAT) * math.cos(pitch_rad)
+    way[1] = math.sin(pitch_rad)
+    return way

@@ -1,0 +1,68 @@
+"""How keen a bot is to fight in a royale, where a life is dear.
+
+While the circle is crowded it fights to the finish. Once there is room, it trades a few hits at a
+distance and then breaks off, as players do who mean to reach the last circle. And one that has met
+nobody for a while stops looting and goes looking.
+"""
+
+from constrictor.bots.attention import Attention
+from constrictor.bots.think_context import ThinkContext
+from constrictor.ticks import ticks_in
+
+SHOWDOWN_M = 17.0
+"""In a circle this small there is nowhere to break off to."""
+_FEW, _RADIUS_M_EACH = 5, 22.0
+"""A circle has room for a few players, and one more for each this much of its radius."""
+_CORNERED_M, _CORNERED_AMONG_FEW_M = 20.0, 9.0
+"""An enemy this near is always fought."""
+_ENOUGH_DEALT, _ENOUGH_TAKEN = 25.0, 15.0
+_EXCHANGE_TICKS = ticks_in(6)
+_AWAY_TICKS, _AWAY_AMONG_FEW_TICKS = ticks_in(12), ticks_in(30)
+_GETAWAY_TICKS = ticks_in(2.5)
+"""One that is still being hit after this long turns and fights."""
+_RESTLESS_TICKS = ticks_in(22)
+
+
+class Temper:
+    def __init__(self, attention: Attention) -> None:
+        self._attention = attention
+        self.is_careful = self.is_restless = self.is_breaking_off = False
+        self._contact_tick: int | None = None
+        self._dealt, self._health = 0.0, 0.0
+        self._exchange: tuple[int, float, float] | None = None
+        """When it began, and the damage dealt and the health then."""
+        self._left_tick, self._away_until = 0, 0
+
+    def update(self, now: ThinkContext) -> None:
+        senses, attention = now.senses, self._attention
+        if senses.zone is None:
+            return
+        dealt, health = float(senses.damage_dealt[now.player]), float(now.me["health"])
+        is_hit = health < self._health and attention.threat is not None
+        if self._contact_tick is None or is_hit or dealt > self._dealt:
+            self._contact_tick = now.tick
+        radius_m, is_among_few = senses.zone.at(now.now_us).radius_m, senses.in_play <= _FEW
+        has_room = senses.in_play <= _FEW + radius_m / _RADIUS_M_EACH
+        self.is_careful = has_room and radius_m > SHOWDOWN_M
+        self.is_restless = now.tick - self._contact_tick > _RESTLESS_TICKS
+        if is_hit and now.tick > self._left_tick + _GETAWAY_TICKS and now.tick < self._away_until:
+            self._away_until, self._health = 0, health
+        if now.tick >= self._away_until and self._has_had_enough(now, dealt, health, is_hit):
+            away_ticks = _AWAY_AMONG_FEW_TICKS if is_among_few else _AWAY_TICKS
+            self._left_tick, self._away_until = now.tick, now.tick + away_ticks
+        cornered = attention.distance_m < (_CORNERED_AMONG_FEW_M if is_among_few else _CORNERED_M)
+        self.is_breaking_off = self.is_careful and now.tick < self._away_until and not cornered
+        self._dealt, self._health = dealt, health
+
+    def _has_had_enough(self, now: ThinkContext, dealt: float, health: float, is_hit: bool) -> bool:
+        if self._exchange is not None and now.tick > self._exchange[0] + _EXCHANGE_TICKS:
+            self._exchange = None
+        if self._exchange is None:
+            if not (is_hit or dealt > self._dealt):
+                return False
+            self._exchange = now.tick, self._dealt, self._health
+        _, dealt_then, health_then = self._exchange
+        if dealt - dealt_then < _ENOUGH_DEALT and health_then - health < _ENOUGH_TAKEN:
+            return False
+        self._exchange = None
+        return True

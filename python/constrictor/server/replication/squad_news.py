@@ -1,0 +1,29 @@
+"""Tells the members of each squad how healthy the others are."""
+
+import numpy as np
+
+from constrictor.match.state import State
+from constrictor.server.outbox import Outbox
+from constrictor.server.player_slots import PlayerSlots
+from constrictor.wire.messages import Vitals
+
+
+class SquadNews:
+    def __init__(self, state: State, seats: PlayerSlots, outbox: Outbox) -> None:
+        self._state, self._seats, self._outbox = state, seats, outbox
+        self._told = np.full((len(state.bodies), 2), -1)
+
+    def repeat_for(self, player: int) -> None:
+        self._told[self._state.members(self._state.teams[player])] = -1
+
+    def update(self) -> None:
+        state = self._state
+        vitals = (
+            np.ceil([state.bodies["health"], state.bodies["armour"]]).clip(0, 255).T.astype(int)
+        )
+        changed = (vitals != self._told).any(axis=1) & (state.teams >= 0)
+        self._told = vitals
+        for player in changed.nonzero()[0].tolist():
+            mates = (mate for mate in state.members(state.teams[player]).tolist() if mate != player)
+            seats = [self._seats[mate] for mate in mates if mate in self._seats]
+            self._outbox.tell(seats, Vitals(player, *vitals[player].tolist()))
