@@ -12,7 +12,7 @@ from constrictor.limits import PLAYERS_MAX
 DEFAULT_PORT = 27460
 ROTATION_MAX = 100
 RCON_PASSWORD_VARIABLE = "CONSTRICTOR_RCON_PASSWORD"
-MODES = ("royale", "hill", "deathmatch")
+MODES = ("royale", "hill", "deathmatch", "practice")
 GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 

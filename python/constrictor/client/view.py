@@ -162,7 +162,9 @@ class View:
         return entity.at(self.drawn_us)
 
     def name_of(self, player: int) -> str:
-        return self.seats[player].name if player in self.seats else f"Player {player}"
+        if player in self.seats:
+            return self.seats[player].name
+        return "Target" if self.mode == "practice" else f"Player {player}"
 
     def team_of(self, player: int) -> int:
         return self.standings[player].team if player in self.standings else NOBODY

@@ -20,13 +20,18 @@ _WALL_GAP_M = 0.25
 _LONGEST_FALL_M = 2000.0
 
 
-def scatter(state: State) -> None:
-    """Clear the ground, and fill the map's loot points afresh."""
-    table, armoury, random = state.rules.loot, state.armoury, state.loot_random
+def clear(state: State) -> None:
+    """Take everything off the ground. What is laid in this tick is the map's own stock."""
     state.items[:], state.item_tiers[:] = 0, 0
     state.item_ticks[:], state.stocked_tick = state.tick, state.tick
     for key in [key for key, entity in state.entities.items() if entity.kind == PRIZE]:
         del state.entities[key]
+
+
+def scatter(state: State) -> None:
+    """Clear the ground, and fill the map's loot points afresh."""
+    table, armoury, random = state.rules.loot, state.armoury, state.loot_random
+    clear(state)
     points = state.layout.loot[: ITEMS_MAX // 2]
     points = points[random.random(len(points)) < table.filled_share]
     if len(points):

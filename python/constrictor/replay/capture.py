@@ -81,7 +81,9 @@ class RecordedMatch(Match):
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(config, secret, start_tick, parties, drivers)
         self._config, self._secret, self._parties = config, secret, parties
-        self._slots = max(parties, default=0) + 1
+        self._slots = (
+            max([*parties, *(self.state.teams != NOBODY).nonzero()[0].tolist()], default=0) + 1
+        )
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
         self._status: tuple[int, ...] = ()

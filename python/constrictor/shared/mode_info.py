@@ -11,6 +11,7 @@ BUILT_IN_TITLES = {
     "royale": "Battle royale",
     "hill": "King of the Hill",
     "deathmatch": "Deathmatch",
+    "practice": "Practice range",
 }
 
 

@@ -3,11 +3,14 @@
 from constrictor.match.modes.base import Mode
 from constrictor.match.modes.deathmatch import Deathmatch
 from constrictor.match.modes.hill import KingOfTheHill
+from constrictor.match.modes.practice import Practice
 from constrictor.match.modes.royale import Royale
 from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
 from constrictor.shared.timed import HILL_HEIGHT_M
 
-MODES: dict[str, type[Mode]] = {mode.name: mode for mode in (Royale, KingOfTheHill, Deathmatch)}
+MODES: dict[str, type[Mode]] = {
+    mode.name: mode for mode in (Royale, KingOfTheHill, Deathmatch, Practice)
+}
 
 __all__ = [
     "HILL_HEIGHT_M",
@@ -16,6 +19,7 @@ __all__ = [
     "Deathmatch",
     "KingOfTheHill",
     "Mode",
+    "Practice",
     "Royale",
     "form_teams",
 ]
