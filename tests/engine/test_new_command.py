@@ -1,5 +1,6 @@
 """A project from `constrictor new` plays, opens and exports, with nothing of the game near it."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from support.new_projects import (
     make_project,
     shared_project,
 )
-from support.processes import Game, run_game
+from support.processes import ROOT, Game, run_game
 
 HERE = Path(__file__).parent
 USERS_PROJECT = {
@@ -27,6 +28,19 @@ func _initialize():
 	quit()
 """,
 }
+TUTORIAL_SCENE = """[gd_scene format=3]
+[ext_resource type="Script" path="res://.tutorial/arena.SUFFIX" id="1"]
+[ext_resource type="Script" path="res://scripts/kit/network_clock.py" id="2"]
+[ext_resource type="Script" path="res://scripts/kit/shrinking_zone.py" id="3"]
+[node name="Arena" type="Node3D"]
+script = ExtResource("1")
+[node name="NetworkClock" type="Node" parent="."]
+script = ExtResource("2")
+[node name="ShrinkingZone" type="Node3D" parent="." node_paths=PackedStringArray("clock")]
+script = ExtResource("3")
+clock = NodePath("../NetworkClock")
+autostart = true
+"""
 
 
 @pytest.fixture
@@ -85,3 +99,17 @@ def test_the_kit_works_in_an_existing_project_whose_files_stay_as_they_were(tmp_
     words = "godot", "--", "--headless", "--script", "check.gd"
     assert "[1, 2, 3]" in run_game(*words, program=launcher(tmp_path, "run_kit.py")).output
     assert {name: (tmp_path / name).read_text() for name in USERS_PROJECT} == USERS_PROJECT
+
+
+def test_the_tutorials_two_scripts_agree_on_the_circle(project):
+    page, port = (ROOT / "docs/kit.md").read_text("utf-8"), str(free_port())
+    for language, suffix in (("python", "py"), ("gdscript", "gd")):
+        script = re.search(f"(?s)```{language}\n(.*?)```", page)[1].replace("27470", port)
+        (project / ".tutorial").mkdir(exist_ok=True)  # Hidden, so that it causes no import.
+        (project / f".tutorial/arena.{suffix}").write_text(script)
+        (project / f".tutorial/{suffix}.tscn").write_text(TUTORIAL_SCENE.replace("SUFFIX", suffix))
+    run, circle = ("godot", "--", "--headless"), r"^0 \w*\((-?\d+\.\d)\d*, (-?\d+\.\d)\d*, 60"
+    with Game(*run, ".tutorial/gd.tscn", program=launcher(project)) as host:
+        drawn = host.wait_for_output(circle).groups()
+        with Game(*run, ".tutorial/py.tscn", "--join", program=launcher(project)) as guest:
+            assert guest.wait_for_output(circle).groups() == drawn
