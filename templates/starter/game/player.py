@@ -35,7 +35,7 @@ class Player(godot.CharacterBody3D):
     def _process(self, delta: float) -> None:
         if self.is_aboard:  # Both computers work out where the airship is, so this does not lag.
             self.position = self.seat.global_position
-        if self.is_mine:
+        if self.is_mine and not self.is_queued_for_deletion():
             walk = Input.get_vector("left", "right", "forward", "back")
             keys = map(Input.is_action_pressed, ("jump", "fire"))
             self.rpc_id(1, "take_input", self.look, walk, *keys)
