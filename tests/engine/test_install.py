@@ -89,7 +89,7 @@ def test_a_wheel_and_a_git_url_each_install_a_command_that_plays(tmp_path):
         made = run_game(
             "new", tmp_path / "mine", program=commands[:1], timeout=SETUP_TIMEOUT_S, **user
         )
-        assert made.wait() == 0 and (tmp_path / "mine/game/shot.wav.import").exists(), made.output
+        assert made.wait() == 0 and (tmp_path / "mine/.godot/imported.stamp").exists(), made.output
     finally:
         for path in set(cache.folder().glob("project-*")) - copies:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
