@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from constrictor.client.session import Session
-from constrictor.client.view import View
+from constrictor.client.view import Happening, View
 from constrictor.geometry import Circle
 from constrictor.match.match import Match
-from constrictor.server.host import Host
+from constrictor.server.host import Host, JournalEntry
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.events import (
     Casualty,
@@ -30,7 +30,7 @@ DATED_EVENTS = frozenset({"listening", "join", "leave", "chat", "match_start", "
 SAMPLE_EVERY_US = SECOND_US // 10
 
 
-def server_lines(entry: object, host: Host, armoury: Armoury) -> Iterator[Line]:
+def server_lines(entry: JournalEntry, host: Host, armoury: Armoury) -> Iterator[Line]:
     match entry:
         case Shots():
             for player, weapon in zip(entry.players.tolist(), entry.weapons.tolist(), strict=True):
@@ -76,7 +76,7 @@ def server_sample(host: Host, tick: int, now_us: int) -> Line:
     return {"event": "sample", "zone": _circle(circle), "tick": tick, "alive": host.alive}
 
 
-def client_lines(happening: object, view: View) -> Iterator[Line]:
+def client_lines(happening: Happening, view: View) -> Iterator[Line]:
     if isinstance(happening, Started):
         yield {"event": "match_start", "mode": view.mode, "map": view.layout.name}
     fairness = {"zones_fair": view.zones_were_fair} if isinstance(happening, Ended) else {}
@@ -94,7 +94,7 @@ def client_sample(session: Session) -> Line:
     }
 
 
-def _shared_lines(entry: object) -> Iterator[Line]:
+def _shared_lines(entry: JournalEntry | Happening) -> Iterator[Line]:
     match entry:
         case Shrink():
             ends = {"from": list(entry.origin), "to": list(entry.target)}

@@ -4,7 +4,6 @@ A mod runs with all the rights of the server. Only paths that the host names com
 anything from the network or from a recording.
 """
 
-import codecs
 import dataclasses
 import difflib
 import itertools
@@ -123,7 +122,7 @@ def _read(file: Path) -> bytes:
         raise ModError(f"{file}: cannot be read: {error.strerror}") from None
     if len(source) > FILE_BYTES_MAX:
         raise ModError(f"{file}: is over {FILE_BYTES_MAX // 1024**2} MiB; is it a mod?")
-    if b"\0" in source or source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if b"\0" in source:
         raise ModError(f"{file}: is not UTF-8 text; save it as UTF-8")
     return source
 

@@ -29,6 +29,7 @@ from constrictor.wire.messages import (
     MapChange,
     MapLoaded,
     ProtocolError,
+    Request,
     Welcome,
 )
 from godot import Node, exposed, signal
@@ -106,7 +107,7 @@ class Client(Node):
         self._dial(client_transport.CONNECT_US)
         self.progressed.emit(f"Connecting to {visit.address}")
 
-    def request(self, message: object) -> None:
+    def request(self, message: Request) -> None:
         """Send one of `messages.Request`."""
         if self.transport and self.session:
             self.transport.send("request", REQUESTS.encode(message))

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from constrictor.server.host import Host
+from constrictor.server.host import Host, JournalEntry
 from constrictor.server.narration import Narrator
 from scripts.process import utc_time
 
@@ -31,7 +31,7 @@ class Console:
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
         threading.Thread(target=self._read, daemon=True).start()
 
-    def narrate(self, entry: object, host: Host) -> None:
+    def narrate(self, entry: JournalEntry, host: Host) -> None:
         if line := self._narrator.line_for(entry, host):
             print_dated(line)
 

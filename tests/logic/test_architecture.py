@@ -165,3 +165,14 @@ def test_seeded_randomness_counts_as_pure():
 def test_one_launcher_module_knows_the_platform():
     asks = re.compile(r"sys\.platform|os\.name\b|platform\.(system|machine)").search
     assert [path.name for path in sources("launcher") if asks(path.read_text())] == ["host.py"]
+
+
+def test_every_file_that_the_architecture_page_names_exists():
+    names = set(
+        re.findall(r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text())
+    )
+    package = ROOT / "python/constrictor"
+    assert len(names) > 30
+    assert [
+        name for name in names if not ((ROOT / name).exists() or any(package.rglob(name)))
+    ] == []

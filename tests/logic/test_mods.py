@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import sys
 import tomllib
 
 import pytest
@@ -13,7 +14,7 @@ from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.modding import Deathmatch
+from constrictor.modding import Deathmatch, Entity
 from constrictor.mods import choose_mode, load_modes
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
@@ -217,3 +218,16 @@ def test_a_mod_s_recordings_are_tidied_like_any_other(tmp_path):
     assert retention.is_automatic(
         tmp_path / retention.automatic_name("2030-01-02_03-04-05", "mine")
     )
+
+
+def test_the_manual_s_first_mode_passes_the_manual_s_test(tmp_path, monkeypatch):
+    manual = (ROOT / "docs/modding.md").read_text("utf-8")
+    mode, test, markers = re.findall(r"```python\n(.*?)```", manual, re.S)
+    settings = tomllib.loads(re.findall(r"```toml\n(.*?)```", manual, re.S)[1])
+    headhunter = choose_mode(load_modes([mod_of(tmp_path, mode)]), None, make_rules(settings))
+    monkeypatch.setitem(sys.modules, "headhunter", sys.modules[headhunter.__module__])
+    exec(test, names := {})
+    names["test_only_headshots_score"]()
+    game = Sandbox((0, 0, 0), (9, 0, 0), mode=headhunter)
+    exec(markers, {"state": game.state, "place": (1, 0, 1), "Entity": Entity})
+    assert game.labels_for(1) == ["Goal", "Reach the goal"]

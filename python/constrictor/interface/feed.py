@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from constrictor.client.view import View
+from constrictor.client.view import Happening, View
 from constrictor.rules import Rules
 from constrictor.shared.entities import Entity, EntityChanged
 from constrictor.shared.events import Casualty, Revived
@@ -39,7 +39,7 @@ def item_icon(name: str, rules: Rules) -> str:
     return rules.weapons[name].model if name in rules.weapons else name
 
 
-def feed_line(happening: object, rules: Rules) -> FeedLine | None:
+def feed_line(happening: Happening, rules: Rules) -> FeedLine | None:
     match happening:
         case Revived():
             return FeedLine(happening.by, "", "revived", happening.player)
@@ -57,7 +57,7 @@ def feed_line(happening: object, rules: Rules) -> FeedLine | None:
     return None
 
 
-def chat_line(happening: object, view: View) -> str | None:
+def chat_line(happening: Happening, view: View) -> str | None:
     match happening:
         case Said(player=None):
             return f"[Server] {isolated(happening.text)}"
@@ -71,7 +71,7 @@ def chat_line(happening: object, view: View) -> str | None:
     return None
 
 
-def announcement(happening: object, view: View) -> str | None:
+def announcement(happening: Happening, view: View) -> str | None:
     """Return the large words, if any, that this deserves in the middle of the screen."""
     match happening:
         case Casualty() if happening.by == view.subject != happening.player:

@@ -21,6 +21,7 @@ from constrictor.wire.messages import (
     MapChange,
     MapLoaded,
     ProtocolError,
+    Request,
 )
 
 SILENCE_US = 8 * SECOND_US
@@ -34,7 +35,7 @@ _ASK_INFO = HELLOS.encode(AskInfo())
 class Listener(Protocol):
     def seated(self, seat: PlayerSlot, *, resumed: bool) -> None: ...
     def unseated(self, seat: PlayerSlot, reason: str) -> None: ...
-    def requested(self, seat: PlayerSlot, request: object) -> None: ...
+    def requested(self, seat: PlayerSlot, request: Request) -> None: ...
 
 
 @dataclass

@@ -43,6 +43,8 @@ _LATENCY_PHASE, _IDLE_PHASE, _EXPIRY_PHASE, _SIDES_PHASE = 1, 3, 7, 11
 """Each chore has a tick of its own, on which no snapshots are sent."""
 _LOOK_AHEAD_MAX_S = 0.45
 
+JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said
+"""What the log and the console are told. A `Match` is the start of one."""
 MakeMatch = Callable[[MatchConfig, bytes, int, dict[int, str], Drivers | None], Match]
 
 
@@ -85,7 +87,7 @@ class Host:
             self.seats, self.outbox, options.min_players, waits_for_start=options.waits_for_start
         )
         self.lobby.set_mode(config.make_mode())
-        self.journal: list[object] = []
+        self.journal: list[JournalEntry] = []
         self.make_match: MakeMatch = Match
         """A recorder puts its own kind of match here."""
         self.match: Match | None = None
@@ -203,7 +205,7 @@ class Host:
         if self.replicator:
             self.replicator.departed(seat)
 
-    def requested(self, seat: PlayerSlot, request: object) -> None:
+    def requested(self, seat: PlayerSlot, request: messages.Request) -> None:
         if self._idle_watch:
             self._idle_watch.note_request(seat)
         is_speech = isinstance(request, messages.Say | messages.Mark)

@@ -1,7 +1,7 @@
 """Tells a server's journal in words, for its terminal."""
 
 from constrictor.match.match import Match
-from constrictor.server.host import Host
+from constrictor.server.host import Host, JournalEntry
 from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.shared.timed import Shrink
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
@@ -11,7 +11,7 @@ class Narrator:
     def __init__(self) -> None:
         self._names: dict[int | None, str] = {None: "Server"}
 
-    def line_for(self, entry: object, host: Host) -> str | None:
+    def line_for(self, entry: JournalEntry, host: Host) -> str | None:
         names = self._names
         match entry:
             case PlayerJoined():

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from constrictor.server.player_slots import PlayerSlot
-from constrictor.wire.messages import NEWS
+from constrictor.wire.messages import NEWS, News
 
 
 class Route(Enum):
@@ -32,7 +32,7 @@ class Outbox:
     def __init__(self) -> None:
         self.outgoing: list[Outgoing] = []
 
-    def tell(self, seats: Iterable[PlayerSlot], message: object) -> None:
+    def tell(self, seats: Iterable[PlayerSlot], message: News) -> None:
         if peers := [seat.connection.peer for seat in seats if seat.connection]:
             data = NEWS.encode(message)
             self.outgoing += [Outgoing(peer, Route.NEWS, data) for peer in peers]

@@ -26,6 +26,7 @@ from constrictor.wire.messages import (
     Challenge,
     Hello,
     ProtocolError,
+    Request,
     protocol_of,
     version_mismatch,
 )
@@ -150,10 +151,11 @@ class PacketValidator:
         check_commands(connection.command_buffer.unseen(packet))  # Repeats are never run.
         return packet
 
-    def check_request(self, connection: Connection, data: object, now_us: int) -> object:
+    def check_request(self, connection: Connection, data: object, now_us: int) -> Request:
         if not connection.requests.spend(now_us):
             raise ProtocolError("too many requests")
-        return REQUESTS.decode(data)
+        request: Request = REQUESTS.decode(data)
+        return request
 
     def _limit_address(self, address: str, now_us: int) -> None:
         if not self._attempts.spend(address, now_us):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Records
-from constrictor.client.view import Cue, Respawned, View
+from constrictor.client.view import Cue, Happening, Respawned, View
 from constrictor.limits import PLAYERS_MAX
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Corpse
@@ -69,7 +69,7 @@ class Soundtrack:
             del plays[sum(play.position is None for play in plays) + PLACED_AT_ONCE_MAX :]
         return plays
 
-    def _news(self, view: View, what: object, ear: Point) -> Iterator[Play]:
+    def _news(self, view: View, what: Happening, ear: Point) -> Iterator[Play]:
         match what:
             case Cue(packets.SHOT | packets.HIDDEN_SHOT) if what.detail != body.FISTS:
                 yield from self._gunfire(view, what, ear)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from constrictor.client.view import View
+from constrictor.client.view import Happening, View
 from constrictor.interface.feed import chat_line
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US
@@ -44,7 +44,7 @@ class Chat(VBoxContainer):
             self._field.hide()
             self.closed.emit()
 
-    def hear(self, happening: object, view: View, style: Style) -> None:
+    def hear(self, happening: Happening, view: View, style: Style) -> None:
         if text := chat_line(happening, view):
             team_only = getattr(happening, "team_only", False)
             self._lines.append((text, team_only, view.now_us + SHOWN_US))

@@ -36,7 +36,7 @@ class Crosshair(Control):
         shape = float(_SHAPES.index(settings.crosshair))
         self._uniforms.set(shape=shape, sights_size=settings.crosshair_size)
 
-    def hear(self, happening: object, view: View, style: Style) -> None:
+    def hear(self, happening: Happening, view: View, style: Style) -> None:
         match happening:
             case Cue(kind=packets.HIT) if self._hit_left_s <= HIT_S:
                 self._mark_hit(PLAIN, HIT_S)

@@ -1,6 +1,6 @@
 """The last few falls and revivals. Its rows are reused, oldest first."""
 
-from constrictor.client.view import View
+from constrictor.client.view import Happening, View
 from constrictor.interface.feed import feed_line
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Started
@@ -19,7 +19,7 @@ class KillFeed(VBoxContainer):
         for row in self._rows:
             row.hide()
 
-    def hear(self, happening: object, view: View, style: Style) -> None:
+    def hear(self, happening: Happening, view: View, style: Style) -> None:
         if isinstance(happening, Started):
             self.clear()
         if (line := feed_line(happening, view.rules)) is None:

@@ -1,6 +1,6 @@
 """The words in the middle of the screen: banner, announcement, prompt and task."""
 
-from constrictor.client.view import Respawned, View
+from constrictor.client.view import Happening, Respawned, View
 from constrictor.interface import advice, feed
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Ended
@@ -39,7 +39,7 @@ class Notices(Control):
         self._alive_us, self._lesson_until_us = -1, 0
         self._had_second_life = False
 
-    def hear(self, happening: object, view: View, style: Style) -> None:
+    def hear(self, happening: Happening, view: View, style: Style) -> None:
         match happening:
             case Started():
                 self.begin(self._world)

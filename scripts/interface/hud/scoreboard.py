@@ -1,6 +1,6 @@
 """Every player's figures: on request during a match, and under the verdict after it."""
 
-from constrictor.client.view import View
+from constrictor.client.view import Happening, View
 from constrictor.interface import standings
 from constrictor.interface.advice import clock_text
 from constrictor.limits import NOBODY
@@ -45,7 +45,7 @@ class Scoreboard(Control):
         self.is_final, self._next_us = False, 0
         self._outdate()
 
-    def hear(self, happening: object, view: View, style: Style) -> None:
+    def hear(self, happening: Happening, view: View, style: Style) -> None:
         match happening:
             case Started() | Lobby():
                 self.clear()
