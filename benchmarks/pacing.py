@@ -13,6 +13,7 @@ import numpy as np
 
 from constrictor.match.state import State
 from constrictor.rules import Rules
+from constrictor.server.host import JournalEntry
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Damaged, Spawned
 from constrictor.ticks import TICK_S, TICKS_PER_SECOND
@@ -31,7 +32,7 @@ class Pacing:
         self._moments_s: list[list[float]] = [[] for _ in range(players)]
         """For each player: the first landing, and every hit dealt or taken."""
 
-    def watch(self, events: list[object], state: State) -> None:
+    def watch(self, events: list[JournalEntry], state: State) -> None:
         now_s = (state.tick - state.start_tick) * TICK_S
         for event in events:
             if isinstance(event, Casualty) and not event.knocked_down:

@@ -87,7 +87,7 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
     anchors: Floats = bodies["position"].copy()
     roamed = np.zeros(walkers, bool)
     for tick in range(1, ticks_in(seconds) + 1):
-        in_sky = bodies["stance"] < body.ON_FOOT
+        in_sky = body.is_dropping(bodies["stance"])
         if tick % _WHIM_TICKS == 0:
             # Those in the sky spin, and so come down on what they started over.
             turning = in_sky | (random.random(walkers) < 0.2)

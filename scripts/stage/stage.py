@@ -128,7 +128,7 @@ class Stage(Node3D):
         self._wall.show_phase(view.zone, view.now_us)
 
         # The tint says who is being hurt, so it follows the body and not a camera behind it.
-        embodied = self.free_camera is None and int(view.body["stance"]) > body.IN_PLANE
+        embodied = self.free_camera is None and bool(body.is_present(view.body))
         x, y, z = view.position.tolist() if embodied else eye
         outside = soundtrack.depth_in_zone_m(view, (x, y, z)) <= 0
         outside &= embodied or self.free_camera is not None
@@ -196,7 +196,7 @@ class Stage(Node3D):
         figures, own = view.figures, view.body
         if view.is_watching:
             return figures[figures["player"] != view.subject] if self.first_person else figures
-        if self.first_person or own["stance"] <= body.IN_PLANE:
+        if self.first_person or not body.is_present(own):
             return figures
         row = (
             *(view.subject, view.position, own["velocity"], yaw_rad, pitch_rad, own["stance"]),

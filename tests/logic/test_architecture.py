@@ -176,3 +176,11 @@ def test_every_file_that_the_architecture_page_names_exists():
     assert [
         name for name in names if not ((ROOT / name).exists() or any(package.rglob(name)))
     ] == []
+
+
+def test_nothing_depends_on_the_order_of_stances():
+    compares = re.compile(
+        r"[<>]=? body\.(DEAD|IN_PLANE|SKYDIVING|PARACHUTING|ON_FOOT|DOWNED)\b"
+    ).search
+    files = [*sources("python"), *sources("scripts")]
+    assert [path.name for path in files if compares(path.read_text("utf-8"))] == []

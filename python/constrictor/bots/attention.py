@@ -75,7 +75,7 @@ class Attention:
             attacking = threat is not None and math.dist((x, z), threat) < COARSE_CELL_M
             in_view = x * facing_x + z * facing_z > math.hypot(x, z) * _FIELD_OF_VIEW_COSINE
             in_view &= attacking or gap_m * (1.6 if low else 1) < made_out_m
-            if stance > body.IN_PLANE and (in_view or known or gap_m < _FELT_M):
+            if body.is_in_world(stance) and (in_view or known or gap_m < _FELT_M):
                 cost = gap_m * (1 if stance == body.ON_FOOT else 5)
                 best = min(best, (cost / (1 + known + attacking), enemy, gap_m))
         return best[1:]

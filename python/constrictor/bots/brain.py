@@ -60,7 +60,7 @@ class Brain:
     def think(self, now: ThinkContext, noise: Noise | None) -> None:
         """Fill in `now.orders`, and change the route."""
         stance = now.me["stance"]
-        if stance < body.ON_FOOT:
+        if body.is_dropping(stance):
             people = (mate for mate in now.mates().tolist() if mate not in self._bots)
             self._drop.steer(now, next(people, None))
             return

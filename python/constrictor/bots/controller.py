@@ -125,7 +125,7 @@ class BotController:
         queries = self._map_queries
         deadly = queries.are_over_void(places) | queries.layout.is_hazardous(places)
         heading, sliding, lost = deadly.reshape(3, -1)
-        walking = (own["stance"] >= body.ON_FOOT) & ~lost
+        walking = body.has_landed(own["stance"]) & ~lost
         ways[heading & walking] = 0
         ways[sliding & walking] = -unit(velocities[sliding & walking])
         return ways

@@ -172,7 +172,7 @@ class Session:
         self._tick, self._jumps = tick, self.clock.jumps
         for _ in range(due):
             self._run_command(pilot)
-        if not view.is_watching and view.body["stance"] > body.IN_PLANE:
+        if not view.is_watching and body.is_present(view.body):
             share = (now_us - tick_start_us(tick)) * TICKS_PER_SECOND / SECOND_US
             view.position = self.prediction.drawn_position(share, elapsed_us)
         view.advance(now_us, self.interpolation.advance(now_us, tick_start_us(self._newest_tick)))

@@ -114,7 +114,7 @@ def revive(state: State) -> None:
 def _land(state: State, damage: PendingDamage) -> bool:
     player, victim, amount = damage.player, state.bodies[damage.player], damage.amount
     shielded = damage.by is not None and state.tick < state.protected_until[player]
-    if victim["stance"] <= body.IN_PLANE or shielded or amount <= 0:
+    if not body.is_present(victim) or shielded or amount <= 0:
         return False
     absorbed = 0.0
     if damage.by is not None:

@@ -96,7 +96,7 @@ def pick_up(
 
 def drop_held(state: State, player: int) -> None:
     one = state.bodies[player]
-    if one["stance"] == body.ON_FOOT and one["task"] < body.WINDING_UP:
+    if one["stance"] == body.ON_FOOT and not body.is_committed(one["task"]):
         _drop_weapon(state, player, int(one["slot"]), int(one["yaw"]))
         one["task"] = body.IDLE
 
@@ -170,7 +170,7 @@ def _hand_over(state: State, player: int, row: int) -> None:
         one["weapons"][slot], one["tiers"][slot] = kind, tier
         one["loaded"][slot], one["reserve"][slot] = amount, reserve
         if slot == held:  # Taking a weapon up takes as long as a switch, and cuts no punch short.
-            punching = one["task"] >= body.WINDING_UP
+            punching = body.is_committed(one["task"])
             ticks = SWITCH_TICKS + (int(one["task_ticks"]) if punching else 0)
             one["task"] = body.RECOVERING if punching else body.SWITCHING
             one["task_ticks"] = ticks

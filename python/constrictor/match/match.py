@@ -306,7 +306,7 @@ def _checked_team(team: object, method: Callable[..., Any]) -> int:
 
 def _shove_apart(state: State) -> None:
     """Nudge overlapping players apart by their velocity, so that walls still have the last word."""
-    rows = (state.bodies["stance"] >= body.ON_FOOT).nonzero()[0]
+    rows = body.has_landed(state.bodies["stance"]).nonzero()[0]
     feet, width_m = state.bodies["position"], 2 * figure.RADIUS_M
     east, south = feet[:, 0].take(rows), feet[:, 2].take(rows)
     abreast = (np.abs(east[:, None] - east) < width_m).ravel().nonzero()[0]

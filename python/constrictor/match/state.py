@@ -145,7 +145,7 @@ class State:
             cure = f"give a tuple of up to {WEAPON_SLOTS} of {', '.join(self.rules.weapons)}"
             raise ValueError(f"{weapons!r} is not a loadout; {cure}")
         one = self.bodies[player]
-        one["weapons"] = one["loaded"] = one["reserve"] = one["slot"] = 0
+        one["weapons"] = one["tiers"] = one["loaded"] = one["reserve"] = one["slot"] = 0
         one["task"] = body.IDLE
         self.armoury.equip(one, weapons)
 

@@ -137,7 +137,7 @@ class ReplayPlayer:
         view.subject = self._choose_subject(before)
         now_us = min(self.now_us, recording.end_us)
         view.advance(now_us, now_us)
-        view.figures = figures[figures["stance"] > body.IN_PLANE]
+        view.figures = figures[body.is_present(figures)]
         self._embody(figures[view.subject], poses[view.subject])
         if view.info.teams and not view.info.score_limit:
             vitals = poses[["health", "armour"]]

@@ -8,10 +8,11 @@ import numpy as np
 from constrictor.arrays import Floats, Ints, Records
 from constrictor.interface.palette import Rgb
 from constrictor.layout import Layout
-from constrictor.replay import contents
+from constrictor.replay import contents, numbering
 from constrictor.replay.canvas import Canvas, Letter, Pixels
 from constrictor.replay.recording import Recording
 from constrictor.replay.wording import MAP_CHANGED, clock, title
+from constrictor.shared import body
 from constrictor.text import isolated
 
 MAP_PX, PANEL_PX = 1120, 480
@@ -107,9 +108,9 @@ class _Chart:
     def _draw_routes(self) -> None:
         players, lives, stances, x, z = read_routes(self._recording).T
         points, canvas = self._at(x, z), self.canvas
-        is_out = stances > contents.STANCES.index("in_plane")
+        is_out = body.is_in_world(numbering.STANCES[stances])
         joined = (np.diff(players) == 0) & (np.diff(lives) == 0) & is_out[1:] & is_out[:-1]
-        walked = stances[1:] >= contents.STANCES.index("on_foot")
+        walked = body.has_landed(numbering.STANCES[stances[1:]])
         won = np.isin(players[1:], self._story["winners"]["player"])
         # Where players respawn, or half of them win, bold routes would cover everything.
         is_sparse = (joined & won & walked).sum() < (joined & walked).sum() / 4

@@ -1,6 +1,10 @@
 """A body: all of a player that Commands act on. Its owner is sent exactly these bytes."""
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records
@@ -10,7 +14,21 @@ DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
 """Stances. An empty slot and a spectator are DEAD too."""
 
 IDLE, RELOADING, SWITCHING, HEALING, WINDING_UP, RECOVERING, THROWING, CLIMBING = range(8)
-"""Tasks: what the hands are busy with. Those from WINDING_UP on give way to no other."""
+"""Tasks: what the hands are busy with."""
+
+
+def _among(*values: int) -> Callable[[ArrayLike], Mask]:
+    """Make a test for one stance or task, or an array of them. Their order means nothing."""
+    table = np.isin(np.arange(256), values)
+    return cast(Callable[[ArrayLike], Mask], table.take)
+
+
+is_in_world = _among(SKYDIVING, PARACHUTING, ON_FOOT, DOWNED)
+"""To be seen and hit."""
+is_dropping = _among(IN_PLANE, SKYDIVING, PARACHUTING)
+has_landed = _among(ON_FOOT, DOWNED)
+is_committed = _among(WINDING_UP, RECOVERING, THROWING, CLIMBING)
+"""Of a task that gives way to no other."""
 
 MEDKIT, BANDAGE, FRAG, SMOKE = range(4)
 POUCHES = ("medkits", "bandages", "frags", "smokes")
@@ -78,8 +96,7 @@ def copy_of(one: Records) -> Records:
 
 def is_present(bodies: Records) -> Mask:
     """Tell who is out in the world, to be seen and hit."""
-    present: Mask = bodies["stance"] > IN_PLANE
-    return present
+    return is_in_world(bodies["stance"])
 
 
 def heights_m(crouched: Mask) -> Floats:

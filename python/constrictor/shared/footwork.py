@@ -68,7 +68,7 @@ def start_mantles(
     `coasts_m` is how much higher each would rise anyway.
     """
     eager = (bodies["velocity"][rows, 1] > 0) | (buttons[rows] & JUMP > 0)
-    eager &= bodies["task"][rows] < body.WINDING_UP
+    eager &= ~body.is_committed(bodies["task"][rows])
     if not len(rows := rows[eager]):
         return
     knees = bodies["position"][rows] + UP * (figure.STEP_M + _ROOM_M)

@@ -124,7 +124,7 @@ def _start_task(one: Records, buttons: int, wished: int, rules: Rules, armoury: 
         if buttons & _THROW_BUTTONS[int(one["supply"])]:
             one["task_ticks"] = max(one["task_ticks"], 2)  # Held back, to aim.
         return
-    if task >= body.WINDING_UP and task != body.THROWING:
+    if body.is_committed(task) and task != body.THROWING:
         return  # A punch cannot be cut short, or switching would make punching faster.
     weapon, loaded = one["weapons"][slot], one["loaded"][slot]
     could_reload = loaded < armoury.magazine[weapon] and one["reserve"][slot] > 0

@@ -58,7 +58,7 @@ class History:
         self._bytes[frame] = bodies.view(np.uint8)
         plan, feet = self._plans[frame], bodies["position"]
         plan.real, plan.imag = feet[:, 0], feet[:, 2]
-        plan[bodies["stance"] <= body.IN_PLANE] = _NOWHERE
+        plan[~body.is_present(bodies)] = _NOWHERE
 
     def moment(self, time_us: int) -> Moment:
         whole, newest = tick_at(time_us), self._tick
@@ -97,7 +97,7 @@ class History:
         before, after, share = moment
         lives, stances = self._bodies["life"], self._bodies["stance"]
         now = self._tick % HISTORY_TICKS
-        present = min(stances.item(before, player), stances.item(now, player)) > body.IN_PLANE
+        present = all(body.is_in_world(stances.item(frame, player)) for frame in (before, now))
         if not present or lives.item(before, player) != lives.item(now, player):
             return None
         ends = (self._measures(frame, player) for frame in (before, after))

@@ -88,7 +88,7 @@ def _move_present(bodies: Records, commands: Records, terrain: Terrain, rules: M
     stance, buttons = bodies["stance"].astype(np.intp), commands["buttons"].astype(np.intp)
     pressed = buttons & ~bodies["buttons"].astype(np.intp)
     jumps = (pressed & JUMP).nonzero()[0]
-    fliers = (stance < body.ON_FOOT).nonzero()[0]
+    fliers = body.is_dropping(stance).nonzero()[0]
     _crouch(bodies, stance, buttons, start, terrain.world)
     supported = bodies["grounded"] | bodies["swimming"]
     for row in (pressed & CROUCH).nonzero()[0].tolist():
@@ -130,7 +130,7 @@ def _move_present(bodies: Records, commands: Records, terrain: Terrain, rules: M
         bodies["stance"][fliers[stopped[fliers]]] = body.ON_FOOT
     landings = np.zeros(len(bodies))
     for row in (grounded & (rise < -rules.safe_landing_m_per_s)).nonzero()[0].tolist():
-        cushioned = stance[row] < body.ON_FOOT or feet[row, 1] < terrain.water_level_m - 0.5
+        cushioned = body.is_dropping(stance[row]) or feet[row, 1] < terrain.water_level_m - 0.5
         landings[row] = 0 if cushioned else -rise[row]
     return landings
 

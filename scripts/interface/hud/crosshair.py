@@ -2,7 +2,7 @@
 
 import math
 
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Cue, Happening, View
 from constrictor.interface.palette import CROSSHAIRS
 from constrictor.shared import body
 from constrictor.shared.events import Casualty

@@ -249,7 +249,7 @@ class FogOfWar:
     def _follow_lives(self, state: State) -> None:
         """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
         lives = state.bodies["life"].astype(int)
-        lives[state.bodies["stance"] <= body.IN_PLANE] = -1
+        lives[~body.is_present(state.bodies)] = -1
         changed = (lives != self._lives).nonzero()[0]
         if not len(changed):
             return

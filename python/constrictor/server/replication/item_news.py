@@ -60,7 +60,7 @@ class ItemNews:
         feet = state.bodies["position"][subject].tolist()
         if viewer in self._settled and math.dist(feet, self._settled[viewer]) < _STROLL_M:
             return None
-        if state.bodies["stance"][subject] <= body.IN_PLANE:
+        if not body.is_in_world(state.bodies["stance"][subject]):
             return None
         self._settled[viewer] = feet
         if viewer not in self._told:
