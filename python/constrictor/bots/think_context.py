@@ -27,12 +27,12 @@ class Orders:
     aim_share: float = 0.7
     """How far up the enemy to aim."""
     aim_error_rad: float = 0.0
-    lead_s: float = 0.0
-    """How long a shot takes to arrive."""
     look_at: Floats | None = None
     """With no enemy and nothing to look at, a bot faces the way it goes."""
     straight_to: Floats | None = None
     """A place to make for instead of following the route."""
+    lead_s: float = 0.0
+    """How long a shot takes to arrive."""
 
 
 class ThinkContext:
