@@ -48,13 +48,18 @@ def run_all(root: Path) -> int:
 
 def run_pytest(root: Path, arguments: Sequence[str]) -> int:
     """Run pytest alone. Its fixtures set the engine up if the chosen tests need it."""
-    names_a_path = any(Path(argument.partition("::")[0]).exists() for argument in arguments)
+    paths = [path for word in arguments if (path := Path(word.partition("::")[0])).exists()]
+    # A mod's tests lie outside the project, where pytest does not find its settings.
+    outside = any(not path.resolve().is_relative_to(root.resolve()) for path in paths)
+    variables = {"PYTHONPATH": str(root / "python")} if outside else {}
     python = environments.ensure(root, "checks")
-    return _call([python, "-m", *PYTEST, *arguments], Path.cwd() if names_a_path else root)
+    return _call([python, "-m", *PYTEST, *arguments], Path.cwd() if paths else root, **variables)
 
 
-def _call(command: Command, folder: Path) -> int:
-    with subprocess.Popen(command, cwd=folder, env={**os.environ, NO_SKIPS: "1"}) as process:
+def _call(command: Command, folder: Path, **variables: str) -> int:
+    with subprocess.Popen(
+        command, cwd=folder, env={**os.environ, **variables, NO_SKIPS: "1"}
+    ) as process:
         try:
             return process.wait()
         except KeyboardInterrupt:

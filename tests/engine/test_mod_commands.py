@@ -1,5 +1,7 @@
 """`--mod`, as a host uses it."""
 
+import shutil
+
 from support.processes import ROOT, Game, run_game
 
 GUN_GAME = ROOT / "examples/mods/gun_game.py"
@@ -21,6 +23,13 @@ def test_a_stock_client_plays_a_mod_whose_recording_verifies_with_it(tmp_path):
     assert "gun_game" in log and "match_end" in log
     checked = run_game("replay", "m.replay", "--verify", "--mod", GUN_GAME, cwd=tmp_path)
     assert checked.wait() == 0 and "Verified" in checked.output, checked.output
+
+
+def test_a_mod_s_tests_run_outside_the_project(tmp_path):
+    for file in (GUN_GAME, GUN_GAME.with_name("test_gun_game.py")):
+        shutil.copy(file, tmp_path)
+    tests = run_game("test", "test_gun_game.py", "-n", 0, "-k", "earns", cwd=tmp_path)
+    assert tests.wait() == 0 and "1 passed" in tests.output, tests.output
 
 
 def test_a_mod_that_does_not_load_stops_the_server_with_its_line(tmp_path):

@@ -5,10 +5,12 @@ import re
 import sys
 import tomllib
 
+import msgpack
 import pytest
 
 from benchmarks.forgery import read
 from constrictor import command_line, match_log
+from constrictor.client.view import View
 from constrictor.interface import advice, feed, standings
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
@@ -24,7 +26,7 @@ from constrictor.server.host import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed
 from constrictor.testing import BoxWorld, Sandbox, flat_layout
-from constrictor.wire.messages import Said, Started
+from constrictor.wire.messages import NEWS, Said, Started, Welcome
 from support import recordings
 from support.memory_game import MemoryGame
 from support.processes import ROOT
@@ -230,4 +232,19 @@ def test_the_manual_s_first_mode_passes_the_manual_s_test(tmp_path, monkeypatch)
     names["test_only_headshots_score"]()
     game = Sandbox((0, 0, 0), (9, 0, 0), mode=headhunter)
     exec(markers, {"state": game.state, "place": (1, 0, 1), "Entity": Entity})
-    assert game.labels_for(1) == ["Goal", "Reach the goal"]
+    assert game.labels_for(1) == ["Reach the goal"] and game.state.entities["goal"].pursuers == (
+        0,
+        1,
+    )
+
+
+def test_a_client_skips_settings_and_choices_that_it_has_never_heard_of():
+    data = NEWS.encode(Welcome(0, b"", "unheard_of", make_rules()))
+    fields = msgpack.unpackb(data[1:])
+    rules = fields[3]
+    rules["weather"], rules["movement"]["glide_m_per_s"] = {"rain": True}, 9
+    rules["weapons"]["rifle"] |= {"kind": "beam", "heat": 1, "damage": 33}
+    welcome = NEWS.decode(data[:1] + msgpack.packb(fields))
+    assert welcome.rules == make_rules({"weapons": {"rifle": {"damage": 33}}})
+    view = View(flat_layout(), welcome.mode, welcome.rules, 0, welcome.info)
+    assert standings.match_title(view) == "unheard_of on Flat"

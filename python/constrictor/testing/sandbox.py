@@ -162,9 +162,10 @@ class Sandbox:
         return self.state.armoury.item_names[int(one["weapons"][one["slot"]])]
 
     def labels_for(self, player: int) -> list[str]:
-        """List the words that the mode is showing a player."""
+        """List the status lines and announcements that a player is being shown."""
         entities, team = self.state.entities.values(), self.state.team_of(player)
-        return [entity.label for entity in entities if entity.label and entity.is_for(player, team)]
+        words = (entity for entity in entities if entity.display in ("status", "announcement"))
+        return [entity.label for entity in words if entity.is_for(player, team)]
 
     def gap_m(self, player: int, place: Point) -> float:
         return float(np.linalg.norm(self.bodies["position"][player] - place))

@@ -36,6 +36,8 @@ class EntityNews:
         """Rows whose audience may have changed, and whether the entity itself has."""
         self._viewers: dict[int, tuple[int, int]] = {}
         """Each client's subject, and the subject's team."""
+        self._groups: defaultdict[tuple[str, int | None], set[int]] = defaultdict(set)
+        """The same by subject and by team, so that a private entity costs no pass over all."""
         self._looks = 0
 
     def note(self, change: EntityChanged) -> None:
@@ -48,7 +50,8 @@ class EntityNews:
 
     def forget(self, viewer: int) -> None:
         """This slot has a new connection, which knows nothing."""
-        self._viewers.pop(viewer, None)
+        self._viewers = {}
+        self._groups.clear()
         for viewers in (*self._told.values(), *self._seen.values()):
             viewers.discard(viewer)
 
@@ -60,6 +63,10 @@ class EntityNews:
         viewers = {viewer: (subject, teams[subject]) for viewer, subject in subjects.items()}
         if viewers != self._viewers:
             self._viewers = viewers
+            self._groups.clear()
+            for viewer, (subject, team) in viewers.items():
+                self._groups["player", subject].add(viewer)
+                self._groups["team", team].add(viewer)
             self._due |= {row: False for row in self._entities if row not in self._due}
         if viewers:
             self._look()
@@ -70,7 +77,11 @@ class EntityNews:
         entity, told = self._entities.get(row), self._told.pop(row, set())
         audience: set[int] = set()
         if entity is not None:
-            audience = {viewer for viewer, who in self._viewers.items() if entity.is_for(*who)}
+            group = (
+                ("player", entity.player) if entity.audience == "player" else ("team", entity.team)
+            )
+            candidates = self._viewers if entity.audience == "everyone" else self._groups[group]
+            audience = {v for v in candidates if entity.is_for(*self._viewers[v])}
             if entity.audience == "in_sight":
                 audience |= self._seen[row]
                 entity = entity.from_time(self._state.now_us)  # Its origin would betray a player.
