@@ -16,6 +16,7 @@ from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
 from constrictor.match.mode_faults import ModError
+from constrictor.match.modes import MODES
 from constrictor.modding import Deathmatch, Entity
 from constrictor.mods import choose_mode, load_modes
 from constrictor.replay import retention, wording
@@ -203,11 +204,7 @@ def test_a_stock_client_is_handed_gun_game_s_next_weapon():
 def test_the_menu_offers_sound_mods_and_names_the_rest(tmp_path):
     mod_of(tmp_path, "1 / 0")
     offers, complaints = offered_modes([EXAMPLES, tmp_path, tmp_path / "absent"])
-    assert [offer.mode.name for offer in offers][2:] == [
-        "deathmatch",
-        "capture_the_flag",
-        "gun_game",
-    ]
+    assert [offer.mode.name for offer in offers] == [*MODES, "capture_the_flag", "gun_game"]
     assert len(complaints) == 1 and "line 1: ZeroDivisionError" in complaints[0]
     mode, mod = offers[-1]
     plan = dataclasses.replace(HostPlan(mode.name), mod=mod, mode_class=mode)
