@@ -1,0 +1,1 @@
+"""Pins the Python that each system's builds carry."""
