@@ -1,6 +1,7 @@
 """The folder of one exported build: what lies where, and which of it is ours to replace."""
 
 import os
+import plistlib
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +14,8 @@ from godot_bridge.runtime_record import RECORD_FILE_NAME
 MARKER = "runtime/.python-export"
 TRIAL_TIMEOUT_S = 120
 TRIAL_LINES_SHOWN = 15
+HOME_VARIABLES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP")
+STARTER_SIGNATURE = b"# Starts the game."
 
 
 class ExportError(Exception):
@@ -21,26 +24,38 @@ class ExportError(Exception):
 
 @dataclass(frozen=True)
 class Build:
+    system: str
     engine: Path
+    starter: Path
+    """What is started from a terminal, and on Linux and Windows by a player too."""
+    folder: Path
+    """Where our additions go."""
 
     @staticmethod
-    def around(executable: Path, architecture: str) -> "Build":
-        """Return the build for what the editor wrote. The name with no suffix is the starter's."""
-        if executable.suffix:
-            return Build(executable)
-        return Build(executable.replace(executable.with_suffix(f".{architecture}")))
-
-    @property
-    def folder(self) -> Path:
-        return self.engine.parent
-
-    @property
-    def starter(self) -> Path:
-        return self.engine.with_suffix("")
+    def around(path: Path, system: str, architecture: str) -> "Build":
+        """Return the build for what the editor wrote at `path`, whose engine may have to move."""
+        if system == "macos":
+            contents = path / "Contents"
+            name = plistlib.loads((contents / "Info.plist").read_bytes())["CFBundleExecutable"]
+            return Build(
+                system, contents / "MacOS" / name, path.with_suffix(""), contents / "Resources"
+            )
+        if system == "linux" and path.suffix:
+            return Build(system, path, path.with_suffix(""), path.parent)
+        # With no .exe at its end, a player cannot start the engine by mistake.
+        return Build(system, path.replace(path.with_suffix(f".{architecture}")), path, path.parent)
 
     @property
     def runtime(self) -> Path:
         return self.folder / "runtime"
+
+    @property
+    def python(self) -> Path:
+        return self.runtime / "python"
+
+    @property
+    def packages(self) -> Path:
+        return self.runtime / "packages"
 
     @property
     def licences(self) -> Path:
@@ -51,19 +66,22 @@ class Build:
         self._remove_additions()
         if foreign := [path.name for path in self._additions() if os.path.lexists(path)]:
             raise ExportError(
-                f"{self.folder} holds {', '.join(foreign)}, and is not an earlier export. "
+                f"{self.starter.parent} holds {', '.join(foreign)}, and is not an earlier export. "
                 "Choose another folder."
             )
         for folder in (self.runtime, self.licences):
             folder.mkdir()
             (folder / ".gdignore").touch()  # The build may lie inside the project.
-        (self.folder / MARKER).touch()
+        (self.folder / MARKER).write_text(self.system, "utf-8")
 
     def remove(self) -> None:
         self._remove_additions()
-        for path in (self.engine, self.engine.with_suffix(".pck")):
+        if self.system == "macos":
+            shutil.rmtree(self.folder.parents[1])
+            return
+        loaders = (self.folder / f"python_loader{suffix}" for suffix in (".so", ".dll"))
+        for path in (self.engine, self.engine.with_suffix(".pck"), *loaders):
             path.unlink(missing_ok=True)
-        (self.folder / "python_loader.so").unlink(missing_ok=True)
 
     def try_out(self, arguments: list[str]) -> None:
         """Start the build once, with nothing of this computer's environment."""
@@ -71,7 +89,7 @@ class Build:
             trial = subprocess.run(
                 [str(self.starter), *arguments],
                 cwd=home,
-                env={"HOME": home},
+                env=dict.fromkeys(HOME_VARIABLES, home) | _what_windows_needs(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -89,9 +107,18 @@ class Build:
         return [*files, self.licences, self.runtime]  # The one with the marker goes last.
 
     def _remove_additions(self) -> None:
+        if self.system == "macos" and self.starter.is_file():  # It outlives the app and its marker.
+            with self.starter.open("rb") as script:
+                is_ours = STARTER_SIGNATURE in script.read(100)
+            if is_ours:
+                self.starter.unlink()
         if (self.folder / MARKER).exists():
             for path in self._additions():
                 if path.is_dir():
                     shutil.rmtree(path)
                 else:
                     path.unlink(missing_ok=True)
+
+
+def _what_windows_needs() -> dict[str, str]:
+    return {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}

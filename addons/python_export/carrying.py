@@ -2,66 +2,100 @@
 
 import json
 import os
+import shlex
 import shutil
-from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from addons.python_export import interpreter, libraries, licences
+from addons.python_export import declared, interpreter, libraries, licences, pe
 from addons.python_export.build import Build, ExportError
 from addons.python_export.elf import Executable
-from godot_bridge.api_format import API_FILE_NAME
-from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
+from addons.python_export.runtime import Runtime
 
 CARRIED = Path(__file__).with_name("carried")
 
 
-def carry_runtime(
-    build: Build,
-    module_folders: list[Path],
-    start_script: Path | None,
-    is_dedicated_server: bool,
-    notices: dict[str, str],
-    shipped: Sequence[Distribution],
-) -> list[str]:
+@dataclass(frozen=True)
+class Contents:
+    """What the project and its preset ask for."""
+
+    module_folders: list[Path]
+    packages: list[Distribution]
+    start_script: Path | None
+    is_dedicated_server: bool
+    notices: dict[str, str]
+
+
+def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here: bool) -> list[str]:
     """Return the names of whatever was carried with no licence notice to go with it."""
-    engine = Executable(build.engine)
-    python = interpreter.carry(build.runtime, module_folders, shipped)
-    needed = libraries.needed_by(engine, python.programs, python.standard_modules)
-    for module in needed.unloadable:  # Nothing here imports it, or the checks would have failed.
-        (python.standard_library / "lib-dynload" / module.name).unlink()
-    loader = libraries.carry(build.runtime, engine.loader, needed.files)
-    engine.relocate(loader)
+    interpreter.carry(build, runtime, contents.module_folders, contents.packages)
+    shutil.copyfile(CARRIED / "start.py", build.runtime / "start.py")
+    if script := contents.start_script:
+        if not script.is_file():
+            raise ExportError(f"The preset's start script, {script}, is missing.")
+        shutil.copyfile(script, build.runtime / "project_start.py")
+    if runtime.is_pinned and build.system != "windows":
+        # Its OpenSSL looks for certificates only in the folder that it was built for.
+        shutil.copyfile(CARRIED / "certificates.pth", build.packages / "certificates.pth")
 
-    record = [
-        ("libpython", python.libpython),
-        ("landmark", python.standard_library / "os.py"),
-        ("executable", python.executable),
-        ("core", python.core),
-        ("package", python.packages),
-        ("site", python.packages),
-    ]
-    relative = [(key, str(path.relative_to(build.folder))) for key, path in record]
-    (build.folder / RECORD_FILE_NAME).write_text(format_record(relative), "utf-8")
-    shutil.copyfile(interpreter.BINDING / "bin" / API_FILE_NAME, build.folder / API_FILE_NAME)
-
+    shared: dict[str, Path] = {}
+    if build.system == "windows":
+        _write_windows_starter(build, runtime, contents.is_dedicated_server)
+    elif build.system == "linux" and runs_here:
+        shared = _carry_system_libraries(build, runtime, contents)
+    else:
+        # The app must be whole by itself, since that is all that a player will keep.
+        inside = [build.folder / "start"] if build.system == "macos" else []
+        for starter in (build.starter, *inside):
+            _write_script(starter, build.python, f"./{runtime.executable}")
     settings = {
-        "engine": build.engine.name,
-        "glibc": libraries.glibc_version(needed.files["libc.so.6"]),
-        "is_dedicated_server": is_dedicated_server,
+        "engine": _relative(build.engine, build.folder),
+        "glibc": libraries.glibc_version(shared["libc.so.6"]) if shared else None,
+        "is_dedicated_server": contents.is_dedicated_server,
     }
     (build.runtime / "start.json").write_text(json.dumps(settings), "utf-8")
-    _write_starter(build, loader, start_script)
-    return licences.write(build.licences, notices, needed.files, python.packages)
+    return licences.write(build.licences, contents.notices, runtime.notices, shared, build.packages)
 
 
-def _write_starter(build: Build, loader: str, start_script: Path | None) -> None:
-    for name in ("start.py", "fonts.conf"):
-        shutil.copyfile(CARRIED / name, build.runtime / name)
-    if start_script:
-        if not start_script.is_file():
-            raise ExportError(f"The preset's start script, {start_script}, is missing.")
-        shutil.copyfile(start_script, build.runtime / "project_start.py")
-    text = (CARRIED / "starter.sh").read_text("utf-8")
-    build.starter.write_text(text.replace("@LOADER@", loader), "utf-8")
-    os.chmod(build.starter, 0o755)
+def _carry_system_libraries(build: Build, runtime: Runtime, contents: Contents) -> dict[str, Path]:
+    """Only the engine's own loader can tell which it needs, so this takes a computer it runs on."""
+    engine = Executable(build.engine)
+    files = [*declared.files_of(contents.packages).values()]
+    files += [path for folder in contents.module_folders for path in folder.rglob("*.so")]
+    programs = [runtime.parts[runtime.executable], runtime.parts[runtime.libpython], runtime.core]
+    programs += [path for path in files if path.match("*.cpython-*.so") or path.match("*.abi3.so")]
+    native = build.python / runtime.standard_library / "lib-dynload"
+    originals = runtime.parts[runtime.standard_library] / "lib-dynload"
+    modules = [originals / path.name for path in native.glob("*.so")]
+    carried = [*runtime.parts.values(), *runtime.sites]
+    needed = libraries.needed_by(engine, programs, modules, carried)
+    for module in needed.unloadable:  # Nothing here imports it, or the checks would have failed.
+        (native / module.name).unlink()
+    loader = libraries.carry(build.runtime, engine.loader, needed.files)
+    engine.relocate(loader)
+    shutil.copyfile(CARRIED / "fonts.conf", build.runtime / "fonts.conf")
+    python = f"--library-path .:../libraries:../python/lib ../python/{runtime.executable}"
+    _write_script(build.starter, build.runtime / "system", f"./{loader} {python}")
+    return needed.files
+
+
+def _write_script(path: Path, folder: Path, python: str) -> None:
+    """It goes to `folder`, which is in runtime/, and from there runs the command `python`."""
+    text = (CARRIED / "starter.sh").read_text("utf-8").replace("@PYTHON@", python)
+    text = text.replace("@FOLDER@", shlex.quote(_relative(folder, path.parent)))
+    path.write_text(text, "utf-8", newline="\n")
+    path.chmod(0o755)
+
+
+def _write_windows_starter(build: Build, runtime: Runtime, has_console: bool) -> None:
+    assert runtime.starter
+    shutil.copyfile(CARRIED / "start_on_windows.py", build.runtime / "start_on_windows.py")
+    subsystem = pe.CONSOLE if has_console else pe.WINDOWED
+    program = pe.dress(runtime.starter.read_bytes(), build.engine.read_bytes(), subsystem)
+    build.starter.write_bytes(program)
+    build.starter.chmod(0o755)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()

@@ -13,6 +13,7 @@ from addons.python_export.build import ExportError
 
 NEEDED_BY_THE_BINDING = "numpy"
 """Packed arrays are numpy's, so it goes along if it is installed, declared or not."""
+_FOR_BUILDING = (".pyi", ".a", ".lib")
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[(.*?)\])?[^;]*(;.*)?")
 _EXTRA = re.compile(r"""extra\s*==\s*['"](.*?)['"]""")
 
@@ -50,7 +51,7 @@ def files_of(packages: Iterable[Distribution]) -> dict[Path, Path]:
         if package.files is None:
             raise ExportError(f"{package.name} does not list its files. Install it with pip.")
         for file in package.files:
-            is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in (".pyi", ".a")
+            is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in _FOR_BUILDING
             if file.parts[0] not in ("..", "bin") and not is_unused:
                 files[Path(file)] = Path(file.locate())
     return files

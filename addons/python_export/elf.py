@@ -1,4 +1,4 @@
-"""The two paths in a Linux executable that tie it to the computer that it was made on."""
+"""Edits Linux programs: the paths that tie one to a computer, and its debugging data."""
 
 import mmap
 import struct
@@ -9,6 +9,7 @@ from addons.python_export.build import ExportError
 
 _MAGIC = b"\x7fELF\x02\x01"  # 64 bits, little-endian.
 _PROGRAM_HEADERS = struct.Struct("<32xQ14xHH")  # Their offset, size and count.
+_SECTION_FIELDS = (slice(0x28, 0x30), slice(0x3C, 0x40))  # Where the sections are listed.
 _SEGMENT = struct.Struct("<I4xQQ8xQ")
 _PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
 _DT_STRTAB, _DT_RPATH, _DT_RUNPATH = 5, 15, 29
@@ -44,12 +45,25 @@ class Executable:
                 file.write(text.encode().ljust(room, b"\0"))
 
 
+def drop_debugging_data(path: Path) -> None:
+    """Cut the file off after the last byte that is loaded. Most computers have no `strip`."""
+    data = bytearray(path.read_bytes())
+    if data.startswith(_MAGIC):
+        for field in _SECTION_FIELDS:
+            data[field] = bytes(len(data[field]))
+        path.write_bytes(data[: max(each.offset + each.size for each in _segments(data))])
+
+
+def _segments(data: mmap.mmap | bytearray) -> list[_Segment]:
+    start, size, count = _PROGRAM_HEADERS.unpack_from(data)
+    return [_Segment(*_SEGMENT.unpack_from(data, start + size * n)) for n in range(count)]
+
+
 def _locate_paths(data: mmap.mmap) -> tuple[slice, slice]:
     def text_at(offset: int) -> slice:
         return slice(offset, data.find(b"\0", offset))
 
-    start, size, count = _PROGRAM_HEADERS.unpack_from(data)
-    segments = [_Segment(*_SEGMENT.unpack_from(data, start + size * n)) for n in range(count)]
+    segments = _segments(data)
     by_kind = {segment.kind: segment for segment in segments}
     if _PT_INTERP not in by_kind:
         raise ExportError("The export template is linked statically, so it cannot load Python.")

@@ -3,14 +3,16 @@
 import os
 import platform as this_computer
 import shlex
+import shutil
 import sys
-from importlib.metadata import Distribution
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from addons.python_export import declared, interpreter, script_checks
+from addons.python_export import declared, runtime, script_checks
 from addons.python_export.build import Build, ExportError
-from addons.python_export.carrying import carry_runtime
+from addons.python_export.carrying import Contents, carry_runtime
 from godot import (
     OS,
     PROPERTY_HINT_FILE,
@@ -31,9 +33,15 @@ OWN_FOLDER = "res://addons/python_export/"
 START_SCRIPT = "python/start_script"
 TRIAL_ARGUMENTS = "python/trial_arguments"
 PACKAGES_LEFT_OUT = "python/packages_left_out"
+TEMPLATE_VARIABLE = "PYTHON_EXPORT_TEMPLATE"
+"""`constrictor export` names a template in it."""
 PACK_SUFFIXES = (".pck", ".zip")
 """Only a pack is wanted. For a zipped build, the editor names an executable in its own folder."""
-ARCHITECTURE = {"aarch64": "arm64"}.get(this_computer.machine(), this_computer.machine())
+SYSTEMS = {"Linux": "linux", "Windows": "windows", "macOS": "macos"}
+OWN_SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+OWN_PROCESSOR = {"aarch64": "arm64", "AMD64": "x86_64"}.get(
+    this_computer.machine(), this_computer.machine()
+)
 
 
 @exposed(tool=True)
@@ -53,9 +61,15 @@ class PythonExporter(EditorExportPlugin):
 
     def _get_export_options_overrides(self, platform: EditorExportPlatform) -> dict[Any, Any]:
         """Settings that depend on the computer, so that export_presets.cfg need not."""
-        if not _can_carry_to(platform):
+        if not (system := SYSTEMS.get(platform.get_os_name())):
             return {}
-        overrides = {"binary_format/architecture": ARCHITECTURE}
+        # Godot's one template for macOS is universal, though Python is carried only for Arm.
+        architecture = "universal" if system == "macos" else _architecture(system)
+        overrides = {"binary_format/architecture": architecture}
+        if chosen := os.environ.get(TEMPLATE_VARIABLE):
+            return overrides | {"custom_template/debug": chosen, "custom_template/release": chosen}
+        if not system == OWN_SYSTEM == "linux":
+            return overrides
         # The release template fails to disconnect some signals (godot#89657), and logs errors for
         # every control that leaves a container. A server has none, and wants the speed.
         is_server = self.get_export_preset().is_dedicated_server()
@@ -67,12 +81,17 @@ class PythonExporter(EditorExportPlugin):
         return overrides
 
     def _export_begin(self, features: list[str], is_debug: bool, path: str, flags: int) -> None:
-        self._path = _file(path)
-        self._packed: dict[str, str] = {}
-        if self._path.suffix not in PACK_SUFFIXES:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path, self._packed = _file(path), dict[str, str]()
+        self._system = SYSTEMS.get(self.get_export_platform().get_os_name(), "")
+        self._runtime: runtime.Runtime | None = None
+        self._build: Build | None = None
+        self._unlicensed: list[str] = []
+        self._failure: Exception | None = None
+        self._attempt(self._prepare)
 
     def _export_file(self, path: str, type: str, features: list[str]) -> None:
+        if self._system == "macos" and not self._packed and not self._build:
+            self._attempt(self._carry)  # The app is there by now, and is signed before the end.
         if path.startswith(OWN_FOLDER):
             self.skip()
         else:
@@ -80,58 +99,90 @@ class PythonExporter(EditorExportPlugin):
 
     def _export_end(self) -> None:
         platform = self.get_export_platform()
-        try:
-            self._complete(platform)
-        except Exception as error:  # Whatever went wrong, the build must not pass for sound.
-            known = isinstance(error, ExportError | OSError)
-            for line in (str(error) if known else repr(error)).splitlines():
-                platform.add_message(platform.EXPORT_MESSAGE_ERROR, CATEGORY, line)
-            if DisplayServer.get_name() == "headless":
-                # By itself the editor calls this "completed with warnings", and exits with 0.
-                EditorInterface.get_base_control().get_tree().call_deferred("quit", 1)
-            if not known:
-                raise
-
-    def _complete(self, platform: EditorExportPlatform) -> None:
-        if not self._packed:
-            return  # The editor gave up before it packed anything, and says why itself.
-        if self._path.suffix != ".pck" and not _can_carry_to(platform):
-            raise ExportError("Python can be carried only from Linux to Linux. Do not ship this.")
-        if self._path.suffix in PACK_SUFFIXES:
-            self._check()
+        if self._packed:  # Or the editor gave up before it packed anything, and says why itself.
+            self._attempt(self._complete)
+        if self._failure is None:
             return
-        build = Build.around(self._path, ARCHITECTURE)
-        try:
-            build.claim()
-            self._check()
-            if platform.get_worst_message_type() >= platform.EXPORT_MESSAGE_ERROR:
-                raise ExportError("The build was removed, because of the errors above.")
-            start_script = self.get_option(START_SCRIPT)
-            unlicensed = carry_runtime(
-                build,
-                _unpacked_search_folders(),
-                _file(start_script) if start_script else None,
-                self.get_export_preset().is_dedicated_server(),
-                _notices(),
-                self._shipped(),
-            )
-            build.try_out(shlex.split(self.get_option(TRIAL_ARGUMENTS) or "--headless --version"))
-        except BaseException:
-            build.remove()
-            raise
-        if unlicensed:
-            message = f"Add the licence notices of {', '.join(unlicensed)}: none was found."
-            platform.add_message(platform.EXPORT_MESSAGE_WARNING, CATEGORY, message)
+        if self._packed and self._is_a_build():  # Whatever went wrong, it must not pass for sound.
+            with suppress(OSError):
+                (self._build or self._around()).remove()
+        known = isinstance(self._failure, ExportError | OSError)
+        for line in (str(self._failure) if known else repr(self._failure)).splitlines():
+            platform.add_message(platform.EXPORT_MESSAGE_ERROR, CATEGORY, line)
+        if DisplayServer.get_name() == "headless":
+            # By itself the editor calls this "completed with warnings", and exits with 0.
+            EditorInterface.get_base_control().get_tree().call_deferred("quit", 1)
+        if not known:
+            raise self._failure
 
-    def _shipped(self) -> list[Distribution]:
+    def _attempt(self, action: Callable[[], None]) -> None:
+        """The editor goes on whatever a plugin says, so the first failure waits for the end."""
+        if self._failure is None:
+            try:
+                action()
+            except Exception as error:
+                self._failure = error
+
+    def _is_a_build(self) -> bool:
+        if self._system == "macos":
+            return self._path.suffix == ".app"
+        return bool(self._system) and self._path.suffix not in PACK_SUFFIXES
+
+    def _around(self) -> Build:
+        return Build.around(self._path, self._system, _architecture(self._system))
+
+    def _prepare(self) -> None:
+        if not self._system and self._path.suffix != ".pck":
+            raise ExportError("Python runs only on Linux, Windows and macOS. Do not ship this.")
+        if self._system == "macos" and self._path.suffix not in (".app", ".pck"):
+            raise ExportError(
+                "Only an .app gets Python. Export that and pack it; do not ship this."
+            )
+        if self._is_a_build():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._runtime = runtime.obtain(_file("res://"), OS.get_executable_path(), self._system)
+            # python.gdextension sends the editor here for the library that it puts in a build.
+            (runtime.BINDING / "bin/export").mkdir(exist_ok=True)
+            shutil.copy(self._runtime.loader, runtime.BINDING / "bin/export")
+
+    def _carry(self) -> None:
+        if not self._runtime:
+            return
+        self._build = build = self._build or self._around()
+        build.claim()
         left_out = str(self.get_option(PACKAGES_LEFT_OUT) or "").replace(",", " ").split()
-        return declared.shipped(_file("res://"), interpreter.package_folders(), left_out)
+        start_script = self.get_option(START_SCRIPT)
+        contents = Contents(
+            _unpacked_search_folders(),
+            declared.shipped(_file("res://"), self._runtime.sites, left_out),
+            _file(start_script) if start_script else None,
+            self.get_export_preset().is_dedicated_server(),
+            _notices(),
+        )
+        self._unlicensed = carry_runtime(build, self._runtime, contents, _runs_here(self._system))
+
+    def _complete(self) -> None:
+        platform = self.get_export_platform()
+        self._check()
+        if not self._is_a_build():
+            return
+        if platform.get_worst_message_type() >= platform.EXPORT_MESSAGE_ERROR:
+            raise ExportError("The build was removed, because of the errors above.")
+        if self._build is None:
+            self._carry()
+        if self._build and _runs_here(self._system):
+            trial = self.get_option(TRIAL_ARGUMENTS) or "--headless --version"
+            self._build.try_out(shlex.split(trial))
+        if self._unlicensed:
+            message = f"Add the licence notices of {', '.join(self._unlicensed)}: none was found."
+            platform.add_message(platform.EXPORT_MESSAGE_WARNING, CATEGORY, message)
 
     def _check(self) -> None:
         scripts = [_file(path) for path in self._packed if path.endswith(".py")]
         scripts += [path for folder in _unpacked_search_folders() for path in folder.rglob("*.py")]
         roots = [*_search_folders(), _file("res://")]
-        everything = declared.shipped(roots[-1], interpreter.package_folders(), ())
+        sites = self._runtime.sites if self._runtime else runtime.package_folders()
+        everything = declared.shipped(roots[-1], sites, ())
         faults = script_checks.find_faults(scripts, roots, declared.module_names(everything))
         for path, kind in self._packed.items():
             if kind and not path.endswith(".py"):
@@ -144,8 +195,14 @@ class PythonExporter(EditorExportPlugin):
             raise ExportError("\n".join(faults))
 
 
-def _can_carry_to(platform: EditorExportPlatform) -> bool:
-    return platform.get_os_name() == "Linux" and sys.platform == "linux"
+def _architecture(system: str) -> str:
+    if system == OWN_SYSTEM == "linux":
+        return OWN_PROCESSOR
+    return "arm64" if system == "macos" else "x86_64"
+
+
+def _runs_here(system: str) -> bool:
+    return (system, _architecture(system)) == (OWN_SYSTEM, OWN_PROCESSOR)
 
 
 def _file(path: str) -> Path:

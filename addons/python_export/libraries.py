@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
-from addons.python_export import interpreter
 from addons.python_export.build import ExportError
 from addons.python_export.elf import Executable
 
@@ -36,7 +35,10 @@ class Needed:
     """The optional modules that lack a library even on this computer."""
 
 
-def needed_by(engine: Executable, programs: list[Path], optional: list[Path]) -> Needed:
+def needed_by(
+    engine: Executable, programs: list[Path], optional: list[Path], carried: list[Path]
+) -> Needed:
+    """`carried` are the files and folders that the build gets anyway."""
     needed = Needed()
     # Python runs in the engine's process, so where both have a library, it gets the engine's.
     command = [str(engine.loader), "--library-path", engine.search_path or "/nonexistent", "--list"]
@@ -53,11 +55,11 @@ def needed_by(engine: Executable, programs: list[Path], optional: list[Path]) ->
         raise ExportError("Only an export template for glibc on x86-64 or Arm can carry Python.")
     beside_libc = map(needed.files["libc.so.6"].with_name, GLIBC)
     needed.files |= {path.name: path.resolve() for path in beside_libc if path.exists()}
-    wheels = [folder.resolve() for folder in interpreter.package_folders()]
+    carried = [path.resolve() for path in carried]
     needed.files = {
         name: path
         for name, path in needed.files.items()
-        if not (name.startswith("libpython") or any(map(path.is_relative_to, wheels)))
+        if not (name.startswith("libpython") or any(map(path.is_relative_to, carried)))
     }
     return needed
 

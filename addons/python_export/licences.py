@@ -2,10 +2,8 @@
 
 import gzip
 import importlib.metadata
-import platform
 import re
 import shutil
-import sysconfig
 from pathlib import Path
 
 DPKG_LISTS = "var/lib/dpkg/info"
@@ -17,14 +15,19 @@ What this build carries, and where in this folder each notice is.
 
 The libraries are separate files under runtime/, which you may replace. Those from Debian's packages
 are given with their source package and version, which Debian publishes in its archive.
+Python and its own libraries are under python/.
 
 """
 
 
 def write(
-    folder: Path, notices: dict[str, str], libraries: dict[str, Path], packages: Path
+    folder: Path,
+    notices: dict[str, str],
+    python: dict[str, Path],
+    libraries: dict[str, Path],
+    packages: Path,
 ) -> list[str]:
-    """Return the names of what has no notice."""
+    """Return the names of what has no notice. `python` is a runtime's notices."""
     index: dict[str, str | None] = {}
     for name, text in notices.items():
         (folder / name).write_text(text, "utf-8")
@@ -37,14 +40,17 @@ def write(
             shutil.copyfile(source, folder / name)
             index[what] = name
 
-    python = Path(sysconfig.get_path("stdlib"), "LICENSE.txt")
-    add(f"Python {platform.python_version()}", python, "python.txt")
+    for what, source in python.items():
+        place = f"python/{what.partition(' ')[0]}"
+        for file in source.rglob("*") if source.is_dir() else [source]:
+            add(what, file, f"{place}/{file.name}")
+        index[what] = place if index.get(what) else None
 
     for package in importlib.metadata.distributions(path=[str(packages)]):
         what, place = f"{package.name} {package.version}", f"packages/{package.name}"
-        for file in package.files or ():
-            if file.parts[0].endswith(".dist-info") and _NOTICE.search(str(file)):
-                add(what, packages / file, "/".join([place, *file.parts[1:]]))
+        for entry in package.files or ():
+            if entry.parts[0].endswith(".dist-info") and _NOTICE.search(str(entry)):
+                add(what, packages / entry, "/".join([place, *entry.parts[1:]]))
         index[what] = place if index.get(what) else None
 
     documents = _debian_documents(set(libraries.values()))

@@ -18,7 +18,7 @@ def find_faults(scripts: list[Path], roots: list[Path], packages: set[str]) -> l
     exported = {name.rsplit(".", up)[0] for name in modules for up in range(name.count(".") + 1)}
     faults = []
     for path in scripts:
-        where = f"res://{path.relative_to(roots[-1])}"
+        where = f"res://{path.relative_to(roots[-1]).as_posix()}"
         try:
             tree = ast.parse(path.read_bytes(), where)
             compile(tree, where, "exec", dont_inherit=True)

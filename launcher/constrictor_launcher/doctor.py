@@ -56,8 +56,9 @@ def _environment(root: Path, purpose: environments.Purpose, when: str) -> str:
 
 def _engine() -> str:
     if godot := engine.find():
-        return f"Godot {godot.version} at {godot.executable}, from {godot.origin}"
-    return f"none found; {_LATER} fetches one"
+        found = f"Godot {godot.version} at {godot.executable}, from {godot.origin}"
+        return f"{found}\n{godot.caveat()}".rstrip()
+    return f"none found of the tested version; {_LATER} fetches one"
 
 
 def _compiler() -> str:

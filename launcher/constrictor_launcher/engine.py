@@ -4,15 +4,19 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache, debian, host
-from .steps import CacheError, SetupError
+from .steps import CacheError, SetupError, say
 
 VERSION_MIN = (4, 6)
 OFFICIAL_TAG = "4.6.3-stable"
-OFFICIAL_URL = f"https://github.com/godotengine/godot/releases/download/{OFFICIAL_TAG}"
+"""The version that is tested."""
+RELEASES_URL = "https://github.com/godotengine/godot/releases/download"
+MIRROR = "CONSTRICTOR_GODOT_URL"
 NAMES_ON_PATH = ("godot", "godot4")
 VERSION_WAIT_S = 30
 _WANTED = "Godot {}.{} or a later 4.x".format(*VERSION_MIN)
@@ -24,6 +28,16 @@ class Engine:
     executable: Path
     version: str
     origin: str
+
+    @property
+    def is_tested(self) -> bool:
+        """Patch releases keep to what their minor version does."""
+        return self.version.split(".")[:2] == OFFICIAL_TAG.split(".")[:2]
+
+    def caveat(self) -> str:
+        tested = OFFICIAL_TAG.partition("-")[0]
+        notice = f"Godot {self.version} is in use, and this has been tested only with {tested}."
+        return "" if self.is_tested else notice
 
     def variables(self) -> dict[str, str]:
         """Return what every run of this engine should have in its environment."""
@@ -38,7 +52,7 @@ class _Download:
     origin: str
 
     def ensure(self) -> Engine:
-        return _examine(self.entry.ensure() / self.executable, self.origin)
+        return examine(self.entry.ensure() / self.executable, self.origin)
 
 
 def find() -> Engine | None:
@@ -46,42 +60,60 @@ def find() -> Engine | None:
     if chosen := os.environ.get("GODOT"):
         path = Path(shutil.which(chosen) or chosen).expanduser().absolute()
         try:
-            return _examine(path, "GODOT")
+            return examine(path, "GODOT")
         except SetupError as error:
             raise SetupError(f"{error}\nSet GODOT to {_WANTED}, or unset it.") from error
-    for found in filter(None, map(shutil.which, NAMES_ON_PATH)):
-        try:
-            return _examine(Path(found).absolute(), "PATH")
-        except SetupError:
-            continue  # Most likely a Godot 3, kept for other projects.
-    for download in _downloads():
-        if download.entry.is_complete():
-            try:
-                return download.ensure()
-            except SetupError as error:
-                cure = f"Delete {download.entry.path}, and it will be fetched again."
-                raise SetupError(f"{error}\n{cure}") from error
-    return None
+    return next((engine for engine in _at_hand() if engine.is_tested), None) or _settled_for()
 
 
 def ensure() -> Engine:
+    """An untested version is used only if the tested one cannot be had."""
     if engine := find():
         return engine
     lines: list[str] = []
     for download in _downloads():
         try:
-            return download.ensure()
+            if (engine := download.ensure()).is_tested:
+                return engine
         except CacheError:
             raise
         except SetupError as error:
             # With no network every route fails alike, and the cure is worth reading only once.
             latest = str(error).splitlines()
             lines = [line for line in lines if line not in latest] + latest
+    if engine := next(_at_hand(), None):
+        say("\n".join([f"Godot {OFFICIAL_TAG} could not be fetched.", *lines]))
+        _settlement().parent.mkdir(parents=True, exist_ok=True)
+        _settlement().touch()
+        return engine
     reasons = lines or ["Godot publishes no build for this kind of computer."]
     raise SetupError("\n".join([*reasons, _CURE]))
 
 
-def _examine(executable: Path, origin: str) -> Engine:
+def _at_hand() -> Iterator[Engine]:
+    for found in filter(None, map(shutil.which, NAMES_ON_PATH)):
+        with suppress(SetupError):  # Most likely a Godot 3, kept for other projects.
+            yield examine(Path(found).absolute(), "PATH")
+    for download in _downloads():
+        if download.entry.is_complete():
+            try:
+                yield download.ensure()
+            except SetupError as error:
+                cure = f"Delete {download.entry.path}, and it will be fetched again."
+                raise SetupError(f"{error}\n{cure}") from error
+
+
+def _settlement() -> Path:
+    """There once the tested version could not be fetched, so that not every start tries again."""
+    return cache.folder() / f"without-godot-{OFFICIAL_TAG}"
+
+
+def _settled_for() -> Engine | None:
+    return next(_at_hand(), None) if _settlement().exists() else None
+
+
+def examine(executable: Path, origin: str) -> Engine:
+    executable = host.without_console_wrapper(executable)
     try:
         answer = subprocess.run(
             [executable, "--version"],
@@ -103,14 +135,17 @@ def _examine(executable: Path, origin: str) -> Engine:
     return Engine(executable, version[0], origin)
 
 
+def release_url(tag: str) -> str:
+    return os.environ.get(MIRROR, "").rstrip("/") or f"{RELEASES_URL}/{tag}"
+
+
 def _downloads() -> list[_Download]:
     """List the ways to fetch an engine for this computer, the best first."""
-    mirror = os.environ.get("CONSTRICTOR_GODOT_URL", "").rstrip("/")
     downloads = []
-    if debian.is_available() and not mirror:
+    if debian.is_available() and not os.environ.get(MIRROR):
         downloads.append(_from_debian())
     if build := host.own_official_build(OFFICIAL_TAG):
-        downloads.append(_from_release(mirror or OFFICIAL_URL, build))
+        downloads.append(_from_release(release_url(OFFICIAL_TAG), build))
     return downloads
 
 
@@ -119,7 +154,7 @@ def _from_debian() -> _Download:
 
     def make(folder: Path) -> None:
         debian.unpack_godot(folder)
-        _examine(folder / executable, origin)
+        examine(folder / executable, origin)
 
     title = f"fetching Godot from {origin}"
     depends_on = (debian.GODOT_SUITE, debian.LAYOUT, VERSION_MIN)
@@ -137,7 +172,7 @@ def _from_release(url: str, build: host.OfficialBuild) -> _Download:
         if not executable.is_file():
             raise SetupError(f"{build.archive} holds no {build.executable}.")
         executable.chmod(0o755)
-        _examine(executable, origin)
+        examine(executable, origin)
 
     title = f"downloading Godot {OFFICIAL_TAG}"
     entry = cache.Entry("godot-official", (build.archive,), title, 600, make)

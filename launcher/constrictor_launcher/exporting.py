@@ -1,4 +1,4 @@
-"""`constrictor export`: has the editor export both presets, then moves the builds into place."""
+"""`constrictor export`: has the editor export a system's presets, then moves the builds in."""
 
 import argparse
 import os
@@ -7,36 +7,53 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import cache, host, project
+from . import archives, cache, host, presets, project, runtimes, targets, templates
 from .engine import Engine
 from .steps import SetupError, run, say, step
 
-PRESETS = {"game": "Game", "server": "Server"}
-"""Each build's folder, and its name in export_presets.cfg."""
-EXECUTABLE = "constrictor"
 MARKER = "runtime/.python-export"
-"""addons/python_export leaves this in every build."""
+"""addons/python_export leaves this in every build, with the name of its system in it."""
+TEMPLATE_VARIABLE = "PYTHON_EXPORT_TEMPLATE"
+"""addons/python_export reads this."""
 ERRORS_SHOWN = 20
-_TEMPLATE_CURE = "Templates are installed in the editor, with Editor > Manage Export Templates."
+_KINDS = ("game", "server")
 
 
 def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "build the game and the dedicated server"
     add = commands.add_parser("export", help=summary, description=summary).add_argument
     add("--out", type=host.user_path, required=True, metavar="DIR", help="gets game/ and server/")
+    add("--platform", choices=targets.SYSTEMS, help="default: this computer's")
+    add("--template", type=host.user_path, metavar="FILE", help="an export template of the engine")
+    add("--zip", action="store_true", help="also pack each build, for players to download")
 
 
 def run_command(root: Path, options: argparse.Namespace) -> int:
-    export(root, options.out)
+    export(root, options.out, options.platform, options.template, zipped=options.zip)
     return 0
 
 
-def export(root: Path, out: Path) -> None:
-    """Nothing in `out` changes unless both builds are sound."""
-    if not host.can_export():
-        raise SetupError("builds can be exported only on Linux, and for Linux.")
-    _require_replaceable(out)
+def export(
+    root: Path,
+    out: Path,
+    system: str | None = None,
+    template: Path | None = None,
+    *,
+    zipped: bool = False,
+) -> None:
+    """Nothing in `out` changes unless every build is sound."""
+    if (system := system or host.system()) not in targets.SYSTEMS:
+        raise SetupError(f"there are no builds for {system}. Name a --platform.")
+    if template and not template.is_file():
+        raise SetupError(f"the template {template} is not a file.")
+    target = targets.named(system)
+    wanted = presets.for_target(root, target)
+    _require_replaceable(out, system)
     godot = project.prepare(root)
+    variables = project.tool_variables(godot)
+    if template or not all(preset.has_template for preset in wanted.values()):
+        variables[TEMPLATE_VARIABLE] = str(template or templates.ensure(godot, target) or "")
+    runtimes.describe(root, godot, target)  # Now, where its progress shows.
     try:
         out.mkdir(parents=True, exist_ok=True)
         scratch = TemporaryDirectory(prefix=".export-", dir=out)
@@ -45,26 +62,40 @@ def export(root: Path, out: Path) -> None:
     with scratch, cache.locked(root / ".godot/export.lock"):
         # The editor reuses a converted scene even after the id of a file that it uses has changed.
         shutil.rmtree(root / ".godot/exported", ignore_errors=True)
-        for name, preset in PRESETS.items():
-            with step(f"building the {name}", heading="Export"):
-                _run_editor(root, godot, preset, Path(scratch.name, name, EXECUTABLE))
-        _require_replaceable(out)
-        for name in PRESETS:
-            _move_into_place(Path(scratch.name, name), out / name)
-    for name in PRESETS:
-        print(out / name / EXECUTABLE)
+        results = [out / kind / preset.file_name for kind, preset in wanted.items()]
+        for kind, preset in wanted.items():
+            build = Path(scratch.name, kind)
+            with step(f"building the {kind} for {system}", heading="Export"):
+                own = {TEMPLATE_VARIABLE: ""} if preset.has_template and not template else {}
+                _run_editor(root, godot, variables | own, preset.name, build / preset.file_name)
+                if zipped:
+                    name = f"{Path(preset.file_name).stem}-{kind}-{system}-{target.architecture}"
+                    archives.write_zip(build, build.with_name(f"{name}.zip"))
+        _require_replaceable(out, system)
+        for kind in wanted:
+            _move_into_place(Path(scratch.name, kind), out / kind)
+        results += [path.replace(out / path.name) for path in Path(scratch.name).glob("*.zip")]
+    print(*results, sep="\n")
 
 
-def _require_replaceable(out: Path) -> None:
-    for folder in (out / name for name in PRESETS):
-        is_empty = folder.is_dir() and not any(folder.iterdir())
-        if os.path.lexists(folder) and not is_empty and not (folder / MARKER).exists():
+def _marker_in(folder: Path) -> Path | None:
+    markers = [folder / MARKER, *folder.glob(f"*.app/Contents/Resources/{MARKER}")]
+    return next(filter(Path.exists, markers), None)
+
+
+def _require_replaceable(out: Path, system: str) -> None:
+    for folder in (out / kind for kind in _KINDS):
+        if not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir())):
+            continue
+        if not (marker := _marker_in(folder)):
             raise SetupError(f"{folder} is not an earlier export. Move it, or use another --out.")
+        if (earlier := marker.read_text("utf-8") or "linux") != system:
+            raise SetupError(f"{folder} is a build for {earlier}. Move it, or use another --out.")
 
 
-def _run_editor(root: Path, godot: Engine, preset: str, executable: Path) -> None:
-    variables = project.tool_variables(godot)
-    variables.pop("XDG_DATA_HOME")  # Official templates are installed in the user's own.
+def _run_editor(
+    root: Path, godot: Engine, variables: dict[str, str], preset: str, executable: Path
+) -> None:
     failure, said = f"the {preset} preset was not exported", list[str]()
     command = [str(godot.executable), "--path", str(root), "--headless"]
     try:
@@ -80,12 +111,11 @@ def _run_editor(root: Path, godot: Engine, preset: str, executable: Path) -> Non
     # The editor can report an error, such as a scene that it cannot read, and still exit with 0.
     errors = _messages(said, r"(?:SCRIPT )?ERROR")
     if errors:
-        cure = [_TEMPLATE_CURE] if any("export template" in line for line in errors) else []
         quoted = [f"  | {line[:300]}" for line in errors[:ERRORS_SHOWN]]
-        raise SetupError("\n".join([f"{failure}:", *quoted, *cure]))
+        raise SetupError("\n".join([f"{failure}:", *quoted]))
     if ending:
         raise ending
-    if not (executable.parent / MARKER).exists():
+    if not _marker_in(executable.parent):
         raise SetupError(f"{failure}: enable Python export in Project Settings > Plugins.")
     for line in _messages(said, "WARNING"):
         say(f"  {line}")

@@ -29,14 +29,18 @@ def engine_arguments(
 def start(arguments: list[str], caller_folder: str, is_dedicated_server: bool) -> list[str]:
     """Return the engine's arguments in an exported build, or answer the user and exit."""
     os.environ["CONSTRICTOR_CWD"] = caller_folder
+    is_linux = sys.platform == "linux"
+    if is_dedicated_server and not arguments and not is_linux:
+        arguments = ["server"]  # It was double-clicked.
     parser = command_line.build_parser()
     options = command_line.parse(arguments, parser)
     if is_dedicated_server and command_line.needs_window(options):
         parser.error("this is the server build, which opens no window. Try `constrictor server`")
     try:
         # Taken out, or the servers that the game starts would get them too.
-        flags = shlex.split(os.environ.pop("CONSTRICTOR_GODOT_FLAGS", ""))
+        text = os.environ.pop("CONSTRICTOR_GODOT_FLAGS", "")
+        flags = shlex.split(text.replace("\\", "\\\\") if sys.platform == "win32" else text)
     except ValueError as error:
         sys.exit(f"constrictor: cannot read CONSTRICTOR_GODOT_FLAGS: {error}.")
     has_display = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-    return [*flags, *engine_arguments(options, arguments, has_display)]
+    return [*flags, *engine_arguments(options, arguments, has_display or not is_linux)]

@@ -2,7 +2,9 @@
 
 import os
 import platform
+import re
 import shlex
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -48,9 +50,34 @@ def has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def can_export() -> bool:
-    """A build carries this computer's Python, and only Linux's has been made to move."""
-    return sys.platform == "linux"
+def system() -> str:
+    return {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+
+
+def machine() -> str:
+    """Name the processor that this Python was built for, which the engine must share.
+
+    On Arm Windows, `platform.machine()` says ARM64 even to an emulated x64 Python.
+    """
+    if sys.platform == "win32":
+        return {"win-amd64": "x86_64", "win-arm64": "arm64"}.get(sysconfig.get_platform(), "x86")
+    return {"aarch64": "arm64"}.get(platform.machine(), platform.machine())
+
+
+def godot_data_folder() -> Path:
+    """Where the user's own editor keeps export templates."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or Path.home(), "Godot")
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support/Godot"
+    chosen = Path(os.environ.get("XDG_DATA_HOME", ""))
+    return (chosen if chosen.is_absolute() else Path.home() / ".local/share") / "godot"
+
+
+def without_console_wrapper(godot: Path) -> Path:
+    """Ctrl-C kills Windows's wrapper, which takes the engine along before it can stop in order."""
+    engine = godot.with_name(re.sub(r"(?i)[._ ]?console\.exe$", ".exe", godot.name))
+    return engine if engine.is_file() else godot
 
 
 def environment_python(folder: Path) -> Path:
@@ -115,7 +142,7 @@ def python_cure() -> str:
 
 
 def official_build(tag: str, system: str, machine: str) -> OfficialBuild | None:
-    """Name Godot's download for a `sys.platform` and a `platform.machine()`, if it has one."""
+    """Name Godot's download for a `sys.platform` and a processor, if it has one."""
     stem = f"Godot_v{tag}"
     arm = machine.lower() in ("arm64", "aarch64")
     if not arm and machine.lower() not in ("x86_64", "amd64"):
@@ -124,7 +151,7 @@ def official_build(tag: str, system: str, machine: str) -> OfficialBuild | None:
         return OfficialBuild(f"{stem}_macos.universal.zip", "Godot.app/Contents/MacOS/Godot")
     if system == "win32":
         name = f"{stem}_{'windows_arm64' if arm else 'win64'}"
-        return OfficialBuild(f"{name}.exe.zip", f"{name}_console.exe")
+        return OfficialBuild(f"{name}.exe.zip", f"{name}.exe")
     if system == "linux":
         name = f"{stem}_linux.{'arm64' if arm else 'x86_64'}"
         return OfficialBuild(f"{name}.zip", name)
@@ -132,7 +159,7 @@ def official_build(tag: str, system: str, machine: str) -> OfficialBuild | None:
 
 
 def own_official_build(tag: str) -> OfficialBuild | None:
-    return official_build(tag, sys.platform, platform.machine())
+    return official_build(tag, sys.platform, machine())
 
 
 def private_editor_variables(folder: Path) -> dict[str, str]:
@@ -173,10 +200,8 @@ def become(command: Command, variables: Mapping[str, str]) -> NoReturn:
     sys.stdout.flush()
     if sys.platform == "win32":
         # Windows has no exec. Ctrl-C reaches the whole console, so the child gets its own.
-        with subprocess.Popen(command, env=environment) as child:
-            while True:
-                try:
-                    sys.exit(child.wait())
-                except KeyboardInterrupt:
-                    continue
+        for number in (signal.SIGINT, signal.SIGBREAK):
+            signal.signal(number, lambda *_: None)
+        # The engine is a windowed program, which gets only the streams that it is handed.
+        sys.exit(subprocess.call(command, env=environment, stdin=0, stdout=1, stderr=2))
     os.execve(command[0], tuple(command), environment)

@@ -72,6 +72,8 @@ def prepare(root: Path, *, with_maps: bool = False) -> Engine:
     found = engine.find()
     environments.ensure(root, "game")  # Before the engine, which is twenty times its size.
     godot = found or engine.ensure()
+    if caveat := godot.caveat():
+        say(f"constrictor: {caveat}")
     products = [binding(root, godot), runtime_record(root), imported_assets(root, godot)]
     for product in [*products, baked_maps(root, godot)] if with_maps else products:
         _bring_up_to_date(root, product)

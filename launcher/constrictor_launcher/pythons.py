@@ -75,6 +75,11 @@ def unpack(packages: Mapping[str, str], folder: Path) -> None:
             (contents / "info/licenses").rename(notices)
         else:
             notices.mkdir()
+            licence = json.loads((contents / "info/index.json").read_bytes())["license"]
+            (notices / "SPDX.txt").write_text(f"SPDX-License-Identifier: {licence}\n", "utf-8")
         shutil.rmtree(contents / "info")
-        shutil.copytree(contents, folder, symlinks=True, dirs_exist_ok=True)
+        for file in [file for file in contents.rglob("*") if file.is_symlink() or file.is_file()]:
+            place = folder / file.relative_to(contents)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(place)
         shutil.rmtree(contents)

@@ -57,6 +57,17 @@ class Resolver:
         entries = ([part.strip() for part in line.split("--hash=")] for line in text.splitlines())
         return {pin: hashes for pin, *hashes in entries if pin and not pin.startswith("#")}
 
+    def install(self, requirements: Sequence[str], folder: Path, python: str, system: str) -> None:
+        """Unpack hashed pins into `folder`/packages. pip would read markers for this computer."""
+        (folder / "requirements.txt").write_text("\n".join(requirements), "utf-8")
+        arguments = [
+            *("pip", "install", "--requirements=requirements.txt", "--target=packages"),
+            *(f"--python-version={python}", f"--python-platform={system}", "--link-mode=copy"),
+            *("--only-binary=:all:", "--no-deps", "--require-hashes"),
+        ]
+        cure = "A package that has no wheel for that system needs a marker in pyproject.toml."
+        self._uv(arguments, folder, f"could not fetch the packages for {system}", cure)
+
     def edit(self, root: Path, verb: str, group: str, requirements: Sequence[str]) -> None:
         """`add` to or `remove` from a group in pyproject.toml, keeping its layout and comments."""
         kind = "--optional" if group in lock_file.extras(root) else "--group"

@@ -10,9 +10,10 @@ from typing import TypeAlias
 from constrictor.command_line import user_path
 from constrictor.maps.survey import MapError
 from constrictor.text import plain_line
-from godot import OS, FileAccess, Node, PackedScene, ResourceLoader, ResourceUID
+from godot import FileAccess, Node, PackedScene, ResourceLoader, ResourceUID
 from scripts.maps import map_files
 from scripts.maps.map_files import Sought
+from scripts.spawning import is_exported
 
 FOLDER = "res://scenes/maps/"
 FRAME_SHARE_S = 0.04
@@ -59,15 +60,15 @@ def open_map(name: str) -> Generator[None, None, Node]:
     """Return a new instance of a map, yielding whenever a frame's share of the work is done."""
     if name not in map_names():
         raise MapError("there is no such map")
-    path, paused_s = f"{FOLDER}{name}.tscn", time.monotonic()
+    path, paused_s = f"{FOLDER}{name}.tscn", time.perf_counter()
     parts = []  # Holding them keeps them in the engine's cache until the map itself asks.
     for part in _files_used_by(path):
         if not ResourceLoader.exists(part):
             raise MapError(f"it uses {part}, which is missing")
         parts.append(ResourceLoader.load(part))
-        if time.monotonic() > paused_s + FRAME_SHARE_S:
+        if time.perf_counter() > paused_s + FRAME_SHARE_S:
             yield
-            paused_s = time.monotonic()
+            paused_s = time.perf_counter()
     packed = ResourceLoader.load(path)
     yield
     if not isinstance(packed, PackedScene) or (scene := packed.instantiate()) is None:
@@ -77,7 +78,7 @@ def open_map(name: str) -> Generator[None, None, Node]:
 
 def hash_sources(name: str) -> str:
     """Hash every file that a map is read from. Empty in an export, whose files never change."""
-    if OS.has_feature("template"):
+    if is_exported():
         return ""
     paths = [f"{FOLDER}{name}.tscn"]
     for path in paths:

@@ -26,6 +26,9 @@ MAY_IMPORT = {
     "scripts/kit": {*STANDARD, "numpy", "constrictor_kit", "godot", "scripts.kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
+    # These install their own, and import them afterwards.
+    "launcher/constrictor_launcher/downloads.py": {*STANDARD, "constrictor_launcher", "truststore"},
+    "launcher/constrictor_launcher/pythons.py": {*STANDARD, "constrictor_launcher", "rattler"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},
     "python/constrictor/deprecation.py": {*STANDARD, "constrictor.renamed"},
 }
@@ -164,12 +167,13 @@ def test_seeded_randomness_counts_as_pure():
 
 def test_one_launcher_module_knows_the_platform():
     asks = re.compile(r"sys\.platform|os\.name\b|platform\.(system|machine)").search
-    assert [path.name for path in sources("launcher") if asks(path.read_text())] == ["host.py"]
+    askers = {path.name for path in sources("launcher") if asks(path.read_text("utf-8"))}
+    assert askers == {"host.py", "game_start.py"}  # A build carries the second without the first.
 
 
 def test_every_file_that_the_architecture_page_names_exists():
     names = set(
-        re.findall(r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text())
+        re.findall(r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
     )
     package = ROOT / "python/constrictor"
     assert len(names) > 30

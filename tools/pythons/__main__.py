@@ -1,6 +1,6 @@
 """Writes the launcher's pythons.json: `python3 -m tools.pythons 3.13`, on Linux or macOS.
 
-It solves each system's Python, unpacks it, and keeps the packages whose libraries that Python links.
+It solves each system's Python, and keeps the packages whose libraries that Python links.
 """
 
 import argparse
@@ -53,20 +53,24 @@ def _solve(subdir: str, version: str) -> list[Any]:
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(least), build)
         for name, least in OLDEST_SYSTEMS[subdir].items()
     ]
-    wanted = [f"python {version}.* *_cp{version.replace('.', '')}"]
-    wanted += [f"libpython {version}.*"] if subdir.startswith("linux") else []
-    solving = rattler.solve(
-        [pythons.CHANNEL],
-        wanted,
-        platforms=[subdir, "noarch"],
-        virtual_packages=system,
-        constraints=["icu <0"],  # Some builds of SQLite link it, and it is 35 MB.
-    )
-    return [
-        record
-        for record in asyncio.run(solving)
-        if not record.name.normalized.startswith(NOT_CARRIED)
-    ]
+
+    def solve(*wanted: str) -> list[Any]:
+        solving = rattler.solve(
+            [pythons.CHANNEL],
+            wanted,
+            platforms=[subdir, "noarch"],
+            virtual_packages=system,
+            constraints=["icu <0"],  # Some builds of SQLite link it, and it is 35 MB.
+        )
+        records = asyncio.run(solving)
+        return [each for each in records if not each.name.normalized.startswith(NOT_CARRIED)]
+
+    records = solve(f"python {version}.* *_cp{version.replace('.', '')}")
+    python = next(each for each in records if each.name.normalized == "python")
+    try:  # Later builds keep the shared library in a package of its own.
+        return solve(f"python =={python.version} {python.build}", f"libpython =={python.version}")
+    except rattler.exceptions.SolverError:
+        return records
 
 
 def _pin(subdir: str, version: str, scratch: Path) -> dict[str, Any]:

@@ -66,9 +66,15 @@ void *platform_find_variable(void *library, const char *name) {
 bool platform_own_folder(char folder[PATH_BYTES_MAX]) {
     static const char marker = 0;
     Dl_info library;
-    return dladdr(&marker, &library) &&
-           snprintf(folder, PATH_BYTES_MAX, "%s", library.dli_fname) < PATH_BYTES_MAX &&
-           drop_file_name(folder, '/');
+    bool found = dladdr(&marker, &library) &&
+                 snprintf(folder, PATH_BYTES_MAX, "%s", library.dli_fname) < PATH_BYTES_MAX &&
+                 drop_file_name(folder, '/');
+#ifdef __APPLE__
+    /* A signed app may keep only code in Frameworks, so the files of ours are in Resources. */
+    char *last = found ? strrchr(folder, '/') : NULL;
+    if (last && !strcmp(last, "/Frameworks")) strcpy(last, "/Resources");
+#endif
+    return found;
 }
 
 bool platform_is_absolute(const char *path) { return path[0] == '/'; }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import os
 import signal
 import site
 import sys
@@ -45,7 +46,10 @@ def _set_up_interpreter(record_folder: str) -> None:
             sys.executable = path
         elif key == "site":
             site.addsitedir(path)
-    if hasattr(signal, "SIGPIPE"):
+    if sys.platform == "win32":
+        # Native modules look for the C++ runtime beside the executable, which is the engine.
+        os.add_dll_directory(sys.base_prefix)
+    else:
         signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # Python code expects BrokenPipeError.
 
 

@@ -6,7 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
+_SUFFIX = _SUFFIXES.get(sys.platform, ".so")
 LOADER = "python_loader" + _SUFFIX
 CORE = "python_core" + _SUFFIX
 
@@ -43,7 +44,15 @@ def run(command: list[str], folder: Path | None = None) -> None:
         raise BuildError(f"{command[0]} failed with code {finished.returncode}:\n{output}")
 
 
-def compile_libraries(compiler: list[str], includes: list[str], source: Path, output: Path) -> None:
+def compile_libraries(
+    compiler: list[str],
+    includes: list[str],
+    source: Path,
+    output: Path,
+    platform: str = sys.platform,
+    python_home: str = sys.base_prefix,
+) -> None:
+    """With a cross-compiler, give the `platform` that it builds for, and a Python of that one's."""
     includes = [*includes, sysconfig.get_path("include"), sysconfig.get_path("platinclude")]
     if not any(Path(folder, "Python.h").is_file() for folder in includes):
         raise BuildError("Python.h is missing: install Python's headers, or pass --include")
@@ -54,11 +63,13 @@ def compile_libraries(compiler: list[str], includes: list[str], source: Path, ou
     core_sources = sorted(set(source.glob("*.c")) - set(loader_sources))
     # The core takes Python's symbols from the library that the loader has opened.
     loader_flags, core_flags = {
-        "win32": ([], [f"-L{Path(sys.base_prefix, 'libs')}", "-lpython3"]),
+        "win32": ([], [f"-L{Path(python_home, 'libs')}", "-lpython3"]),
         "darwin": ([], ["-undefined", "dynamic_lookup"]),
-    }.get(sys.platform, (["-ldl"], ["-fno-plt"]))
-    run([*command, *map(str, loader_sources), *loader_flags, "-o", str(output / LOADER)])
-    run([*command, *map(str, core_sources), *core_flags, "-o", str(output / CORE)])
+    }.get(platform, (["-ldl"], ["-fno-plt"]))
+    suffix = _SUFFIXES.get(platform, ".so")
+    loader, core = ((output / name).with_suffix(suffix) for name in (LOADER, CORE))
+    run([*command, *map(str, loader_sources), *loader_flags, "-o", str(loader)])
+    run([*command, *map(str, core_sources), *core_flags, "-o", str(core)])
 
 
 def describe_runtime(libpython: Path | None) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
-"""Runs first in an exported build: chooses the libraries, then becomes the engine.
+"""Runs first in an exported build: works out the engine's arguments, then becomes the engine.
 
-The engine names its loader by a relative path. Started in runtime/system it gets the C library that
-the build carries; started in / it gets the computer's own.
+A Linux build may carry a C library. Its engine then names its loader by a relative path: started in
+runtime/system it gets the build's, and started in / it gets the computer's own.
 """
 
 import json
@@ -21,22 +21,33 @@ SYSTEM_LIBRARIES = "$ORIGIN/runtime/system"
 
 def main() -> None:
     caller, *arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        windows = runpy.run_path(str(RUNTIME / "start_on_windows.py"))
+        windows["start"](ENGINE, arguments, lambda: engine_arguments(arguments, caller))
+    arguments = engine_arguments(arguments, caller)
+    environment = choose_libraries(arguments) if SETTINGS["glibc"] else dict(os.environ)
+    sys.stdout.flush()
+    os.execve(ENGINE, [str(ENGINE), *arguments], environment)
+
+
+def engine_arguments(arguments: list[str], caller: str) -> list[str]:
+    os.environ["GODOT_SILENCE_ROOT_WARNING"] = "1"  # Servers in containers often run as root.
     if (hook := RUNTIME / "project_start.py").exists():
         site.addsitedir(str(RUNTIME / "packages"))
         start = runpy.run_path(str(hook))["start"]
         arguments = start(arguments, caller, SETTINGS["is_dedicated_server"])
-    os.environ["GODOT_SILENCE_ROOT_WARNING"] = "1"  # Servers in containers often run as root.
+    return arguments
+
+
+def choose_libraries(arguments: list[str]) -> dict[str, str]:
+    """Return the engine's environment."""
     if not os.path.exists("/etc/fonts/fonts.conf"):
         os.environ.setdefault("FONTCONFIG_FILE", str(RUNTIME / "fonts.conf"))
-
     draws = "--headless" not in arguments and not SETTINGS["is_dedicated_server"]
     if draws and system_is_newer():
         os.chdir("/")
-        environment = with_libraries(OWN_LIBRARIES)
-    else:
-        environment = with_libraries(OWN_LIBRARIES, SYSTEM_LIBRARIES)
-    sys.stdout.flush()
-    os.execve(ENGINE, [str(ENGINE), *arguments], environment)
+        return with_libraries(OWN_LIBRARIES)
+    return with_libraries(OWN_LIBRARIES, SYSTEM_LIBRARIES)
 
 
 def with_libraries(*folders: str) -> dict[str, str]:

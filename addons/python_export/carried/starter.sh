@@ -4,5 +4,5 @@ self=$0
 [ ! -L "$self" ] || self=$(readlink -f -- "$self")
 case $self in /*) ;; *) self=./$self ;; esac
 caller=$PWD
-CDPATH='' cd -P -- "${self%/*}/runtime/system" || exit
-exec ./@LOADER@ --library-path .:../libraries ../python/bin/python -I -S -X utf8 ../start.py "$caller" "$@"
+CDPATH='' cd -P -- "${self%/*}"/@FOLDER@ || exit
+exec @PYTHON@ -I -S -X utf8 ../start.py "$caller" "$@"

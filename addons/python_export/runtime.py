@@ -1,0 +1,105 @@
+"""What a build runs on: a Python for its system, the project's wheels, and the binding."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from addons.python_export.build import ExportError
+from godot_bridge.runtime_record import read_record
+
+BINDING = Path(__file__).parents[1] / "python"
+LAUNCHER_FOLDERS = ("launcher", "addons")
+_ASK_LAUNCHER = """
+import sys
+sys.path.insert(0, sys.argv.pop(1))
+from constrictor_launcher import runtimes
+sys.exit(runtimes.main())
+"""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    parts: dict[str, Path]
+    """Python's files and folders, by their places under runtime/python."""
+    executable: str
+    libpython: str
+    standard_library: str
+    """These three are places in `parts`."""
+    sites: list[Path]
+    """Folders of installed packages."""
+    core: Path
+    loader: Path
+    starter: Path | None
+    """For Windows, the program that a player starts."""
+    bytecode_compiler: Path | None
+    """A Python of the same minor version that runs on this computer."""
+    notices: dict[str, Path]
+    """A licence file, or a folder of them, by the name and version of what it covers."""
+    is_pinned: bool
+    """It brings its own libraries. The editor's own Python takes them from this computer."""
+
+
+def package_folders() -> list[Path]:
+    """Return those of the Python that the editor is running."""
+    return [Path(path) for key, path in read_record(str(BINDING / "bin")) if key == "site"]
+
+
+def obtain(project: Path, editor: str, system: str) -> Runtime:
+    """The launcher fetches one for any system. Without it there is only the editor's own."""
+    for folder in (project / name for name in LAUNCHER_FOLDERS):
+        if (folder / "constrictor_launcher/runtimes.py").is_file():
+            return _from_launcher([str(folder), str(project), editor, system])
+    if not system == sys.platform == "linux":
+        raise ExportError(
+            "Without the launcher, Python can be carried only from Linux to Linux. "
+            f"Add it with `constrictor new {project}`."
+        )
+    return _own()
+
+
+def _from_launcher(arguments: list[str]) -> Runtime:
+    with TemporaryDirectory() as scratch:
+        answer = Path(scratch, "answer")
+        done = subprocess.run(
+            [sys.executable, "-Ic", _ASK_LAUNCHER, *arguments, answer],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise ExportError(answer.read_text("utf-8") if answer.exists() else done.stderr)
+        facts = json.loads(answer.read_bytes())
+    for key in ("parts", "notices"):
+        facts[key] = {name: Path(path) for name, path in facts[key].items()}
+    for key in ("core", "loader", "starter", "bytecode_compiler"):
+        facts[key] = Path(facts[key]) if facts[key] else None
+    return Runtime(**facts | {"sites": [*map(Path, facts["sites"])]}, is_pinned=True)
+
+
+def _own() -> Runtime:
+    record = {key: Path(path) for key, path in read_record(str(BINDING / "bin"))}
+    parts = {
+        "bin/python": Path(os.path.realpath(record["executable"])),
+        f"lib/{record['libpython'].name}": record["libpython"],
+        f"{sys.platlibdir}/python{sysconfig.get_python_version()}": record["landmark"].parent,
+    }
+    executable, libpython, standard_library = parts
+    return Runtime(
+        parts,
+        executable,
+        libpython,
+        standard_library,
+        package_folders(),
+        record["core"],
+        BINDING / "bin/python_loader.so",
+        None,
+        record["executable"],
+        {f"python {platform.python_version()}": parts[standard_library] / "LICENSE.txt"},
+        is_pinned=False,
+    )

@@ -1,0 +1,107 @@
+"""Gathers what a build for any system runs on: a Python, the project's wheels and the binding.
+
+addons/python_export runs `main`, and copies what it describes. Its `Runtime` explains each field.
+"""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from . import cache, engine, environments, host, lock_file, project, pythons, targets
+from .engine import Engine
+from .steps import SetupError, run
+from .targets import Target
+
+STARTER_SOURCE = "addons/python_export/carried/starter.c"
+_SUFFIXES = {"linux": ".so", "windows": ".dll", "macos": ".dylib"}
+_COMPILE_BINDING = """
+import pathlib, sys
+addon, output, home, system, headers, include, *compiler = sys.argv[1:]
+sys.path.insert(0, addon)
+from godot_build import toolchain
+source, output = pathlib.Path(addon, "core"), pathlib.Path(output)
+try:
+    toolchain.compile_libraries(compiler, [include, headers], source, output, system, home)
+except toolchain.BuildError as error:
+    sys.exit(str(error))
+"""
+
+
+def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
+    """Fetch and build whatever is missing."""
+    python = pythons.pinned()[target.conda]
+    home, binding = python.ensure(), ensure_binding(root, godot, target)
+    suffix = _SUFFIXES[target.system]
+    return {
+        "parts": {place: str(home / source) for place, source in python.parts.items()},
+        **python.places,
+        "sites": [str(_ensure_wheels(root, target) / "packages")],
+        "core": str(binding / f"python_core{suffix}"),
+        "loader": str(binding / f"python_loader{suffix}"),
+        "starter": str(binding / "starter.exe") if target.system == "windows" else "",
+        "bytecode_compiler": _bytecode_compiler(),
+        "notices": {path.name: str(path) for path in sorted((home / pythons.NOTICES).iterdir())},
+    }
+
+
+def main() -> int:
+    root, editor, system, answer = sys.argv[1:]
+    try:
+        godot = engine.examine(Path(editor), "the editor")
+        described = describe(Path(root), godot, targets.named(system))
+    except (SetupError, OSError) as error:
+        Path(answer).write_text(str(error), "utf-8")
+        return 1
+    Path(answer).write_text(json.dumps(described), "utf-8")
+    return 0
+
+
+def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
+    """Zig compiles it for any system, against the headers of the Python that the build carries."""
+    python, addon = pythons.pinned()[target.conda], root / "addons/python"
+    sources = [*sorted(addon.glob("core/*.[ch]")), addon / "godot_build/toolchain.py"]
+    inputs = [path.read_bytes() for path in (*sources, root / STARTER_SOURCE)]
+    home, tools = python.ensure(), environments.ensure(root, "compiler")
+    zig = [str(tools), "-m", "ziglang", "cc", "-target", target.zig, "-s"]
+    variables, failure = project.tool_variables(godot), f"could not compile for {target.system}"
+
+    def make(folder: Path) -> None:
+        include = next(home.glob("include/**/Python.h")).parent
+        with TemporaryDirectory() as headers:
+            dump = [str(godot.executable), "--headless", "--dump-gdextension-interface"]
+            run(dump, "the engine wrote no header", cwd=Path(headers), variables=variables)
+            arguments = map(str, (addon, folder, home, target.python, headers, include))
+            command = [str(tools), "-Ic", _COMPILE_BINDING, *arguments, *zig]
+            run(command, failure, variables=variables)
+        if target.system == "windows":
+            flags = ["-O2", "-municode", "-Wall", "-Wextra", "-Werror"]
+            flags.append(f'-DLIBPYTHON=L"{python.places["libpython"]}"')
+            files = str(root / STARTER_SOURCE), "-o", str(folder / "starter.exe")
+            run([*zig, *flags, *files], failure, variables=variables)
+
+    depends_on = (inputs, godot.version, python.packages, zig)
+    title = f"compiling the binding for {target.system}"
+    return cache.Entry(f"binding-{target.conda}", depends_on, title, 200, make).ensure()
+
+
+def _ensure_wheels(root: Path, target: Target) -> Path:
+    lock, resolver = environments.ensure_lock(root), environments.resolver()
+    requirements = lock.with_hashes(lock.pins([lock_file.SHIPPED]))
+    version = pythons.pinned()[target.conda].short_version
+    return cache.Entry(
+        f"wheels-{target.conda}",
+        (requirements, version, target.uv),
+        f"fetching Python packages for {target.system}",
+        300,
+        lambda folder: resolver.install(requirements, folder, version, target.uv),
+    ).ensure()
+
+
+def _bytecode_compiler() -> str:
+    """Bytecode suits any system but only one minor version, so ours of that version writes it."""
+    target = targets.own() or (targets.named("windows") if host.system() == "windows" else None)
+    if target is None:
+        return ""
+    python = pythons.pinned()[target.conda]
+    return str(python.ensure() / python.parts[python.places["executable"]])
