@@ -44,25 +44,33 @@ def unpack_from_own_release(packages: Sequence[str], root: Path) -> None:
 
 def unpack_godot(prefix: Path) -> None:
     """Make `prefix/bin/godot`, with every library that it links under `prefix/root`."""
+    root = prefix / "root"
+    unpack_with_libraries(GODOT_SUITE, GODOT_PROGRAMS, root)
+    (prefix / "bin").mkdir()
+    programs = [(root / "usr/bin" / name).rename(prefix / "bin" / name) for name in GODOT_PROGRAMS]
+    tie_to_libraries(programs, root)
+
+
+def unpack_with_libraries(suite: str, packages: Sequence[str], root: Path) -> None:
+    """Unpack packages of another release, with all that they depend on."""
     mirror = next(iter(_own_sources().values()))
     request = ["install", "--yes", "--download-only", "--no-install-recommends"]
-    root = prefix / "root"
-    _unpack({GODOT_SUITE: mirror}, [*request, *GODOT_PROGRAMS, "patchelf"], root)
+    _unpack({suite: mirror}, [*request, *packages, "patchelf"], root)
 
-    # These programs need a newer glibc than the system's, so they get the prefix's loader too.
+
+def tie_to_libraries(programs: Sequence[Path], root: Path) -> None:
+    """These programs may need a newer glibc than the system's, so they get `root`'s loader too."""
     loader = next(root.glob("usr/lib/*-linux-gnu*/ld-linux*.so.?"))
     libraries = loader.parent
 
     def patch(*arguments: str | Path) -> None:
         patchelf: Command = [loader, "--library-path", libraries, root / "usr/bin/patchelf"]
-        run([*patchelf, *arguments], "could not adapt Debian's Godot to its folder")
+        run([*patchelf, *arguments], "could not adapt Debian's programs to their folder")
 
     for pulse in libraries.glob("libpulse*.so.*.*"):
         patch("--remove-rpath", pulse)  # Its own would hide ours, and names a system folder.
-    (prefix / "bin").mkdir()
     search_path = f"{libraries}:{libraries / 'pulseaudio'}"
-    for name in GODOT_PROGRAMS:
-        program = (root / "usr/bin" / name).rename(prefix / "bin" / name)
+    for program in programs:
         patch("--set-interpreter", loader, "--force-rpath", "--set-rpath", search_path, program)
 
 

@@ -19,16 +19,15 @@ RUNTIME = {name.replace("-", "_") for name in DECLARED} | {
     if DECLARED & set(map(lock_file.name_of, packages))
 }
 """The modules of the packages that pyproject.toml declares for the game."""
+OWN_TOOLS = {"rattler", "truststore"}
+"""The launcher installs these, and imports them afterwards."""
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
     "scripts/kit": {*STANDARD, "numpy", "constrictor_kit", "godot", "scripts.kit"},
     # These are read before any package is installed.
-    "launcher": {*STANDARD, "constrictor_launcher", "constrictor.command_line"},
-    # These install their own, and import them afterwards.
-    "launcher/constrictor_launcher/downloads.py": {*STANDARD, "constrictor_launcher", "truststore"},
-    "launcher/constrictor_launcher/pythons.py": {*STANDARD, "constrictor_launcher", "rattler"},
+    "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},
     "python/constrictor/deprecation.py": {*STANDARD, "constrictor.renamed"},
 }

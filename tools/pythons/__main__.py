@@ -47,6 +47,7 @@ def main() -> None:
 def _solve(subdir: str, version: str) -> list[Any]:
     environments.make_importable("export")
     import rattler
+    from rattler.exceptions import SolverError
 
     build = rattler.BuildString("0")
     system = [
@@ -69,7 +70,7 @@ def _solve(subdir: str, version: str) -> list[Any]:
     python = next(each for each in records if each.name.normalized == "python")
     try:  # Later builds keep the shared library in a package of its own.
         return solve(f"python =={python.version} {python.build}", f"libpython =={python.version}")
-    except rattler.exceptions.SolverError:
+    except SolverError:
         return records
 
 

@@ -1,0 +1,73 @@
+"""A Windows computer under Wine 10, unpacked from Debian 13 into the cache. Nothing is installed."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from constrictor_launcher import cache, debian, pythons
+
+SUITE = "trixie"
+"""Debian 12's Wine 8 crashes in Python's `platform` module."""
+BOOT_TIMEOUT_S = 600
+# Windows's own C library: Wine's lacks functions that numpy needs.
+UCRT = {"win-64/ucrt-10.0.26100.0-h57928b3_0.conda": "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"}
+
+
+def _unpack(folder: Path) -> None:
+    debian.unpack_with_libraries(SUITE, ["wine", "wine64"], folder)
+    programs = [folder / "usr/lib/wine" / name for name in ("wine64", "wineserver64")]
+    debian.tie_to_libraries(programs, folder)
+    (folder / "usr/share/wine/wine").symlink_to(".")  # Where the server looks, from its own place.
+    (folder / "usr/lib/wine/wineserver").unlink()  # A script, which names the system's folders.
+    (folder / "usr/lib/wine/wineserver").symlink_to("wineserver64")
+    # As the package's own installation script does.
+    zlib = bytearray((folder / "usr/x86_64-w64-mingw32/lib/zlib1.dll").read_bytes())
+    zlib[0x40:0x60] = b"Wine builtin DLL".ljust(32, b"\0")
+    (folder / "usr/lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll").write_bytes(zlib)
+    (folder / "ucrt").mkdir()
+    pythons.unpack(UCRT, folder / "ucrt")
+
+
+class Windows:
+    """One prefix. `python` is an installation as conda-forge makes it, in C:\\Python."""
+
+    def __init__(self, prefix: Path) -> None:
+        self._root = cache.Entry("wine", (SUITE, UCRT), "fetching Wine", 1500, _unpack).ensure()
+        self.wine = self._root / "usr/lib/wine/wine64"
+        self.drive = prefix / "drive_c"
+        self.python = [self.wine, self.drive / "Python/python.exe"]
+        self.variables = {
+            "WINEPREFIX": str(prefix),
+            "WINELOADER": str(self.wine),
+            "WINESERVER": str(self.wine.with_name("wineserver64")),
+            "WINEDEBUG": "-all",
+            # No offers to download .NET or a browser, no crash dialogs and no menu entries.
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
+            "LC_ALL": "C.UTF-8",
+        }
+
+    def boot(self) -> None:
+        self.drive.parent.mkdir(parents=True, exist_ok=True)
+        self._run(self.variables["WINESERVER"], "--persistent=60")
+        self._run(self.wine, "wineboot", "--init")
+        if not self.python[1].exists():
+            library = self.drive / "windows/system32/ucrtbase.dll"
+            library.unlink()
+            shutil.copyfile(self._root / "ucrt/ucrtbase.dll", library)
+            shutil.copytree(pythons.pinned()["win-64"].ensure(), self.drive / "Python")
+
+    def shut_down(self) -> None:
+        """Ends the processes of this prefix, and no others."""
+        self._run(self.variables["WINESERVER"], "--kill", check=False)
+
+    def path(self, path: Path) -> str:
+        is_on_c = path.is_relative_to(self.drive)
+        name = f"C:/{path.relative_to(self.drive)}" if is_on_c else f"Z:{path}"
+        return name.replace("/", "\\")
+
+    def _run(self, *command: object, check: bool = True) -> None:
+        """With no pipes, which Wine's services would hold open."""
+        env = {**os.environ, **self.variables, "DISPLAY": ""}
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.run(command, env=env, timeout=BOOT_TIMEOUT_S, check=check, **quiet)
