@@ -13,6 +13,7 @@ from constrictor.match_log import DATED_EVENTS, Line
 from constrictor.ticks import SECOND_US
 from scripts.line_writer import LineWriter, write_lines
 from scripts.process import utc_time
+from scripts.process import as_time_monotonic
 
 BYTES_MAX = 4 * 1024**3
 QUEUE_BYTES_MAX = 16 * 1024**2
@@ -43,7 +44,7 @@ class LogFile:
         """`local_us` is the reading of the monotonic clock that `server_us` was worked out from."""
         if self._writer is None:
             return
-        self._stamps = {"t": server_us / SECOND_US, "mono": local_us / SECOND_US}
+        self._stamps = {"t": server_us / SECOND_US, "mono": as_time_monotonic(local_us)}
         if data := b"".join(map(self._encode, lines)):
             self._writer.write(data)
         if self._may_wait and self._writer.is_half_full:

@@ -46,15 +46,19 @@ def install() -> None:
         if isinstance(stream, io.TextIOWrapper):
             own = stream.fileno()
             # Two streams into one place share a queue, which keeps their lines in order.
-            shared = next(
-                (other for other in by_descriptor if os.path.sameopenfile(other, own)), own
-            )
+            shared = next((other for other in by_descriptor if _is_one_place(other, own)), own)
             if shared == own:
                 deliver = functools.partial(write_lines, own)
                 by_descriptor[own] = writer = LineWriter(deliver, _gap_notice, QUEUE_BYTES_MAX)
                 _writers.append(writer)
                 atexit.register(writer.close)
             setattr(sys, name, _Stream(own, stream.encoding, by_descriptor[shared]))
+
+
+def _is_one_place(first: int, second: int) -> bool:
+    if not os.fstat(first).st_ino:  # Windows numbers no pipe or console, so all would be alike.
+        return os.isatty(first) and os.isatty(second)
+    return os.path.sameopenfile(first, second)
 
 
 def dropped_lines() -> int:

@@ -10,10 +10,23 @@ from collections.abc import Callable
 from godot import OS, Node
 
 PASSWORD_VARIABLE = "CONSTRICTOR_PASSWORD"
+CLOSING_WAIT_S = 20
+"""Longer than Windows lets a program go on once its console is closed."""
+_CTRL_CLOSE_EVENT = 2
+# On Windows before Python 3.13, `time.monotonic` moves in steps of 15.6 ms: almost a whole tick.
+_IS_COARSE = time.get_clock_info("monotonic").resolution > 1e-4
+_now_ns = time.perf_counter_ns if _IS_COARSE else time.monotonic_ns
+_console_handlers: list[object] = []
 
 
 def monotonic_us() -> int:
-    return time.monotonic_ns() // 1000
+    return _now_ns() // 1000
+
+
+def as_time_monotonic(local_us: int) -> float:
+    """Return what `time.monotonic()` said when `monotonic_us()` said `local_us`."""
+    offset_us = time.monotonic_ns() // 1000 - monotonic_us() if _IS_COARSE else 0
+    return (local_us + offset_us) / 1e6
 
 
 def utc_time() -> str:
@@ -34,6 +47,22 @@ def on_stop_signal(stop: Callable[[], None], hung_up: Callable[[], None] | None 
         if number and not ignored_on_purpose:
             handler = hung_up if hung_up and name == "SIGHUP" else stop
             signal.signal(number, lambda *_, handler=handler: handler())
+    _on_console_closed(stop)
+
+
+def _on_console_closed(stop: Callable[[], None]) -> None:
+    """Windows ends the process as soon as its handler returns, so this one does not."""
+    if sys.platform == "win32":
+        import ctypes
+
+        def handle(event: int) -> bool:
+            if event >= _CTRL_CLOSE_EVENT:
+                stop()
+                time.sleep(CLOSING_WAIT_S)
+            return False
+
+        _console_handlers.append(ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(handle))
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(_console_handlers[-1], True)
 
 
 def password_of(options: Namespace) -> str:

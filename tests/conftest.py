@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from constrictor_launcher import host
 from support import properties
 
 TESTS = Path(__file__).parent
@@ -18,10 +19,17 @@ XVFB_START_S = 30
 # Nothing announces or listens on the real network. `support.network` lifts this in its namespaces.
 os.environ["CONSTRICTOR_DISCOVERY"] = "off"
 
-# Exports and Xvfb are Linux's alone, and the stand-in for Godot's release is a shell script.
-collect_ignore = [] if sys.platform == "linux" else ["window", "engine/test_export.py"]
-if sys.platform == "win32":
-    collect_ignore.append("engine/test_setup_download.py")
+HERE = {sys.platform, f"{sys.platform}-{host.machine()}"}
+
+# These take Xvfb, namespaces, /proc or Linux's limits on files and pipes.
+LINUX_ONLY = ["window", "engine/test_export.py", "engine/test_output.py"]
+# These take SIGSTOP, or a shell script to stand in for the engine.
+UNIX_ONLY = ["engine/test_pauses.py", "engine/test_setup_download.py"]
+collect_ignore = [
+    "wine",  # Run only when it is named: see docs/platforms.md.
+    *([] if sys.platform == "linux" else LINUX_ONLY),
+    *(UNIX_ONLY if sys.platform == "win32" else []),
+]
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -36,7 +44,15 @@ def _suite(node) -> str:
     return node.path.relative_to(TESTS).parts[0] if node.path.is_relative_to(TESTS) else "logic"
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    """A test of what only some systems have is not run elsewhere, which is not a skip."""
+    foreign = [
+        item
+        for item in items
+        if any(HERE.isdisjoint(mark.args) for mark in item.iter_markers("only_on"))
+    ]
+    config.hook.pytest_deselected(items=foreign)
+    items[:] = [item for item in items if item not in foreign]
     for item in items:
         if _suite(item) != "logic":
             item.fixturenames.insert(0, "prepared_project")

@@ -22,7 +22,15 @@ NO_SKIPS = "CONSTRICTOR_NO_SKIPS"
 CHECKS = {
     "ruff check": ("ruff", "check"),
     "ruff format": ("ruff", "format", "--check"),
-    "mypy --strict": ("mypy",),
+    # A cache for each, or every run would throw away the one before's.
+    **{
+        f"mypy --strict, for {name}": (
+            "mypy",
+            f"--platform={name}",
+            f"--cache-dir=.mypy_cache/{name}",
+        )
+        for name in ("linux", "win32", "darwin")
+    },
     "pytest": PYTEST,
 }
 

@@ -41,7 +41,7 @@ class PinnedPython:
         title = f"fetching Python {self.version} for {self.subdir}"
         entry = cache.Entry(
             f"python-{self.subdir}",
-            (self.packages,),
+            (self.packages, NOTICES),
             title,
             PEAK_MEGABYTES,
             lambda folder: unpack(self.packages, folder),

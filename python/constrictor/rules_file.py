@@ -25,7 +25,8 @@ class RulesError(Exception):
 
 def make_rules(*overrides: dict[str, Any]) -> Rules:
     """Lay tables of changes over the default rules. Raises `schema.ValidationError`."""
-    table = tomllib.loads(resources.files("constrictor").joinpath("default_rules.toml").read_text())
+    defaults = resources.files("constrictor").joinpath("default_rules.toml")
+    table = tomllib.loads(defaults.read_text("utf-8"))
     changes: dict[str, Any] = {}
     for override in overrides:
         changes = _merged(changes, override)

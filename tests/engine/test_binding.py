@@ -52,6 +52,7 @@ def test_system_exit_quits_with_its_code(project, way, code, said):
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGTERM, 7), (signal.SIGINT, 130)])
+@pytest.mark.only_on("linux", "darwin")
 def test_signal_handlers_run_while_python_is_idle(project, number, code):
     with program(project, "ending", "wait") as game:
         game.wait_for_output("waiting")

@@ -76,7 +76,7 @@ def test_a_killed_game_resumes_and_a_stopped_server_says_goodbye(tmp_path):
                 quitter.signal_group(signal.SIGINT)
                 assert quitter.wait() == 0
             host.wait_for_output("Quitter left")
-            host.process.send_signal(signal.SIGTERM)
+            host.signal_group(signal.SIGTERM)
             assert (host.wait(), again.wait()) == (0, 0)
             assert "The server was stopped." in again.output
     assert [line["player"] for line in read_log(log, "join")] == [0, 1]

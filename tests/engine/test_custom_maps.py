@@ -233,6 +233,7 @@ def test_a_shipped_bake_is_used_and_nothing_is_written(project, yard, extra, tmp
     shutil.rmtree(project / "baked")
 
 
+@pytest.mark.only_on("linux")
 def test_a_bake_ends_when_it_is_cancelled_or_its_parent_is_killed(project, extra, tmp_path):
     vast = YARD.replace("radius_m = 25.0", "radius_m = 900.0")
     extra.write_text(vast.replace("Vector3(60, 4, 60)", "Vector3(1800, 4, 1800)"))

@@ -7,15 +7,19 @@ import shutil
 import sys
 import tarfile
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from constrictor.stage.sounds import RECIPES
-from constrictor_launcher import cache, engine, exporting, lock_file
-from constrictor_launcher.steps import SetupError
-from support.builds import BUILDS_THERE, EXPORT_TIMEOUT_S, BareComputer, shared_export
+from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
+from support.builds import (
+    BUILDS_THERE,
+    EXPORT_TIMEOUT_S,
+    BareComputer,
+    own_templates,
+    shared_export,
+)
 from support.processes import ROOT, Game, run_game
 
 COMPRESSED_BYTES_MAX = 120 * 10**6
@@ -128,6 +132,7 @@ def list_what_source_does(computer):
 def carry_every_notice(builds, tmp_path):
     locked = set(map(lock_file.name_of, lock_file.read(ROOT).pins([lock_file.SHIPPED])))
     here = {lock_file.name_of(package.name) for package in importlib.metadata.distributions()}
+    python = pythons.pinned()[targets.own().conda]
     for build in builds.iterdir():
         index = (build / "licences/README.txt").read_text().split("\n\n")[-1]
         places = {
@@ -135,8 +140,8 @@ def carry_every_notice(builds, tmp_path):
             for what, place in (line.rsplit(": ", 1) for line in index.splitlines())
         }
         libraries = [*build.glob("runtime/system/*.so*"), *build.glob("runtime/libraries/lib*")]
-        carried = {path.name for path in libraries if not path.name.startswith("libpython")}
-        carried |= {"godot", "python", "this", *(locked & here)}
+        carried = {path.name for path in libraries} | {"godot", "this", *(locked & here)}
+        carried |= {path.split("/")[1].rsplit("-", 2)[0] for path in python.packages}
         if build.name == "game":
             carried.discard("embreex")
         assert {name.lower().replace("_", "-") for name in carried} == set(places)
@@ -184,7 +189,8 @@ def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
         '[node name="Level" type="Node"]\nscript = ExtResource("1")\n'
     )
     arguments = ("--headless", "--path", project, "--export-release", "Game", "out/game.x86_64")
-    export = run_game("godot", "--", *arguments, expected_errors=["Python: ", "with warnings"])
+    expected = ["Python: ", "with warnings"]
+    export = run_game("godot", "--", *arguments, expected_errors=expected, env=own_templates())
     assert export.wait() == 1
     assert sorted(re.findall(r"ERROR: Python: (.*?)(?:,|: |$)", export.output, re.M)) == [
         "res://lazy.py:2 imports absent",
@@ -198,27 +204,14 @@ def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
 
 
 def test_another_project_ships_what_it_declares_and_no_more(project):
-    """Its binding is the game's, so the environment holds all of the game's packages."""
+    """It has no launcher, so it carries the editor's Python, which has the game's packages."""
     (project / "pyproject.toml").write_text('[project]\ndependencies = ["Tomli_W>=1"]\n')
     (project / "saver.py").write_text("import tomli_w\n")
     arguments = ("--headless", "--path", project, "--export-release", "Game", "out/game.x86_64")
-    export = run_game("godot", "--", *arguments, timeout=EXPORT_TIMEOUT_S)
+    export = run_game("godot", "--", *arguments, timeout=EXPORT_TIMEOUT_S, env=own_templates())
     assert export.wait() == 0, export.output
     shipped = {path.name.partition("-")[0] for path in project.glob("out/runtime/packages/*")}
     assert shipped == {"godot", "godot_bridge", "numpy", "numpy.libs", "tomli_w"}
-
-
-def test_a_missing_template_is_named_and_an_earlier_export_is_kept(project, tmp_path, monkeypatch):
-    godot = engine.find()
-    alone = replace(godot, executable=Path(shutil.copy(godot.executable, tmp_path)))
-    earlier = tmp_path / "out/game" / exporting.MARKER
-    earlier.parent.mkdir(parents=True)
-    earlier.touch()
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    monkeypatch.setattr("constrictor_launcher.project.prepare", lambda root: alone)
-    with pytest.raises(SetupError, match=r"(?s)No export template.*Manage Export Templates"):
-        exporting.export(project, tmp_path / "out")
-    assert [path for path in (tmp_path / "out").rglob("*") if path.is_file()] == [earlier]
 
 
 def test_a_folder_that_is_not_an_export_is_left_alone(tmp_path):
@@ -229,3 +222,11 @@ def test_a_folder_that_is_not_an_export_is_left_alone(tmp_path):
     assert f"{tmp_path}/server is not an earlier export" in export.output
     assert [path.name for path in tmp_path.rglob("*")] == ["server", "constrictor"]
     assert (tmp_path / "server/constrictor").read_text() == "mine"
+
+
+def test_a_build_for_another_system_is_not_written_over(tmp_path):
+    earlier = tmp_path / "game" / exporting.MARKER
+    earlier.parent.mkdir(parents=True)
+    earlier.touch()  # Before it named a system, it was always Linux's.
+    export = run_game("export", "--platform", "windows", "--out", ".", cwd=tmp_path)
+    assert (export.wait(), "game is a build for linux" in export.output) == (1, True)

@@ -21,7 +21,7 @@ def test_a_gamepad_goes_through_settings_and_host_into_a_match(tmp_path):
     scene.write_text(SCENE)
     settings.parent.mkdir()
     settings.write_text('name = "Ann"\nframe_cap = 60\nfield_of_view_deg = 1000\n')
-    home = {"XDG_DATA_HOME": tmp_path, "APPDATA": tmp_path}
+    home = {"XDG_DATA_HOME": tmp_path}
     with Game("godot", "--", "--headless", scene, env=home) as game:
         game.wait_for_output("^Some settings were reset: .*field_of_view_deg: 1000 is out of range")
         game.wait_for_output("^Done: new_match")

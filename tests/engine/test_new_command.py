@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.builds import own_templates
 from support.new_projects import (
     SETUP_TIMEOUT_S,
     free_port,
@@ -75,10 +76,10 @@ def test_each_example_shows_its_idea(project):
     assert "by timestamp is nearer than streamed: true" in said
 
 
+@pytest.mark.only_on("linux")
 def test_its_export_hosts_a_game(project, tmp_path):
-    export = run_game(
-        "export", "--out", tmp_path, program=launcher(project), timeout=SETUP_TIMEOUT_S
-    )
+    how = {"program": launcher(project), "timeout": SETUP_TIMEOUT_S, "env": own_templates()}
+    export = run_game("export", "--out", tmp_path, **how)
     assert export.wait() == 0, export.output
     assert [path.name for path in tmp_path.rglob("constrictor*") if path.is_dir()] == [
         "constrictor_kit"

@@ -89,6 +89,7 @@ def test_a_narrow_path_is_played_over_and_a_narrower_one_is_named(tmp_path):
                         assert (ann.wait(), "large ones do not" in ann.output) == (1, True)
 
 
+@pytest.mark.only_on("linux")
 def test_a_failed_send_does_not_leave_the_server_deaf(tmp_path):
     """In a network namespace with no way out, where an address can be taken away."""
     prepare = "ip link set lo up && ip address add 192.0.2.1/32 dev lo && exec $0 $@"

@@ -1,7 +1,5 @@
 """`server --record` and `replay`, as a host uses them."""
 
-import signal
-
 import numpy as np
 import pytest
 from PIL import Image
@@ -55,11 +53,12 @@ def test_a_killed_server_leaves_a_recording_that_verifies(tmp_path):
     path = tmp_path / "cut.replay"
     with Game(*SERVER, "--mode", "deathmatch", "--bots", 2, "--fast", "--record", path) as server:
         until(lambda: blocks_in(path), "the first block")
-        server.signal_group(signal.SIGKILL)
+        server.kill_group()
     verifier = run_game("replay", path, "--verify")
     assert verifier.wait() == 0 and "It was cut short" in verifier.output
 
 
+@pytest.mark.only_on("linux")
 def test_a_full_disk_stops_the_recording_and_not_the_match(brief):
     server = run_game(*brief, "--matches", 2, "--record", "/dev/full")
     assert server.wait() == 0

@@ -9,6 +9,7 @@ from PIL import Image
 
 from support.processes import ROOT, Game, run_game
 
+HAS_NO_DISPLAY = pytest.mark.only_on("linux")
 REPORT = """
 extends SceneTree
 
@@ -31,6 +32,7 @@ def report(tmp_path):
     return ("godot", "--", "--headless", "--script", script)
 
 
+@pytest.mark.only_on("linux", "darwin")
 def test_the_launcher_becomes_the_engine(report, tmp_path):
     game = run_game(*report, "--", "two words", "--help-me", cwd=tmp_path)
     assert game.wait() == 7
@@ -68,8 +70,8 @@ def test_a_fresh_copy_is_set_up_once_however_many_start_it(report, tmp_path):
         (["doctor", "--bogus"], 2, "unrecognized arguments: --bogus"),
         (["server", "--port", "65536"], 2, "'65536' is not a whole number from 0 to 65535"),
         (["server", "--fast"], 2, "needs --min-players 0"),
-        (["join", "127.0.0.1"], 1, "no display to open the game on. Add --headless"),
-        (["editor"], 1, "needs a display"),
+        pytest.param(["join", "127.0.0.1"], 1, "the game on. Add --headless", marks=HAS_NO_DISPLAY),
+        pytest.param(["editor"], 1, "needs a display", marks=HAS_NO_DISPLAY),
     ],
 )
 def test_a_command_that_cannot_run_is_answered_before_any_setup(tmp_path, arguments, code, message):

@@ -1,14 +1,18 @@
 """Finding and fetching the engine, into an empty cache, from a server on loopback."""
 
+import hashlib
+import io
 import os
 import signal
 import socket
 import sys
 import threading
+import zipfile
 
 import pytest
 
-from constrictor_launcher import engine, official
+from constrictor_launcher import engine, environments, host, official, pythons, targets, templates
+from constrictor_launcher.steps import SetupError
 from support.processes import ROOT, Game, run_game
 from support.release_server import ReleaseServer
 
@@ -178,3 +182,51 @@ def test_a_wrong_choice_of_engine_is_refused_not_replaced(bare, server, version,
     doctor = run_game("doctor", env=bare)
     assert doctor.wait() == 1
     assert reason in doctor.output
+
+
+def test_the_tested_version_is_preferred_to_a_later_one_on_path(bare, server):
+    put_on_path(bare, "4.7.stable.official")
+    assert fetched_from(bare) == "the official release"
+
+
+def test_a_later_version_serves_if_the_tested_one_cannot_be_had_and_is_named(bare, server):
+    put_on_path(bare, "4.7.stable.official")
+    server.breaks_off = True
+    assert fetched_from(bare) == fetched_from(bare) == "PATH"
+    assert server.archive_requests == 1
+    caveat = "Godot 4.7.stable.official is in use, and this has been tested only with 4.6.3"
+    assert caveat in run_game("doctor", env=bare).output
+
+
+def test_missing_templates_are_fetched_once_to_where_the_editor_looks(
+    server, tmp_path, monkeypatch
+):
+    variables = {"XDG_DATA_HOME": tmp_path, "HOME": tmp_path, "CONSTRICTOR_CACHE": tmp_path / "c"}
+    for name, value in {**variables, engine.MIRROR: server.url, "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, str(value))
+    godot = engine.Engine(tmp_path / "godot", "4.6.3.stable.official.35e80b3a8", "PATH")
+    with pytest.raises(SetupError, match=r"(?s)is missing.*no checksum.*--template"):
+        templates.ensure(godot, targets.named("windows"))
+
+    name, packed = "Godot_v4.6.3-stable_export_templates.tpz", io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for target in targets.TARGETS:
+            archive.writestr(f"templates/{target.template}", target.system)
+    server.files[name] = packed.getvalue()
+    checksum = hashlib.sha512(server.files[name]).hexdigest()
+    server.files[official.CHECKSUMS] = f"{checksum}  {name}\n".encode()
+    for system in targets.SYSTEMS:
+        template = templates.ensure(godot, targets.named(system))
+        assert template.parent == host.godot_data_folder() / "export_templates/4.6.3.stable"
+        assert template.read_text() == system
+        server.files.clear()
+
+
+def test_a_python_that_is_not_the_pinned_one_is_thrown_away(server, tmp_path, monkeypatch):
+    environments.ensure(environments.TOOLS, "export")
+    monkeypatch.setenv("CONSTRICTOR_CONDA_URL", server.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    server.files["python-3-0.conda"] = b"altered"
+    with pytest.raises(SetupError, match="does not match its published checksum"):
+        pythons.unpack({"python-3-0.conda": hashlib.sha256(b"pinned").hexdigest()}, tmp_path)
+    assert list(tmp_path.iterdir()) == []

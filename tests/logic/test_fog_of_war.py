@@ -128,6 +128,7 @@ def triangles_of(boxes):
     return np.array(found)
 
 
+@pytest.mark.only_on("linux-x86_64")
 def test_embree_answers_as_a_world_does_from_inside_solids_too():
     embree_rays = pytest.importorskip("constrictor.maps.embree_rays", reason="no wheel here")
     boxes = [((0, 1, 0), (4, 5, 4)), ((1, 2, 1), (3, 4, 6)), ((5, 1, 0), (5.2, 6, 7))]

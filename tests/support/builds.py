@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from constrictor_launcher import cache
+from constrictor_launcher import cache, engine, exporting, host, targets, templates
 from support.processes import run_game
 
 EXPORT_TIMEOUT_S = 280
@@ -26,13 +26,20 @@ exec env -i HOME="{HOME_THERE}" "$(command -v unshare)" --root="$root" --wd="{HO
 """
 
 
+def own_templates() -> dict[str, object]:
+    """Variables with which a `Game` finds the user's templates, fetched first if need be."""
+    template = templates.ensure(engine.find(), targets.own())
+    return {"XDG_DATA_HOME": host.godot_data_folder().parent, exporting.TEMPLATE_VARIABLE: template}
+
+
 def shared_export(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Return the folder with game/ and server/. The first worker to ask makes it."""
     own = tmp_path_factory.getbasetemp()
     out = (own.parent if own.name.startswith("popen-gw") else own) / "the builds"
     with cache.locked(out.with_suffix(".lock")):
         if not (out / "server").exists():
-            export = run_game("export", "--out", out.name, cwd=out.parent, timeout=EXPORT_TIMEOUT_S)
+            how = {"cwd": out.parent, "timeout": EXPORT_TIMEOUT_S, "env": own_templates()}
+            export = run_game("export", "--out", out.name, **how)
             assert export.wait() == 0, export.output
             assert "WARNING" not in export.output and "none was found" not in export.output
     return out
@@ -68,7 +75,7 @@ class BareComputer:
         """The build's own interpreter with its packages, ready for `-c`."""
         runtime = f"{BUILDS_THERE}/{build}/runtime"
         loader = "./lib*/ld-linux* --library-path .:../libraries"
-        start = f'cd "$0/system"; PYTHONPATH=../packages exec {loader} ../python/bin/python "$@"'
+        start = f'cd "$0/system"; PYTHONPATH=../packages exec {loader} ../python/bin/* "$@"'
         return [*self.shell(), start, runtime]
 
     def shell(self) -> list[object]:

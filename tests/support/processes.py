@@ -13,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from constrictor_launcher import cache
+
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_S = 120.0
 OUTPUT_LINES_MAX = 200_000
@@ -32,6 +34,17 @@ _OWN_GROUP = (
     else {"start_new_session": True}
 )
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def _private_folders(home: Path, data: Path) -> dict[str, Path]:
+    """On every system, the game's data goes where a test's XDG_DATA_HOME says."""
+    folders = {"XDG_DATA_HOME": data, "XDG_CONFIG_HOME": home / "config", "APPDATA": data}
+    if sys.platform == "darwin":  # There Godot goes by HOME alone, which also moves our cache.
+        data.mkdir(parents=True, exist_ok=True)
+        (home / "Library").mkdir()
+        (home / "Library/Application Support").symlink_to(data)
+        folders |= {"HOME": home, "CONSTRICTOR_CACHE": cache.folder()}
+    return folders
 
 
 class Game:
@@ -55,11 +68,10 @@ class Game:
         self._ended = False
         self._changed = threading.Condition()
         self._home = TemporaryDirectory(prefix="constrictor-test-", ignore_cleanup_errors=True)
+        data = (env or {}).get("XDG_DATA_HOME") or Path(self._home.name, "data")
         variables = {
             **os.environ,
-            "XDG_DATA_HOME": Path(self._home.name, "data"),
-            "XDG_CONFIG_HOME": Path(self._home.name, "config"),
-            "APPDATA": Path(self._home.name, "data"),
+            **_private_folders(Path(self._home.name), Path(data)),
             "DISPLAY": None,
             "WAYLAND_DISPLAY": None,
             "CONSTRICTOR_GODOT_FLAGS": "--audio-driver Dummy",

@@ -1,4 +1,4 @@
-"""A Windows computer under Wine 10, unpacked from Debian 13 into the cache. Nothing is installed."""
+"""A Windows computer under Wine 10, unpacked from Debian 13 into the cache."""
 
 import os
 import shutil
@@ -11,7 +11,11 @@ SUITE = "trixie"
 """Debian 12's Wine 8 crashes in Python's `platform` module."""
 BOOT_TIMEOUT_S = 600
 # Windows's own C library: Wine's lacks functions that numpy needs.
-UCRT = {"win-64/ucrt-10.0.26100.0-h57928b3_0.conda": "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"}
+UCRT = {
+    "win-64/ucrt-10.0.26100.0-h57928b3_0.conda": (
+        "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"
+    )
+}
 
 
 def _unpack(folder: Path) -> None:
