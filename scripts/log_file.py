@@ -12,8 +12,7 @@ from pathlib import Path
 from constrictor.match_log import DATED_EVENTS, Line
 from constrictor.ticks import SECOND_US
 from scripts.line_writer import LineWriter, write_lines
-from scripts.process import utc_time
-from scripts.process import as_time_monotonic
+from scripts.process import as_time_monotonic, utc_time
 
 BYTES_MAX = 4 * 1024**3
 QUEUE_BYTES_MAX = 16 * 1024**2
