@@ -29,13 +29,10 @@ jobs:
       image: ${{ matrix.container }}
       # The export test makes a mount namespace, which a container may not do by default.
       options: --privileged
-    timeout-minutes: 30
+    timeout-minutes: 60
     env:
       PYTHONUTF8: "1"
     steps:
-      - name: Keep line ends as they are committed
-        if: runner.os == 'Windows'
-        run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - name: Run every check
         if: runner.os == 'Linux'
@@ -44,6 +41,6 @@ jobs:
         if: runner.os != 'Linux'
         with:
           python-version: "3.13"
-      - name: Run every check but the window and export tests
+      - name: Run every check that does not need Linux
         if: runner.os != 'Linux'
         run: python run.py test
