@@ -22,7 +22,7 @@ class Preset(NamedTuple):
 def for_target(root: Path, target: Target) -> dict[str, Preset]:
     """Return the first preset of each kind, by its build's folder: `game`, `server` or both."""
     path, found = root / FILE_NAME, dict[str, Preset]()
-    text = path.read_text("utf-8", "replace") if path.exists() else ""
+    text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
     for section in re.findall(r"^\[preset\.\d+\]$(.*?)(?=^\[preset\.\d+\]|\Z)", text, re.M | re.S):
         values = dict(reversed(re.findall(r'^([\w/]+)="?(.*?)"?$', section, re.M)))
         if values.get("platform") == target.preset:

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tarfile
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -212,6 +213,29 @@ def test_another_project_ships_what_it_declares_and_no_more(project):
     assert export.wait() == 0, export.output
     shipped = {path.name.partition("-")[0] for path in project.glob("out/runtime/packages/*")}
     assert shipped == {"godot", "godot_bridge", "numpy", "numpy.libs", "tomli_w"}
+
+
+def test_a_build_as_other_systems_make_it_starts_its_engine(tmp_path, monkeypatch):
+    """They cannot run Linux's loader, so they carry no libraries. A macOS build starts alike."""
+    monkeypatch.syspath_prepend(ROOT / "addons/python")
+    from addons.python_export import build, carrying, runtime
+
+    engine_path = tmp_path / "a gäme/game.x86_64"
+    engine_path.parent.mkdir()
+    engine_path.write_text('#!/bin/sh\nprintf "%s|" "$@"\n')
+    engine_path.chmod(0o755)
+    (tmp_path / "hook.py").write_text(
+        "import ctypes, lzma, sqlite3, ssl\n"
+        "def start(given, caller, is_server): return [*given, caller, ssl.OPENSSL_VERSION[:7]]\n"
+    )
+    made = build.Build.around(engine_path, "linux", "x86_64")
+    made.claim()
+    pinned = runtime.obtain(ROOT, str(engine.find().executable), "linux")
+    contents = carrying.Contents([], [], tmp_path / "hook.py", False, {})
+    pinned = replace(pinned, bytecode_compiler=None)
+    assert carrying.carry_runtime(made, pinned, contents, runs_here=False) == []
+    started = run_game("two words", program=[made.starter], cwd=tmp_path)
+    assert started.output == f"two words|{tmp_path}|OpenSSL|"
 
 
 def test_a_folder_that_is_not_an_export_is_left_alone(tmp_path):

@@ -9,13 +9,30 @@ from constrictor_launcher import cache, debian, pythons
 
 SUITE = "trixie"
 """Debian 12's Wine 8 crashes in Python's `platform` module."""
-BOOT_TIMEOUT_S = 600
+SLOW_S = 1800
+"""An unoptimised engine under Wine can take this long over a step."""
 # Windows's own C library: Wine's lacks functions that numpy needs.
 UCRT = {
     "win-64/ucrt-10.0.26100.0-h57928b3_0.conda": (
         "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"
     )
 }
+CERTIFICATES = "Z:/etc/ssl/certs/ca-certificates.crt"
+# Gives a program a console, and presses Ctrl-C in it once a line comes in.
+_CONSOLE = """
+import ctypes, os, subprocess, sys, threading
+streams = {"stdin": subprocess.PIPE, "stdout": 1, "stderr": 2}
+child = subprocess.Popen(sys.argv[1:], creationflags=subprocess.CREATE_NO_WINDOW, **streams)
+def press():
+    os.read(0, 1)
+    kernel32 = ctypes.windll.kernel32
+    kernel32.FreeConsole()
+    assert kernel32.AttachConsole(child.pid)
+    kernel32.SetConsoleCtrlHandler(None, True)
+    assert kernel32.GenerateConsoleCtrlEvent(0, 0)
+threading.Thread(target=press, daemon=True).start()
+os._exit(child.wait())
+"""
 
 
 def _unpack(folder: Path) -> None:
@@ -40,7 +57,7 @@ class Windows:
         self._root = cache.Entry("wine", (SUITE, UCRT), "fetching Wine", 1500, _unpack).ensure()
         self.wine = self._root / "usr/lib/wine/wine64"
         self.drive = prefix / "drive_c"
-        self.python = [self.wine, self.drive / "Python/python.exe"]
+        self.python = self.drive / "Python/python.exe"
         self.variables = {
             "WINEPREFIX": str(prefix),
             "WINELOADER": str(self.wine),
@@ -49,17 +66,33 @@ class Windows:
             # No offers to download .NET or a browser, no crash dialogs and no menu entries.
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b",
             "LC_ALL": "C.UTF-8",
+            "XDG_RUNTIME_DIR": str(prefix),
+            "PIP_CERT": CERTIFICATES,
         }
 
     def boot(self) -> None:
         self.drive.parent.mkdir(parents=True, exist_ok=True)
         self._run(self.variables["WINESERVER"], "--persistent=60")
         self._run(self.wine, "wineboot", "--init")
-        if not self.python[1].exists():
+        if not self.python.exists():
             library = self.drive / "windows/system32/ucrtbase.dll"
             library.unlink()
             shutil.copyfile(self._root / "ucrt/ucrtbase.dll", library)
             shutil.copytree(pythons.pinned()["win-64"].ensure(), self.drive / "Python")
+
+    def command(self, program: Path, *arguments: object) -> list[object]:
+        """For a `Game`'s `program`. Its folders are this computer's own, not the test's."""
+        hidden = [f"--unset={name}" for name in ("APPDATA", "CONSTRICTOR_CACHE", "PIP_FIND_LINKS")]
+        settings = [f"{name}={value}" for name, value in self.variables.items()]
+        return ["env", *hidden, *settings, self.wine, self.path(program), *arguments]
+
+    def in_a_console(self, program: Path, *arguments: object) -> list[object]:
+        """Such a `Game` can be given to `press_ctrl_c`."""
+        return self.command(self.python, "-c", _CONSOLE, self.path(program), *arguments)
+
+    @property
+    def app_data(self) -> Path:
+        return next(self.drive.glob("users/*/AppData/Roaming"))
 
     def shut_down(self) -> None:
         """Ends the processes of this prefix, and no others."""
@@ -74,4 +107,9 @@ class Windows:
         """With no pipes, which Wine's services would hold open."""
         env = {**os.environ, **self.variables, "DISPLAY": ""}
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        subprocess.run(command, env=env, timeout=BOOT_TIMEOUT_S, check=check, **quiet)
+        subprocess.run(command, env=env, timeout=SLOW_S, check=check, **quiet)
+
+
+def press_ctrl_c(game) -> None:
+    game.process.stdin.write("\n")
+    game.process.stdin.flush()

@@ -1,12 +1,9 @@
 """A Windows build plays with Linux, as the client and as the server, and opens its window."""
 
-import signal
-
 from benchmarks.processes import read_log
-from support.desk import Desk
 from support.matches import LOOPBACK, QUICK, client, server
 from support.processes import Game, until
-from support.wine import SLOW_S
+from support.wine import SLOW_S, press_ctrl_c
 
 CORRECTIONS_MAX = 20
 
@@ -15,7 +12,7 @@ def test_the_game_finishes_a_match_on_a_linux_server(windows, builds, tmp_path):
     served, seen = tmp_path / "server.jsonl", tmp_path / "the clïent.jsonl"
     with server("--config", QUICK, "--bots", 3, "--matches", 1, "--log", served) as host:
         arguments = ("join", host.address, "--headless", "--autopilot", "--name", "Zoë")
-        how = windows.running(builds["game"]) | {"cwd": tmp_path}
+        how = {"program": windows.command(builds["game"]), "cwd": tmp_path}
         with Game(*arguments, "--log", seen.name, **how) as player:
             assert (player.wait(SLOW_S), host.wait()) == (0, 0), player.output
     (there,), (here,) = read_log(served, "match_end"), read_log(seen, "match_end")
@@ -30,12 +27,12 @@ def test_the_game_finishes_a_match_on_a_linux_server(windows, builds, tmp_path):
 def test_the_server_hosts_a_linux_client_and_stops_in_order_on_ctrl_c(windows, builds, tmp_path):
     files = ("--log", "server.jsonl", "--record", "match.replay")
     match = ("--map", "arena", "--mode", "deathmatch", "--bots", 1)
-    how = windows.running(builds["server"]) | {"cwd": tmp_path}
+    how = {"program": windows.in_a_console(builds["server"]), "cwd": tmp_path}
     with Game("server", *LOOPBACK, *match, *files, **how) as host:
         address = host.wait_for_output(r"^Listening on (\S+)", SLOW_S)[1]
         with client(address, "--autopilot") as player:
             until(lambda: read_log(tmp_path / "server.jsonl", "spawn"), "the match", SLOW_S)
-            windows.press_ctrl_c()
+            press_ctrl_c(host)
             assert (host.wait(), player.wait()) == (0, 0), host.output
     assert "The server was stopped." in player.output
     assert read_log(tmp_path / "server.jsonl", "leave")[0]["reason"] == "server stopped"
