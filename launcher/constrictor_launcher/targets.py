@@ -13,7 +13,7 @@ class Target:
     uv: str
     zig: str
     python: str
-    """Its `sys.platform`."""
+    """What Python calls that platform."""
     preset: str
     """Its `platform` in export_presets.cfg."""
     template: str
