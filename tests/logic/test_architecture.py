@@ -172,7 +172,9 @@ def test_one_launcher_module_knows_the_platform():
 
 def test_every_file_that_the_architecture_page_names_exists():
     names = set(
-        re.findall(r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+        re.findall(
+            r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text("utf-8")
+        )
     )
     package = ROOT / "python/constrictor"
     assert len(names) > 30
