@@ -36,6 +36,7 @@ def write(output: Output) -> None:
         site.put(f"quarter_{name.lower()}", 0, 0, y=GROUND_M)
         site.name_place(f"{name} Court", 15, 20, 20)
         site.hill(17, 16, 5, lift_m=0.1)
+        site.launch_pad(-5.5, 14.5, 0, up=15.5, forward=6.5, lift_m=0.1)
         site.put("stall", 27, 9, 270, y=GROUND_M)
         site.put("palm", 7, 26, 70 * turn, y=GROUND_M)
         site.put("column", 11, 21, y=GROUND_M)

@@ -1,6 +1,8 @@
 """The island: its coast and hills, the roads between its places, and the country in between."""
 
 import itertools
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from tools.mapmaker import palette
 from tools.mapmaker.places import PLANS
 from tools.mapmaker.relief import Relief
 from tools.mapmaker.site import Site
+from tools.scene_text import pose
 
 SEED = 11
 PLAY_RADIUS_M = 550
@@ -70,6 +73,18 @@ HOMESTEADS = (
     ("cottage", -390, 150, 90),
     ("warehouse", 245, -205, 60),
 )
+COVER = (
+    (("hay", -1.8, 0, 0), ("hay", 1.9, 1, 70)),
+    (("field_wall", 0, -3, 90), ("hay", 1, 1.5, 20)),
+    (("sandbags", 0, 0, 0),),
+    (("broken_wall", 0, 0, 0),),
+    (("broken_wall", -1, -1, 0), ("hay", 2.5, 2.5, 0)),
+    (("field_wall", 0, 0, 0),),
+)
+"""What may stand in an open field: each piece's name, x, z and yaw."""
+OPEN_M = 7.0
+"""Level ground with nothing within this distance is given cover."""
+LAUNCH_PADS = 16
 
 
 def write(output: Output) -> None:
@@ -96,6 +111,8 @@ def write(output: Output) -> None:
         for x, z in _evenly(road):
             site.reserve(x, z, 5)
     _scatter_nature(site, random)
+    _scatter_launch_pads(site, random)
+    _scatter_cover(site, random)
     site.save()
 
 
@@ -197,3 +214,31 @@ def _scatter_nature(site: Site, random: np.random.Generator) -> None:
         # Gaps stay wider than a player, so that nobody is wedged between two of them.
         if draw < chance and site.is_free(x, z, site.reach_m(name) * scale + 1.2):
             site.put(name, x, z, int(size * 7200) % 360, -0.4 * slope, scale)
+
+
+def _open_ground(site: Site, random: np.random.Generator, slope_max: float) -> Iterator[Floats]:
+    """Yield spots in no order, each still open when it is yielded."""
+    for spot in random.uniform(-470, 470, (20_000, 2)).round(1):
+        is_level = site.relief.at(*spot) > 3 and site.relief.slope(*spot) < slope_max
+        if is_level and site.is_free(spot[0], spot[1], OPEN_M):
+            yield spot
+
+
+def _scatter_launch_pads(site: Site, random: np.random.Generator) -> None:
+    """Each throws toward the middle, which is where most circles end."""
+    site.open_folder("Launch pads")
+    chosen = np.zeros((1, 2))
+    for x, z in _open_ground(site, random, 0.08):
+        if len(chosen) <= LAUNCH_PADS and np.hypot(*(chosen - (x, z)).T).min() > 130:
+            chosen = np.vstack([chosen, (x, z)])
+            site.launch_pad(x, z, round(math.degrees(math.atan2(x, z))), up=26, forward=18)
+
+
+def _scatter_cover(site: Site, random: np.random.Generator) -> None:
+    site.open_folder("Cover")
+    for x, z in _open_ground(site, random, 0.2):
+        yaw = int(random.integers(360))
+        for name, east, south, turn in COVER[random.integers(len(COVER))]:
+            at_x, _, at_z, _ = (pose(x, 0, z, yaw) @ (east, 0, south, 1)).round(1)
+            site.put(name, at_x, at_z, (yaw + turn) % 360, -0.5 * site.relief.slope(x, z))
+        site.reserve(x, z, 1.5 * OPEN_M)

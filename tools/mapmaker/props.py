@@ -11,6 +11,7 @@ from tools.mapmaker.model import Model, ring
 from tools.mapmaker.palette import Colour, patterned
 
 CONTAINERS = {"red": palette.RED, "blue": palette.BLUE, "yellow": palette.YELLOW}
+_SACK = ((0.75, -1), (1, 0), (0.75, 1))
 
 
 def models() -> Iterator[Model]:
@@ -22,6 +23,7 @@ def models() -> Iterator[Model]:
     yield from (_container(name, colour) for name, colour in CONTAINERS.items())
     yield from (_crates(), _hay(), _logs(), _barrier(), _field_wall(), _column(), _lamp())
     yield from (_stall(), _fountain(), _truck(), _boat(), _parasol())
+    yield from (_sandbags(), _broken_wall())
 
 
 def _pine() -> Model:
@@ -110,6 +112,39 @@ def _field_wall() -> Model:
     model.box((-0.35, 0.35), (-1, 1.15), (-3.5, 3.5), palette.STONE)
     for end in (-4.3, 3.5):
         model.box((-0.45, 0.45), (-1, 1.5), (end, end + 0.8), palette.STONE)
+    return model
+
+
+def _sandbags() -> Model:
+    """Three sides of a nest. It hides someone who crouches, and can be fired over."""
+    model, sack = Model("sandbags"), np.array([ring(6, r, y, 0) for r, y in _SACK])
+    for yaw in (-50, 0, 50):
+        with model.at(yaw=yaw):
+            for course in range(6):
+                for x in (-0.7, 0, 0.7):
+                    paint = palette.CANVAS if (course + round(x * 3)) % 3 else palette.DIRT
+                    place = x + 0.12 * (course % 2), 0.29 * course - 0.3, 2.2
+                    model.loft(sack * (0.47, 0.19, 0.36) + place, paint, solid=False)
+            model.hull(
+                [(x, y, z) for x in (-1.1, 1.15) for y in (-0.6, 1.28) for z in (1.92, 2.48)]
+            )
+    return model
+
+
+def _broken_wall() -> Model:
+    """The corner of a house, with a window to shoot through."""
+    model = Model("broken_wall")
+    for x, y in (
+        ((-2, -1), (-1, 3)),
+        ((-1, 0.5), (-1, 1)),
+        ((0.5, 1.5), (-1, 2.5)),
+        ((1.5, 2.5), (-1, 1.5)),
+    ):
+        model.box(x, y, (-2, -1.5), palette.BRICK)
+    model.box((-1, 0.5), (2, 2.5), (-2, -1.5), palette.BRICK)
+    for z, top in (((-1.5, -0.5), 2.5), ((-0.5, 1), 2), ((1, 2), 1)):
+        model.box((-2, -1.5), (-1, top), z, palette.BRICK)
+    model.box((-1.1, 0.6), (1, 1.08), (-2.08, -1.42), palette.CREAM, solid=False)
     return model
 
 

@@ -112,8 +112,17 @@ class Site:
         self._mark("Hill", "hill", x, z, lift_m, radius_m=f"{radius_m:.1f}")
         self.reserve(x, z, 2)
 
+    def launch_pad(
+        self, x: float, z: float, yaw: float, up: float, forward: float, lift_m: float = 0
+    ) -> None:
+        """Speeds are in metres a second. At a yaw of 0 it throws toward -z."""
+        speeds = {"up_m_per_s": f"{up:.1f}", "forward_m_per_s": f"{forward:.1f}"}
+        at = pose(x, self._ground(x, z) + lift_m, z, yaw)
+        self._scene.marker("LaunchPad", "launch_volume", self._folder, at, **speeds)
+        self.reserve(x, z, 3)
+
     def name_place(self, title: str, radius_m: float, x: float = 0, z: float = 0) -> None:
-        self._mark("Place", "named_place", x, z, 0, radius_m=f"{radius_m:.1f}", title=f'"{title}"')
+        self._mark("Place", "named_place", x, z, 0, title=f'"{title}"', radius_m=f"{radius_m:.1f}")
 
     def save(self) -> None:
         self._scene.save(self._output)
