@@ -12,6 +12,7 @@ from scripts.client.client import Client, JoinRequest
 from scripts.client.join_options import visit_from
 from scripts.interface.local_server import LocalServer
 from scripts.interface.match_screen import MatchScreen
+from scripts.interface.menus.look_tab import LookTab
 from scripts.interface.menus.menus import Menus
 from scripts.interface.preferences import Preferences
 from scripts.log_file import LogFile
@@ -50,6 +51,7 @@ class App(Node):
         client, menus, screen = self.client, self.menus, self.screen
         screen.attach(client, self.preferences)
         menus.attach(self.preferences)
+        menus.get_node_as("Pages/Settings/%Look", LookTab).attach(self.preferences, screen.stage)
         client.progressed.connect(menus.show_progress)
         client.joined.connect(self._joined)
         client.interrupted.connect(self._interrupted)
@@ -83,7 +85,9 @@ class App(Node):
             self._fall_back("The server did not start", str(error))
 
     def join(self, address: Address, party: str, password: str) -> None:
-        identity = Identity(self.preferences.player_name, party, password)
+        identity = Identity(
+            self.preferences.player_name, party, password, look=self.preferences.settings.look
+        )
         self._begin(JoinRequest(address, identity, self.screen.controls.sampler, drawn=True))
 
     def watch(self, recording: Path) -> None:
@@ -130,7 +134,9 @@ class App(Node):
     def _join_as_told(self) -> None:
         try:
             sampler = self.screen.controls.sampler
-            visit = visit_from(self.options, sampler, self.preferences.player_name)
+            visit = visit_from(
+                self.options, sampler, self.preferences.player_name, self.preferences.settings.look
+            )
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return

@@ -1,5 +1,7 @@
 """Numbers that every layer shares. The launcher reads this before any package is installed."""
 
+LOOK_MAX = 65_535
+"""A player's choice of look is a number. 0 leaves it to their slot."""
 PLAYERS_MAX = 250
 NOBODY = -1
 """In place of a player or a team."""

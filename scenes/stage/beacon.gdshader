@@ -1,10 +1,12 @@
 // Square 0 is a shaft of light that faces the camera, and square 1 a ring on the ground.
-// An instance's custom data are the shaft's half-width and height, and the ring's radius.
+// An instance's custom data are the shaft's half-width and height, the ring's radius, and how many
+// gaps it has: a tier can be counted as well as told by its colour.
 shader_type spatial;
 render_mode unshaded, cull_disabled, skip_vertex_transform, depth_draw_never, fog_disabled;
 
 varying vec3 corner;
 varying float strength;
+varying flat float gaps;
 
 void vertex() {
 	corner = VERTEX;
@@ -14,6 +16,7 @@ void vertex() {
 	vec3 size = INSTANCE_CUSTOM.xyz;
 	vec3 offset = vec3(corner.x * size.z, 0.07, corner.y * size.z);
 	strength = 1.0;
+	gaps = INSTANCE_CUSTOM.w;
 	if (corner.z < 0.5) {
 		// It keeps a few pixels' width from afar, and gets out of the way from close by.
 		vec3 across = vec3(to_eye.z, 0.0, -to_eye.x) / max(away_m, 0.01);
@@ -32,6 +35,7 @@ void fragment() {
 		ALPHA = strength * smoothstep(0.0, 0.8, core) * 0.75 * (0.5 - 0.5 * corner.y);
 	} else {
 		float radius = length(corner.xy);
-		ALPHA = smoothstep(1.0, 0.95, radius) * (0.3 * radius * radius + 0.55 * smoothstep(0.8, 0.86, radius));
+		float arc = step(0.12 * sqrt(gaps), fract(atan(corner.y, corner.x) / TAU * gaps));
+		ALPHA = smoothstep(1.0, 0.95, radius) * (0.3 * radius * radius + 0.55 * arc * smoothstep(0.8, 0.86, radius));
 	}
 }

@@ -1,5 +1,6 @@
 // Each instance is one effect of up to eight squares. Its "transform" is really its description:
-// column 0 is a tracer's end or a surface's normal; 1 is birth, life and size; 2 is kind and seed.
+// column 0 is a tracer's end, a surface's normal or a puff's drift; 1 is birth, life and size; 2 is
+// kind and seed.
 shader_type spatial;
 render_mode unshaded, cull_disabled, skip_vertex_transform, depth_draw_never, fog_disabled;
 
@@ -7,14 +8,16 @@ const int TRACER = 0;
 const int FLASH = 1;
 const int IMPACT = 2;
 const int SPARKS = 3;
-const float DUST_S = 0.5;
+const int MARK = 4;
+const int FIRE = 5;
+const int PUFF = 6;
 
 uniform float clock_s = 0.0;
 
 varying vec2 corner;
 varying flat vec4 tint;
 varying flat float passing; // 1 for someone else's tracer, which fades out close to the eye.
-varying flat float shape; // 0 is a streak, 1 a star and 2 a hexagon.
+varying flat float shape; // 0 is a streak, 1 a star, 2 a hexagon and 3 a hole.
 
 vec3 scatter(float seed) {
 	return fract(sin(seed * vec3(12.99, 78.23, 37.72)) * 437.585) * 2.0 - 1.0;
@@ -55,18 +58,27 @@ void vertex() {
 		size_m = max(size_m, distance(start, CAMERA_POSITION_WORLD) * 0.007);
 		shape = 1.0;
 	} else if (kind == SPARKS) {
-		centre += normalize(random) * (0.25 + 0.7 * sqrt(done)) - vec3(0.0, 0.3 * done * done, 0.0);
+		centre += (normalize(random) * (4.0 + 12.0 * sqrt(done)) - vec3(0.0, 5.0 * done * done, 0.0)) * size_m;
 		size_m *= 2.0 * (1.0 - done);
 		shape = 1.0;
-	} else if (square < 0.5) {
-		// The hole, which lies on the surface and outlasts the dust.
+	} else if (kind == MARK) {
 		vec3 across = normalize(cross(other, vec3(0.31, 0.83, 0.47)));
-		centre += other * 0.012 + (across * spread.x + cross(other, across) * spread.y) * size_m;
+		vec3 along_surface = across * spread.x + cross(other, across) * spread.y;
+		centre += other * (0.008 + 0.02 * size_m) + along_surface * size_m * (1.0 + 0.2 * random.y);
 		size_m = 0.0;
-		tint = vec4(0.13, 0.11, 0.13, 0.75 * min(4.0 * (1.0 - done), 1.0));
+		tint.a = min(10.0 * (1.0 - done), 1.0);
+		shape = 3.0;
+	} else if (kind == FIRE) {
+		float grown = 1.0 - pow(1.0 - done, 4.0);
+		centre += (random * 1.3 + vec3(0.0, 0.7 + done, 0.0)) * size_m * grown;
+		size_m *= (0.3 + 0.7 * grown) * (1.0 - done * done * done) * (1.0 + 0.3 * random.z);
+		tint.rgb = mix(vec3(1.0, 0.95, 0.6), tint.rgb, clamp(1.6 * done + 0.4 * random.y, 0.0, 1.0));
+	} else if (kind == PUFF) {
+		centre += random * size_m * (0.5 + sqrt(done)) + other * sqrt(done);
+		size_m *= 0.35 + 0.65 * sqrt(done);
+		// Thin, since only a smoke grenade may hide anyone.
+		tint.a = 0.3 * (1.0 - done) * smoothstep(1.0, 3.0, distance(centre, CAMERA_POSITION_WORLD));
 	} else {
-		done = age_s / DUST_S;
-		shown = done < 1.0;
 		float flown = 0.12 + sqrt(done);
 		if (square < 4.5) {
 			centre += (other * 0.4 + random * 0.2) * flown;
@@ -97,5 +109,14 @@ void fragment() {
 		heat = smoothstep(0.1, 0.4, inside);
 	}
 	ALBEDO = mix(tint.rgb, vec3(1.0, 1.0, 0.9), heat);
+	if (shape > 2.5) {
+		// A dark pit in a ragged patch of chipped surface.
+		float turn = atan(corner.y, corner.x);
+		float radius = length(corner) / (0.78 + 0.13 * sin(turn * 5.0) + 0.09 * sin(turn * 8.0 + 1.0));
+		float pit = smoothstep(0.56, 0.46, radius);
+		ALBEDO = mix(tint.rgb * 0.85, vec3(0.1, 0.09, 0.1), pit);
+		opacity *= 0.45 + 0.45 * pit;
+		inside = 1.0 - radius;
+	}
 	ALPHA = opacity * smoothstep(0.0, 0.08, inside);
 }

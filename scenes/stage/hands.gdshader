@@ -10,13 +10,14 @@ uniform float focal_length = 1.8;
 uniform bool has_company = false;
 uniform vec3 team = vec3(1.0);
 uniform vec3 skin = vec3(1.0);
+uniform vec3 rarity = vec3(1.0);
 
 varying flat vec3 paint;
 varying flat vec3 shine;
 
 void vertex() {
 	int flag = int(UV.y + 0.5);
-	vec3 colour = COLOR.rgb * (flag == TEAM ? team : flag == SKIN ? skin : vec3(1.0));
+	vec3 colour = COLOR.rgb * (flag == TEAM ? team : flag == SKIN ? skin : flag == RARITY ? rarity : vec3(1.0));
 	// A light that moves with the eye picks out the bevels, whichever way the player faces.
 	vec3 facing = mat3(MODELVIEW_MATRIX) * NORMAL;
 	float key = dot(facing, normalize(vec3(-0.45, 0.85, 0.25)));

@@ -1,4 +1,5 @@
-// Bends a Model by its wearer's bones. An instance's custom data are the row and the first bone.
+// Bends a Model by its wearer's bones. An instance's custom data are the wearer's row, and the one
+// bone that a hat or a weapon follows. A body has 0 there, and its corners name their own.
 shader_type spatial;
 render_mode specular_disabled;
 
@@ -12,7 +13,7 @@ varying float height_m;
 
 void vertex() {
 	int row = int(INSTANCE_CUSTOM.x + 0.5);
-	int bone = 3 * int(UV.x + INSTANCE_CUSTOM.y + 0.5);
+	int bone = 3 * int((INSTANCE_CUSTOM.y > 0.5 ? INSTANCE_CUSTOM.y : UV.x) + 0.5);
 	vec3 up = normalize(texel(bone + 1, row));
 	vec3 back = normalize(cross(texel(bone + 2, row), up));
 	mat3 turn = mat3(cross(up, back), up, back);

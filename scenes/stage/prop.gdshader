@@ -22,10 +22,11 @@ void vertex() {
 	// Nobody wears it, so it takes a stock outfit, or the colour in an instance's custom data.
 	if (flag > GLOW) {
 		vec3 stock = flag == SKIN ? vec3(0.96, 0.75, 0.59) : flag == TEAM ? vec3(0.24, 0.55, 1.0) : vec3(0.95);
-		COLOR.rgb *= is_loot ? INSTANCE_CUSTOM.rgb : stock;
+		COLOR.rgb *= mix(stock, INSTANCE_CUSTOM.rgb, INSTANCE_CUSTOM.a);
 	}
 	paint = glows ? vec3(0.0) : COLOR.rgb * tone(mat3(MODEL_MATRIX) * NORMAL) * 0.92;
 	shine = COLOR.rgb * (glows ? 1.0 : is_loot ? 0.5 : 0.0);
+	shine += is_loot ? 0.16 * INSTANCE_CUSTOM.rgb * INSTANCE_CUSTOM.a : vec3(0.0);
 }
 
 void fragment() {

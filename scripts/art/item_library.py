@@ -1,4 +1,4 @@
-"""Every scene in scenes/weapons and scenes/items, by its file's name.
+"""Every scene in scenes/weapons, scenes/items and scenes/entities, by its file's name.
 
 Names come from a server's rules, so they are only ever looked up here, and never loaded.
 """
@@ -23,7 +23,7 @@ from scripts.art.flattening import merge, pieces_of
 from scripts.art.item_model import ItemModel
 from scripts.art.weapon_model import WeaponModel
 
-WEAPONS, ITEMS = "res://scenes/weapons/", "res://scenes/items/"
+WEAPONS, ITEMS, ENTITIES = (f"res://scenes/{name}/" for name in ("weapons", "items", "entities"))
 FALLBACK_WEAPON, FALLBACK_ITEM = "rifle", "ammo"
 
 Root = TypeVar("Root", bound=ItemModel)
@@ -53,10 +53,13 @@ def names_in(folder: str) -> list[str]:
 
 class ItemLibrary:
     def __init__(self) -> None:
-        self.supplies = {
-            name: _item_art(scene, model, Transform3D(), 1)
-            for name, scene, model in _open_all(ITEMS, ItemModel)
-        }
+        self.supplies, self.entities = (
+            {
+                name: _item_art(scene, model, Transform3D(), 1)
+                for name, scene, model in _open_all(folder, ItemModel)
+            }
+            for folder in (ITEMS, ENTITIES)
+        )
         self.weapons = {
             name: _weapon_art(scene, model)
             for name, scene, model in _open_all(WEAPONS, WeaponModel)

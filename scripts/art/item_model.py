@@ -5,7 +5,7 @@ from godot import Color, MeshInstance3D, Node, Node3D, Texture2D, export, expose
 
 @exposed(global_name=True, tool=True)
 class ItemModel(Node3D):
-    """How a supply looks. Save it as scenes/items/NAME.tscn, with any meshes under it."""
+    """How a supply or an entity looks. Save it as scenes/items/NAME or scenes/entities/KIND."""
 
     icon = export(Texture2D)
     """Shown in the HUD. White on clear, 32 pixels high."""

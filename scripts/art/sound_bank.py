@@ -7,7 +7,7 @@ from godot import AudioStream, Resource, export, export_group, exposed
 class SoundBank(Resource):
     """Every sound but the weapons' and the plane's, which are in their scenes.
 
-    An empty slot is silent. Wind and Zone must be imported as loops.
+    An empty slot is silent. Wind, Zone and the first two pieces of music must be imported as loops.
     """
 
     export_group("Movement")
@@ -16,6 +16,9 @@ class SoundBank(Resource):
     splash = export(AudioStream)
     parachute = export(AudioStream)
     wind = export(AudioStream)
+    slide = export(AudioStream)
+    climb = export(AudioStream)
+    launch = export(AudioStream)
     export_group("Handling")
     swing = export(AudioStream)
     unload = export(AudioStream)
@@ -32,6 +35,12 @@ class SoundBank(Resource):
     death = export(AudioStream)
     spawn = export(AudioStream)
     ping = export(AudioStream)
+    armour_break = export(AudioStream)
+    export_group("Grenades")
+    pin = export(AudioStream)
+    bounce = export(AudioStream)
+    explosion = export(AudioStream)
+    hiss = export(AudioStream)
     export_group("Zone")
     zone = export(AudioStream)
     surge = export(AudioStream)
@@ -41,3 +50,7 @@ class SoundBank(Resource):
     error = export(AudioStream)
     warning = export(AudioStream)
     victory = export(AudioStream)
+    export_group("Music")
+    menu_music = export(AudioStream)
+    last_circles_music = export(AudioStream)
+    win_music = export(AudioStream)

@@ -11,13 +11,13 @@ from scripts.process import password_of
 
 
 def visit_from(
-    options: Namespace, pilot: CommandSource, default_name: str = "Player"
+    options: Namespace, pilot: CommandSource, default_name: str = "Player", look: int = 0
 ) -> JoinRequest:
     """Raises OSError if the log cannot be opened."""
     password = password_of(options)
     return JoinRequest(
         options.address,
-        Identity(options.name or default_name, options.party, password),
+        Identity(options.name or default_name, options.party, password, look=look),
         None if options.autopilot else pilot,
         drawn=not options.headless,
         conditions=Conditions(options.lag, options.jitter, options.loss / 100),

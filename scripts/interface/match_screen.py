@@ -10,6 +10,7 @@ from constrictor.interface.traffic import Sample
 from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN
 from constrictor.shared.events import Ended
+from constrictor.stage.director import PLANE_PITCH_RAD
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Mark, Say, Started, WatchNext
 from godot import Node, exposed, signal
@@ -23,8 +24,6 @@ from scripts.interface.warm_up import warm_up
 from scripts.process import monotonic_us
 from scripts.stage.stage import Stage
 
-PLANE_PITCH_RAD = -0.5
-"""A passenger starts out looking at the island, not the sky."""
 REQUEST_GAP_US = SECOND_US * 2 // 5
 """Slower than the server allows, so that eager clicking is never taken for flooding."""
 HELP_SHOWN_US = 25 * SECOND_US

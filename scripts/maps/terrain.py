@@ -37,7 +37,7 @@ class Terrain(CollisionShape3D):
     """Give it a HeightMapShape3D. Any GroundPaint under the same body is painted on it."""
 
     _chunks: tuple[MeshInstance3D, ...] = ()
-    _material: ShaderMaterial | None = None
+    material: ShaderMaterial | None = None
 
     def _ready(self) -> None:
         if Engine.is_editor_hint():
@@ -62,14 +62,14 @@ class Terrain(CollisionShape3D):
     def redraw(self) -> None:
         for chunk in self._chunks:
             chunk.queue_free()
-        self._material = ShaderMaterial()
+        self.material = ShaderMaterial()
         if isinstance(shader := ResourceLoader.load(SHADER), Shader):
-            self._material.shader = shader
+            self.material.shader = shader
         self._chunks = tuple(self._add_chunks())
         self.repaint()
 
     def repaint(self) -> None:
-        if self._material is None:
+        if self.material is None:
             return
         corners, texel_m = self.points()[..., ::2], terrain.PAINT_TEXEL_M
         low, high = corners.min(axis=(0, 1)).tolist(), corners.max(axis=(0, 1)).tolist()
@@ -77,8 +77,8 @@ class Terrain(CollisionShape3D):
         pixels = terrain.paint(self.strokes(), x + texel_m / 2, z + texel_m / 2).tobytes()
         image = Image.create_from_data(len(x), len(z), False, Image.FORMAT_RGBA8, pixels)
         bounds = Vector4(low[0], low[1], len(x) * texel_m, len(z) * texel_m)
-        self._material.set_shader_parameter("paint", ImageTexture.create_from_image(image))
-        self._material.set_shader_parameter("paint_bounds", bounds)
+        self.material.set_shader_parameter("paint", ImageTexture.create_from_image(image))
+        self.material.set_shader_parameter("paint_bounds", bounds)
 
     def _add_chunks(self) -> Iterator[MeshInstance3D]:
         points = self.points()
@@ -86,7 +86,7 @@ class Terrain(CollisionShape3D):
             for column in range(0, points.shape[1] - 1, CHUNK_CELLS):
                 part = points[row : row + CHUNK_CELLS + 1, column : column + CHUNK_CELLS + 1]
                 chunk = MeshInstance3D()
-                chunk.mesh, chunk.material_override = _mesh(terrain.facets(part)), self._material
+                chunk.mesh, chunk.material_override = _mesh(terrain.facets(part)), self.material
                 chunk.top_level = True
                 self.add_child(chunk, False, Node.INTERNAL_MODE_BACK)
                 yield chunk

@@ -57,7 +57,7 @@ class Recorder:
         """With `seats` bound, this is a host's `make_match`."""
 
         def entrant(player: int) -> Entrant:
-            return Entrant(seats[player].name, seats[player].is_bot)
+            return Entrant(seats[player].name, seats[player].is_bot, seats[player].look)
 
         self._reels = list(filter(RecordingFile.is_running, self._reels))
         if len(self._reels) >= REELS_MAX:

@@ -10,9 +10,10 @@ SQUARES = 2
 
 
 def beacons_at(
-    positions: Floats, colours: ArrayLike, width_m: float, height_m: float, ring_m: float
+    positions: Floats, colours: ArrayLike, width_m: float, height_m: ArrayLike, ring_m: ArrayLike
 ) -> Records:
     """Return copies for a `Batch` that draws with beacon.gdshader."""
     copies = copies_at(positions)
-    copies["colour"][:, :3], copies["custom"][:, :3] = colours, (width_m, height_m, ring_m)
+    copies["colour"][:, :3], sizes = colours, copies["custom"]
+    sizes[:, 0], sizes[:, 1], sizes[:, 2] = width_m, height_m, ring_m
     return copies

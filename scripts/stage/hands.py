@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from constrictor.arrays import Floats
 from constrictor.client.view import View
+from constrictor.interface.palette import tier_colour
+from constrictor.shared import body
 from constrictor.shared.timed import Point
 from constrictor.stage.handling import Fitting, Handling, Hold, Placing
 from godot import (
@@ -37,6 +39,7 @@ _FLASH_S = 0.045
 _DEPTH_SHARE = 0.1
 """Of the depth range, at its near end. hands.gdshader has it too."""
 _SUPPLY_PLACE = Transform3D().scaled(Vector3.ONE * 0.7).translated(Vector3(-0.12, 0.02, -0.05))
+_GRENADE_PLACE = Transform3D().scaled(Vector3.ONE * 0.5).translated(Vector3(-0.012, 0.025, -0.012))
 _SUPPLY_FITTING = Fitting(muzzle=(0, 0, 0), support=(-0.2, -0.06, -0.05), sight=(0, 0, 0))
 _MAGAZINE_DRAW = Vector3(-0.06, -0.3, 0.1)
 
@@ -74,6 +77,7 @@ class Hands(Node3D):
     def _ready(self) -> None:
         self._held: dict[str, Held] = {}
         self._item: str | None = None
+        self._tier = -1
         self._flash_s = self._out = 0.0
         self._muzzle = Vector3.ZERO
         self._slope = math.tan(math.radians(self.field_of_view_deg) / 2)
@@ -106,7 +110,10 @@ class Hands(Node3D):
         hold = self._handling.hold(view, yaw_rad, pitch_rad, delta)
         self.visible = not hold.scoped
         if hold.item != self._item:
-            self._take(hold)
+            self._take(hold, is_thrown=view.body["task"] == body.THROWING)
+        if (tier := int(view.body["tiers"][view.body["slot"]])) != self._tier:
+            self._tier = tier
+            self.material.set_shader_parameter("rarity", Vector3(*tier_colour(tier)))
         self._right.transform, held = _placed(hold.right), self._held.get(hold.item)
         if self._flash_s > 0:
             self._flash_s -= delta
@@ -129,23 +136,25 @@ class Hands(Node3D):
         x, y, z = camera.transform * Vector3(x * spread, y * spread, z)
         return x, y, z
 
-    def _take(self, hold: Hold) -> None:
+    def _take(self, hold: Hold, is_thrown: bool) -> None:
         item = self._item = hold.item
         self._out = math.nan
         if item and item not in self._held:
-            self._held[item] = self._supply(item) if hold.is_supply else self._weapon(item)
+            self._held[item] = (
+                self._supply(item, is_thrown) if hold.is_supply else self._weapon(item)
+            )
         for name, held in self._held.items():
             held.node.visible = name == item
         self._fist.visible = self._left.visible = not item
-        self._grip.visible = self._support.visible = bool(item)
+        self._grip.visible, self._support.visible = bool(item), bool(item) and not is_thrown
         if item:
             self._muzzle = self._flash.position = Vector3(*self._held[item].fitting.muzzle)
         parts = [part for part in find_all(self, MeshInstance3D) if part.is_visible_in_tree()]
         self.material.set_shader_parameter("has_company", not all(map(self._is_ours, parts)))
 
-    def _supply(self, name: str) -> Held:
+    def _supply(self, name: str, is_thrown: bool) -> Held:
         node = self._add(self._right, self._library.supply(name).scene)
-        node.transform = _SUPPLY_PLACE
+        node.transform = _GRENADE_PLACE if is_thrown else _SUPPLY_PLACE
         return Held(node, _SUPPLY_FITTING)
 
     def _weapon(self, model: str) -> Held:

@@ -6,6 +6,8 @@ import numpy as np
 
 from constrictor.arrays import Records
 from constrictor.client.view import View
+from constrictor.interface.palette import tier_colour
+from constrictor.rules import RARITIES
 from constrictor.shared.timed import Point
 from constrictor.stage import weapons
 from constrictor.ticks import SECOND_US
@@ -19,6 +21,8 @@ _SLACK_M = 8.0
 """The camera may move this far before the items in range are chosen again."""
 _HOVER_M = 0.36
 _TURN_S = 8.0
+_TIER_COLOURS = np.array([(*tier_colour(tier), tier > 0) for tier in range(len(RARITIES) + 1)])
+_SHAFT_M, _SHAFT_M_PER_TIER = 0.6, 0.65
 
 
 @exposed
@@ -66,9 +70,16 @@ class Loot(Node3D):
         rows = rows[np.vecdot(offsets, offsets) < self.range_m**2]
         positions, kinds = view.items["position"][rows], view.items["kind"][rows]
         copies, batches = copies_at(positions + np.array([0, _HOVER_M, 0])), self._batch_of[kinds]
-        self._turning = []
+        tiers = view.item_tiers[rows]
+        copies["custom"], self._turning = _TIER_COLOURS[tiers], []
         for number, (batch, turns_itself) in enumerate(self._batches.values()):
             batch.show(shown := copies[batches == number])
             if len(shown) and not turns_itself:
                 self._turning.append((batch, shown))
-        self._beacons.show(beacons.beacons_at(positions, self._glows[kinds], 0.1, 1.3, 0.46))
+        glows = np.where(tiers[:, None], _TIER_COLOURS[tiers, :3], self._glows[kinds])
+        lights = beacons.beacons_at(
+            positions, glows, 0.1, _SHAFT_M + _SHAFT_M_PER_TIER * tiers, 0.46
+        )
+        lights["custom"][:, 0] += 0.025 * tiers
+        lights["custom"][:, 3] = tiers
+        self._beacons.show(lights)

@@ -24,9 +24,17 @@ _REACH_M = 20_000.0
 
 def quads(count: int) -> ArrayMesh:
     """Return squares for a shader to place. A corner's x and y are 1 or -1; z is its square."""
-    square = ((-1, -1), (-1, 1), (1, 1), (-1, -1), (1, 1), (1, -1))
+    return _repeated(((-1, -1), (-1, 1), (1, 1), (-1, -1), (1, 1), (1, -1)), count)
+
+
+def triangles(count: int) -> ArrayMesh:
+    """Return triangles for a shader to place. Each stands on y = 0, and z is its number."""
+    return _repeated(((-1, 0), (0, 1), (1, 0)), count)
+
+
+def _repeated(shape: tuple[tuple[int, int], ...], count: int) -> ArrayMesh:
     arrays: list[object] = [None] * Mesh.ARRAY_MAX
-    corners = np.array([(x, y, number) for number in range(count) for x, y in square], np.float32)
+    corners = np.array([(x, y, number) for number in range(count) for x, y in shape], np.float32)
     arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(corners)
     arrays[Mesh.ARRAY_COLOR] = PackedColorArray(np.ones((len(corners), 4), np.float32))
     mesh = ArrayMesh()
@@ -42,7 +50,7 @@ def copies_at(positions: Floats) -> Records:
 
 
 class Batch:
-    """Copies of one mesh. It is never culled, since shaders move its corners."""
+    """Copies of one mesh. Shaders move its corners, so it is culled only once confined."""
 
     def __init__(
         self, parent: Node, mesh: Mesh, material: Material | None, *, shadows: bool
@@ -58,6 +66,9 @@ class Batch:
             node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
         parent.add_child(node)
         self._count, self._room = 0, np.zeros((0, 0), np.float32)
+
+    def confine(self, box: AABB) -> None:
+        self._copies.custom_aabb = box
 
     def show(self, copies: Records) -> None:
         """Replace what is drawn by these rows of COPY."""

@@ -1,13 +1,14 @@
-"""What players head for: hills, airdrops and their teammates' pings."""
+"""What players head for: hills, airdrops, launch pads and their teammates' pings."""
 
 import numpy as np
 
-from constrictor.arrays import Floats
+from constrictor.arrays import UP, Floats
 from constrictor.client.view import View
 from constrictor.interface.palette import Colours, Rgb
 from constrictor.limits import NOBODY
 from constrictor.match.modes import HILL_HEIGHT_M
 from constrictor.shared.timed import Hill, Point
+from constrictor.stage.retargeting import axes
 from constrictor.ticks import SECOND_US
 from godot import (
     Color,
@@ -25,12 +26,15 @@ from scripts.stage import beacons
 from scripts.stage.meshes import COPY, Batch, copies_at, quads
 
 AIRDROP_LIT_US = 60 * SECOND_US
+_PAD_GLOW = (0.37, 0.9, 1.0)
 
 
 @exposed
 class Objectives(Node3D):
     falling_crate = export(PackedScene)
     opened_crate = export(PackedScene)
+    launch_pad = export(PackedScene)
+    """Of radius 1, and facing -z. It is drawn at each of the map's launch volumes."""
     beacon_material = export(Material)
 
     colours: Colours
@@ -38,11 +42,21 @@ class Objectives(Node3D):
     def _ready(self) -> None:
         self._rings = [self.get_node_as(name, MeshInstance3D) for name in ("Hill", "NextHill")]
         self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
-        self._falling, self._opened = (
+        self._falling, self._opened, self._pads = (
             Batch(self, flatten(scene), None, shadows=True)
-            for scene in (self.falling_crate, self.opened_crate)
+            for scene in (self.falling_crate, self.opened_crate, self.launch_pad)
         )
         self._shown: tuple[object, ...] = ()
+
+    def begin(self, view: View) -> None:
+        pads = [volume for volume in view.layout.volumes if volume.effect == "launch"]
+        copies, self._shown = copies_at(_array([pad.position for pad in pads])), ()
+        for rows, pad in zip(copies["rows"], pads, strict=True):
+            east, _, south = pad.velocity
+            side = np.array([-south, 0, east] if east or south else [1, 0, 0], float)
+            rows[:, :3] = axes(UP, side) * (pad.radius_m, 1, pad.radius_m)
+        self._pads.show(copies)
+        self._pad_lights = beacons.beacons_at(copies["rows"][:, :, 3], _PAD_GLOW, 0.6, 3, 0)
 
     def draw(self, view: View) -> None:
         now_us, colours = view.now_us, self.colours
@@ -57,6 +71,7 @@ class Objectives(Node3D):
         landed = [drop.target for drop in view.airdrops if now_us >= drop.end_us]
         self._opened.show(copies_at(_array(landed)))
         lights = [
+            self._pad_lights,
             beacons.beacons_at(_array(lit), colours.airdrop, 0.7, 90, 2.6),
             beacons.beacons_at(_array(pings), colours.ally, 0.14, 14, 0.8),
         ]

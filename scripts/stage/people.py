@@ -10,12 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Mask, Records
-from constrictor.client.view import View
 from constrictor.limits import PLAYERS_MAX
+from constrictor.rules import Rules
 from constrictor.shared import body
 from constrictor.shared.timed import Point
 from constrictor.stage import poses, skeleton, weapons
 from constrictor.stage.animator import Animator
+from constrictor.stage.outfits import Look
 from godot import (
     Image,
     ImageTexture,
@@ -57,24 +58,30 @@ class People(Node3D):
             [ResourceLoader.load(BUILT_IN)]
         )
         self._parachute = wardrobe.add(flatten(self.parachute), skeleton.HARNESS)
-        parts = np.array([(style.body, style.headgear) for style in self.styles])
-        self._parts_of = parts[np.arange(PLAYERS_MAX) % len(parts)].T
+        self._parts = np.array([(style.body, style.headgear) for style in self.styles])
+
+    def dress(self, outfits: Floats, looks: Sequence[Look]) -> None:
+        """Both go by player."""
+        self.outfits = outfits
+        self._parts_of = self._parts.take([look.style for look in looks], axis=0, mode="wrap").T
 
     def _styles_of(self, scenes: Sequence[object]) -> list[Style]:
         add = self.wardrobe.add_character
         return [style for scene in scenes if isinstance(scene, PackedScene) for style in add(scene)]
 
-    def begin(self, view: View, library: ItemLibrary) -> None:
+    def begin(self, rules: Rules, library: ItemLibrary) -> None:
         held, add = (
-            [library.weapon(name) for name in weapons.models_of(view.rules)[1:]],
+            [library.weapon(name) for name in weapons.models_of(rules)[1:]],
             self.wardrobe.add,
         )
         self._muzzles: list[Point] = [(0, 0, 0), *(weapon.fitting.muzzle for weapon in held)]
         grips = (poses.ONE_HANDED if w.fitting.one_handed else poses.TWO_HANDED for w in held)
         self._grips = np.array([poses.FISTS, *grips])
         self._weapons = np.array([NOTHING, *(add(w.item.held, skeleton.HELD) for w in held)])
-        self._medkit = add(library.supply("medkit").held, skeleton.HELD)
-        self._animator, self._flashes = Animator(), np.zeros(PLAYERS_MAX)
+        self._medkit, self._grenade = (
+            add(library.supply(name).held, skeleton.HELD) for name in ("medkit", "frag")
+        )
+        self._animator, self._flashes = Animator(rules.movement), np.zeros(PLAYERS_MAX)
         self.poser = self._animator.poser
         self._rows: dict[int, int] = {}
 
@@ -107,6 +114,7 @@ class People(Node3D):
         worn[2, :living][figures["stance"] == body.PARACHUTING] = self._parachute
         worn[3, :living] = self._weapons[figures["weapon"] * posed.holding]
         worn[3, :living][figures["task"] == body.HEALING] = self._medkit
+        worn[3, :living][figures["task"] == body.THROWING] = self._grenade
         self.wardrobe.draw(worn, texels[:, :_BONE_TEXELS].reshape(-1, skeleton.BONES, 3, 3))
         return posed.stepped
 

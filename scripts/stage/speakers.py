@@ -1,4 +1,4 @@
-"""Plays sounds: a fixed pool of voices, two loops, and the buses that the settings turn down."""
+"""Plays sounds: a pool of voices, two loops, music, and the buses that the settings turn down."""
 
 import itertools
 import math
@@ -22,6 +22,8 @@ from scripts.art.sound_bank import SoundBank
 
 PLACED_VOICES, HEAD_VOICES, INTERFACE_VOICES = 24, 10, 4
 INTERFACE_LEVELS_DB = {"click": -10, "hover": -20, "error": -10, "warning": -9, "victory": -6}
+MUSIC_LEVELS = {"menu_music": 0.45, "last_circles_music": 0.22, "win_music": 0.6}
+_MUSIC_FADE_S = 0.8
 _MUFFLE_EFFECT = 0
 """Its place on the Effects bus, in buses.tres."""
 _SILENT = 0.002
@@ -41,6 +43,26 @@ class Speakers(Node3D):
         self._loops = {name: self._add("Effects") for name in ("wind", "zone")}
         self._levels = dict.fromkeys(self._loops, 0.0)
         self._muffled = self._has_played = False
+        self._band, self.music, self._playing = self._add("Music"), "", ""
+
+    def cue_music(self, name: str) -> None:
+        """Fade out what is playing, and then start this. No name is silence."""
+        if name != self.music:
+            self.music = name
+            self.set_process(True)
+
+    def _process(self, delta: float) -> None:
+        band = self._band
+        if self._playing != self.music and band.playing and band.volume_linear > _SILENT:
+            step = MUSIC_LEVELS[self._playing] * delta / _MUSIC_FADE_S
+            band.volume_linear = max(band.volume_linear - step, 0)
+            return
+        band.volume_linear = MUSIC_LEVELS.get(self.music, 0)
+        if self._playing != self.music:
+            self._playing = self.music
+            band.stop()
+            self._start(band, self.music)
+        self.set_process(False)
 
     def stream(self, name: str) -> AudioStream | None:
         """Return one of `sounds`, or a weapon's: shot_MODEL or far_MODEL."""
@@ -54,8 +76,8 @@ class Speakers(Node3D):
         return weapon.shot_sound if kind == "shot" else weapon.far_sound
 
     def configure(self, settings: Settings) -> None:
-        volumes = settings.master_volume, settings.effects_volume, settings.interface_volume
-        for name, volume in zip(("Master", "Effects", "Interface"), volumes, strict=True):
+        for name in ("Master", "Effects", "Interface", "Music"):
+            volume = getattr(settings, f"{name.lower()}_volume")
             bus = AudioServer.get_bus_index(name)
             AudioServer.set_bus_mute(bus, volume <= 0)
             AudioServer.set_bus_volume_linear(bus, max(volume, _SILENT))

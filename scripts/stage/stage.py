@@ -9,6 +9,7 @@ from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Cue, Respawned, View
 from constrictor.interface.palette import colours
 from constrictor.interface.settings import Settings
+from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
 from constrictor.shared.events import Corpse, Ended
@@ -16,14 +17,16 @@ from constrictor.shared.timed import Point
 from constrictor.stage import outfits, poses, skeleton, soundtrack
 from constrictor.stage.director import Director
 from constrictor.wire import packets
-from constrictor.wire.messages import Lobby, Scores, Started
-from godot import Basis, Camera3D, Color, Node3D, Transform3D, Vector3, exposed
+from constrictor.wire.messages import Lobby, PlayerJoined, Scores, Started
+from godot import Basis, Camera3D, Color, Node, Node3D, Transform3D, Vector3, exposed
 from scripts.art.item_library import ItemLibrary
 from scripts.kit.zone_wall import ZoneWall
 from scripts.maps.map_world import MapWorld
 from scripts.stage.corpses import Corpses
 from scripts.stage.drop_plane import DropPlane
 from scripts.stage.effects import Effects
+from scripts.stage.entities import Entities
+from scripts.stage.grass import Grass
 from scripts.stage.hands import Hands
 from scripts.stage.lens import Lens
 from scripts.stage.loot import Loot
@@ -56,10 +59,12 @@ class Stage(Node3D):
         self.camera = self.get_node_as("Camera", Camera3D)
         self._hands = self.get_node_as("Camera/Hands", Hands)
         self._wall = self.get_node_as("ZoneWall", ZoneWall)
-        self._people = self.get_node_as("People", People)
+        self.people = self.get_node_as("People", People)
         self._corpses = self.get_node_as("Corpses", Corpses)
         self._effects = self.get_node_as("Effects", Effects)
         self._loot = self.get_node_as("Loot", Loot)
+        self._entities = self.get_node_as("Entities", Entities)
+        self._grass = self.get_node_as("Grass", Grass)
         self._plane = self.get_node_as("Plane", DropPlane)
         self._objectives = self.get_node_as("Objectives", Objectives)
         self._lens = self.get_node_as("Overlay/Lens", Lens)
@@ -73,7 +78,7 @@ class Stage(Node3D):
         quality, palette = QUALITIES[settings.quality], colours(settings.colour_blind)
         self._loot.range_m, self._corpses.corpses_max = quality.loot_range_m, quality.corpses_max
         self._hands.flashes = self._effects.flashes = not settings.reduced_effects
-        self._objectives.colours = palette
+        self._objectives.colours = self._entities.colours = palette
         self._wall.colour = Color(*palette.zone)
         self._lens.configure(palette.zone, ripples=not settings.reduced_effects)
         self._speakers.configure(settings)
@@ -86,6 +91,8 @@ class Stage(Node3D):
         self._world, self._sunlight = world, Sunlight(world)
         self.configure(self._settings)
         self._wall.height_m = view.layout.top_m + _WALL_ABOVE_MAP_M
+        self._grass.begin(world)
+        self._objectives.begin(view)
         self._start_afresh(view, world)
         self.show()
         self.camera.make_current()
@@ -99,8 +106,19 @@ class Stage(Node3D):
         self._plane.land()
         self._lens.clear()
         self._speakers.hush()
+        self._speakers.cue_music("menu_music")
         self.hide()
         self.camera.clear_current()
+
+    def add_people_to(self, parent: Node) -> People:
+        """Return a second cast of the same characters, to draw somewhere else."""
+        people, ours = People(), self.people
+        people.characters = ours.characters
+        for name in ("material", "overlay"):
+            people.set(name, ours.get(name).duplicate())
+        parent.add_child(people)
+        people.begin(make_rules(), self.library)
+        return people
 
     def play_interface_sound(self, name: str) -> None:
         self._speakers.play_interface(name)
@@ -112,16 +130,18 @@ class Stage(Node3D):
         cues = self._take_news(view, world)
         if self._dressed != view.subject:
             self._dressed = view.subject
-            self._people.outfits = outfits.dress(view, self._settings.colour_blind)
-            self._hands.dress(self._people.outfits[view.subject])
+            self.people.dress(outfits.dress(view, self._settings.colour_blind), outfits.looks(view))
+            self._hands.dress(self.people.outfits[view.subject])
         eye, scoped = self._place_camera(view, yaw_rad, pitch_rad, delta)
         figures = self._cast(view, yaw_rad, pitch_rad)
         if view.result is not None:
             figures = _at_ease(figures, view.result.winners)
         self._flinch_outside_zone(view, figures, delta)
-        stepped = self._people.draw(figures, *self._corpses.advance(delta), delta)
+        stepped = self.people.draw(figures, *self._corpses.advance(delta), delta)
         self._show_cues(view, cues)
+        self._entities.draw(view, delta)
         self._effects.draw(world, delta)
+        self._grass.draw(eye, delta)
         self._loot.draw(view, eye)
         self._plane.draw(view)
         self._objectives.draw(view)
@@ -137,13 +157,15 @@ class Stage(Node3D):
         for play in self._soundtrack.hear(view, eye, walkers, delta):
             self._speakers.play(play)
         self._speakers.sustain(soundtrack.loop_levels(view, eye), outside, delta)
+        self._speakers.cue_music(soundtrack.music_for(view))
 
     def _start_afresh(self, view: View, world: MapWorld) -> None:
         self._director, self._soundtrack = Director(world), soundtrack.Soundtrack(view)
         self._shake = self._since_flinch_s = 0.0
         self._dressed = None
-        self._people.begin(view, self.library)
+        self.people.begin(view.rules, self.library)
         self._hands.begin(view, self.library)
+        self._entities.begin(self.library, self._effects)
         self._loot.begin(view, self.library)
         self._corpses.clear()
         self._effects.clear()
@@ -159,7 +181,7 @@ class Stage(Node3D):
                     self._corpses.add(what)
                 case Started() | Lobby():
                     self._start_afresh(view, world)
-                case Scores() | Ended():
+                case Scores() | Ended() | PlayerJoined():
                     self._dressed = None
                 case Respawned():
                     self._hands.begin(view, self.library)
@@ -212,24 +234,28 @@ class Stage(Node3D):
             self._since_flinch_s = 0
             if circle := view.circle:
                 for player in figures["player"][~circle.contains(figures["position"])].tolist():
-                    self._people.poser.flinch(player)
+                    self.people.poser.flinch(player)
 
     def _show_cues(self, view: View, cues: list[Cue]) -> None:
         fired: set[int] = set()  # A shotgun cues each pellet, but kicks once.
         for cue in cues:
             player = cue.player
             if cue.kind == packets.HURT:
-                self._people.hurt(view.subject)
+                self.people.hurt(view.subject)
                 if not self._settings.reduced_effects:
                     self._shake = math.copysign(1, -self._shake)
-            elif player is None or player >= len(self._people.outfits):
+            elif player is None or player >= len(self.people.outfits):
                 continue
             elif cue.kind == packets.SHOT:
                 self._show_shot(view, cue, player, first=player not in fired)
                 fired.add(player)
+            elif cue.kind == packets.ARMOUR_BROKEN:
+                if head := self.people.locate(player, skeleton.HEAD):
+                    for below_m in (0.3, 0.6):
+                        self._effects.sparks((head[0], head[1] - below_m, head[2]), (0.3, 0.7, 1))
             elif cue.kind in (packets.HIT, packets.HEADSHOT):
-                self._people.hurt(player)
-                if head := self._people.locate(player, skeleton.HEAD):
+                self.people.hurt(player)
+                if head := self.people.locate(player, skeleton.HEAD):
                     below_m = 0.45 * (cue.kind == packets.HIT)
                     self._effects.sparks((head[0], head[1] - below_m, head[2]), (1, 0.85, 0.4))
 
@@ -240,12 +266,13 @@ class Stage(Node3D):
         if cue.detail == body.FISTS:
             return
         muzzle = (
-            self._hands.muzzle(self.camera) if in_hand else self._people.muzzle(player, cue.detail)
+            self._hands.muzzle(self.camera) if in_hand else self.people.muzzle(player, cue.detail)
         )
         if muzzle is not None:
-            self._effects.shoot(muzzle, cue.position)
+            if (rule := view.armoury.weapons[cue.detail]) and rule.kind == "hitscan":
+                self._effects.shoot(muzzle, cue.position)
             if first and not in_hand:
-                self._people.poser.recoil(player)
+                self.people.poser.recoil(player)
                 self._effects.flash(muzzle)
 
 

@@ -1,5 +1,6 @@
 """All that figures can wear or hold, each thing numbered, and drawn for whoever has it on."""
 
+import re
 import sys
 from typing import NamedTuple
 
@@ -83,7 +84,10 @@ class Wardrobe:
         else:
             body = self.add(model.body(), skeleton.TORSO)
             hats = model.headgear().items()
-            styles = [Style(name, body, self.add(hat, skeleton.HEAD)) for name, hat in hats]
+            styles = [
+                Style(re.sub(r"\B(?=[A-Z])", " ", name), body, self.add(hat, skeleton.HEAD))
+                for name, hat in hats
+            ]
             styles = styles or [Style(model.name, body)]
         model.free()
         return styles

@@ -55,7 +55,7 @@ def skinned(model, bones):
 
 @pytest.mark.parametrize("grip", [poses.FISTS, poses.ONE_HANDED, poses.TWO_HANDED])
 def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
-    figures, poser = everyone_on_foot(), poses.Poser()
+    figures, poser = everyone_on_foot(), poses.Poser(make_rules().movement)
     count, heights_m = len(figures), body.heights_m(figures["crouched"])
     targets = hitboxes.Targets(
         figures["position"][:, None], heights_m[:, None], np.ones((count, 1), bool)
@@ -72,6 +72,18 @@ def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
             assert (strikes.headshot == is_head).all()
 
 
+def test_the_knocked_down_sit_on_the_ground_and_sliders_lean_back_inside_their_hit_boxes():
+    figures = everyone_on_foot()[[55, 55, 61]]
+    figures["player"], figures["yaw_rad"], figures["position"] = range(3), 0, 0
+    figures["stance"][1] = body.DOWNED
+    bones = poses.Poser(make_rules().movement).pose(figures, np.zeros(3, int), 0).bones
+    heads, hips = bones[:, skeleton.HEAD, 0], bones[:, skeleton.TORSO, 0]
+    crouching, downed, sliding = hips
+    assert downed[1] < 0.25 and crouching[2] > 0 > sliding[2]
+    assert np.linalg.norm(heads - body.eyes(figures), axis=1).max() < figure.HEAD_RADIUS_M
+    assert np.abs((heads + hips)[:, 2] / 2).max() < figure.TORSO_RADIUS_M
+
+
 def test_a_standing_person_is_the_size_of_the_hit_boxes():
     figures = everyone_on_foot()[1:2]
     bones = poses.Poser().pose(figures, np.array([poses.FISTS]), 0).bones[0]
@@ -86,9 +98,9 @@ def test_a_standing_person_is_the_size_of_the_hit_boxes():
 
 def test_limbs_keep_their_length_in_every_state_that_the_wire_can_carry():
     random, figures = np.random.default_rng(1), np.zeros(250, FIGURE)
-    figures["player"], poser = np.arange(250), poses.Poser()
+    figures["player"], poser = np.arange(250), poses.Poser(make_rules().movement)
     for _ in range(60):
-        for field, limit in (("stance", 8), ("task", 8), ("pitch_rad", 2), ("yaw_rad", 7)):
+        for field, limit in (("stance", 8), ("task", 9), ("pitch_rad", 2), ("yaw_rad", 7)):
             figures[field] = random.uniform(0, limit, 250)
         for flag in ("crouched", "grounded", "swimming", "aiming"):
             figures[flag] = random.integers(2, size=250)

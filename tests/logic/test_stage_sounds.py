@@ -1,6 +1,7 @@
 """The sounds, by measurement, and the choice of which to play."""
 
 import functools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,9 +10,10 @@ from constrictor.client.view import Cue, View
 from constrictor.geometry import Circle
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
+from constrictor.shared.entities import Entity
 from constrictor.shared.timed import Shrink
-from constrictor.stage import sounds, weapons
-from constrictor.stage.soundtrack import Soundtrack, loop_levels
+from constrictor.stage import music, sounds, weapons
+from constrictor.stage.soundtrack import Soundtrack, loop_levels, music_for
 from constrictor.wire import packets
 from support.box_world import flat_layout
 
@@ -46,6 +48,36 @@ def test_a_sound_is_audible_unclipped_and_free_of_clicks(name):
         assert abs(samples[0] - samples[-1]) <= np.abs(np.diff(samples)).max()
     else:
         assert abs(samples[0]) < 0.01 and abs(samples[-1]) < 0.01
+
+
+@pytest.mark.parametrize("name", music.PIECES)
+def test_a_piece_of_music_is_even_and_has_no_seam(name):
+    samples = np.frombuffer(music.synthesise(name), "<i2") / 32767
+    seconds = samples[: 5 * sounds.RATE_HZ].reshape(5, -1)
+    assert seconds.std(axis=1).min() > 0.05 and abs(samples.mean()) < 0.02
+    assert abs(samples[0] - samples[-1]) <= np.abs(np.diff(samples[-500:])).max() + 0.01
+
+
+def test_music_is_for_the_lobby_the_last_circles_and_one_s_own_win():
+    view, circle, heard = new_view(), Circle(0, 0, 100), []
+    for phase in range(len(view.rules.zone.phases)):
+        view.zones.append(Shrink(0, 1, phase, circle, circle, 1))
+        heard.append(music_for(view))
+    assert heard == [""] * (len(heard) - 3) + ["last_circles_music"] * 3
+    for winner, piece in ((0, "win_music"), (1, "")):
+        view.result = SimpleNamespace(winners=(winner,))
+        assert music_for(view) == piece
+    view.result, view.stage = None, "lobby"
+    assert music_for(view) == "menu_music"
+
+
+def test_a_grenade_is_heard_once_at_each_bounce_and_at_its_blast():
+    view, heard = new_view(), []
+    soundtrack = Soundtrack(view)
+    for x, kind in enumerate(("frag", "frag", "explosion")):
+        view.entities[0] = Entity(kind, (x, 0, 0), gravity_m_per_s2=9, display="object")
+        heard += [play for _ in range(2) for play in soundtrack.hear(view, EAR, [], 0.016)]
+    assert [(play.name, play.position[0]) for play in heard] == [("bounce", 1), ("explosion", 2)]
 
 
 def test_guns_differ_and_sound_duller_from_afar():

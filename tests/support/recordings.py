@@ -29,7 +29,8 @@ def record(host):
 
     def make_match(*arguments):
         def entrant(player):
-            return Entrant(host.seats[player].name, host.seats[player].is_bot)
+            seat = host.seats[player]
+            return Entrant(seat.name, seat.is_bot, seat.look)
 
         def deliver(take):
             file.write(writer.pack(transcribe(take, header.causes)))

@@ -3,7 +3,7 @@
 import io
 import wave
 
-from constrictor.stage import person, props, skeleton, sounds, weapons
+from constrictor.stage import music, person, props, skeleton, sounds, weapons
 from constrictor.stage.model import Model
 from tools.artmaker.glb import MATERIAL, Glb
 from tools.generated import PROJECT, Output
@@ -13,6 +13,7 @@ PAINT = "scenes/stage/paint.tres"
 PROPS = {
     "falling_crate": props.falling_crate,
     "opened_crate": props.opened_crate,
+    "launch_pad": props.launch_pad,
     "parachute": person.parachute,
     "gripping_arm": weapons.gripping_arm,
     "supporting_arm": weapons.supporting_arm,
@@ -24,8 +25,9 @@ _LOOP_FORWARD = 2
 
 
 def write_sounds(output: Output) -> None:
-    for name in sounds.RECIPES:
-        samples, loops, file = sounds.synthesise(name), name in sounds.LOOPS, io.BytesIO()
+    for name in (*sounds.RECIPES, *music.PIECES):
+        samples, file = (music if name in music.PIECES else sounds).synthesise(name), io.BytesIO()
+        loops = name in (*sounds.LOOPS, *music.LOOPS)
         with wave.open(file, "wb") as writer:
             writer.setparams((1, 2, sounds.RATE_HZ, 0, "NONE", ""))
             # A loop ends on the last sample, which the mixer reads as the first one again.
@@ -44,6 +46,12 @@ def write_models(output: Output) -> None:
         scene.set_root(**_item(scene, "item_model", name, props.SUPPLY_GLOWS[name]))
         scene.node("Model", model)
         scene.save(output)
+    for name, make in props.ENTITIES.items():
+        model = _write_parts(output, f"scenes/entities/{name}.glb", Body=make())
+        scene = SceneText(f"scenes/entities/{name}.tscn", name.title().replace("_", ""), "Node3D")
+        scene.set_root(script=scene.external("Script", "scripts/art/item_model.py"))
+        scene.node("Model", model)
+        scene.save(output)
     for name, make in PROPS.items():
         _write_parts(output, f"scenes/props/{name}.glb", Body=make())
     _write_plane(output)
@@ -53,7 +61,7 @@ def write_models(output: Output) -> None:
 def _write_weapon(output: Output, name: str) -> None:
     weapon, path = weapons.weapon(name), f"scenes/weapons/{name}"
     model = _write_parts(output, f"{path}.glb", Frame=weapon.frame, Magazine=weapon.magazine)
-    scene = SceneText(f"{path}.tscn", name.title(), "Node3D")
+    scene = SceneText(f"{path}.tscn", name.title().replace("_", ""), "Node3D")
     scene.set_root(
         **_item(scene, "weapon_model", name, weapon.glow),
         **({"one_handed": "true"} if weapon.one_handed else {}),

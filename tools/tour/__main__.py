@@ -13,17 +13,22 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[2]
 SIZES = ("1280x720", "2560x1080")
-TIMEOUT_S = 1200
+TIMEOUT_S = 1800
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 tools/tour", description=__doc__)
     parser.add_argument("folder", type=Path, help="where to write NAME_WIDTHxHEIGHT.png")
     parser.add_argument("--size", choices=SIZES, help="take only this size")
+    parser.add_argument("--only", metavar="NAME,...", default="", help="take only these pictures")
     options = parser.parse_args()
     command = [sys.executable, str(ROOT / "run.py"), "godot", "--", "--no-header"]
     command += ["--audio-driver", "Dummy", "--fixed-fps", "60", "res://tools/tour/tour.tscn", "--"]
-    command += [str(options.folder.resolve()), *([options.size] if options.size else SIZES)]
+    command += [
+        str(options.folder.resolve()),
+        f"only={options.only}",
+        *([options.size] if options.size else SIZES),
+    ]
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         if not shutil.which("xvfb-run"):
             parser.error("there is no display; install xvfb and xauth")

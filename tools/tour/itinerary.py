@@ -1,5 +1,6 @@
 """The tour's stops. Players are put in place, and then the real rules and bots play on."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
@@ -7,20 +8,24 @@ import numpy as np
 
 from constrictor.arrays import UP, Floats, unit
 from constrictor.client.view import Cue, View
+from constrictor.match import loot
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import PendingDamage
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
-from constrictor.shared.commands import AIM, FIRE, Intent
+from constrictor.shared.commands import AIM, CROUCH, FIRE, FRAG, SMOKE, Intent
+from constrictor.shared.entities import Entity
+from constrictor.stage.director import PLANE_PITCH_RAD
 from constrictor.ticks import ticks_in
 from constrictor.wire import packets
+from godot import Control
 from scripts.app import App
 from tools.tour.rehearsal import Rehearsal
 
 Frames: TypeAlias = Iterator[str | None]
 """None lets a frame go by, and a name asks for a picture."""
 
-WEAPONS = ("smg", "shotgun", "rifle", "pistol", "sniper")
+WEAPONS = ("smg", "shotgun", "rifle", "pistol", "sniper", "marksman", "machine_gun")
 ROYALE = {
     "server": {"countdown_s": 0.5, "bot_skill": "normal"},
     "royale": {"squad_size": 4},
@@ -29,7 +34,7 @@ ROYALE = {
         "small_match_pace": 1.0,
         "phases": [
             {"radius_share": 0.5, "wait_s": 24.0, "shrink_s": 1.0, "damage_per_s": 1.0},
-            {"radius_share": 0.25, "wait_s": 45.0, "shrink_s": 60.0, "damage_per_s": 2.0},
+            {"radius_share": 0.25, "wait_s": 75.0, "shrink_s": 60.0, "damage_per_s": 2.0},
             {"radius_share": 0.0, "wait_s": 60.0, "shrink_s": 60.0, "damage_per_s": 4.0},
         ],
     },
@@ -49,23 +54,34 @@ class Itinerary:
     def frames(self) -> Frames:
         yield from [None] * 90
         yield "menu"
+        yield from self._look()
         yield from self._open("island", "royale", ROYALE, bots=39, seed=3)
         town = self._game.config.layout.places[0].area
         square = self._game.ground(town.x, town.z)
         yield from self._sky(square)
         yield from self._town(square)
+        yield from self._marks(square)
         yield from self._interior()
         yield from self._firefight(square)
         yield from self._wall(square)
+        yield from self._field()
         yield from self._open("arena", "hill", HILL, bots=11, seed=2)
         yield from self._hill()
         self._app.screen.end()
         self._app.client.session = None
 
+    def _look(self) -> Frames:
+        menus = self._app.menus
+        menus.open("Settings")
+        menus.get_node_as("Pages/Settings/%Look", Control).show()
+        yield from [None] * 30
+        yield "look"
+        menus.back()
+
     def _sky(self, square: Floats) -> Frames:
         game = self._game
         yield from self._wait(2.5)
-        game.intent = Intent(yaw_rad=self._view.way_to_go_rad() - 0.9, pitch_rad=-0.5)
+        game.intent = Intent(yaw_rad=self._view.way_to_go_rad() - 0.35, pitch_rad=PLANE_PITCH_RAD)
         yield from self._wait(0.5)
         yield "plane"
         above = square + np.array([-26, 44, 92])
@@ -88,6 +104,21 @@ class Itinerary:
         self._gather(game.others(allies=True), square, [(0, 24), (2, 19), (-3, 20)])
         yield from self._wait(0.6)
         yield "town"
+
+    def _marks(self, square: Floats) -> Frames:
+        """Walk up to the first wall to the west, and empty a few rounds into it."""
+        game, eyes = self._game, self._near(square, 2, 30)[None] + UP * 1.5
+        fraction, normals = game.config.world.cast_rays(eyes, eyes - (40, 0, 0))
+        wall = eyes[0] - (40 * fraction[0], 0, 0)
+        game.put(game.player, wall + normals[0] * 2.4 + (0, -1.45, 1), "machine_gun")
+        game.state.bodies[game.player]["tiers"][0] = 4
+        game.aim(wall)
+        yield from self._wait(0.6)
+        for step in range(5):
+            game.aim(wall + np.array([0, 0.1 * (step % 2) - 0.2, 0.25 * step - 0.3]))
+            yield from self._press(FIRE, 0.2)
+        yield from self._wait(0.7)
+        yield "bullet_marks"
 
     def _interior(self) -> Frames:
         """Stand where the most loot is in sight, under a ceiling."""
@@ -174,6 +205,100 @@ class Itinerary:
         yield from self._wait(0.8)
         yield "map"
         self._app.screen.hud.full_map.hide()
+
+    def _field(self) -> Frames:
+        """Open country, by the launch pad that is nearest the circle's centre."""
+        game, circle = self._game, self._view.circle
+        assert circle is not None
+        pads = np.array([volume.position for volume in game.config.layout.volumes])
+        pad = pads[circle.distances(pads).argmin()]
+        game.put(game.player, self._floor(pad, 2.5, 7))
+        game.aim(pad + UP * 1.1)
+        yield from self._wait(1)
+        yield "fists"
+        yield from self._rarities(pad)
+        yield from self._fallen(pad)
+        yield from self._explosives(pad)
+
+    def _rarities(self, pad: Floats) -> Frames:
+        game = self._game
+        rows = (
+            (("pistol", 1), ("marksman", 2), ("launcher", 3), ("machine_gun", 4), ("armour", 3)),
+            (("bandage", 0), ("frag", 0), ("smoke", 0), ("armour", 1), ("armour", 2)),
+        )
+        laid = [
+            loot.lay_fresh(game.state, self._floor(pad, 4 + 1.2 * at, 6 + 1.3 * row), name, tier)
+            for row, items in enumerate(rows)
+            for at, (name, tier) in enumerate(items)
+        ]
+        game.state.item_ticks[laid] += 1  # This tick's news has already gone out.
+        game.put(game.player, self._floor(pad, 6.4, 9.8), "marksman")
+        game.state.bodies[game.player]["tiers"][0] = 3
+        game.aim(self._floor(pad, 6.4, 6) + UP * 0.5)
+        yield from self._wait(1)
+        yield "rarities"
+        game.state.items["kind"][laid], game.state.item_ticks[laid] = 0, game.state.tick + 1
+
+    def _fallen(self, pad: Floats) -> Frames:
+        """A teammate who is down, and a rival who slides by."""
+        game = self._game
+        ally, rival = game.others(allies=True)[0], game.others(allies=False)[0]
+        game.put(game.player, self._floor(pad, 6, 10), "machine_gun")
+        game.put(ally, self._floor(pad, 4.6, 6.8), stance=body.DOWNED)
+        game.put(rival, self._floor(pad, 13, 5.5), "smg")
+        game.aim(self._floor(pad, 6, 6) + UP * 0.9)
+        game.steer(rival, Intent(CROUCH, yaw_rad=math.pi / 2))
+        game.steer(ally, Intent(yaw_rad=-2))
+        yield from self._wait(0.5)
+        slider = game.state.bodies[rival]
+        slider["velocity"], slider["slide_ticks"] = (-10.5, 0, 0), 100
+        yield from self._wait(0.7)
+        yield "knocked_down"
+        game.put(ally, self._floor(pad, 30, 60))
+        game.put(rival, self._floor(pad, 4, -13), "rifle")
+
+    def _explosives(self, pad: Floats) -> Frames:
+        game = self._game
+        game.put(game.player, self._floor(pad, 5, 5), "launcher")
+        game.state.bodies[game.player]["frags"] = game.state.bodies[game.player]["smokes"] = 2
+        game.aim(self._floor(pad, 6, -10))
+        yield from self._wait(0.7)
+        yield from self._press(FIRE, 0.05)
+        yield from self._wait(0.14)
+        yield "rocket"
+        yield from self._until(lambda: "explosion" in self._objects())
+        yield from self._wait(0.2)
+        yield "blast"
+        game.aim(self._floor(pad, 6, -9) + UP * 4, FRAG)
+        yield from self._wait(0.8)
+        yield "grenade"
+        game.aim(pad + UP * 40)
+        yield from self._wait(0.8)
+        game.aim(self._floor(pad, 4.6, 1))
+        yield from self._press(SMOKE, 0.4)
+        yield from self._until(lambda: "smoke" in self._objects())
+        game.put(game.player, self._floor(pad, 6, 14), "marksman")
+        game.aim(self._objects()["smoke"].position + UP)
+        yield from self._wait(1.5)
+        yield "smoke"
+
+    def _objects(self) -> dict[str, Entity]:
+        """Return those nearby. Bots throw things too."""
+        view = self._view
+        return {
+            e.kind: e for e in view.shown("object") if math.dist(e.position, view.position) < 40
+        }
+
+    def _floor(self, place: Floats, east_m: float, south_m: float) -> Floats:
+        above = place + np.array([[east_m, 2.5, south_m]])
+        share = self._game.config.world.cast_rays(above, above - UP * 20).fraction
+        feet: Floats = above[0] - UP * (20 * share[0] - 0.03)
+        return feet
+
+    def _press(self, buttons: int, seconds: float) -> Frames:
+        self._game.intent = self._game.intent._replace(buttons=buttons)
+        yield from self._wait(seconds)
+        self._game.intent = self._game.intent._replace(buttons=0)
 
     def _hill(self) -> Frames:
         game = self._game

@@ -13,7 +13,8 @@ _LAYOUT_FRAMES = 6
 @exposed
 class Photographer(Node):
     def _ready(self) -> None:
-        folder, *self._sizes = OS.get_cmdline_user_args()
+        folder, only, *self._sizes = OS.get_cmdline_user_args()
+        self._wanted = set(only.removeprefix("only=").split(",")) - {""}
         self._folder, self._app = Path(folder), self.get_node_as("App", App)
         RenderingServer.render_loop_enabled = False
         self._steps = self._tour()
@@ -28,14 +29,20 @@ class Photographer(Node):
             raise
 
     def _tour(self) -> Iterator[None]:
+        missing = set(self._wanted)
         for name in Itinerary(self._app).frames():
-            if name is None:
+            if name is None or (self._wanted and name not in missing):
                 yield
                 continue
             Engine.time_scale = 0
             for size in self._sizes:
                 yield from self._take(self._folder / f"{name}_{size}.png", size)
             Engine.time_scale = 1
+            if missing == {name}:
+                return
+            missing.discard(name)
+        if missing:
+            raise RuntimeError(f"the tour has no picture named {min(missing)}")
 
     def _take(self, path: Path, size: str) -> Iterator[None]:
         client = self._app.client

@@ -79,7 +79,15 @@ class Rehearsal:
         one["position"], one["velocity"], one["stance"] = feet, 0, stance
         one["health"], one["slot"], one["task"] = body.HEALTH_MAX, 0, body.IDLE
         one["life"] += 1  # Or clients would draw them flying there.
+        one["weapons"] = body.FISTS
         self.state.armoury.equip(one, weapons)
+
+    def steer(self, bot: int, intent: Intent) -> None:
+        """Have a bot hold these controls for the rest of the match, whatever it thinks."""
+        bots = self._host._bot_controller
+        assert bots is not None
+        thought, held = bots.commands_by_player, {bot: intent.command().tobytes()}
+        bots.commands_by_player = lambda senses: thought(senses) | held  # type: ignore[method-assign]
 
     def aim(self, target: ArrayLike, buttons: int = 0) -> None:
         yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))

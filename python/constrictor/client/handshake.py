@@ -30,6 +30,7 @@ class Identity:
     tokens: tuple[bytes, ...] = ()
     """From earlier visits, newest last. One may win back a body that is still in play."""
     resuming: bool = False
+    look: int = 0
 
 
 def read_greeting(data: object) -> Greeting:
@@ -50,4 +51,6 @@ def answer(challenge: Challenge, identity: Identity, map_digest: str) -> bytes:
         )
     name, party = (plain_line(text, NAME_CHARS_MAX) for text in (identity.name, identity.party))
     tokens = identity.tokens[-TOKENS_MAX:]
-    return HELLOS.encode(Hello(PROTOCOL, map_digest, name, party, proof, tokens, identity.resuming))
+    return HELLOS.encode(
+        Hello(PROTOCOL, map_digest, name, party, proof, tokens, identity.resuming, identity.look)
+    )

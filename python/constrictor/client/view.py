@@ -190,7 +190,7 @@ class View:
         """Apply one reliable message."""
         match news:
             case PlayerJoined():
-                news = PlayerJoined(news.player, plain_line(news.name, NAME_CHARS_MAX), news.is_bot)
+                news = dataclasses.replace(news, name=plain_line(news.name, NAME_CHARS_MAX))
                 self.seats[news.player] = news
                 if news.player in self._left:
                     self.standings.pop(news.player, None)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from constrictor.command_line import Address, parse_address
 from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
+from constrictor.limits import LOOK_MAX
 from constrictor.schema import ValidationError, Within, suggest
 from constrictor.text import NAME_CHARS_MAX
 
@@ -53,6 +54,8 @@ class Settings:
     crosshair_colour: Literal["white", "green", "cyan", "yellow", "magenta"] = "white"
     crosshair_size: Annotated[float, Within(0.5, 2)] = 1.0
     damage_numbers: bool = True
+    music_volume: Volume = 0.6
+    look: Annotated[int, Within(0, LOOK_MAX)] = 0
 
     def __post_init__(self) -> None:
         for table, changes in (("keys", self.keys), ("pad", self.pad)):

@@ -24,6 +24,7 @@ SUMMARY_TICKS = 12
 class Entrant(NamedTuple):
     name: str
     is_bot: bool
+    look: int = 0
 
 
 class Sample(NamedTuple):

@@ -134,7 +134,7 @@ def _circle(prefix: str) -> dict[str, Column]:
 _TIMED = {"tick": _TICK, "start_us": _TIME_US, "duration_us": _TIME_US}
 
 STORY = {
-    "arrivals": Shape(tick=_TICK, player=_PLAYER, is_bot=_FLAG),
+    "arrivals": Shape(tick=_TICK, player=_PLAYER, is_bot=_FLAG, look=_WORD),
     "departures": Shape(tick=_TICK, player=_PLAYER),
     "zones": Shape(
         **_TIMED, phase=_BYTE, **_circle("from_"), **_circle("to_"), milli_damage_per_s=_COUNT

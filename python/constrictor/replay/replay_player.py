@@ -103,8 +103,10 @@ class ReplayPlayer:
         if len(arrivals := story["arrivals"]):
             first = self._rows("arrivals", -2, self._tick).stop - len(arrivals)
             for row in news.latest(arrivals, "player").tolist():
-                _, player, is_bot = arrivals[row].item()
-                view.hear(PlayerJoined(player, self.recording.names[first + row], bool(is_bot)))
+                _, player, is_bot, look = arrivals[row].item()
+                view.hear(
+                    PlayerJoined(player, self.recording.names[first + row], bool(is_bot), look)
+                )
         for message in news.lasting_news(story):
             view.hear(message)
         if len(entities := story["entities"]):

@@ -60,7 +60,9 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     rows: _Rows = defaultdict(list)
     rows["calls"] += take.calls
     rows["samples"] += [(sample.tick,) for sample in take.samples]
-    rows["arrivals"] += [(tick, player, who.is_bot) for tick, player, who in take.arrivals]
+    rows["arrivals"] += [
+        (tick, player, who.is_bot, who.look) for tick, player, who in take.arrivals
+    ]
     rows["departures"] += [(tick, p) for tick, call, p in take.calls if call == contents.LEAVE]
     for fall, places in take.falls:
         cause = fall.cause if fall.cause in causes else HAZARD  # A mod may make up its own.

@@ -227,7 +227,7 @@ def _compare_tables(
 
 def _describe(difference: Difference, recording: Recording) -> str:
     arrivals = zip(recording.story["arrivals"].tolist(), recording.names, strict=True)
-    names = {player: name for (tick, player, _), name in arrivals if tick <= difference.tick}
+    names = {player: name for (tick, player, *_), name in arrivals if tick <= difference.tick}
     players = [
         f"player {player} ({isolated(names.get(player, 'unknown'))})"
         for player in difference.players[:_PLAYERS_NAMED_MAX]

@@ -110,6 +110,7 @@ class ConnectionHandler:
                 connection.hello.name, connection.hello.party, self.entropy(TOKEN_BYTES)
             )
             seat.former_tokens, seat.joined_us = connection.hello.tokens, now_us
+            seat.look = connection.hello.look
         elif seat.connection:
             self._hang_up(seat.connection, Disconnect("You joined again elsewhere.", is_error=True))
         seat.connection, seat.address, seat.lost_us = connection, connection.address, None

@@ -179,9 +179,11 @@ class Host:
         tell, is_welcomed = self.outbox.tell, self._welcome(seat)
         for other in self.seats if is_welcomed else ():
             if other is not seat or resumed:
-                tell([seat], PlayerJoined(other.player, other.name, other.is_bot))
+                tell([seat], PlayerJoined(other.player, other.name, other.is_bot, other.look))
         if not resumed:
-            self.journal.append(arrival := PlayerJoined(seat.player, seat.name, seat.is_bot))
+            self.journal.append(
+                arrival := PlayerJoined(seat.player, seat.name, seat.is_bot, seat.look)
+            )
             tell(self.seats, arrival)
             if self._sides:
                 self._sides.join(seat, self.seats)

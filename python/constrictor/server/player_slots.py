@@ -28,6 +28,7 @@ class PlayerSlot:
     own_party: str = ""
     is_ready: bool = False
     joined_us: int = 0
+    look: int = 0
 
     @property
     def is_bot(self) -> bool:

@@ -6,14 +6,15 @@ Where a figure stands and which way it faces are exact in every frame.
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
+from constrictor.rules import Movement
 from constrictor.stage.poses import Posed, Poser, set_in_world
 
 KEY_S = 1 / 20
 
 
 class Animator:
-    def __init__(self) -> None:
-        self.poser = Poser()
+    def __init__(self, movement: Movement | None = None) -> None:
+        self.poser = Poser(movement)
         self._cast = b""
         """The players of the last solution, in its order."""
         self._before: Floats = np.zeros(0)

@@ -22,13 +22,15 @@ _ORBIT_RAD_PER_S = 0.06
 _FEELERS = np.array([(0, 0, 0), (1, 1, 0), (-1, 1, 0), (1, -1, 0), (-1, -1, 0)]) * CLEARANCE_M
 _BOOMS: dict[int, Point] = {
     body.DEAD: (0, 0.4, 4.0),
-    body.IN_PLANE: (0, -2.0, 26.0),
+    body.IN_PLANE: (0, 5.0, 30.0),
     body.SKYDIVING: (0, 0.9, 4.6),
     body.PARACHUTING: (0, 1.3, 6.2),
     body.ON_FOOT: (0.65, 0.25, 2.8),
     body.DOWNED: (0.3, 0.4, 2.8),
 }
 """Right, up and back from the head, by stance."""
+PLANE_PITCH_RAD = -0.6
+"""A flight begins looking down on the plane and the map."""
 _PORTRAIT: Point = (2.9, -0.35, 2.9)
 """This puts the subject to the left of the table of results."""
 
@@ -102,6 +104,8 @@ class Director:
             yaw_rad, pitch_rad = (
                 int(view.body[key]) / UNITS_PER_RADIAN for key in ("yaw", "pitch")
             )
+        if view.body["stance"] == body.IN_PLANE:
+            yaw_rad, pitch_rad = view.way_to_go_rad(), PLANE_PITCH_RAD
         self._turn_to(yaw_rad, pitch_rad, _ease(12, delta_s), _ease(12, delta_s))
 
     def _turn_to(

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from constrictor.client.view import View
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
+from constrictor.shared.footwork import are_sliding
 from constrictor.shared.timed import Point
 from constrictor.stage import weapons
 from constrictor.stage.poses import SPRINTING_M_PER_S
@@ -23,14 +24,19 @@ SCOPE_ZOOM = 3.0
 _AIM_S = 0.16
 
 _STILL = (0, 0, 0, 0, 0, 0)
+_MIRROR = (-1, 1, 1, 1, -1, -1)
 _HIP = (0.22, -0.235, -0.48, 0.03, 0.09, -0.04)
 _PISTOL_HIP = (0.19, -0.18, -0.5, 0.03, 0.14, -0.04)
 _GUARD = (0.19, -0.17, -0.44, 0.62, 0.3, -0.6)
 _MEDKIT_HOLD = (0.12, -0.2, -0.52, -0.3, 0.1, 0)
+_GRENADE_HOLD = (0.3, -0.12, -0.56, 0.75, 0.1, -0.2)
+_CLIMB = (0.06, -0.1, -0.08, -0.45, -0.2, 0.6)
+_SLIDE = (-0.05, -0.01, 0.02, 0, 0.05, 0.45)
 _SPRINT = (-0.02, -0.03, 0.02, -0.22, 0.6, 0.25)
 _LOWERED = (0.03, -0.36, 0.08, -0.6, 0, 0)
 _TASK_OFFSETS = {
-    body.RELOADING: (-0.02, 0.07, -0.03, 0.25, 0.4, -0.55),
+    body.RELOADING: (0.03, 0.02, -0.03, 0.12, 0.28, -0.55),
+    body.CLIMBING: _CLIMB,
     body.WINDING_UP: (0.09, -0.03, 0.12, 0.15, -0.2, 0),
 }
 _PUNCH = (-0.15, 0.1, -0.26, -0.42, -0.1, 0.6)
@@ -51,7 +57,7 @@ class Fitting(NamedTuple):
 
 class Hold(NamedTuple):
     item: str
-    """A weapon's model, MEDKIT, or empty for fists."""
+    """A weapon's model, a supply's name, or empty for fists."""
     right: Placing
     """Position and rotation of the right hand, and so of what it holds."""
     left_fist: Placing
@@ -85,7 +91,11 @@ class Handling:
         own = view.body
         weapon, task = int(own["weapons"][own["slot"]]), int(own["task"])
         rule = view.armoury.weapons[weapon]
-        item = MEDKIT if task == body.HEALING else self._models[weapon]
+        item, is_supply = self._models[weapon], task in (body.HEALING, body.THROWING)
+        if is_supply:
+            item = view.armoury.item_names[view.armoury.medkit + int(own["supply"])]
+        elif task == body.CLIMBING:
+            item = ""
         if item != self._item:
             self._item, self._offset, self._aim = item, _LOWERED, 0.0
         east, rise, south = own["velocity"].tolist()
@@ -97,6 +107,8 @@ class Handling:
 
         sprinting = speed > SPRINTING_M_PER_S and rule is not None and not own["firing"]
         offset = _LOWERED if busy else _TASK_OFFSETS.get(task, _SPRINT if sprinting else _STILL)
+        if own["crouched"] and task == body.IDLE and are_sliding(own, view.rules.movement):
+            offset = _SLIDE
         self._offset = _toward(self._offset, offset, 1 - math.exp(-13 * delta_s))
         self._kick *= math.exp(-14 * delta_s)
         self._strike *= math.exp(-7 * delta_s)
@@ -104,11 +116,14 @@ class Handling:
 
         right = _plus(_plus(self._offset, motion), _RECOIL, self._kick)
         strike = min(self._strike, 1)
-        if item in ("", MEDKIT):
+        if is_supply or not item:
             left_fist = _plus(_LEFT_GUARD, motion)
             left_fist[1] += min(self._offset[1], 0)
-            right = _plus(_plus(right, _MEDKIT_HOLD if item else _GUARD), _PUNCH, strike)
-            return Hold(item, right, left_fist, 0, is_supply=bool(item))
+            place = {body.HEALING: _MEDKIT_HOLD, body.THROWING: _GRENADE_HOLD}.get(task, _GUARD)
+            right = _plus(_plus(right, place), _PUNCH, strike)
+            if task == body.CLIMBING:
+                left_fist = [value * sign for value, sign in zip(right, _MIRROR, strict=True)]
+            return Hold(item, right, left_fist, 0, is_supply=is_supply)
         assert rule is not None
         model = self._fitting_of(item)
         right = _plus(_plus(right, _PISTOL_HIP if model.one_handed else _HIP), _BASH, strike)

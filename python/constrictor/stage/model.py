@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 from constrictor.arrays import Floats, dot, unit
 from constrictor.shared.timed import Point
 
-GLOW, TEAM, SKIN, ACCENT = (kind << 24 for kind in range(1, 5))
-"""GLOW ignores the light. The others multiply the paint by one of its wearer's colours."""
+GLOW, TEAM, SKIN, ACCENT, RARITY = (kind << 24 for kind in range(1, 6))
+"""GLOW ignores the light. The others multiply the paint by its wearer's or its item's colour."""
 
 Pair: TypeAlias = tuple[float, float]
 

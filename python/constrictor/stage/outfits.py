@@ -1,12 +1,13 @@
 """Who wears what: a side's colour, and the looks that tell one player from the next."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from constrictor.arrays import Floats
 from constrictor.client.view import View
-from constrictor.interface.palette import colours
+from constrictor.interface.palette import Rgb, colours
 from constrictor.limits import NOBODY, PLAYERS_MAX
-from constrictor.stage.person import HEADGEAR
 
 
 def _rgb(*codes: int) -> Floats:
@@ -16,10 +17,46 @@ def _rgb(*codes: int) -> Floats:
 _RIVALS = _rgb(0xF2493F, 0x3D8BFF, 0xFF62B0, 0xFF8A24, 0x9B62F2, 0x22C4E0)
 _RIVALS_COLOUR_BLIND = _rgb(0xF28C00, 0xD55E00, 0xCC79A7, 0xB5651D)
 """Neither set comes near its palette's colour for allies."""
-_SKINS = _rgb(0xF5BE96, 0xC98A5B, 0xFAD2B0, 0x8D5A3A, 0xE3A574)
-_TRIMS = _rgb(0xF7F3EA, 0xFFD447, 0x2F3447, 0xF7F3EA)
+SKINS = {"Fair": 0xF5BE96, "Brown": 0xC98A5B, "Pale": 0xFAD2B0, "Dark": 0x8D5A3A, "Tan": 0xE3A574}
+TRIMS = {"White": 0xF7F3EA, "Gold": 0xFFD447, "Black": 0x2F3447, "Copper": 0xB4652E}
+_SKINS, _TRIMS = _rgb(*SKINS.values()), _rgb(*TRIMS.values())
 
-HEADGEAR_OF = np.arange(PLAYERS_MAX) % len(HEADGEAR)
+
+class Look(NamedTuple):
+    """All that a player chooses. Never the jacket, which tells friend from foe."""
+
+    style: int
+    """Which character and hat. It wraps round, since a client may have fewer than its wearer."""
+    skin: int
+    trim: int
+
+    @staticmethod
+    def of(number: int, player: int) -> "Look":
+        if not number:
+            return Look(player, player % len(SKINS), player % len(TRIMS))
+        rest, skin = divmod(number - 1, len(SKINS))
+        style, trim = divmod(rest, len(TRIMS))
+        return Look(style, skin, trim)
+
+    @property
+    def number(self) -> int:
+        """As settings, the wire and recordings hold it."""
+        return 1 + self.skin + len(SKINS) * (self.trim + len(TRIMS) * self.style)
+
+    def colours(self, jacket: Rgb) -> Floats:
+        return np.array([jacket, _SKINS[self.skin], _TRIMS[self.trim]])
+
+
+_UNCHOSEN = [Look.of(0, player) for player in range(PLAYERS_MAX)]
+
+
+def looks(view: View) -> list[Look]:
+    """List each slot's."""
+    worn = _UNCHOSEN.copy()
+    for player, seat in view.seats.items():
+        if seat.look:
+            worn[player] = Look.of(seat.look, player)
+    return worn
 
 
 def dress(view: View, colour_blind: bool) -> Floats:
@@ -38,4 +75,5 @@ def dress(view: View, colour_blind: bool) -> Floats:
         jackets[allies] = palette.ally
     elif own == view.player:
         jackets[own] = palette.own
-    return np.stack([jackets, _SKINS[players % len(_SKINS)], _TRIMS[players % len(_TRIMS)]], axis=1)
+    _, skins, trims = map(list, zip(*looks(view), strict=True))
+    return np.stack([jackets, _SKINS[skins], _TRIMS[trims]], axis=1)

@@ -13,7 +13,9 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records
 from constrictor.limits import PLAYERS_MAX
+from constrictor.rules import Movement
 from constrictor.shared import body
+from constrictor.shared.footwork import are_sliding
 from constrictor.shared.timed import Point
 from constrictor.stage import skeleton as bones
 from constrictor.stage.skeleton import ORIGIN, X_AXIS, Y_AXIS
@@ -55,7 +57,10 @@ _LEGS = {
     "swim": _legs(_TALL, 0.35, (-0.14, 0.3, 0.55), (0.14, 0.3, 0.55), kick_m=0.18),
     "skydive": _legs(_TALL, 1.25, (-0.36, 1.55, 1.36), (0.36, 1.55, 1.36), kick_m=0.03),
     "parachute": _legs(_TALL, -0.08, (-0.14, 0.16, -0.1), (0.14, 0.2, 0), kick_m=0.04),
-    "crawl": _legs(_LOW, 0.38, (-0.15, 0.12, 0.5), (0.15, 0.12, 0.5), stride=1),
+    "slide": _legs(_LOW - 0.03, -0.6, (-0.16, _ANKLE, -0.5), (0.15, 0.14, -1.1)),
+    "climb": _legs(_TALL, 0.5, (-0.16, 0.72, 0.02), (0.15, 0.3, 0.45), kick_m=0.08),
+    # As low as the head can be drawn with its centre still in its hit box.
+    "fallen": _legs(_LOW - 0.15, -0.42, (-0.2, _ANKLE, -0.74), (0.3, _ANKLE, -1.0), stride=0.7),
 }
 _FUMBLE = ((0, 0.09, 0.05), (0, 0.01, 0))
 _ARMS = {
@@ -77,14 +82,18 @@ _ARMS = {
     "swim": _arms((-0.35, -0.4, -0.3), (0.35, -0.4, -0.3), fidget=((-0.2, 0, 0.1), (0.2, 0, 0.1))),
     "skydive": _arms((-0.62, 0.05, -0.12), (0.62, 0.05, -0.12), fidget=((0, 0.02, 0),) * 2),
     "parachute": _arms((-0.31, 0.16, -0.06), (0.31, 0.16, -0.06)),
-    "crawl": _arms((-0.02, -0.55, -0.02), (0.3, -0.6, -0.36), fidget=(_STILL, (0, 0.05, 0.08))),
+    "fallen": _arms(
+        (-0.02, -0.52, -0.36), (0.42, -0.86, 0.12), twist=0.3, fidget=((0, 0.01, 0), _STILL)
+    ),
+    "throw": _arms((-0.2, -0.12, -0.5), (0.36, 0.08, 0.16), twist=0.7, aims=0.4),
+    "climb": _arms((-0.27, -0.38, -0.42), (0.27, -0.38, -0.42)),
 }
 _WIDTH = len(_LEGS["stand"]) + len(_ARMS["guard"]) + 2
-_EMPTY_HANDED = {"swim", "skydive", "parachute", "crawl"}
+_EMPTY_HANDED = {"swim", "skydive", "parachute", "fallen", "throw", "climb"}
 
 FISTS, ONE_HANDED, TWO_HANDED = range(3)
 """Grips."""
-CHEERING = 7
+CHEERING = 8
 """A task that only the stage gives: to the winners."""
 _TASK_ARMS = {
     body.RELOADING: "reload",
@@ -92,16 +101,21 @@ _TASK_ARMS = {
     body.HEALING: "heal",
     body.WINDING_UP: "wind up",
     body.RECOVERING: "punch",
+    body.THROWING: "throw",
     CHEERING: "cheer",
 }
-_STANCE_POSTURES = {body.SKYDIVING: "skydive", body.PARACHUTING: "parachute", body.DOWNED: "crawl"}
+_STANCE_POSTURES = {body.SKYDIVING: "skydive", body.PARACHUTING: "parachute", body.DOWNED: "fallen"}
 
 
 def _postures(stance: int, task: int, grip: int, flags: int) -> tuple[str, str]:
-    crouched, grounded, swimming, aiming, fast = (flags >> bit & 1 for bit in range(5))
+    crouched, grounded, swimming, aiming, fast, sliding = (flags >> bit & 1 for bit in range(6))
     if whole := _STANCE_POSTURES.get(stance, "swim" if swimming else ""):
         return whole, whole
-    if grounded:
+    if task == body.CLIMBING:
+        return "climb", "climb"
+    if sliding:
+        legs, fast = "slide", False
+    elif grounded:
         legs = "crouch" if crouched else "sprint" if fast else "stand"
     else:
         legs = "crouched jump" if crouched else "jump"
@@ -114,9 +128,10 @@ def _postures(stance: int, task: int, grip: int, flags: int) -> tuple[str, str]:
 
 
 # Every combination that the wire can carry, so that choosing postures is a single look-up.
-_CHOICES = [_postures(*state) for state in np.ndindex(8, 8, 3, 32)]
+_STATES = 8, CHEERING + 1, 3, 64
+_CHOICES = [_postures(*state) for state in np.ndindex(_STATES)]
 _DISTINCT = {pair: row for row, pair in enumerate(dict.fromkeys(_CHOICES))}
-_POSTURE_OF = np.array([_DISTINCT[pair] for pair in _CHOICES]).reshape(8, 8, 3, 32)
+_POSTURE_OF = np.array([_DISTINCT[pair] for pair in _CHOICES]).reshape(_STATES)
 _POSTURES = np.array([[*_LEGS[legs], *_ARMS[arms], 0, 0] for legs, arms in _DISTINCT], float)
 _HOLDS = np.array([arms not in _EMPTY_HANDED for _, arms in _DISTINCT])
 
@@ -143,7 +158,9 @@ class Posed(NamedTuple):
 
 
 class Poser:
-    def __init__(self) -> None:
+    def __init__(self, movement: Movement | None = None) -> None:
+        """Without the rules of movement, nobody is drawn sliding."""
+        self._movement = movement
         self._eased = np.zeros((PLAYERS_MAX, _WIDTH))
         self._seen_frame = np.full(PLAYERS_MAX, -1)
         self._gait = np.linspace(0, 99, PLAYERS_MAX)
@@ -170,6 +187,8 @@ class Poser:
         fast = np.hypot(velocity[:, 0], velocity[:, 1]) > SPRINTING_M_PER_S
         flags = figures["crouched"] + 2 * figures["grounded"] + 4 * figures["swimming"]
         flags += 8 * figures["aiming"] + 16 * fast
+        if self._movement is not None:
+            flags += 32 * are_sliding(figures, self._movement)
         postures = _POSTURE_OF[figures["stance"], figures["task"], grips, flags]
         wanted = _POSTURES.take(postures, axis=0)
         wanted[:, -2:] = velocity
@@ -179,6 +198,7 @@ class Poser:
         before = self._gait[players]
         gait = self._gait[players] = before + (0.9 + 0.13 * speeds) * (math.tau * delta_s)
         stepped = (gait // math.pi > before // math.pi) & (speeds > 3) & figures["grounded"]
+        stepped &= flags < 32
 
         posed = self._place(eased, gait, speeds, figures["pitch_rad"], players)
         return Posed(posed, _HOLDS[postures], stepped)

@@ -1,18 +1,25 @@
-"""The models of supplies, airdrops and the plane."""
+"""The models of supplies, entities, launch pads, airdrops and the plane."""
 
 import math
 from itertools import pairwise
 
 import numpy as np
 
-from constrictor.stage.model import GLOW, Model
+from constrictor.stage.model import GLOW, RARITY, TEAM, Model
 
 WHITE, RED, ORANGE, NAVY, SKY = 0xF4F0E6, 0xDD3F36, 0xFF8A2B, 0x2C3A5C, 0x3F8FE0
 OLIVE, BRASS, COPPER, GREEN, IRON = 0x62783F, 0xF2C14E, 0xC8702F, 0x2DB56B, 0x3B4252
 GLASS = GLOW | 0x27456E
 
 PROPELLERS = tuple((x, 1.25, -4.3) for x in (-8.0, -4.2, 4.2, 8.0))
-SUPPLY_GLOWS = {"ammo": (1.0, 0.8, 0.25), "armour": (0.4, 0.85, 1.0), "medkit": (0.35, 1.0, 0.45)}
+SUPPLY_GLOWS = {
+    "ammo": (0.75, 0.75, 0.5),
+    "armour": (0.4, 0.85, 1.0),
+    "medkit": (0.35, 1.0, 0.45),
+    "bandage": (0.35, 1.0, 0.45),
+    "frag": (1.0, 0.35, 0.3),
+    "smoke": (0.5, 0.9, 0.85),
+}
 
 
 def ammo() -> Model:
@@ -27,7 +34,11 @@ def ammo() -> Model:
 
 def armour() -> Model:
     model = Model()
-    model.column([(-0.18, 0.3, 0.13, 0), (0.02, 0.36, 0.17, 0), (0.12, 0.25, 0.14, 0)], SKY, 0.025)
+    model.column(
+        [(-0.18, 0.3, 0.13, 0), (0.02, 0.36, 0.17, 0), (0.12, 0.25, 0.14, 0)],
+        RARITY | 0xFFFFFF,
+        0.025,
+    )
     model.box((0, -0.13, 0), (0.33, 0.05, 0.16), NAVY)
     model.column([(-0.07, 0.01, 0.18, 0), (0, 0.12, 0.18, 0), (0.06, 0.12, 0.18, 0)], WHITE)
     with model.on_both_sides():
@@ -45,7 +56,71 @@ def medkit(bone: int = 0) -> Model:
     return model
 
 
-SUPPLIES = {"ammo": ammo, "armour": armour, "medkit": medkit}
+def bandage() -> Model:
+    model = Model()
+    for x, y in ((-0.065, -0.04), (0.065, -0.04), (0, 0.065)):
+        model.rod((x, y, -0.075), (x, y, 0.075), 0.064, WHITE, 10)
+        model.rod((x, y, -0.02), (x, y, 0.02), 0.067, GREEN, 10)
+        model.rod((x, y, -0.077), (x, y, 0.077), 0.018, COPPER, 6)
+    return model
+
+
+def frag() -> Model:
+    model = Model()
+    model.ball((0, 0, 0), (0.085, 0.105, 0.085), OLIVE)
+    model.rod((0, -0.012, 0), (0, 0.012, 0), 0.089, GLOW | 0xFF4A38, 10)
+    _fuse(model, 0.095)
+    return model
+
+
+def smoke() -> Model:
+    model = Model()
+    model.rod((0, -0.11, 0), (0, 0.1, 0), 0.06, 0x8A96A8, 10)
+    model.rod((0, -0.01, 0), (0, 0.05, 0), 0.062, GLOW | 0xD8F4F0, 10)
+    _fuse(model, 0.1)
+    return model
+
+
+def _fuse(model: Model, y: float) -> None:
+    model.rod((0, y, 0), (0, y + 0.04, 0), 0.026, IRON, 6)
+    model.rod((0, y + 0.04, 0), (0.07, y + 0.015, 0), 0.013, WHITE, 4)
+    model.rod((0.066, y + 0.02, 0), (0.096, y - 0.12, 0), 0.012, WHITE, 4)
+    model.hoop((-0.045, y + 0.02, 0), 0.02, 0.007, 0.007, BRASS)
+
+
+def rocket() -> Model:
+    model = Model()
+    model.rod((0, 0, 0), (0, 0, -0.3), (0.04, 0.08, 0.07, 0.04, 0.008), RED)
+    model.rod((0, 0, 0), (0, 0, 0.3), 0.035, OLIVE)
+    model.box((0, 0, 0.26), (0.2, 0.012, 0.1), IRON)
+    model.box((0, 0, 0.26), (0.012, 0.2, 0.1), IRON)
+    model.rod((0, 0, 0.3), (0, 0, 0.8), (0.04, 0.09, 0.05, 0.005), GLOW | 0xFFC45A, 6)
+    return model
+
+
+def flag() -> Model:
+    model = Model()
+    model.rod((0, 0, 0.3), (0, 2.8, 0.3), 0.03, WHITE, 6)
+    model.ball((0, 2.83, 0.3), (0.06, 0.06, 0.06), BRASS)
+    model.plate([(0.3, 2.75), (1.5, 2.38), (0.3, 2.0)], 0.03, TEAM | 0xFFFFFF)
+    return model
+
+
+def launch_pad() -> Model:
+    """Of radius 1, and too low to look like a step. Its arrows point the way that it throws."""
+    model, light = Model(), GLOW | 0x5FE8FF
+    model.rod((0, -0.2, 0), (0, 0.06, 0), (1.15, 1.0), ORANGE, 12)
+    model.rod((0, 0, 0), (0, 0.07, 0), 0.9, light, 12)
+    model.rod((0, 0, 0), (0, 0.08, 0), 0.82, NAVY, 12)
+    with model.on_both_sides():
+        for z in (-0.55, -0.2, 0.15):
+            model.rod((0, 0.05, z), (0.4, 0.05, z + 0.35), 0.075, light, 4)
+    return model
+
+
+SUPPLIES = {make.__name__: make for make in (ammo, armour, medkit, bandage, frag, smoke)}
+ENTITIES = {"frag": frag, "smoke_grenade": smoke, "projectile": rocket, "flag": flag}
+"""By kind."""
 
 
 def falling_crate() -> Model:

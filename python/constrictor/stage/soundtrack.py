@@ -10,9 +10,12 @@ from constrictor.arrays import Records
 from constrictor.client.view import Cue, Happening, Respawned, View
 from constrictor.limits import PLAYERS_MAX
 from constrictor.shared import body
+from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Corpse
+from constrictor.shared.footwork import are_sliding
 from constrictor.shared.timed import Point
 from constrictor.stage import weapons
+from constrictor.ticks import SECOND_US
 from constrictor.wire import packets
 from constrictor.wire.messages import Marked
 
@@ -25,12 +28,18 @@ _TASK_SOUNDS = {
     body.SWITCHING: "switch",
     body.HEALING: "heal",
     body.WINDING_UP: "swing",
+    body.THROWING: "pin",
+    body.CLIMBING: "climb",
 }
 _FEEDBACK = {
     packets.HIT: ("hit", -9),
     packets.HEADSHOT: ("headshot", -8),
     packets.HURT: ("hurt", -6),
+    packets.ARMOUR_BROKEN: ("armour_break", -7),
 }
+LAST_CIRCLES = 3
+"""Music plays while this many phases of the zone, or fewer, are left."""
+_ENTITY_SOUNDS = {"explosion": ("explosion", -2, 22), "smoke": ("hiss", -9, 6)}
 _LOAD_TICKS = 24
 """The magazine goes home this long before a reload ends."""
 
@@ -49,13 +58,16 @@ class Soundtrack:
         self._models = weapons.models_of(view.rules)
         self._tasks = np.zeros(PLAYERS_MAX, np.uint8)
         self._before, self._subject = view.body.copy(), view.subject
-        self._steps, self._was_closing = 0.0, False
+        self._steps, self._was_closing, self._was_sliding = 0.0, False, False
+        self._entities = dict(view.entities)
 
     def hear(self, view: View, ear: Point, walkers: list[int], delta_s: float) -> list[Play]:
         """`walkers` are the players who have just put a foot down."""
         # A shotgun cues each pellet, and a long frame many shots: one of each is enough.
         plays = [play for what in view.happenings for play in self._news(view, what, ear)]
         plays += self._others(view, ear, walkers)
+        if view.entities or self._entities:
+            plays += self._objects(view)
         if view.subject == self._subject and not view.is_watching:
             plays += self._own(view, delta_s)
         self._before, self._subject = body.copy_of(view.body)[0], view.subject
@@ -103,6 +115,19 @@ class Soundtrack:
         far = math.dist(place, ear) > FAR_SHOT_M
         yield Play(f"far_{model}", -6, place, 30) if far else Play(f"shot_{model}", -6, place, 12)
 
+    def _objects(self, view: View) -> Iterator[Play]:
+        """A grenade is sent anew at each bounce."""
+        for row, entity in view.entities.items():
+            before = self._entities.get(row)
+            if entity is before or not _is_fresh(entity, view) or not view.concerns(entity):
+                continue
+            if entity.kind in _ENTITY_SOUNDS:
+                name, level_db, full_m = _ENTITY_SOUNDS[entity.kind]
+                yield Play(name, level_db, entity.position, full_m)
+            elif before and before.kind == entity.kind and before.gravity_m_per_s2:
+                yield Play("bounce", -8, entity.position)
+        self._entities = dict(view.entities)
+
     def _others(self, view: View, ear: Point, walkers: list[int]) -> Iterator[Play]:
         players, tasks = view.figures["player"], view.figures["task"]
         begun = (tasks != self._tasks[players]).nonzero()[0].tolist()
@@ -133,6 +158,13 @@ class Soundtrack:
             yield Play("splash", -8)
         elif now["grounded"] and not before["grounded"] and before["velocity"][1] < -3:
             yield Play("land", -11)
+        if now["launched"] and not before["launched"]:
+            yield Play("launch", -7)
+        was_sliding = self._was_sliding
+        self._was_sliding = bool(now["crouched"] and are_sliding(now, view.rules.movement))
+        if self._was_sliding:
+            yield from [Play("slide", -10)] * (not was_sliding)
+            return
         east, _, south = now["velocity"].tolist()
         if (speed := math.hypot(east, south)) > 1 and (now["grounded"] or now["swimming"]):
             self._steps += (1.2 if now["swimming"] else 1.8 + 0.26 * speed) * delta_s
@@ -142,8 +174,13 @@ class Soundtrack:
                 yield Play("splash" if wet else "step", round(1.5 * speed) - 29)
 
 
+def _is_fresh(entity: Entity, view: View) -> bool:
+    """One that is only now heard of may have been there for a while."""
+    return view.now_us - entity.start_us < SECOND_US
+
+
 def _has_gained(now: Records, before: Records) -> bool:
-    if now["medkits"] > before["medkits"] or now["armour"] > before["armour"]:
+    if any(now[field] > before[field] for field in ("armour", *body.POUCHES)):
         return True
     held = zip(
         *(one[key].tolist() for key in ("weapons", "reserve") for one in (now, before)), strict=True
@@ -160,6 +197,16 @@ def depth_in_zone_m(view: View, place: Point) -> float:
     if circle is None or view.stage != "playing":
         return math.inf
     return circle.radius_m - math.hypot(place[0] - circle.x, place[2] - circle.z)
+
+
+def music_for(view: View) -> str:
+    """Name the piece that should be playing, if any."""
+    if view.result is not None:
+        return "win_music" if view.player in view.result.winners else ""
+    if view.stage == "lobby":
+        return "menu_music"
+    left = len(view.rules.zone.phases) - view.zone.phase if view.zone else math.inf
+    return "last_circles_music" if left <= LAST_CIRCLES and len(view.zones) > 1 else ""
 
 
 def loop_levels(view: View, ear: Point) -> dict[str, float]:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 from constrictor.rules import Rules
 from constrictor.shared.timed import Point
-from constrictor.stage.model import GLOW, Model
+from constrictor.stage.model import GLOW, RARITY, Model
 from constrictor.stage.person import FLESH, GLOVE, JACKET, JACKET_SHADE
 
 STEEL, GUNMETAL, BLACK, SILVER = 0x66708A, 0x414860, 0x252938, 0xCBD3DF
 WALNUT, SAND, WHITE = 0xB4652E, 0xE3B873, 0xF1EEE6
+OLIVE = 0x6C7F45
 ORANGE, TEAL, RED, VIOLET, BRASS = 0xFF7A2E, 0x27BDB4, 0xDD3F36, 0x7D55D9, 0xF2C14E
 BEAD = GLOW | 0xFF3B30
+TIER = RARITY | 0xFFFFFF
 PIP = GLOW | 0x8CFF6B
 
 
@@ -78,7 +80,7 @@ def _pistol() -> Weapon:
     frame.box((0, 0.052, -0.065), (0.034, 0.024, 0.2), GUNMETAL, 0.005)
     frame.plate([(0.042, 0.06), (0.034, 0.1), (-0.18, 0.1), (-0.186, 0.06)], 0.038, SILVER, 0.006)
     frame.rod((0, 0.08, -0.18), (0, 0.08, -0.2), 0.012, BLACK)
-    frame.box((0, 0.076, -0.11), (0.0392, 0.007, 0.1), ORANGE)
+    frame.box((0, 0.076, -0.11), (0.0392, 0.016, 0.1), TIER)
     frame.box((0, 0.078, 0.044), (0.01, 0.022, 0.014), BLACK)
     for notch in range(4):
         frame.box((0, 0.079, 0.02 - notch * 0.011), (0.0392, 0.022, 0.004), STEEL)
@@ -96,7 +98,7 @@ def _smg() -> Weapon:
     frame.plate(
         [(-0.095, 0.045), (-0.1, -0.01), (-0.16, -0.01), (-0.2, 0.045)], 0.044, GUNMETAL, 0.005
     )
-    frame.box((0, 0.085, -0.06), (0.056, 0.016, 0.12), WHITE)
+    frame.box((0, 0.085, -0.06), (0.056, 0.022, 0.12), TIER)
     frame.rod((0, 0.078, -0.28), (0, 0.078, -0.32), 0.012, STEEL)
     frame.rod((0, 0.078, -0.31), (0, 0.078, -0.42), 0.022, BLACK)
     frame.rod((0, 0.078, -0.385), (0, 0.078, -0.4), 0.0235, TEAL)
@@ -121,9 +123,9 @@ def _rifle() -> Weapon:
         [(-0.095, 0.045), (-0.1, 0), (-0.18, 0.008), (-0.19, 0.045)], 0.046, GUNMETAL, 0.005
     )
     frame.plate([(-0.19, 0.036), (-0.19, 0.12), (-0.43, 0.114), (-0.45, 0.052)], 0.06, SAND, 0.011)
-    frame.box((0, 0.079, -0.205), (0.063, 0.088, 0.018), ORANGE, 0.01)
+    frame.box((0, 0.079, -0.205), (0.063, 0.088, 0.018), TIER, 0.01)
     frame.box((0, 0.09, -0.08), (0.052, 0.018, 0.09), SILVER)
-    frame.box((0, 0.06, -0.03), (0.052, 0.007, 0.1), ORANGE)
+    frame.box((0, 0.06, -0.03), (0.052, 0.014, 0.1), TIER)
     frame.rod((-0.02, 0.09, -0.11), (-0.046, 0.09, -0.11), 0.007, BLACK, 6)
     frame.rod((0, 0.082, -0.44), (0, 0.082, -0.58), 0.012, STEEL)
     frame.rod((0, 0.082, -0.56), (0, 0.082, -0.63), (0.016, 0.02, 0.02, 0.016), BLACK)
@@ -148,7 +150,7 @@ def _shotgun() -> Weapon:
     frame, shell = Model(), Model()
     _grip(frame, WALNUT)
     frame.plate([(0.07, 0.04), (0.02, 0.112), (-0.19, 0.112), (-0.19, 0.035)], 0.052, RED, 0.009)
-    frame.box((0, 0.078, -0.196), (0.054, 0.08, 0.016), BRASS, 0.008)
+    frame.box((0, 0.078, -0.196), (0.056, 0.084, 0.03), TIER, 0.008)
     frame.rod((0, 0.094, -0.19), (0, 0.094, -0.64), 0.019, STEEL)
     frame.rod((0, 0.054, -0.19), (0, 0.054, -0.58), 0.016, GUNMETAL)
     frame.box((0, 0.074, -0.56), (0.042, 0.08, 0.02), BLACK, 0.008)
@@ -176,7 +178,7 @@ def _sniper() -> Weapon:
     _grip(frame, BLACK)
     side = [(0.08, 0.035), (0.07, 0.085), (-0.46, 0.085), (-0.48, 0.06), (-0.2, 0.03)]
     frame.plate(side, 0.056, VIOLET, 0.01)
-    frame.box((0, 0.062, -0.3), (0.058, 0.01, 0.2), WHITE)
+    frame.box((0, 0.062, -0.3), (0.058, 0.02, 0.3), TIER)
     frame.rod((0, 0.09, 0.05), (0, 0.09, -0.2), 0.022, GUNMETAL)
     frame.rod((0, 0.09, -0.2), (0, 0.09, -0.8), (0.016, 0.011), STEEL)
     frame.box((0, 0.09, -0.83), (0.046, 0.034, 0.08), BLACK, 0.008)
@@ -197,14 +199,77 @@ def _sniper() -> Weapon:
     return Weapon(frame, magazine, (0, 0.09, -0.87), hold, eye, (0.9, 0.4, 1))
 
 
+def _marksman() -> Weapon:
+    frame, magazine = Model(), Model()
+    _grip(frame, WALNUT)
+    frame.plate([(0.07, 0.04), (0.04, 0.108), (-0.22, 0.108), (-0.22, 0.036)], 0.048, BLACK, 0.008)
+    frame.plate([(-0.2, 0.034), (-0.2, 0.104), (-0.5, 0.1), (-0.53, 0.056)], 0.054, WALNUT, 0.012)
+    frame.box((0, 0.072, -0.08), (0.05, 0.02, 0.18), TIER)
+    for z in (-0.22, -0.45):
+        frame.box((0, 0.072, z), (0.058, 0.078, 0.016), TIER, 0.008)
+    frame.rod((0, 0.082, -0.5), (0, 0.082, -0.7), 0.011, STEEL)
+    frame.rod((0, 0.082, -0.68), (0, 0.082, -0.76), (0.014, 0.018, 0.014), BLACK)
+    frame.plate([(0.05, 0.09), (0.29, 0.085), (0.29, -0.04), (0.07, 0.04)], 0.044, WALNUT, 0.01)
+    frame.box((0, 0.022, 0.296), (0.046, 0.13, 0.016), BLACK, 0.005)
+    frame.box((0, 0.119, -0.045), (0.024, 0.024, 0.08), GUNMETAL, 0.003)
+    frame.hoop((0, 0.162, -0.04), 0.03, 0.004, 0.06, BLACK)
+    frame.hoop((0, 0.162, -0.078), 0.032, 0.006, 0.018, BRASS)
+    frame.rod((0, 0.162, -0.08), (0, 0.162, -0.079), 0.001, BEAD)
+    magazine.plate([(-0.11, 0.04), (-0.19, 0.04), (-0.195, -0.05), (-0.115, -0.06)], 0.032, STEEL)
+    hold, eye = (0, 0.035, -0.34), (0, 0.162, 0.11)
+    return Weapon(frame, magazine, (0, 0.082, -0.76), hold, eye, (1, 0.8, 0.4))
+
+
+def _launcher() -> Weapon:
+    frame, warhead = Model(), Model()
+    _grip(frame, BLACK)
+    frame.box((0, 0.055, -0.03), (0.04, 0.03, 0.16), GUNMETAL, 0.005)
+    frame.rod((0, 0.11, 0.24), (0, 0.11, -0.46), 0.048, OLIVE, 10)
+    frame.rod((0, 0.11, 0.22), (0, 0.11, 0.34), (0.05, 0.07), BLACK, 10)
+    frame.rod((0, 0.11, -0.42), (0, 0.11, -0.5), (0.052, 0.062, 0.062), BLACK, 10)
+    for z in (-0.36, -0.16, 0.04):
+        frame.rod((0, 0.11, z), (0, 0.11, z - 0.03), 0.052, TIER, 10)
+    frame.box((0, 0.05, -0.28), (0.04, 0.04, 0.12), BLACK, 0.008)
+    _reflex_sight(frame, 0.15, 0.215, -0.09, ORANGE)
+    warhead.rod((0, 0.11, -0.02), (0, 0.11, -0.26), (0.025, 0.04, 0.04, 0.028, 0.006), RED, 10)
+    hold, eye = (0, 0.025, -0.28), (0, 0.215, 0.16)
+    return Weapon(frame, warhead, (0, 0.11, -0.5), hold, eye, (1, 0.5, 0.2))
+
+
+def _machine_gun() -> Weapon:
+    frame, drum = Model(), Model()
+    _grip(frame, BLACK)
+    frame.plate([(0.08, 0.036), (0.06, 0.125), (-0.26, 0.125), (-0.28, 0.03)], 0.07, GUNMETAL, 0.01)
+    frame.box((0, 0.122, -0.14), (0.074, 0.016, 0.17), TIER, 0.005)
+    frame.box((0, 0.07, 0), (0.072, 0.018, 0.1), TIER)
+    frame.rod((0, 0.084, -0.27), (0, 0.084, -0.56), 0.034, BLACK)
+    for ring in range(5):
+        z = -0.3 - 0.055 * ring
+        frame.rod((0, 0.084, z), (0, 0.084, z - 0.018), 0.037, STEEL)
+    frame.rod((0, 0.084, -0.55), (0, 0.084, -0.74), (0.015, 0.015, 0.015, 0.026), STEEL)
+    with frame.on_both_sides():
+        frame.rod((0.02, 0.055, -0.53), (0.035, 0.03, -0.72), 0.007, BLACK, 5)
+    frame.plate([(0.07, 0.105), (0.28, 0.095), (0.28, -0.04), (0.1, 0.04)], 0.052, BLACK, 0.01)
+    for link in range(5):
+        x, y = -0.042 - 0.012 * math.sin(0.7 * link), 0.1 - 0.019 * link
+        drum.rod((x, y, -0.11), (x, y, -0.19), (0.009, 0.009, 0.004), BRASS, 6)
+    drum.box((-0.012, -0.03, -0.15), (0.11, 0.12, 0.11), OLIVE, 0.012)
+    _reflex_sight(frame, 0.124, 0.178, -0.02, BRASS)
+    hold, eye = (0, 0.04, -0.35), (0, 0.178, 0.2)
+    return Weapon(frame, drum, (0, 0.084, -0.74), hold, eye, (1, 0.7, 0.15))
+
+
 MODELS: dict[str, Callable[[], Weapon]] = {
     "pistol": _pistol,
     "smg": _smg,
     "rifle": _rifle,
     "shotgun": _shotgun,
     "sniper": _sniper,
+    "marksman": _marksman,
+    "launcher": _launcher,
+    "machine_gun": _machine_gun,
 }
-"""By the `model` that a weapon's rules name."""
+"""tools/artmaker writes each as a scene in scenes/weapons."""
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgpack
 
 from constrictor import schema
-from constrictor.limits import PLAYERS_MAX
+from constrictor.limits import LOOK_MAX, PLAYERS_MAX
 from constrictor.rules import RARITIES, Rules
 from constrictor.schema import Within
 from constrictor.shared.entities import EntityChanged
@@ -28,6 +28,7 @@ ID_MAX = 0xFD
 TOKEN_BYTES = 16
 TOKENS_MAX = 4
 
+Look = Annotated[int, Within(0, LOOK_MAX)]
 Name = Annotated[str, Within(0, NAME_CHARS_MAX)]
 Line = Annotated[str, Within(0, CHAT_CHARS_MAX)]
 Sentence = Annotated[str, Within(0, 400)]
@@ -65,6 +66,7 @@ class Hello:
     tokens: Annotated[tuple[Blob, ...], Within(0, TOKENS_MAX)]
     resuming: bool = False
     """The last token is of this very game's lost connection, which may not yet seem quiet."""
+    look: Look = 0
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class PlayerJoined:
     player: Player
     name: Name
     is_bot: bool
+    look: Look = 0
 
 
 @dataclass(frozen=True)

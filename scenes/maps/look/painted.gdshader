@@ -35,6 +35,16 @@ vec3 papered(vec3 paint, vec2 point) {
 	return paint * (1.0 - 0.07 * stripe * (1.0 - smoothstep(0.03, 0.1, fwidth(point.x))));
 }
 
+// Stains, trowel marks and grit, each fading out before it is small enough to shimmer.
+float weathering(vec2 point) {
+	float pixel_m = length(fwidth(point));
+	float stains = noise(point * vec2(0.9, 0.35)) - 0.5;
+	float marks = smoothstep(0.45, 0.55, noise(point * vec2(3.5, 6.0) + 4.0 * stains)) - 0.5;
+	float grit = hash(floor(point * 45.0)) - 0.5;
+	float close = 0.04 * marks * smoothstep(0.15, 0.03, pixel_m) + 0.06 * grit * smoothstep(0.03, 0.008, pixel_m);
+	return 1.0 + 0.11 * stains + close;
+}
+
 void vertex() {
 	local_position = VERTEX + 0.037;
 	local_normal = NORMAL;
@@ -55,8 +65,12 @@ void fragment() {
 	size = pattern == 2 ? vec2(0.3, 40.0) : size;
 	float relief = courses(point, size, pattern > 2 ? 0.43 : 0.0);
 	ALBEDO = COLOR.rgb * tone * (pattern == 5 ? 1.0 : relief);
+	float wear = weathering(point);
+	// Rain splashes the foot of a wall.
+	float foot = smoothstep(0.5, 0.9, local_position.y + 3.0 * (wear - 1.0));
+	ALBEDO *= wear * (facing.y < 0.1 ? 0.88 + 0.12 * foot : 1.0);
 	if (pattern == 0) {
-		ALBEDO = (facing.y > 0.5 ? COLOR.rgb : papered(COLOR.rgb, point)) * tone;
+		ALBEDO = (facing.y > 0.5 ? COLOR.rgb : papered(COLOR.rgb, point)) * tone * sqrt(wear);
 		EMISSION = ALBEDO * LAMPLIGHT;
 	}
 }

@@ -101,7 +101,7 @@ class Replicator:
         self._retained.withdraw((Returning, player))
         if player in self._standings:
             self._retained.keep(
-                (PlayerJoined, player), PlayerJoined(player, seat.name, seat.is_bot)
+                (PlayerJoined, player), PlayerJoined(player, seat.name, seat.is_bot, seat.look)
             )
             self._retained.keep((PlayerLeft, player), PlayerLeft(player, ""))
 

@@ -1,0 +1,55 @@
+// A cloud, drawn on the far side of a ball around it, so that it shows from inside too. A pixel is
+// opaque once its sight line has crossed `opaque_m` of the cloud, which is the server's rule.
+shader_type spatial;
+render_mode unshaded, cull_front, depth_test_disabled, depth_draw_never, fog_disabled;
+
+// The billows reach this far beyond the cloud's radius, and never into it.
+const float BILLOWS = 0.16;
+
+uniform float opaque_m = 2.0;
+uniform sampler2D depth_texture : hint_depth_texture;
+
+varying flat vec3 centre;
+varying flat float radius_m;
+
+void vertex() {
+	centre = MODEL_MATRIX[3].xyz;
+	radius_m = length(MODEL_MATRIX[0].xyz);
+	VERTEX *= 1.1 + BILLOWS;
+}
+
+// Rounded heaps with creases between them, from 0 to 1.
+float heaps(vec3 point) {
+	point += 0.6 * sin(point.yzx * 1.3 + TIME * 0.35);
+	vec3 waves = abs(sin(point));
+	return (waves.x + waves.y + waves.z) / 3.0;
+}
+
+float billows(vec3 way) {
+	vec3 point = way * 4.0 + centre - vec3(0.0, TIME * 0.25, 0.0);
+	return 0.75 * heaps(point) + 0.25 * heaps(point * 2.3);
+}
+
+void fragment() {
+	float depth = texture(depth_texture, SCREEN_UV).r;
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	depth = depth * 2.0 - 1.0;
+#endif
+	vec4 behind = INV_PROJECTION_MATRIX * vec4(SCREEN_UV * 2.0 - 1.0, depth, 1.0);
+	float scene_m = length(behind.xyz / behind.w);
+	vec3 way = mat3(INV_VIEW_MATRIX) * normalize(VERTEX);
+	vec3 to_centre = centre - CAMERA_POSITION_WORLD;
+	float along_m = dot(to_centre, way);
+	float aside_m2 = dot(to_centre, to_centre) - along_m * along_m;
+	float half_m = sqrt(max(radius_m * radius_m - aside_m2, 0.0));
+	vec3 facing = normalize(way * (along_m - half_m) - to_centre);
+
+	float heap = billows(facing);
+	float outer_m = radius_m * (1.0 + BILLOWS * heap * heap);
+	half_m = sqrt(max(outer_m * outer_m - aside_m2, 0.0));
+	float inside_m = min(along_m + half_m, scene_m) - max(along_m - half_m, 0.0);
+	float lit = 0.5 + 0.35 * facing.y + 1.1 * (heap - 0.62) + 1.6 * (heap - billows(facing + vec3(0.02, 0.05, 0.0)));
+	float within = smoothstep(1.1, 0.8, length(to_centre) / radius_m);
+	ALBEDO = mix(vec3(0.58, 0.61, 0.68), vec3(0.96, 0.96, 0.95), mix(clamp(lit, 0.0, 1.0), 0.3 + 0.4 * heap, within));
+	ALPHA = smoothstep(0.0, opaque_m, inside_m);
+}

@@ -1,0 +1,121 @@
+"""Draws a view's entities: grenades, rockets, smoke, blasts, and whatever a mode makes up.
+
+One whose kind has a scene in scenes/entities is drawn as that. Any other object is a ball, and a
+marker has a beacon and a ring, in its side's colour.
+"""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from constrictor.arrays import UP, Records
+from constrictor.client.view import View
+from constrictor.interface.palette import Colours, Rgb
+from constrictor.limits import NOBODY
+from constrictor.shared import smoke
+from constrictor.shared.entities import Entity
+from constrictor.shared.timed import Point
+from constrictor.stage.retargeting import axes
+from constrictor.ticks import SECOND_US
+from godot import Material, Mesh, Node3D, ShaderMaterial, export, exposed
+from scripts.art.item_library import ItemLibrary
+from scripts.stage import beacons
+from scripts.stage.effects import Effects
+from scripts.stage.meshes import Batch, copies_at, quads
+
+_BALL, _BALL_MIN_M = "", 0.15
+_FLIES_NOSE_FIRST = "projectile"
+_TRAIL_EVERY_S = 0.025
+_TUMBLE_RAD_PER_S = 11.0
+
+
+@exposed
+class Entities(Node3D):
+    ball = export(Mesh)
+    """Of radius 1."""
+    ball_material = export(Material)
+    smoke_material = export(ShaderMaterial)
+    beacon_material = export(Material)
+
+    colours: Colours
+
+    def _ready(self) -> None:
+        self.smoke_material.set_shader_parameter("opaque_m", smoke.OPAQUE_M)
+        self._batches = {
+            _BALL: Batch(self, self.ball, self.ball_material, shadows=True),
+            smoke.KIND: Batch(self, self.ball, self.smoke_material, shadows=False),
+        }
+        self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
+        self._shown: dict[str, list[Records]] = {}
+        self._marked: list[tuple[Point, Rgb, float]] = []
+        self._untrailed_s = 0.0
+
+    def begin(self, library: ItemLibrary, effects: Effects) -> None:
+        self._effects, self._blasts = effects, set[Entity]()
+        for kind, art in library.entities.items():
+            if kind not in self._batches:
+                self._batches[kind] = Batch(self, art.held, None, shadows=True)
+
+    def draw(self, view: View, delta: float) -> None:
+        if not (view.entities or self._shown or self._marked):
+            return
+        self._untrailed_s = self._untrailed_s % _TRAIL_EVERY_S + delta
+        shown, blasts, markers = defaultdict(list), set(), view.shown("marker")
+        for entity in view.shown("object"):
+            if entity.kind == "explosion":
+                blasts.add(entity)
+            elif entity.kind == smoke.KIND:
+                radius_m = smoke.radius_m(entity, view.now_us)
+                shown[smoke.KIND].append(self._copy(view, entity, radius_m))
+            elif entity.kind in self._batches:
+                shown[entity.kind].append(self._in_flight(view, entity))
+            else:
+                shown[_BALL].append(self._copy(view, entity, max(entity.radius_m, _BALL_MIN_M)))
+        for entity in markers:
+            if entity.kind in self._batches and not self._is_in_the_eye(view, entity):
+                shown[entity.kind].append(self._copy(view, entity))
+        for kind in shown.keys() | self._shown.keys():
+            copies = shown.get(kind, [])
+            self._batches[kind].show(np.concatenate([copies_at(np.zeros((0, 3))), *copies]))
+        for blast in blasts - self._blasts:
+            self._effects.explode(blast.position, blast.radius_m)
+        self._shown, self._blasts = shown, blasts
+        self._mark([(view.place_of(e), self._colour(view, e), e.radius_m) for e in markers])
+
+    def _mark(self, marks: list[tuple[Point, Rgb, float]]) -> None:
+        if marks != self._marked:
+            self._marked = marks
+            places, colours = (np.reshape([mark[n] for mark in marks], (-1, 3)) for n in (0, 1))
+            self._beacons.show(beacons.beacons_at(places, colours, 0.25, 25, [m[2] for m in marks]))
+
+    def _copy(self, view: View, entity: Entity, scale: float = 1) -> Records:
+        copy = copies_at(np.array([view.place_of(entity)]))
+        copy["rows"][:, :, :3] *= scale
+        copy["custom"] = (*self._colour(view, entity), 1)
+        return copy
+
+    def _in_flight(self, view: View, entity: Entity) -> Records:
+        copy, course = self._copy(view, entity), np.array(entity.from_time(view.drawn_us).velocity)
+        if not course[::2].any():
+            return copy
+        side = np.cross(course, UP)
+        if entity.kind == _FLIES_NOSE_FIRST:
+            copy["rows"][0, :, :3] = axes(np.cross(side, course), side)
+            if self._untrailed_s >= _TRAIL_EVERY_S and view.drawn_us > entity.start_us:
+                self._effects.puff(view.place_of(entity))
+        else:
+            angle = view.drawn_us / SECOND_US * _TUMBLE_RAD_PER_S
+            ahead = np.cross(UP, side) / np.linalg.norm(side)
+            copy["rows"][0, :, :3] = axes(UP * math.cos(angle) + ahead * math.sin(angle), side)
+        return copy
+
+    def _is_in_the_eye(self, view: View, entity: Entity) -> bool:
+        return entity.carried and entity.player == view.subject and not view.is_watching
+
+    def _colour(self, view: View, entity: Entity) -> Rgb:
+        if entity.team == NOBODY:
+            return self.colours.hill
+        return (
+            self.colours.ally if entity.team == view.team_of(view.subject) else self.colours.enemy
+        )
