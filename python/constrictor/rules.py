@@ -220,6 +220,7 @@ class Server:
     attempts_per_minute: Annotated[int, Within(1, 10_000)]
     late_spectating: bool = True
     """Recordings made without this key were played with it on."""
+    map_upload_kb_per_s: Annotated[int, Within(0, 20_000)] = 1000
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from constrictor.client.view import View
 from constrictor.command_line import Address
 from constrictor.text import plain_line
 from constrictor.wire.bad_link import Conditions
+from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
     NEWS,
     REQUESTS,
@@ -35,6 +36,7 @@ from constrictor.wire.messages import (
 from godot import Node, exposed, signal
 from scripts.client import client_transport, tokens
 from scripts.client.client_transport import ClientTransport
+from scripts.client.map_fetcher import MapFetcher
 from scripts.log_file import LogFile
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.clock_sync import ClockSync
@@ -89,8 +91,9 @@ class Client(Node):
     def _ready(self) -> None:
         self.world = self.get_node_as("World", MapWorld)
         self._clock_sync = self.get_node_as("ClockSync", ClockSync)
+        self._fetcher = MapFetcher(self.world, self._ask_for_map, self._give_up)
         self.world.progressed.connect(self.progressed.emit)
-        self.world.failed.connect(lambda reason: self._end(Disconnect(reason, is_error=True)))
+        self.world.failed.connect(self._give_up)
         self.world.loaded.connect(self._map_loaded)
 
     @property
@@ -128,6 +131,8 @@ class Client(Node):
                 self._receive(kind, data)
         if self.transport and self.session:
             self._run_frame(self.transport, self.session)
+        elif self._fetcher.is_busy:
+            self._fetcher.poll()
         elif (
             self.transport and self._welcome_wait and self._welcome_wait.has_expired(monotonic_us())
         ):
@@ -198,7 +203,11 @@ class Client(Node):
         elif isinstance(greeting, Accepted):
             if self.transport:
                 self.transport.enter()
-        elif isinstance(greeting, Challenge) and self._challenge is None:
+        elif isinstance(greeting, MapChunk):
+            self._fetcher.receive(greeting)
+        elif isinstance(greeting, Challenge) and (
+            self._challenge is None or self._fetcher.is_downloading
+        ):
             self._load(greeting)
 
     def _load(self, challenge: Challenge) -> None:
@@ -206,7 +215,15 @@ class Client(Node):
         if (self._reconnection or self.is_changing) and self.world.holds(challenge.map_digest):
             self._answer()
         else:
-            self.world.load_map(challenge.map, drawn=visit.drawn, navigation=visit.pilot is None)
+            password, navigation = visit.identity.password, visit.pilot is None
+            self._fetcher.load(challenge, password, drawn=visit.drawn, navigation=navigation)
+
+    def _ask_for_map(self, message: object) -> None:
+        if self.transport:
+            self.transport.ask_for_map(message)
+
+    def _give_up(self, reason: str) -> None:
+        self._end(Disconnect(reason, is_error=True))
 
     def _map_loaded(self) -> None:
         self.loaded.emit()
@@ -246,6 +263,8 @@ class Client(Node):
             welcome = Disconnect(f"The server sent {refusal}.", is_error=True)
         if isinstance(welcome, Disconnect):
             self._end(welcome)
+        elif isinstance(welcome, MapChunk):
+            self._fetcher.receive(welcome)
         elif isinstance(welcome, Welcome | MapChange):
             self._follow(welcome)
 
@@ -311,6 +330,7 @@ class Client(Node):
         self._unlogged = []
 
     def _hang_up(self) -> None:
+        self._fetcher.cancel()
         connection, self.transport = self.transport, None
         if connection is not None:
             connection.close()

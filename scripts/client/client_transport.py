@@ -12,7 +12,7 @@ from constrictor.command_line import Address
 from constrictor.ticks import SECOND_US
 from constrictor.wire.bad_link import BadLink, Conditions
 from constrictor.wire.fragments import Reassembler
-from constrictor.wire.messages import ProtocolError
+from constrictor.wire.messages import HELLOS, REQUESTS, ProtocolError
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
@@ -70,6 +70,13 @@ class ClientTransport:
     def say_hello(self, hello: bytes) -> None:
         if self.is_connected:
             self._api.send_auth(SERVER_PEER, hello)
+
+    def ask_for_map(self, message: object) -> None:
+        """Send a `MapRequest` or a `MapReceipt`, in the handshake or after it."""
+        if self._is_admitted:
+            self.send("request", REQUESTS.encode(message))
+        else:
+            self.say_hello(HELLOS.encode(message))
 
     def enter(self) -> None:
         """Call once the server has accepted the hello."""

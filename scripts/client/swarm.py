@@ -12,6 +12,7 @@ from constrictor.client.drone import Drone
 from constrictor.text import plain_line
 from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_at, tick_start_us
 from constrictor.wire.bad_link import Conditions
+from constrictor.wire.map_transfer import MapChunk, MapReceipt
 from constrictor.wire.messages import (
     NEWS,
     REQUESTS,
@@ -27,14 +28,15 @@ from constrictor.wire.packets import Grid
 from godot import Node, exposed
 from scripts.client import client_transport
 from scripts.client.client_transport import ClientTransport
+from scripts.client.map_fetcher import MapFetcher
 from scripts.maps.map_world import MapWorld
 from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
 _DIALS_PER_TICK = 4
 _GOODBYE_US = 2 * SECOND_US
-_WELCOME, _FAREWELL, _MAP_CHANGE = (
-    bytes([NEWS.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange)
+_WELCOME, _FAREWELL, _MAP_CHANGE, _MAP_CHUNK = (
+    bytes([NEWS.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange, MapChunk)
 )
 
 
@@ -60,6 +62,7 @@ class Swarm(Node):
         self._until_us = self._began_us + round(self.options.seconds * SECOND_US)
         self._is_leaving = False
         self._world = self.get_node_as("World", MapWorld)
+        self._fetcher = MapFetcher(self._world, self._ask_for_map, lambda why: fail(self, why))
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(lambda: setattr(self, "_is_loaded", True))
         on_stop_signal(lambda: setattr(self, "_until_us", 0))
@@ -69,6 +72,7 @@ class Swarm(Node):
         self._tick = max(self._tick + 1, tick_at(monotonic_us() - self._began_us) - 30)
         time.sleep(max(self._began_us + tick_start_us(self._tick) - monotonic_us(), 0) / SECOND_US)
         now_us = monotonic_us()
+        self._fetcher.poll()
         for _ in range(min(_DIALS_PER_TICK, self.options.clients - self._dialled)):
             self._dial()
         for member in [m for m in self._members if (m.number + self._tick) % TICKS_PER_PACKET == 0]:
@@ -117,6 +121,8 @@ class Swarm(Node):
         news = data[:1] if kind == client_transport.NEWS and isinstance(data, bytes) else None
         if kind == client_transport.SNAPSHOT and member.drone:
             member.drone.receive_snapshot(data)
+        elif news == _MAP_CHUNK:
+            self._fetcher.receive(NEWS.decode(data))
         elif news == _MAP_CHANGE:
             member.is_seated = True
             self._expect(member, NEWS.decode(data).challenge)
@@ -138,7 +144,9 @@ class Swarm(Node):
             if isinstance(greeting, Accepted):
                 member.connection.enter()
                 return None
-            if isinstance(greeting, Challenge):
+            if isinstance(greeting, MapChunk):
+                self._fetcher.receive(greeting)
+            elif isinstance(greeting, Challenge):
                 self._expect(member, greeting)
         return None
 
@@ -150,7 +158,13 @@ class Swarm(Node):
         member.challenge = challenge
         if challenge and challenge.map != self._map:
             self._map, self._is_loaded = challenge.map, False
-            self._world.load_map(challenge.map, drawn=False, navigation=False)
+            self._downloader, password = member, password_of(self.options)
+            self._fetcher.load(challenge, password, drawn=False, navigation=False)
+
+    def _ask_for_map(self, message: object) -> None:
+        """One member fetches the map, and all say that they are still waiting for it."""
+        for member in self._members if message == MapReceipt(b"") else [self._downloader]:
+            member.connection.ask_for_map(message)
 
     def _report(self) -> None:
         seconds = (monotonic_us() - self._began_us) / SECOND_US

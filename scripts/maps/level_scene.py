@@ -115,7 +115,7 @@ def _generate(glb: bytes) -> Node3D:
         raise MapError("the engine cannot draw it")
     for node in find_all(scenery, MeshInstance3D):
         if isinstance(material := node.get_active_material(0), BaseMaterial3D):
-            material.vertex_color_use_as_albedo = True
+            material.vertex_color_use_as_albedo = material.vertex_color_is_srgb = True
             material.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
     return scenery
 

@@ -4,10 +4,12 @@ import gc
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
 from constrictor.command_line import Game
+from constrictor.maps.survey import MapError
 from constrictor.match.match import MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.mods import choose_mode, load_modes
@@ -16,7 +18,7 @@ from constrictor.server.host import Host, Options, Unplayable, check_playable
 from constrictor.server.rotation import Rotation
 from constrictor.world import Rays
 from godot import PhysicsServer3D
-from scripts.maps import catalogue
+from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
 from scripts.process import utc_time
 
@@ -112,7 +114,10 @@ class GameLoader:
 
     def _config(self, game: Game) -> MatchConfig:
         world, mode = self._world, choose_mode(self._modes, game.mode, self._rules)
-        return MatchConfig(mode.name, self._rules, world.layout, world, self._sight_rays, mode)
+        file = world.file.data if world.file else b""
+        return MatchConfig(
+            mode.name, self._rules, world.layout, world, self._sight_rays, mode, file
+        )
 
     def _load(self, name: str, *, navigation: bool) -> None:
         self.is_loading, self._game = True, None
@@ -127,6 +132,9 @@ class GameLoader:
         except (RulesError, ModError, Unplayable) as error:
             self._owner.give_up(error, 1 if isinstance(error, Unplayable) else 2)
             return
+        if self._options.record and self._world.file:
+            with suppress(OSError, MapError):  # So that its recordings open here, wherever it is.
+                map_files.keep(self._world.file.data)
         if self._unchecked:
             self.start()
             return

@@ -12,7 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.processes import read_log
+from benchmarks.relay import Relay
 from constrictor.stage.sounds import RECIPES
+from constrictor.wire.bad_link import BAD_LINK
 from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
 from support.builds import (
     BUILDS_THERE,
@@ -21,7 +24,8 @@ from support.builds import (
     own_templates,
     shared_export,
 )
-from support.processes import ROOT, Game, run_game
+from support.gltf_levels import yard
+from support.processes import ROOT, Game, run_game, until
 
 COMPRESSED_BYTES_MAX = 120 * 10**6
 SMALL_PRESETS = """
@@ -56,6 +60,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         hides_everything,
         play_a_match,
         play_a_mod,
+        fetch_a_map,
         answer_commands,
         list_what_source_does,
     ):
@@ -64,6 +69,24 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
     for check in (carry_every_notice, are_small_enough, start_through_a_link):
         with subtests.test(check.__name__):
             check(builds, tmp_path)
+
+
+def fetch_a_map(computer):
+    """The server is the checkout's, and the client's computer can see none of its files."""
+    (folder := computer.home.parents[2] / "host").mkdir()
+    (folder / "yard.glb").write_bytes(data := yard(noise_pixels=500).glb())
+    serve = "server", "--map", "yard.glb", "--mode", "deathmatch", "--bots", 2, "--port", 0
+    with Game(*serve, "--bind", "127.0.0.1", cwd=folder) as server:
+        port = int(server.wait_for_output(r"^Listening on \S+:(\d+)\n")[1])
+        join = "--headless", "--autopilot", "--log", (log := computer.home / "yard.jsonl").name
+        with (
+            Relay(port, BAD_LINK) as relay,
+            Game("join", relay.address, *join, program=computer.program("game")) as client,
+        ):
+            client.wait_for_output(r"^Downloading yard\.glb: 100%(?s:.*)^Joined as player")
+            until(lambda: any(line["known"] for line in read_log(log, "sample")), "an enemy")
+    assert read_log(log, "match_start")[0]["map"] == "yard.glb"
+    assert [path.read_bytes() for path in computer.home.rglob("downloads/*")] == [data]
 
 
 def hides_everything(computer):

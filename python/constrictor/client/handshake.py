@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from constrictor.text import NAME_CHARS_MAX, plain_line
 from constrictor.wire import password as passwords
 from constrictor.wire.lobby import ServerInfo
+from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
@@ -19,7 +20,7 @@ from constrictor.wire.messages import (
     version_mismatch,
 )
 
-Greeting = Challenge | Accepted | Disconnect | ServerInfo
+Greeting = Challenge | Accepted | Disconnect | MapChunk | ServerInfo
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,14 @@ def read_greeting(data: object) -> Greeting:
     return greeting
 
 
+def proof_for(challenge: Challenge, password: str) -> bytes:
+    if not (challenge.salt and password):
+        return b""
+    return passwords.prove(passwords.stretch(password, challenge.salt), challenge.nonce)
+
+
 def answer(challenge: Challenge, identity: Identity, map_digest: str) -> bytes:
-    proof = b""
-    if challenge.salt and identity.password:
-        proof = passwords.prove(
-            passwords.stretch(identity.password, challenge.salt), challenge.nonce
-        )
+    proof = proof_for(challenge, identity.password)
     name, party = (plain_line(text, NAME_CHARS_MAX) for text in (identity.name, identity.party))
     tokens = identity.tokens[-TOKENS_MAX:]
     return HELLOS.encode(

@@ -19,7 +19,10 @@ _IN_PLACE = np.eye(4)[None]
 
 
 def merge_scenery(whole: Level) -> Level:
-    """Return one piece for each paint in each block, with normals and colours."""
+    """Return one piece for each paint in each block, with normals and colours.
+
+    Those colours are sRGB, unlike glTF's: the Compatibility renderer takes no other kind.
+    """
     origin = whole.markers[0].position[::2] - BLOCK_M / 2  # A small level is one block.
     groups: dict[tuple[Paint, float, float], list[Surface]] = defaultdict(list)
     for piece in (piece for piece in whole.pieces if piece.is_drawn):
@@ -36,7 +39,8 @@ def coloured_faces(scenery: Level) -> Iterator[tuple[Surface, Floats]]:
     """Give each merged surface with the linear RGB of its faces, before any texture."""
     for (surface,) in (piece.surfaces for piece in scenery.pieces):
         assert surface.colours is not None
-        yield surface, surface.colours[surface.faces, :3].mean(axis=1) * surface.paint.colour[:3]
+        tints = to_linear(surface.colours[surface.faces, :3].mean(axis=1))
+        yield surface, tints * surface.paint.colour[:3]
 
 
 def texture_colours(texture: Floats, uvs: Floats) -> Floats:
@@ -80,6 +84,7 @@ def _placed(surface: Surface, placements: Floats) -> Surface:
     normals[np.abs(normals).max(axis=1) < 0.5] = 0, 1, 0
     uvs = np.zeros((count, 2)) if surface.uvs is None else surface.uvs
     colours = np.ones((count, 4)) if surface.colours is None else surface.colours
+    colours = np.column_stack([to_srgb(colours[:, :3]), colours[:, 3]])
     colours = np.tile(colours.astype(np.float32), copies)
     if not surface.paint.is_unlit:
         colours[:, :3] *= _tones(normals)[:, None]
@@ -95,9 +100,7 @@ def _placed(surface: Surface, placements: Floats) -> Surface:
 
 def _tones(normals: Floats) -> Floats:
     """Faces differ by direction even in shade, so that corners can be seen indoors."""
-    tones: Floats = (
-        0.72 + 0.26 * normals[:, 1] + 0.14 * np.abs(normals[:, 0]) + 0.05 * normals[:, 2]
-    )
+    tones: Floats = 0.86 + 0.14 * normals[:, 1] + 0.1 * np.abs(normals[:, 0]) + 0.04 * normals[:, 2]
     return tones.clip(0, 1)
 
 

@@ -75,6 +75,8 @@ class MatchConfig:
     """The same geometry at less cost, for fog of war alone."""
     mode_class: type[Mode] | None = None
     """A mod's. Without it, `mode` names a built-in one."""
+    map_file: bytes = b""
+    """For clients that lack it. A scene has none."""
 
     def make_mode(self) -> Mode:
         return (self.mode_class or MODES[self.mode])(self.rules)

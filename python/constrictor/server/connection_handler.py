@@ -4,17 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from constrictor.server.map_uploads import MapUploads
 from constrictor.server.outbox import Outbox, Outgoing, Route
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.validator import HANDSHAKE_US, Connection, PacketValidator
 from constrictor.ticks import SECOND_US, microseconds, unwrap
 from constrictor.wire.lobby import AskInfo, ServerInfo
+from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
     NEWS,
     TOKEN_BYTES,
     Accepted,
+    Challenge,
     Disconnect,
     Hello,
     Leave,
@@ -28,6 +31,8 @@ SILENCE_US = 8 * SECOND_US
 """A connection that sends no commands for this long is lost."""
 LOADING_US = 2 * HANDSHAKE_US
 """The same during a change of map, which the server and then the client may have to bake."""
+FETCHING_US = 1800 * SECOND_US
+"""A client that keeps answering may take this long to download a map file and bake it."""
 MADE_ROOM = "made room for a player"
 _ASK_INFO = HELLOS.encode(AskInfo())
 
@@ -56,6 +61,9 @@ class ConnectionHandler:
     _is_settled: bool = field(default=True, init=False)
     """No seat has been given up since the last tick."""
 
+    def __post_init__(self) -> None:
+        self.uploads = MapUploads(self.outbox, self.entropy)
+
     @property
     def has_queue(self) -> bool:
         """Tell whether someone is about to be seated."""
@@ -67,7 +75,7 @@ class ConnectionHandler:
         except ProtocolError as refusal:
             self._turn_away(peer, str(refusal))
         else:
-            self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, GREETINGS.encode(challenge)))
+            self._greet(peer, challenge)
 
     def greeted(self, peer: int, data: object, now_us: int) -> None:
         if (
@@ -79,6 +87,9 @@ class ConnectionHandler:
             self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, info))
             return
         try:
+            if message := self.validator.check_fetch(connection, data, now_us):
+                self._serve_map(connection, message, now_us)
+                return
             connection.hello = self.validator.check_hello(connection, data)
             if not self._former_seat(connection.hello, now_us):
                 self._check_room(connection)
@@ -122,6 +133,7 @@ class ConnectionHandler:
         waiting, self._waiting, self._is_settled = self._waiting, [], True
         for peer in waiting:
             self.entered(peer, now_us)
+        self.uploads.tick(self.validator.connections)
 
     def commands(self, peer: int, data: object, now_us: int) -> None:
         if (
@@ -154,6 +166,13 @@ class ConnectionHandler:
             self.dismiss(
                 self.seats[connection.player], "quit", Disconnect("You left.", is_error=False)
             )
+        elif isinstance(request, MapRequest | MapReceipt):
+            try:
+                if connection.is_loading:
+                    self._serve_map(connection, request, now_us)
+            except ProtocolError as refusal:
+                farewell = Disconnect(str(refusal), is_error=True)
+                self.dismiss(self.seats[connection.player], "lacks the map", farewell)
         elif isinstance(request, MapLoaded):
             self._map_loaded(self.seats[connection.player], connection, request, now_us)
         else:
@@ -166,6 +185,31 @@ class ConnectionHandler:
             challenge = self.validator.challenge(connection) if is_loaded_here else None
             self.outbox.outgoing.append(Outgoing(connection.peer, Route.LOADING))
             self.outbox.tell([seat], MapChange(challenge))
+
+    def offer_map(self, digest: str, file: bytes, kb_per_s: int) -> None:
+        """Call after the validator has the map. A handshake that was fetching the last restarts."""
+        for peer in self.uploads.offer(digest, file, kb_per_s):
+            if (connection := self.validator.connections.get(peer)) and not connection.hello:
+                self._greet(peer, self.validator.challenge(connection))
+
+    def _serve_map(
+        self, connection: Connection, message: MapRequest | MapReceipt, now_us: int
+    ) -> None:
+        peer, is_seated = connection.peer, connection.player is not None
+        if connection.fetching_since_us is None:
+            connection.fetching_since_us = now_us
+        if self.uploads.file and now_us - connection.fetching_since_us < FETCHING_US:
+            connection.heard_us = now_us
+        if isinstance(message, MapReceipt):
+            if self.uploads.confirm(peer, message.receipt):
+                connection.requests.charge(-1)  # It was the server that asked for this one.
+        elif message.map_digest == self.uploads.digest:
+            self.uploads.start(peer, Route.NEWS if is_seated else Route.GREETING)
+        elif not is_seated:  # The map has changed since its challenge. The seated are told anyway.
+            self._greet(peer, self.validator.challenge(connection))
+
+    def _greet(self, peer: int, challenge: Challenge) -> None:
+        self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, GREETINGS.encode(challenge)))
 
     def _map_loaded(
         self, seat: PlayerSlot, connection: Connection, answer: MapLoaded, now_us: int

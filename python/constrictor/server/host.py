@@ -82,6 +82,7 @@ class Host:
             validator, self.seats, self.outbox, self, entropy, rules.reconnect_s
         )
         self.connection_handler.spare_bot = lambda: self._bot_seats.spare(self.match)
+        self._offer_map()
         self.moderation = Moderation(validator.banned)
         self.lobby = LobbyState(
             self.seats, self.outbox, options.min_players, waits_for_start=options.waits_for_start
@@ -157,6 +158,7 @@ class Host:
         self.config, self.is_changing_map, rules = config, False, config.rules.server
         self.connection_handler.reconnect_s = rules.reconnect_s
         self.connection_handler.validator.reconfigure(rules, config.layout)
+        self._offer_map()
         self.lobby.set_mode(config.make_mode())
         for seat, _ in self.seats.connected():
             self.seated(seat, resumed=True)
@@ -228,6 +230,10 @@ class Host:
                 )
         elif isinstance(request, messages.WatchNext) and self.replicator:
             self.replicator.watch_next(seat, request.step)
+
+    def _offer_map(self) -> None:
+        config, kb_per_s = self.config, self.config.rules.server.map_upload_kb_per_s
+        self.connection_handler.offer_map(config.layout.digest, config.map_file, kb_per_s)
 
     def _welcome(self, seat: PlayerSlot) -> bool:
         """Begin a client's session, unless it must first load the map. Return whether it began."""

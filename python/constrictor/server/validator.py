@@ -19,6 +19,7 @@ from constrictor.server.rate_limits import AddressLimiter
 from constrictor.server.rate_limits import TokenBucket as TokenBucket
 from constrictor.ticks import SECOND_US, tick_at, tick_start_us, unwrap
 from constrictor.wire import password as passwords
+from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import (
     HELLOS,
     PROTOCOL,
@@ -38,6 +39,7 @@ QUIET_US = SECOND_US
 """A token takes a seat only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
+_FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt)]
 
 
 @dataclass(slots=True)
@@ -62,6 +64,7 @@ class Connection:
     """Of the map that the client has, or was last told to load."""
     is_loading: bool = False
     """It has been told of a change of map, and has not yet been welcomed to the new one."""
+    fetching_since_us: int | None = None
 
     def measure_round_trip(self) -> int:
         """Take in the latest packet's sample, and return the smoothed figure."""
@@ -114,7 +117,7 @@ class PacketValidator:
 
     def challenge(self, connection: Connection) -> Challenge:
         """Name the map to load. From now on, only the answer to this one counts."""
-        layout = self._layout
+        layout, connection.fetching_since_us = self._layout, None
         connection.nonce, connection.map_digest = self._entropy(16), layout.digest
         return Challenge(PROTOCOL, layout.name, layout.digest, self._salt, connection.nonce)
 
@@ -129,14 +132,31 @@ class PacketValidator:
             raise ProtocolError(f"The server was greeted with {refusal}.") from None
         if not isinstance(hello, Hello):
             raise ProtocolError("The server was not greeted.")
-        if self._key and not hmac.compare_digest(
-            hello.proof, passwords.prove(self._key, connection.nonce)
-        ):
-            raise ProtocolError(
-                "Wrong password." if hello.proof else "This server needs a password."
-            )
+        self.check_proof(connection, hello.proof)
         self.check_map(connection, hello.map_digest)
         return hello
+
+    def check_proof(self, connection: Connection, proof: bytes) -> None:
+        if self._key and not hmac.compare_digest(
+            proof, passwords.prove(self._key, connection.nonce)
+        ):
+            raise ProtocolError("Wrong password." if proof else "This server needs a password.")
+
+    def check_fetch(
+        self, connection: Connection, data: object, now_us: int
+    ) -> MapRequest | MapReceipt | None:
+        """Return a handshake's message about the map file, or None if it is something else."""
+        if not (isinstance(data, bytes) and data[:1] in _FETCH_IDS):
+            return None
+        if not connection.requests.spend(now_us):
+            raise ProtocolError("Too many requests.")
+        try:
+            message: MapRequest | MapReceipt = HELLOS.decode(data)
+        except ProtocolError as refusal:
+            raise ProtocolError(f"The server was greeted with {refusal}.") from None
+        if isinstance(message, MapRequest):
+            self.check_proof(connection, message.proof)
+        return message
 
     def check_map(self, connection: Connection, digest: str) -> None:
         if digest != connection.map_digest:

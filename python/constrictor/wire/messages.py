@@ -20,6 +20,7 @@ from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 from constrictor.wire.lobby import AskInfo, PickTeam, Roster, ServerInfo, SetReady
+from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 
 PROTOCOL = 2
 """Raised with any change to a message, a packet or the code that prediction shares."""
@@ -266,7 +267,9 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
-Request: TypeAlias = Say | Mark | WatchNext | Leave | PickTeam | SetReady | MapLoaded
+Request: TypeAlias = (
+    Say | Mark | WatchNext | Leave | PickTeam | SetReady | MapLoaded | MapRequest | MapReceipt
+)
 News: TypeAlias = (
     Welcome
     | Disconnect
@@ -294,12 +297,25 @@ News: TypeAlias = (
     | Roster
     | MapChange
     | Paused
+    | MapChunk
 )
 
-GREETINGS = Codec({0: Challenge, 1: Disconnect, 2: Accepted, 20: ServerInfo}, bytes_max=2048)
-HELLOS = Codec({0: Hello, 20: AskInfo}, bytes_max=1024)
+GREETINGS = Codec(
+    {0: Challenge, 1: Disconnect, 2: Accepted, 3: MapChunk, 20: ServerInfo}, bytes_max=2048
+)
+HELLOS = Codec({0: Hello, 3: MapRequest, 4: MapReceipt, 20: AskInfo}, bytes_max=1024)
 REQUESTS = Codec(
-    {0: Say, 1: Mark, 2: WatchNext, 3: Leave, 10: PickTeam, 11: SetReady, 12: MapLoaded},
+    {
+        0: Say,
+        1: Mark,
+        2: WatchNext,
+        3: Leave,
+        10: PickTeam,
+        11: SetReady,
+        12: MapLoaded,
+        15: MapRequest,
+        16: MapReceipt,
+    },
     bytes_max=1024,
 )
 NEWS = Codec(
@@ -330,6 +346,7 @@ NEWS = Codec(
         42: Paused,
         21: Recap,
         22: Vitals,
+        50: MapChunk,
     },
     bytes_max=32 * 1024,
 )

@@ -1,0 +1,68 @@
+"""Real clients fetch a map that they have never seen from a real server."""
+
+import hashlib
+import os
+import signal
+
+import pytest
+
+from benchmarks.processes import read_log
+from constrictor_launcher import cache
+from support.gltf_levels import yard
+from support.processes import Game, until
+
+SERVER = (
+    "server",
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    0,
+    "--config",
+    "rules.toml",
+    "--log",
+    "log.jsonl",
+)
+LISTENING = r"^Listening on (\S+)\n"
+
+
+@pytest.fixture
+def kept(tmp_path):
+    """Write yard.glb as no cache has seen it, and give the path where a client will keep it."""
+    level = yard(noise_pixels=200)
+    level.json["asset"]["copyright"] = os.urandom(8).hex()
+    (tmp_path / "yard.glb").write_bytes(data := level.glb())
+    yield (path := cache.folder() / f"maps/downloads/{hashlib.sha256(data).hexdigest()}.glb")
+    path.unlink(missing_ok=True)
+
+
+def test_a_cancelled_download_leaves_nothing_and_a_damaged_copy_is_replaced(tmp_path, kept):
+    (tmp_path / "rules.toml").write_text("[server]\nmap_upload_kb_per_s = 1\n")
+    with Game(*SERVER, "--mode", "hill", "--map", "yard.glb", cwd=tmp_path) as server:
+        join = "join", server.wait_for_output(LISTENING)[1], "--headless"
+        with Game(*join) as client:
+            client.wait_for_output(r"^Downloading yard\.glb: 1% of 0\.1 MB")
+            client.process.send_signal(signal.SIGINT)
+            assert client.wait() == 0 and not kept.exists()
+
+        kept.parent.mkdir(exist_ok=True)
+        kept.write_bytes(b"damaged")
+        (tmp_path / "rules.toml").write_text("")
+        print("reload", file=server.process.stdin, flush=True)
+        with Game(*join) as client:
+            client.wait_for_output("^Joined as player")
+        assert kept.read_bytes() == (tmp_path / "yard.glb").read_bytes()
+        with Game(*join) as client:
+            client.wait_for_output("^Joined as player")
+            assert "Downloading" not in client.output
+
+
+def test_a_connected_client_fetches_the_next_map_of_a_rotation(tmp_path, kept):
+    rules = "[server]\ncountdown_s = 0\nresults_s = 0\n[deathmatch]\ntime_limit_s = 10\n"
+    (tmp_path / "rules.toml").write_text(rules)
+    with Game(*SERVER, "--rotation", "deathmatch:arena,hill:yard.glb", cwd=tmp_path) as server:
+        with Game("join", server.wait_for_output(LISTENING)[1], "--headless") as client:
+            client.wait_for_output(
+                r"^Downloading yard\.glb: 100%(?s:.*)^Now playing .* on yard\.glb"
+            )
+            until(lambda: read_log(tmp_path / "log.jsonl", "match_start")[1:], "the second match")
+        assert len(read_log(tmp_path / "log.jsonl", "join")) == 1 and kept.exists()
