@@ -141,12 +141,12 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
 
 
 def test_the_writer_stops_before_the_reader_would_refuse(monkeypatch):
-    recording = read(DATA)
-    everything = sum(len(chunk[0]) for chunk in CHUNKS[1:])
+    recording = read(data := rewritten(DATA))  # Today's format has more columns to count.
+    everything = sum(len(chunk[0]) for chunk in recordings.sections_of(data)[1:])
     everything += sum(table.nbytes for table in recording.story.values())
     monkeypatch.setattr(contents, "STORY_BYTES_MAX", everything)
     with pytest.raises(RecordingError, match="holds more than a recording can"):
-        read(DATA)
+        read(data)
     writer = Writer(recording.header)
     parts = [writer.opening]
     with pytest.raises(OverflowError):
