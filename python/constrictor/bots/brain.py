@@ -68,6 +68,9 @@ class Brain:
         self._temper.update(now)
         if stance == body.DOWNED:
             self.errands.crawl_to_help(now)
+        elif now.me["launched"]:  # Ride it out, and plan again from wherever that ends.
+            self.route.stop()
+            now.orders.held, now.orders.straight_to = SPRINT, now.feet + now.me["velocity"]
         else:
             self._act(now)
             self._slide_into_cover(now)
@@ -114,6 +117,7 @@ class Brain:
                 errands.cover(now, case[0])
             else:
                 self._run_errands(now, armed=slot is not None)
+        errands.take_launch_pad(now)
         self._glance_at_noise(now, armed=slot is not None)
 
     def _may_revive(self, now: ThinkContext) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from constrictor.arrays import UP, Floats, length
+from constrictor.arrays import FLAT, UP, Floats, dot, length, unit
 from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
@@ -31,6 +31,7 @@ _CHASE_TICKS = ticks_in(6)
 _CHASE_M = 40.0
 """In a royale, where a life is dear. In other modes any distance will do."""
 _WITHDRAW_M = 30.0
+_PAD_FROM_M, _PAD_NEAR_M = 70.0, 20.0
 _STROLL_M = 50.0
 
 
@@ -239,6 +240,18 @@ class Errands:
         if self._route.is_hopeless or (arrived and landed) or not self._is_safe(now, self._airdrop):
             self._airdrop = None
         return self._airdrop is not None
+
+    def take_launch_pad(self, now: ThinkContext) -> None:
+        """On a long way, step onto a pad nearby that throws in that direction."""
+        goal = self._route.goal
+        if goal is None or now.orders.straight_to is not None or now.gap_m(goal) < _PAD_FROM_M:
+            return
+        for pad in self._map_queries.layout.volumes:
+            if pad.effect == "launch" and now.gap_m(place := np.array(pad.position)) < _PAD_NEAR_M:
+                helps = dot(unit(np.array(pad.velocity) * FLAT), unit((goal - place) * FLAT)) > 0.8
+                if helps and now.me["grounded"] and self._map_queries.can_step(now.feet, place):
+                    now.orders.straight_to = place
+                    return
 
     def roam(self, now: ThinkContext, leader: Floats | None) -> None:
         """Stroll about the next circle, or near the leader. In a royale, pause to look around."""

@@ -17,10 +17,8 @@ _HAND_TREMOR_RAD = 0.009
 _TARGET_RADIUS_M = 0.5
 _WORTHWHILE_SHARE = 0.08
 """Of a weapon's power at its best range. Below this, firing wastes ammunition."""
-_DODGE_M_PER_S = 1.2
+_DODGE_M_PER_S = 2.4
 """How fast a target strays from where a projectile was led to."""
-_BLAST_BONUS = 1.3
-"""A blast lands whole and at once, and reaches round cover."""
 _POUCH_WORTH = 1.5, 1.2, 1.2, 0.8
 _WORTH_PER_TIER = 1.5
 
@@ -141,7 +139,7 @@ class Gear:
         miss_rad += np.array(self.s_per_m) * _DODGE_M_PER_S
         blasts_m = np.array(self.blast_m)
         chance = np.minimum(((_TARGET_RADIUS_M + blasts_m / 3) / (miss_rad * distance_m)) ** 2, 1)
-        chance *= np.where(blasts_m > 0, _BLAST_BONUS * (distance_m > blasts_m * 1.5), 1)
+        chance *= distance_m > blasts_m * 1.5
         damage = np.minimum(armoury.damage * armoury.pellets, body.HEALTH_MAX)
         powers: Floats = damage * share * chance * np.minimum(1 + 1 / interval_s, armoury.magazine)
         return powers

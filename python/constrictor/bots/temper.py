@@ -13,7 +13,7 @@ SHOWDOWN_M = 17.0
 """In a circle this small there is nowhere to break off to."""
 _FEW, _RADIUS_M_EACH = 5, 22.0
 """A circle has room for a few players, and one more for each this much of its radius."""
-_CORNERED_M, _CORNERED_AMONG_FEW_M = 20.0, 9.0
+_CORNERED_M, _CORNERED_AMONG_FEW_M = 20.0, 7.0
 """An enemy this near is always fought."""
 _ENOUGH_DEALT, _ENOUGH_TAKEN = 25.0, 15.0
 _EXCHANGE_TICKS = ticks_in(6)
