@@ -97,12 +97,11 @@ def duels(world: World, layout: Layout, stronger: str, weaker: str, count: int) 
     return wins
 
 
-def main() -> None:
-    matches = on_map("island", royale, seeds=list(range(MATCHES)))
+def print_royales(matches: list[dict[str, Any]]) -> None:
     minutes = np.array([match["minutes"] for match in matches])
     on_foot_s, causes = sum(match["on_foot_s"] for match in matches), Counter[str]()
     print("| Figure | Measured |\n|---|---|")
-    print(f"| Matches that ended | {sum(match['ended'] for match in matches)} of {MATCHES} |")
+    print(f"| Matches that ended | {sum(match['ended'] for match in matches)} of {len(matches)} |")
     spread = " / ".join(f"{value:.1f}" for value in np.percentile(minutes, (0, 50, 100)))
     print(f"| Minutes: least / median / most | {spread} |")
     print(f"| Matches of 5 to 10 minutes | {((minutes >= 5) & (minutes <= 10)).sum()} |")
@@ -114,6 +113,10 @@ def main() -> None:
         print(f"| {title} | {value} |")
     for cause in ("zone", "fall"):
         print(f"| Deaths: {cause} | {causes[cause] / causes.total():.1%} |", flush=True)
+
+
+def main() -> None:
+    print_royales(on_map("island", royale, seeds=list(range(MATCHES))))
     for stronger, weaker in (("hard", "easy"), ("hard", "normal"), ("normal", "easy")):
         wins = on_map("arena", duels, stronger=stronger, weaker=weaker, count=DUELS)
         print(f"| Duels: {stronger} beats {weaker} | {wins} of {DUELS} |", flush=True)

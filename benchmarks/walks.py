@@ -1,8 +1,9 @@
 """Sends crowds on random walks over the real maps, and checks them against the geometry.
 
-Walkers start beside loot, on open ground and in the sky over both. They walk, sprint, crouch, jump
-and swim at random. Each tick is checked, and every few seconds each walker's place is tested for
-being a trap: copies of it try every direction, with and without jumping and crouching.
+Walkers start beside loot, on open ground and in the sky over both. They walk, sprint, slide, jump,
+mantle and swim at random, and launch pads throw them. Each tick is checked, and every few seconds
+each walker's place is tested for being a trap: copies of it try every direction, with and without
+jumping and crouching.
 """
 
 from collections import Counter
@@ -16,7 +17,7 @@ from constrictor.arrays import FLAT, UP, Floats, Mask, Records, length
 from constrictor.layout import Layout
 from constrictor.rules import Movement
 from constrictor.rules_file import make_rules
-from constrictor.shared import body
+from constrictor.shared import body, volumes
 from constrictor.shared.commands import COMMAND, CROUCH, JUMP, SPRINT, STICK_MAX, TURN
 from constrictor.shared.mover import Terrain, move
 from constrictor.ticks import TICK_S, ticks_in
@@ -25,6 +26,7 @@ from constrictor.world import World
 CASES = (("island", 200, 20, 6), ("arena", 200, 20, 2))
 """The map, the walkers, the seconds of each walk, and the number of walks."""
 FAULTS = ("passed through", "sank in", "fell out", "trapped")
+MOVES = ("slides", "mantles", "launches")
 SUNK_M = 0.05
 ESCAPE_M = 3.0
 _WHIM_TICKS = 12
@@ -77,13 +79,14 @@ def is_trapped(one: Records, terrain: Terrain, rules: Movement) -> bool:
 def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) -> dict[str, Any]:
     """Return how long was spent in each way of moving, and where each kind of fault happened."""
     random, rules = np.random.default_rng(seed), make_rules().movement
-    terrain = Terrain(world, layout.play_area, layout.water_level_m)
+    terrain = Terrain.of(world, layout)
     bodies, commands = _starters(layout, walkers, random), np.zeros(walkers, COMMAND)
     commands["forward"], commands["yaw"] = STICK_MAX, random.integers(TURN, size=walkers)
     commands["pitch"] = -TURN // 5
     lowest_m = layout.ground.points()[:, 1].min() - 2 * figure.SWIM_DEPTH_M
     found: dict[str, dict[int, list[float]]] = {fault: {} for fault in FAULTS}
     ticks: Counter[str] = Counter()
+    moves = dict.fromkeys(MOVES, 0)
     anchors: Floats = bodies["position"].copy()
     roamed = np.zeros(walkers, bool)
     for tick in range(1, ticks_in(seconds) + 1):
@@ -94,7 +97,10 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
             commands["yaw"][turning] = random.integers(TURN, size=turning.sum())
             commands["buttons"] = random.choice(_GAITS, walkers) * ~in_sky
         before = bodies.copy()
-        move(bodies, commands, terrain, rules)
+        volumes.launch(bodies, move(bodies, commands, terrain, rules), terrain.launch_volumes)
+        moves["slides"] += int((bodies["slide_ticks"] > before["slide_ticks"]).sum())
+        moves["mantles"] += int((bodies["task"] > before["task"]).sum())
+        moves["launches"] += int((bodies["launched"] & ~before["launched"]).sum())
         bodies["buttons"] = commands["buttons"]
         faults = faults_between(before, bodies, world, lowest_m)
         roamed |= length((bodies["position"] - anchors) * FLAT) > ESCAPE_M
@@ -108,19 +114,23 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
                 found[fault].setdefault(row, bodies["position"][row].tolist())
         ticks.update(all=walkers, sky=int(in_sky.sum()), water=int(bodies["swimming"].sum()))
     spent = {f"{way}_s": count * TICK_S for way, count in ticks.items()}
-    return spent | {fault: list(places.values()) for fault, places in found.items()}
+    return spent | moves | {fault: list(places.values()) for fault, places in found.items()}
 
 
 def main() -> None:
-    print(f"| Map | Minutes: all / sky / water | {' | '.join(map(str.capitalize, FAULTS))} |")
-    print("|---" * (2 + len(FAULTS)) + "|")
+    titles = " | ".join(map(str.capitalize, (" / ".join(MOVES), *FAULTS)))
+    print(f"| Map | Minutes: all / sky / water | {titles} |")
+    print("|---" * (3 + len(FAULTS)) + "|")
     notes = []
     for name, walkers, seconds, count in CASES:
         walks = [on_map(name, walk, walkers=walkers, seconds=seconds, seed=n) for n in range(count)]
         spent = (sum(one[f"{way}_s"] for one in walks) / 60 for way in ("all", "sky", "water"))
         found = {fault: [place for one in walks for place in one[fault]] for fault in FAULTS}
         counts = " | ".join(str(len(places)) for places in found.values())
-        print(f"| {name} | {' / '.join(f'{m:.0f}' for m in spent)} | {counts} |", flush=True)
+        made = " / ".join(str(sum(one[kind] for one in walks)) for kind in MOVES)
+        print(
+            f"| {name} | {' / '.join(f'{m:.0f}' for m in spent)} | {made} | {counts} |", flush=True
+        )
         for fault, places in found.items():
             notes += [f"{name}: {fault} at {np.round(place, 2).tolist()}" for place in places[:5]]
     for note in notes:

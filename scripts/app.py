@@ -58,6 +58,7 @@ class App(Node):
         client.changing.connect(self._interrupted)
         client.left.connect(self._left)
         menus.play_chosen.connect(lambda: self.host(HostPlan()))
+        menus.practice_chosen.connect(lambda: self.host(HostPlan("practice", bots=0)))
         menus.host_page.confirmed.connect(lambda: self.host(menus.host_page.plan()))
         menus.join_page.confirmed.connect(lambda: self.join(*menus.join_page.entry()))
         menus.again_chosen.connect(self._play_again)

@@ -142,7 +142,7 @@ def test_the_prompt_names_the_item_that_the_server_then_hands_over():
     ann, _ = game.start()
     item = ann.body["position"] + (0, 0, -1), game.state.armoury.item_names.index("smg"), 9, 0
     ann.view.items[0] = game.state.items[0] = item
-    assert advice.prompt(ann.view, game.config.world) == Prompt("use", "SMG", "smg")
+    assert advice.prompt(ann.view, game.config.world)[:3] == ("use", "SMG", "smg")
     ann.pilot.intent = Intent(USE)
     game.run(0.2)
     assert item[1] in ann.body["weapons"]

@@ -8,13 +8,23 @@ import numpy as np
 import pytest
 
 from constrictor.command_line import parse
-from constrictor.interface.bindings import rebind
+from constrictor.interface.bindings import in_force, rebind
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.input_sampler import InputSampler
 from constrictor.interface.settings import Settings
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
-from constrictor.shared.commands import FIRE, JUMP, PITCH_MAX, SPRINT, STICK_MAX
+from constrictor.shared.commands import (
+    AIM,
+    CROUCH,
+    DROP,
+    FIRE,
+    FRAG,
+    JUMP,
+    PITCH_MAX,
+    SPRINT,
+    STICK_MAX,
+)
 
 
 def run(sampler, ticks, field="buttons", weapons=(1, 0, 2), slot=0):
@@ -123,3 +133,45 @@ def test_a_hosts_choices_reach_the_server_and_the_password_is_not_on_its_command
     assert (rules.server.bot_skill, rules.hill.teams) == ("hard", True)
     assert "sesame" not in " ".join(plan.arguments()) + plan.rules_toml()
     assert make_rules(tomllib.loads(HostPlan(squad_size=4).rules_toml())).royale.squad_size == 4
+
+
+def test_a_new_default_key_gives_way_to_one_that_the_player_bound():
+    defaults = {"melee": "F", "frag": "V", "smoke": "X"}
+    assert in_force(defaults, {"melee": "V"}) == {"melee": "V", "frag": ""}
+    assert in_force(defaults, {"melee": "V", "frag": "G"}) == {"melee": "V", "frag": "G"}
+    assert rebind(defaults, {"melee": "V"}, "smoke", "Z") == {
+        "melee": "V",
+        "frag": "",
+        "smoke": "Z",
+    }
+
+
+def test_toggles_last_until_the_next_press_or_a_sprint():
+    sampler = InputSampler()
+    sampler.settings = Settings(aim_mode="toggle", crouch_mode="toggle")
+    for action, buttons in (("aim", AIM), ("crouch", AIM | CROUCH), ("aim", CROUCH), ("sprint", 0)):
+        tap(sampler, action)
+        assert run(sampler, 3)[-1] == buttons
+
+
+def test_aiming_sensitivity_counts_only_while_aiming():
+    sampler, turns = InputSampler(), []
+    sampler.settings = Settings(aim_sensitivity=0.5)
+    for strength in (0, 1):
+        sampler.face(0)
+        sampler.hold("aim", strength)
+        run(sampler, 1)
+        sampler.move_mouse(-100, 0)
+        turns.append(sampler.yaw_rad)
+    assert turns[1] == pytest.approx(turns[0] / 2)
+
+
+def test_a_gamepad_throws_with_aim_and_the_d_pad():
+    sampler = InputSampler()
+    sampler.has_chords = True
+    for action, strength in (("aim", 1), ("drop", 1), ("aim", 0)):
+        sampler.hold(action, strength)
+    assert run(sampler, 3)[-1] == FRAG
+    sampler.hold("drop", 0)
+    tap(sampler, "drop")
+    assert run(sampler, 2) == [DROP, 0]

@@ -1,5 +1,6 @@
 """Every menu, as a stack of pages of which the top one shows. It only reports what was chosen."""
 
+from constrictor.interface.career_file import CareerError, load_career
 from godot import BaseButton, Button, Control, InputEvent, Label, exposed, signal
 from scripts.interface.menus.host_page import HostPage
 from scripts.interface.menus.join_page import JoinPage
@@ -11,12 +12,14 @@ from scripts.replay.replays_page import ReplaysPage
 @exposed
 class Menus(Control):
     play_chosen = signal()
+    practice_chosen = signal()
     again_chosen = signal()
     leave_chosen = signal()
     quit_chosen = signal()
     sounded = signal("name")
 
     def attach(self, preferences: Preferences) -> None:
+        self._career_path = preferences.career_path
         self.host_page = self.get_node_as("Pages/Host", HostPage)
         self.join_page = self.get_node_as("Pages/Join", JoinPage)
         self.replays_page = self.get_node_as("Pages/Replays", ReplaysPage)
@@ -95,6 +98,7 @@ class Menus(Control):
         for page in ("Host", "Join", "Replays", "Settings", "Loading", "Notice", "Pause"):
             self._button(page, "Back").pressed.connect(self.back)
         self._button("Title", "Play").pressed.connect(self.play_chosen.emit)
+        self._button("Title", "Practice").pressed.connect(self.practice_chosen.emit)
         self._button("Title", "Host").pressed.connect(lambda: self.open("Host"))
         self._button("Title", "Join").pressed.connect(lambda: self.open("Join"))
         self._button("Title", "Replays").pressed.connect(lambda: self.open("Replays"))
@@ -105,7 +109,17 @@ class Menus(Control):
             button.pressed.connect(lambda: self.sounded.emit("click"))
             button.mouse_entered.connect(lambda: self.sounded.emit("hover"))
 
+    def _show_career(self) -> None:
+        try:
+            career = load_career(self._career_path)
+            text = f"Career: {career}" if career.matches else ""
+        except CareerError as error:
+            text = f"Your career is not being kept. {error}."
+        self._label("Title", "Career").text = text
+
     def _show_top(self) -> None:
+        if self.page == "Title":
+            self._show_career()
         self.get_node_as("Backdrop", Control).visible = not self._in_match
         self.get_node_as("Shade", Control).visible = self.page != "Title"
         for page in self.get_node("Pages").get_children():

@@ -1,0 +1,187 @@
+"""What the HUD makes of loot, hits, deaths and squads; the career; and the practice range."""
+
+import io
+
+import numpy as np
+import pytest
+
+from constrictor.client.view import Cue
+from constrictor.interface import advice, standings
+from constrictor.interface.career import Career, Summary, Tally
+from constrictor.interface.career_file import CareerError, load_career, record_match
+from constrictor.interface.damage_numbers import DamageNumbers
+from constrictor.interface.grenade_aids import live_frags
+from constrictor.interface.landmarks import landmarks, legend, stacked
+from constrictor.interface.pickups import offer
+from constrictor.interface.pings import ping_along
+from constrictor.match.state import PendingDamage
+from constrictor.replay.recording import Recording
+from constrictor.replay.replay_player import ReplayPlayer
+from constrictor.shared import body
+from constrictor.shared.commands import FIRE, FRAG, Intent
+from constrictor.shared.entities import Entity
+from constrictor.shared.events import Casualty
+from constrictor.testing import Sandbox
+from constrictor.wire import packets
+from support.memory_game import MemoryGame
+from support.recordings import record
+
+NORTH = np.array([0, 0, -1.0])
+WIN = Summary(1, True, 4, 500, 2, 60, 300)
+
+
+def hit(game, victim, by, amount, headshot=False):
+    game.state.pending_damage.append(
+        PendingDamage(victim.player, by.player, "rifle", amount, headshot)
+    )
+    game.run(0.3)
+
+
+def show(view, name, tier, amount=1, place=(0, 0, 0)):
+    view.items[0], view.item_tiers[0] = (
+        (place, view.armoury.item_names.index(name), amount, 0),
+        tier,
+    )
+
+
+def test_the_prompt_compares_an_item_with_what_is_carried():
+    ann, _ = MemoryGame(min_players=2).start()
+    view = ann.view
+    show(view, "rifle", 3)
+    assert offer(view, 0) == ("Upgrade to Epic rifle", "19.7 damage (+2.7)", 1)
+    view.body["weapons"][2], view.body["tiers"][0] = 4, 4
+    assert offer(view, 0) == ("Swap for Epic rifle", "19.7 damage (-1.5)", -1)
+    show(view, "smg", 2)
+    assert offer(view, 0).comparison.splitlines() == [
+        "13 damage  ·  14/s  ·  15 m",
+        "Your Legendary rifle: 21 damage  ·  8.3/s  ·  50 m",
+    ]
+    view.body["armour"], view.body["armour_tier"] = 40, 1
+    show(view, "armour", 2, 75)
+    assert offer(view, 0) == ("Rare armour", "75 armour (+35)", 1)
+
+
+def test_a_burst_is_one_number_and_a_death_is_recapped_and_summed_up_once():
+    game = MemoryGame(min_players=3)
+    ann, bob, _ = game.start(3)
+    tally, summaries = Tally(), []
+    ann.after_frame = lambda: summaries.append(tally.watch(ann.view))
+    bob.body["position"], bob.body["armour"] = ann.body["position"] + (0, 0, 25), 10
+    hit(game, bob, ann, 17)
+    hit(game, bob, ann, 34, headshot=True)
+    numbers = DamageNumbers()
+    for cue in (what for what in ann.happenings if isinstance(what, Cue)):
+        numbers.hear(cue, ann.view)
+    ((number, _),) = numbers.shown(ann.view.now_us)
+    assert (number.amount, number.is_headshot, number.broke_armour) == (51, True, True)
+    assert not numbers.shown(ann.view.now_us + 1_000_000)
+    assert packets.ARMOUR_BROKEN in {what.kind for what in bob.happenings if isinstance(what, Cue)}
+    hit(game, ann, bob, 500)
+    assert advice.recap_line(ann.view) == "Common rifle from 25 m  ·  they had 59 health left"
+    assert list(filter(None, summaries)) == [
+        Summary(3, False, 0, 51, 1, 0, pytest.approx(1, abs=1))
+    ]
+
+
+def test_a_squad_alone_is_told_its_health_and_its_pings():
+    game = MemoryGame({"royale": {"squad_size": 3}}, min_players=4)
+    ann, bob, cat, dan = game.start(4)
+    ann.body["position"], dan.body["position"] = (0, 0, 0), (0, 0, -30)
+    hit(game, bob, dan, 35)
+    game.run(0.5)
+    assert ann.view.vitals == {bob.player: (65, 0), cat.player: (100, 0)} and not dan.view.vitals
+    assert standings.squads_left(ann.view) == "2 squads"
+    eye, world = np.array([0, 1.6, 0]), game.config.world
+    ann.request(ping_along(ann.view, eye, NORTH, world))
+    show(bob.view, "sniper", 4, place=(0, 1.3, 9))
+    bob.request(ping_along(bob.view, eye, -NORTH, world))
+    game.run(0.2)
+    marks = {mark.kind: mark.name for mark in landmarks(cat.view) if mark.kind != "zone"}
+    assert marks == {
+        "enemy_ping": "",
+        "loot_ping": "Legendary sniper",
+        "ally": "P0",
+        "ally_2": "P1",
+    }
+    assert not dan.view.marks
+    ann.view.entities[0] = Entity("smoke", (0, 1, -15), radius_m=5)
+    assert ping_along(ann.view, eye, NORTH, world) is None
+    assert legend(ann.view) == {"zone", "airdrop", "ally", "downed", "ping"}
+
+
+def test_the_legend_of_a_hill_match_has_no_zone_and_a_near_frag_gives_warning():
+    ann, _ = MemoryGame(mode="hill", min_players=2).start()
+    assert legend(ann.view) == {"hill", "ping"}
+    for row, metres in enumerate((3, 8, 20)):
+        ann.view.entities[900 + row] = Entity("frag", np.add(ann.view.position, (metres, 0, 0)))
+    assert [is_deadly for _, is_deadly in live_frags(ann.view)] == [True, False]
+
+
+def test_labels_that_would_overlap_are_stacked():
+    labels = [(100, 300, 60), (110, 310, 60), (90, 295, 60), (400, 300, 60)]
+    assert stacked(labels, 40) == [300, 260, 220, 300]
+
+
+def test_a_career_adds_up_and_names_new_bests(tmp_path):
+    path = tmp_path / "new/career.toml"
+    assert record_match(path, WIN).bests == ()
+    assert record_match(path, Summary(5, False, 1, 700, 2, 10, 90)).bests == ("damage",)
+    assert load_career(path) == Career(2, 1, 5, 4, 700, 2, 60)
+    assert str(load_career(path)) == "1 win in 2 matches  ·  5 kills, at best 4 in one"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert load_career(path).matches == 2 and list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"version = 2", "says version = 2"),
+        (b"version = 1\nwins = -1", "wins: -1 is out of range"),
+        (b"version = 1\nwins", "line 2|end of document"),
+        ("version = 1".encode("utf-16"), "not UTF-8"),
+        (b"#" * 20_000, "over 16 KiB"),
+    ],
+    ids=range(5),
+)
+def test_a_career_that_cannot_be_read_is_named_and_left_alone(tmp_path, data, cause):
+    (path := tmp_path / "career.toml").write_bytes(data)
+    with pytest.raises(CareerError, match=rf"career\.toml: .*({cause})"):
+        record_match(path, WIN)
+    assert path.read_bytes() == data
+
+
+def test_the_range_racks_every_item_and_stands_a_fallen_target_up_again():
+    game = Sandbox(
+        (0, 0, 0), mode="practice", rules={"weapons": {"pistol": {"spread_deg": 0, "damage": 500}}}
+    )
+    game.state.spawn_tick[0] = game.tick
+    game.run(0.2)
+    assert len(set(game.lying()["kind"])) == len(game.state.armoury.item_names) - 1
+    targets = game.bodies["position"][game.state.teams == 1]
+    assert np.linalg.norm(targets - game.bodies["position"][0], axis=1)[
+        [0, -1]
+    ].round().tolist() == [80, 10]
+    game.aim(0, targets[-1] + (0, 1, 0))
+    game.tap(0, FIRE)
+    (fall,) = game.happened(Casualty)
+    game.until(lambda: game.bodies["stance"][fall.player] == body.ON_FOOT, 2)
+    assert game.match.result is None
+
+
+def test_a_replay_shows_tiers_and_a_throw():
+    game = MemoryGame(mode="practice", min_players=1)
+    files = record(game.host)
+    (ann,) = game.start(1)
+    ann.body["frags"], ann.body["tiers"][0], ann.pilot.intent = 2, 3, Intent(FRAG)
+    game.run(0.5)
+    ann.pilot.intent = Intent()
+    game.run(0.5)
+    game.host.stop("")
+    player = ReplayPlayer(Recording(io.BytesIO(files[0].getvalue())), game.config.layout)
+    view, tasks = player.view, set()
+    while player.now_us < player.recording.end_us:
+        player.advance(50_000)
+        tasks.add(int(view.body["task"]))
+    assert body.THROWING in tasks and (view.body["frags"], view.body["tiers"][0]) == (1, 3)
+    assert set(view.item_tiers) == {0, 1, 2, 3, 4} and len(view.figures) == 7
+    assert "frag" in {entity.kind for entity in view.entities.values()}
