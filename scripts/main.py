@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 from constrictor.command_line import needs_window, parse
-from constrictor.rules_file import print_rules
 from godot import OS, Node, PackedScene, ResourceLoader, TranslationServer, exposed
 from scripts import output
 
@@ -24,7 +23,9 @@ class Main(Node):
     def _ready(self) -> None:
         options = parse(OS.get_cmdline_user_args())
         if options.command == "rules":
-            self.get_tree().quit(print_rules(options.config, options.mod))
+            from scripts.mechanics import print_rules  # No other command should wait for it.
+
+            self.get_tree().quit(print_rules.run_command(options))
             return
         output.install()
         TranslationServer.set_locale("en")  # Or the computer's own would mirror the layout.

@@ -11,6 +11,7 @@ from . import (
     environments,
     game_start,
     host,
+    inspector,
     installed,
     new_project,
     packages,
@@ -74,7 +75,7 @@ def _dispatch(arguments: list[str]) -> int:
             search_path = os.pathsep.join(map(str, (root, root / "python")))
             python = environments.ensure(root, "game")
             host.become([python, "-m", "benchmarks", *forwarded], {"PYTHONPATH": search_path})
-        case "rules":
+        case "rules" if not options.map and inspector.is_untouched(root):
             python = environments.ensure(root, "game")
             files = [options.config or "", *options.mod]
             host.become([python, "-Ic", _PRINT_RULES, root / "python", *files], {})

@@ -180,6 +180,7 @@ def build_parser(
     _add_pack(commands.add_parser("pack", help="write a map as one .glb, to share or to serve"))
     rules = commands.add_parser("rules", help="print the rules in force, as TOML")
     rules.add_argument("--config", type=user_path, metavar="FILE")
+    rules.add_argument("--map", metavar="NAME", help="with what this map's own nodes change")
     _add_mods(rules, "print this mod's settings too")
     if add_more:
         add_more(commands)

@@ -3,10 +3,10 @@
 import codecs
 import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
@@ -21,6 +21,13 @@ FILE_BYTES_MAX = 256 * 1024
 
 class RulesError(Exception):
     """Its text names the file, the key and the cure."""
+
+
+class Layer(NamedTuple):
+    """Changes to the rules, and where a person made them."""
+
+    source: str
+    changes: dict[str, Any]
 
 
 def make_rules(*overrides: dict[str, Any]) -> Rules:
@@ -38,8 +45,12 @@ def make_rules(*overrides: dict[str, Any]) -> Rules:
 
 
 def load_rules(path: Path | None) -> Rules:
+    return stack_rules([read_layer(path)])
+
+
+def read_layer(path: Path | None) -> Layer:
     if path is None:
-        return make_rules()
+        return Layer("", {})
     try:
         with path.open("rb") as file:
             data = file.read(FILE_BYTES_MAX + 1)
@@ -47,26 +58,38 @@ def load_rules(path: Path | None) -> Rules:
             raise RulesError(f"{path}: is over {FILE_BYTES_MAX // 1024} KiB; is it a rules file?")
         is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
-        return make_rules(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")))
+        return Layer(str(path), tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")))
     except OSError as error:
         raise RulesError(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:
         raise RulesError(f"{path}: byte {error.start} is not text; save it as UTF-8") from None
-    except schema.ValidationError as error:
-        raise RulesError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
         cure = "`constrictor rules` prints a file to start from"
         raise RulesError(f"{path}: is not valid TOML: {error}; {cure}") from None
+
+
+def stack_rules(layers: Sequence[Layer]) -> Rules:
+    """Lay changes over the defaults, weakest first. A mistake is blamed on the layer it came in."""
+    rules = None
+    for count, layer in enumerate(layers, start=1):
+        try:
+            rules = make_rules(*(each.changes for each in layers[:count]))
+        except (ValueError, RecursionError) as error:
+            raise RulesError(f"{layer.source}: {error}") from None
+    return rules or make_rules()
 
 
 def as_toml(rules: Rules) -> str:
     return tomli_w.dumps(schema.flatten(rules, named=True))
 
 
-def print_rules(path: Path | None, mod_paths: Iterable[Path] = ()) -> int:
+def print_rules(
+    path: Path | None, mod_paths: Iterable[Path] = (), beneath: Iterable[Layer] = ()
+) -> int:
     """Run the `rules` command, and return its exit code."""
     try:
-        print(as_toml(with_settings(load_modes(mod_paths), load_rules(path))), end="")
+        modes, rules = load_modes(mod_paths), stack_rules([*beneath, read_layer(path)])
+        print(as_toml(with_settings(modes, rules)), end="")
     except (RulesError, ModError) as error:
         print(f"constrictor: {error}", file=sys.stderr)
         return 2

@@ -73,6 +73,16 @@ def flatten(value: object, *, named: bool) -> Any:
     return value
 
 
+def limits_of(shape: Any, key: str) -> Within | tuple[str, ...]:
+    """Return the range or the choices of the value at a key such as "respawn.choices"."""
+    for name in key.split("."):
+        table = typing.get_args(shape)[0] if typing.get_origin(shape) is Annotated else shape
+        is_record = dataclasses.is_dataclass(table)
+        shape = _fields(table)[name] if is_record else typing.get_args(table)[1]
+    arguments = typing.get_args(shape)
+    return arguments[1] if isinstance(arguments[1], Within) else arguments
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     close = difflib.get_close_matches(word.lower(), choices, n=1)

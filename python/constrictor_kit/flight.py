@@ -22,7 +22,7 @@ def plan_route(
 ) -> Travel:
     angle, aside = random.uniform(0, math.tau), random.uniform(-_ASIDE_SHARE, _ASIDE_SHARE)
     along = np.array([math.cos(angle), 0, math.sin(angle)])
-    middle = np.array([area.x, height_m, area.z])
+    middle = np.array([area.x, height_m, area.z], float)
     middle += np.array([-along[2], 0, along[0]]) * aside * area.radius_m
     half_m = math.sqrt(_COURSE_SHARE**2 - aside**2) * area.radius_m
     duration_us = microseconds(max(2 * half_m / speed_m_per_s, duration_min_s))

@@ -1,6 +1,7 @@
 """A heat map of points on the ground, as coloured triangles."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.ground import Ground
@@ -26,6 +27,14 @@ def density(grid: Ground, points: Floats) -> Floats:
     )
     total: Floats = by_row.T @ by_column
     return total / max(float(total.max()), 1e-12)
+
+
+def land_share(ground: Ground) -> Floats:
+    """Return 1 on and beside standable ground, fading to 0 away from it."""
+    is_land = ~np.isnan(ground.heights_m)
+    neighbours = sliding_window_view(np.pad(is_land, 1), (3, 3)).sum(axis=(2, 3))
+    share: Floats = np.maximum(is_land, np.clip((neighbours - 2) / 4, 0, 1))
+    return share
 
 
 def colours(densities: Floats) -> Floats:

@@ -92,6 +92,7 @@ class Client(Node):
         self.world = self.get_node_as("World", MapWorld)
         self._clock_sync = self.get_node_as("ClockSync", ClockSync)
         self._fetcher = MapFetcher(self.world, self._ask_for_map, self._give_up)
+        self._clock_sync.jumped.connect(self._note_clock_set)
         self.world.progressed.connect(self.progressed.emit)
         self.world.failed.connect(self._give_up)
         self.world.loaded.connect(self._map_loaded)
@@ -320,6 +321,10 @@ class Client(Node):
                 self._unlogged.append(match_log.client_sample(session))
             self._visit.log.write(self._unlogged, view.now_us, local_us)
             self._unlogged = []
+
+    def _note_clock_set(self) -> None:
+        if self._visit.log.is_open:
+            self._unlogged.append({"event": "clock_set"})
 
     def _log_now(self, line: match_log.Line) -> None:
         local_us = monotonic_us()

@@ -142,9 +142,10 @@ class CompassStrip(Control):
                 self._write(self._scale, Vector2(x, 20), compass.tick_label(degrees), rank)
 
     def _write(self, canvas: Control, middle: Vector2, text: str, rank: str) -> None:
-        font, size = self.get_theme_font("font", _THEME_TYPE), _FONT_SIZES[rank]
-        if self.has_theme_font_size(rank, _THEME_TYPE):
-            size = self.get_theme_font_size(rank, _THEME_TYPE)
+        font = self.get_theme_font("font", _THEME_TYPE)
+        size = self.get_theme_font_size(rank, _THEME_TYPE)
+        if size == self.get_theme_default_font_size():  # A theme answers so for any name.
+            size = _FONT_SIZES[rank]
         corner = middle + Vector2(-_LABEL_WIDTH / 2, size * 0.36)
         line = (font, corner, text, HORIZONTAL_ALIGNMENT_CENTER, _LABEL_WIDTH, size)
         canvas.draw_string_outline(*line, 4, self._colour("shadow"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import godot
 from godot import Engine, Node, Timer
 
 RECHECK_S = 0.1
@@ -10,9 +11,14 @@ RECHECK_S = 0.1
 def every_moment(node: Node, look: Callable[[], object]) -> None:
     """Poll, since no signal tells of an edit to another node's transform or to a resource."""
     timer = Timer()
-    timer.wait_time, timer.autostart = RECHECK_S, True
     timer.timeout.connect(look)
     node.add_child(timer, False, Node.INTERNAL_MODE_BACK)
+    timer.start(RECHECK_S)  # `autostart` does nothing in an edited scene.
+
+
+def is_selected(node: Node) -> bool:
+    """In the editor only: an export has no `EditorInterface`, so it is not imported by name."""
+    return node in godot.EditorInterface.get_selection().get_selected_nodes()
 
 
 def rest_in_editor(node: Node) -> bool:

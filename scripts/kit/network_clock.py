@@ -1,5 +1,8 @@
 """Timestamp sync: one clock that every computer in a game agrees on."""
 
+import random
+from typing import NamedTuple
+
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.timed import SECOND_US, microseconds
 from godot import Node, Time, export, export_group, exposed, rpc, signal
@@ -14,6 +17,16 @@ _UNANSWERED_MAX = 30
 """After this many in a row, even the opening pings slow down: nobody is there yet."""
 _SLOW_PING_S = 2.0
 _BEFORE_OTHER_NODES = -100
+_HOLD_MAX_US = 250_000
+_HELD_MAX = 4096
+"""Pings beyond this many are dropped."""
+
+
+class _HeldPing(NamedTuple):
+    due_us: int
+    peer: int
+    asked_us: int
+    heard_us: int
 
 
 @exposed(global_name=True, icon="icons/network_clock.svg", tool=True)
@@ -35,6 +48,7 @@ class NetworkClock(Node):
     def __init__(self) -> None:
         self._leader: Leader | None = None
         self._estimate: ClockEstimate | None = None
+        self._held: list[_HeldPing] = []
         self._was_synced = False
         self._latest_us = self._pinged_us = self._answers = self._unanswered = 0
 
@@ -110,29 +124,45 @@ class NetworkClock(Node):
     def _process(self, delta: float) -> None:
         self._notice_leader()
         local_us = self.steer()
+        self._answer_pings(local_us)
         if self._leader is None or self.ping_interval_s <= 0:
             return
         is_opening = self._answers < _OPENING_PINGS and self._unanswered < _UNANSWERED_MAX
         interval_us = _OPENING_INTERVAL_US if is_opening else microseconds(self.ping_interval_s)
         if local_us - self._pinged_us >= interval_us and self._leader.peer in reachable_peers(self):
             self._pinged_us, self._unanswered = local_us, self._unanswered + 1
-            self.rpc_id(self._leader.peer, "_ping", self.local_us())
+            self.rpc_id(self._leader.peer, "_ping", self.local_us(), microseconds(delta))
 
     def _notice_leader(self) -> None:
         if (leader := leader_of(self) if self.is_inside_tree() else None) != self._leader:
             self._leader = leader
             self.reset()
 
+    def _answer_pings(self, local_us: int) -> None:
+        held, self._held = self._held, [ping for ping in self._held if ping.due_us > local_us]
+        peers = reachable_peers(self) if len(held) > len(self._held) else ()
+        for due_us, peer, asked_us, heard_us in held:
+            if due_us <= local_us and peer in peers:
+                self.rpc_id(peer, "_pong", asked_us, heard_us, self.now_us())
+
     @rpc("any_peer", "unreliable")
-    def _ping(self, asked_us: object) -> None:
-        sender = self.multiplayer.get_remote_sender_id()
-        if type(asked_us) is int and leader_of(self) is None and sender in reachable_peers(self):
-            self.rpc_id(sender, "_pong", asked_us, self.now_us())
+    def _ping(self, asked_us: object, frame_us: object) -> None:
+        """Answer after a random part of the client's frame.
+
+        A client reads packets once a frame. On a steady link, prompt answers would all wait
+        equally long to be read, and half of that wait would stay in the estimate.
+        """
+        if not (isinstance(asked_us, int) and isinstance(frame_us, int)):
+            return
+        if len(self._held) < _HELD_MAX and leader_of(self) is None:
+            due_us = self.local_us() + random.randint(0, max(min(frame_us, _HOLD_MAX_US), 0))
+            sender = self.multiplayer.get_remote_sender_id()
+            self._held.append(_HeldPing(due_us, sender, asked_us, self.now_us()))
 
     @rpc("authority", "unreliable")
-    def _pong(self, asked_us: int, stamp_us: int) -> None:
+    def _pong(self, asked_us: int, heard_us: int, stamp_us: int) -> None:
         if self._estimate is not None:
-            self._estimate.bound(stamp_us - self.local_us(), stamp_us - asked_us)
+            self._estimate.bound(stamp_us - self.local_us(), heard_us - asked_us)
             self._answers, self._unanswered = self._answers + 1, 0
 
     def _get_configuration_warnings(self) -> list[str]:

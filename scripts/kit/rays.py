@@ -7,7 +7,16 @@ import numpy as np
 from constrictor_kit.arrays import UP, Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground, grid_over
-from godot import CharacterBody3D, CollisionObject3D, Node, Node3D, RayCast3D, Vector3, batch
+from godot import (
+    CharacterBody3D,
+    CollisionObject3D,
+    Engine,
+    Node,
+    Node3D,
+    RayCast3D,
+    Vector3,
+    batch,
+)
 
 ALL_LAYERS = 0xFFFFFFFF
 _REACH_M = 2000.0
@@ -52,7 +61,10 @@ class Rays:
     def from_above(self, points: Floats) -> batch.Hits:
         """Find the highest surface over or under each point."""
         level = points * (1, 0, 1) + UP * self._host.global_position.y
-        return self.cast(level + UP * _REACH_M, level - UP * _REACH_M)
+        starts, ends = level + UP * _REACH_M, level - UP * _REACH_M
+        if Engine.is_editor_hint():  # It asks often, and nobody is in the air.
+            return batch.cast_rays(self._ray, starts, ends)
+        return self.cast(starts, ends)
 
     def survey(self, area: Circle, lowest_m: float) -> Ground:
         """Map where the highest surface is level enough to stand on, and not too low."""

@@ -78,7 +78,7 @@ class ShrinkingZone(Announcer):
 
     export_group("Preview")
     preview = export(Literal["both", "circles", "heat_map", "off"])
-    """What the editor draws: a sample of circles, and a heat map of where 1,000 zones end."""
+    """Draws a sample of circles and, while selected, a heat map of where 1,000 zones end."""
 
     @export_tool_button("Draw another", icon="Reload")
     def draw_another(self) -> None:

@@ -57,6 +57,9 @@ class Sketch:
         self._texts: list[tuple[Floats, str, Rgba]] = []
         self._labels: list[Label3D] = []
 
+    def set_visible(self, visible: bool) -> None:
+        self._node.visible = visible
+
     def lines(self, starts: Floats, ends: Floats, colour: Rgba, width_px: float) -> None:
         looks = np.tile([*colour, width_px], (len(starts), 1))
         self._strokes.append(np.hstack([starts, ends, looks]))

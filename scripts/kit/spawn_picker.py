@@ -19,7 +19,7 @@ from godot import (
     exposed,
     signal,
 )
-from scripts.kit.editing import every_moment, rest_in_editor
+from scripts.kit.editing import every_moment, is_selected, rest_in_editor
 from scripts.kit.rays import Rays
 from scripts.kit.shrinking_zone import ShrinkingZone
 from scripts.kit.spawn_preview import SpawnPreview
@@ -133,13 +133,14 @@ class SpawnPicker(Node3D):
         self._show_preview()
 
     def _show_preview(self) -> None:
-        if not (self.preview_in_editor if self._is_in_editor else self.preview_in_game):
+        is_wanted = self.preview_in_editor if self._is_in_editor else self.preview_in_game
+        enemies: list[Node] = [*StandInEnemy.all_near(self)] if is_wanted else []
+        if is_wanted and self.preview_group:
+            enemies += self.get_tree().get_nodes_in_group(self.preview_group)
+        if not is_wanted or (self._is_in_editor and not enemies and not is_selected(self)):
             if self._preview:
                 self._preview.clear()
             return
-        enemies: list[Node] = [*StandInEnemy.all_near(self)]
-        if self.preview_group:
-            enemies += self.get_tree().get_nodes_in_group(self.preview_group)
         around = self.look_around(one for one in dict.fromkeys(enemies) if isinstance(one, Node3D))
         self._preview = self._preview or SpawnPreview(self)
         self._preview.show(_places(self.get_points()), around, self.enemy_distance_m, self.choices)

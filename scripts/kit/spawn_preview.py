@@ -49,6 +49,8 @@ class SpawnPreview:
         sketch.dots(points, _INK, 17)
         for verdict, colour in COLOURS.items():
             sketch.dots(points[[each == verdict for each in self.verdicts]], colour, 13)
+        # Hollow as well as red, for those who cannot tell red from green.
+        sketch.dots(points[[each == "seen" for each in self.verdicts]], _INK, 5)
         sketch.show()
 
     def _trace(self, points: Floats, around: spawns.Surroundings) -> tuple[Floats, Floats, Floats]:

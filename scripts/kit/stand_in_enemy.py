@@ -50,3 +50,4 @@ class StandInEnemy(Node3D):
         capsule.material = flat_material(COLOUR)
         figure.mesh, figure.position = capsule, Vector3.UP * (_HEIGHT_M / 2)
         self.add_child(figure, False, Node.INTERNAL_MODE_BACK)
+        figure.owner = self  # So that a click on it selects this node.

@@ -12,7 +12,7 @@ from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground, grid_over
 from constrictor_kit.secret import secret_from_seed
 from godot import Node3D, Time
-from scripts.kit.editing import every_moment
+from scripts.kit.editing import every_moment, is_selected
 from scripts.kit.rays import ALL_LAYERS, Rays
 from scripts.kit.sketch import Sketch
 
@@ -52,7 +52,7 @@ class ZonePreview:
         self._recipe: Recipe | None = None
         self._ground: Ground | None = None
         self._work: Iterator[None] = iter(())
-        self._sample = self._surveyed_us = 0
+        self._sample = self._surveyed_us = self._surveys = 0
         every_moment(host, self._refresh)
 
     def draw_another(self) -> None:
@@ -62,11 +62,18 @@ class ZonePreview:
 
     def _refresh(self) -> None:
         recipe, began_us = self._read_recipe(), Time.get_ticks_usec()
-        if recipe != self._recipe or began_us - self._surveyed_us > _GROUND_RECHECK_US:
+        selected = is_selected(self._host)
+        self._heat.set_visible(selected)  # It would cover the map for whoever edits that.
+        # Colliders join the physics space a little after their scene opens.
+        is_watched = selected or self._surveys < 2
+        is_stale = is_watched and began_us - self._surveyed_us > _GROUND_RECHECK_US
+        if recipe != self._recipe or is_stale:
+            self._surveys += 1
             ground, self._surveyed_us = self._find_ground(), began_us
             if recipe != self._recipe or _heights(ground) != _heights(self._ground):
                 self._begin(recipe, ground)
-        for _ in self._work:
+        began_us = Time.get_ticks_usec()
+        for _ in self._work if selected else ():
             if Time.get_ticks_usec() - began_us > _WORK_US:
                 break
 
@@ -95,11 +102,11 @@ class ZonePreview:
             share = number / max(len(self.circles) - 1, 1)
             colour = tuple((_FIRST + (_LAST - _FIRST) * share).tolist())
             rim = self._draped(around * radius_m + (x, 0, z))
+            # A median, or the line would hop over every tree.
+            rim[:-1, 1] = np.median([np.roll(rim[:-1, 1], step) for step in range(-3, 4)], axis=0)
+            rim[-1] = rim[0]
             for shade, width_px in ((_INK, 5), (colour, 2.5)):
                 self._rings.lines(rim[:-1], rim[1:], shade, width_px + 6 * (radius_m == 0))
-        if len(self.circles) > 1:
-            x, z, _ = self.circles[-1]
-            self._rings.text(self._draped(np.array([[x, 0, z]]))[0], "ends here", (1, 1, 1, 1))
         self._rings.show()
 
     def _draw_heat(self, recipe: Recipe) -> Iterator[None]:
@@ -110,7 +117,7 @@ class ZonePreview:
         grid = grid_over(recipe.first)
         density = heat.density(grid, np.array(self.endings))
         if self._ground is not None:  # The blur must not spill where no zone can end.
-            density *= ~np.isnan(self._ground.heights_m)
+            density *= heat.land_share(self._ground)
         corners = heat.triangle_corners(len(density))
         points = self._draped(grid.centres().reshape(-1, 3))
         self._heat.triangles(points[corners], heat.colours(density.ravel())[corners])

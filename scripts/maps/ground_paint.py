@@ -20,9 +20,9 @@ class GroundPaint(Path3D):
     def _ready(self) -> None:
         if Engine.is_editor_hint():
             recheck = Timer()
-            recheck.autostart, recheck.wait_time = True, RECHECK_S
             recheck.timeout.connect(self._repaint_if_edited)
             self.add_child(recheck, False, Node.INTERNAL_MODE_BACK)
+            recheck.start(RECHECK_S)  # `autostart` does nothing in an edited scene.
 
     def stroke(self) -> Stroke:
         curve, colour = self.curve, self.colour

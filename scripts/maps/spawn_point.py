@@ -4,6 +4,8 @@ from constrictor import figure
 from godot import exposed
 from scripts.maps.marker import MapMarker
 
+SPAWN_POINTS = "spawn_points"
+
 
 @exposed(global_name=True, icon="icons/spawn_point.svg", tool=True)
 class SpawnPoint(MapMarker):
@@ -13,3 +15,6 @@ class SpawnPoint(MapMarker):
 
     def gizmo_size_m(self) -> tuple[float, float]:
         return figure.RADIUS_M, figure.STANDING_HEIGHT_M
+
+    def _enter_tree(self) -> None:
+        self.add_to_group(SPAWN_POINTS)

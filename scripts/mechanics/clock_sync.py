@@ -1,28 +1,37 @@
 """Clock sync: keeps the client's estimate of the server's clock, which all timed things read."""
 
 from constrictor.client.clock import ServerClock
-from godot import Node, exposed, signal
+from godot import exposed
+from scripts.kit.network_clock import NetworkClock
+from scripts.mechanics.settings import RuleSettings
 from scripts.process import monotonic_us
 
 
-@exposed
-class ClockSync(Node):
-    jumped = signal()
+@exposed(icon="../kit/icons/network_clock.svg", tool=True)
+class ClockSync(RuleSettings, NetworkClock):
+    """It sends no pings: the session feeds `clock` the stamps that every snapshot carries."""
+
+    UNUSED = ("ping_interval_s",)
 
     def __init__(self) -> None:
-        self.clock = ServerClock()
+        super().__init__()
+        self.ping_interval_s = 0
+        self.restart()
 
     def restart(self) -> ServerClock:
-        self.clock = ServerClock()
+        self._estimate = None  # Leaving one server for another is not a jump.
+        self.reset()
+        self._estimate = self.clock = ServerClock()
         return self.clock
 
-    def steer(self) -> int:
-        """Begin a frame, and return its local time."""
-        local_us, jumps = monotonic_us(), self.clock.jumps
-        self.clock.steer(local_us)
-        if self.clock.jumps != jumps:
-            self.jumped.emit()
-        return local_us
+    def local_us(self) -> int:
+        return monotonic_us()
 
     def server_time_us(self) -> int:
-        return self.clock.now_us(monotonic_us())
+        return self.now_us()
+
+    def _pong(self, asked_us: int, heard_us: int, stamp_us: int) -> None:
+        """Nothing was asked."""
+
+    def _ready(self) -> None:
+        self.set_process(False)  # The client steers it, after it has read the frame's packets.

@@ -1,16 +1,31 @@
 """Shooting: runs the fire-rate accumulator on each Command, on the server and on the client."""
 
+from typing import ClassVar
+
 from constrictor.arrays import Records
 from constrictor.rules import Rules
 from constrictor.shared import hands
 from constrictor.shared.armoury import Armoury
-from godot import Node, exposed, signal
+from godot import export_group, exposed
+from scripts.kit.fire_timer import FireTimer
+from scripts.mechanics.settings import DEFAULTS, RuleSettings, setting
 
 
-@exposed
-class Shooting(Node):
-    fired = signal("shots")
-    """On a client this also sounds when a correction replays a shot."""
+@exposed(global_name=True, icon="../kit/icons/fire_timer.svg", tool=True)
+class Shooting(RuleSettings, FireTimer):
+    """Every player's FireTimer at once. It holds each weapon's seconds between shots.
+
+    In a map it overrides the server's. On a client, `fired` also comes when a correction replays
+    a shot.
+    """
+
+    KEYS: ClassVar = {
+        f"{weapon}_interval_s": f"weapons.{weapon}.interval_s" for weapon in DEFAULTS["weapons"]
+    }
+    UNUSED = ("interval_s", "catch_up_s")
+
+    export_group("Time between shots")
+    vars().update({name: setting(key) for name, key in KEYS.items()})
 
     def use_hands(
         self, bodies: Records, commands: Records, rules: Rules, armoury: Armoury

@@ -13,13 +13,15 @@ from constrictor.maps.survey import MapError
 from constrictor.match.match import MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.mods import choose_mode, load_modes
-from constrictor.rules_file import RulesError, load_rules
+from constrictor.rules import Rules
+from constrictor.rules_file import Layer, RulesError, read_layer, stack_rules
 from constrictor.server.host import Host, Options, Unplayable, check_playable
 from constrictor.server.rotation import Rotation
 from constrictor.world import Rays
 from godot import PhysicsServer3D
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
+from scripts.mechanics.settings import layers_in
 from scripts.process import utc_time
 
 
@@ -40,7 +42,8 @@ class GameLoader:
     def __init__(self, world: MapWorld, options: Namespace, owner: Owner) -> None:
         """Raises `RulesError` or `ModError`."""
         self._world, self._options, self._owner = world, options, owner
-        self._rules = self._sound_rules = load_rules(options.config)
+        self._inspected = layers_in(world.get_parent())
+        self._file = self._sound_file = read_layer(options.config)
         self._modes = load_modes(options.mod)
         games = options.rotation or [Game(options.mode or "", options.map or "")]
         self.rotation = Rotation([self._complete(game) for game in games])
@@ -69,12 +72,12 @@ class GameLoader:
         path = self._options.config
         if path is None or not path.is_file():  # A pipe could block, and has been read already.
             raise RulesError(f"{path}: is not a file" if path else "there is no --config file")
-        rules = load_rules(path)
-        if rules.server.players_max != self._rules.server.players_max:
+        rules = self._rules(file := read_layer(path))
+        if rules.server.players_max != self._rules(self._file).server.players_max:
             raise RulesError(f"{path}: server.players_max changes only with a restart")
         for game in self.rotation.games:
             choose_mode(self._modes, game.mode, rules)
-        self._rules, self._game = rules, None
+        self._file, self._game = file, None
 
     def play_next(self, game: Game) -> None:
         game = self._complete(game)
@@ -101,23 +104,26 @@ class GameLoader:
                 self._pass_over(error)
                 self.before_tick(host)
             else:
-                self._game, self._sound_rules, self._failures = game, self._rules, 0
+                self._game, self._sound_file, self._failures = game, self._file, 0
 
     def after_tick(self, host: Host) -> None:
         if host.match and not self._has_started:
             self.rotation.note_start()
         self._has_started = host.match is not None
 
+    def _rules(self, *stronger: Layer) -> Rules:
+        return stack_rules([*self._inspected, *stronger])
+
     def _complete(self, game: Game) -> Game:
-        mode = choose_mode(self._modes, game.mode, self._rules)
+        mode = choose_mode(self._modes, game.mode, self._rules(self._file))
         return Game(mode.name, game.map or mode.default_map)
 
     def _config(self, game: Game) -> MatchConfig:
-        world, mode = self._world, choose_mode(self._modes, game.mode, self._rules)
+        world = self._world
+        rules = self._rules(*layers_in(world, owned=False), self._file)
+        mode = choose_mode(self._modes, game.mode, rules)
         file = world.file.data if world.file else b""
-        return MatchConfig(
-            mode.name, self._rules, world.layout, world, self._sight_rays, mode, file
-        )
+        return MatchConfig(mode.name, rules, world.layout, world, self._sight_rays, mode, file)
 
     def _load(self, name: str, *, navigation: bool) -> None:
         self.is_loading, self._game = True, None
@@ -174,7 +180,7 @@ class GameLoader:
             return
         print(f"{utc_time()} Not played: {problem}", file=sys.stderr)
         self._owner.note_problem(problem)
-        if self._map and self._rules is not self._sound_rules:
-            self._rules = self._sound_rules
+        if self._map and self._file is not self._sound_file:
+            self._file = self._sound_file
         else:
             self.rotation.skip()

@@ -24,7 +24,19 @@ class Metrics:
         self._overloaded = Gauge("constrictor_overloaded", "1 while optional work is being shed")
         dropped = Gauge("constrictor_output_dropped_lines", "Lines of output that nobody read")
         dropped.set_function(output.dropped_lines)
+        self._shots = Counter("constrictor_shots", "Shots fired")
+        self._spawns = Counter("constrictor_spawns", "Spawns, by whether an enemy saw", ["seen"])
+        self._phases = Counter("constrictor_zone_phases", "Zone phases announced", ["phase"])
         self._matches_counted = 0
+
+    def count_shots(self, shots: int) -> None:
+        self._shots.inc(shots)
+
+    def count_spawn(self, position: object, seen: bool) -> None:
+        self._spawns.labels(str(seen).lower()).inc()
+
+    def count_phase(self, phase: int) -> None:
+        self._phases.labels(phase).inc()
 
     def note_tick(self, host: Host, workload: Workload, busy_us: int) -> None:
         self._ticks.observe(busy_us / SECOND_US)

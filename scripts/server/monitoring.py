@@ -7,6 +7,9 @@ from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from constrictor.ticks import ticks_in
 from godot import Node, exposed
+from scripts.mechanics.respawner import Respawner
+from scripts.mechanics.safe_zone import SafeZone
+from scripts.mechanics.shooting import Shooting
 from scripts.server.console import print_dated
 from scripts.server.server_transport import ListenError
 
@@ -41,6 +44,12 @@ class Monitoring(Node):
             except OSError as error:
                 raise ListenError(f"--metrics-port {metrics_port}: {error.strerror}") from None
             print(f"Metrics at http://{address}:{self._metrics.port}/metrics")
+
+    def watch(self, zone: SafeZone, respawner: Respawner, shooting: Shooting) -> None:
+        if self._metrics:
+            zone.phase_announced.connect(self._metrics.count_phase)
+            respawner.spawn_chosen.connect(self._metrics.count_spawn)
+            shooting.fired.connect(self._metrics.count_shots)
 
     def note_tick(self, host: Host, tick: int, busy_us: int, *, real_time: bool) -> None:
         if self._agones:

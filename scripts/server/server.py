@@ -106,6 +106,7 @@ class Server(Node):
         options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
         respawner = self.get_node_as("Respawner", Respawner)
         shooting = self.get_node_as("Shooting", Shooting)
+        self._monitoring.watch(zone, respawner, shooting)
         seeded = options.seed is not None
         secret = (
             streams.secret_from_seed(options.seed) if seeded else os.urandom(streams.SECRET_BYTES)

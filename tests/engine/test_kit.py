@@ -11,8 +11,8 @@ import pytest
 
 from benchmarks.relay import Relay
 from constrictor.wire.bad_link import BAD_LINK
-from support.binding import engine
-from support.kit import new_project
+from support.binding import EDITOR_CHECKS, engine
+from support.kit import project_with_checks
 from support.processes import until
 
 SAMPLES = 400
@@ -22,7 +22,7 @@ SAMPLE_SPAN_MAX_S = 0.001
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    return new_project(tmp_path_factory.mktemp("kit") / "my game")
+    return project_with_checks(tmp_path_factory)
 
 
 @pytest.fixture(scope="module", params=["gd", "py"])
@@ -93,6 +93,16 @@ def test_the_compass_places_a_marker_by_its_bearing(seen):
     assert seen["compass"] == pytest.approx([60, 450], abs=0.01)
 
 
+def test_the_editor_lists_warns_and_previews(project, subtests):
+    with engine(project, *EDITOR_CHECKS, "editor") as editor:
+        assert editor.wait(250) == 0
+    verdicts = dict(map(json.loads, re.findall(r"^verdict (.*)", editor.output, re.MULTILINE)))
+    assert len(verdicts) == (project / "editor/nodes.py").read_text().count("def check_")
+    for name, failure in verdicts.items():
+        with subtests.test(name):
+            assert not failure, failure
+
+
 def samples(game):
     """Rows of the wall clock's time, the clock's, the circle and the route's position."""
     rows = np.array([json.loads(row) for row in re.findall(r"^sample (.*\])", game.output, re.M)])
@@ -105,7 +115,7 @@ def test_a_late_joiner_agrees_with_the_host_over_a_bad_link(project):
         host = stack.enter_context(engine(project, "--script", "res://checks/host.py"))
         port = int(host.wait_for_output(r"^late on port (\d+)")[1])
         relay = stack.enter_context(Relay(port, BAD_LINK))
-        arguments = "--script", "res://checks/guest.gd", "--", relay.address.partition(":")[2]
+        arguments = "--script", "res://checks/guest.gd", "--", relay.address.partition(":")[2], 60
         guest = stack.enter_context(engine(project, *arguments))
         until(lambda: guest.output.count("sample") >= SAMPLES, "the guest's samples", 60)
         believed = samples(guest)

@@ -26,6 +26,7 @@ MAY_IMPORT = {
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
     "scripts/kit": {*STANDARD, "numpy", "constrictor_kit", "godot", "scripts.kit"},
+    "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.command_line"},
     "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},

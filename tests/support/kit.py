@@ -2,20 +2,18 @@
 
 import shutil
 
-from support.binding import engine
+from support.binding import SOURCE
+from support.new_projects import shared_project
 from support.processes import ROOT
 
 
-def new_project(folder):
-    for part in ("addons/python", "scripts/kit", "scenes/kit", "python/constrictor_kit"):
-        shutil.copytree(ROOT / part, folder / part)
-    (folder / "python/.gdignore").touch()
-    (folder / "project.godot").write_text(
-        'config_version=5\n[rendering]\nrenderer/rendering_method="gl_compatibility"\n'
-    )
-    (folder / ".godot").mkdir()
-    (folder / ".godot/extension_list.cfg").write_text("res://addons/python/python.gdextension\n")
-    with engine(folder, "--import") as editor:
-        assert editor.wait() == 0
+def project_with_checks(tmp_path_factory):
+    """A copy, since the editor saves scenes in it."""
+    folder = tmp_path_factory.mktemp("kit") / "my game"
+    shutil.copytree(shared_project(tmp_path_factory), folder, symlinks=True)
     shutil.copytree(ROOT / "tests/engine/kit_project", folder / "checks")
+    shutil.move(folder / "checks/editor", folder / "editor")
+    (folder / "programs").mkdir()
+    for runner in SOURCE.glob("programs/run_editor_checks.*"):
+        shutil.copy(runner, folder / "programs")
     return folder

@@ -24,7 +24,7 @@ PATIENCE_TICKS = ticks_in(2)
 SPAWNS_PER_TICK_MAX = 8
 _RETRY_TICKS = 6
 _GROUND_SAMPLES = 48
-_HEAD_AND_BODY_M = (
+HEAD_AND_BODY_M = (
     figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M,
     figure.STANDING_HEIGHT_M / 2,
 )
@@ -57,7 +57,7 @@ def surroundings(state: State, player: int) -> Surroundings:
         state.bodies["position"][everyone].astype(np.float64),
         state.zone.at(state.now_us) if state.zone else None,
         state.rules.server.sight_m,
-        _HEAD_AND_BODY_M,
+        HEAD_AND_BODY_M,
     )
 
 

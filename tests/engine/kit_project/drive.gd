@@ -69,6 +69,7 @@ func drive_zone() -> void:
 		await process_frame
 	seen.zone_s = clock.now() - began
 	zone.stop()
+	zone.target_group = "nobody"
 	seen.after_stop = [zone.is_running(), zone.get_phase(), xyz(zone.get_circle())]
 
 

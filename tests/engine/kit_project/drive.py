@@ -73,6 +73,7 @@ class Drive(SceneTree):
             yield
         seen["zone_s"] = self.clock.now() - began
         zone.stop()
+        zone.target_group = "nobody"
         seen["after_stop"] = [zone.is_running(), zone.get_phase(), zone.get_circle()]
 
     def drive_route(self):

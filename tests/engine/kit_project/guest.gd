@@ -8,7 +8,7 @@ var route: DropRoute = level.get_node("Route")
 
 
 func _initialize() -> void:
-	Engine.max_fps = 60
+	Engine.max_fps = int(OS.get_cmdline_user_args()[1])
 	root.add_child(level)
 	await zone.phase_announced
 	var peer := ENetMultiplayerPeer.new()
