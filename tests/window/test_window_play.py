@@ -1,5 +1,6 @@
 """The game as a person plays it: real keys and clicks in, logs and the screen out."""
 
+import itertools
 import math
 import os
 import shutil
@@ -121,6 +122,55 @@ def test_keys_move_the_player_and_a_click_hits_the_target(display, on_the_range,
         assert desk.wait() == 0
 
 
+def test_the_practice_range_with_real_keys(display, on_the_range, tmp_path):
+    log, server_log = tmp_path / "client.jsonl", tmp_path / "server.jsonl"
+    (tmp_path / "range.toml").write_text("server.countdown_s = 0.1\nmovement.crouch_m_per_s = 1.2")
+    flags = ("--mode", "practice", "--map", "range", "--config", tmp_path / "range.toml")
+    listen = ("--bind", "127.0.0.1", "--port", 0, "--log", server_log)
+    seat = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
+
+    def wait_for(event, **fields):
+        return until(lambda: logged(server_log, event, **fields), f"{event} {fields}")[0]
+
+    def gather(key, item):
+        """Sidle along the rack, taking everything."""
+        desk.do("keydown", "c", "keydown", key)
+        until(lambda: desk.do("key", "e") or logged(server_log, "pickup", item=item), item)
+        desk.do("keyup", key, "keyup", "c")
+
+    def turn(right_deg, down_deg):
+        counts = (round(math.radians(deg) / MOUSE_RAD_PER_COUNT) for deg in (right_deg, down_deg))
+        desk.do("mousemove_relative", "--", *counts)
+
+    slots = itertools.cycle("123")
+
+    def fire_the_next_weapon():
+        desk.do("key", next(slots), "sleep", 0.6, "click", 1, "sleep", 0.3)
+        return logged(server_log, "shot", item="launcher")
+
+    with Game("--headless", "--", "server", *flags, *listen, program=on_the_range) as server:
+        address = server.wait_for_output(r"^Listening on (\S+)")[1]
+        with Desk("--", "join", address, "--log", log, "--fps", 10, **seat) as desk:
+            desk.take_focus()
+            until(lambda: logged(log, "sample") and place(log).any(), "a body")
+            desk.do("keydown", "c")
+            walk(desk, "w", log)
+            walk(desk, "w", log)
+            gather("d", "smoke")
+            assert wait_for("pickup", item="armour")["tier"] in (1, 2, 3)
+            for key, item in (("v", "frag"), ("x", "smoke")):
+                desk.do("keydown", key, "sleep", 0.6, "keyup", key)
+                wait_for("explosion", item=item)
+            gather("a", "launcher")
+            turn(0, 80)
+            until(fire_the_next_weapon, "a rocket")
+            assert wait_for("damage", cause="launcher")["by"] is None
+            turn(180, -80)
+            desk.do("keydown", "w")
+            until(lambda: desk.do("key", "space") or place(log)[1] > 1.95, "a mantle onto 2 m")
+            desk.do("keyup", "w")
+
+
 def test_from_the_menu_through_a_match_to_the_results(display, on_the_range, duel, tmp_path):
     log = tmp_path / "server.jsonl"
     target = standing_target(duel, on_the_range)
@@ -151,6 +201,7 @@ def test_from_the_menu_through_a_match_to_the_results(display, on_the_range, due
         desk.close_window()
         assert desk.wait() == 0
     assert tomllib.loads(desk.settings_path.read_text())["recent_servers"] == [duel.address]
+    assert tomllib.loads(desk.settings_path.with_name("career.toml").read_text())["wins"] == 1
 
 
 def test_play_listens_on_loopback_and_its_server_dies_with_the_game(display, tmp_path):

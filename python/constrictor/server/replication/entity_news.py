@@ -11,7 +11,7 @@ from constrictor.limits import NOBODY
 from constrictor.match.state import State
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
-from constrictor.shared import body
+from constrictor.shared import body, smoke
 from constrictor.shared.entities import Entity, EntityChanged
 
 EARSHOT_M = 12.0
@@ -112,7 +112,8 @@ class EntityNews:
         if len(far):
             self._looks += len(far)
             index_of, columns = np.divmod(far, len(viewers))
-            sighted.put(far, state.world.are_clear(eyes[columns], places[index_of]))
+            sight = smoke.sight(state.world, self._entities.values(), state.now_us)
+            sighted.put(far, sight.are_clear(eyes[columns], places[index_of]))
         for index, column in np.argwhere(sighted).tolist():
             self._seen[rows[index]].add(viewers[column])
             self._due.setdefault(rows[index], False)
