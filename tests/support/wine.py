@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 from constrictor_launcher import cache, debian, pythons
+from support.desk import GOLD
+from support.processes import until
 
 SUITE = "trixie"
 """Debian 12's Wine 8 crashes in Python's `platform` module."""
@@ -17,6 +20,7 @@ UCRT = {
         "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"
     )
 }
+LOOK_EVERY_S = 3
 CERTIFICATES = "Z:/etc/ssl/certs/ca-certificates.crt"
 # Gives a program a console, and presses Ctrl-C in it once a line comes in.
 _CONSOLE = """
@@ -113,3 +117,13 @@ class Windows:
 def press_ctrl_c(game) -> None:
     game.process.stdin.write("\n")
     game.process.stdin.flush()
+
+
+def click_play(desk) -> None:
+    def find_play():
+        assert desk.process.poll() is None, "the game has ended"
+        time.sleep(LOOK_EVERY_S)
+        return desk.find(GOLD, (0, 0.3, 0.3, 0.7), 1000)
+
+    place = until(find_play, "the title page", SLOW_S)
+    desk.do("mousemove", *place, "sleep", 1, "click", 1)

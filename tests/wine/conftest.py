@@ -27,7 +27,7 @@ def windows(tmp_path_factory):
 def editor(windows):
     """Variables that name the engine. With none, set-up downloads the official one."""
     chosen = os.environ.get(ENGINE)
-    return {"GODOT": windows.path(Path(chosen).absolute()) if chosen else None}
+    return {"GODOT": windows.path(Path(chosen).absolute()) if chosen else ""}
 
 
 @pytest.fixture(scope="session")

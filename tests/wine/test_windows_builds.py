@@ -1,9 +1,10 @@
 """A Windows build plays with Linux, as the client and as the server, and opens its window."""
 
 from benchmarks.processes import read_log
+from support.desk import Desk
 from support.matches import LOOPBACK, QUICK, client, server
 from support.processes import Game, until
-from support.wine import SLOW_S, press_ctrl_c
+from support.wine import SLOW_S, click_play, press_ctrl_c
 
 CORRECTIONS_MAX = 20
 
@@ -38,3 +39,10 @@ def test_the_server_hosts_a_linux_client_and_stops_in_order_on_ctrl_c(windows, b
     assert read_log(tmp_path / "server.jsonl", "leave")[0]["reason"] == "server stopped"
     with Game("replay", tmp_path / "match.replay", "--verify") as verifier:
         assert verifier.wait() == 0 and "cut short" not in verifier.output, verifier.output
+
+
+def test_play_in_the_window_starts_the_builds_own_server(windows, builds, display):
+    program = windows.command(builds["game"])
+    with Desk(display=display, home=windows.app_data, program=program) as desk:
+        click_play(desk)
+        desk.wait_for_output("Joined as player", SLOW_S)
