@@ -61,6 +61,12 @@ def module_names(packages: Iterable[Distribution]) -> set[str]:
     return {place.parts[0].partition(".")[0] for place in files_of(packages)}
 
 
+def conditional_modules(project: Path) -> set[str]:
+    """Name the packages that are declared only for some systems. A script must do without them."""
+    matches = map(_REQUIREMENT.match, _dependencies(project))
+    return {_normal(parts[1]).replace("-", "_") for parts in matches if parts and parts[3]}
+
+
 def copy(packages: Iterable[Distribution], folder: Path) -> None:
     for place, original in files_of(packages).items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)

@@ -183,7 +183,8 @@ class PythonExporter(EditorExportPlugin):
         roots = [*_search_folders(), _file("res://")]
         sites = self._runtime.sites if self._runtime else runtime.package_folders()
         everything = declared.shipped(roots[-1], sites, ())
-        faults = script_checks.find_faults(scripts, roots, declared.module_names(everything))
+        modules = declared.module_names(everything) | declared.conditional_modules(roots[-1])
+        faults = script_checks.find_faults(scripts, roots, modules)
         for path, kind in self._packed.items():
             if kind and not path.endswith(".py"):
                 faults += [

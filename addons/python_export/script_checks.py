@@ -31,7 +31,7 @@ def find_faults(scripts: list[Path], roots: list[Path], packages: set[str]) -> l
             for line, name in _required_imports(tree, roots)
             if name not in exported and not _is_carried(name.partition(".")[0], packages)
         ]
-    return faults or _import_faults(modules)
+    return faults or _import_faults(modules, packages)
 
 
 def _module_name(path: Path, roots: list[Path]) -> str:
@@ -59,7 +59,7 @@ def _is_carried(name: str, packages: set[str]) -> bool:
     return name in (*packages, *interpreter.BINDING_PACKAGES, "_godot")
 
 
-def _import_faults(modules: dict[str, Path]) -> list[str]:
+def _import_faults(modules: dict[str, Path], packages: set[str]) -> list[str]:
     """Run each module's top level. Many fail for one cause, which is told once."""
     causes: dict[str, str] = {}
     importlib.invalidate_caches()
@@ -68,5 +68,7 @@ def _import_faults(modules: dict[str, Path]) -> list[str]:
             try:
                 importlib.import_module(name)
             except (Exception, SystemExit) as error:
+                if isinstance(error, ModuleNotFoundError) and error.name in packages:
+                    continue  # It is declared, but not for this computer.
                 causes.setdefault(f"{type(error).__name__}: {error}", name)
     return [f"{name} cannot be imported: {cause}" for cause, name in causes.items()]

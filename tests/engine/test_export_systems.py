@@ -50,6 +50,7 @@ def export(tmp_path, monkeypatch):
     for name in ("pyproject.toml", "packages.lock", "scenes/icon.svg"):
         shutil.copy(ROOT / name, root)
     (root / "project.godot").write_text(PROJECT)
+    (root / "rays.py").write_text("import embreex  # Declared, but only for Linux.\n")
     (root / ".godot").mkdir()
     shutil.copy(ROOT / ".godot/extension_list.cfg", root / ".godot")
     presets = re.sub(r"(?m)^python/.*", "", (ROOT / "export_presets.cfg").read_text())
