@@ -69,7 +69,7 @@ def test_a_file_is_read_however_an_editor_saved_it(path, encoding, line_end):
 )
 def test_one_bad_value_costs_only_itself(path, line, cause):
     text = f'name = "Ann"\n{line}\nkeys.fire = "K"\n'
-    path.write_text(text)
+    path.write_bytes(text.encode())
     loaded, problem = load_settings(path)
     assert loaded == Settings(name="Ann", keys={"fire": "K"})
     assert cause in problem

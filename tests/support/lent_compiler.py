@@ -31,7 +31,7 @@ def lent_compiler(windows):
     folder.mkdir(exist_ok=True)
     (folder / "cc.py").write_text(_WINDOWS_SIDE)
     zig = [environments.ensure(ROOT, "compiler"), "-m", "ziglang", "cc"]
-    zig += ["-target", targets.named("windows").zig]
+    zig += ["-target", targets.named("windows").zig, "-s", "-O2"]  # Shares the exports' libc.
     env = environ | project.tool_variables(engine.find())
 
     def serve():
@@ -40,6 +40,9 @@ def lent_compiler(windows):
                 words = [word.replace("\\", "/") for word in json.loads(request.read_text())]
                 request.unlink()
                 words = [re.sub(r"^(-L)?C:", rf"\1{windows.drive}", word) for word in words]
+                words = [
+                    word.replace("/Include", "/include") for word in words
+                ]  # Case counts here.
                 done = subprocess.run([*zig, *words], env=env, capture_output=True, text=True)
                 (folder / "draft").write_text(json.dumps([done.returncode, done.stderr]))
                 (folder / "draft").replace(folder / "answer")

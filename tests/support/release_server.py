@@ -8,7 +8,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from constrictor_launcher import engine, host, official
+from constrictor_launcher import downloads, engine, host, official
 
 STALL_MAX_S = 60
 
@@ -23,7 +23,7 @@ class ReleaseServer(ThreadingHTTPServer):
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w") as contents:
             contents.writestr(build.executable, f'#!/bin/sh\nexec {shlex.quote(str(godot))} "$@"\n')
-            contents.writestr("padding", bytes(4 * official.CHUNK_BYTES))
+            contents.writestr("padding", bytes(4 * downloads.CHUNK_BYTES))
         checksum = hashlib.sha512(archive.getvalue()).hexdigest()
         self.archive_name = build.archive
         self.files = {

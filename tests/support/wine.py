@@ -20,7 +20,7 @@ UCRT = {
         "3005729dce6f3d3f5ec91dfc49fc75a0095f9cd23bab49efb899657297ac91a5"
     )
 }
-LOOK_EVERY_S = 3
+LOOK_EVERY_S = 10
 CERTIFICATES = "Z:/etc/ssl/certs/ca-certificates.crt"
 # Gives a program a console, and presses Ctrl-C in it once a line comes in.
 _CONSOLE = """

@@ -22,6 +22,7 @@ SYSTEM_LIBRARIES = "$ORIGIN/runtime/system"
 def main() -> None:
     caller, *arguments = sys.argv[1:]
     if sys.platform == "win32":
+        os.add_dll_directory(sys.base_prefix)  # Python's libraries are not beside the starter.
         windows = runpy.run_path(str(RUNTIME / "start_on_windows.py"))
         windows["start"](ENGINE, arguments, lambda: engine_arguments(arguments, caller))
     arguments = engine_arguments(arguments, caller)
