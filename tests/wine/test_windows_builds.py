@@ -2,7 +2,7 @@
 
 from benchmarks.processes import read_log
 from support.desk import Desk
-from support.matches import LOOPBACK, QUICK, client, server
+from support.matches import LOOPBACK, QUICK, client, server, wait_for_event
 from support.processes import Game, until
 from support.wine import SLOW_S, click_play, press_ctrl_c
 
@@ -25,6 +25,10 @@ def test_the_game_finishes_a_match_on_a_linux_server(windows, builds, tmp_path):
     assert samples[-1]["corrections"] <= CORRECTIONS_MAX
 
 
+def newest_sample(folder):
+    return wait_for_event(folder / "server.jsonl", "sample")[-1]
+
+
 def test_the_server_hosts_a_linux_client_and_stops_in_order_on_ctrl_c(windows, builds, tmp_path):
     files = ("--log", "server.jsonl", "--record", "match.replay")
     match = ("--map", "arena", "--mode", "deathmatch", "--bots", 1)
@@ -32,7 +36,8 @@ def test_the_server_hosts_a_linux_client_and_stops_in_order_on_ctrl_c(windows, b
     with Game("server", *LOOPBACK, *match, *files, **how) as host:
         address = host.wait_for_output(r"^Listening on (\S+)", SLOW_S)[1]
         with client(address, "--autopilot") as player:
-            until(lambda: read_log(tmp_path / "server.jsonl", "spawn"), "the match", SLOW_S)
+            (spawn, *_) = wait_for_event(tmp_path / "server.jsonl", "spawn")
+            until(lambda: newest_sample(tmp_path)["t"] > spawn["t"] + 10, "ten seconds of play")
             press_ctrl_c(host)
             assert (host.wait(), player.wait()) == (0, 0), host.output
     assert "The server was stopped." in player.output
