@@ -1,7 +1,7 @@
 """What a frame costs the real client, HUD and all, with 30 or more other players in view.
 
 A real server on loopback fills two teams with bots; frame_cost_probe.py joins it in a window, and
-runs and shoots.
+runs and shoots. With CONSTRICTOR_CHARACTER set to a scene's res:// path, everyone wears that.
 """
 
 import statistics

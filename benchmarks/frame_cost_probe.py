@@ -5,6 +5,7 @@ second, each with a frame's usual share of packets. Some frames are then drawn, 
 """
 
 import json
+import os
 import time
 from collections.abc import Callable
 
@@ -39,6 +40,10 @@ class FrameCostProbe(Node):
         app = scene.instantiate()
         assert isinstance(app, App)
         app.options = parse(OS.get_cmdline_user_args())
+        if character := os.environ.get("CONSTRICTOR_CHARACTER"):
+            app.get_node("MatchScreen/Stage/People").set(
+                "characters", [ResourceLoader.load(character)]
+            )
         # This comes before every node's _process, and `_stop` after them and their _draw.
         self.get_tree().process_frame.connect(self._start)
         self.add_child(app)

@@ -12,6 +12,7 @@ from constrictor.client.view import Cue, View
 from constrictor.geometry import Circle
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
+from constrictor.shared.entities import Entity
 from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import SECOND_US, TICK_S
@@ -35,6 +36,10 @@ def warm_up(stage: Stage, hud: Hud, world: MapWorld) -> None:
     view.hills = [Hill(0, SECOND_US, ahead, 1)]
     view.airdrops = [Airdrop(0, SECOND_US, ahead, ahead)]
     view.flight = Flight(0, SECOND_US, ahead, (x, ahead[1], z - 1))
+    view.entities = {
+        row: Entity(kind, ahead, start_us=0, radius_m=1, display="object")
+        for row, kind in enumerate(("smoke", "frag", "unknown"))
+    }
     view.happenings = [Cue(packets.SHOT, shooter, 1, ahead) for shooter in (0, 1)]
     stage.begin(view, world)
     hud.begin(view, world.minimap)

@@ -15,10 +15,12 @@ from constrictor.match.mode_faults import ModError
 from constrictor.mods import choose_mode, load_modes
 from constrictor.rules import Rules
 from constrictor.rules_file import Layer, RulesError, read_layer, stack_rules
+from constrictor.schema import suggest
 from constrictor.server.host import Host, Options, Unplayable, check_playable
 from constrictor.server.rotation import Rotation
 from constrictor.world import Rays
 from godot import PhysicsServer3D
+from scripts.art.item_library import WEAPONS, names_in
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.settings import layers_in
@@ -44,6 +46,7 @@ class GameLoader:
         self._world, self._options, self._owner = world, options, owner
         self._inspected = layers_in(world.get_parent())
         self._file = self._sound_file = read_layer(options.config)
+        _name_missing_models(self._rules(self._file))
         self._modes = load_modes(options.mod)
         games = options.rotation or [Game(options.mode or "", options.map or "")]
         self.rotation = Rotation([self._complete(game) for game in games])
@@ -73,6 +76,7 @@ class GameLoader:
         if path is None or not path.is_file():  # A pipe could block, and has been read already.
             raise RulesError(f"{path}: is not a file" if path else "there is no --config file")
         rules = self._rules(file := read_layer(path))
+        _name_missing_models(rules)
         if rules.server.players_max != self._rules(self._file).server.players_max:
             raise RulesError(f"{path}: server.players_max changes only with a restart")
         for game in self.rotation.games:
@@ -184,3 +188,13 @@ class GameLoader:
             self._file = self._sound_file
         else:
             self.rotation.skip()
+
+
+def _name_missing_models(rules: Rules) -> None:
+    """It is no error, since the players' games may have a scene that this one lacks."""
+    models = names_in(WEAPONS)
+    for name, weapon in rules.weapons.items():
+        if weapon.model not in models:
+            problem = f"scenes/weapons has no {weapon.model!r}, so it may be drawn as a rifle"
+            cure = suggest(weapon.model, models)
+            print(f"weapons.{name}.model: {problem}; {cure}", file=sys.stderr)

@@ -8,6 +8,7 @@ from constrictor.interface.settings import Settings
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
+from constrictor.shared.entities import Entity
 from constrictor.shared.events import Corpse
 from constrictor.stage import skeleton
 from constrictor.wire import packets
@@ -40,7 +41,9 @@ class OwnArtSet(StageSet):
         }
         found["muzzle"] = yield from self.hold_it()
         yield from self.drop_it()
-        return found | (yield from self.wear_it())
+        found |= yield from self.wear_it()
+        yield from self.hide_it()
+        return found
 
     def photograph(self, name, frames=30):
         for _ in range(frames):
@@ -98,6 +101,25 @@ class OwnArtSet(StageSet):
             self.draw()
         yield from self.photograph("fallen", 0)
         return found | {"fallen": self.joints()}
+
+    def hide_it(self):
+        """The server hides whoever is behind 2 m of smoke, and so must the picture."""
+        view = self.view
+        view.figures, view.now_us = np.zeros(1, FIGURE), 9_000_000
+        view.figures[["player", "position", "stance", "weapon"]] = (
+            2,
+            self.feet,
+            body.ON_FOOT,
+            self.gun,
+        )
+        for name, eye, radius_m in (
+            ("thin_smoke", (1.7, 1.3, -1), 0.3),
+            ("in_smoke", (2.5, 1.3, -1.5), 5),
+        ):
+            centre = self.feet + np.array([0.8, 1.3, -0.6])
+            view.entities = {0: Entity("smoke", centre, radius_m=radius_m, display="object")}
+            self.look(self.feet + eye, self.feet + np.array([0, 1, 0]))
+            yield from self.photograph(name, 2)
 
     def joints(self):
         """Return where the engine has the imported bones, from the figure's feet."""

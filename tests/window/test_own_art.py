@@ -45,6 +45,8 @@ def test_each_is_played(project, display, tmp_path, subtests):
         assert found["muzzle"][2] == pytest.approx(-0.8, abs=0.01)
         assert gun_in("standing").sum() > 50 and gun_in("dropped").sum() > 200
         assert not gun_in("absent").any() and not gun_in("fallen").any()
+    with subtests.test("smoke hides it, but only if it is thick enough"):
+        assert gun_in("thin_smoke").any() and not gun_in("in_smoke").any()
     with subtests.test("it has its own sound and icon"):
         assert found["sound"].endswith("ping.wav") and found["icon"].endswith("heart.svg")
     standing, fallen = found["standing"], found["fallen"]

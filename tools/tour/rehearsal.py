@@ -79,7 +79,7 @@ class Rehearsal:
         one["position"], one["velocity"], one["stance"] = feet, 0, stance
         one["health"], one["slot"], one["task"] = body.HEALTH_MAX, 0, body.IDLE
         one["life"] += 1  # Or clients would draw them flying there.
-        one["weapons"] = body.FISTS
+        one["weapons"] = one["tiers"] = one["loaded"] = one["reserve"] = 0
         self.state.armoury.equip(one, weapons)
 
     def steer(self, bot: int, intent: Intent) -> None:
