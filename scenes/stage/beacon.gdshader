@@ -32,10 +32,10 @@ void fragment() {
 	if (corner.z < 0.5) {
 		float core = 1.0 - abs(corner.x);
 		ALBEDO = mix(COLOR.rgb, vec3(1.0), 0.4 * core * core * core);
-		ALPHA = strength * smoothstep(0.0, 0.8, core) * 0.75 * (0.5 - 0.5 * corner.y);
+		ALPHA = strength * smoothstep(0.0, 0.8, core) * min((0.75 + 0.3 * gaps) * (0.5 - 0.5 * corner.y), 0.85);
 	} else {
 		float radius = length(corner.xy);
 		float arc = step(0.12 * sqrt(gaps), fract(atan(corner.y, corner.x) / TAU * gaps));
-		ALPHA = smoothstep(1.0, 0.95, radius) * (0.3 * radius * radius + 0.55 * arc * smoothstep(0.8, 0.86, radius));
+		ALPHA = smoothstep(1.0, 0.95, radius) * (0.3 * radius * radius + (0.55 + 0.04 * gaps) * arc * smoothstep(0.8, 0.86, radius));
 	}
 }

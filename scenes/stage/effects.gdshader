@@ -17,7 +17,7 @@ uniform float clock_s = 0.0;
 varying vec2 corner;
 varying flat vec4 tint;
 varying flat float passing; // 1 for someone else's tracer, which fades out close to the eye.
-varying flat float shape; // 0 is a streak, 1 a star, 2 a hexagon and 3 a hole.
+varying flat float shape; // 0 is a streak, 1 a star, 2 a hexagon, 3 a hole and 4 a flame.
 
 vec3 scatter(float seed) {
 	return fract(sin(seed * vec3(12.99, 78.23, 37.72)) * 437.585) * 2.0 - 1.0;
@@ -73,6 +73,7 @@ void vertex() {
 		centre += (random * 1.3 + vec3(0.0, 0.7 + done, 0.0)) * size_m * grown;
 		size_m *= (0.3 + 0.7 * grown) * (1.0 - done * done * done) * (1.0 + 0.3 * random.z);
 		tint.rgb = mix(vec3(1.0, 0.95, 0.6), tint.rgb, clamp(1.6 * done + 0.4 * random.y, 0.0, 1.0));
+		shape = 4.0;
 	} else if (kind == PUFF) {
 		centre += random * size_m * (0.5 + sqrt(done)) + other * sqrt(done);
 		size_m *= 0.35 + 0.65 * sqrt(done);
@@ -109,7 +110,11 @@ void fragment() {
 		heat = smoothstep(0.1, 0.4, inside);
 	}
 	ALBEDO = mix(tint.rgb, vec3(1.0, 1.0, 0.9), heat);
-	if (shape > 2.5) {
+	if (shape > 3.5) {
+		// A ragged tongue, in bands from a dull rim to a white heart.
+		inside = 1.0 - length(corner) / (0.88 + 0.12 * sin(atan(corner.y, corner.x) * 7.0));
+		ALBEDO = mix(tint.rgb * vec3(0.9, 0.6, 0.6), vec3(1.0, 0.95, 0.55), min(floor(inside * 4.5) / 3.0, 1.0));
+	} else if (shape > 2.5) {
 		// A dark pit in a ragged patch of chipped surface.
 		float turn = atan(corner.y, corner.x);
 		float radius = length(corner) / (0.78 + 0.13 * sin(turn * 5.0) + 0.09 * sin(turn * 8.0 + 1.0));

@@ -4,7 +4,7 @@ shader_type spatial;
 render_mode unshaded, cull_front, depth_test_disabled, depth_draw_never, fog_disabled;
 
 // The billows reach this far beyond the cloud's radius, and never into it.
-const float BILLOWS = 0.16;
+const float BILLOWS = 0.22;
 
 uniform float opaque_m = 2.0;
 uniform sampler2D depth_texture : hint_depth_texture;
@@ -45,11 +45,12 @@ void fragment() {
 	vec3 facing = normalize(way * (along_m - half_m) - to_centre);
 
 	float heap = billows(facing);
-	float outer_m = radius_m * (1.0 + BILLOWS * heap * heap);
-	half_m = sqrt(max(outer_m * outer_m - aside_m2, 0.0));
+	float outer_m = radius_m * (1.0 + BILLOWS * (0.3 + 0.7 * heap * heap));
 	float inside_m = min(along_m + half_m, scene_m) - max(along_m - half_m, 0.0);
+	half_m = sqrt(max(outer_m * outer_m - aside_m2, 0.0));
+	float fringe_m = min(along_m + half_m, scene_m) - max(along_m - half_m, 0.0);
 	float lit = 0.5 + 0.35 * facing.y + 1.1 * (heap - 0.62) + 1.6 * (heap - billows(facing + vec3(0.02, 0.05, 0.0)));
 	float within = smoothstep(1.1, 0.8, length(to_centre) / radius_m);
 	ALBEDO = mix(vec3(0.58, 0.61, 0.68), vec3(0.96, 0.96, 0.95), mix(clamp(lit, 0.0, 1.0), 0.3 + 0.4 * heap, within));
-	ALPHA = smoothstep(0.0, opaque_m, inside_m);
+	ALPHA = max(smoothstep(0.0, opaque_m, inside_m), smoothstep(0.0, 2.8 * opaque_m, fringe_m));
 }

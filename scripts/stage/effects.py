@@ -66,13 +66,18 @@ class Pool:
 @exposed
 class Effects(Node3D):
     material = export(ShaderMaterial)
+    mark_material = export(ShaderMaterial)
+    """The same shader, but drawn before smoke, which must cover the marks."""
 
     flashes = True
 
     def _ready(self) -> None:
         self._brief, self._marks = (
-            Pool(Batch(self, quads(squares), self.material, shadows=False), size)
-            for squares, size in ((_SQUARES, POOL), (1, MARKS))
+            Pool(Batch(self, quads(squares), material, shadows=False), size)
+            for squares, material, size in (
+                (_SQUARES, self.material, POOL),
+                (1, self.mark_material, MARKS),
+            )
         )
         self._add = self._brief.add
         self._shots: list[tuple[Point, Point]] = []
@@ -115,6 +120,7 @@ class Effects(Node3D):
         if self._blasts:
             self._scorch(world)
         self.material.set_shader_parameter("clock_s", self._brief.clock_s)
+        self.mark_material.set_shader_parameter("clock_s", self._marks.clock_s)
         self._brief.draw(delta)
         self._marks.draw(delta)
 

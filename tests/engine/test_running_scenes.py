@@ -17,8 +17,10 @@ def test_a_map_is_played_against_bots():
         game.wait_for_output("(?i)match.* 8 players")
 
 
-def test_the_server_s_scene_serves_this_computer():
-    with Game(*f6("server", "--", "--port", 0, "--map", "arena")) as game:
+def test_the_server_s_scene_serves_this_computer_and_names_a_misspelt_model(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text('weapons.smg.model = "snipper"')
+    with Game(*f6("server", "--", "--port", 0, "--map", "arena", "--config", rules)) as game:
+        game.wait_for_output("has no 'snipper'.*sniper")
         game.wait_for_output(r"^Listening on 127\.0\.0\.1:")
         game.signal_group(signal.SIGINT)
         assert game.wait() == 0

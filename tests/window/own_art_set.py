@@ -11,11 +11,14 @@ from constrictor.shared.commands import AIM
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Corpse
 from constrictor.stage import skeleton
+from constrictor.stage.person import HEADGEAR
 from constrictor.wire import packets
 from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
 from tests.support.stage_set import StageSet
 
 RULES = {"weapons": {"rifle": {"model": "blaster"}, "smg": {"model": "absent"}}}
+ROBOT = len(HEADGEAR)
+"""The slot that wears the first style after the built-in ones."""
 JOINTS = ("Head", "RightHand", "LeftHand", "LeftFoot", "LeftLowerLeg", "LeftUpperLeg", "Hips")
 
 
@@ -23,7 +26,8 @@ JOINTS = ("Head", "RightHand", "LeftHand", "LeftFoot", "LeftLowerLeg", "LeftUppe
 class OwnArtSet(StageSet):
     def prepare(self):
         robot = ResourceLoader.load("res://scenes/characters/robot.tscn")
-        self.stage.get_node("People").characters = [robot]
+        people = self.stage.get_node("People")
+        people.characters = [*people.characters, robot]
 
     def play(self):
         RenderingServer.render_loop_enabled = False
@@ -43,6 +47,7 @@ class OwnArtSet(StageSet):
         yield from self.drop_it()
         found |= yield from self.wear_it()
         yield from self.hide_it()
+        yield from self.dress_up()
         return found
 
     def photograph(self, name, frames=30):
@@ -80,12 +85,17 @@ class OwnArtSet(StageSet):
 
     def wear_it(self):
         figures = self.view.figures = np.zeros(1, FIGURE)
-        figures[["player", "position", "stance", "weapon"]] = 1, self.feet, body.ON_FOOT, self.gun
+        figures[["player", "position", "stance", "weapon"]] = (
+            ROBOT,
+            self.feet,
+            body.ON_FOOT,
+            self.gun,
+        )
         figures["grounded"] = True
         self.look(self.feet + np.array([1.7, 1.3, -1]), self.feet + np.array([0, 1, 0]))
         yield from self.photograph("standing")
         found = {"standing": self.joints()}
-        found["grip"] = (self.people.locate(1, skeleton.HELD) - self.feet).tolist()
+        found["grip"] = (self.people.locate(ROBOT, skeleton.HELD) - self.feet).tolist()
         figures["aiming"], figures["pitch_rad"] = True, 0.8
         yield from self.photograph("aiming")
         found["aiming"], found["running"] = self.joints(), []
@@ -95,7 +105,9 @@ class OwnArtSet(StageSet):
             found["running"].append(self.joints())
         yield from self.photograph("running")
         self.view.figures = figures[:0]
-        self.draw(Corpse(1, 0, tuple(self.feet.tolist()), 0, False, (0, 0, 0), (0, 0, 60), False))
+        self.draw(
+            Corpse(ROBOT, 0, tuple(self.feet.tolist()), 0, False, (0, 0, 0), (0, 0, 60), False)
+        )
         for _ in range(150):
             yield
             self.draw()
@@ -120,6 +132,18 @@ class OwnArtSet(StageSet):
             view.entities = {0: Entity("smoke", centre, radius_m=radius_m, display="object")}
             self.look(self.feet + eye, self.feet + np.array([0, 1, 0]))
             yield from self.photograph(name, 2)
+
+    def dress_up(self):
+        """The built-in person against the sky: not there, in a hat, and under a parachute."""
+        view, feet = self.view, self.feet + np.array([0, 150, 0])
+        view.entities, figures = {}, np.zeros(1, FIGURE)
+        figures[["player", "position", "stance"]] = 3, feet, body.ON_FOOT
+        self.look(feet + np.array([0, 1.82, -3]), feet + np.array([0, 1.82, 0]))
+        for name, count in (("nobody", 0), ("hat", 1)):
+            view.figures = figures[:count]
+            yield from self.photograph(name, 2)
+        figures["stance"], figures["position"] = body.PARACHUTING, feet + np.array([0, -3, 2])
+        yield from self.photograph("parachute", 5)
 
     def joints(self):
         """Return where the engine has the imported bones, from the figure's feet."""

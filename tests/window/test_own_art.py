@@ -2,7 +2,6 @@
 
 import math
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from PIL import Image
 
 from constrictor.stage.skeleton import HEAD_HEIGHT_M
 from support.gltf_art import write_art
-from support.processes import ROOT, Game
+from support.processes import ROOT, Game, run_game
 from support.stage_run import run_stage
 
 WINDOW = ("--audio-driver", "Dummy", "--resolution", "320x180")
@@ -24,18 +23,20 @@ def project(tmp_path_factory):
     unwanted = shutil.ignore_patterns(".git", ".*_cache", ".hypothesis", ".venv", "build", "dist")
     shutil.copytree(ROOT, folder, ignore=unwanted)
     write_art(folder)
+    importing = run_game("godot", "--", "--path", folder, "--headless", "--import", timeout=250)
+    assert importing.wait() == 0
     return folder
 
 
 def test_each_is_played(project, display, tmp_path, subtests):
-    script, program = (
-        Path(__file__).with_name("own_art_set.py"),
-        (sys.executable, project / "run.py"),
-    )
-    found = run_stage(script, tmp_path, *WINDOW, env={"DISPLAY": display}, program=program)
+    script = Path(__file__).with_name("own_art_set.py")
+    found = run_stage(script, tmp_path, "--path", project, *WINDOW, env={"DISPLAY": display})
+
+    def pixels(name):
+        return np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB"), int)
 
     def gun_in(name):
-        red, green, blue = np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB"), int).T
+        red, green, blue = pixels(name).T
         return ((red > 2 * green + 40) & (blue > 2 * green + 40)).T
 
     with subtests.test("the gun is in the right hand, under the aim, in others' hands and dropped"):
@@ -49,6 +50,9 @@ def test_each_is_played(project, display, tmp_path, subtests):
         assert gun_in("thin_smoke").any() and not gun_in("in_smoke").any()
     with subtests.test("it has its own sound and icon"):
         assert found["sound"].endswith("ping.wav") and found["icon"].endswith("heart.svg")
+    with subtests.test("beside it, a built-in hat and parachute are above their wearer's head"):
+        for name in ("hat", "parachute"):
+            assert (np.abs(pixels(name) - pixels("nobody"))[:89].sum(axis=2) > 60).sum() > 5, name
     standing, fallen = found["standing"], found["fallen"]
     with subtests.test("the character stands in its hit boxes, with its hand on the grip"):
         assert math.dist(standing["Head"], (0, HEAD_HEIGHT_M, 0)) < 0.1
@@ -66,7 +70,7 @@ def test_each_is_played(project, display, tmp_path, subtests):
 
 
 def test_f6_plays_a_weapon_s_scene_against_bots(project):
-    scene, program = "res://scenes/weapons/blaster.tscn", (sys.executable, project / "run.py")
-    with Game("godot", "--", "--headless", scene, program=program) as game:
+    scene = "res://scenes/weapons/blaster.tscn"
+    with Game("godot", "--", "--path", project, "--headless", scene) as game:
         game.wait_for_output("^Joined as player")
     assert "has no scene" not in game.output

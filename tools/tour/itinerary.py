@@ -1,29 +1,23 @@
 """The tour's stops. Players are put in place, and then the real rules and bots play on."""
 
-import math
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from constrictor.arrays import UP, Floats, unit
-from constrictor.client.view import Cue, View
-from constrictor.match import loot
+from constrictor.client.view import Cue
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import PendingDamage
 from constrictor.rules_file import make_rules
 from constrictor.shared import body
-from constrictor.shared.commands import AIM, CROUCH, FIRE, FRAG, SMOKE, Intent
-from constrictor.shared.entities import Entity
+from constrictor.shared.commands import AIM, FIRE, Intent
 from constrictor.stage.director import PLANE_PITCH_RAD
 from constrictor.ticks import ticks_in
 from constrictor.wire import packets
 from godot import Control
-from scripts.app import App
+from tools.tour.countryside import Countryside
 from tools.tour.rehearsal import Rehearsal
-
-Frames: TypeAlias = Iterator[str | None]
-"""None lets a frame go by, and a name asks for a picture."""
+from tools.tour.stops import Frames
 
 WEAPONS = ("smg", "shotgun", "rifle", "pistol", "sniper", "marksman", "machine_gun")
 ROYALE = {
@@ -33,7 +27,7 @@ ROYALE = {
     "zone": {
         "small_match_pace": 1.0,
         "phases": [
-            {"radius_share": 0.5, "wait_s": 24.0, "shrink_s": 1.0, "damage_per_s": 1.0},
+            {"radius_share": 0.5, "wait_s": 28.0, "shrink_s": 1.0, "damage_per_s": 1.0},
             {"radius_share": 0.25, "wait_s": 75.0, "shrink_s": 60.0, "damage_per_s": 2.0},
             {"radius_share": 0.0, "wait_s": 60.0, "shrink_s": 60.0, "damage_per_s": 4.0},
         ],
@@ -43,14 +37,7 @@ HILL = {"server": {"countdown_s": 0.5}, "hill": {"teams": True}}
 KIT = ("rifle", "shotgun")
 
 
-class Itinerary:
-    def __init__(self, app: App) -> None:
-        self._app = app
-
-    @property
-    def _view(self) -> View:
-        return self._game.session.view
-
+class Itinerary(Countryside):
     def frames(self) -> Frames:
         yield from [None] * 90
         yield "menu"
@@ -98,6 +85,8 @@ class Itinerary:
 
     def _town(self, square: Floats) -> Frames:
         game = self._game
+        game.put(game.player, self._near(square, 2, 30), *KIT)
+        yield from self._wait(6)  # Until the lesson on the second life has gone.
         game.put(game.player, self._near(square, 2, 30), *KIT)
         game.state.bodies[game.player]["armour"], game.state.bodies[game.player]["medkits"] = 100, 2
         game.aim(square + UP * 4)
@@ -152,8 +141,9 @@ class Itinerary:
         game.aim(square + UP)
         yield from self._wait(0.4)
         self._gather(game.others(allies=True), square, [(-3.2, 14)])
-        self._gather(rivals, square, [(-0.6, 11.5), (-4.5, 8), (4.5, 10), (7, 4), (-9, 5)])
+        self._gather(rivals, square, [(-0.6, 12), (-4.2, 10.5), (3.4, 11), (6, 6), (-8, 7)])
         game.state.bodies["armour"][:] = body.ARMOUR_MAX
+        game.state.bodies[game.player]["tiers"][0] = 3
         yield from self._shoot_at(rivals[0], 1.1)
         yield "firefight"
         self._disperse(square)
@@ -205,100 +195,6 @@ class Itinerary:
         yield from self._wait(0.8)
         yield "map"
         self._app.screen.hud.full_map.hide()
-
-    def _field(self) -> Frames:
-        """Open country, by the launch pad that is nearest the circle's centre."""
-        game, circle = self._game, self._view.circle
-        assert circle is not None
-        pads = np.array([volume.position for volume in game.config.layout.volumes])
-        pad = pads[circle.distances(pads).argmin()]
-        game.put(game.player, self._floor(pad, 2.5, 7))
-        game.aim(pad + UP * 1.1)
-        yield from self._wait(1)
-        yield "fists"
-        yield from self._rarities(pad)
-        yield from self._fallen(pad)
-        yield from self._explosives(pad)
-
-    def _rarities(self, pad: Floats) -> Frames:
-        game = self._game
-        rows = (
-            (("pistol", 1), ("marksman", 2), ("launcher", 3), ("machine_gun", 4), ("armour", 3)),
-            (("bandage", 0), ("frag", 0), ("smoke", 0), ("armour", 1), ("armour", 2)),
-        )
-        laid = [
-            loot.lay_fresh(game.state, self._floor(pad, 4 + 1.2 * at, 6 + 1.3 * row), name, tier)
-            for row, items in enumerate(rows)
-            for at, (name, tier) in enumerate(items)
-        ]
-        game.state.item_ticks[laid] += 1  # This tick's news has already gone out.
-        game.put(game.player, self._floor(pad, 6.4, 9.8), "marksman")
-        game.state.bodies[game.player]["tiers"][0] = 3
-        game.aim(self._floor(pad, 6.4, 6) + UP * 0.5)
-        yield from self._wait(1)
-        yield "rarities"
-        game.state.items["kind"][laid], game.state.item_ticks[laid] = 0, game.state.tick + 1
-
-    def _fallen(self, pad: Floats) -> Frames:
-        """A teammate who is down, and a rival who slides by."""
-        game = self._game
-        ally, rival = game.others(allies=True)[0], game.others(allies=False)[0]
-        game.put(game.player, self._floor(pad, 6, 10), "machine_gun")
-        game.put(ally, self._floor(pad, 4.6, 6.8), stance=body.DOWNED)
-        game.put(rival, self._floor(pad, 13, 5.5), "smg")
-        game.aim(self._floor(pad, 6, 6) + UP * 0.9)
-        game.steer(rival, Intent(CROUCH, yaw_rad=math.pi / 2))
-        game.steer(ally, Intent(yaw_rad=-2))
-        yield from self._wait(0.5)
-        slider = game.state.bodies[rival]
-        slider["velocity"], slider["slide_ticks"] = (-10.5, 0, 0), 100
-        yield from self._wait(0.7)
-        yield "knocked_down"
-        game.put(ally, self._floor(pad, 30, 60))
-        game.put(rival, self._floor(pad, 4, -13), "rifle")
-
-    def _explosives(self, pad: Floats) -> Frames:
-        game = self._game
-        game.put(game.player, self._floor(pad, 5, 5), "launcher")
-        game.state.bodies[game.player]["frags"] = game.state.bodies[game.player]["smokes"] = 2
-        game.aim(self._floor(pad, 6, -10))
-        yield from self._wait(0.7)
-        yield from self._press(FIRE, 0.05)
-        yield from self._wait(0.14)
-        yield "rocket"
-        yield from self._until(lambda: "explosion" in self._objects())
-        yield from self._wait(0.2)
-        yield "blast"
-        game.aim(self._floor(pad, 6, -9) + UP * 4, FRAG)
-        yield from self._wait(0.8)
-        yield "grenade"
-        game.aim(pad + UP * 40)
-        yield from self._wait(0.8)
-        game.aim(self._floor(pad, 4.6, 1))
-        yield from self._press(SMOKE, 0.4)
-        yield from self._until(lambda: "smoke" in self._objects())
-        game.put(game.player, self._floor(pad, 6, 14), "marksman")
-        game.aim(self._objects()["smoke"].position + UP)
-        yield from self._wait(1.5)
-        yield "smoke"
-
-    def _objects(self) -> dict[str, Entity]:
-        """Return those nearby. Bots throw things too."""
-        view = self._view
-        return {
-            e.kind: e for e in view.shown("object") if math.dist(e.position, view.position) < 40
-        }
-
-    def _floor(self, place: Floats, east_m: float, south_m: float) -> Floats:
-        above = place + np.array([[east_m, 2.5, south_m]])
-        share = self._game.config.world.cast_rays(above, above - UP * 20).fraction
-        feet: Floats = above[0] - UP * (20 * share[0] - 0.03)
-        return feet
-
-    def _press(self, buttons: int, seconds: float) -> Frames:
-        self._game.intent = self._game.intent._replace(buttons=buttons)
-        yield from self._wait(seconds)
-        self._game.intent = self._game.intent._replace(buttons=0)
 
     def _hill(self) -> Frames:
         game = self._game
@@ -371,16 +267,3 @@ class Itinerary:
             if shots == 2:
                 break
         game.intent = game.intent._replace(buttons=0)
-
-    def _wait(self, seconds: float) -> Frames:
-        for _ in range(ticks_in(seconds)):
-            yield None
-            self._game.step()
-            self._app.client.framed.emit()
-
-    def _until(self, done: Callable[[], bool]) -> Frames:
-        for _ in range(600):
-            if done():
-                return
-            yield from self._wait(0.1)
-        raise RuntimeError("a minute of the match went by, and the tour is still waiting")
