@@ -104,7 +104,7 @@ class Services:
 
     def serve(self, seconds: float) -> None:
         """Call once a tick, in place of sleeping."""
-        queries, rcon, until_s = self._queries, self._rcon, time.monotonic() + seconds
+        queries, rcon, until_s = self._queries, self._rcon, time.perf_counter() + seconds
         if queries:
             queries.budget = min(queries.budget + DATAGRAMS_PER_TICK, DATAGRAMS_PER_TICK)
         if rcon:
@@ -114,12 +114,12 @@ class Services:
                 rcon.run_one(self._run_command)
             reading, writing = rcon.wanted() if rcon else ([], [])
             reading += [queries.socket] if queries and queries.budget > 0 else []
-            for ready in _wait(reading, writing, left_s := max(until_s - time.monotonic(), 0)):
+            for ready in _wait(reading, writing, left_s := max(until_s - time.perf_counter(), 0)):
                 if queries and ready is queries.socket:
                     queries.answer_one(self._responder)
                 elif rcon:
                     rcon.transfer(ready)
-            if not left_s or time.monotonic() >= until_s:
+            if not left_s or time.perf_counter() >= until_s:
                 return
 
     def close(self) -> None:

@@ -25,7 +25,8 @@ kernel32 = ctypes.WinDLL("kernel32")
 def start(engine: Path, given: list[str], engine_arguments: Callable[[], list[str]]) -> NoReturn:
     join_the_callers_console()
     command = [str(engine), *engine_arguments()]
-    kernel32.SetConsoleCtrlHandler(leave_it_to_the_engine, True)
+    handler = ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)(leave_it_to_the_engine)
+    kernel32.SetConsoleCtrlHandler(handler, True)
     sys.stdout.flush()
     child = subprocess.Popen(command, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
     end_with_us(child.pid)
@@ -51,7 +52,6 @@ def join_the_callers_console() -> None:
             setattr(sys, name, open(path, mode, encoding="utf-8"))  # noqa: SIM115
 
 
-@ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_ulong)
 def leave_it_to_the_engine(event: int) -> bool:
     """Once a console is closed, Windows ends each process as soon as its handler returns."""
     if event >= CTRL_CLOSE_EVENT:
