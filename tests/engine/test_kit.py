@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.relay import Relay
-from constrictor.wire.bad_link import BAD_LINK
+from constrictor.wire.bad_link import BAD_LINK, Conditions
 from support.binding import EDITOR_CHECKS, engine
 from support.kit import project_with_checks
 from support.processes import until
@@ -110,12 +110,15 @@ def samples(game):
     return np.column_stack([rows[:, :2].mean(axis=1), rows[:, 2:]])
 
 
-def test_a_late_joiner_agrees_with_the_host_over_a_bad_link(project):
+@pytest.mark.parametrize(
+    ("link", "fps"), [(BAD_LINK, 60), (Conditions(200), 13)], ids=["bad link", "slow client"]
+)
+def test_a_late_joiner_agrees_with_the_host(project, link, fps):
     with ExitStack() as stack:
         host = stack.enter_context(engine(project, "--script", "res://checks/host.py"))
         port = int(host.wait_for_output(r"^late on port (\d+)")[1])
-        relay = stack.enter_context(Relay(port, BAD_LINK))
-        arguments = "--script", "res://checks/guest.gd", "--", relay.address.partition(":")[2], 60
+        relay = stack.enter_context(Relay(port, link))
+        arguments = "--script", "res://checks/guest.gd", "--", relay.address.partition(":")[2], fps
         guest = stack.enter_context(engine(project, *arguments))
         until(lambda: guest.output.count("sample") >= SAMPLES, "the guest's samples", 60)
         believed = samples(guest)

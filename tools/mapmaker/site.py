@@ -36,6 +36,9 @@ class Site:
         scene.node("Sea", "scenes/maps/look/sea.tscn")
         size = f"{radius_m:.1f}"
         scene.marker("PlayArea", "play_area", ".", pose(), radius_m=size, has_water="true")
+        for node, file in (("SafeZone", "safe_zone"), ("Respawner", "respawner")):
+            script = scene.external("Script", f"scripts/mechanics/{file}.py")
+            scene.node(node, "Node3D", script=script)
         side = str(len(relief.heights_m))
         heights = numbers("PackedFloat32Array", relief.heights_m / CELL_M)
         shape = scene.internal("HeightMapShape3D", map_width=side, map_depth=side, map_data=heights)
