@@ -54,7 +54,8 @@ def test_the_inspector_sets_the_rules(tmp_path, subtests):
     """One test, so that the editor runs once."""
     project = edited_copy(tmp_path / "clone")
     (tmp_path / "mine.toml").write_text(CONFIG)
-    for check in (rules_shows_each_layer, a_match_plays_them, a_bad_value_is_refused):
+    checks = rules_shows_each_layer, a_match_plays_them, bots_fire_at_the_rate
+    for check in (*checks, a_bad_value_is_refused):
         with subtests.test(check.__name__):
             check(project, tmp_path)
 
@@ -74,7 +75,7 @@ def rules_shows_each_layer(project, folder):
 
 def a_match_plays_them(project, folder):
     served, seen = folder / "server.jsonl", folder / "client.jsonl"
-    flags = "--map", "arena", "--config", folder / "mine.toml", "--bots", 12, "--log", served
+    flags = "--map", "arena", "--config", folder / "mine.toml", "--bots", 8, "--log", served
     with command(project, "server", *LOOPBACK, *flags, "--metrics-port", 0) as host:
         port = int(host.wait_for_output(r"Metrics at http://127.0.0.1:(\d+)")[1])
         address = host.wait_for_output(r"^Listening on (\S+)\n")[1]
@@ -83,14 +84,19 @@ def a_match_plays_them(project, folder):
             wait_for_event(served, "match_end")
         counts = scrape(port)
     assert [(zone["to"][2], zone["duration"]) for zone in zones] == [(27.5, 4), (0, 2)]
-    shots = sorted(
-        (shot["player"], shot["t"]) for shot in read_log(served, "shot") if shot["item"] == "rifle"
-    )
-    gaps_s = [b[1] - a[1] for a, b in pairwise(shots) if a[0] == b[0]]
-    assert sorted(gaps_s)[len(gaps_s) // 4] == pytest.approx(0.3, abs=0.06)
     assert counts["constrictor_shots_total"] > 0 and counts["constrictor_spawns_total"] > 0
     assert counts["constrictor_zone_phases_total"] > 0
     assert read_log(seen, "clock_set")
+
+
+def bots_fire_at_the_rate(project, folder):
+    """On simulated time, where the log's times are the ticks' own."""
+    log, match = folder / "fast.jsonl", ("--min-players", 0, "--matches", 1, "--fast")
+    flags = "--map", "arena", "--config", folder / "mine.toml", "--bots", 12, "--log", log
+    assert answer(project, "server", *LOOPBACK, *flags, *match, "--seed", 1)[0] == 0
+    shots = sorted((x["player"], x["t"]) for x in read_log(log, "shot") if x["item"] == "rifle")
+    gaps_s = [b[1] - a[1] for a, b in pairwise(shots) if a[0] == b[0]]
+    assert min(gaps_s) == pytest.approx(0.3, abs=0.02)
 
 
 def a_bad_value_is_refused(project, folder):
