@@ -1,6 +1,6 @@
 """The C core (core/*.c). Scripts use `godot` instead."""
 
-from collections.abc import Callable
+from collections.abc import Callable as Function
 from typing import Any, TypeVar
 
 from godot_bridge.api_format import MethodData
@@ -11,23 +11,47 @@ class FreedObjectError(ReferenceError): ...
 class Wrapper: ...
 class Value: ...
 
+class Callable(Value):
+    def __init__(self, function: object, /) -> None: ...
+    def call_deferred(self, *arguments: object) -> None: ...
+
+class Signal(Value):
+    def __init__(self, emitter: object, name: str, /) -> None: ...
+    def get_object(self) -> Any: ...
+    def get_name(self) -> str: ...
+
+class StringName(Value):
+    def __init__(self, text: str, /) -> None: ...
+
+class Dictionary(Value): ...
+
 class Array(Value):
-    """A typed array on its way to the engine. Arrays come out as lists."""
+    """A typed array on its way to the engine, or one that is shared with it."""
 
     def __init__(self, items: object, type: int, class_name: str, script: object, /) -> None: ...
 
 class Method:
     def __init__(self, owner: type | None, data: MethodData, value_type: int = ..., /) -> None: ...
     def __call__(self, *arguments: object) -> Any: ...
+    @property
+    def result_type(self) -> int: ...
+    def as_getter(self, name: str, /) -> Method:
+        """Return a twin whose results, when changed in passing, are assigned to that property."""
 
-def install_hooks(
-    class_named: Callable[[str], type],
-    report: Callable[[BaseException], None],
-    simplify: Callable[[object], object],
-    as_packed: Callable[[object, int], object],
-    empty_packed: Callable[[int, int], object],
-    /,
-) -> None: ...
+def install_hooks(hooks: dict[str, Function[..., object]], /) -> None:
+    """Give the core the functions that HOOKS names in core/binding.h."""
+
+def as_property(value: object, owner: object, name: str, /) -> Any:
+    """Return a copy of a math type that writes itself back to `owner`. Anything else as it is."""
+
+def clear_type_cache() -> None: ...
+def release_at_frame_end(value: object, /) -> None: ...
+def get_item(target: object, key: object, /) -> Any:
+    """Return GDScript's `target[key]`, a container as an Array or a Dictionary. Or LookupError."""
+
+def set_item(target: object, key: object, value: object, /) -> bool:
+    """Return whether the engine took it."""
+
 def print_script_error(message: str, function: str, file: str, line: int, /) -> None: ...
 def release_references() -> None:
     """Let go of every engine value and RefCounted that Python holds. For shutdown only."""
@@ -37,10 +61,18 @@ def construct(python_class: type[_Wrapped], engine_class: str, /) -> _Wrapped: .
 def wrap_as(python_class: type[_Wrapped], existing: Wrapper, /) -> _Wrapped: ...
 def singleton(name: str, /) -> Any: ...
 def is_alive(value: object, /) -> bool: ...
+def retire(wrapper: Wrapper, /) -> None:
+    """Have the object get another wrapper from now on."""
+
+def current(wrapper: Wrapper, /) -> Any:
+    """Return the wrapper that its object has now, or None if that is freed."""
+
 def objects_being_called() -> list[Any]: ...
 def scripted_objects() -> list[Any]: ...
-def member_table(description: object, members: list[tuple[str, int, int]], /) -> object:
-    """Index a script's members, each a name, a MemberKind and a Variant type."""
+def member_table(
+    description: object, members: list[tuple[str, str, int, int]], base_properties: list[str], /
+) -> object:
+    """Index a script's members: an engine name, an attribute, a MemberKind and a Variant type."""
 
 def attach(instance: Wrapper, script: Wrapper, language: Wrapper, table: object, /) -> int:
     """Make `instance` its object's script instance. Return the address the engine knows it by."""
@@ -56,7 +88,7 @@ def get_transforms(nodes: tuple[Wrapper, ...], out: Any, /) -> None: ...
 def register_class(
     name: str,
     parent: str,
-    factory: Callable[[int], object],
+    factory: Function[[int], object],
     virtuals: list[tuple[str, bool, int, bytes]],
     /,
 ) -> None:

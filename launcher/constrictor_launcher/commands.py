@@ -58,6 +58,8 @@ def _dispatch(arguments: list[str]) -> int:
     if installed.is_wheel() and options.command == "doctor":
         copy = installed.project_copy()
         return doctor.report(copy.path if copy.is_complete() else installed.BUNDLE)
+    if options.debug and options.command not in (None, *command_line.GAME_COMMANDS):
+        raise SetupError(f"--debug is for the game's commands, and not for `{options.command}`.")
     root = project.locate()
 
     match options.command:

@@ -23,7 +23,8 @@ def engine_arguments(
             sys.exit(f"constrictor: there is no display to open the game on. Add {cure}.")
         print("There is no display, so bots will play a match here.", file=sys.stderr, flush=True)
         windowed, arguments = False, BOT_MATCH.split()
-    return [*([] if windowed else ["--headless"]), "--no-header", "--", *arguments]
+    debug = [f"--python-debug={options.debug_port}"] if options.debug else []
+    return [*([] if windowed else ["--headless"]), *debug, "--no-header", "--", *arguments]
 
 
 def start(arguments: list[str], caller_folder: str, is_dedicated_server: bool) -> list[str]:

@@ -31,10 +31,12 @@ import pathlib, sys
 addon, libpython = map(pathlib.Path, sys.argv[1:])
 sys.path.insert(0, str(addon))
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
+from godot_build import editors
 from godot_build.toolchain import describe_runtime
 draft = addon / "bin/record.draft"
 draft.write_text(format_record(describe_runtime(libpython)), "utf-8", "surrogateescape")
 draft.replace(addon / "bin" / RECORD_FILE_NAME)
+editors.configure(addon)
 """
 
 

@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -13,6 +14,7 @@ DEFAULT_PORT = 27460
 ROTATION_MAX = 100
 RCON_PASSWORD_VARIABLE = "CONSTRICTOR_RCON_PASSWORD"
 MODES = ("royale", "hill", "deathmatch", "practice")
+DEBUG_PORT = 5678
 GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 
@@ -161,6 +163,12 @@ def _add_pack(parser: argparse.ArgumentParser) -> None:
     add("--scale", type=_ranged(float, 1e-4, 1e4), default=1.0, metavar="N", help="resize it")
 
 
+def _add_debug(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument, default=argparse.SUPPRESS)  # Before a command, or after.
+    add("--debug", action="store_true", help="wait for a Python debugger to attach")
+    add("--debug-port", type=_ranged(int, 0, 65535), metavar="N", help=f"default: {DEBUG_PORT}")
+
+
 def build_parser(
     add_more: Callable[["argparse._SubParsersAction[argparse.ArgumentParser]"], None] | None = None,
 ) -> argparse.ArgumentParser:
@@ -182,6 +190,10 @@ def build_parser(
     rules.add_argument("--config", type=user_path, metavar="FILE")
     rules.add_argument("--map", metavar="NAME", help="with what this map's own nodes change")
     _add_mods(rules, "print this mod's settings too")
+    _add_debug(parser)
+    parser.set_defaults(debug=False, debug_port=DEBUG_PORT)
+    for name in GAME_COMMANDS:
+        _add_debug(commands.choices[name])
     if add_more:
         add_more(commands)
     return parser

@@ -1,5 +1,6 @@
 """The server's terminal: it tells what happens, and takes typed commands."""
 
+import io
 import os
 import queue
 import signal
@@ -7,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from constrictor.server.host import Host, JournalEntry
 from constrictor.server.narration import Narrator
@@ -21,6 +23,19 @@ def print_dated(text: str) -> None:
     print(utc_time(), text)
 
 
+class _TypedLines(io.TextIOBase):
+    """`sys.stdin` while the console reads the real one, for `breakpoint()` and `input()`."""
+
+    def __init__(self, lines: queue.Queue[str]) -> None:
+        self._lines, self.has_ended = lines, False
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        while not (self.has_ended and self._lines.empty()):
+            with suppress(queue.Empty):
+                return self._lines.get(timeout=_RETRY_S) + "\n"
+        return ""
+
+
 class Console:
     def __init__(self, stop: Callable[[], None], *, until_input_ends: bool) -> None:
         self._stop, self._until_input_ends = stop, until_input_ends
@@ -29,6 +44,9 @@ class Console:
         if sys.platform != "win32":  # Or a background job that uses its terminal is suspended.
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        # With `until_input_ends` the input is another program's, and nobody types there.
+        self._input = _TypedLines(self._lines)
+        sys.stdin = None if until_input_ends else self._input
         threading.Thread(target=self._read, daemon=True).start()
 
     def narrate(self, entry: JournalEntry, host: Host) -> None:
@@ -51,6 +69,7 @@ class Console:
                     self._lines.put(line.decode("utf-8", "replace"))
         except OSError:
             pass  # There is no input to read.
+        self._input.has_ended = True
         if self._until_input_ends:
             self._stop()
 

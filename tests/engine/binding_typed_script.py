@@ -4,7 +4,21 @@ from typing import assert_type
 
 import numpy as np
 
-from godot import KEY_W, Input, InputEvent, Label, Node3D, Vector3, export, exposed, rpc, signal
+from godot import (
+    KEY_W,
+    Input,
+    InputEvent,
+    Label,
+    Node3D,
+    PackedScene,
+    Vector3,
+    export,
+    exposed,
+    load,
+    onready,
+    rpc,
+    signal,
+)
 
 
 @exposed
@@ -12,6 +26,7 @@ class Walker(Node3D):
     speed = export(float, default=1.0)
     target = export(Node3D)
     arrived = signal()
+    sign = onready("Sign", Label)
 
     def _process(self, delta: float) -> None:
         assert_type(self.speed, float)
@@ -26,6 +41,14 @@ class Walker(Node3D):
         self.add_child("child")  # mistake
         self.get_node_or_null("Name").free()  # mistake
         self.hurt("badly")  # mistake
+
+    async def _ready(self) -> None:
+        await self.get_tree().create_timer(time_sec=1).timeout
+        assert_type(self.sign, Label)
+        assert_type(load("mob.tscn", PackedScene), PackedScene)
+        self.hurt.rpc_id(1, 5)
+        self.hurt.rpc("badly")  # mistake
+        self.get_child(index=0)  # mistake
 
     def _input(self, event: Label) -> None: ...  # mistake
 

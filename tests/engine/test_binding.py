@@ -32,12 +32,14 @@ def test_a_fault_is_a_traceback_and_the_game_goes_on(project):
         assert game.wait() == 0
     for expected in (
         r'faults.py", line 9, in _ready\n.*\nValueError: in ready\n.*res://programs/faults.py:9\)',
+        r"in _enter_tree\n.*\n.*in stumble\n.*\nValueError: after an await\n.*faults.py:\d+\)",
+        r"LookupError: .* has no node at 'Nowhere'",
         r"KeyError: 'in a callback'",
         r"turret.py inherits Node3D, so it cannot be attached to a Node2D",
         r"SyntaxError: .*\n.*res://unparsable.py:2\)",
         r"expect.py has no @exposed class",
         r"RuntimeError: the engine is calling <Clumsy#\d+>; use queue_free",
-        r"still running",
+        r"still running\nended with the engine",
     ):
         assert re.search(expected, game.output), game.output
 
@@ -83,6 +85,7 @@ def test_an_exported_pack_keeps_its_scripts_their_values_and_global_names(projec
         assert packed.wait() == 0
     for run in (imported, packed):
         assert "named [true, false, 8.0, 10]" in run.output
+        assert "inferred [1.5, 3.5]" in run.output
     arguments = ["--main-pack", build / "game.pck", "--script", "res://programs/packed.py"]
     with engine(build, *arguments) as game:
         assert game.wait() == 0

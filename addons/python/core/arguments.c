@@ -1,12 +1,6 @@
 /* A Python call's arguments, checked against the engine's parameters and converted. */
 #include "binding.h"
 
-bool refuse_keywords(PyObject *keywords) {
-    if (!keywords || !PyObject_Length(keywords)) return true;
-    PyErr_SetString(PyExc_TypeError, "the engine takes its arguments by position, not by keyword");
-    return false;
-}
-
 /* A release build of the engine casts without looking, so this check is all there is. */
 static bool check_class(PyObject *value, Parameter *parameter) {
     if (!parameter->required_class) {

@@ -21,12 +21,27 @@
 /* False before start-up and after shutdown, when the engine may still call us. Needs no GIL. */
 extern atomic_bool python_is_running;
 
-/* The parts that are written in Python; see _godot.pyi. */
+/* The parts that are written in Python; see `install_hooks` in _godot.pyi. */
+#define HOOKS(X)                                                                                   \
+    X(class_named)                                                                                 \
+    X(foreign_class)                                                                               \
+    X(report)                                                                                      \
+    X(simplify)                                                                                    \
+    X(as_packed)                                                                                   \
+    X(empty_packed)                                                                                \
+    X(by_position)                                                                                 \
+    X(run_coroutine)
 typedef struct {
-    PyObject *class_named, *report, *simplify, *as_packed, *empty_packed;
+#define DECLARE(name) PyObject *name;
+    HOOKS(DECLARE)
+#undef DECLARE
 } Hooks;
 extern Hooks hooks;
 extern PyObject *bound_method_type;
+
+/* Steals what a call from the engine returned, which may be NULL. A coroutine is started, and
+ * gives way to its result or to a Signal for that. Anything else comes back as it is. */
+PyObject *start_if_coroutine(PyObject *returned);
 
 /* Hands the current exception to the engine's error channel, and clears it. */
 void report_exception(void);
@@ -67,11 +82,16 @@ bool deliver_result(PyObject *result, Variant *destination);
 bool to_packed(PyObject *value, VariantType type, Variant *out);
 PyObject *from_packed(VariantType type, const void *array);
 
-/* values.c and value_operators.c */
+/* values.c, value_operators.c and value_changes.c */
 
 /* A math type, stored inline, or an engine value that owns memory, kept boxed in a Variant. */
 typedef struct Value {
     PyObject_HEAD VariantType type;
+    bool is_key; /* It has been hashed, and so may not change. */
+    /* Where it was read: that `member` of the value `whole`, or else of an object. Both are owned.
+     * If `member` is NULL, the others are uninitialised. */
+    PyObject *member, *whole;
+    GDObjectInstanceID owner_id;
     union {
         float reals[16];
         int32_t integers[4];
@@ -96,6 +116,17 @@ PyObject *value_from_contents(const void *contents, VariantType inline_type);
 void value_to_variant(const Value *value, Variant *out);
 void release_boxed_values(void);
 PyObject *py_value_constant(PyObject *module, PyObject *arguments);
+/* Python's own function, which it has from 3.14 on and outside the limited API. */
+extern int (*is_unique_temporary)(PyObject *);
+/* For a new `part`. Does nothing unless that is a value with members. */
+void remember_origin(PyObject *part, PyObject *holder, PyObject *member);
+PyObject *py_as_property(PyObject *module, PyObject *arguments);
+int value_set_member(PyObject *self, PyObject *member, PyObject *given);
+
+/* items.c */
+
+PyObject *py_get_item(PyObject *module, PyObject *arguments);
+PyObject *py_set_item(PyObject *module, PyObject *arguments);
 
 /* objects.c */
 
@@ -112,6 +143,7 @@ typedef struct Wrapper {
 } Wrapper;
 
 extern PyTypeObject *wrapper_type;
+extern PyObject *freed_object_error;
 static inline bool is_wrapper(PyObject *object) { return PyObject_TypeCheck(object, wrapper_type); }
 bool objects_init(PyObject *module);
 /* None for an id that names no living object. */
@@ -122,6 +154,8 @@ GDExtensionObjectPtr unwrap(PyObject *wrapper);
 void release_object_references(void);
 PyObject *py_construct(PyObject *module, PyObject *arguments);
 PyObject *py_wrap_as(PyObject *module, PyObject *arguments);
+PyObject *py_retire(PyObject *module, PyObject *wrapper);
+PyObject *py_current(PyObject *module, PyObject *wrapper);
 PyObject *py_singleton(PyObject *module, PyObject *name);
 PyObject *py_is_alive(PyObject *module, PyObject *object);
 PyObject *py_objects_being_called(PyObject *module, PyObject *unused);
@@ -148,7 +182,6 @@ bool arguments_convert(Arguments *out, PyObject *const *given, Py_ssize_t count,
                        Parameter *parameters, Py_ssize_t parameter_count, PyObject *callee_name);
 bool arguments_from_tuple(Arguments *out, PyObject *tuple);
 void arguments_destroy(Arguments *arguments);
-bool refuse_keywords(PyObject *keywords);
 
 /* plain_calls.c */
 
@@ -197,6 +230,7 @@ PyObject *py_replace_members(PyObject *module, PyObject *arguments);
 PyObject *py_create_placeholder(PyObject *module, PyObject *arguments);
 PyObject *py_update_placeholder(PyObject *module, PyObject *arguments);
 void script_instance_forget_wrapper(ScriptInstance *instance);
+PyObject *py_release_at_frame_end(PyObject *module, PyObject *object);
 void release_abandoned_instances(void);
 
 /* extension_classes.c */

@@ -41,6 +41,7 @@ static void call(void *data, const GDExtensionConstVariantPtr *variants, GDExten
     PyObject *function = bind(data);
     PyObject *arguments = function ? tuple_from_variants(variants, count) : NULL;
     PyObject *returned = arguments ? PyObject_Call(function, arguments, NULL) : NULL;
+    returned = start_if_coroutine(returned);
     if (!returned) {
         report_exception();
     } else if (!store_variant(returned, result)) {

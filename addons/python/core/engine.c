@@ -7,6 +7,7 @@
 #define HASH_RESIZE 848867239
 #define HASH_KEYS_OR_VALUES 4144163970
 #define HASH_NOTIFICATION 4023243586
+#define HASH_GET_SCRIPT 1214101251
 #define HASH_RETURNS_BOOL 2240911060
 #define HASH_GET_REFERENCE_COUNT 3905245786
 
@@ -113,12 +114,13 @@ const char *engine_connect(GDExtensionInterfaceGetProcAddress find,
     engine.string_from_name = engine.variant_get_ptr_constructor(TYPE(STRING), 2);
     engine.name_from_string = engine.variant_get_ptr_constructor(TYPE(STRING_NAME), 2);
     engine.notification = class_method("Object", "notification", HASH_NOTIFICATION);
+    engine.get_script = class_method("Object", "get_script", HASH_GET_SCRIPT);
     engine.init_ref = class_method("RefCounted", "init_ref", HASH_RETURNS_BOOL);
     engine.unreference = class_method("RefCounted", "unreference", HASH_RETURNS_BOOL);
     engine.get_reference_count =
         class_method("RefCounted", "get_reference_count", HASH_GET_REFERENCE_COUNT);
     bool complete = engine.notification && engine.init_ref && engine.unreference &&
-                    engine.get_reference_count && engine.dictionary_keys;
+                    engine.get_reference_count && engine.get_script && engine.dictionary_keys;
     return complete ? NULL : "a method of Object, RefCounted or Dictionary";
 }
 
@@ -137,6 +139,15 @@ bool container_resize(VariantType type, void *container, int64_t size) {
     int64_t error = 0;
     engine.resize[type](container, (const void *[]){&size}, &error, 1);
     return error == 0;
+}
+
+bool object_has_script(GDExtensionObjectPtr object) {
+    Variant script;
+    engine.variant_new_nil(&script);
+    engine.object_method_bind_ptrcall(engine.get_script, object, NULL, &script);
+    bool has_script = engine.variant_booleanize(&script);
+    engine.variant_destroy(&script);
+    return has_script;
 }
 
 void object_finish_construction(GDExtensionObjectPtr object) {

@@ -62,6 +62,7 @@ typedef struct {
     X(variant_construct, VariantConstruct)                                                         \
     X(variant_destroy, VariantDestroy)                                                             \
     X(variant_evaluate, VariantEvaluate)                                                           \
+    X(variant_get, VariantGet)                                                                     \
     X(variant_get_constant_value, VariantGetConstantValue)                                         \
     X(variant_get_indexed, VariantGetIndexed)                                                      \
     X(variant_get_named, VariantGetNamed)                                                          \
@@ -75,6 +76,7 @@ typedef struct {
     X(variant_hash, VariantHash)                                                                   \
     X(variant_new_copy, VariantNewCopy)                                                            \
     X(variant_new_nil, VariantNewNil)                                                              \
+    X(variant_set, VariantSet)                                                                     \
     X(variant_set_named, VariantSetNamed)                                                          \
     X(variant_stringify, VariantStringify)
 
@@ -96,7 +98,7 @@ typedef struct {
 
     GDExtensionPtrConstructor new_array, new_dictionary, string_from_name, name_from_string;
     GDExtensionPtrBuiltInMethod dictionary_keys, dictionary_values;
-    GDExtensionMethodBindPtr notification, init_ref, unreference, get_reference_count;
+    GDExtensionMethodBindPtr notification, get_script, init_ref, unreference, get_reference_count;
 } Engine;
 
 extern Engine engine;
@@ -110,5 +112,6 @@ void variant_new_default(Variant *uninitialized, VariantType type);
 int64_t container_size(VariantType type, const void *container);
 bool container_resize(VariantType type, void *container, int64_t size);
 void object_finish_construction(GDExtensionObjectPtr object);
+bool object_has_script(GDExtensionObjectPtr object);
 
 static inline bool is_packed(VariantType type) { return type >= TYPE(PACKED_BYTE_ARRAY); }

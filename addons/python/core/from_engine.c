@@ -26,6 +26,28 @@ static PyObject *from_array(const void *array) {
     return list;
 }
 
+/* A key must be hashable, which lists and numpy's arrays are not. */
+static PyObject *from_key(const void *array, int64_t index) {
+    const Variant *variant = engine.array_operator_index_const(array, index);
+    VariantType type = engine.variant_get_type(variant);
+    if (is_packed(type) && type != TYPE(PACKED_BYTE_ARRAY)) return value_from_variant(variant, type);
+    if (type == TYPE(DICTIONARY)) {
+        return PyErr_Format(PyExc_TypeError, "a Dictionary with a Dictionary in a key cannot "
+                                             "become a dict");
+    }
+    if (type != TYPE(ARRAY)) return from_variant(variant);
+    if (Py_EnterRecursiveCall(" while converting a key from the engine")) return NULL;
+    const void *parts = engine.contents[type]((Variant *)variant);
+    int64_t count = container_size(type, parts);
+    PyObject *tuple = PyTuple_New(count);
+    for (int64_t place = 0; tuple && place < count; place++) {
+        PyObject *part = from_key(parts, place);
+        if (!part || PyTuple_SetItem(tuple, place, part)) Py_CLEAR(tuple);
+    }
+    Py_LeaveRecursiveCall();
+    return tuple;
+}
+
 static PyObject *from_dictionary(void *dictionary) {
     PyObject *mapping = PyDict_New();
     if (!container_size(TYPE(DICTIONARY), dictionary)) return mapping;
@@ -36,9 +58,16 @@ static PyObject *from_dictionary(void *dictionary) {
     engine.dictionary_values(dictionary, NULL, &values, 0);
     int64_t count = container_size(TYPE(ARRAY), &keys);
     for (int64_t index = 0; mapping && index < count; index++) {
-        PyObject *key = from_element(&keys, index);
+        PyObject *key = from_key(&keys, index);
         PyObject *value = key ? from_element(&values, index) : NULL;
         if (!value || PyDict_SetItem(mapping, key, value)) Py_CLEAR(mapping);
+        if (mapping && PyDict_Size(mapping) <= index) {
+            PyErr_Format(PyExc_ValueError,
+                         "this Dictionary cannot become a dict: to Python, its key %R equals an "
+                         "earlier one, as 1, 1.0 and True do",
+                         key);
+            Py_CLEAR(mapping);
+        }
         Py_XDECREF(key);
         Py_XDECREF(value);
     }

@@ -13,7 +13,8 @@
 #define RECORD_NAME "runtime.cfg"
 
 typedef bool (*CoreStart)(GDExtensionInterfaceGetProcAddress, GDExtensionClassLibraryPtr,
-                          const char *package_folder, const char *record_folder);
+                          const char *package_folder, const char *record_folder,
+                          AnyFunction temporary_test);
 
 static GDExtensionInterfaceGetProcAddress find_in_engine;
 static GDExtensionClassLibraryPtr library_token;
@@ -87,7 +88,11 @@ static bool start_interpreter(void *python) {
                                         "Py_NoUserSiteDirectory", "Py_UTF8Mode"};
     for (size_t index = 0; index < sizeof flags / sizeof *flags; index++) {
         int *flag = platform_find_variable(python, flags[index]);
-        if (flag) *flag = 1;
+        if (!flag) { /* They are deprecated, and still there in 3.15. */
+            complain("the library recorded as 'libpython' has no %s", flags[index]);
+            return false;
+        }
+        *flag = 1;
     }
     wchar_t *(*decode)(const char *, size_t *) =
         (wchar_t * (*)(const char *, size_t *)) platform_find_function(python, "Py_DecodeLocale");
@@ -121,7 +126,9 @@ static void initialize(void *unused, GDExtensionInitializationLevel level) {
     void *core = load("core");
     if (!core || !require("package", path) || !start_interpreter(python)) return;
     CoreStart start_core = (CoreStart)platform_find_function(core, "python_core_start");
-    if (start_core && start_core(find_in_engine, library_token, path, own_folder)) {
+    AnyFunction temporary_test =
+        platform_find_function(python, "PyUnstable_Object_IsUniqueReferencedTemporary");
+    if (start_core && start_core(find_in_engine, library_token, path, own_folder, temporary_test)) {
         stop_core = platform_find_function(core, "python_core_stop");
     } else {
         complain("the godot package failed to start");

@@ -24,6 +24,7 @@ typedef struct {
     MethodKind kind;
     VariantType value_type;
     Vectorcall vectorcall;
+    PyObject *property; /* Owned. The name of the property that this is the getter of, or NULL. */
 
     bool is_resolved, may_be_plain;
     PyObject *name; /* Borrowed from the description. */
@@ -56,10 +57,10 @@ static bool read_parameters(Method *method, PyObject *descriptions) {
 
 static bool resolve(Method *method) {
     long long hash;
-    PyObject *parameters;
-    if (!PyArg_ParseTuple(method->description, "ULiiiO!", &method->name, &hash, &method->flags,
+    PyObject *parameters, *defaults;
+    if (!PyArg_ParseTuple(method->description, "ULiiiO!O", &method->name, &hash, &method->flags,
                           &method->required_count, &method->result_type, &PyTuple_Type,
-                          &parameters) ||
+                          &parameters, &defaults) ||
         !read_parameters(method, parameters) ||
         !(method->engine_name = lasting_name(method->name))) {
         return false;
@@ -185,13 +186,35 @@ static PyObject *call_plainly(Method *method, PyObject *self, const PlainArgumen
     return record;
 }
 
+static PyObject *call_with_keywords(Method *method, PyObject *const *given, Py_ssize_t count,
+                                    PyObject *names) {
+    PyObject *tuple = PyTuple_New(count), *keywords = tuple ? PyDict_New() : NULL;
+    for (Py_ssize_t index = 0; keywords && index < count + PyTuple_Size(names); index++) {
+        if (index < count) {
+            PyTuple_SetItem(tuple, index, Py_NewRef(given[index]));
+        } else if (PyDict_SetItem(keywords, PyTuple_GetItem(names, index - count), given[index])) {
+            Py_CLEAR(keywords);
+        }
+    }
+    PyObject *ordered = keywords ? PyObject_CallFunctionObjArgs(
+                                       hooks.by_position, method->description, tuple, keywords, NULL)
+                                 : NULL;
+    PyObject *result = ordered ? PyObject_Call((PyObject *)method, ordered, NULL) : NULL;
+    Py_XDECREF(ordered);
+    Py_XDECREF(keywords);
+    Py_XDECREF(tuple);
+    return result;
+}
+
 static PyObject *method_vectorcall(PyObject *callable, PyObject *const *given, size_t flagged_count,
                                    PyObject *keywords) {
     Method *method = (Method *)callable;
     if (!python_is_running) return PyErr_Format(PyExc_RuntimeError, "the engine has shut down");
-    if (keywords && !refuse_keywords(keywords)) return NULL;
     if (!method->is_resolved && !resolve(method)) return NULL;
     Py_ssize_t count = flagged_count & VECTORCALL_COUNT_MASK;
+    if (keywords && PyTuple_Size(keywords)) {
+        return call_with_keywords(method, given, count, keywords);
+    }
     PyObject *self = NULL;
     if (!(method->flags & IS_STATIC)) {
         if (!count || !PyObject_TypeCheck(*given, (PyTypeObject *)method->owner)) {
@@ -217,6 +240,13 @@ static PyObject *method_vectorcall(PyObject *callable, PyObject *const *given, s
     return result;
 }
 
+static PyObject *getter_vectorcall(PyObject *callable, PyObject *const *given, size_t flagged_count,
+                                   PyObject *keywords) {
+    PyObject *result = method_vectorcall(callable, given, flagged_count, keywords);
+    if (result) remember_origin(result, *given, ((Method *)callable)->property);
+    return result;
+}
+
 /* For `method.__call__(...)`, which alone does not use vectorcall by itself. */
 static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
     return PyObject_Call(callable, tuple, keywords);
@@ -238,6 +268,16 @@ static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     return (PyObject *)method;
 }
 
+static PyObject *method_as_getter(PyObject *self, PyObject *property) {
+    const Method *method = (Method *)self;
+    PyObject *getter = PyObject_CallFunction((PyObject *)Py_TYPE(self), "OO", method->owner,
+                                             method->description);
+    if (!getter) return NULL;
+    ((Method *)getter)->property = Py_NewRef(property);
+    ((Method *)getter)->vectorcall = getter_vectorcall;
+    return getter;
+}
+
 static void method_dealloc(PyObject *self) {
     Method *method = (Method *)self;
     for (Py_ssize_t index = 0; index < method->parameter_count; index++) {
@@ -245,6 +285,7 @@ static void method_dealloc(PyObject *self) {
     }
     PyMem_Free(method->parameters);
     Py_XDECREF(method->blank_record);
+    Py_XDECREF(method->property);
     Py_DECREF(method->owner);
     Py_DECREF(method->description);
     PyTypeObject *type = Py_TYPE(self);
@@ -261,14 +302,21 @@ static PyObject *method_name(PyObject *self, void *unused) {
     return PySequence_GetItem(((Method *)self)->description, 0);
 }
 
+static PyObject *method_result_type(PyObject *self, void *unused) {
+    return PySequence_GetItem(((Method *)self)->description, 4);
+}
+
 bool methods_init(PyObject *module) {
-    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name}, {0}};
+    static PyMethodDef functions[] = {{"as_getter", method_as_getter, METH_O, NULL}, {0}};
+    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name},
+                                       {.name = "result_type", .get = method_result_type},
+                                       {0}};
     static PyMemberDef members[] = {
         {"__vectorcalloffset__", T_PYSSIZET, offsetof(Method, vectorcall), READONLY, NULL}, {0}};
     PyType_Slot slots[] = {
         {Py_tp_new, method_new},        {Py_tp_dealloc, method_dealloc}, {Py_tp_call, method_call},
         {Py_tp_descr_get, method_bind}, {Py_tp_getset, attributes},      {Py_tp_members, members},
-        {0, NULL},
+        {Py_tp_methods, functions},     {0, NULL},
     };
     /* With these flags, `node.method()` makes no bound method or tuple on the way. */
     unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_METHOD_DESCRIPTOR | Py_TPFLAGS_IMMUTABLETYPE |

@@ -6,6 +6,7 @@ atomic_bool python_is_running;
 Hooks hooks;
 PyObject *bound_method_type;
 
+static PyObject *coroutine_type;
 static PyObject *lifecycle;        /* The module godot_bridge.lifecycle. */
 static PyThreadState *main_thread; /* Parked here, so that the GIL is free between calls. */
 
@@ -27,14 +28,16 @@ void report_exception(void) {
     Py_XDECREF(traceback);
 }
 
-static PyObject *py_install_hooks(PyObject *module, PyObject *arguments) {
-    Hooks given;
-    if (!PyArg_ParseTuple(arguments, "OOOOO", &given.class_named, &given.report, &given.simplify,
-                          &given.as_packed, &given.empty_packed)) {
-        return NULL;
-    }
-    Py_INCREF(arguments); /* Keeps all five for good. */
-    hooks = given;
+PyObject *start_if_coroutine(PyObject *returned) {
+    if (!returned || !Py_IS_TYPE(returned, (PyTypeObject *)coroutine_type)) return returned;
+    return PyObject_CallFunction(hooks.run_coroutine, "N", returned);
+}
+
+static PyObject *py_install_hooks(PyObject *module, PyObject *given) {
+#define INSTALL(name)                                                                              \
+    if (!(hooks.name = PyMapping_GetItemString(given, #name))) return NULL;
+    HOOKS(INSTALL)
+#undef INSTALL
     return Py_NewRef(Py_None);
 }
 
@@ -56,22 +59,34 @@ static PyObject *py_release_references(PyObject *module, PyObject *unused) {
     return Py_NewRef(Py_None);
 }
 
+static PyObject *py_clear_type_cache(PyObject *module, PyObject *unused) {
+    PyType_ClearCache();
+    return Py_NewRef(Py_None);
+}
+
 static PyMethodDef functions[] = {
+    {"as_property", py_as_property, METH_VARARGS, NULL},
     {"attach", py_attach, METH_VARARGS, NULL},
     {"cast_rays", py_cast_rays, METH_VARARGS, NULL},
+    {"clear_type_cache", py_clear_type_cache, METH_NOARGS, NULL},
     {"construct", py_construct, METH_VARARGS, NULL},
     {"create_placeholder", py_create_placeholder, METH_VARARGS, NULL},
+    {"current", py_current, METH_O, NULL},
+    {"get_item", py_get_item, METH_VARARGS, NULL},
     {"get_rest_infos", py_get_rest_infos, METH_VARARGS, NULL},
     {"get_transforms", py_get_transforms, METH_VARARGS, NULL},
-    {"install_hooks", py_install_hooks, METH_VARARGS, NULL},
+    {"install_hooks", py_install_hooks, METH_O, NULL},
     {"is_alive", py_is_alive, METH_O, NULL},
     {"member_table", py_member_table, METH_VARARGS, NULL},
     {"objects_being_called", py_objects_being_called, METH_NOARGS, NULL},
     {"print_script_error", py_print_script_error, METH_VARARGS, NULL},
     {"register_class", py_register_class, METH_VARARGS, NULL},
+    {"release_at_frame_end", py_release_at_frame_end, METH_O, NULL},
     {"release_references", py_release_references, METH_NOARGS, NULL},
     {"replace_members", py_replace_members, METH_VARARGS, NULL},
+    {"retire", py_retire, METH_O, NULL},
     {"scripted_objects", py_scripted_objects, METH_NOARGS, NULL},
+    {"set_item", py_set_item, METH_VARARGS, NULL},
     {"singleton", py_singleton, METH_O, NULL},
     {"update_placeholder", py_update_placeholder, METH_VARARGS, NULL},
     {"value_constant", py_value_constant, METH_VARARGS, NULL},
@@ -84,8 +99,9 @@ static bool create_module(void) {
                                      .m_methods = functions};
     PyObject *types = PyImport_ImportModule("types");
     bound_method_type = types ? PyObject_GetAttrString(types, "MethodType") : NULL;
+    coroutine_type = bound_method_type ? PyObject_GetAttrString(types, "CoroutineType") : NULL;
     Py_XDECREF(types);
-    PyObject *module = bound_method_type ? PyModule_Create(&definition) : NULL;
+    PyObject *module = coroutine_type ? PyModule_Create(&definition) : NULL;
     bool created = module && values_init(module) && objects_init(module) && methods_init(module) &&
                    PyDict_SetItemString(PyImport_GetModuleDict(), "_godot", module) == 0;
     Py_XDECREF(module);
@@ -111,7 +127,8 @@ static bool start_package(const char *package_folder, const char *record_folder)
 
 EXPORTED bool python_core_start(GDExtensionInterfaceGetProcAddress find,
                                 GDExtensionClassLibraryPtr library, const char *package_folder,
-                                const char *record_folder) {
+                                const char *record_folder, AnyFunction temporary_test) {
+    is_unique_temporary = (int (*)(PyObject *))temporary_test;
     const char *missing = engine_connect(find, library);
     if (missing) PyErr_Format(PyExc_RuntimeError, "this engine lacks %s", missing);
     python_is_running = !missing;

@@ -10,7 +10,7 @@
 #define RECENT_CLASS_COUNT 61
 
 PyTypeObject *wrapper_type;
-static PyObject *freed_object_error;
+PyObject *freed_object_error;
 static Wrapper *buckets[BUCKET_COUNT]; /* Borrowed: a wrapper leaves when it dies. */
 
 /* Both fields outlive the cache: ClassDB keeps the name, and the `godot` package the class. */
@@ -91,8 +91,13 @@ PyObject *wrap_id(GDObjectInstanceID id) {
         PyObject *wrapper = (PyObject *)known;
         if (known->id == id && !known->retired && Py_REFCNT(wrapper)) return Py_NewRef(wrapper);
     }
-    PyObject *python_class = class_of(object);
-    return python_class ? new_wrapper(python_class, object) : NULL;
+    PyObject *python_class = Py_XNewRef(class_of(object));
+    if (python_class && object_has_script(object)) {
+        python_class = PyObject_CallFunction(hooks.foreign_class, "N", python_class);
+    }
+    PyObject *wrapper = python_class ? new_wrapper(python_class, object) : NULL;
+    Py_XDECREF(python_class);
+    return wrapper;
 }
 
 PyObject *wrap_object(GDExtensionObjectPtr object) {
@@ -146,6 +151,16 @@ PyObject *py_wrap_as(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "OO", &python_class, &existing)) return NULL;
     GDExtensionObjectPtr object = unwrap(existing);
     return object ? new_wrapper(python_class, object) : NULL;
+}
+
+PyObject *py_retire(PyObject *module, PyObject *wrapper) {
+    if (!unwrap(wrapper)) return NULL;
+    ((Wrapper *)wrapper)->retired = true;
+    return Py_NewRef(Py_None);
+}
+
+PyObject *py_current(PyObject *module, PyObject *wrapper) {
+    return is_wrapper(wrapper) ? wrap_id(((Wrapper *)wrapper)->id) : Py_NewRef(Py_None);
 }
 
 PyObject *py_singleton(PyObject *module, PyObject *text) {

@@ -1,7 +1,12 @@
 /* Calls from the engine into a script's instance, and that instance's lifetime. */
 #include "script_instance.h"
 
-static PyObject *abandoned; /* A list of wrappers that wait for the end of the frame. */
+static PyObject *abandoned; /* A list of objects that wait for the end of the frame. */
+
+PyObject *py_release_at_frame_end(PyObject *module, PyObject *object) {
+    if (!abandoned) abandoned = PyList_New(0);
+    return !abandoned || PyList_Append(abandoned, object) ? NULL : Py_NewRef(Py_None);
+}
 
 PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE *gil) {
     if (!python_is_running) return NULL;
@@ -19,11 +24,12 @@ PyObject *script_instance_enter(const ScriptInstance *instance, PyGILState_STATE
  * engine is using further up the stack, so that waits for the end of the frame. */
 static void let_go(PyObject *self) {
     if (Py_REFCNT(self) == 1 && ((Wrapper *)self)->owns_reference) {
-        if (!abandoned) abandoned = PyList_New(0);
-        if (!abandoned || PyList_Append(abandoned, self)) {
+        PyObject *kept = py_release_at_frame_end(NULL, self);
+        if (!kept) {
             report_exception();
             return; /* A leak is better than a crash. */
         }
+        Py_DECREF(kept);
     }
     Py_DECREF(self);
 }
@@ -84,6 +90,18 @@ static GDExtensionBool has_method(void *instance, GDExtensionConstStringNamePtr 
     return member && member->kind == MEMBER_METHOD;
 }
 
+/* Steals `returned`. GDScript reads a result as its declared type without looking. */
+static void deliver_as(PyObject *returned, VariantType type, Variant *destination) {
+    Variant converted;
+    if (!returned || !to_variant(returned, type, &converted)) {
+        report_exception();
+        variant_new_default(&converted, type);
+    }
+    Py_XDECREF(returned);
+    engine.variant_destroy(destination);
+    *destination = converted;
+}
+
 static void call_method(void *instance, GDExtensionConstStringNamePtr name,
                         const GDExtensionConstVariantPtr *variants, GDExtensionInt count,
                         GDExtensionVariantPtr result, GDExtensionCallError *error) {
@@ -95,7 +113,8 @@ static void call_method(void *instance, GDExtensionConstStringNamePtr name,
     if (!self) return;
     PyObject *method = PyObject_GetAttr(self, member->name);
     PyObject *arguments = method ? tuple_from_variants(variants, count) : NULL;
-    deliver_result(arguments ? PyObject_Call(method, arguments, NULL) : NULL, result);
+    PyObject *returned = arguments ? PyObject_Call(method, arguments, NULL) : NULL;
+    deliver_as(start_if_coroutine(returned), member->type, result);
     Py_XDECREF(arguments);
     Py_XDECREF(method);
     script_instance_leave(self, gil);
@@ -107,10 +126,17 @@ static void notify(void *data, int32_t what, GDExtensionBool reversed) {
     PyObject *self =
         instance->table->has_notification ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return;
-    PyObject *result = PyObject_CallMethod(self, "_notification", "i", what);
+    PyObject *result = start_if_coroutine(PyObject_CallMethod(self, "_notification", "i", what));
     if (!result) report_exception();
     Py_XDECREF(result);
     script_instance_leave(self, gil);
+}
+
+/* Whether the object has an attribute that its class does not declare, for a tween to drive. */
+static bool has_attribute(const MemberTable *table, PyObject *self, PyObject *name) {
+    PyObject *answer = PyObject_CallMethod(table->description, "has_attribute", "OO", self, name);
+    Py_XDECREF(answer);
+    return answer == Py_True;
 }
 
 static GDExtensionBool set_property(void *data, GDExtensionConstStringNamePtr name,
@@ -118,17 +144,27 @@ static GDExtensionBool set_property(void *data, GDExtensionConstStringNamePtr na
     const ScriptInstance *instance = data;
     const MemberTable *table = instance->table;
     const Member *member = find_member(instance, name);
-    bool is_declared = member && member->kind == MEMBER_PROPERTY;
+    bool is_ours = member && member->kind == MEMBER_PROPERTY;
+    bool may_be_ours = !member && !is_base_property(table, name);
     PyGILState_STATE gil;
-    PyObject *self = is_declared || table->has_set ? script_instance_enter(instance, &gil) : NULL;
+    PyObject *self =
+        is_ours || may_be_ours || table->has_set ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return false;
-    PyObject *result = is_declared ? PyObject_CallMethod(table->description, "write", "OON", self,
-                                                         member->name, from_variant(value))
-                                   : PyObject_CallMethod(self, "_set", "NN", name_to_python(name),
-                                                         from_variant(value));
-    if (!result) report_exception();
-    bool handled = is_declared || result == Py_True;
-    Py_XDECREF(result);
+    PyObject *text = is_ours ? Py_NewRef(member->name) : name_to_python(name);
+    bool handled = false;
+    if (text && !is_ours && table->has_set) {
+        PyObject *answer = PyObject_CallMethod(self, "_set", "ON", text, from_variant(value));
+        handled = answer == Py_True;
+        Py_XDECREF(answer);
+    }
+    if (!handled && !PyErr_Occurred() &&
+        (is_ours || (may_be_ours && has_attribute(table, self, text)))) {
+        Py_XDECREF(PyObject_CallMethod(table->description, "write", "OON", self, text,
+                                       from_variant(value)));
+        handled = true;
+    }
+    if (PyErr_Occurred()) report_exception();
+    Py_XDECREF(text);
     script_instance_leave(self, gil);
     return handled;
 }
@@ -138,14 +174,22 @@ static GDExtensionBool get_property(void *data, GDExtensionConstStringNamePtr na
     const ScriptInstance *instance = data;
     const MemberTable *table = instance->table;
     const Member *member = find_member(instance, name);
+    bool may_be_ours = !member && !is_base_property(table, name);
     PyGILState_STATE gil;
-    PyObject *self = member || table->has_get ? script_instance_enter(instance, &gil) : NULL;
+    PyObject *self =
+        member || may_be_ours || table->has_get ? script_instance_enter(instance, &gil) : NULL;
     if (!self) return false;
-    PyObject *result =
-        member ? PyObject_CallMethod(table->description, "read", "OO", self, member->name)
-               : PyObject_CallMethod(self, "_get", "N", name_to_python(name));
-    bool declined = !member && result == Py_None;
-    bool handled = deliver_result(result, destination) && !declined;
+    PyObject *text = member ? Py_NewRef(member->name) : name_to_python(name), *result = NULL;
+    if (text && !member && table->has_get) {
+        result = PyObject_CallMethod(self, "_get", "(O)", text);
+        if (result == Py_None) Py_CLEAR(result); /* It declined. */
+    }
+    if (!result && !PyErr_Occurred() &&
+        (member || (may_be_ours && has_attribute(table, self, text)))) {
+        result = PyObject_CallMethod(table->description, "read", "OO", self, text);
+    }
+    bool handled = (result || PyErr_Occurred()) && deliver_result(result, destination);
+    Py_XDECREF(text);
     script_instance_leave(self, gil);
     return handled;
 }

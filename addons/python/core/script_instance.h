@@ -11,15 +11,16 @@ typedef enum { MEMBER_METHOD, MEMBER_PROPERTY, MEMBER_SIGNAL } MemberKind;
 
 typedef struct {
     void *engine_name;
-    PyObject *name;
+    PyObject *name; /* The attribute's. */
     MemberKind kind;
-    VariantType type;
+    VariantType type; /* A method's result's. */
 } Member;
 
 /* Never changed or freed, so any thread may read it. One is made each time a class is defined. */
 typedef struct {
     PyObject *description; /* The ScriptClass of godot_bridge/script_class.py. */
     bool has_notification, has_get, has_set;
+    void **base_properties; /* The engine names of the engine class's own. Ends with NULL. */
     Py_ssize_t count;
     Member members[];
 } MemberTable;
@@ -36,6 +37,7 @@ struct ScriptInstance {
 const MemberTable *member_table_from(PyObject *capsule);
 /* Needs no GIL. NULL, with no exception, if the script has no such member. */
 const Member *find_member(const ScriptInstance *instance, const StringName *name);
+bool is_base_property(const MemberTable *table, const StringName *name);
 
 /* Takes the GIL and returns the instance's Python object. If that is gone, returns NULL and does
  * not hold the GIL. The instance itself may be freed by any Python code that runs before `leave`.

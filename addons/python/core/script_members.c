@@ -3,18 +3,35 @@
 
 #define TABLE_CAPSULE "_godot.MemberTable"
 
+static void **engine_names(PyObject *texts) {
+    void **names = calloc(PyList_Size(texts) + 1, sizeof *names);
+    if (!names) return (void *)PyErr_NoMemory();
+    for (Py_ssize_t index = 0; index < PyList_Size(texts); index++) {
+        const StringName *name = lasting_name(PyList_GetItem(texts, index));
+        if (!name) {
+            free(names);
+            return NULL;
+        }
+        names[index] = name->interned;
+    }
+    return names;
+}
+
 PyObject *py_member_table(PyObject *module, PyObject *arguments) {
-    PyObject *description, *members;
-    if (!PyArg_ParseTuple(arguments, "OO!", &description, &PyList_Type, &members)) return NULL;
+    PyObject *description, *members, *base_properties, *text;
+    if (!PyArg_ParseTuple(arguments, "OO!O!", &description, &PyList_Type, &members, &PyList_Type,
+                          &base_properties)) {
+        return NULL;
+    }
     Py_ssize_t count = PyList_Size(members);
     MemberTable *table = calloc(1, sizeof *table + count * sizeof(Member));
     if (!table) return PyErr_NoMemory();
     for (; table->count < count; table->count++) {
         Member *member = &table->members[table->count];
         const StringName *name = NULL;
-        if (!PyArg_ParseTuple(PyList_GetItem(members, table->count), "Uii", &member->name,
+        if (!PyArg_ParseTuple(PyList_GetItem(members, table->count), "UUii", &text, &member->name,
                               &member->kind, &member->type) ||
-            !(name = lasting_name(member->name))) {
+            !(name = lasting_name(text))) {
             free(table);
             return NULL;
         }
@@ -24,6 +41,10 @@ PyObject *py_member_table(PyObject *module, PyObject *arguments) {
         table->has_notification |= !PyUnicode_CompareWithASCIIString(member->name, "_notification");
         table->has_get |= !PyUnicode_CompareWithASCIIString(member->name, "_get");
         table->has_set |= !PyUnicode_CompareWithASCIIString(member->name, "_set");
+    }
+    if (!(table->base_properties = engine_names(base_properties))) {
+        free(table);
+        return NULL;
     }
     table->description = Py_NewRef(description);
     return PyCapsule_New(table, TABLE_CAPSULE, NULL);
@@ -39,6 +60,12 @@ const Member *find_member(const ScriptInstance *instance, const StringName *name
         if (table->members[index].engine_name == name->interned) return &table->members[index];
     }
     return NULL;
+}
+
+bool is_base_property(const MemberTable *table, const StringName *name) {
+    void **known = table->base_properties;
+    while (*known && *known != name->interned) known++;
+    return *known;
 }
 
 /* The strings that one GDExtensionPropertyInfo points to. All zero is a valid, empty state. */

@@ -66,9 +66,11 @@ static bool fill_slot(PyObject *value, VariantType type, Variant *slot) {
     return filled;
 }
 
+static bool to_simplified(PyObject *value, VariantType expected, Variant *out);
+
 bool to_array(PyObject *sequence, VariantType element_type, Variant *out) {
     if (!PyList_Check(sequence) && !PyTuple_Check(sequence)) {
-        return raise_wrong_type(sequence, "list");
+        return to_simplified(sequence, TYPE(ARRAY), out);
     }
     /* A snapshot, since converting an element can run code that changes a list. */
     PyObject *items = PySequence_Tuple(sequence);
@@ -95,10 +97,14 @@ static bool to_dictionary(PyObject *mapping, Variant *out) {
     for (Py_ssize_t position = 0; filled && PyDict_Next(snapshot, &position, &key, &value);) {
         Variant engine_key;
         if (!(filled = to_variant(key, TYPE_ANY, &engine_key))) break;
+        int64_t count = container_size(TYPE(DICTIONARY), dictionary);
         Variant *slot = engine.dictionary_operator_index(dictionary, &engine_key);
-        engine.variant_destroy(slot); /* Two Python keys can be one engine key. */
-        engine.variant_new_nil(slot);
-        filled = fill_slot(value, TYPE_ANY, slot);
+        if (container_size(TYPE(DICTIONARY), dictionary) == count) {
+            PyErr_Format(PyExc_ValueError, "to the engine, the key %R equals an earlier one", key);
+            filled = false;
+        } else {
+            filled = fill_slot(value, TYPE_ANY, slot);
+        }
         engine.variant_destroy(&engine_key);
     }
     Py_DECREF(snapshot);

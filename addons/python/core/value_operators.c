@@ -65,6 +65,7 @@ static int truth(PyObject *self) {
 }
 
 static Py_hash_t hash(PyObject *self) {
+    ((Value *)self)->is_key = true;
     Variant variant;
     value_to_variant((Value *)self, &variant);
     Py_hash_t code = engine.variant_hash(&variant) & INT32_MAX; /* Never -1, Python's error. */
@@ -89,5 +90,6 @@ PyType_Slot value_operator_slots[] = {
     {Py_nb_remainder, modulo},  {Py_nb_negative, negative},
     {Py_nb_positive, positive}, {Py_tp_richcompare, compare},
     {Py_nb_bool, truth},        {Py_tp_hash, hash},
-    {Py_tp_str, describe},      {0, NULL},
+    {Py_tp_str, describe},      {Py_tp_setattro, value_set_member},
+    {0, NULL},
 };

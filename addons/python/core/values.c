@@ -40,12 +40,18 @@ static const Layout LAYOUTS[TYPE_COUNT] = {
     [TYPE(RID)] = {8, 0, 0, false, {NULL}},
 };
 
+typedef struct {
+    PyObject *text;
+    const StringName *engine_name;
+} MemberName;
+
 /* Python keeps pointers into these for as long as the types live. */
 static struct {
     PyTypeObject *type;
     char name[32];
     PyMemberDef scalars[MEMBERS_MAX + 1];
     PyGetSetDef computed[MEMBERS_MAX + 1];
+    MemberName names[MEMBERS_MAX];
 } classes[TYPE_COUNT];
 
 PyTypeObject *value_base_type;
@@ -56,6 +62,8 @@ static Value *allocate(VariantType type) {
     if (!value) return (Value *)PyErr_NoMemory();
     PyObject_Init((PyObject *)value, classes[type].type);
     value->type = type;
+    value->is_key = false;
+    value->member = NULL;
     return value;
 }
 
@@ -102,6 +110,10 @@ static void value_dealloc(PyObject *self) {
         *(previous ? &previous->boxed.next : &boxed_values) = next;
         if (next) next->boxed.previous = previous;
         engine.variant_destroy(&value->boxed.variant);
+    }
+    if (value->member) {
+        Py_DECREF(value->member);
+        Py_XDECREF(value->whole);
     }
     PyTypeObject *type = Py_TYPE(self);
     PyObject_Free(self);
@@ -156,7 +168,13 @@ static bool construct(VariantType type, PyObject *tuple, Variant *out) {
 }
 
 static PyObject *value_new(PyTypeObject *python_type, PyObject *tuple, PyObject *keywords) {
-    if (!refuse_keywords(keywords)) return NULL;
+    if (keywords && PyDict_Size(keywords)) {
+        PyObject *ordered =
+            PyObject_CallFunctionObjArgs(hooks.by_position, python_type, tuple, keywords, NULL);
+        PyObject *value = ordered ? value_new(python_type, ordered, NULL) : NULL;
+        Py_XDECREF(ordered);
+        return value;
+    }
     VariantType type = TYPE(VECTOR2);
     while (classes[type].type != python_type) type++; /* These types have no subclasses. */
     int scalar_count = LAYOUTS[type].scalar_count;
@@ -168,13 +186,16 @@ static PyObject *value_new(PyTypeObject *python_type, PyObject *tuple, PyObject 
     return value;
 }
 
-static PyObject *get_computed(PyObject *self, void *name) {
+static PyObject *get_computed(PyObject *self, void *closure) {
+    const MemberName *name = closure;
     Variant whole, member;
     GDExtensionBool valid;
     value_to_variant((Value *)self, &whole);
-    engine.variant_get_named(&whole, name, &member, &valid);
+    engine.variant_get_named(&whole, name->engine_name, &member, &valid);
     engine.variant_destroy(&whole);
-    return consume_variant(&member);
+    PyObject *part = consume_variant(&member);
+    if (part) remember_origin(part, self, name->text);
+    return part;
 }
 
 static int set_computed(PyObject *self, PyObject *new_value, void *name) {
@@ -187,7 +208,7 @@ static int set_computed(PyObject *self, PyObject *new_value, void *name) {
     }
     if (!to_variant(new_value, TYPE_ANY, &member)) return -1;
     value_to_variant(value, &whole);
-    engine.variant_set_named(&whole, name, &member, &valid);
+    engine.variant_set_named(&whole, ((MemberName *)name)->engine_name, &member, &valid);
     engine.unbox[value->type](value->reals, &whole);
     engine.variant_destroy(&whole);
     engine.variant_destroy(&member);
@@ -211,12 +232,23 @@ static PyObject *value_item(PyObject *self, Py_ssize_t index) {
         return layout->is_integer ? PyLong_FromLong(value->integers[index])
                                   : PyFloat_FromDouble(value->reals[index]);
     }
-    if (layout->field_count)
-        return get_computed(self, classes[value->type].computed[index].closure);
+    if (layout->field_count) return get_computed(self, &classes[value->type].names[index]);
     Variant element;
     GDExtensionBool valid, out_of_bounds;
     engine.variant_get_indexed(&value->boxed.variant, index, &element, &valid, &out_of_bounds);
     return consume_variant(&element);
+}
+
+static int value_set_item(PyObject *self, Py_ssize_t index, PyObject *given) {
+    VariantType type = ((Value *)self)->type;
+    if (!is_inline(type)) {
+        PyErr_Format(PyExc_TypeError, "a %s cannot be changed by index", TYPE_NAMES[type]);
+    } else if (index < 0 || index >= value_length(self)) {
+        PyErr_SetString(PyExc_IndexError, "index out of range");
+    } else {
+        return value_set_member(self, classes[type].names[index].text, given);
+    }
+    return -1;
 }
 
 PyObject *py_value_constant(PyObject *module, PyObject *arguments) {
@@ -234,16 +266,17 @@ static bool define_class(PyObject *module, VariantType type) {
     const Layout *layout = &LAYOUTS[type];
     for (int index = 0; index < MEMBERS_MAX && layout->members[index]; index++) {
         const char *member = layout->members[index];
+        MemberName *name = &classes[type].names[index];
+        if (!(name->text = PyUnicode_InternFromString(member))) return false;
         if (index < layout->scalar_count) {
             Py_ssize_t offset = offsetof(Value, reals) + index * sizeof(float);
             classes[type].scalars[index] =
                 (PyMemberDef){member, layout->is_integer ? T_INT : T_FLOAT, offset, 0, NULL};
             continue;
         }
-        const StringName *name = lasting_name_from_utf8(member);
-        if (!name) return false;
+        if (!(name->engine_name = lasting_name(name->text))) return false;
         classes[type].computed[index - layout->scalar_count] =
-            (PyGetSetDef){member, get_computed, set_computed, NULL, (void *)name};
+            (PyGetSetDef){member, get_computed, set_computed, NULL, name};
     }
     bool is_sequence = layout->field_count || is_packed(type);
     PyType_Slot slots[] = {
@@ -253,11 +286,14 @@ static bool define_class(PyObject *module, VariantType type) {
         {Py_tp_getset, classes[type].computed},
         {is_sequence ? Py_sq_length : 0, value_length}, /* A zero ends the list here. */
         {Py_sq_item, value_item},
+        {Py_sq_ass_item, value_set_item},
         {Py_tp_iter, PySeqIter_New},
         {0, NULL},
     };
-    /* Arrays cross as lists. This class only carries a typed one in, for an export. */
-    const char *name = type == TYPE(ARRAY) ? "Array" : TYPE_NAMES[type];
+    /* Containers cross as lists and dicts. These two classes hold one that stays the engine's. */
+    const char *name = type == TYPE(ARRAY)        ? "Array"
+                       : type == TYPE(DICTIONARY) ? "Dictionary"
+                                                  : TYPE_NAMES[type];
     snprintf(classes[type].name, sizeof classes[type].name, "godot.%s", name);
     PyType_Spec spec = {classes[type].name, sizeof(Value), 0, Py_TPFLAGS_DEFAULT, slots};
     classes[type].type =
@@ -271,8 +307,7 @@ bool values_init(PyObject *module) {
     value_base_type = (PyTypeObject *)PyType_FromSpec(&spec);
     if (!value_base_type || PyModule_AddType(module, value_base_type)) return false;
     for (VariantType type = TYPE(VECTOR2); type < TYPE_COUNT; type++) {
-        bool is_native = type == TYPE(OBJECT) || type == TYPE(DICTIONARY);
-        if (!is_native && !define_class(module, type)) return false;
+        if (type != TYPE(OBJECT) && !define_class(module, type)) return false;
     }
     return true;
 }

@@ -4,8 +4,9 @@ It is marshalled, with each class marshalled again inside, so that start-up deco
 classes that scripts use. This module needs no engine: the build imports it too.
 """
 
+import keyword
 from enum import IntFlag
-from typing import TypedDict
+from typing import Any, TypedDict
 
 API_FILE_NAME = "api.marshal"
 
@@ -23,6 +24,10 @@ NO_RESULT = -1
 REFERENCE_RESULT = -2  # A virtual method returns a RefCounted differently from other objects.
 
 
+def python_name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
 class MethodFlag(IntFlag):
     STATIC = 1
     VARARG = 2
@@ -32,8 +37,11 @@ class MethodFlag(IntFlag):
 
 # Name, Variant type, an array's element type, an object's class.
 ParameterData = tuple[str, int, int, str]
-# Engine name, hash, flags, count of required parameters, result type, parameters.
-MethodData = tuple[str, int, int, int, int, tuple[ParameterData, ...]]
+# A plain value, or a tuple of a value type's name and its constructor's arguments.
+Default = Any
+# Engine name, hash, flags, count of required parameters, result type, parameters, and the defaults
+# of the parameters that are not required.
+MethodData = tuple[str, int, int, int, int, tuple[ParameterData, ...], tuple[Default, ...]]
 # Engine name, getter, setter, and the index that both take first, if any.
 PropertyData = tuple[str, str, str, int | None]
 # Whether it must be overridden, result type, parameter types.
@@ -51,6 +59,7 @@ class ClassData(TypedDict):
 
 
 class ValueData(TypedDict):
+    constructors: list[tuple[str, ...]]  # The names of each one's parameters.
     constants: list[str]
     enum_values: dict[str, int]
     methods: dict[str, MethodData]

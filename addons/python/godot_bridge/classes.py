@@ -9,9 +9,14 @@ import _godot
 from godot_bridge import api
 from godot_bridge.api_format import VARIANT_TYPES, PropertyData
 from godot_bridge.declarations import SignalDeclaration
+from godot_bridge.foreign import foreign_class
 from godot_bridge.values import make_method
 
 _classes: dict[str, type] = {}
+_HAVE_MEMBERS = {
+    VARIANT_TYPES["Variant"],
+    *range(VARIANT_TYPES["Vector2"], VARIANT_TYPES["Color"] + 1),
+}
 
 
 def class_named(name: str) -> type:
@@ -20,7 +25,10 @@ def class_named(name: str) -> type:
         if name in api.data["classes"]:
             made = _make_class(name)
         else:
-            made = class_named(_godot.singleton("ClassDB").get_parent_class(name) or "Object")
+            known = _godot.singleton("ClassDB")
+            made = class_named(known.get_parent_class(name) or "Object")
+            if known.class_get_api_type(name) in (known.API_EXTENSION, known.API_EDITOR_EXTENSION):
+                made = foreign_class(made)
         _classes.setdefault(name, made)  # If two threads raced, both use the winner's.
     return _classes[name]
 
@@ -44,18 +52,23 @@ def _make_class(name: str) -> type:
     members: dict[str, object] = {"__module__": "godot", "__slots__": (), **data["constants"]}
     members |= dict.fromkeys(data["virtuals"], not_overridden)
     members |= {signal: SignalDeclaration() for signal in data["signals"]}
-    members |= _PYTHON_MEMBERS.get(name, {})
     made = type(name, (parent,), members)
     for python_name, method in data["methods"].items():
         setattr(made, python_name, make_method(made, method, VARIANT_TYPES["Object"]))
     for python_name, description in data["properties"].items():
-        setattr(made, python_name, _make_property(made, description))
+        setattr(made, python_name, _make_property(made, python_name, description))
     return made
 
 
-def _make_property(owner: Any, description: PropertyData) -> property:
+def _make_property(owner: Any, python_name: str, description: PropertyData) -> property:
     name, getter_name, setter_name, index = description
-    getter = _accessor(owner, getter_name, index) or _with_key(owner.get, name)
+    reader: Any = getattr(owner, getter_name, None)
+    key: object = index
+    if not isinstance(reader, _godot.Method):
+        reader, key = owner.get, name
+    if reader.result_type in _HAVE_MEMBERS:
+        reader = reader.as_getter(python_name)
+    getter = reader if key is None else _with_key(reader, key)
     if not setter_name:
         return property(getter)
     # Some accessors are hidden from the API, and reachable only by the property's name.
@@ -71,56 +84,3 @@ def _accessor(owner: type, name: str, index: int | None) -> Callable[..., Any] |
 
 def _with_key(method: Callable[..., Any], key: object) -> Callable[..., Any]:
     return lambda self, *value: method(self, key, *value)
-
-
-def _create(cls: Any, *arguments: object, **keywords: object) -> object:
-    if (arguments or keywords) and cls.__init__ is object.__init__:
-        raise TypeError(f"{cls.__name__}() takes no arguments")
-    base = engine_base(cls).__name__
-    if not api.class_data(base)["is_instantiable"] or base in api.data["singletons"]:
-        raise TypeError(f"only the engine can make a {base}")
-    if is_engine_class(cls):
-        return _godot.construct(cls, base)
-    from godot_bridge.script_resource import script_for  # It is itself built on these classes.
-
-    script = script_for(cls)
-    instance = _godot.construct(cls, base)
-    script.attach(instance)
-    return instance
-
-
-def _free(self: Any) -> None:
-    if isinstance(self, class_named("RefCounted")):
-        raise TypeError("a RefCounted is freed when its last reference goes, and not by free()")
-    # The engine would go on to use the object, and freeing a node frees those below it.
-    node = class_named("Node")
-    for busy in _godot.objects_being_called():
-        both_are_nodes = isinstance(self, node) and isinstance(busy, node)
-        if busy == self or (both_are_nodes and self.is_ancestor_of(busy)):
-            raise RuntimeError(f"the engine is calling {busy!r}; use queue_free()")
-    self.call("free")
-
-
-def _describe(self: Any) -> str:
-    return f"<{type(self).__name__}#{self.get_instance_id() if self else 'freed'}>"
-
-
-def _get_node_as(self: Any, path: object, expected: type) -> object:
-    node = self.get_node_or_null(path)
-    if node is None:
-        raise LookupError(f"{self.name} has no node at '{path}'")
-    if not isinstance(node, expected):
-        raise TypeError(f"'{path}' is a {type(node).__name__}, not a {expected.__name__}")
-    return node
-
-
-_PYTHON_MEMBERS: dict[str, dict[str, object]] = {
-    "Object": {
-        "__new__": _create,
-        "__repr__": _describe,
-        "new": classmethod(lambda cls, *arguments, **keywords: cls(*arguments, **keywords)),
-        "free": _free,
-        "_notification": not_overridden,
-    },
-    "Node": {"get_node_as": _get_node_as},
-}

@@ -6,6 +6,7 @@ import sys
 
 import _godot
 from godot_bridge.api_format import VARIANT_TYPE_NAMES
+from godot_bridge.shared_containers import SharedContainer, SharedList
 
 # A packed type's dtype, and the shape of one element.
 _LAYOUTS: dict[str, tuple[str, tuple[int, ...]]] = {
@@ -24,6 +25,8 @@ _FLAT_TYPES = {dtype: name for name, (dtype, shape) in _LAYOUTS.items() if not s
 
 def simplify(value: object) -> object:
     """Return an equivalent that the core can convert, or `value` itself if there is none."""
+    if isinstance(value, SharedContainer):
+        return value.in_engine
     if isinstance(value, bytearray | memoryview):
         return bytes(value)
     if isinstance(value, os.PathLike):
@@ -52,7 +55,7 @@ def as_packed(value: object, packed_type: int) -> object:
     dtype, element_shape = _LAYOUTS[name]
     if name == "PackedByteArray" and isinstance(value, bytearray | memoryview):
         return value if memoryview(value).c_contiguous else bytes(value)
-    if not isinstance(value, np.ndarray | list | tuple | range):
+    if not isinstance(value, np.ndarray | list | tuple | range | SharedList):
         raise TypeError(f"expected an array or a list for {name}, got {type(value).__name__}")
     array = np.asarray(value)
     if array.size == 0:

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    overload,
+)
 
 import _godot
 from godot_bridge import api
@@ -15,7 +25,8 @@ else:
     Signal = _godot.Signal
 
 _Class = TypeVar("_Class", bound="type[Object]")
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result", covariant=True)
 
 RpcOption = Literal[
     "authority",
@@ -106,9 +117,21 @@ def signal(*names: str, **types: type) -> SignalDeclaration:
     return SignalDeclaration(**dict.fromkeys(names, object), **types)
 
 
+class RpcMethod(Protocol[_Parameters, _Result]):
+    """What type checkers take an `@rpc` method to be."""
+
+    __name__: str
+
+    def __call__(self, *given: _Parameters.args, **named: _Parameters.kwargs) -> _Result: ...
+    def rpc(self, *given: _Parameters.args, **named: _Parameters.kwargs) -> None: ...
+    def rpc_id(
+        self, peer_id: int, /, *given: _Parameters.args, **named: _Parameters.kwargs
+    ) -> None: ...
+
+
 def rpc(
     *options: RpcOption, channel: int = 0, call_local: bool = False
-) -> Callable[[_Function], _Function]:
+) -> Callable[[Callable[Concatenate[Any, _Parameters], _Result]], RpcMethod[_Parameters, _Result]]:
     """Let peers call a method. Unless told otherwise: only the authority, and reliably."""
     chosen: dict[str, int] = {}
     for option in options:
@@ -120,7 +143,7 @@ def rpc(
     defaults = dict([_RPC_OPTIONS["authority"], _RPC_OPTIONS["reliable"]])
     configuration = defaults | {"call_local": call_local, "channel": int(channel)} | chosen
 
-    def mark(function: _Function) -> _Function:
+    def mark(function: Any) -> Any:
         setattr(function, "__rpc__", configuration)  # noqa: B010
         return function
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from godot import OK, CodeEdit, EditorInterface, Object, ResourceSaver, Timer
-from godot_bridge import script_resource, templates
+from godot import OK, CodeEdit, EditorInterface, Object, ResourceSaver, Script, Timer
+from godot_bridge import completion, script_resource, templates
 from godot_bridge.highlighter import PythonHighlighter
 
 WATCH_INTERVAL_S = 1.0
@@ -14,6 +14,7 @@ def install() -> None:
     scripts.register_syntax_highlighter(PythonHighlighter())
     # Both of these put the editor's own indentation back.
     scripts.editor_script_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
+    scripts.editor_script_changed.connect(_prepare_completion)
     settings = EditorInterface.get_editor_settings()
     settings.settings_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
     # The editor watches only the files that it has loaded, and not the modules that they import.
@@ -21,6 +22,11 @@ def install() -> None:
     watch.wait_time, watch.autostart = WATCH_INTERVAL_S, True
     watch.timeout.connect(script_resource.apply_edits)
     EditorInterface.get_base_control().add_child(watch)
+
+
+def _prepare_completion(script: Script | None) -> None:
+    if script_resource.PythonScript.behind(script):
+        completion.warm_up()
 
 
 def _keep_spaces(*_: object) -> None:

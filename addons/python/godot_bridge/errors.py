@@ -32,6 +32,8 @@ def without_repeats() -> Iterator[None]:
 
 def report(error: BaseException) -> None:
     """Quit if a game asked to; otherwise print a traceback as one of the engine's errors."""
+    if isinstance(error, getattr(sys.modules.get("bdb"), "BdbQuit", ())):
+        error = SystemExit(1)  # `quit` in pdb.
     is_exit = isinstance(error, SystemExit | KeyboardInterrupt)
     if is_exit and not _godot.singleton("Engine").is_editor_hint():
         _request_exit(error)
@@ -100,9 +102,7 @@ def _request_exit(error: BaseException) -> None:
     if _godot.singleton("Engine").get_main_loop():
         _quit()
     else:
-        from godot import Callable
-
-        Callable(_quit).call_deferred()
+        _godot.Callable(_quit).call_deferred()
 
 
 def _quit() -> None:

@@ -167,7 +167,10 @@ class ExportedProperty(Export[_Value]):
     if not TYPE_CHECKING:
 
         def __get__(self, instance, owner):
-            return self if instance is None else self._accessors.__get__(instance, owner)
+            if instance is None:
+                return self
+            # A copy, so that `self.tint.a = 0` goes through the setter.
+            return _godot.as_property(self._accessors.__get__(instance, owner), instance, self.name)
 
     def __set__(self, instance: object, value: _Value) -> None:
         self._accessors.__set__(instance, value)

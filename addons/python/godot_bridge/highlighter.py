@@ -8,8 +8,7 @@ import re
 
 from godot import CodeEdit, Color, EditorInterface, EditorSyntaxHighlighter, exposed
 from godot_bridge import api
-from godot_bridge.language import CONTROL_FLOW
-from godot_bridge.templates import INDENT
+from godot_bridge.syntax import CONTROL_FLOW, INDENT
 
 _THEME = "text_editor/theme/highlighting/"
 # A group is named after its colour in the theme.

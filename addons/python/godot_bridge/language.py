@@ -12,11 +12,8 @@ from godot_bridge import templates
 from godot_bridge.extension import Extension
 from godot_bridge.script_modules import read_source
 from godot_bridge.script_resource import PythonScript
+from godot_bridge.syntax import CONTROL_FLOW
 
-CONTROL_FLOW = {
-    *("if", "elif", "else", "match", "case", "for", "while", "break", "continue"),
-    *("return", "yield", "pass", "try", "except", "finally", "raise"),
-}
 _UNSAVED = "<script editor>"
 _TEMPLATE_IS_BUILT_IN = 0  # The engine's ScriptLanguage::TemplateLocation.
 
@@ -106,7 +103,8 @@ class PythonLanguage(Extension):
             message = getattr(error, "msg", None) or repr(error)
             fault = {"path": path, "line": line, "column": column, "message": message}
             return {"valid": False, "errors": [fault]}
-        functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+        definitions = ast.FunctionDef, ast.AsyncFunctionDef
+        functions = (node for node in ast.walk(tree) if isinstance(node, definitions))
         return {
             "valid": True,
             "functions": [f"{node.name}:{node.lineno}" for node in functions],
@@ -118,11 +116,13 @@ class PythonLanguage(Extension):
         }
 
     def _find_function(self, name: str, source: str) -> int:
-        found = re.search(rf"^[ \t]*def {re.escape(name)}\(", source, re.MULTILINE)
+        found = re.search(rf"^[ \t]*(async )?def {re.escape(name)}\(", source, re.MULTILINE)
         return source.count("\n", 0, found.start()) + 1 if found else -1
 
     def _complete_code(self, source: str, path: str, owner: Object) -> dict[str, object]:
-        return {"result": ERR_UNAVAILABLE, "force": False, "call_hint": ""}
+        from godot_bridge import completion  # Only the editor has the classes that it uses.
+
+        return completion.complete(source, path)
 
     def _lookup_code(self, source: str, symbol: str, path: str, owner: Object) -> dict[str, int]:
         return {"result": ERR_UNAVAILABLE, "type": 0}

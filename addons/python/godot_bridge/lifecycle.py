@@ -11,7 +11,18 @@ import sys
 from contextlib import ExitStack
 
 import _godot
-from godot_bridge import api, classes, conversion, errors, settings, values
+from godot_bridge import (
+    api,
+    bound_methods,
+    classes,
+    conversion,
+    coroutines,
+    errors,
+    foreign,
+    keywords,
+    settings,
+    values,
+)
 from godot_bridge.runtime_record import read_record
 
 _registrations = ExitStack()
@@ -21,13 +32,21 @@ def start(record_folder: str) -> None:
     _set_up_interpreter(record_folder)
     api.load(record_folder)
     values.complete_value_types()
+    values.check_temporaries()
     _godot.install_hooks(
-        classes.class_named,
-        errors.report,
-        conversion.simplify,
-        conversion.as_packed,
-        conversion.empty_packed,
+        {
+            "class_named": classes.class_named,
+            "foreign_class": foreign.foreign_class,
+            "report": errors.report,
+            "simplify": conversion.simplify,
+            "as_packed": conversion.as_packed,
+            "empty_packed": conversion.empty_packed,
+            "by_position": keywords.by_position,
+            "run_coroutine": coroutines.run_for_engine,
+        }
     )
+    bound_methods.install()
+    coroutines.install()
     try:
         _register()
     except BaseException:
@@ -55,14 +74,17 @@ def _set_up_interpreter(record_folder: str) -> None:
 
 def _register() -> None:
     # These modules import engine classes, which exist only once the API is loaded.
-    from godot import Callable, Engine, ResourceLoader, ResourceSaver
-    from godot_bridge import script_modules, streams
+    from godot import Callable, Engine, EngineDebugger, ResourceLoader, ResourceSaver
+    from godot_bridge import debugging, object_members, script_modules, streams
     from godot_bridge.language import PythonLanguage
     from godot_bridge.script_files import PythonLoader, PythonSaver
     from godot_bridge.script_resource import PythonScript
 
-    streams.install()
+    object_members.install()
+    has_panel = Engine.is_editor_hint() or EngineDebugger.is_active()
+    streams.install(has_panel)
     _registrations.callback(streams.uninstall)
+    debugging.install(has_panel)
     script_modules.set_search_paths()
     for extension in (PythonLanguage, PythonScript, PythonLoader, PythonSaver):
         extension.register()
@@ -94,5 +116,5 @@ def _release_engine_objects() -> None:
     gc.collect()
     for instance in _godot.scripted_objects():
         if _godot.is_alive(instance):
-            instance.set_script(None)  # A logger, for one, outlives Python.
+            instance.call("set_script", None)  # A logger, for one, outlives Python.
     _godot.release_references()

@@ -1,16 +1,27 @@
 """What a name imported from `godot` means."""
 
+import builtins
+import math
+
 import _godot
 from godot_bridge import api, classes
 
+_NUMBERS = {"PI": math.pi, "TAU": math.tau, "INF": math.inf, "NAN": math.nan}  # GDScript's.
+
+
+def _is_missing_singleton(name: str) -> bool:
+    engine = _godot.singleton("Engine")
+    # The editor's singleton is listed in a game too, but fetching it there is an error.
+    return not engine.has_singleton(name) or (
+        name == "EditorInterface" and not engine.is_editor_hint()
+    )
+
 
 def look_up(name: str) -> object:
+    if name in _NUMBERS:
+        return _NUMBERS[name]
     if name in api.data["singletons"]:
-        engine = _godot.singleton("Engine")
-        # The editor's singleton is listed in a game too, but fetching it there is an error.
-        if not engine.has_singleton(name) or (
-            name == "EditorInterface" and not engine.is_editor_hint()
-        ):
+        if _is_missing_singleton(name):
             raise ImportError(f"the singleton {name} does not exist in this run of the engine")
         return _godot.singleton(name)
     if name in api.data["classes"]:
@@ -28,4 +39,10 @@ def look_up(name: str) -> object:
 
 def names() -> list[str]:
     data = api.data
-    return [*data["classes"], *data["values"], *data["constants"], *data["utilities"]]
+    return [*data["classes"], *data["values"], *data["constants"], *data["utilities"], *_NUMBERS]
+
+
+def starred_names() -> list[str]:
+    """For `from godot import *`, which must not replace Python's own `print`, `max` or `str`."""
+    missing = set(filter(_is_missing_singleton, api.data["singletons"]))
+    return [name for name in names() if name not in missing and not hasattr(builtins, name)]

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import _godot
 from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Node, Object, Script
-from godot_bridge import errors, script_modules
+from godot_bridge import errors, foreign, script_modules
+from godot_bridge.classes import engine_base
 from godot_bridge.extension import Extension
 from godot_bridge.script_class import ScriptClass, describe
 
@@ -179,6 +180,7 @@ class PythonScript(Extension):
             )
         instance: Any = _godot.wrap_as(description.cls, owner)
         address = self.attach(instance)
+        foreign.follow(owner, engine_base(type(owner)))
         try:
             instance.__init__()
         except BaseException as error:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 
 import _godot
-from godot import Engine, EngineDebugger
 from godot_bridge import api
 
 
@@ -34,8 +33,7 @@ class EngineStream(io.TextIOBase):
             self.write("\n")
 
 
-def install() -> None:
-    has_panel = Engine.is_editor_hint() or EngineDebugger.is_active()
+def install(has_panel: bool) -> None:
     for name, function in (("stdout", "print"), ("stderr", "printerr")):
         stream = getattr(sys, name)
         if has_panel or stream is None:

@@ -6,7 +6,8 @@ import ast
 import keyword
 import re
 
-INDENT = "    "
+from godot_bridge.syntax import INDENT
+
 _HEAD = "from godot import _BASE_, exposed\n\n\n@exposed\nclass _CLASS_(_BASE_):\n"
 _NODE_BODY = """\
     def _ready(self) -> None:

@@ -1,5 +1,6 @@
 """Gives the core's value types (Vector3, Signal ...) their methods and constants."""
 
+from contextlib import suppress
 from typing import Any
 
 import _godot
@@ -33,6 +34,18 @@ def complete_value_types() -> None:
             members[method_name] = make_method(value_class, method, value_type)
         for member_name, member in (members | _python_protocols(name, value_class)).items():
             setattr(value_class, member_name, member)
+
+
+def check_temporaries() -> None:
+    """The core asks Python whether a variable holds a value. Check its answers."""
+    make: Any = vars(_godot)["Vector2"]
+    held = make()
+    with suppress(TypeError):
+        held.x = 1
+        make().x = 1
+        held.x = 2
+    if held.x != 1:
+        raise RuntimeError("this Python does not count references as 3.11 to 3.15 do")
 
 
 def _python_protocols(name: str, value_class: Any) -> dict[str, object]:

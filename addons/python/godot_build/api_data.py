@@ -14,9 +14,10 @@ from godot_bridge.api_format import (
     ParameterData,
     ValueData,
     VirtualData,
+    python_name,
 )
 from godot_build import dump as read
-from godot_build.dump import Entry, python_name, variant_type
+from godot_build.dump import Entry, variant_type
 
 
 def encode(data: Any) -> bytes:
@@ -74,6 +75,10 @@ def _class(entry: Entry, counted: set[str]) -> ClassData:
 def _value(entry: Entry) -> ValueData:
     runs_other_code = entry["name"] in ("Callable", "Signal")
     return ValueData(
+        constructors=[
+            tuple(python_name(argument["name"]) for argument in made.get("arguments", ()))
+            for made in entry["constructors"]
+        ],
         constants=[constant["name"] for constant in entry.get("constants", ())],
         enum_values=read.enum_values(entry.get("enums", [])),
         methods={
@@ -95,7 +100,8 @@ def _method(entry: Entry, may_wait: bool, returns_record: bool = False) -> Metho
     result = read.result_of(entry)
     result_type = variant_type(result) if result else NO_RESULT
     parameters = tuple(map(_parameter, arguments))
-    return entry["name"], entry["hash"], int(flags), required, result_type, parameters
+    defaults = tuple(map(read.default_of, arguments[required:]))
+    return entry["name"], entry["hash"], int(flags), required, result_type, parameters, defaults
 
 
 def _parameter(argument: Entry) -> ParameterData:

@@ -12,7 +12,7 @@ from typing import Any
 
 from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
-from godot_build import toolchain
+from godot_build import editors, toolchain
 from godot_build.api_data import encode, make_api_data
 from godot_build.stubs import make_stubs
 from godot_build.toolchain import BuildError
@@ -53,13 +53,16 @@ def build(godot: str, compiler: list[str], includes: list[str], libpython: Path 
                 toolchain.compile_libraries, compiler, [*includes, folder], ADDON / "core", staging
             )
             (staging / API_FILE_NAME).write_bytes(encode(make_api_data(dump)))
-            (staging / "godot_api.pyi").write_text(make_stubs(dump), "utf-8")
+            (staging / "stubs/godot_api/classes").mkdir(parents=True)
+            for name, text in make_stubs(dump).items():
+                (staging / "stubs/godot_api" / name).write_text(text, "utf-8")
             (staging / RECORD_FILE_NAME).write_text(record, "utf-8", "surrogateescape")
             compiling.result()
         # Each file arrives whole, and the one that the engine opens first comes last.
-        os.replace(staging / "godot_api.pyi", output / "stubs/godot_api.pyi")
-        for name in (API_FILE_NAME, RECORD_FILE_NAME, toolchain.CORE, toolchain.LOADER):
+        os.replace(output / "stubs", staging / "old_stubs")
+        for name in ("stubs", API_FILE_NAME, RECORD_FILE_NAME, toolchain.CORE, toolchain.LOADER):
             os.replace(staging / name, output / name)
+    editors.configure(ADDON)
     _list_extension(ADDON.parents[1] / ".godot/extension_list.cfg")
 
 
@@ -67,7 +70,7 @@ def _dump_api(godot: str, folder: Path) -> dict[str, Any]:
     # Outside the project, or the engine would find it above `folder` and load the old binding.
     with tempfile.TemporaryDirectory() as scratch:
         executable = os.path.abspath(godot) if os.path.dirname(godot) else godot
-        flags = ["--headless", "--dump-extension-api", "--dump-gdextension-interface"]
+        flags = ["--headless", "--dump-extension-api-with-docs", "--dump-gdextension-interface"]
         toolchain.run([executable, *flags], Path(scratch))
         try:
             dump: dict[str, Any] = json.loads(Path(scratch, "extension_api.json").read_bytes())

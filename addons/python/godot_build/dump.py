@@ -1,10 +1,11 @@
 """Reading the engine's extension_api.json: what of it Python gets, and under which names."""
 
+import ast
 import builtins
-import keyword
+import re
 from typing import Any
 
-from godot_bridge.api_format import VARIANT_TYPES
+from godot_bridge.api_format import VARIANT_TYPES, Default
 
 Entry = dict[str, Any]
 
@@ -12,8 +13,21 @@ Entry = dict[str, Any]
 NATIVE_TYPES = {"Nil", "bool", "int", "float", "String", "Array", "Dictionary"}
 
 
-def python_name(name: str) -> str:
-    return f"{name}_" if keyword.iskeyword(name) else name
+_WORDS = {"null": None, "true": True, "false": False}
+_IDENTITIES = ("Transform2D(1, 0, 0, 1, 0, 0)", "Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0)")
+
+
+def default_of(argument: Entry) -> Default:
+    """The dump spells a default as a scene file would."""
+    text = argument["default_value"].removeprefix("&")
+    if text in _WORDS:
+        return _WORDS[text]
+    if text.startswith("Array["):
+        return []
+    if call := re.fullmatch(r"(\w+)\((.*)\)", text):
+        return (call[1], *ast.literal_eval("[]" if text in _IDENTITIES else f"[{call[2]}]"))
+    value = ast.literal_eval(text)
+    return float(value) if argument["type"] == "float" else value
 
 
 def result_of(method: Entry) -> str | None:

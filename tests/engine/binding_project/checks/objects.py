@@ -83,8 +83,6 @@ def check_wrong_arguments_are_type_errors(tree):
         root.add_child()
     with raises(TypeError, "at most 0"):
         root.get_parent(1)
-    with raises(TypeError, "by position"):
-        root.get_child(idx=0)
     with raises(TypeError, "expected RID"):
         PhysicsRayQueryParameters3D().exclude = [1]
     with raises(TypeError, "instance of"):

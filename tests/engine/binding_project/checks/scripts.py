@@ -1,9 +1,7 @@
 """Script classes: scenes, exports, signals, inheritance, RPCs and GDScript."""
 
-import time
-
 from actors.turret import Stance, Turret
-from expect import raises
+from expect import frames_until, raises
 
 from godot import (
     OK,
@@ -28,13 +26,6 @@ from godot import (
     rpc,
     signal,
 )
-
-
-def frames_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        yield
 
 
 def check_a_scene_sets_its_exported_values(tree):

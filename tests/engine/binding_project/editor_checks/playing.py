@@ -11,6 +11,7 @@ from godot import Node, exposed
 class Played(Node):
     def _ready(self):
         print("Python has", self.get_node("/root/Scoreboard").points)
+        breakpoint()
         raise LookupError("played")
 """
 SCENE = """[gd_scene format=3]
@@ -38,4 +39,5 @@ def check_prints_and_tracebacks_reach_the_output_panel():
     finally:
         EditorInterface.stop_playing_scene()
     text = panel.get_parsed_text()
-    assert "GDScript has 8\nPython has 8\n" in text and "line 8, in _ready" in text, text
+    assert "GDScript has 8\nPython has 8\n" in text and "line 9, in _ready" in text, text
+    assert "breakpoint() at res://played.py:8 did not stop" in text and "BdbQuit" not in text

@@ -10,7 +10,7 @@ from editing import (
     write,
 )
 
-from godot import EditorInterface, Node3D, ResourceLoader
+from godot import EditorInterface, ResourceLoader
 
 BROKEN = TURRET + "def (\n"
 KEPT = [
@@ -52,13 +52,18 @@ def assert_nothing_lost(text):
     assert '"target"' in declared and '"friends"' in declared, text
 
 
+def is_running(node):
+    return type(node).__module__ != "godot"
+
+
 def is_valid(node):
     return node.has_method("scaled")
 
 
 def check_the_inspector_shows_exports_and_saves_them():
     turret = open_turret("inspected")
-    assert type(turret) is Node3D, "a script that is not a tool must not run"
+    assert not is_running(turret), "a script that is not a tool must not run"
+    assert turret.speed == 4.5
     EditorInterface.inspect_object(turret)
     yield
     rows = EditorInterface.get_inspector().find_children("*", "EditorProperty", True, False)
@@ -130,12 +135,12 @@ def check_an_edit_to_an_imported_module_reaches_a_running_tool():
 def check_a_script_starts_and_stops_being_a_tool():
     lamp = open_turret("late", LAMP.format(name="late", tool=True), LAMP_SCENE)
     write("late_units.py", "WATTS = 25\n")  # It was missing until now.
-    yield from frames_until(lambda: type(EditorInterface.get_edited_scene_root()) is not Node3D)
+    yield from frames_until(lambda: is_running(EditorInterface.get_edited_scene_root()))
     lamp = EditorInterface.get_edited_scene_root()
     lamp.name = "Running"
     assert (lamp.heard, lamp.speed) == (25, 3)
     write("late.py", LAMP.format(name="late", tool=False))
-    yield from frames_until(lambda: type(EditorInterface.get_edited_scene_root()) is Node3D)
+    yield from frames_until(lambda: not is_running(EditorInterface.get_edited_scene_root()))
     assert "speed = 3.0\n" in save_scene()
 
 

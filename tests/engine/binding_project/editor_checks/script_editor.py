@@ -1,5 +1,7 @@
 """Writing Python in the editor: Attach Script, colours, errors, saving, and the Signals dock."""
 
+import re
+
 from editing import (
     TURRET,
     choose,
@@ -13,6 +15,7 @@ from editing import (
 )
 
 from godot import EditorInterface, ScriptCreateDialog
+from godot_bridge import completion
 
 
 def check_attach_script_offers_python_with_a_template():
@@ -62,6 +65,28 @@ def check_a_syntax_error_is_marked_on_its_line():
     yield from frames_until(lambda: code.get_line_background_color(1).a)
     assert [line for line in range(3) if code.get_line_background_color(line).a] == [1]
     code.undo()
+
+
+def check_jedi_completes_members_and_hints_at_arguments():
+    write("completed.py", TURRET)
+    code = edit_script("completed.py")
+
+    def offered_after(typed):
+        code.text = f"{TURRET}        {typed}"
+        code.set_caret_line(code.get_line_count() - 1)
+        code.set_caret_column(len(typed) + 8)
+        code.request_code_completion(True)
+        return [option["insert_text"] for option in code.get_code_completion_options()]
+
+    completion.warm_up().join()
+    yield
+    assert "global_position" in offered_after("self.glo")
+    assert "normalized" in offered_after("self.position.no")
+    assert "scaled" in offered_after("self.sca")
+    assert "BLUE" in offered_after("Color.BL")
+    hint = completion.complete(f"{TURRET}        self.get_child(0, \uffff", "")["call_hint"]
+    assert re.fullmatch("get_child.idx: .*, \uffffinclude_internal: .*False\uffff.", hint), hint
+    code.text = TURRET
 
 
 def check_a_saved_edit_applies_and_keeps_its_spaces():

@@ -25,5 +25,8 @@ class Beacon(Unlisted):
     def double(self):
         self.reach_m *= 2
 
+    def area(self) -> float:
+        return 3  # An int is a float to Python's type checkers.
+
     def _get_configuration_warnings(self):
         return [] if self.stats else ["Give it stats."]

@@ -1,0 +1,97 @@
+"""`self.hit.bind(2)`, `self.add_child.call_deferred(mob)` and `self.land.rpc()`.
+
+In GDScript a method is a Callable. Here the names are added to Python's own type of bound methods,
+and exist only for methods of engine objects. Wrapping each method instead would slow every call.
+"""
+
+from __future__ import annotations
+
+import gc
+import inspect
+from collections.abc import Callable
+from functools import partial
+from types import MethodType
+from typing import Any
+
+import _godot
+
+
+class _WithArguments:
+    """A function with arguments added or dropped at the end. They stay Python's own objects.
+
+    It equals the bare function, as in the engine, so that `disconnect(self.hit)` finds it.
+    """
+
+    def __init__(self, function: Callable[..., Any], added: tuple[object, ...], dropped: int):
+        self.function, self._added, self._dropped = function, added, dropped
+
+    def complete(self, given: tuple[object, ...]) -> tuple[object, ...]:
+        if len(given) < self._dropped:
+            raise TypeError(f"unbind({self._dropped}) got only {len(given)} argument(s) to drop")
+        return given[: len(given) - self._dropped] + self._added
+
+    def __call__(self, owner: object, /, *given: object, **named: object) -> Any:
+        return self.function(owner, *self.complete(given), **named)
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self.function == getattr(other, "function", other))
+
+    def __hash__(self) -> int:
+        return hash(self.function)
+
+    def __repr__(self) -> str:
+        return f"{self.function!r} with {self._added!r}"
+
+
+def bind(method: Any, /, *arguments: object) -> MethodType:
+    return MethodType(_WithArguments(method.__func__, arguments, 0), method.__self__)
+
+
+def unbind(method: Any, /, argcount: int) -> MethodType:
+    if argcount < 1:
+        raise ValueError("unbind() drops at least one argument")
+    return MethodType(_WithArguments(method.__func__, (), argcount), method.__self__)
+
+
+def call(method: Any, /, *arguments: object) -> object:
+    return method(*arguments)
+
+
+def call_deferred(method: Any, /, *arguments: object) -> None:
+    _godot.Callable(bind(method, *arguments)).call_deferred()
+
+
+def rpc(method: Any, /, *arguments: object, **named: object) -> None:
+    rpc_id(method, 0, *arguments, **named)
+
+
+def rpc_id(method: Any, peer_id: int, /, *arguments: object, **named: object) -> None:
+    function = method.__func__
+    while isinstance(function, _WithArguments):
+        arguments = function.complete(arguments)
+        function = function.function
+    if named:
+        complete = inspect.signature(function).bind(method.__self__, *arguments, **named)
+        complete.apply_defaults()
+        arguments = complete.args[1:]
+    method.__self__.rpc_id(peer_id, function.__name__, *arguments)
+
+
+class _OnEngineMethods:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __get__(self, method: Any, owner: type | None = None) -> object:
+        name = self._function.__name__
+        if method is None:
+            raise AttributeError(name)
+        if isinstance(method.__self__, _godot.Wrapper) and not hasattr(method.__func__, name):
+            return partial(self._function, method)
+        return getattr(method.__func__, name)  # What Python does when left alone.
+
+
+def install() -> None:
+    (members,) = gc.get_referents(vars(MethodType))  # The dict behind the read-only view.
+    functions: list[Callable[..., Any]] = [bind, unbind, call, call_deferred, rpc, rpc_id]
+    members.update({function.__name__: _OnEngineMethods(function) for function in functions})
+    _godot.clear_type_cache()

@@ -1,0 +1,5 @@
+extends "apple.gd"
+
+
+func _init():
+	worth = 5
