@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from constrictor.command_line import needs_window, parse
-from godot import OS, Node, PackedScene, ResourceLoader, TranslationServer, exposed
+from godot import OS, Node, PackedScene, TranslationServer, exposed, load
 from scripts import output
 
 WINDOW_SCENE = "res://scenes/app.tscn"
@@ -29,9 +29,7 @@ class Main(Node):
             return
         output.install()
         TranslationServer.set_locale("en")  # Or the computer's own would mirror the layout.
-        scene = ResourceLoader.load(_scene_for(options))
-        assert isinstance(scene, PackedScene)
-        command = scene.instantiate()
+        command = load(_scene_for(options), PackedScene).instantiate()
         setattr(command, "options", options)  # noqa: B010 - each scene's script declares it
         self.add_child(command)
 

@@ -25,7 +25,7 @@ from constrictor.wire.messages import (
     Welcome,
 )
 from constrictor.wire.packets import Grid
-from godot import Node, exposed
+from godot import Node, exposed, onready
 from scripts.client import client_transport
 from scripts.client.client_transport import ClientTransport
 from scripts.client.map_fetcher import MapFetcher
@@ -52,6 +52,7 @@ class _Member:
 @exposed
 class Swarm(Node):
     options: Namespace
+    _world = onready("World", MapWorld)
 
     def _ready(self) -> None:
         self._members: list[_Member] = []
@@ -61,7 +62,6 @@ class Swarm(Node):
         self._began_us = monotonic_us()
         self._until_us = self._began_us + round(self.options.seconds * SECOND_US)
         self._is_leaving = False
-        self._world = self.get_node_as("World", MapWorld)
         self._fetcher = MapFetcher(self._world, self._ask_for_map, lambda why: fail(self, why))
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(lambda: setattr(self, "_is_loaded", True))

@@ -12,7 +12,7 @@ from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
-from godot import Image, Node, exposed
+from godot import Image, Node, exposed, onready
 from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
@@ -31,6 +31,7 @@ _PROGRESS_EVERY_S = 10.0
 class ReplayChecker(Node):
     options: Namespace
     _work: Iterator[None] | None = None
+    _world = onready("World", MapWorld)
 
     def _ready(self) -> None:
         self._stopping = False
@@ -47,7 +48,6 @@ class ReplayChecker(Node):
         except ModError as error:
             fail(self, error, EXIT_REFUSED)
             return
-        self._world = self.get_node_as("World", MapWorld)
         self._world.progressed.connect(print)
         self._world.failed.connect(lambda why: self._refuse(f"needs its map. {why}", EXIT_REFUSED))
         self._world.loaded.connect(self._begin)

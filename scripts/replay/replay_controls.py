@@ -14,6 +14,7 @@ from godot import (
     OptionButton,
     PanelContainer,
     exposed,
+    onready,
     signal,
 )
 from scripts.replay.timeline import Timeline
@@ -65,10 +66,10 @@ class ReplayControls(PanelContainer):
     flying_toggled = signal("is_flying")
     close_chosen = signal()
     sounded = signal("name")
+    _timeline = onready("%Timeline", Timeline)
+    _players = onready("%Players", OptionButton)
 
     def _ready(self) -> None:
-        self._timeline = self.get_node_as("%Timeline", Timeline)
-        self._players = self.get_node_as("%Players", OptionButton)
         self._clock, self._rate, self._hint = (
             self.get_node_as(f"%{name}", Label) for name in ("Clock", "Rate", "Hint")
         )

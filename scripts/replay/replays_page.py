@@ -17,6 +17,7 @@ from godot import (
     Control,
     TextServer,
     exposed,
+    onready,
     signal,
 )
 from scripts.replay import library
@@ -28,9 +29,9 @@ _FILE_NAME_CHARS_MAX = 60
 @exposed
 class ReplaysPage(CenterContainer):
     chosen = signal("path")
+    _list = onready("%List", Control)
 
     def _ready(self) -> None:
-        self._list = self.get_node_as("%List", Control)
         self.get_node_as("%Folder", Button).pressed.connect(self._show_folder)
         self.visibility_changed.connect(self._refresh)
 

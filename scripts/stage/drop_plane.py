@@ -4,7 +4,7 @@ import math
 
 from constrictor.client.view import View
 from constrictor.ticks import SECOND_US
-from godot import AudioStreamPlayer3D, Node3D, Vector3, exposed
+from godot import AudioStreamPlayer3D, Node3D, Vector3, exposed, onready
 from scripts.kit.drop_route import DropRoute
 
 _LEAVING_US = 30 * SECOND_US
@@ -16,10 +16,11 @@ _CLIMB_M_PER_S2 = 0.5
 class DropPlane(DropRoute):
     """Its model is whatever is under it, nose to -z. Nodes named Propeller... turn about z."""
 
+    _engines = onready("Engines", AudioStreamPlayer3D)
+
     def _ready(self) -> None:
         self.set_process(False)  # The stage drives it, from the flight in the view.
         self.set_physics_process(False)
-        self._engines = self.get_node_as("Engines", AudioStreamPlayer3D)
         found = self.find_children("Propeller*", "Node3D", True, False)
         self._propellers = [node for node in found if isinstance(node, Node3D)]
 

@@ -18,7 +18,7 @@ from constrictor.stage import outfits, poses, skeleton, soundtrack
 from constrictor.stage.director import Director
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, PlayerJoined, Scores, Started
-from godot import Basis, Camera3D, Color, Node, Node3D, Transform3D, Vector3, exposed
+from godot import Basis, Camera3D, Color, Node, Node3D, Transform3D, Vector3, exposed, onready
 from scripts.art.item_library import ItemLibrary
 from scripts.kit.zone_wall import ZoneWall
 from scripts.maps.map_world import MapWorld
@@ -55,20 +55,21 @@ class Stage(Node3D):
     _dressed: int | None = None
     """The subject for whom the outfits were chosen."""
 
+    camera = onready("Camera", Camera3D)
+    _hands = onready("Camera/Hands", Hands)
+    _wall = onready("ZoneWall", ZoneWall)
+    people = onready("People", People)
+    _corpses = onready("Corpses", Corpses)
+    _effects = onready("Effects", Effects)
+    _loot = onready("Loot", Loot)
+    _entities = onready("Entities", Entities)
+    _grass = onready("Grass", Grass)
+    _plane = onready("Plane", DropPlane)
+    _objectives = onready("Objectives", Objectives)
+    _lens = onready("Overlay/Lens", Lens)
+    _speakers = onready("Speakers", Speakers)
+
     def _ready(self) -> None:
-        self.camera = self.get_node_as("Camera", Camera3D)
-        self._hands = self.get_node_as("Camera/Hands", Hands)
-        self._wall = self.get_node_as("ZoneWall", ZoneWall)
-        self.people = self.get_node_as("People", People)
-        self._corpses = self.get_node_as("Corpses", Corpses)
-        self._effects = self.get_node_as("Effects", Effects)
-        self._loot = self.get_node_as("Loot", Loot)
-        self._entities = self.get_node_as("Entities", Entities)
-        self._grass = self.get_node_as("Grass", Grass)
-        self._plane = self.get_node_as("Plane", DropPlane)
-        self._objectives = self.get_node_as("Objectives", Objectives)
-        self._lens = self.get_node_as("Overlay/Lens", Lens)
-        self._speakers = self.get_node_as("Speakers", Speakers)
         self.library = self._speakers.library = ItemLibrary()
         self.configure(Settings())
         self.end()  # The scene is saved visible, so that the editor shows it.

@@ -6,7 +6,7 @@ from constrictor.client.view import Happening, View
 from constrictor.interface.feed import chat_line
 from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.ticks import SECOND_US
-from godot import InputEvent, Label, LineEdit, VBoxContainer, exposed, signal
+from godot import InputEvent, Label, LineEdit, VBoxContainer, exposed, onready, signal
 from scripts.interface.hud.style import PLAIN, Style
 
 SHOWN_US = 12 * SECOND_US
@@ -18,11 +18,11 @@ class Chat(VBoxContainer):
     closed = signal()
 
     is_typing = False
+    _field = onready("Field", LineEdit)
 
     def _ready(self) -> None:
         self._labels = [x for x in self.get_node("Lines").get_children() if isinstance(x, Label)]
         self._lines: deque[tuple[str, bool, int]] = deque(maxlen=len(self._labels))
-        self._field = self.get_node_as("Field", LineEdit)
         self._field.max_length = CHAT_CHARS_MAX
         self._field.text_submitted.connect(self._submit)
         self._field.focus_exited.connect(self.close)

@@ -3,7 +3,7 @@
 from constrictor.client.view import View
 from constrictor.interface.landmarks import Landmark
 from constrictor_kit import compass
-from godot import Label, exposed
+from godot import Label, exposed, onready
 from scripts.interface.hud.markers import Markers, Pin
 from scripts.interface.hud.style import Style
 from scripts.kit.compass_strip import CompassStrip
@@ -11,11 +11,12 @@ from scripts.kit.compass_strip import CompassStrip
 
 @exposed
 class Compass(CompassStrip):
+    _reading = onready("Reading", Label)
+    _markers = onready("Markers", Markers)
+
     def _ready(self) -> None:
         super()._ready()
         self.set_process(False)  # The HUD drives it.
-        self._reading = self.get_node_as("Reading", Label)
-        self._markers = self.get_node_as("Markers", Markers)
 
     def present(self, view: View, yaw_rad: float, marks: list[Landmark], style: Style) -> None:
         self.face(yaw_rad)

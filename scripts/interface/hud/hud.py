@@ -9,7 +9,7 @@ from constrictor.interface.career import Report
 from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks, legend
 from constrictor.interface.settings import Settings
 from constrictor.world import World
-from godot import Camera3D, Control, Image, ImageTexture, exposed, signal
+from godot import Camera3D, Control, Image, ImageTexture, exposed, onready, signal
 from scripts.interface.hud import widgets
 from scripts.interface.hud.chat import Chat
 from scripts.interface.hud.compass import Compass
@@ -33,20 +33,20 @@ class Hud(Control):
     sounded = signal("name")
 
     shows_scores = False
+    chat = onready("%Chat", Chat)
+    help = onready("%Help", HelpCard)
+    full_map = onready("%FullMap", MapView)
+    _minimap = onready("%Minimap", MapView)
+    _compass = onready("%Compass", Compass)
+    _crosshair = onready("%Crosshair", Crosshair)
+    _markers = onready("%WorldMarkers", Markers)
+    _feed = onready("%Status/%KillFeed", KillFeed)
+    _notices = onready("%Notices", Notices)
+    _scoreboard = onready("%Scoreboard", Scoreboard)
+    _victory = onready("%Victory", Victory)
+    _grenade_aids = onready("%GrenadeAids", GrenadeAids)
 
     def _ready(self) -> None:
-        self.chat = self.get_node_as("%Chat", Chat)
-        self.help = self.get_node_as("%Help", HelpCard)
-        self.full_map = self.get_node_as("%FullMap", MapView)
-        self._minimap = self.get_node_as("%Minimap", MapView)
-        self._compass = self.get_node_as("%Compass", Compass)
-        self._crosshair = self.get_node_as("%Crosshair", Crosshair)
-        self._markers = self.get_node_as("%WorldMarkers", Markers)
-        self._feed = self.get_node_as("%Status/%KillFeed", KillFeed)
-        self._notices = self.get_node_as("%Notices", Notices)
-        self._scoreboard = self.get_node_as("%Scoreboard", Scoreboard)
-        self._victory = self.get_node_as("%Victory", Victory)
-        self._grenade_aids = self.get_node_as("%GrenadeAids", GrenadeAids)
         self._in_play, self._left, self._map_shade = (
             self.get_node_as(name, Control) for name in ("InPlay", "Left", "MapShade")
         )

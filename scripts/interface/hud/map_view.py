@@ -15,6 +15,7 @@ from godot import (
     Vector2,
     export,
     exposed,
+    onready,
     signal,
 )
 from scripts.interface.hud.markers import Markers, Pin
@@ -34,9 +35,10 @@ class MapView(ColorRect):
     span_m = export(float, default=0.0, range=(0, 2000))
     """How much shows around the subject. 0 shows the whole map, with its places' names."""
 
+    _markers = onready("Markers", Markers)
+
     def _ready(self) -> None:
         self._uniforms = Uniforms(self)
-        self._markers = self.get_node_as("Markers", Markers)
         self._window, self._pinned_us = (0.0, 0.0, 1.0), -_PIN_EVERY_US
 
     def restyle(self, style: Style) -> None:

@@ -3,18 +3,19 @@
 from constrictor.client.view import View
 from constrictor.interface import advice, standings
 from constrictor.rules import Contest
-from godot import Control, Label, ProgressBar, exposed
+from godot import Control, Label, ProgressBar, exposed, onready
 from scripts.interface.hud.style import Style
 
 
 @exposed
 class MatchStatus(Control):
+    _zone_bar = onready("%ZoneBar", ProgressBar)
+
     def _ready(self) -> None:
         self._labels = {x.name: x for x in self.find_children("*", "Label") if isinstance(x, Label)}
         self._zone, self._contest, self._second_life = (
             self.get_node_as(f"%{name}", Control) for name in ("Zone", "Contest", "SecondLife")
         )
-        self._zone_bar = self.get_node_as("%ZoneBar", ProgressBar)
 
     def refresh(self, view: View, style: Style) -> None:
         labels, own = self._labels, view.standings.get(view.subject)

@@ -1,15 +1,16 @@
 """The connection's figures, over a graph of the last 15 seconds' round trips and losses."""
 
 from constrictor.interface.traffic import SAMPLES, Sample, Traffic
-from godot import Control, Label, PanelContainer, Rect2, exposed
+from godot import Control, Label, PanelContainer, Rect2, exposed, onready
 
 _SCALE_MIN_US = 100_000
 
 
 @exposed
 class NetGraph(PanelContainer):
+    _plot = onready("%Plot", Control)
+
     def _ready(self) -> None:
-        self._plot = self.get_node_as("%Plot", Control)
         self._plot.draw.connect(self._draw_plot)
         self.restart()
 

@@ -7,7 +7,7 @@ from constrictor.shared.events import Casualty, Ended
 from constrictor.ticks import SECOND_US
 from constrictor.wire.messages import Started
 from constrictor.world import World
-from godot import Control, Label, ProgressBar, TextureRect, exposed, signal
+from godot import Control, Label, ProgressBar, TextureRect, exposed, onready, signal
 from scripts.interface.hud.style import Style
 
 ANNOUNCED_US = 3 * SECOND_US
@@ -19,6 +19,9 @@ MOURNED_US = 12 * SECOND_US
 @exposed
 class Notices(Control):
     sounded = signal("name")
+    _report = onready("%Report", Control)
+    _icon = onready("%PromptIcon", TextureRect)
+    _task_bar = onready("%TaskBar", ProgressBar)
 
     def _ready(self) -> None:
         self._labels = {
@@ -26,12 +29,9 @@ class Notices(Control):
             for x in self.find_children("*", "Label")
             if isinstance(x, Label) and x.owner == self
         }
-        self._report = self.get_node_as("%Report", Control)
         self._banner, self._prompt, self._task = (
             self.get_node_as(f"%{name}", Control) for name in ("Banner", "Prompt", "Task")
         )
-        self._icon = self.get_node_as("%PromptIcon", TextureRect)
-        self._task_bar = self.get_node_as("%TaskBar", ProgressBar)
 
     def begin(self, world: World | None) -> None:
         self._world, self._last_death = world, ""

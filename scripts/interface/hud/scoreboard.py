@@ -17,6 +17,7 @@ from godot import (
     TreeItem,
     Vector2,
     exposed,
+    onready,
 )
 from scripts.interface.hud.style import PLAIN, Style
 
@@ -32,9 +33,9 @@ _SUMMARY_ROWS = 4
 class Scoreboard(Control):
     is_final = False
     _is_stale = True
+    _table = onready("%Table", Tree)
 
     def _ready(self) -> None:
-        self._table = self.get_node_as("%Table", Tree)
         self._heading, self._detail, self._footer, self._fairness = (
             self.get_node_as(f"%{name}", Label)
             for name in ("Heading", "Detail", "Next", "Fairness")

@@ -4,7 +4,7 @@ from constrictor.client.view import Happening, View
 from constrictor.interface import standings
 from constrictor.shared.events import Ended
 from constrictor.wire.messages import Lobby, Started
-from godot import Control, CPUParticles2D, Label, Timer, Vector2, exposed
+from godot import Control, CPUParticles2D, Label, Timer, Vector2, exposed, onready
 from scripts.interface.hud.style import Style
 
 SHOWN_S = 3.0
@@ -15,10 +15,11 @@ class Victory(Control):
     is_centre_stage = False
     """While it is, the scoreboard waits."""
 
+    _band = onready("Band", Control)
+    _confetti = onready("Confetti", CPUParticles2D)
+    _timer = onready("Timer", Timer)
+
     def _ready(self) -> None:
-        self._band = self.get_node_as("Band", Control)
-        self._confetti = self.get_node_as("Confetti", CPUParticles2D)
-        self._timer = self.get_node_as("Timer", Timer)
         self._timer.timeout.connect(self._make_way)
 
     def clear(self) -> None:
