@@ -29,8 +29,8 @@ class Player(godot.CharacterBody3D):
         elif event.is_action_pressed("ui_cancel"):
             Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
         elif isinstance(event, godot.InputEventMouseMotion) and Input.mouse_mode:
-            look = self.look - event.screen_relative * 0.003
-            self.look = Vector2(look.x, min(max(look.y, -1.5), 1.5))
+            self.look -= event.screen_relative * 0.003
+            self.look.y = godot.clampf(self.look.y, -1.5, 1.5)
 
     def _process(self, delta: float) -> None:
         if self.is_aboard:  # Both computers work out where the airship is, so this does not lag.
@@ -38,14 +38,14 @@ class Player(godot.CharacterBody3D):
         if self.is_mine and not self.is_queued_for_deletion():
             walk = Input.get_vector("left", "right", "forward", "back")
             keys = map(Input.is_action_pressed, ("jump", "fire"))
-            self.rpc_id(1, "take_input", self.look, walk, *keys)
+            self.take_input.rpc_id(1, self.look, walk, *keys)
             self.face(self.look)
         self.visible = self.health > 0
         self.get_node_as("%Health", godot.ProgressBar).value = self.health
         self.get_node_as("%Points", godot.Label).text = str(self.points)
 
     def face(self, look: Vector2) -> None:
-        self.rotation, self.head.rotation = Vector3(0, look.x, 0), Vector3(look.y, 0, 0)
+        self.rotation.y, self.head.rotation.x = look
 
     @rpc("any_peer", "unreliable_ordered", call_local=True)
     def take_input(self, look: Vector2, walk: Vector2, is_jumping: bool, is_firing: bool) -> None:
@@ -59,11 +59,11 @@ class Player(godot.CharacterBody3D):
             return
         up = 7.0 * self.is_jumping if self.is_on_floor() else max(self.velocity.y - 20 * delta, -14)
         self.velocity = self.basis * Vector3(self.walk.x, 0, self.walk.y) * self.speed_m_per_s
-        self.velocity += Vector3.UP * up
+        self.velocity.y = up
         self.move_and_slide()
         for _ in range(self.trigger.step(delta, self.is_firing)):
             self.ray.force_raycast_update()
-            self.rpc("show_shot")
+            self.show_shot.rpc()
             if isinstance(target := self.ray.get_collider(), Player):
                 target.hurt(self.damage)
 
