@@ -4,7 +4,7 @@ import ipaddress
 import threading
 from typing import NamedTuple
 
-from godot import UPNP, UPNPDevice
+import godot
 
 LEASE_S = 1800
 """Renewed at half time. So the mapping of a server that was killed lapses by itself."""
@@ -13,11 +13,7 @@ _SEARCH_MS = 2000
 _CLOSE_WAIT_S = 10.0
 _NO_ROUTER = "no router answered; it may have UPnP turned off"
 _BEHIND_ANOTHER = "the router has no public address, so another router or the provider's is ahead"
-_REFUSALS = {
-    UPNP.UPNP_RESULT_NOT_AUTHORIZED: "the router does not allow it",
-    UPNP.UPNP_RESULT_CONFLICT_WITH_OTHER_MAPPING: "the router already forwards that port elsewhere",
-    UPNP.UPNP_RESULT_NO_PORT_MAPS_AVAILABLE: "the router has no room for another mapping",
-}
+_NO_MODULE = "this engine was built without its UPnP module"
 
 
 class Outcome(NamedTuple):
@@ -31,7 +27,7 @@ class PortMapping:
     def __init__(self, port: int) -> None:
         self.outcome = Outcome("searching")
         self._port, self._closing = port, threading.Event()
-        self._mapped_by: UPNPDevice | None = None
+        self._mapped_by: godot.UPNPDevice | None = None
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -49,6 +45,10 @@ class PortMapping:
             self._mapped_by = None
 
     def _map(self) -> Outcome:
+        if not godot.ClassDB.class_exists("UPNP"):
+            return Outcome("failed", problem=_NO_MODULE)
+        from godot import UPNP, UPNPDevice
+
         upnp = UPNP()
         upnp.discover(_SEARCH_MS)
         devices = [upnp.get_device(index) for index in range(upnp.get_device_count())]
@@ -63,10 +63,20 @@ class PortMapping:
         if result == UPNP.UPNP_RESULT_ONLY_PERMANENT_LEASE_SUPPORTED:
             result = router.add_port_mapping(port, port, "Constrictor", "UDP", 0)
         if result != UPNP.UPNP_RESULT_SUCCESS:
-            cause = _REFUSALS.get(result, f"the router refused, with UPnP result {result}")
-            return Outcome("failed", problem=cause)
+            return Outcome("failed", problem=_refusal(result))
         self._mapped_by = router
         return Outcome("mapped", address)
+
+
+def _refusal(result: int) -> str:
+    from godot import UPNP
+
+    causes: dict[int, str] = {
+        UPNP.UPNP_RESULT_NOT_AUTHORIZED: "the router does not allow it",
+        UPNP.UPNP_RESULT_CONFLICT_WITH_OTHER_MAPPING: "the router forwards that port elsewhere",
+        UPNP.UPNP_RESULT_NO_PORT_MAPS_AVAILABLE: "the router has no room for another mapping",
+    }
+    return causes.get(result, f"the router refused, with UPnP result {result}")
 
 
 def _is_public(address: str) -> bool:
