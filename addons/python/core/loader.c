@@ -94,8 +94,6 @@ static bool start_interpreter(void *python) {
         }
         *flag = 1;
     }
-    wchar_t *(*decode)(const char *, size_t *) =
-        (wchar_t * (*)(const char *, size_t *)) platform_find_function(python, "Py_DecodeLocale");
     /* Python cuts a home in two at a colon, so an export, which may lie in any folder, names
      * none. Python then finds its home from its executable. */
     char place[PATH_BYTES_MAX];
@@ -103,12 +101,14 @@ static bool start_interpreter(void *python) {
     void (*set_place)(const wchar_t *) = (void (*)(const wchar_t *))platform_find_function(
         python, has_home ? "Py_SetPythonHome" : "Py_SetProgramName");
     void (*initialize)(int) = (void (*)(int))platform_find_function(python, "Py_InitializeEx");
-    if (!decode || !set_place || !initialize) {
+    if (!set_place || !initialize) {
         complain("the library recorded as 'libpython' is not Python");
         return false;
     }
     if (!(has_home || require("executable", place)) || !standard_library_exists()) return false;
-    set_place(decode(place, NULL)); /* Python keeps this string. */
+    static wchar_t wide_place[PATH_BYTES_MAX]; /* Python keeps this string. */
+    if (!platform_widen(place, wide_place)) return false;
+    set_place(wide_place);
     initialize(0);
     return true;
 }

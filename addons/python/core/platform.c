@@ -13,7 +13,7 @@ static bool drop_file_name(char *path, char separator) {
 
 #include <windows.h>
 
-static bool widen(const char *path, wchar_t wide[PATH_BYTES_MAX]) {
+bool platform_widen(const char *path, wchar_t wide[PATH_BYTES_MAX]) {
     if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, PATH_BYTES_MAX)) return false;
     /* LoadLibraryEx finds a library's neighbours only through backslashes. */
     for (wchar_t *character = wide; *character; character++) {
@@ -40,12 +40,13 @@ bool platform_is_absolute(const char *path) {
 
 FILE *platform_open_for_reading(const char *path) {
     wchar_t wide[PATH_BYTES_MAX];
-    return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
+    return platform_widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
 }
 
 void *platform_load_library(const char *path) {
     wchar_t wide[PATH_BYTES_MAX];
-    return widen(path, wide) ? LoadLibraryExW(wide, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) : NULL;
+    if (!platform_widen(path, wide)) return NULL;
+    return LoadLibraryExW(wide, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
 }
 
 const char *platform_load_error(void) {
@@ -78,6 +79,34 @@ bool platform_own_folder(char folder[PATH_BYTES_MAX]) {
 }
 
 bool platform_is_absolute(const char *path) { return path[0] == '/'; }
+
+/* Returns the length of the UTF-8 sequence that starts here, or 0 if it is not a valid one. */
+static int read_character(const unsigned char *bytes, wchar_t *character) {
+    static const wchar_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    *character = bytes[0];
+    if (bytes[0] < 0x80) return 1;
+    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8) return 0;
+    int length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    *character &= 0x7F >> length;
+    for (int index = 1; index < length; index++) {
+        if ((bytes[index] & 0xC0) != 0x80) return 0;
+        *character = *character << 6 | (bytes[index] & 0x3F);
+    }
+    bool is_surrogate = *character >= 0xD800 && *character <= 0xDFFF;
+    return *character >= least[length] && *character <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+/* Py_DecodeLocale would go by the locale until Python has started, and that may be ASCII. */
+bool platform_widen(const char *path, wchar_t wide[PATH_BYTES_MAX]) {
+    if (strlen(path) >= PATH_BYTES_MAX) return false;
+    for (const unsigned char *bytes = (const unsigned char *)path; *bytes; wide++) {
+        int length = read_character(bytes, wide);
+        if (!length) *wide = 0xDC00 + *bytes; /* Python's `surrogateescape`. */
+        bytes += length ? length : 1;
+    }
+    *wide = L'\0';
+    return true;
+}
 
 FILE *platform_open_for_reading(const char *path) { return fopen(path, "rb"); }
 

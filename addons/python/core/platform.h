@@ -18,6 +18,8 @@ typedef void (*AnyFunction)(void);
 /* Writes the folder that holds this shared library. */
 bool platform_own_folder(char folder[PATH_BYTES_MAX]);
 bool platform_is_absolute(const char *path);
+/* Spells a path as Python does in UTF-8 mode, whatever the locale. */
+bool platform_widen(const char *path, wchar_t wide[PATH_BYTES_MAX]);
 FILE *platform_open_for_reading(const char *path);
 
 /* Libraries stay loaded for good, and lend their symbols to those loaded later. */
