@@ -2,12 +2,15 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from constrictor.client.handshake import Identity
 from constrictor.command_line import Address
-from constrictor.interface.hosting import HostPlan
-from godot import DisplayServer, Node, exposed
+from constrictor.interface.hosting import HostPlan, solo_plan
+from constrictor.interface.invitation import invitation
+from constrictor.server_status import ServerStatus
+from godot import Button, DisplayServer, Node, exposed
 from scripts.client.client import Client, JoinRequest
 from scripts.client.join_options import visit_from
 from scripts.interface.local_server import LocalServer
@@ -16,6 +19,7 @@ from scripts.interface.menus.look_tab import LookTab
 from scripts.interface.menus.menus import Menus
 from scripts.interface.preferences import Preferences
 from scripts.log_file import LogFile
+from scripts.net.local_network import own_addresses
 from scripts.process import fail, on_stop_signal
 from scripts.replay.viewer import Viewer
 
@@ -30,10 +34,13 @@ class App(Node):
         self.screen = self.get_node_as("MatchScreen", MatchScreen)
         self.viewer = self.get_node_as("Viewer", Viewer)
         self.preferences = self.get_node_as("Preferences", Preferences)
+        self._again = self.get_node_as("%PlayAgain", Button)
         self._server: LocalServer | None = None
+        self._status = ServerStatus()
+        """The own server's, as last acted on."""
         self._visit: JoinRequest | None = None
         self._log = LogFile(None)
-        self._quitting = self._must_get_in = self._has_joined = False
+        self._quitting = self._must_get_in = self._has_joined = self._is_paused = False
         on_stop_signal(self.quit)
         self.get_tree().auto_accept_quit = False
         DisplayServer.window_set_title(self.get_window().title)  # Without the engine's "(DEBUG)".
@@ -46,6 +53,8 @@ class App(Node):
         elif self.options.command == "replay":
             self._must_get_in = True
             self.watch(self.options.file)
+        elif self.preferences.is_first_start:
+            self.menus.open("Name")
 
     def _connect_parts(self) -> None:
         client, menus, screen = self.client, self.menus, self.screen
@@ -56,10 +65,14 @@ class App(Node):
         client.joined.connect(self._joined)
         client.interrupted.connect(self._interrupted)
         client.changing.connect(self._interrupted)
+        client.framed.connect(self._follow_session)
         client.left.connect(self._left)
-        menus.play_chosen.connect(lambda: self.host(HostPlan()))
-        menus.practice_chosen.connect(lambda: self.host(HostPlan("practice", bots=0)))
-        menus.host_page.confirmed.connect(lambda: self.host(menus.host_page.plan()))
+        menus.play_chosen.connect(lambda: self.host(menus.title_page.plan()))
+        menus.practice_chosen.connect(lambda: self.host(solo_plan("practice", "mixed")))
+        menus.host_page.confirmed.connect(self._take_host_form)
+        menus.lobby_page.attach(client)
+        menus.lobby_page.start_chosen.connect(lambda: self._order("start"))
+        self._again.pressed.connect(self._play_again)
         menus.join_page.confirmed.connect(lambda: self.join(*menus.join_page.entry()))
         menus.again_chosen.connect(self._play_again)
         menus.leave_chosen.connect(self.leave)
@@ -77,11 +90,11 @@ class App(Node):
     def host(self, plan: HostPlan) -> None:
         """Start a server of the player's own, and join it once it listens."""
         self.menus.begin_loading("Starting the server")
-        self._has_joined = False
+        self._has_joined, self._status = False, ServerStatus()
         if self._server:
             self._server.wait()  # The last one may still hold the port.
         try:
-            self._server = LocalServer(plan)
+            self._server = LocalServer(replace(plan, name=f"{self.preferences.player_name}'s game"))
         except OSError as error:
             self._fall_back("The server did not start", str(error))
 
@@ -113,6 +126,7 @@ class App(Node):
             self.get_tree().quit()
         elif self._server and self._server.is_wanted:
             self._follow(self._server)
+        self._follow_session()
 
     def _exit_tree(self) -> None:
         self._log.close()
@@ -120,7 +134,8 @@ class App(Node):
             self._server.wait()
 
     def _follow(self, server: LocalServer) -> None:
-        lines = server.take_lines()
+        status, before = server.status, self._status
+        self._status = status
         if server.failure:
             was_playing = self._has_joined
             self._visit = None
@@ -129,8 +144,47 @@ class App(Node):
             self._fall_back(title, server.failure)
         elif self._visit is None and server.address:
             self.join(server.address, "", server.plan.password)
-        elif self._visit is None and lines:
-            self.menus.show_progress(lines[-1])
+        elif status.problems > before.problems and self._has_joined and status.stage != "failed":
+            self._report("The game was not changed", status.problem)
+        elif status.progress != before.progress and status.progress:
+            self.menus.show_progress(status.progress)
+        if status != before and server.plan.is_public:
+            self.menus.show_invitation(invitation(status, own_addresses()))
+
+    def _follow_session(self) -> None:
+        """Show the lobby between matches. Alone, there is none, and any menu pauses the match."""
+        session, is_alone = self.client.session if self._visit else None, self._is_alone
+        stage = session.view.stage if session else None
+        self._again.visible = is_alone and stage == "results" and not self.menus.visible
+        self.screen.set_frozen(session is not None and session.is_paused)
+        if session and not is_alone:
+            self.menus.show_lobby(stage == "lobby" and bool(session.view.roster.members))
+        elif session and self.menus.visible != self._is_paused:
+            self._is_paused = self.menus.visible
+            self._order("pause" if self._is_paused else "resume")
+
+    @property
+    def _is_hosting(self) -> bool:
+        return self._server is not None and self._server.is_wanted
+
+    @property
+    def _is_alone(self) -> bool:
+        return self._server is not None and self._is_hosting and not self._server.plan.is_public
+
+    def _order(self, command: str) -> None:
+        if self._server:
+            self._server.order(command)
+
+    def _take_host_form(self) -> None:
+        plan = self.menus.host_page.plan()
+        if not (self._server and self._is_hosting):
+            self.host(plan)
+            return
+        self.menus.back()
+        try:
+            self._server.change(plan)
+        except OSError as error:
+            self._report("The game was not changed", f"{error.filename}: {error.strerror}.")
 
     def _join_as_told(self) -> None:
         try:
@@ -147,20 +201,24 @@ class App(Node):
     def _begin(self, visit: JoinRequest) -> None:
         self.menus.begin_loading("")
         self.client.join(visit)
-        self._visit, self._has_joined = visit, False
+        self._visit, self._has_joined, self._is_paused = visit, False, False
+        self.menus.lobby_page.begin(is_host=self._is_hosting)
 
     def _joined(self) -> None:
         assert self._visit is not None
         self._must_get_in, self._has_joined = False, True
-        print(f"Joined as player {self.client.view.player}")
-        is_alone = False
-        if self._server and self._server.is_wanted:
-            note, is_alone = self._server.invitation(), not self._server.plan.is_public
-        else:
+        print(self.client.arrival())
+        is_alone, is_host = self._is_alone, self._is_hosting and not self._is_alone
+        if not is_host:
+            self.menus.show_invitation(None)
+        note = "The server stops when you leave."
+        if not self._is_hosting:
             note = f"Playing on {self._visit.address}."
             self.preferences.replace(self.preferences.settings.having_visited(self._visit.address))
         self.screen.begin(has_controls=self._visit.pilot is not None)
-        self.menus.enter_match(note, can_restart=is_alone)
+        self.menus.enter_match(note, can_restart=is_alone, is_host=is_host)
+        if self._is_paused:  # It was so when the connection was lost, as when a laptop sleeps.
+            self.menus.pause()
 
     def _interrupted(self, text: str) -> None:
         print(text)
@@ -168,10 +226,10 @@ class App(Node):
         self.menus.interrupt_match(text)
 
     def _play_again(self) -> None:
-        """Spare a player who is out from watching the bots finish."""
-        assert self._server is not None
-        self.leave()
-        self.host(self._server.plan)
+        """The map stays loaded, on both sides."""
+        self._order("restart" if self._is_alone else "end")
+        if self.menus.page == "Pause":
+            self.menus.back()
 
     def _left(self, reason: str, is_error: bool) -> None:
         was_playing, visit, self._visit = self._has_joined, self._visit, None
@@ -184,6 +242,7 @@ class App(Node):
 
     def _began_watching(self) -> None:
         self._must_get_in = False
+        self.menus.show_invitation(None)
         self.menus.enter_match("")
 
     def _could_not_watch(self, reason: str) -> None:

@@ -23,6 +23,7 @@ HERE = {sys.platform, f"{sys.platform}-{host.machine()}"}
 
 # These take Xvfb, namespaces, /proc or Linux's limits on files and pipes.
 LINUX_ONLY = ["window", "engine/test_export.py", "engine/test_output.py"]
+LINUX_ONLY += ["engine/test_local_network.py", "engine/test_systemd_unit.py"]
 # These take SIGSTOP, or a shell script to stand in for the engine.
 UNIX_ONLY = ["engine/test_pauses.py", "engine/test_setup_download.py"]
 collect_ignore = [
@@ -92,6 +93,16 @@ def prepared_project():
 @pytest.fixture(scope="session")
 def display():
     """Start a private X server, and give its name for DISPLAY."""
+    yield from _screen()
+
+
+@pytest.fixture
+def second_display():
+    """For a second person, with a pointer and a keyboard of their own."""
+    yield from _screen()
+
+
+def _screen():
     if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
         pytest.skip(f"window tests need {' and '.join(missing)}")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"]

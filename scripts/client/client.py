@@ -31,6 +31,7 @@ from constrictor.wire.messages import (
     MapLoaded,
     ProtocolError,
     Request,
+    StillLoading,
     Welcome,
 )
 from godot import Node, exposed, signal
@@ -46,6 +47,7 @@ from scripts.process import monotonic_us
 
 WELCOME_WAIT_US = 10_000_000
 MAP_CHANGE_WAIT_US = 240_000_000
+_STILL_LOADING_US = 2_000_000
 _GOODBYE_US = 700_000
 _NOT_LET_IN = "The server did not let this game in."
 _NARROW_PATH = (
@@ -102,12 +104,18 @@ class Client(Node):
         assert self.session is not None, "there is a view only from `joined` until `left`"
         return self.session.view
 
+    def arrival(self) -> str:
+        """Put `joined` in words, for a terminal."""
+        if self.is_changing:
+            return plain_line(f"Now playing {self.view.info.title} on {self.view.layout.name}", 200)
+        return f"Joined as player {self.view.player}"
+
     def join(self, visit: JoinRequest) -> None:
         """Ends in `left`, with or without `joined` before it."""
         self.leave()
         self._visit, self._is_visiting, self._sampled, self._offset_us = visit, True, 0, 0
         self._unlogged: list[match_log.Line] = []
-        self._token, self._kept_s = b"", 0.0
+        self._token, self._kept_s, self._reassure_us = b"", 0.0, 0
         self._dial(client_transport.CONNECT_US)
         self.progressed.emit(f"Connecting to {visit.address}")
 
@@ -130,6 +138,9 @@ class Client(Node):
         for kind, data in self.transport.poll() if self.transport else ():
             if self.transport:
                 self._receive(kind, data)
+        if self.transport and self.is_changing and monotonic_us() > self._reassure_us:
+            self._reassure_us = monotonic_us() + _STILL_LOADING_US
+            self.transport.send("request", REQUESTS.encode(StillLoading()))
         if self.transport and self.session:
             self._run_frame(self.transport, self.session)
         elif self._fetcher.is_busy:

@@ -55,9 +55,7 @@ class HeadlessClient(Node):
     def _joined(self) -> None:
         pace_by_hand()
         Engine.max_fps = self.options.fps or DEFAULT_FPS
-        view = self.client.view
-        game = f"Now playing {view.info.title} on {view.layout.name}"
-        print(game if self.client.is_changing else f"Joined as player {view.player}")
+        print(self.client.arrival())
 
     def _left(self, reason: str, is_error: bool) -> None:
         self._visit.log.close()

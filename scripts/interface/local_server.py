@@ -1,44 +1,46 @@
 """The server that Play and Host start: a child that ends when its input closes.
 
-The system closes that input however this process ends, so no server outlives its game.
+The system closes that input however this process ends, so no server outlives its game. Orders go
+down that input as console commands. The server's state comes back in its `--status` file.
 """
 
 import os
-import re
 import subprocess
 import threading
-from collections import deque
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from constrictor.command_line import Address
+from constrictor import server_status
+from constrictor.command_line import Address, Game
 from constrictor.interface.hosting import HostPlan
 from constrictor.replay import retention
-from godot import IP
+from constrictor.server_status import ServerStatus
 from scripts.process import PASSWORD_VARIABLE
 from scripts.replay import library
 from scripts.spawning import game_command
 
-STOP_WAIT_S = 5.0
-LINES_KEPT = 200
-_LISTENING = re.compile(r"Listening on [\d.]+:(\d+)")
-_COMPLAINT = "constrictor: "
+STOP_WAIT_S = 12.0
+"""Enough to finish a recording and to remove a router's mapping."""
+_POLL_S = 0.1
 
 
 class LocalServer:
     def __init__(self, plan: HostPlan) -> None:
         """Raises OSError if it cannot be started."""
         self.plan, self.is_wanted = plan, True
-        self.address: Address | None = None
-        """Set once it listens."""
+        self.status = ServerStatus()
         self.failure = ""
         """Set once it has ended."""
-        self._lines: deque[str] = deque(maxlen=LINES_KEPT)
         self._folder = TemporaryDirectory(prefix="constrictor-", ignore_cleanup_errors=True)
-        rules = Path(self._folder.name, "rules.toml")
-        rules.write_text(plan.rules_toml(), encoding="utf-8")
+        self._rules_path = Path(self._folder.name, "rules.toml")
+        self._status_path = Path(self._folder.name, "status.json")
+        self._rules_path.write_text(plan.rules_toml(), encoding="utf-8")
+        files = ["--config", self._rules_path, "--status", self._status_path]
+        files += ["--state", self._folder.name]  # Not a dedicated server's bans.
         self._process = subprocess.Popen(
-            game_command(*plan.arguments(), "--config", str(rules), *library.record_arguments()),
+            game_command(*plan.arguments(), *map(str, files), *library.record_arguments()),
             env={**os.environ, PASSWORD_VARIABLE: plan.password},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -48,51 +50,65 @@ class LocalServer:
         )
         self._recordings = library.folder()
         self._deadline = threading.Timer(STOP_WAIT_S, self._process.kill)
-        self._reader = threading.Thread(target=self._read, daemon=True)
-        self._reader.start()
+        self._threads = [
+            threading.Thread(target=job, daemon=True) for job in (self._echo, self._watch)
+        ]
+        for thread in self._threads:
+            thread.start()
 
-    def take_lines(self) -> list[str]:
-        """Return what it has printed since the last call."""
-        return [self._lines.popleft() for _ in range(len(self._lines))]
+    @property
+    def address(self) -> Address | None:
+        """None until it listens."""
+        return Address("127.0.0.1", self.status.port) if self.status.port else None
 
-    def invitation(self) -> str:
-        """Say who can join, and where."""
-        if not self.plan.is_public:
-            return ""
-        hosts = [host for host in IP.get_local_addresses() if ":" not in host]
-        reachable = [f"{host}:{self.plan.port}" for host in hosts if not host.startswith("127.")]
-        places = " or ".join(reachable[:3]) or f"this computer's UDP port {self.plan.port}"
-        return f"Friends join at {places}. The server stops when you leave."
+    def order(self, *lines: str) -> None:
+        """Give console commands, which it runs together. If it has ended, `failure` will say so."""
+        if self.is_wanted and self._process.stdin:
+            with suppress(OSError):
+                self._process.stdin.write("".join(f"{line}\n" for line in lines))
+                self._process.stdin.flush()
+
+    def change(self, plan: HostPlan) -> None:
+        """Play this from the next match. Raises OSError."""
+        self._rules_path.write_text(plan.rules_toml(), encoding="utf-8")
+        self.plan = plan
+        self.order("reload", f"bots {plan.bots}", f"play {Game(plan.mode, plan.map)}")
 
     def stop(self) -> None:
         """Ask it to end, without waiting. One that does not is killed."""
         if self.is_wanted and self._process.stdin:
             self.is_wanted = False
-            self._process.stdin.close()
+            with suppress(OSError):
+                self._process.stdin.close()
             self._deadline.start()
 
     def wait(self) -> None:
         self.stop()
         self._process.wait()
         self._deadline.cancel()
-        self._reader.join(STOP_WAIT_S)
+        for thread in self._threads:
+            thread.join(STOP_WAIT_S)
 
-    def _read(self) -> None:
-        """Always, since a server drops output that is not taken."""
+    def _echo(self) -> None:
+        """Its words are for whoever reads the game's terminal, and nothing is made of them here."""
         assert self._process.stdout is not None
-        complaint = ""
         with self._process.stdout as output:
-            for line in map(str.rstrip, output):
-                print(line)
-                self._lines.append(line)
-                if self.address is None and line.startswith(_COMPLAINT):
-                    complaint = line.removeprefix(_COMPLAINT)
-                elif self.address is None and (listening := _LISTENING.fullmatch(line)):
-                    self._folder.cleanup()
-                    self.address = Address("127.0.0.1", int(listening[1]))
-                elif line.startswith("Recording to "):
-                    retention.forget_old(self._recordings)
-        code = self._process.wait()
+            for line in output:
+                print(line.rstrip())
+
+    def _watch(self) -> None:
+        code = None
+        while code is None:
+            time.sleep(_POLL_S)
+            code = self._process.poll()
+            before = self.status
+            with suppress(OSError), self._status_path.open("rb") as file:
+                self.status = (
+                    server_status.decode(file.read(server_status.FILE_BYTES_MAX)) or before
+                )
+            if self.status.stage != before.stage or code is not None:
+                retention.forget_old(self._recordings)
         self._folder.cleanup()
         ending = f"ended unexpectedly, with code {code}" if code else "was stopped"
-        self.failure = complaint or f"The server {ending}."
+        has_said_why = self.status.stage == "failed"
+        self.failure = self.status.problem if has_said_why else f"The server {ending}."

@@ -33,7 +33,7 @@ HELP_SHOWN_US = 25 * SECOND_US
 class MatchScreen(Node):
     menu_requested = signal()
 
-    is_showing = False
+    is_showing = _is_frozen = False
     _is_covered = True
 
     def attach(self, client: Client, preferences: Preferences) -> None:
@@ -76,6 +76,13 @@ class MatchScreen(Node):
         self._is_covered = is_covered
         self.hud.visible = self.is_showing and not is_covered
         self._engage()
+
+    def set_frozen(self, is_frozen: bool) -> None:
+        """Hold the sounds and the ragdolls, which go on by themselves, during a pause."""
+        if is_frozen != self._is_frozen:
+            self._is_frozen = is_frozen
+            mode = Node.PROCESS_MODE_DISABLED if is_frozen else Node.PROCESS_MODE_INHERIT
+            self.stage.process_mode = mode
 
     def _configure(self) -> None:
         settings = self.controls.sampler.settings = self._preferences.settings

@@ -1,6 +1,7 @@
 """The settings in force: loads them, applies those of the window, and saves each change."""
 
 import dataclasses
+import os
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +33,18 @@ class Preferences(Node):
 
     def start(self, frame_cap: int | None) -> None:
         """Load the file. A `frame_cap` stands in for the setting until the player changes that."""
+        self.is_first_start = not os.path.lexists(self._path)
         self._saved, problem = load_settings(self._path)
         self._apply(self._saved)
         if frame_cap:
             Engine.max_fps = frame_cap
         if problem:
             self.failed.emit("Some settings were reset", problem)
+
+    def introduce(self, name: str) -> None:
+        """Take the answer to the first start's question. Even a blank one is not asked again."""
+        self.change(name=plain_line(name, NAME_CHARS_MAX) or Settings.name)
+        self._write()
 
     def change(self, **values: Any) -> None:
         self.replace(dataclasses.replace(self.settings, **values))
@@ -66,11 +73,14 @@ class Preferences(Node):
 
     def _save(self) -> None:
         if self.settings != self._saved:
-            self._saved = self.settings
-            try:
-                save_settings(self._path, self.settings)
-            except OSError as error:
-                self.failed.emit("Settings were not saved", f"{self._path}: {error.strerror}.")
+            self._write()
+
+    def _write(self) -> None:
+        self._saved = self.settings
+        try:
+            save_settings(self._path, self.settings)
+        except OSError as error:
+            self.failed.emit("Settings were not saved", f"{self._path}: {error.strerror}.")
 
     def _exit_tree(self) -> None:
         self._save()

@@ -155,6 +155,8 @@ class Speakers(Node3D):
     def _add(self, bus: str) -> AudioStreamPlayer:
         voice = AudioStreamPlayer()
         voice.bus = bus
+        if bus == "Interface":  # Menus are heard while the stage is paused.
+            voice.process_mode = AudioStreamPlayer.PROCESS_MODE_ALWAYS
         self.add_child(voice)
         return voice
 

@@ -100,7 +100,7 @@ class InterfacePlayer(Node):
         yield from push(DOWN, DOWN, RIGHT, DOWN, DOWN, JOY_BUTTON_A)
         settings = self.app.preferences.settings
         assert (settings.sensitivity, settings.invert_look) == (1.05, True)
-        self.part("Settings", "Tabs").current_tab = 3
+        self.part("Settings", "Tabs").current_tab = self.part("Settings", "Controls").get_index()
         self.part("Settings", "Bindings").get_node("Rows/jump/Key").grab_focus()
         yield from push(JOY_BUTTON_A)
         for pressed in (True, False):
@@ -166,11 +166,11 @@ class InterfacePlayer(Node):
         yield from until(lambda: line.text.endswith("\u2068[b]{0}%s [0m\u2069"))
 
     def new_match(self):
-        first = self.app.client.session
+        session, first = self.app.client.session, self.app.client.view.started
         yield from push(JOY_BUTTON_START, DOWN, DOWN, JOY_BUTTON_A)
-        assert self.menus.page == "Loading"
-        yield from until(lambda: self.app.client.session not in (first, None))
-        assert self.app.client.view.mode == "deathmatch"
+        assert not self.menus.visible
+        yield from until(lambda: session.view.started not in (first, None))
+        assert (self.app.client.session, session.view.mode) == (session, "deathmatch")
 
     def part(self, page, name):
         return self.menus.get_node(f"Pages/{page}").find_child(name)

@@ -8,14 +8,12 @@ from constrictor.command_line import Game
 from constrictor.rules_file import make_rules
 from constrictor.server import admin
 from constrictor.server.host import Unplayable
-from constrictor.server.lobby import LOADING_WAIT_TICKS
 from constrictor.server.pacing import TickPacer
 from constrictor.server.rotation import Rotation
 from constrictor.shared.commands import Intent
-from constrictor.ticks import TICKS_PER_SECOND
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.lobby import Member, PickTeam, SetReady
-from constrictor.wire.messages import MapLoaded, PlayerLeft, Said
+from constrictor.wire.messages import MapLoaded, PlayerJoined, PlayerLeft, Said, StillLoading
 from support.box_world import flat_layout
 from support.memory_game import ARMED, MemoryGame
 
@@ -138,16 +136,19 @@ def test_everyone_plays_on_through_a_change_of_map(seed):
     assert game.logged(PlayerLeft) == []
 
 
-def test_a_match_waits_for_a_slow_loader_but_not_for_ever():
+@pytest.mark.parametrize(("is_alive", "wait_s"), [(True, 60), (False, 15)])
+def test_a_match_waits_for_a_slow_loader_but_not_for_ever(is_alive, wait_s):
     game, (ann, bob) = gathered(2)
     challenges = []
-    bob.load_map, bob.frame_us = challenges.append, 1e6
+    bob.load_map, ann.frame_us, bob.frame_us = challenges.append, 1e6, 1e6
     change_map(game, "next")
-    ann.frame_us = 1e5
     admin.run("start", game.host)
-    game.run(LOADING_WAIT_TICKS / TICKS_PER_SECOND - 1)
+    for _ in range(wait_s - 1):
+        if is_alive:
+            bob.request(StillLoading())
+        game.run(1)
     assert game.host.match is None
-    game.run_until(lambda: game.host.match, 2)
+    game.run_until(lambda: game.host.match, 3)
     bob.request(MapLoaded(challenges[0].nonce, "next"))
     game.run_until(lambda: bob.session and bob.view.stage == "playing", 5)
 
@@ -177,6 +178,7 @@ def test_new_rules_reach_clients_and_unplayable_ones_change_nothing():
     assert game.host.config is before
     game.host.reconfigure(dataclasses.replace(before, rules=make_rules(ARMED, SQUADS)))
     game.run(0.3)
+    assert not any(isinstance(news, PlayerJoined) for news in ann.happenings), "nobody is new"
     assert (ann.view.rules.royale.squad_size, ann.view.roster.team_size) == (4, 3)
 
 

@@ -3,13 +3,10 @@
 import itertools
 import math
 import os
-import shutil
 import signal
 import socket
-import sys
 import time
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,7 +14,7 @@ import pytest
 from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
 from constrictor.shared.commands import angles_of
 from support.desk import GOLD, Desk, living_processes, logged
-from support.processes import ROOT, Game, until
+from support.processes import Game, until
 
 DUEL = """
 server = { countdown_s = 0.1, results_s = 3600.0 }
@@ -28,20 +25,6 @@ weapons.rifle = { damage = 50.0, spread_deg = 0.0, recoil_deg = 0.0 }
 NAME = "[b]{0}%s"
 CENTRE = (0.3, 0.2, 0.75, 0.9)
 VERDICT, VICTORY = (0.35, 0, 0.65, 0.45), (255, 209, 71)
-
-
-@pytest.fixture(scope="module")
-def on_the_range(tmp_path_factory):
-    """The command that runs this game with one map: an empty floor, where nothing can hide."""
-    root = tmp_path_factory.mktemp("project")
-    for name in ("addons", "python", "scripts", ".godot", "project.godot"):
-        (root / name).symlink_to(ROOT / name)
-    (root / "scenes/maps").mkdir(parents=True)
-    for path in [*ROOT.glob("scenes/*"), *ROOT.glob("scenes/maps/*/")]:
-        if path.name != "maps":
-            (root / path.relative_to(ROOT)).symlink_to(path)
-    shutil.copy(Path(__file__).with_name("range.tscn"), root / "scenes/maps")
-    return [sys.executable, ROOT / "run.py", "godot", "--", "--path", root]
 
 
 @pytest.fixture
@@ -178,7 +161,7 @@ def test_from_the_menu_through_a_match_to_the_results(display, on_the_range, due
         desk.take_focus()
         desk.wait_for_title()
         desk.do("key", "Down", "Down", "Return")
-        join = until(lambda: desk.find(GOLD, CENTRE, 600), "the form")
+        join = until(lambda: desk.find(GOLD, (0.7, 0.7, 0.9, 0.95), 600), "the form")
         desk.do("type", duel.address)
         desk.do("mousemove", *join, "click", 1)
         me = int(desk.wait_for_output(r"^Joined as player (\d+)")[1])

@@ -39,6 +39,7 @@ KIT = ("rifle", "shotgun")
 
 class Itinerary(Countryside):
     def frames(self) -> Frames:
+        self._app.menus.back()  # A first start asks for a name.
         yield from [None] * 90
         yield "menu"
         yield from self._look()

@@ -81,7 +81,7 @@ class Session:
         """Set when the mode, rules or map change: another session follows on this connection."""
         self.is_paused = False
         """From the server's word until its next snapshot. Meanwhile the view stands still."""
-        self._is_server_paused = False
+        self._is_server_paused = self._is_caught_up = False
         self._recent_ticks: deque[int] = deque(maxlen=_RECENT_SNAPSHOTS)
         self._newest_tick = 0
         self._unchecked: Snapshot | None = None
@@ -124,6 +124,9 @@ class Session:
             self._is_server_paused = news.is_paused
             self.is_paused |= news.is_paused
         elif isinstance(news, Started | Lobby):
+            if not self._is_caught_up:
+                self._is_caught_up = True
+                self.view.drop_arrivals()
             self._unchecked = None
             self.prediction.reconcile(np.zeros(1, body.BODY))
 

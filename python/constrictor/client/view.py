@@ -186,6 +186,10 @@ class View:
         if len(self._pending) < _WAITING_MAX:
             self._pending.append(happening)
 
+    def drop_arrivals(self) -> None:
+        """Those who were here before this client are no news to it."""
+        self._pending = [each for each in self._pending if not isinstance(each, PlayerJoined)]
+
     def hear(self, news: messages.News) -> None:
         """Apply one reliable message."""
         match news:

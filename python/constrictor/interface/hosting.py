@@ -8,6 +8,7 @@ import tomli_w
 from constrictor.command_line import DEFAULT_PORT
 from constrictor.match.modes import MODES, Mode
 
+_CONTEST_BOTS = 7
 _SOLO_RECONNECT_S = 3600
 """Nobody else is waiting for the seat, so a game that was suspended finds it kept."""
 
@@ -30,6 +31,10 @@ class HostPlan:
     mod: Path | None = None
     mode_class: type[Mode] | None = None
     """These two are given for a mod's mode."""
+    other_mods: tuple[Path, ...] = ()
+    """Loaded too, so that the lobby can change to their modes."""
+    name: str = ""
+    upnp: bool = False
 
     @property
     def rules_table(self) -> str:
@@ -44,10 +49,13 @@ class HostPlan:
     def arguments(self) -> list[str]:
         """Leave out the password, since other users of a computer can read a command line."""
         bind, port = ("0.0.0.0", self.port) if self.is_public else ("127.0.0.1", 0)
+        public = [f"--name={self.name}", "--wait-for-start", *["--upnp"] * self.upnp]
+        mods = dict.fromkeys(filter(None, (self.mod, *self.other_mods * self.is_public)))
         return [
             *("server", "--mode", self.mode, f"--map={self.map}", "--bots", str(self.bots)),
             *("--min-players", str(self.people), "--bind", bind, "--port", str(port)),
-            *([f"--mod={self.mod}"] if self.mod else []),
+            *(f"--mod={mod}" for mod in mods),
+            *(public if self.is_public else []),
             "--until-input-ends",
         ]
 
@@ -58,3 +66,13 @@ class HostPlan:
         table = self.rules_table
         sides = {"squad_size": self.squad_size} if self.is_royale else {"teams": self.teams}
         return tomli_w.dumps({"server": server, **({table: sides} if table else {})})
+
+
+def usual_bots(mode: type[Mode]) -> int:
+    if mode.name == "practice":
+        return 0
+    return HostPlan.bots if HostPlan(mode_class=mode).is_royale else _CONTEST_BOTS
+
+
+def solo_plan(mode: str, bot_skill: str) -> HostPlan:
+    return HostPlan(mode, MODES[mode].default_map, usual_bots(MODES[mode]), bot_skill)

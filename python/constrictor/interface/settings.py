@@ -3,7 +3,7 @@
 import argparse
 import dataclasses
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from constrictor.command_line import Address, parse_address
 from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
@@ -12,7 +12,12 @@ from constrictor.schema import ValidationError, Within, suggest
 from constrictor.text import NAME_CHARS_MAX
 
 RECENT_SERVERS_MAX = 4
+FAVOURITE_SERVERS_MAX = 16
 
+PlayMode = Literal["royale", "hill", "deathmatch"]
+PLAY_MODES: tuple[str, ...] = get_args(PlayMode)
+BotSkill = Literal["mixed", "easy", "normal", "hard"]
+PLAY_SKILLS: tuple[str, ...] = get_args(BotSkill)
 Volume = Annotated[float, Within(0, 1)]
 Sensitivity = Annotated[float, Within(0.1, 5)]
 Bindings = dict[str, Annotated[str, Within(0, 32)]]
@@ -56,6 +61,9 @@ class Settings:
     damage_numbers: bool = True
     music_volume: Volume = 0.6
     look: Annotated[int, Within(0, LOOK_MAX)] = 0
+    favourite_servers: Annotated[tuple[str, ...], Within(0, FAVOURITE_SERVERS_MAX)] = ()
+    play_mode: PlayMode = "royale"
+    play_skill: BotSkill = "mixed"
 
     def __post_init__(self) -> None:
         for table, changes in (("keys", self.keys), ("pad", self.pad)):
@@ -67,11 +75,19 @@ class Settings:
             if control not in (UNBOUND, *controls):
                 problem = f"{control!r} is not on a gamepad; {suggest(control, controls)}"
                 raise ValidationError(f"pad.{action}", problem)
-        for server in self.recent_servers:
+        for key in ("recent_servers", "favourite_servers"):
             try:
-                parse_address(server)
+                for server in getattr(self, key):
+                    parse_address(server)
             except argparse.ArgumentTypeError as error:
-                raise ValidationError("recent_servers", str(error)) from None
+                raise ValidationError(key, str(error)) from None
+
+    def with_favourite_toggled(self, address: Address) -> "Settings":
+        """A list that is full is left as it is."""
+        kept = tuple(text for text in self.favourite_servers if parse_address(text) != address)
+        if kept == self.favourite_servers:
+            kept = (*kept, str(address))[:FAVOURITE_SERVERS_MAX]
+        return dataclasses.replace(self, favourite_servers=kept)
 
     def having_visited(self, address: Address) -> "Settings":
         others = (server for server in self.recent_servers if server != str(address))

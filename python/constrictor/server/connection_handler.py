@@ -25,6 +25,7 @@ from constrictor.wire.messages import (
     MapLoaded,
     ProtocolError,
     Request,
+    StillLoading,
 )
 
 SILENCE_US = 8 * SECOND_US
@@ -173,6 +174,9 @@ class ConnectionHandler:
             except ProtocolError as refusal:
                 farewell = Disconnect(str(refusal), is_error=True)
                 self.dismiss(self.seats[connection.player], "lacks the map", farewell)
+        elif isinstance(request, StillLoading):
+            if connection.is_loading:
+                _keep_waiting_for(connection, now_us)
         elif isinstance(request, MapLoaded):
             self._map_loaded(self.seats[connection.player], connection, request, now_us)
         else:
@@ -196,10 +200,8 @@ class ConnectionHandler:
         self, connection: Connection, message: MapRequest | MapReceipt, now_us: int
     ) -> None:
         peer, is_seated = connection.peer, connection.player is not None
-        if connection.fetching_since_us is None:
-            connection.fetching_since_us = now_us
-        if self.uploads.file and now_us - connection.fetching_since_us < FETCHING_US:
-            connection.heard_us = now_us
+        if self.uploads.file:
+            _keep_waiting_for(connection, now_us)
         if isinstance(message, MapReceipt):
             if self.uploads.confirm(peer, message.receipt):
                 connection.requests.charge(-1)  # It was the server that asked for this one.
@@ -298,3 +300,10 @@ class ConnectionHandler:
         self.validator.connections.pop(connection.peer, None)
         self.outbox.outgoing.append(Outgoing(connection.peer, Route.NEWS, NEWS.encode(farewell)))
         self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))
+
+
+def _keep_waiting_for(connection: Connection, now_us: int) -> None:
+    if connection.fetching_since_us is None:
+        connection.fetching_since_us = now_us
+    if now_us - connection.fetching_since_us < FETCHING_US:
+        connection.heard_us = now_us

@@ -8,12 +8,14 @@ from constrictor.match.modes import Mode
 from constrictor.match.modes.teams import PICKED_TEAM
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
-from constrictor.ticks import tick_start_us, ticks_in
+from constrictor.ticks import SECOND_US, tick_start_us, ticks_in
 from constrictor.wire.lobby import TEAMS_MAX, Member, PickTeam, Roster, SetReady
 from constrictor.wire.messages import Lobby
 
 LOADING_WAIT_TICKS = ticks_in(60)
 """The countdown waits this long for the slowest to load a new map."""
+_LOADING_SILENCE_US = 15 * SECOND_US
+"""But not for a game that has been silent for this long, which has most likely died."""
 _ROSTER_TICKS = 6
 
 
@@ -68,7 +70,9 @@ class LobbyState:
         missing = self.opponents_missing
         if asked_s is None:
             missing = max(self._min_players - len(connected), missing)
-        self._loading_ticks += (is_loading := any(c.is_loading for _, c in connected))
+        lately_us = tick_start_us(tick) - _LOADING_SILENCE_US
+        is_loading = any(c.is_loading and c.heard_us > lately_us for _, c in connected)
+        self._loading_ticks += is_loading
         is_held = (self._waits_for_start and asked_s is None) or (
             is_loading and self._loading_ticks < LOADING_WAIT_TICKS
         )

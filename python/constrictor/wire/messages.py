@@ -218,6 +218,11 @@ class MapLoaded:
 
 
 @dataclass(frozen=True)
+class StillLoading:
+    """Sent in place of Commands during a change of map, so that the lobby waits."""
+
+
+@dataclass(frozen=True)
 class Paused:
     """The server's clock has stopped, or runs again from where it did."""
 
@@ -268,7 +273,16 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
 
 
 Request: TypeAlias = (
-    Say | Mark | WatchNext | Leave | PickTeam | SetReady | MapLoaded | MapRequest | MapReceipt
+    Say
+    | Mark
+    | WatchNext
+    | Leave
+    | PickTeam
+    | SetReady
+    | MapLoaded
+    | StillLoading
+    | MapRequest
+    | MapReceipt
 )
 News: TypeAlias = (
     Welcome
@@ -313,6 +327,7 @@ REQUESTS = Codec(
         10: PickTeam,
         11: SetReady,
         12: MapLoaded,
+        13: StillLoading,
         15: MapRequest,
         16: MapReceipt,
     },

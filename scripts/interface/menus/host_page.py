@@ -1,9 +1,13 @@
-"""The form for starting a server of one's own."""
+"""The form for starting a server of one's own, and for changing its game from the lobby."""
+
+from contextlib import suppress
+from pathlib import Path
 
 from constrictor.command_line import DEFAULT_PORT
-from constrictor.interface.hosting import HostPlan
+from constrictor.interface.hosting import HostPlan, usual_bots
 from constrictor.interface.mode_list import offered_modes
 from godot import (
+    OS,
     Button,
     CenterContainer,
     Control,
@@ -16,11 +20,11 @@ from godot import (
     signal,
 )
 from scripts.interface import mod_folders
-from scripts.maps.catalogue import map_names
+from scripts.maps import map_files
+from scripts.maps.catalogue import playable_maps
 
 _SQUADS = {"Solo": 1, "Duos": 2, "Trios": 3, "Squads of four": 4}
 _SIDES = ("Free-for-all", "Two teams")
-_CONTEST_BOTS = 7
 _COMPLAINTS_MAX = 2
 
 
@@ -34,7 +38,7 @@ class HostPage(CenterContainer):
             for name in ("Mode", "Map", "Teams", "Skill", "Reach")
         )
         self._bots = self.get_node_as("%Bots", HSlider)
-        self._people = self.get_node_as("%People", HSlider)
+        self._upnp = self.get_node_as("%Upnp", Button)
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
@@ -42,16 +46,24 @@ class HostPage(CenterContainer):
         for offer in self._offers:
             self._mode.add_item(offer.mode.title)
         self.visibility_changed.connect(self._list_mods)
-        self.get_node_as("%Mods", Button).pressed.connect(mod_folders.reveal)
-        self._maps = map_names()
-        for name in self._maps:
-            self._map.add_item(name.capitalize())
+        self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(mod_folders.own_folder()))
+        self.get_node_as("%Maps", Button).pressed.connect(lambda: _reveal(map_files.own_folder()))
+        self._maps: list[str] = []
+        self._list_maps()
+        self._map.get_popup().about_to_popup.connect(self._list_maps)
+        self._upnp.toggled.connect(self._explain)
         self._mode.item_selected.connect(self._suit_mode)
         self._reach.item_selected.connect(self._explain)
-        for number in (self._bots, self._people, self._port):
+        for number in (self._bots, self._port):
             number.value_changed.connect(self._explain)
         self.get_node_as("%Start", Button).pressed.connect(self.confirmed.emit)
         self._suit_mode(self._mode.selected)
+
+    def set_purpose(self, *, is_change: bool) -> None:
+        """A server that is running keeps its port and its password."""
+        self.get_node_as("%Server", Control).visible = not is_change
+        self.get_node_as("%Heading", Label).text = "Next match" if is_change else "Host a match"
+        self.get_node_as("%Start", Button).text = "APPLY" if is_change else "START"
 
     def plan(self) -> HostPlan:
         sides, is_public = self._teams.text, self._reach.selected == 1
@@ -65,16 +77,25 @@ class HostPage(CenterContainer):
             bot_skill=self._skill.text.lower(),
             squad_size=_SQUADS.get(sides, 1),
             teams=sides == _SIDES[1],
-            people=round(self._people.value) if is_public else 1,
+            other_mods=tuple(offer.mod for offer in self._offers if offer.mod),
+            upnp=self._upnp.button_pressed,
             is_public=is_public,
             port=round(self._port.value),
             password=self._password.text if is_public else "",
         )
 
+    def _list_maps(self) -> None:
+        chosen, self._maps = self._maps[self._map.selected] if self._maps else "", playable_maps()
+        self._map.clear()
+        for name in self._maps:
+            self._map.add_item(name if map_files.is_file_name(name) else name.capitalize())
+        self._map.selected = self._maps.index(chosen) if chosen in self._maps else 0
+
     def _list_mods(self) -> None:
         """Mods are run only once this page is opened, and afresh each time."""
         if not self.is_visible_in_tree():
             return
+        self._list_maps()
         chosen = self._offers[self._mode.selected].mode.name
         self._offers, complaints = offered_modes(mod_folders.folders())
         self._mode.clear()
@@ -96,21 +117,24 @@ class HostPage(CenterContainer):
             self._teams.add_item(choice)
         usual_map = mode.default_map
         self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
-        self._bots.value = HostPlan.bots if is_royale else _CONTEST_BOTS
+        self._bots.value = usual_bots(mode)
         self._explain()
 
     def _explain(self, changed: object = None) -> None:
         plan = self.plan()
         self.get_node_as("%BotsValue", Label).text = str(plan.bots)
-        self.get_node_as("%PeopleValue", Label).text = str(plan.people)
         self.get_node_as("%Network", Control).visible = plan.is_public
         is_lonely = plan.is_royale and not (plan.bots or plan.is_public)
         self.get_node_as("%Start", Button).disabled = is_lonely
         exposure = "No port is opened to the network."
         if plan.is_public:
-            exposure = (
-                f"This opens UDP port {plan.port} to your network. "
-                "Friends beyond it need that port forwarded by your router."
-            )
+            reach = "the internet" if plan.upnp else "your network"
+            exposure = f"This opens UDP port {plan.port} to {reach}, until you leave."
         warning = "A battle royale needs an opponent: add a bot." if is_lonely else exposure
         self.get_node_as("%Exposure", Label).text = warning
+
+
+def _reveal(folder: Path) -> None:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    OS.shell_show_in_file_manager(str(folder))

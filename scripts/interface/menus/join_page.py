@@ -1,9 +1,12 @@
-"""The form for joining someone else's server."""
+"""The page for joining someone else's server: one from the list, or by its address."""
 
 from argparse import ArgumentTypeError
 
 from constrictor.command_line import Address, parse_address
+from constrictor.interface.invitation import address_in
+from constrictor.interface.settings import FAVOURITE_SERVERS_MAX
 from godot import Button, CenterContainer, Control, Label, LineEdit, exposed, signal
+from scripts.interface.menus.server_browser import ServerBrowser
 from scripts.interface.preferences import Preferences
 
 
@@ -18,36 +21,71 @@ class JoinPage(CenterContainer):
             self.get_node_as(f"%{name}", LineEdit) for name in ("Address", "Party", "Password")
         ]
         self._problem = self.get_node_as("%Problem", Label)
-        self._recent = [b for b in self.get_node("%Recent").get_children() if isinstance(b, Button)]
+        self.browser = self.get_node_as("%Servers", ServerBrowser)
         for field in fields:
             field.text_submitted.connect(lambda _: self._confirm())
-        for button in self._recent:
-            button.pressed.connect(lambda button=button: self._revisit(button.text))
+        self._address.text_changed.connect(lambda _: self._describe())
+        self.browser.listed.connect(self._describe)
+        self.browser.item_selected.connect(self._take_row)
+        self.browser.item_activated.connect(self._join_row)
         self.get_node_as("%Connect", Button).pressed.connect(self._confirm)
-        preferences.changed.connect(self._list_recent)
+        self.get_node_as("%Refresh", Button).pressed.connect(self.browser.refresh)
+        self.get_node_as("%Favourite", Button).pressed.connect(self._toggle_favourite)
+        preferences.changed.connect(lambda: self.browser.configure(preferences.settings))
 
     def entry(self) -> tuple[Address, str, str]:
-        """Return the address, the party word and the password."""
-        return parse_address(self._address.text), self._party.text, self._password.text
+        """Return the address, the party word and the password. What is typed comes first."""
+        typed, row = address_in(self._address.text), self.browser.chosen
+        address = row.address if row and not typed.strip() else parse_address(typed)
+        return address, self._party.text, self._password.text
 
-    def _confirm(self) -> None:
+    def _checked_address(self) -> Address | None:
         try:
-            self.entry()
+            address = self.entry()[0]
         except ArgumentTypeError as error:
             is_blank = not self._address.text.strip()
             self._problem.text = "Type the server's address." if is_blank else f"{error}."
             self._address.grab_focus()
+            return None
+        self._problem.text = ""
+        return address
+
+    def _confirm(self) -> None:
+        if (address := self._checked_address()) is None:
+            return
+        row = next((row for row in self.browser.rows if row.address == address), None)
+        if row and row.has_password and not self._password.text:
+            self._problem.text = "This server needs a password."
+            self._password.grab_focus()
         else:
-            self._problem.text = ""
             self.confirmed.emit()
 
-    def _revisit(self, address: str) -> None:
-        self._address.text = address
+    def _take_row(self) -> None:
+        self._address.clear()
+        self._describe()
+
+    def _join_row(self) -> None:
+        self._take_row()
         self._confirm()
 
-    def _list_recent(self) -> None:
-        servers = self._preferences.settings.recent_servers
-        self.get_node_as("%RecentHeading", Control).visible = bool(servers)
-        for index, button in enumerate(self._recent):
-            button.visible = index < len(servers)
-            button.text = servers[index] if button.visible else ""
+    def _toggle_favourite(self) -> None:
+        if (address := self._checked_address()) is None:
+            return
+        settings = self._preferences.settings
+        changed = settings.with_favourite_toggled(address)
+        if changed == settings:
+            self._problem.text = f"There is room for {FAVOURITE_SERVERS_MAX} favourites."
+        self._preferences.replace(changed)
+        self._describe()
+
+    def _describe(self) -> None:
+        row, favourites = self.browser.chosen, self._preferences.settings.favourite_servers
+        self._address.placeholder_text = str(row.address) if row else "host:port, or an invitation"
+        self.get_node_as("%Empty", Control).visible = not self.browser.rows
+        self._problem.text = self._problem.text or self.browser.problem
+        try:
+            is_favourite = self.entry()[0] in map(parse_address, favourites)
+        except ArgumentTypeError:
+            is_favourite = False
+        text = "Remove favourite" if is_favourite else "Add favourite"
+        self.get_node_as("%Favourite", Button).text = text

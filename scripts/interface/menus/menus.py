@@ -1,12 +1,19 @@
 """Every menu, as a stack of pages of which the top one shows. It only reports what was chosen."""
 
 from constrictor.interface.career_file import CareerError, load_career
-from godot import BaseButton, Button, Control, InputEvent, Label, exposed, signal
+from constrictor.interface.invitation import Invitation
+from godot import BaseButton, Button, Control, InputEvent, Label, LineEdit, exposed, signal
 from scripts.interface.menus.host_page import HostPage
+from scripts.interface.menus.invitation_box import InvitationBox
 from scripts.interface.menus.join_page import JoinPage
+from scripts.interface.menus.lobby_page import LobbyPage
 from scripts.interface.menus.settings_page import SettingsPage
+from scripts.interface.menus.title_page import TitlePage
 from scripts.interface.preferences import Preferences
 from scripts.replay.replays_page import ReplaysPage
+
+_FIRST_FOCUS = {"Join": ("Address",), "Lobby": ("Start", "Ready"), "Pause": ("Back",)}
+"""The first that is on show gets it. On other pages, the topmost control does."""
 
 
 @exposed
@@ -23,6 +30,10 @@ class Menus(Control):
         self.host_page = self.get_node_as("Pages/Host", HostPage)
         self.join_page = self.get_node_as("Pages/Join", JoinPage)
         self.replays_page = self.get_node_as("Pages/Replays", ReplaysPage)
+        self.title_page = self.get_node_as("Pages/Title", TitlePage)
+        self.lobby_page = self.get_node_as("Pages/Lobby", LobbyPage)
+        self._preferences = preferences
+        self.title_page.attach(preferences)
         self.join_page.attach(preferences)
         self.get_node_as("Pages/Settings", SettingsPage).attach(preferences)
         self._stack, self._in_match = ["Title"], False
@@ -45,6 +56,8 @@ class Menus(Control):
     def back(self) -> None:
         if self.page == "Loading":
             self.leave_chosen.emit()
+        elif self.page == "Lobby":
+            self.open("Pause")
         elif self.page not in ("Title", ""):
             self._stack.pop()
             self._show_top()
@@ -60,11 +73,31 @@ class Menus(Control):
     def show_progress(self, text: str) -> None:
         self._label("Loading", "Progress").text = text
 
-    def enter_match(self, note: str, *, can_restart: bool = False) -> None:
-        self._button("Pause", "Again").visible = can_restart
+    def enter_match(self, note: str, *, can_restart: bool = False, is_host: bool = False) -> None:
+        """Someone who can restart is alone, and a host has friends to send back to the lobby."""
+        again = self._button("Pause", "Again")
+        again.disabled = False
+        again.visible, again.text = (
+            can_restart or is_host,
+            "END THE MATCH" if is_host else "PLAY AGAIN",
+        )
+        self._label("Pause", "Heading").text = "Paused" if can_restart else "Menu"
         self._label("Pause", "Note").text = f"The match goes on. {note}".strip()
+        self._label("Pause", "Note").visible = not can_restart
         self._stack, self._in_match = [page for page in self._stack if page == "Notice"], True
         self._show_top()
+
+    def show_lobby(self, is_shown: bool) -> None:
+        """It lies under any other page. Its form for the next match goes with it."""
+        if is_shown != ("Lobby" in self._stack):
+            others = [page for page in self._stack if page not in ("Lobby", "Host")]
+            self._stack = ["Lobby"] * is_shown + others
+            self._button("Pause", "Again").disabled = is_shown
+            self._show_top()
+
+    def show_invitation(self, invitation: Invitation | None) -> None:
+        for page in ("Lobby", "Pause"):
+            self.get_node_as(f"Pages/{page}/%Invitation", InvitationBox).present(invitation)
 
     def interrupt_match(self, text: str) -> None:
         self._stack, self._in_match = ["Title"], False
@@ -99,7 +132,12 @@ class Menus(Control):
             self._button(page, "Back").pressed.connect(self.back)
         self._button("Title", "Play").pressed.connect(self.play_chosen.emit)
         self._button("Title", "Practice").pressed.connect(self.practice_chosen.emit)
-        self._button("Title", "Host").pressed.connect(lambda: self.open("Host"))
+        self._button("Title", "Host").pressed.connect(lambda: self._open_host(is_change=False))
+        self.lobby_page.change_chosen.connect(lambda: self._open_host(is_change=True))
+        self._button("Lobby", "Leave").pressed.connect(self.leave_chosen.emit)
+        name = self.get_node_as("Pages/Name/%Name", LineEdit)
+        name.text_submitted.connect(self._take_name)
+        self._button("Name", "Confirm").pressed.connect(lambda: self._take_name(name.text))
         self._button("Title", "Join").pressed.connect(lambda: self.open("Join"))
         self._button("Title", "Replays").pressed.connect(lambda: self.open("Replays"))
         self._button("Pause", "Again").pressed.connect(self.again_chosen.emit)
@@ -117,6 +155,15 @@ class Menus(Control):
             text = f"Your career is not being kept. {error}."
         self._label("Title", "Career").text = text
 
+    def _open_host(self, *, is_change: bool) -> None:
+        self.host_page.set_purpose(is_change=is_change)
+        self._focus_of.pop("Host", None)
+        self.open("Host")
+
+    def _take_name(self, name: str) -> None:
+        self.back()
+        self._preferences.introduce(name)
+
     def _show_top(self) -> None:
         if self.page == "Title":
             self._show_career()
@@ -132,8 +179,9 @@ class Menus(Control):
     def _give_focus(self, page: Control) -> None:
         """Something always has it, or a gamepad would have nowhere to start from."""
         former = self._focus_of.pop(self.page, None)
-        choice = former if former and former.is_visible_in_tree() else page.find_next_valid_focus()
-        choice.grab_focus()
+        firsts = [page.get_node_as(f"%{name}", Control) for name in _FIRST_FOCUS.get(self.page, ())]
+        shown = (each for each in (former, *firsts) if each and each.is_visible_in_tree())
+        (next(shown, None) or page.find_next_valid_focus()).grab_focus()
 
     def _button(self, page: str, name: str) -> Button:
         return self.get_node_as(f"Pages/{page}/%{name}", Button)

@@ -1,0 +1,59 @@
+"""Asks one server what it is playing, and times its answers. It joins nothing."""
+
+from constrictor.client import handshake
+from constrictor.command_line import Address
+from constrictor.interface.server_list import Answer
+from constrictor.text import plain_line
+from constrictor.ticks import SECOND_US
+from constrictor.wire.announcement import tidied
+from constrictor.wire.bad_link import PERFECT
+from constrictor.wire.lobby import AskInfo, ServerInfo
+from constrictor.wire.messages import HELLOS, PROTOCOL, Disconnect, protocol_of
+from godot import Node
+from scripts.client import client_transport
+from scripts.client.client_transport import ClientTransport
+from scripts.net.link import Link
+from scripts.process import monotonic_us
+
+WAIT_US = 4 * SECOND_US
+_SAMPLES = 4
+
+
+class ServerProbe:
+    """It uses the game's own port, which is the only one that a host is sure to have opened."""
+
+    def __init__(self, parent: Node, address: Address) -> None:
+        self._root, link = Node(), Link()
+        link.name = "Link"
+        self._root.add_child(link)
+        parent.add_child(self._root)
+        self._transport = ClientTransport(link, address, PERFECT, WAIT_US)
+        self._until_us, self._asked_us = monotonic_us() + 2 * WAIT_US, 0
+        self._trips_us: list[int] = []
+        self._answer = Answer(refusal="No answer")
+
+    def poll(self) -> Answer | None:
+        """Call once a frame, until it returns the answer. Then `close` it."""
+        for kind, data in self._transport.poll():
+            if kind == client_transport.CLOSED:
+                return self._answer
+            if kind != client_transport.GREETING:
+                continue
+            if (protocol := protocol_of(data)) is not None and protocol != PROTOCOL:
+                return Answer(protocol=protocol)
+            greeting = handshake.read_greeting(data)
+            if isinstance(greeting, Disconnect):
+                return Answer(refusal=plain_line(greeting.reason, 60) or "Refused")
+            if isinstance(greeting, ServerInfo) and self._asked_us:
+                self._trips_us.append(monotonic_us() - self._asked_us)
+                self._answer = Answer(tidied(greeting), round(min(self._trips_us) / 1000))
+                if len(self._trips_us) == _SAMPLES:
+                    return self._answer
+            if isinstance(greeting, ServerInfo) or not self._asked_us:
+                self._asked_us = monotonic_us()
+                self._transport.say_hello(HELLOS.encode(AskInfo()))
+        return self._answer if monotonic_us() > self._until_us else None
+
+    def close(self) -> None:
+        self._transport.close()
+        self._root.queue_free()

@@ -1,0 +1,114 @@
+"""A2S and RCON against strangers: forged senders, guesses and fuzzed bytes."""
+
+import struct
+
+import numpy as np
+import pytest
+
+from constrictor.server.a2s import ANSWERS_PER_SECOND, QueryResponder
+from constrictor.server.rcon import GUESSES_PER_MINUTE, PACKET_BYTES_MAX, PasswordCheck, RconSession
+from constrictor.ticks import SECOND_US
+from constrictor.wire.lobby import ServerInfo
+from support.fuzzing import mutate
+from support.memory_game import MemoryGame
+
+HEAD = b"\xff\xff\xff\xff"
+QUERIES = HEAD + b"TSource Engine Query\0", HEAD + b"U", HEAD + b"V"
+ASKER, VICTIM = "192.0.2.1", "192.0.2.2"
+
+
+@pytest.fixture
+def responder():
+    host = MemoryGame(bots=200).host
+    return QueryResponder(host, lambda: ServerInfo(2, 27460, name="名" * 48), b"secret")
+
+
+def challenge_for(responder, address):
+    (reply,) = responder.answer(QUERIES[0], address, 0)
+    assert reply[:5] == HEAD + b"A"
+    return reply[5:]
+
+
+def test_no_forged_query_is_answered_with_more_than_it_holds(responder):
+    random, stolen, answered = np.random.default_rng(0), challenge_for(responder, ASKER), 0
+    seeds = [query + tail for query in QUERIES for tail in (b"", HEAD, stolen)]
+    for request in [*seeds, *(mutate(random, seeds[n % 9]) for n in range(20_000))]:
+        if isinstance(request, bytes):
+            replies = responder.answer(request, VICTIM, 0)
+            assert sum(map(len, replies)) <= len(request)
+            answered += bool(replies)
+    assert answered > 1000
+
+
+def test_a_challenge_opens_every_query_for_a_minute_in_small_datagrams(responder):
+    challenge = challenge_for(responder, ASKER)
+    replies = [responder.answer(query + challenge, ASKER, 59 * SECOND_US) for query in QUERIES]
+    assert (replies[0][0][4:5], len(replies[1]) > 1) == (b"I", True)
+    assert max(len(datagram) for reply in replies for datagram in reply) <= 1172
+    assert responder.answer(QUERIES[0] + challenge, ASKER, 61 * SECOND_US)[0][4:5] == b"A"
+
+
+def test_one_address_gets_only_so_many_answers(responder):
+    query = QUERIES[0] + challenge_for(responder, ASKER)
+    assert (
+        sum(bool(responder.answer(query, ASKER, 0)) for _ in range(500)) == 2 * ANSWERS_PER_SECOND
+    )
+    assert responder.answer(QUERIES[0] + challenge_for(responder, VICTIM), VICTIM, 0)
+
+
+def packet(number, kind, text):
+    return struct.pack("<iii", len(text) + 10, number, kind) + text + b"\0\0"
+
+
+def converse(data, passwords=None, piece=4096):
+    """Return the commands that were run, and all that was sent back."""
+    session = RconSession(ASKER, passwords or PasswordCheck("sesame", 0))
+    ran, sent = [], b""
+    while session.has_request or (data and session.wants_input):
+        if session.wants_input:
+            session.input += data[:piece]
+            data = data[piece:]
+        assert len(session.input) <= 2 * PACKET_BYTES_MAX + 4
+        session.step(lambda line: ran.append(line) or line.upper(), 0)
+        sent, session.output = sent + session.output, bytearray()
+    return ran, sent
+
+
+@pytest.mark.parametrize("piece", [1, 7, 4096])
+def test_requests_are_answered_in_order_however_they_are_cut(piece):
+    data = packet(1, 3, b"sesame") + packet(2, 2, "é".encode()) + packet(3, 0, b"")
+    answers = packet(1, 2, b"") + packet(2, 0, "É".encode()) + packet(3, 0, b"")
+    assert converse(data, piece=piece) == (["é"], answers)
+
+
+@pytest.mark.parametrize(
+    "login", [b"", packet(1, 3, b""), packet(1, 3, b"sesame "), packet(1, 2, b"sesame")]
+)
+def test_nothing_runs_without_the_password(login):
+    assert converse(login + packet(2, 2, b"stop")) == ([], packet(-1, 2, b""))
+
+
+def test_guesses_are_limited_for_one_address_and_for_all():
+    passwords = PasswordCheck("sesame", 0)
+    assert passwords.accepts(b"sesame", "the host", 0)
+    for _ in range(GUESSES_PER_MINUTE):
+        assert not passwords.accepts(b"guess", ASKER, 0)
+    assert not passwords.accepts(b"sesame", ASKER, 11 * SECOND_US)
+    assert passwords.accepts(b"sesame", ASKER, 13 * SECOND_US)
+    for number in range(100):
+        passwords.accepts(b"guess", f"10.0.0.{number}", 13 * SECOND_US)
+    assert not passwords.accepts(b"sesame", VICTIM, 13 * SECOND_US)
+    assert passwords.accepts(b"sesame", "the host", 13 * SECOND_US)
+    with pytest.raises(ValueError, match="needs a password"):
+        PasswordCheck("", 0)
+
+
+def test_fuzzed_rcon_raises_nothing_and_runs_nothing_without_the_password():
+    random, runs = np.random.default_rng(0), 0
+    sound = packet(1, 3, b"sesame") + packet(2, 2, b"list") * 3
+    for _ in range(10_000):
+        if isinstance(data := mutate(random, sound), bytes):
+            ran, _ = converse(data, piece=int(random.integers(1, 99)))
+            assert not ran or b"sesame" in data
+            runs += bool(ran)
+    assert 1000 < runs < 9000

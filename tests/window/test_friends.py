@@ -1,0 +1,89 @@
+"""Two friends at two computers, with keys and clicks alone. Neither types an address."""
+
+from support.desk import GOLD, Desk
+from support.network import Network
+from support.processes import until
+
+SKIRMISH = '''
+from constrictor.match.modes import Royale
+
+
+class Skirmish(Royale):
+    """A battle royale that the first jump wins, so that a test need not aim."""
+
+    name, title = "skirmish", "Skirmish"
+
+    def lacks(self, layout):
+        return None
+
+    def form_teams(self, parties):
+        if any(parties.values()):
+            print("Picked:", [party for party in parties.values() if party])
+        return super().form_teams(parties)
+
+    def advance(self, state, deaths):
+        for player in (3, 4):
+            if state.bodies["stance"][player] > 1:
+                return int(state.teams[player])
+        return super().advance(state, deaths)
+'''
+FORM_BUTTON, LOBBY_BUTTON = (0.72, 0.66, 0.82, 0.73), (0.76, 0.745, 0.85, 0.82)
+FIRST_ROW, SELECTED = (0.2, 0.27, 0.8, 0.32), (43, 60, 98)
+VERDICT, VICTORY = (0.35, 0, 0.65, 0.45), (255, 209, 71)
+
+
+def sit_down(name, computer, display, program, tmp_path):
+    (folder := tmp_path / name / "constrictor").mkdir(parents=True, exist_ok=True)
+    (folder / "settings.toml").write_text(f'name = "{name}"\nquality = "low"\nframe_cap = 6\n')
+    return Desk(display=display, home=tmp_path / name, program=computer.inside(*program))
+
+
+def click(desk, area, what):
+    desk.do("mousemove", *until(lambda: desk.find(GOLD, area, 300), what), "click", 1)
+
+
+def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
+    display, second_display, on_the_range, tmp_path
+):
+    (mods := tmp_path / "Ann/constrictor/mods").mkdir(parents=True)
+    (mods / "skirmish.py").write_text(SKIRMISH)
+    with (
+        Network() as network,
+        sit_down("Ann", network.add_computer(), display, on_the_range, tmp_path) as ann,
+        sit_down("Bob", network.add_computer(), second_display, on_the_range, tmp_path) as bob,
+    ):
+        for desk in (ann, bob):
+            desk.take_focus()
+            desk.wait_for_title()
+        ann.do("key", "Down", "Return")
+        until(lambda: ann.find(GOLD, FORM_BUTTON, 300), "the Host page")
+        mode, duos = ("Return", "Up", "Return"), ("Return", "Down", "Return")
+        ann.do("key", *mode, "Down", "Down", *duos, "Down", "Home", *["Right"] * 3)
+        click(ann, FORM_BUTTON, "Start")
+        ann.wait_for_output("^Joined as player 3")
+
+        bob.do("key", "Down", "Down", "Return")
+        until(lambda: bob.find(SELECTED, FIRST_ROW, 2000), "Ann's game in the list")
+        click(bob, LOBBY_BUTTON, "Join")
+        bob.wait_for_output("^Joined as player 4")
+        until(lambda: bob.find((34, 48, 82), (0.3, 0.62, 0.47, 0.69), 400), "the squads")
+        bob.do("key", *["shift+Tab"] * 4, "space", "Tab", "Tab")
+        bob.do("type", "Squad 2?\n")
+        ann.wait_for_output(r"<Bob> Squad 2\?")
+        ann.do("key", *["shift+Tab"] * 7, "space")
+        click(ann, LOBBY_BUTTON, "the lobby's Start")
+
+        ann.wait_for_output(r"^Picked: \['Team 2', 'Team 2'\]")
+        until(lambda: bob.do("key", "space") or "Result: Ann, Bob won" in bob.output, "a jump")
+        for desk in (ann, bob):
+            until(lambda desk=desk: desk.find(VICTORY, VERDICT, 300), "the word Victory")
+
+        until(lambda: ann.find(GOLD, LOBBY_BUTTON, 300), "the lobby again")
+        ann.do("key", "shift+Tab", "space", "Return", *["Down"] * 3, "Return")
+        until(lambda: not ann.find(GOLD, LOBBY_BUTTON, 300), "the form for the next match")
+        click(ann, FORM_BUTTON, "Apply")
+        bob.wait_for_output("^Now playing Deathmatch on range")
+        assert (" left: " in ann.output, "reconnect" in bob.output) == (False, False)
+        ann.close_window()
+        assert ann.wait() == 0
+        bob.wait_for_output("^Disconnected: The server was stopped")
