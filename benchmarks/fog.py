@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from benchmarks.bot_match import play
+from benchmarks.fog_ceiling import can_be_withheld
 from benchmarks.on_map import on_map
 from constrictor.arrays import UP, Mask, Records, length
 from constrictor.layout import Layout
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
 from constrictor.rules_file import make_rules
-from constrictor.shared import body
+from constrictor.shared import body, smoke
 from constrictor.ticks import ticks_in
 
 if TYPE_CHECKING:
@@ -34,10 +35,13 @@ CASES = (
     ("island", "royale", 100, 90, 0.05),
     ("arena", "deathmatch", 16, 90, 0.05),
     ("island", "royale", 24, 300, 0.2),
+    ("island", "royale", 100, 90, 0.2),
     ("arena", "deathmatch", 16, 90, 0.2),
+    ("arena", "deathmatch", 16, 90, 0.45),
 )
 _EVERY_TICKS = 3
 _INTERPOLATION_TICKS = 4
+_SEARCH_EVERY_TICKS, _SEARCHED_MAX = 60, 40
 _SECOND = ticks_in(1)
 
 
@@ -47,22 +51,24 @@ def _truth(state: State, viewers: Records, others: Records) -> tuple[Mask, Mask]
     pairs = body.is_present(viewers)[:, None] & body.is_present(others) & (teams[:, None] != teams)
     pairs &= length(viewers["position"][:, None] - feet) <= state.rules.server.sight_m
     eyes, visible = body.eyes(viewers), np.zeros_like(pairs)
+    sight = smoke.sight(state.world, state.entities.values(), state.now_us)
     for part in (body.eyes(others), body.chests(others), feet + UP * 0.5):
         rows, columns = (pairs & ~visible).nonzero()
-        visible[rows, columns] = state.world.are_clear(eyes[rows], part[columns])
+        visible[rows, columns] = sight.are_clear(eyes[rows], part[columns])
     return pairs, visible
 
 
 def judge(
     world: "MapWorld", layout: Layout, mode: str, bots: int, seconds: float, round_trip_s: float
 ) -> dict[str, int]:
-    counts: Counter[str] = Counter()
+    counts, random = Counter[str](), np.random.default_rng(0)
     hidden_for, paired_for = np.zeros((2, bots, bots), int)
     lag = ticks_in(round_trip_s)
     past_known: deque[Mask] = deque(maxlen=1 + lag)
     past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
-    for host in play(MatchConfig(mode, rules, layout, world, world.sight_rays()), 2, bots, seconds):
+    rays = world.sight_rays()
+    for host in play(MatchConfig(mode, rules, layout, world, rays), 2, bots, seconds):
         assert host.match and host.replicator
         host.bot_latency_s = round_trip_s
         state, sight = host.match.state, host.replicator.sight
@@ -83,15 +89,26 @@ def judge(
         long_hidden = pairs & (np.minimum(hidden_for, paired_for) > _SECOND)
         counts["hidden"] += int(long_hidden.sum())
         counts["withheld"] += int((long_hidden & ~past_known[-1]).sum())
+        if state.tick % _SEARCH_EVERY_TICKS == 0 and round_trip_s and long_hidden.any():
+            viewers, others = random.permutation(np.argwhere(long_hidden))[:_SEARCHED_MAX].T
+            safe = can_be_withheld(
+                rays, state.bodies, viewers, others, rules.movement, round_trip_s
+            )
+            counts["searched"] += int(long_hidden.sum())
+            counts["safe"] += round(safe.mean() * long_hidden.sum())
     return dict(counts)
 
 
 def main() -> None:
-    print("| Map | Mode | Bots | Round trip | Withheld | Late | Rays a tick, mean / most |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        "| Map | Mode | Bots | Round trip | Withheld | Ceiling | Late | Rays a tick, mean / most |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
     for name, mode, bots, seconds, round_trip_s in CASES:
         n = on_map(name, judge, mode=mode, bots=bots, seconds=seconds, round_trip_s=round_trip_s)
         late = f"{n['late'] / n['appearances']:.2%} of {n['appearances']:,}"
         rays = f"{n['rays'] / n['ticks']:.0f} / {n['rays_max']}"
         case = f"{name} | {mode} | {bots} | {round_trip_s * 1000:.0f} ms"
-        print(f"| {case} | {n['withheld'] / n['hidden']:.1%} | {late} | {rays} |", flush=True)
+        ceiling = f"{n['safe'] / n['searched']:.1%}" if round_trip_s else ""
+        shares = f"{n['withheld'] / n['hidden']:.1%} | {ceiling}"
+        print(f"| {case} | {shares} | {late} | {rays} |", flush=True)

@@ -98,6 +98,17 @@ def test_the_watch_looks_ahead_for_a_viewer_and_not_for_whom_they_see(
     ]
 
 
+@pytest.mark.parametrize(
+    ("edge_m", "latency_s", "known"), [(0.7, 0.2, True), (0.7, 0.02, False), (2.5, 0.2, False)]
+)
+def test_an_enemy_is_sent_early_only_if_a_step_within_the_round_trip_would_show_them(
+    edge_m, latency_s, known
+):
+    """The viewer stands still behind two trunks, which are no single wall."""
+    trunks = [((-9, 0, 27), (0.1, 4, 28)), ((0, 0, 25), (edge_m, 4, 26))]
+    assert run(*face_off(trunks), 120, latency_s)[0][20:] == [known] * 100
+
+
 def test_rays_go_to_bots_only_for_their_eyes_until_a_client_looks_through_them():
     posts = [((x, 0, z), (x + 2, 3, z + 2)) for x in range(-40, 40, 7) for z in range(-40, 40, 7)]
     rules = {"health": {"refill": True}}

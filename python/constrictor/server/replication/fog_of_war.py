@@ -2,13 +2,12 @@
 
 An enemy in range is withheld only while there is a reason to:
 
-- `cover` has lately proved them hidden, for long enough that a position would still come in time;
-- or, behind clutter that proves nothing, `watch` finds the pair's own sight lines blocked before
-  each snapshot. That foretells only a short way ahead, so it serves only short round trips.
+- `sight_lines` finds the pair's own sight lines blocked before each snapshot, which is the watch;
+- or `cover` has lately proved them hidden, for long enough that a position would still come in
+  time. That takes fewer rays, so walls are sought once there are too many pairs to watch.
 
-A tick that sends snapshots watches. The others survey, nearest and stalest pairs first, and watch
-too if they have the rays. When rays run short, proofs must last longer and fewer pairs are watched,
-so less is withheld and a few more come late.
+A tick that sends snapshots watches. The others survey, nearest and stalest pairs first. When rays
+run short, proofs must last longer and fewer pairs are watched, so less is withheld.
 """
 
 import numpy as np
@@ -43,6 +42,7 @@ _TRUST_TICKS = 60
 """How long the land alone may keep a pair apart."""
 _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
+_MOOT_TICKS = 8
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
 _NEVER_TESTED = -10_000
 _SEARCHES_MAX = 2
@@ -75,10 +75,6 @@ class FogOfWar:
         self._last_heights_m = np.zeros(PLAYERS_MAX)
         self._lives = np.full(PLAYERS_MAX, -1)
 
-    @property
-    def _watched_max(self) -> int:
-        return self.ray_budget // sight_lines.RAYS_PER_PAIR
-
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
         if (teams := state.teams.tobytes()) != self._teams:
@@ -102,15 +98,14 @@ class FogOfWar:
         """`latencies_s` is the round trip of whoever looks through each player's eyes."""
         self._follow_lives(state)
         self.rays_cast, now = 0, state.tick - state.start_tick
-        motion, is_sending = self._motion(state, latencies_s), state.tick % TICKS_PER_PACKET == 0
-        if not is_sending and now >= self._surveyed + self._survey_ticks:
-            self._survey(state, motion, now)
-            self._plan_next_survey(now)
-        spare = (self.ray_budget - self.rays_cast) * _SPARE_SHARE // sight_lines.RAYS_PER_PAIR
-        if len(self._watched) and (is_sending or len(self._watched) <= spare):
-            self._watch(self._rays or state.world, motion, now)
-        if is_sending:
+        if state.tick % TICKS_PER_PACKET == 0:
+            if len(self._watched):
+                self._watch(state, self._motion(state, latencies_s), now)
             self._screened = screened_pairs(state, self._known, latencies_s)
+        elif now >= self._surveyed + self._survey_ticks:
+            self._survey(state, self._motion(state, latencies_s), now)
+            self._plan_next_survey(now)
+        self._last_heights_m = state.bodies["position"][:, 1].astype(float)
         if self._screened is not None:
             self.sees &= ~self._screened
 
@@ -119,7 +114,7 @@ class FogOfWar:
         feet, velocities = bodies["position"].astype(float), bodies["velocity"].astype(float)
         # On the ground the mover keeps no vertical speed, so read it off the last tick.
         climbs = (feet[:, 1] - self._last_heights_m) / TICK_S
-        climbs[~bodies["grounded"]], self._last_heights_m = 0, feet[:, 1]
+        climbs *= bodies["grounded"]
         velocities[:, 1] += np.minimum(np.maximum(climbs, -_CLIMB_M_PER_S), _CLIMB_M_PER_S)
         return sight_lines.Motion(feet, velocities, body.heights_m(bodies["crouched"]), latencies_s)
 
@@ -129,10 +124,20 @@ class FogOfWar:
         calm = rays_per_tick * _CALM_SURVEY_TICKS < self.ray_budget * _SPARE_SHARE
         self._surveyed, self._survey_ticks = now, _CALM_SURVEY_TICKS if calm else TICKS_PER_PACKET
 
-    def _watch(self, rays: Rays, motion: sight_lines.Motion, now: int) -> None:
-        cells, unaffordable = self._watched[: self._watched_max], self._watched[self._watched_max :]
-        glimpsed = sight_lines.are_glimpsed(rays, motion, _pairs(cells))
-        self.rays_cast += len(cells) * sight_lines.RAYS_PER_PAIR
+    def _watch(self, state: State, motion: sight_lines.Motion, now: int) -> None:
+        rays, prices = self._rays or state.world, _prices(motion, self._watched)
+        count = int(prices.cumsum().searchsorted(self.ray_budget, "right"))
+        cells, unaffordable = self._watched[:count], self._watched[count:]
+        glimpsed = sight_lines.are_glimpsed(rays, motion, pairs := _pairs(cells))
+        self.rays_cast += count * sight_lines.RAYS_PER_PAIR
+        top_m_per_s, turn = state.rules.movement.sprint_m_per_s, now // TICKS_PER_PACKET
+        doubtful = prices[:count] > sight_lines.RAYS_PER_PAIR
+        doubtful |= turn % 2 == 0 and self._can_guess_for(count)
+        if len(rows := (doubtful & ~glimpsed).nonzero()[0]):
+            glimpsed[rows] = sight_lines.could_be_glimpsed(
+                rays, motion, pairs[rows], top_m_per_s, turn
+            )
+            self.rays_cast += len(rows) * 2 * sight_lines.GUESSES
         self._watched = cells[~glimpsed]
         if len(exposed := np.concatenate([cells[glimpsed], unaffordable])):
             self._hidden_until[exposed] = 0
@@ -179,7 +184,10 @@ class FogOfWar:
         latencies_s = np.maximum(trips_s[:, 0], trips_s[:, 1])
         ahead_s = latencies_s + (proof_ticks + TICKS_PER_PACKET) * TICK_S
         # Between two bots, all that matters is whether they see each other now.
-        rows = (latencies_s > UNATTENDED).nonzero()[0]
+        is_attended = latencies_s > UNATTENDED
+        # Cover is no use to a pair that will be known anyway until after their next test.
+        is_moot = is_attended & (self._linger_until.take(cells) > now + proof_ticks + _MOOT_TICKS)
+        rows = (is_attended & ~is_moot).nonzero()[0]
         attended, buried = cells.take(rows), np.zeros(len(cells), bool)
         if len(rows):
             pairs = _pairs(attended)
@@ -191,15 +199,28 @@ class FogOfWar:
         sees = self._look(rays, motion, cells, buried, now)
         _mark(self.sees, cells, sees & (gaps_m <= state.rules.server.sight_m))
         self._tested[cells] = now
-        hidden = ~sees & (gaps_m > TOUCHING_M)
+        hidden = ~(sees | is_moot) & (gaps_m > TOUCHING_M)
         if len(rows):
             quick = latencies_s.take(rows) <= state.rules.server.fog_watch_ms / 1000
             unproved = (hidden & ~buried).take(rows)
-            walled, cluttered = self._find_walls(rays, attended, beams, unproved, quick)
-            watched = self._start_watching(attended, cluttered & quick, walled & quick, now)
-            hidden[rows[unproved & ~walled & ~watched]] = False
+            kept = self._still_watched(now)
+            prices = sight_lines.rays_needed(latencies_s.take(rows))
+            room = self.ray_budget - int(_prices(motion, kept).sum())
+            spare = room - self.ray_budget * (1 - _SPARE_SHARE)
+            if quick.all() and self._can_guess_for(len(kept) + np.count_nonzero(unproved)):
+                watched = unproved
+            else:
+                walled, cluttered = self._find_walls(rays, attended, beams, unproved, quick)
+                watched = cluttered & quick & ((prices * (cluttered & quick)).cumsum() <= room)
+                hidden[rows[unproved & ~walled & ~watched]] = False
+                # With rays well to spare, watch behind walls too, since they have slits.
+                walled &= quick
+                watched |= walled & ((prices * walled).cumsum() <= spare - prices @ watched)
+            self._watched = np.concatenate([kept, attended[watched]])
         self._hidden_until[cells] = (now + proof_ticks) * hidden
-        linger_until = np.where(sees, now + SIGHTED_LINGER_TICKS, now + LINGER_TICKS) * ~hidden
+        linger_until = (
+            np.where(sees, now + SIGHTED_LINGER_TICKS, (now + LINGER_TICKS) * ~is_moot) * ~hidden
+        )
         self._linger_until[cells] = np.maximum(self._linger_until[cells], linger_until)
 
     def _look(
@@ -235,16 +256,14 @@ class FogOfWar:
             wanted = blocked & ~(walled | quick)
         return walled, blocked & ~walled
 
-    def _start_watching(self, cells: Ints, cluttered: Mask, walled: Mask, now: int) -> Mask:
-        """Watch behind clutter; and with rays well to spare, behind walls, which have slits."""
+    def _can_guess_for(self, pairs: int) -> bool:
+        """Guesses are a must at long round trips. At short ones they still find slits."""
+        return pairs * (sight_lines.RAYS_PER_PAIR + 2 * sight_lines.GUESSES) <= self.ray_budget
+
+    def _still_watched(self, now: int) -> Ints:
+        """List the watched pairs that are still in range, less those that have just been tested."""
         current = self._hidden_until.take(self._watched) >= now - _GRACE_TICKS
-        kept = self._watched[current & (self._tested.take(self._watched) < now)]
-        watched = cluttered & (cluttered.cumsum() <= self._watched_max - len(kept))
-        spare = self._watched_max * _SPARE_SHARE - len(kept) - np.count_nonzero(watched)
-        if spare > 0:
-            watched |= walled & (walled.cumsum() <= spare)
-        self._watched = np.concatenate([kept, cells[watched]])
-        return watched
+        return self._watched[current & (self._tested.take(self._watched) < now)]
 
     def _follow_lives(self, state: State) -> None:
         """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
@@ -268,6 +287,11 @@ class FogOfWar:
 
 def _pairs(cells: Ints) -> Ints:
     return _PAIRS.take(cells, axis=0)
+
+
+def _prices(motion: sight_lines.Motion, cells: Ints) -> Ints:
+    trips_s = motion.latencies_s.take(_pairs(cells))
+    return sight_lines.rays_needed(np.maximum(trips_s[:, 0], trips_s[:, 1]))
 
 
 def _mark(square: Mask, cells: Ints, values: Mask | bool) -> None:
