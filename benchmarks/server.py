@@ -12,8 +12,8 @@ from benchmarks.on_map import RESULT, result_in
 Figures = dict[str, float]
 SECONDS = 10
 COUNTS = (10, 25, 50, 100, 250)
-JUDGED_CLIENTS, ROUNDS = 100, 3
-"""A shared computer's speed drifts, so at this size the servers take turns, and medians count."""
+JUDGED_CLIENTS, FEW_CLIENTS, ROUNDS = 100, 25, 3
+"""A shared computer's speed drifts, so at those sizes the servers take turns, and medians count."""
 STOCK_CLIENTS_MAX = 100
 """Beyond this the stock server cannot keep up, and its figures would say nothing."""
 RULES = {
@@ -27,6 +27,7 @@ def ours(staging: str, clients: int, bots: int = 0) -> Figures:
     with TemporaryDirectory() as name:
         folder = Path(name)
         flags = [*processes.server_flags(folder, RULES), "--min-players", clients, "--bots", bots]
+        flags += ["--log", folder / "match.jsonl"]
         with processes.scene(folder, "staged_server.tscn", staging, SECONDS, *flags) as server:
             load = ["swarm", f"127.0.0.1:{server.port()}", "--seconds", 300, "--clients"]
             with processes.game(folder, *load, clients) as swarm:
@@ -59,11 +60,12 @@ def _result(server: processes.Process, clients: int) -> Figures:
 def _compare(staging: str, clients: int) -> tuple[Figures, Figures | None]:
     if clients > STOCK_CLIENTS_MAX:
         return ours(staging, clients), None
-    rounds = range(ROUNDS if clients == JUDGED_CLIENTS else 1)
+    rounds = range(ROUNDS if clients in (JUDGED_CLIENTS, FEW_CLIENTS) else 1)
     we, they = zip(
         *((ours(staging, clients), stock(staging, clients)) for _ in rounds), strict=True
     )
-    return _medians(we), _medians(they)
+    ratios = [our["cpu_ms"] / their["cpu_ms"] for our, their in zip(we, they, strict=True)]
+    return _medians(we) | {"least": min(ratios), "most": max(ratios)}, _medians(they)
 
 
 def _medians(runs: Sequence[Figures]) -> Figures:
@@ -74,8 +76,11 @@ def _row(case: str, we: Figures, they: Figures | None) -> str:
     def against(key: str) -> str:
         return f"{they[key]:.1f} | {we[key] / they[key]:.3f}" if they else " | "
 
+    spread = (
+        f" ({we['least']:.2f} to {we['most']:.2f})" if they and we["least"] < we["most"] else ""
+    )
     cells = (
-        f"{case} | {we['cpu_ms']:.1f} | {against('cpu_ms')} | {we['p99_ms']:.1f}",
+        f"{case} | {we['cpu_ms']:.1f} | {against('cpu_ms')}{spread} | {we['p99_ms']:.1f}",
         f"{we['ticks_per_s']:.0f} / {they['ticks_per_s']:.0f}"
         if they
         else f"{we['ticks_per_s']:.0f}",
@@ -103,5 +108,6 @@ def main() -> None:
     for clients in COUNTS:
         print(_row(str(clients), *_compare("spread", clients)), flush=True)
     print(_row("100, crowd", *_compare("crowd", JUDGED_CLIENTS)), flush=True)
+    print(_row("100, no Embree", ours("engine_rays", JUDGED_CLIENTS), None), flush=True)
     bots = _medians([ours("spread", 1, bots=99) for _ in range(ROUNDS)])
     print(_row("1, and 99 bots", bots, None), flush=True)

@@ -4,6 +4,7 @@ With SECONDS above 0 it measures that long, once everyone is in place, prints th
 """
 
 import json
+import sys
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class StagedServer(Server):
     def _ready(self) -> None:
         self._staging, seconds, *arguments = OS.get_cmdline_user_args()
         self._seconds, self.options = float(seconds), parse(arguments)
+        if self._staging == "engine_rays":  # Spread out, as on a computer that has no Embree.
+            sys.modules["embreex"] = None  # type: ignore[assignment]
         self._staged_tick: int | None = None
         self._meter: Meter | None = None
         self._busy_us: list[int] = []

@@ -94,5 +94,6 @@ def verdicts(points: Floats, around: Surroundings, enemy_distance_m: float) -> l
 
 
 def _nearest_m(points: Floats, others: Floats) -> Floats:
-    nearest: Floats = length(points[:, None] - others[None]).min(axis=1, initial=np.inf)
+    x, y, z = (np.square(points[:, axis, None] - others[:, axis]) for axis in range(3))
+    nearest: Floats = np.sqrt((x + y + z).min(axis=1, initial=np.inf))
     return nearest

@@ -51,6 +51,10 @@ class Monitoring(Node):
             respawner.spawn_chosen.connect(self._metrics.count_spawn)
             shooting.fired.connect(self._metrics.count_shots)
 
+    @property
+    def tick_us(self) -> int:
+        return self._workload.tick_us
+
     def note_tick(self, host: Host, tick: int, busy_us: int, *, real_time: bool) -> None:
         if self._agones:
             self._agones.is_ready, self._agones.is_playing = True, host.match is not None

@@ -187,15 +187,24 @@ class Server(Node):
     def _wait_for_tick(self, host: Host) -> None:
         wait_s = self._pacer.wait_us(monotonic_us()) / SECOND_US
         self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.is_paused else wait_s)
-        self._run_tick(host)
+        if host.stage == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
+            began_us = monotonic_us()
+            self._transport.poll(self.now_us())  # On time, since clocks sync by arrival times.
+            polled_us = monotonic_us() - began_us
+            self._services.serve(self._pacer.wait_us(monotonic_us(), ticks=2) / SECOND_US)
+            self._run_tick(host, polled_us)
+        if not host.is_finished:
+            self._run_tick(host)
         while (host.is_idle or host.is_changing_map) and not self._pacer.wait_us(monotonic_us()):
             if host.is_paused or host.is_finished:
                 break
             self._run_tick(host)
 
-    def _run_tick(self, host: Host) -> None:
-        pacer, began_us = self._pacer, monotonic_us()
-        self._transport.poll(self.now_us())
+    def _run_tick(self, host: Host, polled_us: int | None = None) -> None:
+        """`polled_us` is how long this tick's poll took, if it has been made already."""
+        pacer, began_us = self._pacer, monotonic_us() - (polled_us or 0)
+        if polled_us is None:
+            self._transport.poll(self.now_us())
         self._console.run_commands(self._run_command)
         was_paused, pacer.is_paused = pacer.is_paused, host.is_paused
         if host.is_paused or was_paused:

@@ -57,6 +57,16 @@ def test_hits_come_first_and_then_the_nearest_shots(hits, seen, hidden):
     ]
 
 
+def test_a_body_is_sent_in_every_third_snapshot_and_at_once_when_it_is_hurt():
+    (state, snapshots), sent = line_up(2, 0), []
+    for number in range(7):
+        if number == 4:
+            snapshots.note(Damaged(0, 1, "rifle", 10.0, False))
+        sent.append(first_gets(state, snapshots).body is not None)
+        snapshots.forget()
+    assert np.flatnonzero(sent).tolist() == [0, 3, 4, 6]
+
+
 def test_a_shot_that_leaves_the_grid_keeps_its_direction():
     starts, ends = np.array([[300.0, 10, 0]] * 2), np.array([[500.0, 10, 100], [310, 12, 5]])
     edge_m = GRID.step_m * 32767

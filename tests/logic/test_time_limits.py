@@ -28,6 +28,14 @@ def test_a_short_stall_is_made_up_and_a_long_one_skipped():
     assert (pacer.wait_us(1000), pacer.now_us(5 * SECOND_US)) == (15_666, 16_666)
 
 
+def test_only_a_tick_that_sends_no_snapshot_waits_for_the_next_and_only_on_a_light_server():
+    pacer, waits = TickPacer(0), []
+    for pacer.tick in range(4):
+        waits.append((pacer.should_pair(tick_us=2000), pacer.should_pair(tick_us=9000)))
+    assert waits == [(True, False), (False, False)] * 2
+    assert pacer.wait_us(60_000, ticks=2) == tick_start_us(5) - 60_000
+
+
 def test_a_time_limit_counts_a_stall_as_one_second():
     timeout = Timeout(3 * SECOND_US, 0)
     checks = [timeout.has_expired(seconds * SECOND_US) for seconds in (60, 61, 62, 63)]

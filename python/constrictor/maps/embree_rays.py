@@ -7,12 +7,14 @@ and a ray that leaves a solid misses any face that lies against it there. Both o
 import numpy as np
 from embreex import mesh_construction, rtcore_scene
 
-from constrictor.arrays import Floats, Mask, dot, length, unit
+from constrictor.arrays import Floats, Ints, Mask, dot, length, unit
 from constrictor.world import RayHits
 
 _PAST_M = 0.002
 _BACK_FACES_MAX = 16
 """A ray that leaves more solids than this, and enters none, is taken to be clear."""
+_CHUNK = 10_000
+"""Triangles prepared at a time, since the server's memory peaks here."""
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 """Large odd numbers, to hash a corner's three coordinates."""
 
@@ -21,11 +23,16 @@ class EmbreeRays:
     def __init__(self, triangles: Floats) -> None:
         """`triangles` is (n, 3, 3), anticlockwise when seen from outside."""
         self._scene = rtcore_scene.EmbreeScene()
-        mesh_construction.TriangleMesh(self._scene, triangles.astype(np.float32))
-        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         # A miss is triangle -1, which finds the row of zeros at the end.
-        self._normals = np.vstack([unit(normals), np.zeros(3)]).astype(np.float32)
-        self._two_sided = np.append(_have_twins(triangles), False)
+        self._normals = np.zeros((len(triangles) + 1, 3), np.float32)
+        keys = np.empty(len(triangles), np.uint64)
+        for start in range(0, len(triangles), _CHUNK):
+            some = triangles[start : start + _CHUNK]
+            normals = unit(np.cross(some[:, 1] - some[:, 0], some[:, 2] - some[:, 0]))
+            self._normals[start : start + len(some)] = normals
+            keys[start : start + len(some)] = _corner_keys(some)
+        self._two_sided = np.append(_have_twins(keys, self._normals[:-1]), False)
+        mesh_construction.TriangleMesh(self._scene, np.asarray(triangles, np.float32))
         self.are_clear(np.zeros((1, 3)), np.ones((1, 3)))  # The first ray builds the tree.
 
     def cast_rays(self, starts: Floats, ends: Floats, retries: int = _BACK_FACES_MAX) -> RayHits:
@@ -56,15 +63,19 @@ class EmbreeRays:
         return clear
 
 
-def _have_twins(triangles: Floats) -> Mask:
-    """Tell which faces have another on the same corners, as the two sides of a sheet do."""
+def _corner_keys(triangles: Floats) -> Ints:
+    """Hash each face's corners, in any order."""
     bits = (triangles.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     corners = (bits * _MIXERS).sum(axis=2, dtype=np.uint64)
-    keys = ((corners ^ corners >> np.uint64(29)) * _MIXERS[0]).sum(axis=1, dtype=np.uint64)
+    keys: Ints = ((corners ^ corners >> np.uint64(29)) * _MIXERS[0]).sum(axis=1, dtype=np.uint64)
+    return keys
+
+
+def _have_twins(keys: Ints, normals: Floats) -> Mask:
+    """Tell which faces have another on the same corners, as the two sides of a sheet do."""
     _, groups = np.unique(keys, return_inverse=True)
-    normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
-    sums: Floats = np.stack([np.bincount(groups, axis) for axis in normals.T], axis=1, dtype=float)
-    opposed: Mask = length(sums) < np.bincount(groups) - 0.5
+    squares = sum(np.bincount(groups, axis) ** 2 for axis in normals.T)
+    opposed: Mask = np.sqrt(squares) < np.bincount(groups) - 0.5
     return opposed[groups]
 
 

@@ -1,9 +1,11 @@
 """The server's clock: it follows the computer's, skips over stalls, and never runs backwards."""
 
-from constrictor.ticks import SECOND_US, tick_start_us
+from constrictor.ticks import SECOND_US, TICKS_PER_PACKET, tick_start_us
 
 BEHIND_MAX_US = SECOND_US
 """Missed ticks are made up, unless they come to more than this."""
+PAIRED_TICK_MAX_US = 7500
+"""Pairing holds each snapshot up by one tick's work, so a busier server does not pair."""
 
 
 class TickPacer:
@@ -25,6 +27,14 @@ class TickPacer:
         self._latest_us = now_us
         return now_us
 
-    def wait_us(self, local_us: int) -> int:
-        """Return how long it is until the next tick is due, or 0 if it is."""
-        return max(tick_start_us(self.tick + 1) - self.now_us(local_us), 0)
+    def wait_us(self, local_us: int, ticks: int = 1) -> int:
+        """Return how long it is until this many more ticks are due, or 0 if they are."""
+        return max(tick_start_us(self.tick + ticks) - self.now_us(local_us), 0)
+
+    def should_pair(self, tick_us: int) -> bool:
+        """Tell whether the next tick may wait for the one after, since it sends no snapshot.
+
+        Much of a tick's cost is refilling the processor's caches after a sleep. Two ticks that run
+        back to back pay that once.
+        """
+        return (self.tick + 1) % TICKS_PER_PACKET != 0 and tick_us < PAIRED_TICK_MAX_US

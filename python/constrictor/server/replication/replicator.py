@@ -113,7 +113,7 @@ class Replicator:
         state, rummaging = self._state, set()
         self._spectating.begin_tick()
         for event in events:
-            self._snapshots.cues.note(event)
+            self._snapshots.note(event)
             if isinstance(event, ItemMoved):
                 rummaging.add(event.player)
             else:
@@ -146,7 +146,7 @@ class Replicator:
                     bodiless.append(row)
             state, sight = self._state, self.sight
             built = self._snapshots.build(stamps, viewers, subjects, state, sight, bodiless)
-        self._snapshots.cues.forget()
+        self._snapshots.forget()
         return built
 
     @property

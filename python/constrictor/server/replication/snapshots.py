@@ -11,6 +11,7 @@ from constrictor.match.state import State
 from constrictor.server.replication.cues import Audience, Cues
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
+from constrictor.shared.events import Casualty, Damaged, Event, ItemMoved, Revived, Spawned
 from constrictor.ticks import TICKS_PER_PACKET
 from constrictor.wire import packets
 from constrictor.wire.packets import POSE, Grid, Stamps
@@ -18,6 +19,8 @@ from constrictor.wire.packets import POSE, Grid, Stamps
 FULL_RATE_POSES = 20
 """A client that knows of more gets those beyond FULL_RATE_M in every other snapshot."""
 FULL_RATE_M = 40.0
+BODY_EVERY_SNAPSHOTS = 3
+"""Prediction needs the body only to check itself against. What it cannot foresee goes at once."""
 _RAW_POSE = np.dtype((np.void, POSE.itemsize))
 
 
@@ -26,6 +29,17 @@ class Snapshots:
         self.cues, self._grid = Cues(grid), grid
         self._sent_tick = np.full(PLAYERS_MAX * PLAYERS_MAX, -(2**40))
         """By viewer and player."""
+        self._touched = np.zeros(PLAYERS_MAX, bool)
+
+    def note(self, event: Event) -> None:
+        self.cues.note(event)
+        if isinstance(event, Damaged | Casualty | ItemMoved | Revived | Spawned):
+            self._touched[event.player] = True
+
+    def forget(self) -> None:
+        """Call once the snapshots of a tick have been built."""
+        self.cues.forget()
+        self._touched.fill(False)
 
     def build(
         self,
@@ -47,11 +61,11 @@ class Snapshots:
         slots = int(players.max(initial=0)) + 1
         protected = state.protected_until[:slots] > state.tick
         poses = packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE)
-        # Prediction needs the body only to check itself against, so half the rate is plenty.
         starts = subjects * body.BODY.itemsize
         for row in bodiless:
             starts[row] = bodies.nbytes
-        ends = starts + body.BODY.itemsize * ((viewers + state.tick // TICKS_PER_PACKET + 1) & 1)
+        is_due = (viewers + state.tick // TICKS_PER_PACKET) % BODY_EVERY_SNAPSHOTS == 0
+        ends = starts + body.BODY.itemsize * (is_due | self._touched.take(subjects))
         raw = bodies.tobytes() + bytes(body.BODY.itemsize)
         parts = (
             [raw[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
