@@ -188,7 +188,7 @@ class MatchScreen(Node):
 
     def _mark_on_map(self, x: float, z: float) -> None:
         layout = self._client.view.layout
-        sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, -layout.top_m, z]])
+        sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, layout.void_m, z]])
         share = self._client.world.cast_rays(sky, deep).fraction[0]
         height_m = float(sky[0, 1] + (deep[0, 1] - sky[0, 1]) * share)
         self._request(Mark((x, max(height_m, layout.water_level_m), z)))

@@ -238,7 +238,7 @@ class Viewer(Node):
     def _fly_to(self, x: float, z: float) -> None:
         """Look down on a place from the south, so that north is up as it was on the map."""
         layout = self._world.layout
-        sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, -layout.top_m, z]])
+        sky, deep = np.array([[x, layout.top_m + 1, z]]), np.array([[x, layout.void_m, z]])
         ground = (sky + (deep - sky) * self._world.cast_rays(sky, deep).fraction)[0]
         ground[1] = max(ground[1], layout.water_level_m)
         self.free_camera = FreeCamera(

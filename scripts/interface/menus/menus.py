@@ -1,8 +1,20 @@
 """Every menu, as a stack of pages of which the top one shows. It only reports what was chosen."""
 
+import re
+
 from constrictor.interface.career_file import CareerError, load_career
 from constrictor.interface.invitation import Invitation
-from godot import BaseButton, Button, Control, InputEvent, Label, LineEdit, exposed, signal
+from godot import (
+    BaseButton,
+    Button,
+    Control,
+    InputEvent,
+    Label,
+    LineEdit,
+    ProgressBar,
+    exposed,
+    signal,
+)
 from scripts.interface.menus.host_page import HostPage
 from scripts.interface.menus.invitation_box import InvitationBox
 from scripts.interface.menus.join_page import JoinPage
@@ -72,6 +84,9 @@ class Menus(Control):
 
     def show_progress(self, text: str) -> None:
         self._label("Loading", "Progress").text = text
+        bar = self._label("Loading", "Progress").get_node_as("../Busy", ProgressBar)
+        percent = re.search(r" (\d+)%", text)
+        bar.indeterminate, bar.value = percent is None, int(percent[1]) if percent else 0
 
     def enter_match(self, note: str, *, can_restart: bool = False, is_host: bool = False) -> None:
         """Someone who can restart is alone, and a host has friends to send back to the lobby."""
