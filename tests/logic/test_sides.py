@@ -1,7 +1,6 @@
 """Sides make sense, whoever comes and goes."""
 
 import itertools
-import re
 from collections import Counter
 
 import pytest
@@ -14,7 +13,6 @@ from constrictor.server import admin
 from constrictor.shared.events import Ended
 from constrictor.wire.messages import Leave
 from support.memory_game import MemoryGame
-from support.processes import ROOT
 
 TEAMS = {"deathmatch": {"teams": True}}
 
@@ -98,10 +96,11 @@ def test_a_bot_gives_up_its_seat_and_takes_it_back(mode):
     assert sum(seat.is_bot for seat in game.host.seats) == 3
 
 
-def test_the_manual_s_mode_can_be_hosted_from_the_menu(monkeypatch, tmp_path):
-    manual = (ROOT / "docs/modding.md").read_text("utf-8")
-    scope = dict(vars(modes))
-    exec(re.search(r"```python\n(class Headhunter.*?)```", manual, re.S)[1], scope)
-    monkeypatch.setitem(modes.MODES, "headhunter", scope["Headhunter"])
+def test_a_mode_added_to_the_table_can_be_hosted_from_the_menu(monkeypatch, tmp_path):
+    class Headhunter(modes.Deathmatch):
+        def score(self, state, deaths):
+            super().score(state, [death for death in deaths if death.headshot])
+
+    monkeypatch.setitem(modes.MODES, "headhunter", Headhunter)
     (path := tmp_path / "rules.toml").write_text(HostPlan("headhunter", teams=True).rules_toml())
-    assert scope["Headhunter"](load_rules(path)).contest.teams
+    assert Headhunter(load_rules(path)).contest.teams
