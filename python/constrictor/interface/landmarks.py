@@ -150,7 +150,7 @@ def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
             sorted(drawn, key=lambda row: (row[1] != body.DOWNED, math.dist(row[2], here)))[:room]
         )
     return [
-        Landmark("downed", (x, y + 1, z), view.name_of(player))
+        Landmark("downed", (x, y + 1.5, z), view.name_of(player))
         if stance == body.DOWNED
         else Landmark(mates[player], (x, y + _OVERHEAD_M, z), view.name_of(player))
         for player, stance, (x, y, z) in drawn
