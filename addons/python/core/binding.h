@@ -149,6 +149,7 @@ bool objects_init(PyObject *module);
 /* None for an id that names no living object. */
 PyObject *wrap_id(GDObjectInstanceID id);
 PyObject *wrap_object(GDExtensionObjectPtr object);
+void *raise_freed(PyObject *wrapper);
 /* Raises TypeError for a non-wrapper, and FreedObjectError if the object is gone. */
 GDExtensionObjectPtr unwrap(PyObject *wrapper);
 void release_object_references(void);

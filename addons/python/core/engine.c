@@ -142,9 +142,9 @@ bool container_resize(VariantType type, void *container, int64_t size) {
 }
 
 bool object_has_script(GDExtensionObjectPtr object) {
-    Variant script;
-    engine.variant_new_nil(&script);
+    Variant script = {{0}}; /* All zero is nil. */
     engine.object_method_bind_ptrcall(engine.get_script, object, NULL, &script);
+    if (engine.variant_get_type(&script) == TYPE(NIL)) return false;
     bool has_script = engine.variant_booleanize(&script);
     engine.variant_destroy(&script);
     return has_script;

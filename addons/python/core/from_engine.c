@@ -5,10 +5,12 @@ typedef struct {
     void *opaque;
 } Array;
 
+static PyObject *from_typed(const Variant *variant, VariantType type);
+
 static PyObject *from_element(const void *array, int64_t index) {
     const Variant *variant = engine.array_operator_index_const(array, index);
     VariantType type = engine.variant_get_type(variant);
-    if (type != TYPE(ARRAY) && type != TYPE(DICTIONARY)) return from_variant(variant);
+    if (type != TYPE(ARRAY) && type != TYPE(DICTIONARY)) return from_typed(variant, type);
     /* A container can hold itself. */
     if (Py_EnterRecursiveCall(" while converting a value from the engine")) return NULL;
     PyObject *element = from_variant(variant);
@@ -101,8 +103,7 @@ PyObject *from_record(void *dictionary, PyObject **blank) {
     return mapping;
 }
 
-PyObject *from_variant(const Variant *variant) {
-    VariantType type = engine.variant_get_type(variant);
+static PyObject *from_typed(const Variant *variant, VariantType type) {
     if (type == TYPE(NIL)) return Py_NewRef(Py_None);
     /* By id, because a Variant can outlive the object it points to. */
     if (type == TYPE(OBJECT)) return wrap_id(engine.variant_get_object_instance_id(variant));
@@ -123,8 +124,13 @@ PyObject *from_variant(const Variant *variant) {
     case TYPE(DICTIONARY):
         return from_dictionary(contents);
     default:
+        if (is_inline(type)) return value_from_contents(contents, type);
         return is_packed(type) ? from_packed(type, contents) : value_from_variant(variant, type);
     }
+}
+
+PyObject *from_variant(const Variant *variant) {
+    return from_typed(variant, engine.variant_get_type(variant));
 }
 
 PyObject *consume_variant(Variant *variant) {

@@ -13,6 +13,9 @@
 #define VECTORCALL_COUNT_MASK (SIZE_MAX >> 1)
 typedef PyObject *(*Vectorcall)(PyObject *, PyObject *const *, size_t, PyObject *);
 
+/* For the long ways round, whose registers and stack would otherwise cost every plain call. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* Keep in step with MethodFlag in godot_bridge/api_format.py. */
 enum { IS_STATIC = 1, IS_VARARG = 2, MAY_WAIT = 4, RETURNS_RECORD = 8 };
 
@@ -55,7 +58,7 @@ static bool read_parameters(Method *method, PyObject *descriptions) {
     return true;
 }
 
-static bool resolve(Method *method) {
+OUT_OF_LINE static bool resolve(Method *method) {
     long long hash;
     PyObject *parameters, *defaults;
     if (!PyArg_ParseTuple(method->description, "ULiiiO!O", &method->name, &hash, &method->flags,
@@ -169,9 +172,24 @@ static PyObject *call_with(Method *method, PyObject *self, Arguments *arguments)
     return returned;
 }
 
+OUT_OF_LINE static PyObject *convert_and_call(Method *method, PyObject *self,
+                                              PyObject *const *given, Py_ssize_t count) {
+    Arguments arguments;
+    if (!check_count(method, count) ||
+        !arguments_convert(&arguments, given, count, method->parameters, method->parameter_count,
+                           method->name)) {
+        return NULL;
+    }
+    PyObject *result = call_with(method, self, &arguments);
+    arguments_destroy(&arguments);
+    return result;
+}
+
 static PyObject *call_plainly(Method *method, PyObject *self, const PlainArguments *arguments) {
     GDExtensionObjectPtr target = NULL;
-    if (self && !(target = unwrap(self))) return NULL;
+    if (self && !(target = engine.object_get_instance_from_id(((Wrapper *)self)->id))) {
+        return raise_freed(self);
+    }
     PlainResult result = {.reals = {0}};
     bool is_record = method->flags & RETURNS_RECORD;
     if (is_record) engine.new_dictionary(&result, NULL);
@@ -186,8 +204,8 @@ static PyObject *call_plainly(Method *method, PyObject *self, const PlainArgumen
     return record;
 }
 
-static PyObject *call_with_keywords(Method *method, PyObject *const *given, Py_ssize_t count,
-                                    PyObject *names) {
+OUT_OF_LINE static PyObject *call_with_keywords(Method *method, PyObject *const *given,
+                                                Py_ssize_t count, PyObject *names) {
     PyObject *tuple = PyTuple_New(count), *keywords = tuple ? PyDict_New() : NULL;
     for (Py_ssize_t index = 0; keywords && index < count + PyTuple_Size(names); index++) {
         if (index < count) {
@@ -229,15 +247,7 @@ static PyObject *method_vectorcall(PyObject *callable, PyObject *const *given, s
         plain_arguments(&plain, given, method->parameters, count)) {
         return call_plainly(method, self, &plain);
     }
-    Arguments arguments;
-    if (!check_count(method, count) ||
-        !arguments_convert(&arguments, given, count, method->parameters, method->parameter_count,
-                           method->name)) {
-        return NULL;
-    }
-    PyObject *result = call_with(method, self, &arguments);
-    arguments_destroy(&arguments);
-    return result;
+    return convert_and_call(method, self, given, count);
 }
 
 static PyObject *getter_vectorcall(PyObject *callable, PyObject *const *given, size_t flagged_count,

@@ -25,21 +25,26 @@ static bool call_for_bool(GDExtensionMethodBindPtr method, GDExtensionObjectPtr 
     return result;
 }
 
-static PyObject *new_wrapper(PyObject *python_class, GDExtensionObjectPtr object) {
-    if (!PyType_Check(python_class) ||
-        !PyType_IsSubtype((PyTypeObject *)python_class, wrapper_type)) {
-        raise_wrong_type(python_class, "a subclass of Object");
-        return NULL;
-    }
+static PyObject *allocate(PyObject *python_class, GDExtensionObjectPtr object,
+                          GDObjectInstanceID id) {
     Wrapper *wrapper = (Wrapper *)PyType_GenericAlloc((PyTypeObject *)python_class, 0);
     if (!wrapper) return NULL;
-    wrapper->id = engine.object_get_instance_id(object);
+    wrapper->id = id;
     wrapper->next_in_bucket = buckets[wrapper->id % BUCKET_COUNT];
     buckets[wrapper->id % BUCKET_COUNT] = wrapper;
     /* init_ref refuses an object that is already being destroyed. */
     wrapper->owns_reference =
         (wrapper->id & ID_IS_REF_COUNTED) && call_for_bool(engine.init_ref, object);
     return (PyObject *)wrapper;
+}
+
+static PyObject *new_wrapper(PyObject *python_class, GDExtensionObjectPtr object) {
+    if (!PyType_Check(python_class) ||
+        !PyType_IsSubtype((PyTypeObject *)python_class, wrapper_type)) {
+        raise_wrong_type(python_class, "a subclass of Object");
+        return NULL;
+    }
+    return allocate(python_class, object, engine.object_get_instance_id(object));
 }
 
 static void release_reference(Wrapper *wrapper) {
@@ -95,7 +100,7 @@ PyObject *wrap_id(GDObjectInstanceID id) {
     if (python_class && object_has_script(object)) {
         python_class = PyObject_CallFunction(hooks.foreign_class, "N", python_class);
     }
-    PyObject *wrapper = python_class ? new_wrapper(python_class, object) : NULL;
+    PyObject *wrapper = python_class ? allocate(python_class, object, id) : NULL;
     Py_XDECREF(python_class);
     return wrapper;
 }
@@ -104,18 +109,20 @@ PyObject *wrap_object(GDExtensionObjectPtr object) {
     return object ? wrap_id(engine.object_get_instance_id(object)) : Py_NewRef(Py_None);
 }
 
+void *raise_freed(PyObject *wrapper) {
+    PyObject *class_name = PyType_GetName(Py_TYPE(wrapper));
+    if (class_name) PyErr_Format(freed_object_error, "this %U has been freed", class_name);
+    Py_XDECREF(class_name);
+    return NULL;
+}
+
 GDExtensionObjectPtr unwrap(PyObject *wrapper) {
     if (!is_wrapper(wrapper)) {
         raise_wrong_type(wrapper, "an engine object");
         return NULL;
     }
     GDExtensionObjectPtr object = engine.object_get_instance_from_id(((Wrapper *)wrapper)->id);
-    if (!object) {
-        PyObject *class_name = PyType_GetName(Py_TYPE(wrapper));
-        if (class_name) PyErr_Format(freed_object_error, "this %U has been freed", class_name);
-        Py_XDECREF(class_name);
-    }
-    return object;
+    return object ? object : raise_freed(wrapper);
 }
 
 void release_object_references(void) {
