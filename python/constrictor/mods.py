@@ -6,6 +6,7 @@ anything from the network or from a recording.
 
 import dataclasses
 import difflib
+import inspect
 import itertools
 import re
 import sys
@@ -136,4 +137,20 @@ def _declaration_problem(mode: type[Mode]) -> str:
         return "default_map must be a map's name"
     if isinstance(mode.settings, type) or not dataclasses.is_dataclass(mode.settings):
         return "settings must be an instance of a dataclass, such as Settings()"
+    return _settings_problem(type(mode.settings))
+
+
+def _settings_problem(settings: type) -> str:
+    """Find a field that `dataclass` has passed over, whose value would be silently ignored."""
+    for base in settings.__mro__[:-1]:
+        own, typed = vars(base), inspect.get_annotations(base)
+        if typed and "__dataclass_fields__" not in own:
+            return f"settings: put @dataclass(frozen=True) above class {base.__name__}"
+        for name, value in own.items():
+            is_setting = name.islower() and isinstance(value, int | float | str | tuple)
+            if is_setting and not name.startswith("_") and name not in typed:
+                example = f"{name}: {type(value).__name__} = {value!r:.40}"
+                if isinstance(value, tuple):
+                    example = f"{name}: tuple[str, ...] = {value!r:.40}"
+                return f"settings: {name} needs a type, as in `{example}`"
     return ""

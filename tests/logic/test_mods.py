@@ -17,7 +17,7 @@ from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES
-from constrictor.modding import Deathmatch, Entity
+from constrictor.modding import Deathmatch, Entity, ScoredMode, ScoredSettings
 from constrictor.mods import choose_mode, load_modes
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
@@ -135,6 +135,35 @@ def test_settings_are_checked_and_printed(tmp_path, capsys):
     printed = tomllib.loads(capsys.readouterr().out)
     assert set(printed["modes"]) == {"gun_game", "capture_the_flag"}
     assert choose_mode(modes, "gun_game", make_rules(printed)).name == "gun_game"
+
+
+@pytest.mark.parametrize(
+    ("decorator", "field", "words"),
+    [
+        ("", "fuse_s: float = 9", r"put @dataclass\(frozen=True\) above class Own"),
+        ("@dataclass(frozen=True)", "score_limit = 3", "as in `score_limit: int = 3`"),
+    ],
+)
+def test_a_setting_that_would_be_ignored_is_named(tmp_path, decorator, field, words):
+    settings = f"{decorator}\nclass Own(ScoredSettings):\n    {field}\nMine.settings = Own()\n"
+    with pytest.raises(ModError, match=words):
+        load_modes([mod_of(tmp_path, f"from dataclasses import dataclass\n{HEAD}{settings}")])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"settings": {"score_limit": 3}},
+        {"settings": ScoredSettings(score_limit=3)},
+        {"rules": {"modes": {"mine": {"score_limit": 3}}}},
+        {"rules": "[modes.mine]\nscore_limit = 3"},
+    ],
+)
+def test_the_sandbox_takes_settings_in_each_form(options):
+    class Mine(ScoredMode):
+        name = "mine"
+
+    assert Sandbox((0, 0, 0), mode=Mine, **options).mode.settings.score_limit == 3
 
 
 def test_hooks_decide_damage_and_pickups():

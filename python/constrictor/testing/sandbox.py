@@ -1,10 +1,12 @@
 """A match that a test steps by hand, with players placed where it likes."""
 
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from constrictor import schema
 from constrictor.arrays import Records
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise, noises_of
@@ -38,8 +40,8 @@ class Sandbox:
         self,
         *places: Point,
         mode: str | type[Mode] = "deathmatch",
-        settings: Table | None = None,
-        rules: Table | Sequence[Table] = (),
+        settings: object = None,
+        rules: str | Table | Sequence[Table] = (),
         boxes: Sequence[tuple[Corner, Corner]] = (),
         layout: Layout | None = None,
         loadout: tuple[str, ...] | None = None,
@@ -48,8 +50,14 @@ class Sandbox:
         skill: str = "hard",
         seed: int = 0,
     ) -> None:
-        """`settings` are the mode's own. `rules` are changes, as a rules file would hold them."""
+        """Start a match.
+
+        `settings` are the mode's own: its dataclass, or a dict of changes. `rules` are the text
+        of a rules file, or its tables.
+        """
         mode_class = MODES[mode] if isinstance(mode, str) else mode
+        rules = tomllib.loads(rules) if isinstance(rules, str) else rules
+        settings = schema.flatten(settings, named=True)
         tables = [rules] if isinstance(rules, dict) else list(rules)
         tables += [{"modes": {mode_class.name: settings}}] if settings else []
         setting = make_rules(*tables), layout or flat_layout(300), BoxWorld(boxes)
