@@ -43,6 +43,7 @@ _TRUST_TICKS = 60
 _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
 _MOOT_TICKS = 8
+"""How late a test may be."""
 _GRACE_TICKS = 2 * TICKS_PER_PACKET
 _NEVER_TESTED = -10_000
 _SEARCHES_MAX = 2
@@ -180,8 +181,7 @@ class FogOfWar:
         proof_ticks: Floats,
     ) -> None:
         now, rays = state.tick - state.start_tick, self._rays or state.world
-        trips_s = motion.latencies_s.take(_pairs(cells))
-        latencies_s = np.maximum(trips_s[:, 0], trips_s[:, 1])
+        latencies_s = _round_trips_s(motion, cells)
         ahead_s = latencies_s + (proof_ticks + TICKS_PER_PACKET) * TICK_S
         # Between two bots, all that matters is whether they see each other now.
         is_attended = latencies_s > UNATTENDED
@@ -201,27 +201,37 @@ class FogOfWar:
         self._tested[cells] = now
         hidden = ~(sees | is_moot) & (gaps_m > TOUCHING_M)
         if len(rows):
-            quick = latencies_s.take(rows) <= state.rules.server.fog_watch_ms / 1000
             unproved = (hidden & ~buried).take(rows)
-            kept = self._still_watched(now)
-            prices = sight_lines.rays_needed(latencies_s.take(rows))
-            room = self.ray_budget - int(_prices(motion, kept).sum())
-            spare = room - self.ray_budget * (1 - _SPARE_SHARE)
-            if quick.all() and self._can_guess_for(len(kept) + np.count_nonzero(unproved)):
-                watched = unproved
-            else:
-                walled, cluttered = self._find_walls(rays, attended, beams, unproved, quick)
-                watched = cluttered & quick & ((prices * (cluttered & quick)).cumsum() <= room)
-                hidden[rows[unproved & ~walled & ~watched]] = False
-                # With rays well to spare, watch behind walls too, since they have slits.
-                walled &= quick
-                watched |= walled & ((prices * walled).cumsum() <= spare - prices @ watched)
-            self._watched = np.concatenate([kept, attended[watched]])
+            exposed = self._find_cover(state, motion, attended, beams, unproved)
+            hidden[rows[exposed]] = False
         self._hidden_until[cells] = (now + proof_ticks) * hidden
-        linger_until = (
-            np.where(sees, now + SIGHTED_LINGER_TICKS, (now + LINGER_TICKS) * ~is_moot) * ~hidden
-        )
+        linger_until = np.where(sees, now + SIGHTED_LINGER_TICKS, now + LINGER_TICKS)
+        linger_until *= ~hidden & (sees | ~is_moot)
         self._linger_until[cells] = np.maximum(self._linger_until[cells], linger_until)
+
+    def _find_cover(
+        self,
+        state: State,
+        motion: sight_lines.Motion,
+        cells: Ints,
+        beams: cover.Beams,
+        wanted: Mask,
+    ) -> Mask:
+        """Watch the `wanted` pairs, or find each a wall. Return those that got neither."""
+        kept = self._still_watched(state.tick - state.start_tick)
+        trips_s = _round_trips_s(motion, cells)
+        quick = trips_s <= state.rules.server.fog_watch_ms / 1000
+        watched, walled = wanted, np.zeros(len(cells), bool)
+        if not (quick.all() and self._can_guess_for(len(kept) + int(np.count_nonzero(wanted)))):
+            rays, prices = self._rays or state.world, sight_lines.rays_needed(trips_s)
+            walled, cluttered = self._find_walls(rays, cells, beams, wanted, quick)
+            room = self.ray_budget - int(_prices(motion, kept).sum())
+            watched = cluttered & quick & ((prices * (cluttered & quick)).cumsum() <= room)
+            # With rays well to spare, watch behind walls too, since they have slits.
+            spare = room - prices @ watched - self.ray_budget * (1 - _SPARE_SHARE)
+            watched |= walled & quick & ((prices * (walled & quick)).cumsum() <= spare)
+        self._watched = np.concatenate([kept, cells[watched]])
+        return wanted & ~walled & ~watched
 
     def _look(
         self, rays: Rays, motion: sight_lines.Motion, cells: Ints, buried: Mask, now: int
@@ -289,9 +299,14 @@ def _pairs(cells: Ints) -> Ints:
     return _PAIRS.take(cells, axis=0)
 
 
-def _prices(motion: sight_lines.Motion, cells: Ints) -> Ints:
+def _round_trips_s(motion: sight_lines.Motion, cells: Ints) -> Floats:
+    """Return the longer of each pair's two."""
     trips_s = motion.latencies_s.take(_pairs(cells))
-    return sight_lines.rays_needed(np.maximum(trips_s[:, 0], trips_s[:, 1]))
+    return np.maximum(trips_s[:, 0], trips_s[:, 1])
+
+
+def _prices(motion: sight_lines.Motion, cells: Ints) -> Ints:
+    return sight_lines.rays_needed(_round_trips_s(motion, cells))
 
 
 def _mark(square: Mask, cells: Ints, values: Mask | bool) -> None:
