@@ -46,4 +46,5 @@ def _reachable_eyes(rays: Rays, bodies: Records, rules: Movement, ahead_s: float
     starts = np.broadcast_to(body.eyes(bodies)[:, None], eyes.shape)
     shares = rays.cast_rays(starts.reshape(-1, 3), eyes.reshape(-1, 3)).fraction
     shares = np.where(shares < 1, shares / 2, 1).reshape(*eyes.shape[:2], 1)
-    return starts + (eyes - starts) * shares
+    reached: Floats = starts + (eyes - starts) * shares
+    return reached

@@ -172,7 +172,11 @@ def baked_maps(root: Path, godot: Engine) -> Product:
         folders = root / "scenes/maps", root / "scripts/maps", root / "python/constrictor/maps"
         files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
         sources = [(str(f), f.stat().st_mtime_ns) for f in sorted(files) if f.suffix != ".pyc"]
-        return cache.fingerprint(sources, sorted(map(str, cache.folder().glob("maps/*.bake"))))
+        scenes = {path.stem for path in folders[0].glob("*.tscn")}  # Map files come and go.
+        bakes = [
+            b for b in cache.folder().glob("maps/*.bake") if b.stem.rpartition("-")[0] in scenes
+        ]
+        return cache.fingerprint(sources, sorted(map(str, bakes)))
 
     def make() -> None:
         command = [str(godot.executable), "--path", str(root), "--headless", "--", "bake"]
