@@ -98,7 +98,8 @@ def test_a_wounded_bot_breaks_off_to_heal_behind_cover():
 
 def test_strafing_stops_short_of_a_ledge():
     plank = (-1.2, 0, -30), (1.2, 9, 5)
-    game = BotSandbox((0, 9, 0), (0, 9, -12), boxes=[plank], rules={"health": {"refill": True}})
+    endless = {"mode": "deathmatch", "rules": {"health": {"refill": True}}}
+    game = BotSandbox((0, 9, 0), (0, 9, -12), boxes=[plank], **endless)
     game.until(lambda: shots(game), 2)
     game.run(1.5)
     assert game.bodies["position"][0, 1] == 9

@@ -37,8 +37,8 @@ def test_each_fault_of_a_walk_is_noticed():
     }
 
 
-@pytest.mark.parametrize(("depth_m", "trapped"), [(1, False), (2, True)])
-def test_a_pit_is_a_trap_if_it_cannot_be_jumped_out_of(depth_m, trapped):
+@pytest.mark.parametrize(("depth_m", "trapped"), [(1, False), (2, False), (2.6, True)])
+def test_a_pit_is_a_trap_if_it_cannot_be_jumped_or_mantled_out_of(depth_m, trapped):
     sides = [((x, 0, -9), (x * 9, depth_m, 9)) for x in (-1, 1)]
     ends = [((-9, 0, z), (9, depth_m, z * 9)) for z in (-1, 1)]
     terrain = Terrain(BoxWorld(sides + ends), Circle(0, 0, 9), -math.inf)
