@@ -74,6 +74,10 @@ def test_a_shot_that_leaves_the_grid_keeps_its_direction():
     assert GRID.unpack(GRID.pack_line(starts, ends)) == pytest.approx(expected, abs=0.02)
 
 
+def test_nobody_is_known_before_the_first_snapshot():
+    assert len(RemotePlayers(GRID).at(tick_start_us(500))) == 0
+
+
 def test_the_dead_vanish_when_they_are_drawn_dying_and_return_without_sliding():
     others, bodies = RemotePlayers(GRID), np.zeros(1, body.BODY)
     for tick, east_m, life in ((100, 0, 0), (102, 2, 0), (104, 4, 0), (120, 90, 1), (122, 92, 1)):

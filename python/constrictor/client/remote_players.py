@@ -114,7 +114,7 @@ class RemotePlayers:
                 self._latest[player] = -_FAR
             if tick < present - 2 * FORGET_TICKS:
                 del self._died[player]
-        players = (self._latest > present - FORGET_TICKS).nonzero()[0]
+        players = (self._latest > max(present - FORGET_TICKS, -_FAR)).nonzero()[0]
         ticks = self._ticks.take(players, axis=0)
         ticks[ticks < math.ceil(present - 2 * FORGET_TICKS)] = -_FAR
         for player, tick in self._died.items():
