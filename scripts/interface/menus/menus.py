@@ -168,7 +168,8 @@ class Menus(Control):
             text = f"Career: {career}" if career.matches else ""
         except CareerError as error:
             text = f"Your career is not being kept. {error}."
-        self._label("Title", "Career").text = text
+        label = self._label("Title", "Career")
+        label.text, label.visible = text, bool(text)
 
     def _open_host(self, *, is_change: bool) -> None:
         self.host_page.set_purpose(is_change=is_change)
