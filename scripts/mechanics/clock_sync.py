@@ -1,7 +1,7 @@
 """Clock sync: keeps the client's estimate of the server's clock, which all timed things read."""
 
 from constrictor.client.clock import ServerClock
-from godot import exposed
+from godot import exposed, rpc
 from scripts.kit.network_clock import NetworkClock
 from scripts.mechanics.settings import RuleSettings
 from scripts.process import monotonic_us
@@ -30,6 +30,7 @@ class ClockSync(RuleSettings, NetworkClock):
     def server_time_us(self) -> int:
         return self.now_us()
 
+    @rpc("authority", "unreliable")
     def _pong(self, asked_us: int, heard_us: int, stamp_us: int) -> None:
         """Nothing was asked."""
 

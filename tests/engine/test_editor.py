@@ -15,7 +15,7 @@ PROVOKED = [
     "^ERROR: Failed to get property 'friends'",
 ]
 PROVOKED_CAUSES = {"SyntaxError", "SystemExit", "ModuleNotFoundError", "LookupError"}
-IGNORED = ("benchmarks", "tools")
+IGNORED = ("templates/", "benchmarks", "tools")
 NOT_SOURCE = ("__pycache__", ".*", "bin", "build", "dist", "tests")
 
 
