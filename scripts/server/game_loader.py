@@ -46,7 +46,9 @@ class GameLoader:
         self._world, self._options, self._owner = world, options, owner
         self._inspected = layers_in(world.get_parent())
         self._file = self._sound_file = read_layer(options.config)
-        _name_missing_models(self._rules(self._file))
+        self._read_rules = self._rules(self._file)
+        """Without any map's changes. Kept, since making rules takes a good part of a tick."""
+        _name_missing_models(self._read_rules)
         self._modes = load_modes(options.mod)
         games = options.rotation or [Game(options.mode or "", options.map or "")]
         self.rotation = Rotation([self._complete(game) for game in games])
@@ -77,11 +79,11 @@ class GameLoader:
             raise RulesError(f"{path}: is not a file" if path else "there is no --config file")
         rules = self._rules(file := read_layer(path))
         _name_missing_models(rules)
-        if rules.server.players_max != self._rules(self._file).server.players_max:
+        if rules.server.players_max != self._read_rules.server.players_max:
             raise RulesError(f"{path}: server.players_max changes only with a restart")
-        for game in self.rotation.games:
-            choose_mode(self._modes, game.mode, rules)
-        self._file, self._game = file, None
+        for mode in {game.mode for game in self.rotation.games}:
+            choose_mode(self._modes, mode, rules)
+        self._file, self._read_rules, self._game = file, rules, None
 
     def play_next(self, game: Game) -> None:
         game = self._complete(game)
@@ -119,7 +121,7 @@ class GameLoader:
         return stack_rules([*self._inspected, *stronger])
 
     def _complete(self, game: Game) -> Game:
-        mode = choose_mode(self._modes, game.mode, self._rules(self._file))
+        mode = choose_mode(self._modes, game.mode, self._read_rules)
         return Game(mode.name, game.map or mode.default_map)
 
     def _config(self, game: Game) -> MatchConfig:

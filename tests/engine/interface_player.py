@@ -82,7 +82,7 @@ class InterfacePlayer(Node):
 
     def play(self):
         menus = self.notice, self.settings, self.bad_address, self.hosting
-        for step in (*menus, self.match, self.new_match):
+        for step in (*menus, self.match, self.favourite, self.new_match):
             yield from step()
             print(f"Done: {step.__name__}")
 
@@ -164,6 +164,25 @@ class InterfacePlayer(Node):
         view.hear(Said(view.player, "[b]{0}%s\n\x1b[0m", team_only=False))
         line = self.app.screen.hud.chat.get_node("Lines/Line1")
         yield from until(lambda: line.text.endswith("\u2068[b]{0}%s [0m\u2069"))
+
+    def favourite(self):
+        """The game's own server stands in for someone else's."""
+        self.menus.open("Join")
+        self.part(
+            "Join", "Address"
+        ).text = f"Join my game of Constrictor at {self.app._server.address}"
+        yield from self.choose("Join", "Favourite")
+        browser = self.menus.join_page.browser
+        yield from until(lambda: browser.rows and browser.rows[0].ping)
+        (row,) = browser.rows
+        assert (row.source, row.mode, row.map, row.players) == (
+            "Favourite",
+            "Deathmatch",
+            "arena",
+            "1/250",
+        )
+        yield from push(JOY_BUTTON_B)
+        yield from until(lambda: not self.app.client.session.is_paused)
 
     def new_match(self):
         session, first = self.app.client.session, self.app.client.view.started

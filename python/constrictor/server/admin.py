@@ -55,8 +55,8 @@ def run(line: str, host: Host, supervisor: Supervisor | None = None) -> str:
     """Carry out one line, and return the reply."""
     verb, _, rest = plain_line(line, 2 * CHAT_CHARS_MAX).partition(" ")
     verb = verb.lower()
-    if verb == "play" and rest:  # A file's name is taken as it was typed.
-        rest = line.split(maxsplit=1)[-1]
+    if verb == "play" and rest and line.strip().isprintable():  # A file's name, as it was typed.
+        rest = line.split(maxsplit=1)[-1].strip()
     for reply in (_manage_players, _manage_match):
         if (text := reply(verb, rest, host)) is not None:
             return text

@@ -65,8 +65,9 @@ class Scoreboard(Control):
             self._head(view, style)
             self._list(view, style)
         wait = clock_text(self._next_us - view.now_us)
+        coming = "Back to the lobby" if view.roster.waits_for_start else "Next match"
         self._footer.text = (
-            f"Next match in {wait}" if self.is_final and view.player is not None else ""
+            f"{coming} in {wait}" if self.is_final and view.player is not None else ""
         )
 
     def _outdate(self) -> None:
