@@ -6,7 +6,8 @@ import numpy as np
 
 from constrictor.client import handshake
 from constrictor.server.outbox import Route
-from constrictor.wire.messages import REQUESTS, Mark, Say, WatchNext
+from constrictor.wire.lobby import PickTeam, SetReady
+from constrictor.wire.messages import REQUESTS, MapLoaded, Mark, Say, StillLoading, WatchNext
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
 
@@ -15,6 +16,10 @@ SPLICES = [
     *(b"\xcb" + np.array(value, ">f8").tobytes() for value in (np.nan, np.inf, 1e308)),
     *(b"\xcf" + b"\xff" * 8, b"\xdd\xff\xff\xff\xff", b"\xdb\x7f\xff\xff\xff", b"\xc0", b"\x80"),
     *(b"\xd7\xff" + b"\xff" * 8, b"\xd4\x05\x00", b"\x91" * 600, b"\x81\x90\x00", b"\xa2\xed\xa0"),
+]
+SOUND_REQUESTS = [
+    *(Say("é", True), Mark((1.0, 2.0, 3.0)), WatchNext(-1), PickTeam(2), SetReady(True)),
+    *(MapLoaded(bytes(16), "digest"), StillLoading()),
 ]
 
 
@@ -48,7 +53,7 @@ def fuzz_server(seed, messages):
     random, outcomes = np.random.default_rng(seed), Counter()
     game, client = busy_game(seed)
     connection_handler, hello = game.host.connection_handler, client.sent[0]
-    requests = [REQUESTS.encode(r) for r in (Say("é", True), Mark((1.0, 2.0, 3.0)), WatchNext(-1))]
+    requests = list(map(REQUESTS.encode, SOUND_REQUESTS))
     packets = [data for data in client.sent[1:] if len(data) % 11 == 10]
     connection_handler.strike = lambda *_: outcomes.update(
         ["refused"]
@@ -74,7 +79,7 @@ def fuzz_server(seed, messages):
                 client.peer, mutate(random, random.choice(np.array(packets, object))), game.now_us
             )
         else:
-            data = mutate(random, requests[number % 3])
+            data = mutate(random, requests[number % len(requests)])
             connection_handler.request(
                 client.peer, data if data != b"\x03\x90" else b"", game.now_us
             )
