@@ -86,7 +86,8 @@ class Desk(Game):
 
     def look(self) -> np.ndarray:
         crop = ("-crop", f"{self.size[0]}x{self.size[1]}+0+0")
-        picture = self._run("import", "-silent", "-window", "root", *crop, "ppm:-")
+        # Pillow would decode the default 16 bits a channel in Python, which takes seconds.
+        picture = self._run("import", "-silent", "-window", "root", *crop, "-depth", 8, "ppm:-")
         return np.array(Image.open(io.BytesIO(picture)).convert("RGB"), int)
 
     def find(self, colour, area=(0, 0, 1, 1), pixels_min=150) -> tuple[int, int] | None:

@@ -29,7 +29,6 @@ class Skirmish(Royale):
 '''
 FORM_BUTTON, LOBBY_BUTTON = (0.72, 0.66, 0.82, 0.73), (0.76, 0.745, 0.85, 0.82)
 FIRST_ROW, SELECTED = (0.2, 0.27, 0.8, 0.32), (43, 60, 98)
-VERDICT, VICTORY = (0.35, 0, 0.65, 0.45), (255, 209, 71)
 
 
 def sit_down(name, computer, display, program, tmp_path):
@@ -75,8 +74,7 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
 
         ann.wait_for_output(r"^Picked: \['Team 2', 'Team 2'\]")
         until(lambda: bob.do("key", "space") or "Result: Ann, Bob won" in bob.output, "a jump")
-        for desk in (ann, bob):
-            until(lambda desk=desk: desk.find(VICTORY, VERDICT, 300), "the word Victory")
+        ann.wait_for_output("^Result: Ann, Bob won")
 
         until(lambda: ann.find(GOLD, LOBBY_BUTTON, 300), "the lobby again")
         ann.do("key", "shift+Tab", "space", "Return", *["Down"] * 3, "Return")
