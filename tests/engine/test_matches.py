@@ -35,7 +35,7 @@ def test_one_seed_logs_one_match(tmp_path):
             *FAST, "--map", "arena", "--config", QUICK, "--bots", 8, "--seed", seed, "--log", log
         )
         lines = map(json.loads, log.read_text().splitlines()[1:])
-        return [line | {"mono": 0} for line in lines]
+        return [line | {"mono": 0, "time": ""} for line in lines]
 
     first = play(5)
     assert {"zone", "shot", "death", "spawn", "match_end"} <= {line["event"] for line in first}
