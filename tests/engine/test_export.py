@@ -60,9 +60,9 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         hides_everything,
         play_a_match,
         play_a_mod,
-        fetch_a_map,
         answer_commands,
         list_what_source_does,
+        fetch_a_map,  # Last, since it leaves a bake.
     ):
         with subtests.test(check.__name__):
             check(computer)
