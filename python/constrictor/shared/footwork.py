@@ -27,6 +27,7 @@ _GRIP_M = 0.08
 """How far past the wall's face its top is looked for."""
 _OVER_M_PER_S, _OVER_TICKS = 2.8, 10
 _ROOM_M = 0.05
+_KNEE = UP * (figure.STEP_M + _ROOM_M)
 
 
 def are_sliding(bodies: Records, rules: Movement) -> Mask:
@@ -45,13 +46,25 @@ def start_slide(one: Records, velocity: Floats, rules: Movement) -> None:
         one["slide_ticks"] = ticks_in(rules.slide_s) + SLIDE_REST_TICKS
 
 
-def slide(one: Records, velocity: Floats, rules: Movement) -> None:
+def slide(bodies: Records, rows: list[int], velocities: Floats, rules: Movement) -> None:
+    """Count down these rows' slides, and the rests after them."""
+    ticks = bodies["slide_ticks"]
+    for row in rows:
+        left = ticks.item(row) - 1
+        if (
+            left >= SLIDE_REST_TICKS
+            and bodies["crouched"].item(row)
+            and bodies["grounded"].item(row)
+        ):
+            _skid(bodies["velocity"][row].tolist(), velocities[row], rules)
+        else:
+            left = min(left, SLIDE_REST_TICKS)
+        ticks[row] = left
+
+
+def _skid(before: list[float], velocity: Floats, rules: Movement) -> None:
     """Undo most of this tick's steering, and lose speed to friction alone."""
-    one["slide_ticks"] -= 1
-    if one["slide_ticks"] < SLIDE_REST_TICKS or not (one["crouched"] and one["grounded"]):
-        one["slide_ticks"] = min(one["slide_ticks"], SLIDE_REST_TICKS)
-        return
-    east, _, south = one["velocity"].tolist()
+    east, _, south = before
     friction = max(rules.slide_m_per_s - rules.crouch_m_per_s, 0) / rules.slide_s * TICK_S
     if (speed := math.sqrt(east * east + south * south) - friction) > rules.crouch_m_per_s:
         east += (velocity[0] - east) * _SLIDE_GRIP_SHARE
@@ -61,24 +74,30 @@ def slide(one: Records, velocity: Floats, rules: Movement) -> None:
 
 
 def start_mantles(
-    bodies: Records, rows: Ints, buttons: Ints, coasts_m: Floats, world: World, rules: Movement
+    bodies: Records,
+    rows: list[int],
+    buttons: Ints,
+    rise: Floats,
+    gravity_m_per_s2: float,
+    world: World,
+    rules: Movement,
 ) -> None:
-    """Set climbing whichever of these airborne rows face a ledge that they would not clear.
-
-    `coasts_m` is how much higher each would rise anyway.
-    """
-    eager = (bodies["velocity"][rows, 1] > 0) | (buttons[rows] & JUMP > 0)
-    eager &= ~body.is_committed(bodies["task"][rows])
-    if not len(rows := rows[eager]):
+    """Set climbing whichever of these airborne rows face a ledge that they would not clear."""
+    velocities = bodies["velocity"]
+    rows = [row for row in rows if velocities.item(row, 1) > 0 or buttons.item(row) & JUMP]
+    if not rows:
         return
-    knees = bodies["position"][rows] + UP * (figure.STEP_M + _ROOM_M)
-    ways = ahead(bodies["yaw"][rows])
+    knees = bodies["position"].take(rows, axis=0) + _KNEE
+    ways = ahead(bodies["yaw"].take(rows))
     walls = world.cast_rays(knees, knees + ways * _HANDS_M)
-    facing = (walls.fraction < 1) & (walls.normal[:, 1] < figure.WALKABLE_NORMAL_Y)
-    for at in facing.nonzero()[0].tolist():
-        one, reach = bodies[rows[at]], ways[at] * (walls.fraction[at] * _HANDS_M + _GRIP_M)
+    for at in (walls.fraction < 1).nonzero()[0].tolist():
+        one = bodies[rows[at]]
+        if walls.normal[at, 1] >= figure.WALKABLE_NORMAL_Y or body.is_committed(one["task"]):
+            continue
+        reach = ways[at] * (walls.fraction[at] * _HANDS_M + _GRIP_M)
         height_m = _ledge_m(one["position"].astype(float), reach, world, rules.mantle_m)
-        if height_m > coasts_m[eager][at] + figure.STEP_M:
+        coast_m = max(rise.item(rows[at]), 0) ** 2 / (2 * gravity_m_per_s2)
+        if height_m > coast_m + figure.STEP_M:
             ticks = math.ceil(height_m / (CLIMB_M_PER_S * TICK_S))
             one["task"], one["task_ticks"] = body.CLIMBING, ticks + _OVER_TICKS
 

@@ -99,12 +99,14 @@ def _move_present(bodies: Records, commands: Records, terrain: Terrain, rules: M
     for row in jumps.tolist():
         if supported[row] and stance[row] == body.ON_FOOT:
             rise[row] = rules.jump_m_per_s
-    for row in bodies["slide_ticks"].nonzero()[0].tolist():
-        footwork.slide(bodies[row], velocity[row], rules)
+    if sliders := bodies["slide_ticks"].nonzero()[0].tolist():
+        footwork.slide(bodies, sliders, velocity, rules)
     if len(airborne := (~supported).nonzero()[0]) > len(fliers) and rules.mantle_m:
-        rows = airborne[(stance[airborne] == body.ON_FOOT) & (commands["forward"][airborne] > 0)]
-        coasts_m = np.maximum(rise[rows], 0) ** 2 / (2 * GRAVITY_M_PER_S2)
-        footwork.start_mantles(bodies, rows, buttons, coasts_m, terrain.world, rules)
+        forward = commands["forward"]
+        rows = [
+            r for r in airborne.tolist() if stance.item(r) == body.ON_FOOT and forward.item(r) > 0
+        ]
+        footwork.start_mantles(bodies, rows, buttons, rise, GRAVITY_M_PER_S2, terrain.world, rules)
     for row in (bodies["task"] == body.CLIMBING).nonzero()[0].tolist():
         rise[row] = footwork.climb(bodies[row], velocity[row], rise[row])
     if len(fliers):
