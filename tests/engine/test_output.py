@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.processes import read_log
+from constrictor.server.admin import HELP
 from support.matches import LOOPBACK, QUICK, server, wait_for_event
 from support.processes import ROOT, TIMEOUT_S, run_game, until
 
@@ -43,7 +44,7 @@ def ticks_on(log):
 
 
 def flood_output(game, log):
-    """Each unknown command is answered with 290 bytes of help."""
+    """Each unknown command is answered with the help, so these make several MiB."""
     game.stdin.write(b"?\n" * 5000 + b"say done\nkick 0\n")
     wait_for_event(log, "leave")
 
@@ -64,7 +65,8 @@ def test_dropped_lines_are_counted(tmp_path):
     with piped_server(log := tmp_path / "match.jsonl") as game:
         flood_output(game, log)
         notice = next(line for line in game.stdout if b"dropped" in line)
-    assert 5000 < int(notice.split()[2]) < 35_000
+    dropped_replies = 5000 - 1024**2 // len(HELP)
+    assert int(notice.split()[2]) == pytest.approx(dropped_replies * len(HELP.splitlines()), 0.02)
 
 
 def test_a_closed_terminal_lets_the_match_finish(tmp_path):
@@ -141,7 +143,7 @@ def test_idle_connections_to_the_metrics_cost_little_and_not_for_long():
     [
         ("main.py", "        options = parse", "        1 / 0\n        options = parse"),
         ("server/server.py", "import functools", "import functools\n1 / 0"),
-        ("server/server.py", "        gc.collect()", "        1 / 0"),
+        ("server/server.py", "        pace_by_hand()", "        1 / 0"),
     ],
     ids=["in _ready", "on import", "in a signal's handler"],
 )
