@@ -1,5 +1,8 @@
 """A Windows build plays with Linux, as the client and as the server, and opens its window."""
 
+import socket
+from contextlib import suppress
+
 from benchmarks.processes import read_log
 from support.desk import Desk
 from support.matches import LOOPBACK, QUICK, client, server, wait_for_event
@@ -51,3 +54,27 @@ def test_play_in_the_window_starts_the_builds_own_server(windows, builds, displa
     with Desk(display=display, home=windows.app_data, program=program) as desk:
         click_play(desk)
         desk.wait_for_output("Joined as player", SLOW_S)
+
+
+def test_it_runs_with_no_console_and_ends_with_its_starter(windows, builds, tmp_path):
+    """As after a double-click, it has no streams at all."""
+    start = (
+        "import subprocess, sys\n"
+        "child = subprocess.Popen(sys.argv[1:], creationflags=subprocess.DETACHED_PROCESS)\n"
+        "input(); child.kill()"
+    )
+    program = windows.command(windows.python, "-c", start, windows.path(builds["game"]))
+    arguments = ("server", *LOOPBACK, "--map", "arena", "--log", "server.jsonl")
+    with Game(*arguments, program=program, cwd=tmp_path) as parent:
+        (listening,) = until(lambda: read_log(tmp_path / "server.jsonl", "listening"), "it", SLOW_S)
+        assert not is_free(listening["port"])
+        parent.process.stdin.write("\n")
+        parent.process.stdin.flush()
+        until(lambda: is_free(listening["port"]), "the engine to end")
+
+
+def is_free(port: int) -> bool:
+    with socket.socket(type=socket.SOCK_DGRAM) as probe, suppress(OSError):
+        probe.bind(("127.0.0.1", port))
+        return True
+    return False
