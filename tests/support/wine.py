@@ -101,6 +101,7 @@ class Windows:
     def shut_down(self) -> None:
         """Ends the processes of this prefix, and no others."""
         self._run(self.variables["WINESERVER"], "--kill", check=False)
+        self._run(self.variables["WINESERVER"], "--wait")
 
     def path(self, path: Path) -> str:
         is_on_c = path.is_relative_to(self.drive)

@@ -23,6 +23,13 @@ def windows(tmp_path_factory):
         computer.shut_down()
 
 
+@pytest.fixture
+def screen(windows, display):
+    """Wine draws on the display of the first program that it runs, so it is started afresh."""
+    windows.shut_down()
+    return display
+
+
 @pytest.fixture(scope="session")
 def editor(windows):
     """Variables that name the engine. With none, set-up downloads the official one."""

@@ -49,9 +49,9 @@ def test_the_server_hosts_a_linux_client_and_stops_in_order_on_ctrl_c(windows, b
         assert verifier.wait() == 0 and "cut short" not in verifier.output, verifier.output
 
 
-def test_play_in_the_window_starts_the_builds_own_server(windows, builds, display):
+def test_play_in_the_window_starts_the_builds_own_server(windows, builds, screen):
     program = windows.command(builds["game"])
-    with Desk(display=display, home=windows.app_data, program=program) as desk:
+    with Desk(display=screen, home=windows.app_data, program=program) as desk:
         click_play(desk)
         desk.wait_for_output("Joined as player", SLOW_S)
 

@@ -24,11 +24,11 @@ def test_the_logic_tests_pass(windows, clone):
     assert tests.wait() == 0, tests.output
 
 
-def test_the_first_command_sets_up_and_plays(windows, clone, editor, display, tmp_path):
+def test_the_first_command_sets_up_and_plays(windows, clone, editor, screen):
     with lent_compiler(windows) as compiler:
         settings = [f"{name}={value}" for name, value in {**editor, "CC": compiler}.items()]
         program = ["env", *settings, *windows.command(windows.python, "run.py")]
-        with Desk(display=display, home=windows.app_data, program=program, cwd=clone) as desk:
+        with Desk(display=screen, home=windows.app_data, program=program, cwd=clone) as desk:
             click_play(desk)
             desk.wait_for_output("Joined as player", SLOW_S)
             desk.wait_for_output("Match 1", SLOW_S)
