@@ -13,7 +13,7 @@ from addons.python_export.build import ExportError
 
 NEEDED_BY_THE_BINDING = "numpy"
 """Packed arrays are numpy's, so it goes along if it is installed, declared or not."""
-_FOR_BUILDING = (".pyi", ".a", ".lib")
+_FOR_BUILDING = (".pyi", ".a", ".lib", ".h", ".pxd")
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[(.*?)\])?[^;]*(;.*)?")
 _EXTRA = re.compile(r"""extra\s*==\s*['"](.*?)['"]""")
 

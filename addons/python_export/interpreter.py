@@ -46,8 +46,12 @@ def carry(
     for name in BINDING_PACKAGES:
         shutil.copytree(BINDING / name, build.packages / name, ignore=_NOT_RUN)
     if runtime.bytecode_compiler:
-        folders = build.python / runtime.standard_library, build.packages
-        _compile(runtime.bytecode_compiler, folders, build.folder)
+        _compile(runtime.bytecode_compiler, build.packages, build.folder)
+        # Bytecode alone, as in python.org's embeddable package: half the files, and 9 MB less.
+        standard_library = build.python / runtime.standard_library
+        _compile(runtime.bytecode_compiler, standard_library, build.folder, "-b")
+        for bytecode in standard_library.rglob("*.pyc"):
+            bytecode.with_suffix(".py").unlink(missing_ok=True)
     _copy_part(runtime.core, build.runtime / "libraries" / runtime.core.name)
     shutil.copyfile(BINDING / "bin" / API_FILE_NAME, build.folder / API_FILE_NAME)
     _write_record(build, runtime)
@@ -69,7 +73,7 @@ def _copy_part(source: Path, path: Path) -> None:
 def _write_record(build: Build, runtime: Runtime) -> None:
     record = [
         ("libpython", build.python / runtime.libpython),
-        ("landmark", build.python / runtime.standard_library / "os.py"),
+        ("landmark", next((build.python / runtime.standard_library).glob("os.py*"))),
         ("executable", build.python / runtime.executable),
         ("core", build.runtime / "libraries" / runtime.core.name),
         ("package", build.packages),
@@ -84,11 +88,11 @@ def _write_record(build: Build, runtime: Runtime) -> None:
     (build.folder / RECORD_FILE_NAME).write_text(format_record(relative), "utf-8", newline="\n")
 
 
-def _compile(python: Path, folders: Sequence[Path], build_folder: Path) -> None:
+def _compile(python: Path, folder: Path, build_folder: Path, *flags: str) -> None:
     """A build may be read-only, and archives round file times, so this bytecode is not checked.
 
     A file that does not compile is left as source: packages keep examples of such.
     """
     options = "-qq", "--invalidation-mode=unchecked-hash", "-s", str(build_folder)
-    command = [str(python), "-I", "-m", "compileall", *options, *map(str, folders)]
+    command = [str(python), "-I", "-m", "compileall", *options, *flags, str(folder)]
     subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)

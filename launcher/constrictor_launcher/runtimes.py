@@ -13,7 +13,7 @@ from .engine import Engine
 from .steps import SetupError, run
 from .targets import Target
 
-STARTER_SOURCE = "addons/python_export/carried/starter.c"
+PROGRAM_SOURCES = "addons/python_export/carried"
 _SUFFIXES = {"linux": ".so", "windows": ".dll", "macos": ".dylib"}
 _COMPILE_BINDING = """
 import pathlib, sys
@@ -33,8 +33,11 @@ def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
     python = pythons.pinned()[target.conda]
     home, binding = python.ensure(), ensure_binding(root, godot, target)
     suffix = _SUFFIXES[target.system]
+    parts = {place: str(home / source) for place, source in python.parts.items()}
+    if target.system == "linux":
+        parts[python.places["executable"]] = str(binding / "python")
     return {
-        "parts": {place: str(home / source) for place, source in python.parts.items()},
+        "parts": parts,
         **python.places,
         "sites": [str(_ensure_wheels(root, target) / "packages")],
         "core": str(binding / f"python_core{suffix}"),
@@ -60,8 +63,9 @@ def main() -> int:
 def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
     """Zig compiles it for any system, against the headers of the Python that the build carries."""
     python, addon = pythons.pinned()[target.conda], root / "addons/python"
+    programs, libpython = root / PROGRAM_SOURCES, python.places["libpython"]
     sources = [*sorted(addon.glob("core/*.[ch]")), addon / "godot_build/toolchain.py"]
-    inputs = [path.read_bytes() for path in (*sources, root / STARTER_SOURCE)]
+    inputs = [path.read_bytes() for path in (*sources, *sorted(programs.glob("*.c")))]
     home, tools = python.ensure(), environments.ensure(root, "compiler")
     zig = [str(tools), "-m", "ziglang", "cc", "-target", target.zig, "-s"]
     variables, failure = project.tool_variables(godot), f"could not compile for {target.system}"
@@ -75,10 +79,14 @@ def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
             command = [str(tools), "-Ic", _COMPILE_BINDING, *arguments, *zig]
             run(command, failure, variables=variables)
         if target.system == "windows":
-            flags = ["-O2", "-municode", "-Wall", "-Wextra", "-Werror"]
-            flags.append(f'-DLIBPYTHON=L"{python.places["libpython"]}"')
-            files = str(root / STARTER_SOURCE), "-o", str(folder / "starter.exe")
-            run([*zig, *flags, *files], failure, variables=variables)
+            compile_program(folder / "starter.exe", f'-DLIBPYTHON=L"{libpython}"', "-municode")
+        elif target.system == "linux":
+            compile_program(folder / "python", f'-DLIBPYTHON="{libpython}"', "-ldl")
+
+    def compile_program(path: Path, *flags: str) -> None:
+        files = str(programs / f"{path.stem}.c"), "-o", str(path)
+        strict = "-O2", "-Wall", "-Wextra", "-Werror"
+        run([*zig, *strict, *files, *flags], failure, variables=variables)
 
     depends_on = (inputs, godot.version, python.packages, zig)
     title = f"compiling the binding for {target.system}"

@@ -86,7 +86,7 @@ def fetch_a_map(computer):
             client.wait_for_output(r"^Downloading yard\.glb: 100%(?s:.*)^Joined as player")
             until(lambda: read_log(log, "match_start"), "the match")
             until(lambda: any(line["known"] for line in read_log(log, "sample")), "an enemy")
-    assert read_log(log, "match_start")[0]["map"] == "yard.glb"
+            assert until(lambda: read_log(log, "match_start"), "the match")[0]["map"] == "yard.glb"
     assert [path.read_bytes() for path in computer.home.rglob("downloads/*")] == [data]
 
 

@@ -126,7 +126,7 @@ def test_a_macos_build(export, tmp_path):
     assert {path.relative_to(contents).as_posix() for path in files} <= set(sealed)
     with zipfile.ZipFile(next(build.parent.glob("*-game-macos-arm64.zip"))) as archive:
         runnable = {Path(e.filename).name for e in archive.filelist if e.external_attr >> 16 & 0o1}
-    assert {"constrictor", "start", "Small Game"} <= runnable and "os.py" not in runnable
+    assert {"constrictor", "start", "Small Game"} <= runnable and "os.pyc" not in runnable
 
 
 def load_commands(program: Path) -> list[tuple]:
