@@ -110,6 +110,8 @@ def _run_editor(
         ending = error
     # The editor can report an error, such as a scene that it cannot read, and still exit with 0.
     errors = _messages(said, r"(?:SCRIPT )?ERROR")
+    # Another editor may be writing the cache of the class reference, which no build holds.
+    errors = [line for line in errors if "editor_doc_cache" not in line]
     if errors:
         quoted = [f"  | {line[:300]}" for line in errors[:ERRORS_SHOWN]]
         raise SetupError("\n".join([f"{failure}:", *quoted]))

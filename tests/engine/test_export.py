@@ -27,6 +27,7 @@ from support.builds import (
 from support.gltf_levels import yard
 from support.processes import ROOT, Game, run_game, until
 
+pytestmark = pytest.mark.timeout(EXPORT_TIMEOUT_S + 300)
 COMPRESSED_BYTES_MAX = 120 * 10**6
 SMALL_PRESETS = """
 [preset.0]

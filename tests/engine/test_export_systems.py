@@ -16,9 +16,11 @@ from pathlib import Path
 import pytest
 
 from constrictor_launcher import engine, environments, exporting, project, steps, targets
+from support.builds import EXPORT_TIMEOUT_S
 from support.processes import ROOT
 from tools.pythons.links import is_native, linked_by
 
+pytestmark = pytest.mark.timeout(EXPORT_TIMEOUT_S + 300)
 PROJECT = """
 config_version=5
 [application]

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -38,11 +39,23 @@ def server(godot):
         server.shutdown()
 
 
+@pytest.fixture(scope="module")
+def cache_with_packages(tmp_path_factory):
+    """`setup` installs them before it fetches the engine, which is slow to repeat."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CONSTRICTOR_CACHE", str(folder))
+        environments.ensure(ROOT, "game")
+    return folder
+
+
 @pytest.fixture
-def bare(tmp_path, server):
+def bare(tmp_path, server, cache_with_packages):
     """The environment of a computer that has no engine."""
+    for path in cache_with_packages.glob("*godot-*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     return {
-        "CONSTRICTOR_CACHE": tmp_path / "cache",
+        "CONSTRICTOR_CACHE": cache_with_packages,
         "CONSTRICTOR_GODOT_URL": server.url,
         "GODOT": None,
         "PATH": tmp_path,
@@ -146,6 +159,7 @@ def test_no_network_for_the_engine_names_the_cure(bare, closed_url):
 def test_no_network_for_packages_names_the_cure(bare, closed_url, godot):
     pip = {"INDEX_URL": closed_url, "CONFIG_FILE": "/dev/null", "RETRIES": 1}
     pip |= dict.fromkeys(("EXTRA_INDEX_URL", "FIND_LINKS", "NO_INDEX"))
+    bare["CONSTRICTOR_CACHE"] = bare["PATH"] / "empty cache"
     bare |= {"GODOT": godot, "PATH": os.environ["PATH"]}  # Debian's Python may need apt for pip.
     message = refusal(bare | {f"PIP_{name}": value for name, value in pip.items()})
     assert "could not install Python packages" in message

@@ -10,7 +10,8 @@ import pytest
 from constrictor_launcher import cache, engine, exporting, host, targets, templates
 from support.processes import run_game
 
-EXPORT_TIMEOUT_S = 280
+EXPORT_TIMEOUT_S = 900
+"""A first export also fetches a Python, and has Zig build that system's C library."""
 BUILDS_THERE = "/my gämes: 1"
 HOME_THERE = "/home/a player"
 

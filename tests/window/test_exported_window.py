@@ -4,10 +4,13 @@ import os
 import signal
 from pathlib import Path
 
-from support.builds import shared_export
+import pytest
+
+from support.builds import EXPORT_TIMEOUT_S, shared_export
 from support.desk import Desk, living_processes
 
 
+@pytest.mark.timeout(EXPORT_TIMEOUT_S + 300)
 def test_play_in_an_export_joins_a_server_that_the_export_starts(
     display, tmp_path, tmp_path_factory
 ):
