@@ -142,10 +142,10 @@ class Itinerary(Countryside):
         game.aim(square + UP)
         yield from self._wait(0.4)
         self._gather(game.others(allies=True), square, [(-3.2, 14)])
-        self._gather(rivals, square, [(-0.6, 12), (-4.2, 10.5), (3.4, 11), (6, 6), (-8, 7)])
+        self._gather(rivals, square, [(-0.6, 12), (-4.2, 10.5), (4.2, 8.5), (7, 5), (-8, 7)])
         game.state.bodies["armour"][:] = body.ARMOUR_MAX
         game.state.bodies[game.player]["tiers"][0] = 3
-        yield from self._shoot_at(rivals[0], 1.1)
+        yield from self._shoot_at(rivals[0], 0.7)
         yield "firefight"
         self._disperse(square)
         game.put(game.player, self._near(square, 0, 17), *KIT)
