@@ -57,7 +57,9 @@ class SoloPlayer(Node):
         menus.back()
         yield from until(lambda: not session.is_paused)
         yield
-        assert 0 <= view.now_us - paused_us < 4_000_000, "the match went on meanwhile"
+        # The clock is estimated afresh, so it may also step back a little.
+        passed_s = (view.now_us - paused_us) / 1e6
+        assert -1 < passed_s < 4, f"the match went on for {passed_s} s meanwhile"
 
         first = view.started
         menus.pause()

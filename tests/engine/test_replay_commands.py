@@ -63,7 +63,7 @@ def test_a_full_disk_stops_the_recording_and_not_the_match(brief):
     server = run_game(*brief, "--matches", 2, "--record", "/dev/full")
     assert server.wait() == 0
     assert server.output.count("stopped recording to /dev/full: No space left on device") == 2
-    assert server.output.count("\nMatch ") == 2
+    assert server.output.count("Z Match ") == 2
 
 
 def test_what_cannot_work_is_refused_with_the_reason(tmp_path):
