@@ -24,16 +24,8 @@ def check_add_node_makes_a_global_class():
     buttons = dock.find_children("*", "Button", True, False)
     next(known for known in buttons if "Add/Create" in known.tooltip_text).pressed.emit()
     dialog = part("CreateDialog", dock)
-    search = part("LineEdit", dialog)
-    print(
-        "DBG",
-        dialog.visible,
-        dialog.title,
-        [
-            (e.get_class(), e.is_visible_in_tree())
-            for e in dialog.find_children("*", "LineEdit", True, False)
-        ],
-    )
+    boxes = dialog.find_children("*", "LineEdit", True, False)
+    search = next(box for box in boxes if box.is_visible_in_tree())
     search.text = "Tower"
     search.text_changed.emit("Tower")
 
