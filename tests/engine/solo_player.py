@@ -50,16 +50,14 @@ class SoloPlayer(Node):
         session, view = client.session, client.view
         assert (view.mode, view.rules.server.bot_skill, menus.page) == ("deathmatch", "easy", "")
 
+        offset_us = session.clock.now_us(0)
         menus.pause()
         yield from until(lambda: session.is_paused)
-        paused_us = view.now_us
         yield from linger(9)  # Longer than either side bears a silence.
         menus.back()
-        yield from until(lambda: not session.is_paused)
-        yield
-        # The clock is estimated afresh, so it may also step back a little.
-        passed_s = (view.now_us - paused_us) / 1e6
-        assert -1 < passed_s < 4, f"the match went on for {passed_s} s meanwhile"
+        yield from until(lambda: not session.is_paused and session.clock.is_synced)
+        lost_s = (offset_us - session.clock.now_us(0)) / 1e6
+        assert lost_s > 7, f"the server's clock stood still for only {lost_s} s"
 
         first = view.started
         menus.pause()
