@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 
 from godot import OS, Node
 
@@ -74,6 +75,15 @@ def password_of(options: Namespace) -> str:
 def pace_by_hand() -> None:
     """With nothing to draw the engine sleeps 7 ms a frame, which would blur every timestamp."""
     OS.low_processor_usage_mode_sleep_usec = 0
+
+
+def return_freed_memory() -> None:
+    """glibc would keep the holes that each map leaves, and the process would creep upwards."""
+    if sys.platform == "linux":
+        with suppress(AttributeError, ImportError, OSError):  # Another C library, or no libffi.
+            import ctypes
+
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def fail(node: Node, message: object, code: int = 1) -> None:

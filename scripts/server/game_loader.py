@@ -24,7 +24,7 @@ from scripts.art.item_library import WEAPONS, names_in
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.settings import layers_in
-from scripts.process import utc_time
+from scripts.process import return_freed_memory, utc_time
 
 
 class Owner(Protocol):
@@ -163,6 +163,7 @@ class GameLoader:
             gc.unfreeze()
             gc.collect()
             gc.freeze()  # What exists now lasts as long as the map; the collector need not walk it.
+            return_freed_memory()
 
     def _check_games(self) -> None:
         options = Options(b"", self._options.bots, self._options.min_players)
