@@ -70,7 +70,9 @@ def test_a_level_with_nowhere_to_stand_says_so(world, tmp_path):
 
 
 def test_bots_play_a_level_and_its_recording_opens_wherever_the_file_is(tmp_path):
-    (tmp_path / "yard.glb").write_bytes(yard().glb())
+    level = yard()
+    level.node("Unlike any level that another test leaves in the cache")
+    (tmp_path / "yard.glb").write_bytes(level.glb())
     (tmp_path / "rules.toml").write_text("[deathmatch]\nscore_limit = 3\n")
     options = "--config", "rules.toml", "--log", "log.jsonl", "--record", "a.replay", "--seed", 1
     game = "--map", "yard.glb", "--mode", "deathmatch", "--bots", 6

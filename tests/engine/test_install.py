@@ -9,7 +9,16 @@ from pathlib import Path
 from constrictor_launcher import cache, host, interpreter
 from support.processes import ROOT, run_game
 
-NOT_FOR_PLAYERS = (".", "deploy/", "docs/", "tests/", "tools/", "README.md", "CONTRIBUTING.md")
+NOT_FOR_PLAYERS = (
+    ".",
+    "deploy/",
+    "docs/",
+    "tests/",
+    "tools/",
+    "README.md",
+    "CONTRIBUTING.md",
+    "pyrightconfig.json",
+)
 SETUP_TIMEOUT_S = 240
 MATCH = (
     *("server", "--bind", "127.0.0.1", "--port", 0, "--map", "arena", "--config", "quick.toml"),

@@ -116,10 +116,11 @@ def test_the_practice_range_with_real_keys(display, on_the_range, tmp_path):
         return until(lambda: logged(server_log, event, **fields), f"{event} {fields}")[0]
 
     def gather(key, item):
-        """Sidle along the rack, taking everything."""
-        desk.do("keydown", "c", "keydown", key)
-        until(lambda: desk.do("key", "e") or logged(server_log, "pickup", item=item), item)
-        desk.do("keyup", key, "keyup", "c")
+        """Sidle along the rack, taking everything. In steps, or a slow frame could pass one by."""
+        step = "keydown", key, "sleep", 0.5, "keyup", key, "key", "e", "sleep", 0.3
+        desk.do("keydown", "c")
+        until(lambda: desk.do(*step) or logged(server_log, "pickup", item=item), item)
+        desk.do("keyup", "c")
 
     def turn(right_deg, down_deg):
         counts = (round(math.radians(deg) / MOUSE_RAD_PER_COUNT) for deg in (right_deg, down_deg))
