@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from constrictor.match.state import PendingDamage
+from constrictor.shared import body
 from constrictor.shared.commands import Intent
 from constrictor.shared.events import Casualty
 from support.box_world import flat_layout
@@ -42,3 +43,12 @@ def test_bots_keep_off_the_edge(loadout):
     game.run(25)
     assert len(game.logged(Casualty)) > 5
     assert np.min(lowest) > -0.1
+
+
+def test_a_parachute_opens_over_the_void_while_the_floor_is_still_below():
+    game = platform(5, min_players=2)
+    diver, _ = game.start(2, fps=20)
+    diver.body["position"], diver.body["stance"] = (30, 60, 0), body.SKYDIVING
+    diver.body["grounded"] = False
+    game.run(2.5)
+    assert diver.body["stance"] == body.PARACHUTING and diver.body["position"][1] > 10

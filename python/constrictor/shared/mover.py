@@ -12,7 +12,7 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import FLAT, UP, Floats, Ints, Mask, Records
 from constrictor.geometry import Circle
-from constrictor.layout import Layout, Volume
+from constrictor.layout import VOID_BELOW_M, Layout, Volume
 from constrictor.rules import Movement
 from constrictor.shared import body, footwork
 from constrictor.shared.commands import (
@@ -61,11 +61,14 @@ class Terrain(NamedTuple):
     play_area: Circle
     water_level_m: float
     launch_volumes: tuple[Volume, ...] = ()
+    lowest_floor_m: float = -np.inf
+    """A parachute opens above this height even over the void, so that its wearer can steer back."""
 
     @classmethod
     def of(cls, world: World, layout: Layout) -> "Terrain":
         pads = tuple(volume for volume in layout.volumes if volume.effect == "launch")
-        return cls(world, layout.play_area, layout.water_level_m, pads)
+        lowest_floor_m = layout.void_m + VOID_BELOW_M
+        return cls(world, layout.play_area, layout.water_level_m, pads, lowest_floor_m)
 
 
 def move(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) -> Floats:
@@ -197,7 +200,8 @@ def _open_parachutes(bodies: Records, jumps: Ints, feet: Floats, terrain: Terrai
     stance[jumps[stance[jumps] == body.SKYDIVING]] = body.PARACHUTING
     if len(rows := (stance == body.SKYDIVING).nonzero()[0]):
         below = feet[rows] - UP * PARACHUTE_OPENS_M
-        low = (below[:, 1] < terrain.water_level_m) | ~terrain.world.are_clear(feet[rows], below)
+        bottom_m = max(terrain.water_level_m, terrain.lowest_floor_m)
+        low = (below[:, 1] < bottom_m) | ~terrain.world.are_clear(feet[rows], below)
         stance[rows[low]] = body.PARACHUTING
 
 
