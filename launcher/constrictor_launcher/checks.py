@@ -31,7 +31,8 @@ CHECKS = {
         )
         for name in ("linux", "win32", "darwin")
     },
-    "pytest": PYTEST,
+    "pytest": (*PYTEST, "-m", "not alone"),
+    "pytest, for tests that need the computer to themselves": (*PYTEST, "-m", "alone", "-n", "0"),
 }
 
 

@@ -110,6 +110,7 @@ def samples(game):
     return np.column_stack([rows[:, :2].mean(axis=1), rows[:, 2:]])
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize(
     ("link", "fps"), [(BAD_LINK, 60), (Conditions(200), 13)], ids=["bad link", "slow client"]
 )

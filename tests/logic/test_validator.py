@@ -209,7 +209,7 @@ def test_a_client_refuses_an_impossible_body(field, value):
     client.body[field] = value
     game.host.replicator.sight.update = lambda *_: None
     with np.errstate(invalid="ignore"):
-        game.run(0.1)
+        game.run(0.2)  # Its own body is in every third snapshot.
     assert client.session.farewell.reason == "The server sent a snapshot out of range."
 
 
