@@ -53,10 +53,16 @@ class Relay:
                     side.sendto(data, self._peers[side])
             due_us = min(link.next_due_us or now_us + 50_000 for link in self._toward.values())
             for side in select.select(list(self._toward), [], [], max(due_us - now_us, 0) / 1e6)[0]:
-                data, self._peers[side] = side.recvfrom(65_536)
+                data, sender = side.recvfrom(65_536)
+                # As a router does, give a client's new port a new port. Or the server's packets
+                # for its last connection would reach the next one.
+                if side is self._front and self._peers.setdefault(side, sender) != sender:
+                    self._peers[side] = sender
+                    self._move()
                 other = self._back if side is self._front else self._front
                 if len(data) <= self.datagram_bytes_max:
                     self._toward[other].send(data, time.monotonic_ns() // 1000)
+                break  # The other socket may have been replaced.
 
     def _move(self) -> None:
         old, self._back, self.should_move = self._back, socket.socket(type=socket.SOCK_DGRAM), False

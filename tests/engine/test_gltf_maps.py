@@ -1,5 +1,7 @@
 """Levels built as glTF files: loaded, played, packed and replayed in the real engine."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from benchmarks.processes import read_log
 from constrictor.arrays import UP
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.level_solids import settle_level
+from constrictor_launcher import cache
 from support.gltf_levels import AWAY, CORNERS, CUBE, Gltf, yard
 from support.processes import run_game
 from support.remote_map import remote_map
@@ -82,6 +85,9 @@ def test_bots_play_a_level_and_its_recording_opens_wherever_the_file_is(tmp_path
 
     (elsewhere := tmp_path / "elsewhere").mkdir()
     recording = (tmp_path / "a.replay").rename(elsewhere / "a.replay")
+    digest = hashlib.sha256(level.glb()).hexdigest()
+    (kept,) = cache.folder().glob(f"maps/downloads/{digest}.glb")  # The server put it there.
+    kept.unlink()
     refused = run_game("replay", recording, "--verify")
     assert refused.wait() == 2 and "needs its map" in refused.output
     assert "yard.glb" in refused.output
