@@ -3,6 +3,7 @@
 import os
 import select
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,12 @@ collect_ignore = [
     *([] if sys.platform == "linux" else LINUX_ONLY),
     *(UNIX_ONLY if sys.platform == "win32" else []),
 ]
+
+
+def pytest_sessionstart():
+    """A shell's `&` ignores Ctrl-C, and the games that the tests interrupt would inherit that."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_terminal_summary(terminalreporter):
