@@ -202,9 +202,7 @@ def test_a_flood_of_knocks_is_bounded():
     ("field", "value"),
     [("loaded", 31), ("kick", 60_000), ("wait_us", -1), ("task", 3), ("position", math.nan)],
 )
-def test_a_client_refuses_an_impossible_body(field, value, monkeypatch):
-    # The tick stands still below, so the body's turn might never come.
-    monkeypatch.setattr("constrictor.server.replication.snapshots.BODY_EVERY_SNAPSHOTS", 1)
+def test_a_client_refuses_an_impossible_body(field, value):
     game = MemoryGame(mode="deathmatch")
     (client,) = game.start(1)
     game.host.match.step = lambda *_: []

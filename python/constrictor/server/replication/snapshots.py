@@ -30,6 +30,7 @@ class Snapshots:
         self._sent_tick = np.full(PLAYERS_MAX * PLAYERS_MAX, -(2**40))
         """By viewer and player."""
         self._touched = np.zeros(PLAYERS_MAX, bool)
+        self._rounds = 0
 
     def note(self, event: Event) -> None:
         self.cues.note(event)
@@ -40,6 +41,7 @@ class Snapshots:
         """Call once the snapshots of a tick have been built."""
         self.cues.forget()
         self._touched.fill(False)
+        self._rounds += 1
 
     def build(
         self,
@@ -64,7 +66,7 @@ class Snapshots:
         starts = subjects * body.BODY.itemsize
         for row in bodiless:
             starts[row] = bodies.nbytes
-        is_due = (viewers + state.tick // TICKS_PER_PACKET) % BODY_EVERY_SNAPSHOTS == 0
+        is_due = (viewers + self._rounds) % BODY_EVERY_SNAPSHOTS == 0
         ends = starts + body.BODY.itemsize * (is_due | self._touched.take(subjects))
         raw = bodies.tobytes() + bytes(body.BODY.itemsize)
         parts = (
