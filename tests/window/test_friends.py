@@ -1,5 +1,7 @@
 """Two friends at two computers, with keys and clicks alone. Neither types an address."""
 
+import pytest
+
 from support.desk import GOLD, Desk
 from support.network import Network
 from support.processes import until
@@ -41,6 +43,7 @@ def click(desk, area, what):
     desk.do("mousemove", *until(lambda: desk.find(GOLD, area, 300), what), "click", 1)
 
 
+@pytest.mark.alone
 def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
     display, second_display, on_the_range, tmp_path
 ):
@@ -57,7 +60,8 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
         ann.do("key", "Down", "Return")
         until(lambda: ann.find(GOLD, FORM_BUTTON, 300), "the Host page")
         mode, duos = ("Return", "Up", "Return"), ("Return", "Down", "Return")
-        ann.do("key", *mode, "Down", "Down", *duos, "Down", "Home", *["Right"] * 3)
+        # Slowly: a key pressed before a list has opened or closed goes to the wrong control.
+        ann.do("key", "--delay", 700, *mode, "Down", "Down", *duos, "Down", "Home", *["Right"] * 3)
         click(ann, FORM_BUTTON, "Start")
         ann.wait_for_output("^Joined as player 3")
 
