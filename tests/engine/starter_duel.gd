@@ -27,7 +27,18 @@ func _initialize() -> void:
 		await host(players.get_child(0), players.get_child(1))
 	else:
 		await guest()
+	await silence()
 	quit()
+
+
+## Only the mixer lets go of a sound, so any Godot game that quits during one is told of a leak.
+func silence() -> void:
+	var playing: Array[WeakRef] = []
+	for sound: AudioStreamPlayer3D in game.find_children("Sound", "", true, false):
+		if sound.has_stream_playback():
+			playing.append(weakref(sound.get_stream_playback()))
+		sound.stream = null
+	await until(func(): return not playing.any(func(one): return one.get_ref() != null))
 
 
 func host(own: CharacterBody3D, other: CharacterBody3D) -> void:
