@@ -17,14 +17,17 @@ from constrictor.interface.pings import ping_along
 from constrictor.match.state import PendingDamage
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
+from constrictor.replay.verification import verify
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE, FRAG, Intent
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty
 from constrictor.testing import Sandbox
+from constrictor.text import isolated
 from constrictor.wire import packets
+from constrictor.wire.messages import Mark
 from support.memory_game import MemoryGame
-from support.recordings import record
+from support.recordings import BUILD, record
 
 NORTH = np.array([0, 0, -1.0])
 WIN = Summary(1, True, 4, 500, 2, 60, 300)
@@ -104,7 +107,7 @@ def test_a_squad_alone_is_told_its_health_and_its_pings():
         "ally_2": "P1",
     }
     assert not dan.view.marks
-    ann.view.entities[0] = Entity("smoke", (0, 1, -15), radius_m=5)
+    ann.view.entities[0] = Entity("smoke", (0, 1, -15), radius_m=5, display="object")
     assert ping_along(ann.view, eye, NORTH, world) is None
     assert legend(ann.view) == {"zone", "airdrop", "ally", "downed", "ping"}
 
@@ -112,6 +115,9 @@ def test_a_squad_alone_is_told_its_health_and_its_pings():
 def test_the_legend_of_a_hill_match_has_no_zone_and_a_near_frag_gives_warning():
     ann, _ = MemoryGame(mode="hill", min_players=2).start()
     assert legend(ann.view) == {"hill", "ping"}
+    for kind, entry in (("prize", "prize"), ("flag", "objective")):
+        ann.view.entities = {0: Entity(kind, (0, 0, 0))}
+        assert legend(ann.view) == {"hill", entry, "ping"}
     for row, metres in enumerate((3, 8, 20)):
         ann.view.entities[900 + row] = Entity("frag", np.add(ann.view.position, (metres, 0, 0)))
     assert [is_deadly for _, is_deadly in live_frags(ann.view)] == [True, False]
@@ -176,8 +182,7 @@ def test_a_replay_shows_tiers_and_a_throw():
     game.run(0.5)
     ann.pilot.intent = Intent()
     game.run(0.5)
-    game.host.stop("")
-    player = ReplayPlayer(Recording(io.BytesIO(files[0].getvalue())), game.config.layout)
+    player = watched(game, files[0])
     view, tasks = player.view, set()
     while player.now_us < player.recording.end_us:
         player.advance(50_000)
@@ -185,3 +190,51 @@ def test_a_replay_shows_tiers_and_a_throw():
     assert body.THROWING in tasks and (view.body["frags"], view.body["tiers"][0]) == (1, 3)
     assert set(view.item_tiers) == {0, 1, 2, 3, 4} and len(view.figures) == 7
     assert "frag" in {entity.kind for entity in view.entities.values()}
+
+
+def watched(game, file):
+    game.host.stop("")
+    return ReplayPlayer(Recording(io.BytesIO(file.getvalue())), game.config.layout)
+
+
+def test_a_replay_shows_the_pings_of_whichever_side_is_followed():
+    game = MemoryGame({"royale": {"squad_size": 2}}, min_players=3)
+    files = record(game.host)
+    ann, bob, cat = game.start(3)
+    sniper = ann.view.armoury.item_names.index("sniper")
+    ann.request(Mark((4, 0, 8), "loot", sniper, 4))
+    bob.request(Mark((0, 0, 0), "loot", 255))  # No such item, which must not spoil the file.
+    cat.request(Mark((-8, 2, 0), "enemy"))
+    game.run(6.5)
+    player = watched(game, files[0])
+    assert list(verify(player.recording, game.config.layout, game.config.world, BUILD)) == [0, 1, 2]
+
+    def pings(followed, seconds):
+        player.followed = followed.player
+        player.seek(player.start_us + round(seconds * 1e6))
+        return [mark for mark in landmarks(player.view) if mark.kind.endswith("ping")]
+
+    squad_s = [("loot_ping", (4, 0, 8), "Legendary sniper"), ("ping", (0, 0, 0), "")]
+    assert pings(bob, 6.4) == pings(ann, 1) == squad_s
+    assert pings(cat, 1) == [("enemy_ping", (-8, 2, 0), "")]
+    assert pings(cat, 6.4) == pings(ann, 0) == []
+
+
+def test_a_replay_recaps_a_knock_down_and_the_bleeding_that_follows_it():
+    game = MemoryGame({"royale": {"squad_size": 2}, "health": {"bleed_out_s": 1}}, min_players=3)
+    files = record(game.host)
+    ann, _, cat = game.start(3)
+    cat.body["position"] = ann.body["position"] + (0, 0, 25)
+    hit(game, cat, ann, 41)
+    hit(game, ann, cat, 500)
+    game.run(1.5)
+    player = watched(game, files[0])
+    shown = []
+    while player.now_us < player.recording.end_us:
+        player.advance(100_000)
+        shown.append((advice.banner(player.view, "").title, advice.recap_line(player.view)))
+    line = "Common rifle from 25 m  ·  they had 59 health left"
+    fates = [
+        f"{isolated('P0')} was {f} by {isolated('P2')}" for f in ("knocked down", "eliminated")
+    ]
+    assert list(dict.fromkeys(shown)) == [("", ""), *((fate, line) for fate in fates)]

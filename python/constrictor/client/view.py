@@ -113,7 +113,7 @@ class View:
         self.vitals: dict[int, tuple[int, int]] = {}
         """The health and armour of the player's squad."""
         self.recap: Recap | None = None
-        """Of the blow that last felled the player."""
+        """Of the blow that last felled the player. In a replay, a subject who is down."""
         self.returns_us: int | None = None
         """When the dead player will respawn, if they will."""
         self.result: Ended | None = None
@@ -186,6 +186,12 @@ class View:
         if len(self._pending) < _WAITING_MAX:
             self._pending.append(happening)
 
+    def mark(self, ping: Marked) -> None:
+        """Show a ping in place of its sender's last. An enemy's place goes stale twice as fast."""
+        made_us = self.now_us if ping.made_us is None else ping.made_us
+        self.marks[ping.player] = ping.position, made_us + MARK_US // (1 + (ping.kind == "enemy"))
+        self.marked[ping.player] = ping
+
     def drop_arrivals(self) -> None:
         """Those who were here before this client are no news to it."""
         self._pending = [each for each in self._pending if not isinstance(each, PlayerJoined)]
@@ -250,12 +256,7 @@ class View:
             case messages.Returning():
                 self.returns_us = news.time_us
             case Marked():
-                made_us = self.now_us if news.made_us is None else news.made_us
-                self.marks[news.player] = (
-                    news.position,
-                    made_us + MARK_US // (1 + (news.kind == "enemy")),
-                )
-                self.marked[news.player] = news
+                self.mark(news)
             case messages.Vitals():
                 self.vitals[news.player] = news.health, news.armour
             case Recap():

@@ -204,11 +204,15 @@ def _lobby_banner(view: View) -> Banner:
 
 def _banner_of_the_dead(view: View, last_death: str) -> Banner:
     watching = f"Watching {isolated(view.name_of(view.subject))}" if view.is_watching else ""
+    if view.player is None and view.recap and view.recap.by is not None:
+        fate = "knocked down" if view.body["stance"] == body.DOWNED else "eliminated"
+        victim, attacker = (isolated(view.name_of(who)) for who in (view.subject, view.recap.by))
+        last_death = f"{victim} was {fate} by {attacker}"
     if view.returns_us is not None:
         what = "Second life" if view.zone or view.mode == "royale" else "Back"
         return Banner(f"{what} in {_whole_seconds(view.returns_us - view.now_us)}", last_death)
     if view.player is None:
-        return Banner()  # A replay names its subject elsewhere.
+        return Banner(last_death)  # A replay names a living subject elsewhere.
     own = view.standings.get(view.player)
     if own and own.placement:
         placed = f"You placed {ordinal(own.placement)}"

@@ -94,10 +94,13 @@ def ally_kinds(view: View) -> dict[int, Kind]:
 
 def legend(view: View) -> set[Kind]:
     """Name what the map can show in this match."""
+    markers = {entity.kind for entity in view.shown("marker")}
     can_show: dict[Kind, object] = {
         "zone": view.zone,
         "hill": view.hills,
         "airdrop": view.zone and any(phase.airdrop for phase in view.rules.zone.phases),
+        "prize": PRIZE in markers,
+        "objective": markers - {PRIZE},
         "ally": view.info.teams,
         "downed": view.info.teams and view.zone,
         "ping": view.player is not None,

@@ -15,6 +15,7 @@ from constrictor.replay.contents import Header
 from constrictor.rules_file import as_toml
 from constrictor.shared.events import Casualty, Event
 from constrictor.ticks import TICKS_PER_SECOND
+from constrictor.wire.messages import Marked
 
 BLOCK_TICKS = 3 * TICKS_PER_SECOND
 SAMPLE_TICKS = 6
@@ -60,6 +61,7 @@ class RawBlock:
     events: list[tuple[int, Event]] = field(default_factory=list)
     falls: list[tuple[Casualty, Floats]] = field(default_factory=list)
     """With where the fallen player and the attacker stood."""
+    pings: list[tuple[int, Marked]] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     is_last: bool = False
@@ -134,6 +136,11 @@ class RecordedMatch(Match):
     def leave(self, player: int) -> None:
         self._take.calls.append((self._ran_tick, contents.LEAVE, player))
         super().leave(player)
+
+    def note_ping(self, ping: Marked) -> None:
+        is_known = ping.item < len(self.state.armoury.item_names)  # A client may name any.
+        kept = ping if is_known else Marked(ping.player, ping.position)
+        self._take.pings.append((self._ran_tick, kept))
 
     def end(self, winning_team: int = NOBODY) -> None:
         if not self._is_stepping:

@@ -20,6 +20,7 @@ ITEM_ROWS = 4096
 ENTITY_ROWS = 1024
 DISPLAYS = ("marker", "object", "status", "announcement")
 AUDIENCES = ("everyone", "team", "player", "in_sight")
+PING_KINDS = ("place", "enemy", "loot")
 TURN = 65536
 GAIN_ONE, GAIN_MAX = 65536, 128
 """Gains and phases are stored in 65,536ths."""
@@ -193,6 +194,26 @@ STORY = {
         carried=_FLAG,
         display=Column(0, len(DISPLAYS) - 1),
         audience=Column(0, len(AUDIENCES) - 1),
+    ),
+    # Since format 2. One for each fall. The health and armour are what the attacker had left.
+    "recaps": Shape(
+        tick=_TICK,
+        player=_PLAYER,
+        by=_PLAYER_OR_NONE,
+        cause=_BYTE,
+        tier=_TIER,
+        distance_mm=_RADIUS_MM,
+        health=_WORD,
+        armour=_WORD,
+    ),
+    # Since format 2. They are only their senders' word, and change nothing in the match.
+    "pings": Shape(
+        tick=_TICK,
+        player=_PLAYER,
+        kind=Column(0, len(PING_KINDS) - 1),
+        item=_BYTE,
+        tier=_TIER,
+        **_point(step=16),
     ),
     # A row for each winner, or one of NONE for a draw. Without any, the recording was cut short.
     "winners": Shape(tick=_TICK, player=_PLAYER_OR_NONE),

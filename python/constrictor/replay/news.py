@@ -1,6 +1,7 @@
 """A recording's rows as the messages and cues that today's `View` understands."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -13,11 +14,11 @@ from constrictor.replay.columns import Tables
 from constrictor.replay.pose_track import places_m
 from constrictor.replay.recording import Recording
 from constrictor.shared.commands import TURN
-from constrictor.shared.events import Casualty, Corpse, Ended, Revived, Standing, point
+from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Revived, Standing, point
 from constrictor.shared.timed import Airdrop, Flight, Hill, Point, Shrink
 from constrictor.ticks import tick_at
 from constrictor.wire import packets
-from constrictor.wire.messages import News, PlayerLeft, Scores, Status
+from constrictor.wire.messages import Marked, MarkKind, News, PlayerLeft, Scores, Status
 
 AT_ONCE_MAX = 64
 """Of one kind, in one frame. The latest are kept."""
@@ -73,6 +74,24 @@ def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Ite
         pose = _point(row), int(row["yaw"]) * TURN // contents.TURN, bool(row["crouched"])
         push = _point(row, "velocity_"), _point(row, "impulse_")
         yield Corpse(int(row["player"]), 0, *pose, *push, bool(row["headshot"]))
+
+
+def ping(row: Records, recording: Recording, items: Ints) -> Marked:
+    """`items` gives today's number for each recorded one."""
+    tick, player, kind, item, tier, *_ = row.item()
+    what = cast(MarkKind, contents.PING_KINDS[kind]), int(items[item]), tier
+    return Marked(player, _point(row), recording.time_us(tick), *what)
+
+
+def recap(story: Tables, player: int, recording: Recording) -> Recap | None:
+    """Tell of a player's last fall. Whoever bled out was felled by the knock-down before it."""
+    rows, falls = (story[name][story[name]["player"] == player] for name in ("recaps", "falls"))
+    was_down = len(falls) > 1 and falls["knocked_down"][-2] and not falls["knocked_down"][-1]
+    for _, _, by, cause, tier, distance_mm, *left in rows[::-1][: 1 + was_down].tolist():
+        if by != contents.NONE:
+            how = recording.header.causes[cause], tier, distance_mm / 1000
+            return Recap(player, 0, by, *how, *left)
+    return None
 
 
 def ending(recording: Recording) -> Ended:

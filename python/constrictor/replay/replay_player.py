@@ -3,7 +3,7 @@
 import numpy as np
 
 from constrictor.arrays import Records
-from constrictor.client.view import View
+from constrictor.client.view import MARK_US, View
 from constrictor.layout import Layout
 from constrictor.replay import contents, entity_rows, news, numbering
 from constrictor.replay.columns import Tables
@@ -138,9 +138,13 @@ class ReplayPlayer:
 
         view.subject = self._choose_subject(before)
         now_us = min(self.now_us, recording.end_us)
+        self._show_pings(told_tick)
         view.advance(now_us, now_us)
         view.figures = figures[body.is_present(figures)]
         self._embody(figures[view.subject], poses[view.subject])
+        is_felled = view.body["stance"] in (body.DEAD, body.DOWNED)
+        past = self._between(-2, tick) if is_felled else None
+        view.recap = news.recap(past, view.subject, recording) if past else None
         if view.info.teams and not view.info.score_limit:
             vitals = poses[["health", "armour"]]
             view.vitals = {p: vitals[p].item() for p in view.standings if view.is_ally(p)}
@@ -153,6 +157,17 @@ class ReplayPlayer:
                 for name, table in motion.items()
             }
             view.happenings += news.cues(fresh, view.subject, figures["position"], self._weapons)
+
+    def _show_pings(self, told_tick: int) -> None:
+        """Those of the subject's side, which may have changed since the last frame."""
+        view, recording = self.view, self.recording
+        recent = self._rows("pings", recording.tick_at(self.now_us - MARK_US), self._tick)
+        view.marks, rows = {}, recording.story["pings"][recent]
+        for row in rows[news.latest(rows, "player")] if len(rows) else ():
+            if view.is_ally(int(row["player"])):
+                view.mark(ping := news.ping(row, recording, self._items))
+                if row["tick"] > told_tick:
+                    view.note(ping)
 
     def _choose_subject(self, still: PoseSample) -> int:
         player = self.followed

@@ -17,7 +17,7 @@ from constrictor.rules import HAZARD
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, COMMAND
 from constrictor.shared.entities import EntityChanged
-from constrictor.shared.events import Corpse, Damaged, Ended, Revived, Shots
+from constrictor.shared.events import Corpse, Damaged, Ended, Recap, Revived, Shots
 from constrictor.shared.timed import Airdrop, Flight, Hill, Shrink
 from constrictor.ticks import tick_start_us
 
@@ -56,6 +56,10 @@ def _or_none(player: int | None) -> int:
     return NONE if player is None else player
 
 
+def _cause(name: str, causes: Sequence[str]) -> int:
+    return causes.index(name if name in causes else HAZARD)  # A mod may make up its own.
+
+
 def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     rows: _Rows = defaultdict(list)
     rows["calls"] += take.calls
@@ -65,11 +69,17 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     ]
     rows["departures"] += [(tick, p) for tick, call, p in take.calls if call == contents.LEAVE]
     for fall, places in take.falls:
-        cause = fall.cause if fall.cause in causes else HAZARD  # A mod may make up its own.
-        how = causes.index(cause), fall.headshot, fall.knocked_down
+        how = _cause(fall.cause, causes), fall.headshot, fall.knocked_down
         rows["falls"].append((fall.tick, fall.player, _or_none(fall.by), *how, *_mm(*places)))
+    for tick, ping in take.pings:
+        what = contents.PING_KINDS.index(ping.kind), ping.item, ping.tier
+        rows["pings"].append((tick, ping.player, *what, *_mm(ping.position)))
     for tick, event in take.events:
         match event:
+            case Recap():
+                blow = _or_none(event.by), _cause(event.cause, causes), event.tier
+                left = *_mm([event.distance_m]), event.health, event.armour
+                rows["recaps"].append((tick, event.player, *blow, *left))
             case Damaged():
                 who = event.player, _or_none(event.by)
                 rows["hits"].append((tick, *who, event.amount, event.headshot, event.broke_armour))

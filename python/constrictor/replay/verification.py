@@ -187,6 +187,7 @@ def _batches(table: Records) -> dict[int, list[Batch]]:
 def _compare(recorded: Block, rerun: Block) -> Difference | None:
     theirs, ours = recorded.story | recorded.motion, rerun.story | rerun.motion
     found = [_compare_checks(recorded, rerun)]
+    del theirs["pings"]  # No command makes them, so there is nothing to run again.
     for name in theirs:
         columns = ["tick", "player"] if name == "arrivals" else None  # Who is a bot is hearsay.
         found.append(_compare_tables(name, theirs[name], ours[name], columns))

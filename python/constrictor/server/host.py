@@ -18,6 +18,7 @@ from constrictor.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.match import Drivers, Match, MatchConfig
 from constrictor.match.mode_faults import ModError, blamed_on
 from constrictor.match.modes import Mode
+from constrictor.replay.capture import RecordedMatch
 from constrictor.server.admission import admit
 from constrictor.server.bot_seats import BotSeats
 from constrictor.server.connection_handler import ConnectionHandler
@@ -224,6 +225,8 @@ class Host:
         elif isinstance(request, messages.Mark) and self.match and self.replicator:
             marked = messages.Marked(seat.player, made_us=self.match.state.now_us, **vars(request))
             self.replicator.mark(marked, self._team_of(seat))
+            if isinstance(self.match, RecordedMatch):
+                self.match.note_ping(marked)
             if self._bot_controller:
                 self._bot_controller.ping(
                     (mate.player for mate in self._team_of(seat)), request.position, request.kind

@@ -59,6 +59,7 @@ class Notices(Control):
         labels["Announcement"].visible = is_fresh
         banner = self._choose_banner(view)
         is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
+        is_felled |= view.player is None  # A replay has a recap only while its subject is down.
         recap = advice.recap_line(view) if is_felled and view.stage == "playing" else ""
         labels["Recap"].text, labels["Recap"].visible = recap, bool(recap)
         self._report.visible = bool(banner.title) and view.stage == "playing" and bool(style.report)
