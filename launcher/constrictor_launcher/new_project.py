@@ -36,8 +36,8 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 
 def create(root: Path, folder: Path) -> None:
     folder = folder.resolve()
-    is_existing = (folder / "project.godot").exists()
-    files, script = plan(root, folder, is_existing)
+    files, script = plan(root, folder)
+    is_existing = "project.godot" not in files
     write(folder, files)
     say(f"{'Added Python and the kit to' if is_existing else 'Made a game in'} {folder}")
     project.prepare(folder)
@@ -51,7 +51,7 @@ def create(root: Path, folder: Path) -> None:
         say("Before you export, enable Python export in Project Settings > Plugins.")
 
 
-def plan(root: Path, folder: Path, is_existing: bool) -> tuple[Files, str]:
+def plan(root: Path, folder: Path) -> tuple[Files, str]:
     """Return the files to add, and the name of the one that starts the launcher."""
     if root.resolve() == folder:
         raise SetupError(f"{folder} is Constrictor itself. Name another folder.")
@@ -68,7 +68,7 @@ def plan(root: Path, folder: Path, is_existing: bool) -> tuple[Files, str]:
     files[script] = start_script
     if not (folder / lock_file.DECLARATIONS).exists():
         files |= _packages(root, starter[lock_file.DECLARATIONS])
-    if not is_existing:
+    if not (folder / "project.godot").exists():
         files = starter | dict(_read(root / EXAMPLES, EXAMPLES)) | files
     return {
         name: data
@@ -124,9 +124,8 @@ def _packages(root: Path, declarations: bytes) -> Files:
     """Pin numpy and the editor's tools as we do, and lock them with no need of a resolver."""
     ours = lock_file.read(root)
     numpy = [pin for pin in ours.declared[lock_file.SHIPPED] if lock_file.name_of(pin) == "numpy"]
-    declared, resolved = {lock_file.SHIPPED: numpy}, {lock_file.SHIPPED: numpy}
-    if "editor" in ours.declared:
-        declared["editor"], resolved["editor"] = ours.declared["editor"], ours.resolved["editor"]
+    declared = {lock_file.SHIPPED: numpy, "editor": ours.declared["editor"]}
+    resolved = {lock_file.SHIPPED: numpy, "editor": ours.resolved["editor"]}
     used = {pin.partition(";")[0].strip() for pins in resolved.values() for pin in pins}
     lock = lock_file.Lock(declared, resolved, {pin: ours.hashes[pin] for pin in sorted(used)})
     for group, pins in declared.items():

@@ -72,12 +72,12 @@ def load_mod(path: Path) -> list[type[Mode]]:
         value
         for value in vars(module).values()
         if isinstance(value, type) and issubclass(value, Mode) and "name" in vars(value)
-        if value.__module__.partition(".")[0] == package
+        if _is_in(package, value.__module__)
     ]
     if not modes:
         raise ModError(f'{file}: has no mode; add a subclass of Mode with name = "my_mode"')
     for mode in modes:
-        if problem := _declaration_problem(mode):
+        if problem := _declaration_problem(mode) or _misspelling(mode, package):
             raise ModError(f"{file}: {mode.__name__}.{problem}")
     return list(dict.fromkeys(modes))
 
@@ -138,6 +138,32 @@ def _declaration_problem(mode: type[Mode]) -> str:
     if isinstance(mode.settings, type) or not dataclasses.is_dataclass(mode.settings):
         return "settings must be an instance of a dataclass, such as Settings()"
     return _settings_problem(type(mode.settings))
+
+
+def _misspelling(mode: type[Mode], package: str) -> str:
+    """Find a name that looks like a hook or an attribute of the game's, and that nothing uses."""
+    own = [base for base in mode.__mro__ if _is_in(package, base.__module__)]
+    theirs = {name for base in mode.__mro__ if base not in own for name in vars(base)}
+    known = sorted(name for name in theirs if not name.startswith("_"))
+    for name in (name for base in own for name in vars(base)):
+        if name in theirs or name.startswith("_"):
+            continue
+        close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+        if (close or name.startswith("on_")) and not _is_used(name, package):
+            hooks = ", ".join(hook for hook in known if hook.startswith("on_"))
+            hint = f"did you mean {close[0]}?" if close else f"the events are {hooks}."
+            return f"{name} is never used; {hint} Start a name of your own with _"
+    return ""
+
+
+def _is_in(package: str, module: str) -> bool:
+    return module.partition(".")[0] == package
+
+
+def _is_used(attribute: str, package: str) -> bool:
+    files = (module.__file__ for name, module in sys.modules.items() if _is_in(package, name))
+    use = re.compile(rb"\.%b\b" % re.escape(attribute.encode()))
+    return any(use.search(_read(Path(file))) for file in list(files) if file)
 
 
 def _settings_problem(settings: type) -> str:

@@ -60,6 +60,9 @@ def game_of(path, *rules, **options):
         (HEAD.replace("mine", "My Mode"), r": Mine\.name must be"),
         (HEAD.replace("mine", "hill"), ": there is already a mode called hill"),
         (HEAD + "    settings = {}", r": Mine\.settings must be an instance of a dataclass"),
+        (HEAD + "    def on_deaht(self, *_): pass", r": Mine\.on_deaht is never used.* on_death\?"),
+        (HEAD + "    def on_join(self, *_): pass", r": Mine\.on_join is never used.* on_pickup"),
+        (HEAD + "    has_zones = True", r": Mine\.has_zones is never used; did you mean has_zone"),
     ],
 )
 def test_a_mod_that_does_not_load_is_named(tmp_path, source, words):
@@ -73,6 +76,11 @@ def test_a_mod_loads_as_notepad_saves_it_and_a_missing_one_is_named(tmp_path):
     assert load_modes([path, path])["mine"].title == "Mine"
     with pytest.raises(ModError, match=r"absent\.py: cannot be read"):
         load_modes([tmp_path / "absent.py"])
+
+
+def test_a_mod_may_call_its_own_methods_anything(tmp_path):
+    own = "    def on_goal(self): self.scores()\n    def scores(self): self.on_goal()\n"
+    assert "mine" in load_modes([mod_of(tmp_path, f"{HEAD}{own}    def _on_death(self): pass")])
 
 
 def test_a_package_may_import_its_own_files_and_is_blamed_for_them(tmp_path):

@@ -31,7 +31,7 @@ def fill(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def add_to(folder: Path) -> str:
-    files, script = new_project.plan(ROOT, folder, (folder / "project.godot").exists())
+    files, script = new_project.plan(ROOT, folder)
     new_project.write(folder, files)
     return script
 
@@ -95,4 +95,4 @@ def test_a_write_that_fails_half_way_leaves_nothing(tmp_path):
 
 def test_the_game_itself_is_refused():
     with pytest.raises(SetupError, match="Constrictor itself"):
-        new_project.plan(ROOT, ROOT, True)
+        new_project.plan(ROOT, ROOT)

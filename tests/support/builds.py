@@ -3,6 +3,8 @@
 import re
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -33,11 +35,18 @@ def own_templates() -> dict[str, object]:
     return {"XDG_DATA_HOME": host.godot_data_folder().parent, exporting.TEMPLATE_VARIABLE: template}
 
 
+@contextmanager
+def shared_folder(tmp_path_factory: pytest.TempPathFactory, name: str) -> Iterator[Path]:
+    """Give a path that is the same for all of a run's workers, to one of them at a time."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if own.name.startswith("popen-gw") else own) / name
+    with cache.locked(folder.with_suffix(".lock")):
+        yield folder
+
+
 def shared_export(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Return the folder with game/ and server/. The first worker to ask makes it."""
-    own = tmp_path_factory.getbasetemp()
-    out = (own.parent if own.name.startswith("popen-gw") else own) / "the builds"
-    with cache.locked(out.with_suffix(".lock")):
+    with shared_folder(tmp_path_factory, "the builds") as out:
         if not (out / "server").exists():
             how = {"cwd": out.parent, "timeout": EXPORT_TIMEOUT_S, "env": own_templates()}
             export = run_game("export", "--out", out.name, **how)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from constrictor_launcher import cache
+from support.builds import shared_folder
 from support.processes import run_game
 
 SETUP_TIMEOUT_S = 280
@@ -21,9 +21,7 @@ def make_project(folder: Path) -> str:
 
 def shared_project(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """The first worker to ask makes it."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own.parent if own.name.startswith("popen-gw") else own) / "my gäme"
-    with cache.locked(folder.with_suffix(".lock")):
+    with shared_folder(tmp_path_factory, "my gäme") as folder:
         if not (folder / ".godot/imported.stamp").exists():
             make_project(folder)
     return folder
