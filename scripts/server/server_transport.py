@@ -5,7 +5,7 @@ import os
 import socket
 
 from constrictor.limits import PLAYERS_MAX
-from constrictor.server.connection_handler import ConnectionHandler
+from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
 from constrictor.server.outbox import Outgoing, Route
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor.ticks import SECOND_US
@@ -44,7 +44,8 @@ class ServerTransport:
 
     def serve(self, connection_handler: ConnectionHandler, now_us: int) -> None:
         self._connection_handler, api, link = connection_handler, self._api, self._link
-        api.auth_timeout = 2 * HANDSHAKE_US / SECOND_US
+        # A last resort. It must not come before our own limits, since a download is a handshake.
+        api.auth_timeout = (FETCHING_US + 2 * HANDSHAKE_US) / SECOND_US
         api.auth_callback = lambda peer, data: connection_handler.greeted(peer, data, self._now_us)
         api.peer_authenticating.connect(self._connected)
         api.peer_connected.connect(self._entered)

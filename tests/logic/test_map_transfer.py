@@ -20,6 +20,8 @@ from constrictor.wire.messages import (
     MapChange,
     MapLoaded,
     ProtocolError,
+    Say,
+    StillLoading,
 )
 from support.fuzzing import mutate
 from support.memory_game import MemoryGame
@@ -119,6 +121,19 @@ def test_a_change_of_map_is_fetched_by_the_seated_and_by_those_still_fetching_th
     serve(game, OTHER).run_until(lambda: not seated.session, 1)
     game.run_until(lambda: seated.session and late.session, 3)
     assert seated.download.file == late.download.file == OTHER
+
+
+@pytest.mark.parametrize("backlog", [StillLoading(), Say("Hello", team_only=False)])
+def test_a_download_outlasts_requests_that_arrive_in_a_heap(backlog):
+    """As they do after a stall. One receipt that was refused would stop the download for good."""
+    game = lobby()
+    seated = fetching(game.join())
+    game.run_until(lambda: seated.session, 2)
+    serve(game, OTHER).run_until(lambda: seated.bytes_in > len(FILE) + 10_000, 1)
+    for _ in range(15):
+        seated.request(backlog)
+    game.run_until(lambda: seated.session, 3)
+    assert seated.download.file == OTHER
 
 
 def test_a_client_that_is_still_busy_outlasts_the_handshake_but_not_for_ever():

@@ -204,7 +204,7 @@ class ConnectionHandler:
             _keep_waiting_for(connection, now_us)
         if isinstance(message, MapReceipt):
             if self.uploads.confirm(peer, message.receipt):
-                connection.requests.charge(-1)  # It was the server that asked for this one.
+                connection.packets.charge(-1)  # It was the server that asked for this one.
         elif message.map_digest == self.uploads.digest:
             self.uploads.start(peer, Route.NEWS if is_seated else Route.GREETING)
         elif not is_seated:  # The map has changed since its challenge. The seated are told anyway.

@@ -26,8 +26,10 @@ from constrictor.wire.messages import (
     REQUESTS,
     Challenge,
     Hello,
+    MapLoaded,
     ProtocolError,
     Request,
+    StillLoading,
     protocol_of,
     version_mismatch,
 )
@@ -40,6 +42,11 @@ QUIET_US = SECOND_US
 HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
 _FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt)]
+_LOADING_IDS = [
+    bytes([REQUESTS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading, MapLoaded)
+]
+"""These count as packets, of which a loading client sends no others. None is sent twice, so one
+that was refused after a stall, or after a burst of chat, would leave its client waiting."""
 
 
 @dataclass(slots=True)
@@ -148,7 +155,7 @@ class PacketValidator:
         """Return a handshake's message about the map file, or None if it is something else."""
         if not (isinstance(data, bytes) and data[:1] in _FETCH_IDS):
             return None
-        if not connection.requests.spend(now_us):
+        if not connection.packets.spend(now_us):
             raise ProtocolError("Too many requests.")
         try:
             message: MapRequest | MapReceipt = HELLOS.decode(data)
@@ -172,7 +179,8 @@ class PacketValidator:
         return packet
 
     def check_request(self, connection: Connection, data: object, now_us: int) -> Request:
-        if not connection.requests.spend(now_us):
+        is_about_map = isinstance(data, bytes) and data[:1] in _LOADING_IDS
+        if not (connection.packets if is_about_map else connection.requests).spend(now_us):
             raise ProtocolError("too many requests")
         request: Request = REQUESTS.decode(data)
         return request
