@@ -15,6 +15,7 @@ BENCHMARKS = {
     "replay_cost": "the size of a recording, and the cost of making and seeking it",
     "frame_cost": "the client's Python and draw calls with 30 players in view",
     "start_up": "the time from start to menu",
+    "map_changes": "a server's memory over 72 changes of map (Linux)",
     "soak": "twenty minutes with 100 clients coming and going (Linux)",
 }
 

@@ -23,6 +23,10 @@ def engine_arguments(
             sys.exit(f"constrictor: there is no display to open the game on. Add {cure}.")
         print("There is no display, so bots will play a match here.", file=sys.stderr, flush=True)
         windowed, arguments = False, BOT_MATCH.split()
+    if options.command == "server":
+        # Or glibc gives each thread a heap, and those creep upwards as maps come and go. The
+        # engine has threads before any script runs, so it is too late to say so from one.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     debug = [f"--python-debug={options.debug_port}"] if options.debug else []
     return [*([] if windowed else ["--headless"]), *debug, "--no-header", "--", *arguments]
 

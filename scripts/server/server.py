@@ -26,7 +26,13 @@ from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
-from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
+from scripts.process import (
+    fail,
+    monotonic_us,
+    on_stop_signal,
+    pace_by_hand,
+    password_of,
+)
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console, print_dated
 from scripts.server.game_loader import GameLoader
@@ -128,7 +134,7 @@ class Server(Node):
         if self._recorder:
             host.make_match = functools.partial(self._recorder.make_match, host.seats)
         host.moderation.restore(self._sanctions.saved)
-        self.host, self._named = host, (config, Armoury(config.rules))
+        self.host, self._named = host, (config.rules, Armoury(config.rules))
         pace_by_hand()
         self._pacer = TickPacer(began_us := monotonic_us())
         self._transport.serve(host.connection_handler, 0)
@@ -237,8 +243,8 @@ class Server(Node):
         for entry in journal:
             self._console.narrate(entry, host)
         if journal and self._log.is_open:
-            if self._named[0] is not host.config:
-                self._named = host.config, Armoury(host.config.rules)
+            if self._named[0] is not host.config.rules:  # A kept config would keep its map too.
+                self._named = host.config.rules, Armoury(host.config.rules)
             armoury = self._named[1]
             lines = (x for entry in journal for x in match_log.server_lines(entry, host, armoury))
             self._log.write(lines, *self._read_clocks())

@@ -1,5 +1,6 @@
 """What the launcher decides without an engine: when to redo a step, and what to tell the user."""
 
+import os
 import shutil
 import sys
 from dataclasses import replace
@@ -118,7 +119,8 @@ def test_a_command_starts_the_engine_with_a_window_only_if_it_needs_one(
     monkeypatch, arguments, has_display, engine_arguments
 ):
     started = []
-    monkeypatch.setenv("CONSTRICTOR_CWD", "")  # So that the launcher's value is undone afterwards.
+    monkeypatch.setattr(os, "environ", dict(os.environ))  # The launcher changes it.
+    monkeypatch.delenv("MALLOC_ARENA_MAX", raising=False)
     monkeypatch.setenv("CONSTRICTOR_GODOT_FLAGS", "--log-file 'my log'")
     monkeypatch.setattr(sys, "argv", ["constrictor", *arguments.split()])
     monkeypatch.setattr(project, "prepare", lambda root: GODOT)
@@ -127,6 +129,7 @@ def test_a_command_starts_the_engine_with_a_window_only_if_it_needs_one(
     commands.main()
     common = [GODOT.executable, "--path", ROOT, "--log-file", "my log"]
     assert started == [[*common, *engine_arguments.split()]]
+    assert os.environ.get("MALLOC_ARENA_MAX") == ("1" if arguments.startswith("server") else None)
 
 
 def test_too_little_disk_is_reported_before_anything_is_fetched():
