@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import processes
 from benchmarks.on_map import result_in
 
-BOTS = {"arena": 75, "island": 61}
+BOTS = {"arena": 65, "island": 61}
 """A brawl, with many shots and ragdolls; and the map that takes the most draw calls."""
 ROUNDS = 5
 RULES = {"deathmatch": {"teams": True, "score_limit": 1000}}

@@ -16,6 +16,8 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 Shape = TypeVar("Shape")
 PLAIN_DEPTH_MAX = 4
+_NUMBER_MAX = 2**63
+_PARTS_MAX = 4096
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Within:
 
     low: float
     high: float
+
+    @property
+    def span(self) -> str:
+        return f"from {self.low:g} to {self.high:g}"
 
 
 class ValidationError(ValueError):
@@ -100,6 +106,18 @@ def _fields(shape: type) -> dict[str, Any]:
     return {name: hint for name, hint in hints.items() if typing.get_origin(hint) is not ClassVar}
 
 
+_PARTS: dict[int, tuple[Any, Any, tuple[Any, ...]]] = {}
+"""By id, since hashing a hint costs more than taking it apart. Each is kept, so no id is reused."""
+
+
+def _taken_apart(shape: Any) -> tuple[Any, tuple[Any, ...]]:
+    if (parts := _PARTS.get(id(shape))) is None:
+        parts = shape, typing.get_origin(shape), typing.get_args(shape)
+        if len(_PARTS) < _PARTS_MAX:
+            _PARTS[id(shape)] = parts
+    return parts[1:]
+
+
 def _shown(data: object) -> str:
     if isinstance(data, list | dict):
         return "a list" if isinstance(data, list) else "a table"
@@ -109,7 +127,9 @@ def _shown(data: object) -> str:
 
 
 def _read(shape: Any, data: object, key: str) -> Any:
-    origin, arguments = typing.get_origin(shape), typing.get_args(shape)
+    if shape is int and type(data) is int and abs(data) < _NUMBER_MAX:
+        return data  # Most values are these: a change of score sends seven for each teammate.
+    origin, arguments = _taken_apart(shape)
     if origin is Annotated:
         return _read_within(arguments[0], arguments[1], data, key)
     if origin in (types.UnionType, typing.Union):  # Only `X | None` is used.
@@ -145,13 +165,12 @@ def _read_plain(data: object, key: str, depth: int) -> object:
 
 
 def _read_within(shape: Any, limits: Within, data: object, key: str) -> Any:
-    span = f"from {limits.low:g} to {limits.high:g}"
     value = _read(shape, data, key)
     if shape not in (int, float):
         if not limits.low <= len(value) <= limits.high:
-            raise ValidationError(key, f"has a length of {len(value)}; make it {span}")
+            raise ValidationError(key, f"has a length of {len(value)}; make it {limits.span}")
     elif not limits.low <= value <= limits.high:
-        raise ValidationError(key, f"{_shown(data)} is out of range; use a number {span}")
+        raise ValidationError(key, f"{_shown(data)} is out of range; use a number {limits.span}")
     return value
 
 
@@ -166,7 +185,7 @@ _NOUNS = {
 
 def _read_scalar(shape: type, data: object, key: str) -> object:
     if shape in (int, float) and isinstance(data, int | float) and not isinstance(data, bool):
-        if not abs(data) < 2**63:
+        if not abs(data) < _NUMBER_MAX:
             raise ValidationError(key, f"{_shown(data)} is out of range; use an ordinary number")
         if shape is float or data == math.floor(data):
             return shape(data)

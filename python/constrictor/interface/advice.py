@@ -204,9 +204,10 @@ def _lobby_banner(view: View) -> Banner:
 
 def _banner_of_the_dead(view: View, last_death: str) -> Banner:
     watching = f"Watching {isolated(view.name_of(view.subject))}" if view.is_watching else ""
-    if view.player is None and view.recap and view.recap.by is not None:
+    recap = view.recap if view.player is None else None
+    if recap and recap.player == view.subject and recap.by is not None:
         fate = "knocked down" if view.body["stance"] == body.DOWNED else "eliminated"
-        victim, attacker = (isolated(view.name_of(who)) for who in (view.subject, view.recap.by))
+        victim, attacker = (isolated(view.name_of(who)) for who in (recap.player, recap.by))
         last_death = f"{victim} was {fate} by {attacker}"
     if view.returns_us is not None:
         what = "Second life" if view.zone or view.mode == "royale" else "Back"

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from constrictor.client.view import View
 from constrictor.geometry import Circle
 from constrictor.interface.feed import item_title
@@ -20,6 +22,8 @@ ALLIES_IN_SIGHT_MAX = 5
 AIRDROP_SHOWN_US = 60 * SECOND_US
 """After it lands."""
 _OVERHEAD_M = 2.1
+_STANDING_M2 = 1e10
+"""Added to a squared distance, it ranks everyone who is up behind everyone who is down."""
 _OVER_HILL_M = 4.0
 _OBJECTIVE_M = 2.9
 """Clear of a carrier's head and name."""
@@ -146,15 +150,15 @@ def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
     mates, figures = ally_kinds(view), view.figures
     if not mates:
         return []
-    columns = (figures[field].tolist() for field in ("player", "stance", "position"))
-    drawn = [row for row in zip(*columns, strict=True) if row[0] in mates]
-    if len(drawn) > room:
-        drawn = sorted(
-            sorted(drawn, key=lambda row: (row[1] != body.DOWNED, math.dist(row[2], here)))[:room]
-        )
+    rows = [row for row, player in enumerate(figures["player"].tolist()) if player in mates]
+    if len(rows) > room:
+        offsets = figures["position"] - here
+        ranks = np.vecdot(offsets, offsets) + _STANDING_M2 * (figures["stance"] != body.DOWNED)
+        rows = sorted(sorted(rows, key=ranks.tolist().__getitem__)[:room])
+    columns = (figures[field].take(rows, 0).tolist() for field in ("player", "stance", "position"))
     return [
         Landmark("downed", (x, y + 1.5, z), view.name_of(player))
         if stance == body.DOWNED
         else Landmark(mates[player], (x, y + _OVERHEAD_M, z), view.name_of(player))
-        for player, stance, (x, y, z) in drawn
+        for player, stance, (x, y, z) in zip(*columns, strict=True)
     ]
