@@ -10,7 +10,7 @@ from constrictor.layout import Volume
 from constrictor.match import loot, respawn
 from constrictor.shared import body
 from constrictor.shared.entities import Entity
-from constrictor.shared.events import ItemMoved, Revived, Spawned
+from constrictor.shared.events import Exploded, ItemMoved, Revived, Spawned
 from constrictor.shared.items import PRIZE
 from constrictor.shared.timed import Shrink
 from support.bot_sandbox import BotSandbox
@@ -83,6 +83,24 @@ def test_a_launch_pad_is_taken_if_it_throws_the_right_way():
     layout = dataclasses.replace(flat_layout(300, hills=[(0, 0, -200, 5)]), volumes=(pad,))
     game = BotSandbox(HERE, AWAY, mode="hill", layout=layout)
     game.until(lambda: game.bodies["launched"][0], 2.5)
+
+
+@pytest.mark.parametrize(("height_m", "climbs"), [(1.9, True), (2.6, False)])
+def test_a_wall_is_mantled_if_it_is_low_and_the_path_goes_round(height_m, climbs):
+    wall, hill = ((-9, 0, -8), (9, height_m, -7)), (0, 0, -16, 2)
+    game = BotSandbox(HERE, AWAY, mode="hill", boxes=[wall], layout=flat_layout(300, hills=[hill]))
+    detour = (10, 0, -6), (10, 0, -9)
+    game.state.world.find_path = lambda start, goal: np.array([start, *detour, goal])
+    tasks = set()
+    game.until(lambda: tasks.add(int(game.bodies["task"][0])) or game.gap_m(0, hill[:3]) < 2, 7)
+    assert (body.CLIMBING in tasks) == climbs
+
+
+def test_a_bot_lobs_a_frag_at_an_enemy_who_stands_still_in_view():
+    game = BotSandbox(HERE, (0, 0, -18), rules={"weapons": {"rifle": {"damage": 0.01}}})
+    game.bodies["frags"][0] = 1
+    game.until(lambda: game.happened(Exploded), 5)
+    assert game.bodies["health"][1] < 60 and game.bodies["health"][0] == 100
 
 
 @pytest.mark.parametrize("has_cover", [True, False])

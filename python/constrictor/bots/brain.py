@@ -33,6 +33,7 @@ _AT_HAND_M = 6.0
 _FIT = 40.0
 _SLIDE_M = 5.0
 """The last of a dash for cover is slid."""
+_TAKE_OFF_M = 2.0
 _PRESSED_M = 12.0
 """An enemy this near must be fought, whoever is waiting to be revived."""
 _SEARCH_M, _SEARCH_IN_NEED_M = 45.0, 250.0
@@ -49,6 +50,7 @@ class Brain:
     ) -> None:
         self.route = route = Route()
         self._gear, self._random, self._bots = gear, random, bots
+        self._map_queries = map_queries
         self._attention = attention = Attention(skill, random)
         self._drop, self._forager = Drop(map_queries, random), Forager(route, gear, map_queries)
         self._fighter = Fighter(skill, attention, route, gear, map_queries, random)
@@ -74,7 +76,8 @@ class Brain:
         else:
             self._act(now)
             self._slide_into_cover(now)
-        if now.orders.straight_to is not None:
+            self._climb(now)
+        if now.orders.straight_to is not None or now.me["task"] == body.CLIMBING:
             self.route.pause()
         elif self.route.check_stuck(now.feet, now.tick, self._random):
             now.orders.pressed |= JUMP
@@ -101,6 +104,8 @@ class Brain:
             return
         temper = self._temper
         eager = temper.is_restless and bool(now.me["health"] > _FIT)
+        if not fleeing and grenadier.shell(now):
+            return
         if not temper.is_breaking_off and self._fighter.engages(
             now, slot, hurried=fleeing, eager=eager
         ):
@@ -110,9 +115,9 @@ class Brain:
             return
         now.orders.held = SPRINT
         recovering = self._recover(now, slot, fleeing=fleeing)
+        if not (fleeing or recovering) and grenadier.flush_out(now):
+            return
         if not fleeing and not self._lie_low(now, recovering=recovering):
-            if not (recovering or temper.is_breaking_off) and grenadier.flush_out(now):
-                return
             if case:
                 errands.cover(now, case[0])
             else:
@@ -133,6 +138,19 @@ class Brain:
         is_fast = math.hypot(*me["velocity"][::2]) > self._gear.rules.movement.walk_m_per_s * 1.3
         if (arriving and is_fast) or me["slide_ticks"] > SLIDE_REST_TICKS:
             now.orders.held |= CROUCH
+
+    def _climb(self, now: ThinkContext) -> None:
+        """Mantle a low wall where that is shorter than the path round it."""
+        route, orders = self.route, now.orders
+        if orders.straight_to is not None or orders.enemy != NO_ENEMY:
+            return
+        if now.me["grounded"] and now.me["task"] == body.IDLE:
+            route.cut_corners(now.feet, self._map_queries.ledge_between)
+        if route.ledge is not None and route.waypoint is not None:
+            is_ahead = now.gap_m(route.waypoint) > math.dist(route.ledge, route.waypoint)
+            if is_ahead and now.gap_m(route.ledge) < _TAKE_OFF_M:
+                orders.held, orders.look_at = SPRINT, None
+                orders.pressed |= JUMP
 
     def _recover(self, now: ThinkContext, slot: int | None, *, fleeing: bool) -> bool:
         """Heal, then reload, then take up the likeliest weapon. Return whether it is busy."""

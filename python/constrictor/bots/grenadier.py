@@ -15,14 +15,15 @@ from constrictor.shared.commands import FRAG, SMOKE, SPRINT, UNITS_PER_RADIAN
 from constrictor.ticks import ticks_in
 
 _FRAG_FROM_M, _FRAG_TO_M = 9.0, 34.0
-_HIDING_TICKS = range(ticks_in(0.7), ticks_in(5))
+_HIDING_TICKS = range(ticks_in(0.5), ticks_in(5))
 """Since an enemy was last seen: long enough to be behind cover, and soon enough to be still."""
-_TRY_EVERY_TICKS, _THROW_EVERY_TICKS = ticks_in(2), ticks_in(8)
+_TRY_EVERY_TICKS, _THROW_EVERY_TICKS = ticks_in(1), ticks_in(8)
 _AIMING_TICKS = 3 * THINK_TICKS
-_PITCHES_RAD = np.radians([-6.0, 4.0, 14.0, 30.0, 66.0])
+_PITCHES_RAD = np.radians([-12.0, -7.0, -2.0, 4.0, 10.0, 18.0, 30.0, 50.0, 58.0, 66.0])
 _SCREEN_PITCH_RAD = math.radians(-35)
 """Puts smoke down a few strides ahead."""
 _STRIDE_M = 4.0
+_STILL_M_PER_S = 2.5
 
 
 class Grenadier:
@@ -38,14 +39,19 @@ class Grenadier:
         self._map_queries, self._random = map_queries, random
         self._button = self._release_tick = self._next_tick = 0
         self._way: Floats = np.zeros(3)
+        self._alarmed_tick: int | None = None
 
     def dodge(self, now: ThinkContext) -> bool:
-        """Run from a frag in view, if there is one near enough to hurt."""
+        """Run from a frag in view that is near enough to hurt, once it has had time to react."""
+        alarmed_tick, self._alarmed_tick = self._alarmed_tick, None
         for entity in now.senses.entities:
             if entity.kind == grenades.FRAG_KIND and math.hypot(*entity.velocity) < 10:
                 place = np.array(entity.at(now.now_us))
                 near = now.gap_m(place) < self._rules.frag_radius_m
                 if near and self._map_queries.in_view(now.eyes, place + UP * 0.1):
+                    self._alarmed_tick = now.tick if alarmed_tick is None else alarmed_tick
+                    if now.tick < self._alarmed_tick + ticks_in(self._skill.reaction_s):
+                        return False
                     goal = now.feet + unit((now.feet - place) * FLAT + 1e-3) * FLAT * _STRIDE_M
                     if self._map_queries.can_step(now.feet, (now.feet + goal) / 2):
                         now.orders.held, now.orders.straight_to = SPRINT, goal
@@ -66,6 +72,18 @@ class Grenadier:
         hiding = attention.enemy == NO_ENEMY and now.tick - attention.seen_tick in _HIDING_TICKS
         if not (hiding and now.me["frags"]) or (place := attention.last_place) is None:
             return False
+        return self._lob(now, place)
+
+    def shell(self, now: ThinkContext) -> bool:
+        """Throw a frag at an enemy in view who is staying put, unless under fire itself."""
+        enemy = self._attention.enemy
+        if enemy == NO_ENEMY or not now.me["frags"] or self._attention.threat is not None:
+            return False
+        is_still = math.hypot(*now.senses.bodies["velocity"][enemy]) < _STILL_M_PER_S
+        return is_still and self._lob(now, now.place_of(enemy))
+
+    def _lob(self, now: ThinkContext, place: Floats) -> bool:
+        """Try some angles against the map, and throw only if one ends near enough."""
         if not _FRAG_FROM_M < now.gap_m(place) < _FRAG_TO_M or not self._is_inclined(now):
             return False
         rules, world, plans = self._rules, self._map_queries.world, []
@@ -76,7 +94,7 @@ class Grenadier:
             if now.gap_m(end) > rules.frag_radius_m:
                 plans.append((math.dist(end, place), pitch_rad))
         miss_m, pitch_rad = min(plans, default=(math.inf, 0.0))
-        return miss_m < rules.frag_radius_m * 0.7 and self._begin(now, FRAG, place, pitch_rad)
+        return miss_m < rules.frag_radius_m * 0.6 and self._begin(now, FRAG, place, pitch_rad)
 
     def screen(self, now: ThinkContext, threat: Floats) -> bool:
         """Put smoke between itself and a threat."""

@@ -9,6 +9,7 @@ from constrictor.arrays import UP, Floats, Mask, length
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
 from constrictor.rules import Rules
+from constrictor.shared.mover import GRAVITY_M_PER_S2
 from constrictor.shared.timed import Shrink
 from constrictor.ticks import SECOND_US
 from constrictor.world import World
@@ -24,6 +25,9 @@ _SAFE_SHARE = 0.9
 class MapQueries:
     def __init__(self, rules: Rules, layout: Layout, world: World) -> None:
         self.layout, self.world = layout, world
+        jump_m = rules.movement.jump_m_per_s**2 / (2 * GRAVITY_M_PER_S2)
+        self._reach_m = rules.movement.mantle_m + 0.8 * jump_m
+        """The highest ledge that a jump is sure to mantle."""
         self._travel_m_per_s = rules.movement.sprint_m_per_s * _TRAVEL_SHARE
 
     def ground_in(self, area: Circle, random: np.random.Generator, count: int = 12) -> Floats:
@@ -55,6 +59,17 @@ class MapQueries:
         starts, ends = np.array([feet + knee, place + knee]), np.array([place + knee, place - UP])
         open_way, no_floor = self.world.are_clear(starts, ends).tolist()
         return bool(open_way and not no_floor)
+
+    def ledge_between(self, feet: Floats, place: Floats) -> Floats | None:
+        """Return where the straight way meets a wall low enough to climb, if only that bars it."""
+        heights_m = np.array([[2 * figure.STEP_M], [self._reach_m], [self._reach_m + 1.2]])
+        shares = self.world.cast_rays(feet + UP * heights_m, place + UP * heights_m).fraction
+        if shares[0] == 1 or (shares[1:] < 1).any():
+            return None
+        line = np.linspace(feet, place, math.ceil(math.dist(feet, place)) + 1)
+        has_gap = self.world.are_clear(line + UP * self._reach_m, line - UP).any()
+        ledge: Floats = feet + (place - feet) * shares[0]
+        return None if has_gap or self.layout.is_hazardous(line).any() else ledge
 
     def are_over_void(self, places: Floats) -> Mask:
         """Tell which places have nothing under them at all. Rays are cast only near an edge."""

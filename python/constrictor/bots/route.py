@@ -1,6 +1,7 @@
 """Follows a path to a goal, and notices when the walker has stopped getting anywhere."""
 
 import math
+from collections.abc import Callable
 from enum import Enum, auto
 
 import numpy as np
@@ -15,6 +16,8 @@ _DODGE_M = 2.0
 _SETBACKS_MAX = 3
 _ARRIVED_M = 1.0
 _OFF_MESH_STRIDE_M = 6.0
+_SHORTCUT_M, _SAVING_M = 24.0, 1.5
+"""The longest way that is tried over a wall, and the least that it must save."""
 
 
 class Errand(Enum):
@@ -39,6 +42,9 @@ class Route:
         self._needs_path = self._dodging = False
         self._setbacks = 0
         self._corners: list[Floats] = []
+        self.ledge: Floats | None = None
+        """A wall to climb on the way to the next corner."""
+        self._is_surveyed = False
         self._anchor, self._anchor_tick = [math.inf] * 3, 0
 
     @property
@@ -66,6 +72,7 @@ class Route:
 
     def stop(self) -> None:
         self.errand, self.goal, self._corners = Errand.NONE, None, []
+        self.ledge = None
         self._needs_path, self._dodging, self._setbacks = False, False, 0
 
     def wants_path(self) -> bool:
@@ -75,7 +82,7 @@ class Route:
         if self.goal is None:
             return
         path, gap_m = world.find_path(feet, self.goal), math.dist(feet, self.goal)
-        self._needs_path = False
+        self._needs_path, self._is_surveyed, self.ledge = False, False, None
         if len(path) == 0:  # Off the navigation mesh, on a roof or at sea: walk until back on it.
             share = _OFF_MESH_STRIDE_M / max(gap_m, _OFF_MESH_STRIDE_M)
             self._corners = [feet + (self.goal - feet) * share]
@@ -86,8 +93,28 @@ class Route:
 
     def pass_waypoint(self, feet: Floats) -> None:
         del self._corners[:1]
+        self._is_surveyed, self.ledge = False, None
         if not self._corners and self.goal is not None:
             self._needs_path, self._dodging = math.dist(feet, self.goal) > _ARRIVED_M, False
+
+    def cut_corners(
+        self, feet: Floats, ledge_between: Callable[[Floats, Floats], Floats | None]
+    ) -> None:
+        """Paths go round low walls. Once a leg, see whether going over one would be shorter."""
+        if self._is_surveyed or self._setbacks or not self._corners:
+            return
+        self._is_surveyed, path_m = True, math.dist(feet, self._corners[0])
+        for index in range(1, len(self._corners)):
+            corner = self._corners[index]
+            path_m += math.dist(self._corners[index - 1], corner)
+            if (straight_m := math.dist(feet, corner)) > _SHORTCUT_M:
+                return
+            if (
+                path_m > straight_m + _SAVING_M
+                and (ledge := ledge_between(feet, corner)) is not None
+            ):
+                self.ledge, self._corners = ledge, self._corners[index:]
+                return
 
     def pause(self) -> None:
         """Note that the walker is busy with something else, and so cannot be stuck."""
@@ -105,5 +132,5 @@ class Route:
         angle = random.uniform(0, math.tau)
         self._corners = [feet + np.array([math.cos(angle), 0, math.sin(angle)]) * _DODGE_M]
         self._anchor_tick, self._needs_path, self._dodging = tick, True, True
-        self._setbacks += 1
+        self._setbacks, self.ledge = self._setbacks + 1, None
         return True

@@ -20,7 +20,7 @@ _EXCHANGE_TICKS = ticks_in(6)
 _AWAY_TICKS, _AWAY_AMONG_FEW_TICKS = ticks_in(12), ticks_in(30)
 _GETAWAY_TICKS = ticks_in(2.5)
 """One that is still being hit after this long turns and fights."""
-_RESTLESS_TICKS = ticks_in(22)
+_RESTLESS_TICKS, _RESTLESS_AMONG_FEW_TICKS = ticks_in(22), ticks_in(45)
 
 
 class Temper:
@@ -44,7 +44,10 @@ class Temper:
         radius_m, is_among_few = senses.zone.at(now.now_us).radius_m, senses.in_play <= _FEW
         has_room = senses.in_play <= _FEW + radius_m / _RADIUS_M_EACH
         self.is_careful = has_room and radius_m > SHOWDOWN_M
-        self.is_restless = now.tick - self._contact_tick > _RESTLESS_TICKS
+        patience = (
+            _RESTLESS_AMONG_FEW_TICKS if is_among_few and self.is_careful else _RESTLESS_TICKS
+        )
+        self.is_restless = now.tick - self._contact_tick > patience
         if is_hit and now.tick > self._left_tick + _GETAWAY_TICKS and now.tick < self._away_until:
             self._away_until, self._health = 0, health
         if now.tick >= self._away_until and self._has_had_enough(now, dealt, health, is_hit):
