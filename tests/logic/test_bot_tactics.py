@@ -9,10 +9,11 @@ from constrictor.geometry import Circle
 from constrictor.layout import Volume
 from constrictor.match import loot, respawn
 from constrictor.shared import body
+from constrictor.shared.commands import JUMP
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Exploded, ItemMoved, Revived, Spawned
 from constrictor.shared.items import PRIZE
-from constrictor.shared.timed import Shrink
+from constrictor.shared.timed import Flight, Shrink
 from support.bot_sandbox import BotSandbox
 from support.box_world import flat_layout
 from support.sandbox import Sandbox
@@ -68,6 +69,24 @@ def test_a_bot_lands_beside_its_human_teammate():
     game.hold(1, forward=0.5)
     game.until(lambda: (game.bodies["stance"][:2] == body.ON_FOOT).all(), 9)
     assert game.bodies["position"][1, 2] < -30 and game.gap_m(0, game.bodies["position"][1]) < 30
+
+
+@pytest.mark.parametrize(("pitch_rad", "opens"), [(0, False), (-1.2, False), (0, True)])
+def test_a_bot_falls_from_the_plane_as_its_human_teammate_does(pitch_rad, opens):
+    game = BotSandbox(
+        HERE, HERE, AWAY, parties=["a", "a", "b"], rules=SQUAD, layout=flat_layout(300)
+    )
+    game.state.flight = Flight(game.state.now_us, 10**8, (0, 110, 100), (0, 110, -200))
+    game.bodies["stance"][:3] = body.IN_PLANE
+    game.run(1.1)
+    game.tap(1, JUMP)
+    game.run(0.1)
+    game.tap(1, JUMP * opens)
+    game.hold(1, forward=1, pitch_rad=pitch_rad)
+    game.until(lambda: game.bodies["stance"][1] == body.ON_FOOT, 20)
+    game.hold(1)
+    game.until(lambda: game.bodies["stance"][0] == body.ON_FOOT, 5)
+    assert game.gap_m(0, game.bodies["position"][1]) < 30
 
 
 @pytest.mark.parametrize(("mode", "survives"), [("royale", True), ("deathmatch", False)])

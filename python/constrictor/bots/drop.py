@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import FLAT, UP, Floats, dot, length
+from constrictor.arrays import FLAT, UP, Floats, dot, length, unit
 from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.think_context import ThinkContext
 from constrictor.shared import body, mover
@@ -16,6 +16,7 @@ _GLIDE_M = 190.0
 _JUMP_WITHIN_M = 90.0
 _APART_M = 65.0
 _SCATTER_M = 14.0
+_LEVEL_M, _LEAD_S = 3.0, 3.0
 _SKYDIVE_GLIDE = mover.SKYDIVE_M_PER_S / mover.SKYDIVE_SINK_M_PER_S
 _PARACHUTE_GLIDE = mover.PARACHUTE_M_PER_S / mover.PARACHUTE_SINK_M_PER_S
 
@@ -46,12 +47,28 @@ class Drop:
         falling_m = max(height_m - mover.PARACHUTE_OPENS_M, 0)
         reach_m = falling_m * _SKYDIVE_GLIDE + (height_m - falling_m) * _PARACHUTE_GLIDE
         orders.pressed = JUMP * bool(gap_m > reach_m and gap_m > 0.8 * height_m * _PARACHUTE_GLIDE)
+        if person is not None and body.is_dropping(now.senses.bodies["stance"][person]):
+            self._keep_level(now, person, offset)
+
+    def _keep_level(self, now: ThinkContext, person: int, offset: Floats) -> None:
+        """Fall as a person does: dive when above them, and open the parachute when they have."""
+        above_m = now.feet[1] - now.place_of(person)[1]
+        has_opened = now.senses.bodies["stance"][person] == body.PARACHUTING
+        now.orders.pressed = JUMP * bool(has_opened and above_m < _LEVEL_M)
+        now.orders.look_at = now.eyes + unit(offset) - UP * max(above_m / _LEVEL_M - 1, 0)
 
     def _follow(self, now: ThinkContext, person: int) -> None:
-        place = now.place_of(person)
-        if now.senses.bodies["stance"][person] == body.IN_PLANE:
+        leader = now.senses.bodies[person]
+        if leader["stance"] == body.IN_PLANE:
             return
-        if self._landing is None or math.dist(self._landing[::2], place[::2]) > 2 * _SCATTER_M:
+        # Nobody glides faster than anyone else, so ground lost by aiming behind is lost for good.
+        lead_s = _LEAD_S * body.is_dropping(leader["stance"])
+        place = now.place_of(person) + leader["velocity"] * FLAT * lead_s
+        is_near = self._landing is not None and (
+            math.dist(self._landing[::2], place[::2]) < 1.5 * _SCATTER_M
+            and self._landing[1] < now.feet[1]  # Not still the place where it left the plane.
+        )
+        if not is_near:
             self._landing = self._beside(place)
         if now.me["stance"] == body.IN_PLANE:
             over_void = self._map_queries.are_over_void(now.feet[None])[0]
