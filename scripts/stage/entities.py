@@ -26,6 +26,8 @@ from scripts.stage.meshes import Batch, copies_at, quads
 
 _BALL, _BALL_MIN_M = "", 0.15
 _FLIES_NOSE_FIRST = "projectile"
+_NEAR_M, _ROCKET_NEAR_M = 0.6, 2.5
+"""Things are launched from the eye, and nearer than this they would blot out the view."""
 _TRAIL_EVERY_S = 0.025
 _TUMBLE_RAD_PER_S = 11.0
 
@@ -57,7 +59,7 @@ class Entities(Node3D):
             if kind not in self._batches:
                 self._batches[kind] = Batch(self, art.held, None, shadows=True)
 
-    def draw(self, view: View, delta: float) -> None:
+    def draw(self, view: View, eye: Point, delta: float) -> None:
         if not (view.entities or self._shown or self._marked):
             return
         self._untrailed_s = self._untrailed_s % _TRAIL_EVERY_S + delta
@@ -69,7 +71,9 @@ class Entities(Node3D):
                 radius_m = smoke.radius_m(entity, view.now_us)
                 shown[smoke.KIND].append(self._copy(view, entity, radius_m))
             elif entity.kind in self._batches:
-                shown[entity.kind].append(self._in_flight(view, entity))
+                near_m = _ROCKET_NEAR_M if entity.kind == _FLIES_NOSE_FIRST else _NEAR_M
+                if math.dist(view.place_of(entity), eye) > near_m:
+                    shown[entity.kind].append(self._in_flight(view, entity))
             else:
                 shown[_BALL].append(self._copy(view, entity, max(entity.radius_m, _BALL_MIN_M)))
         for entity in markers:

@@ -62,7 +62,10 @@ class Objectives(Node3D):
         now_us, colours = view.now_us, self.colours
         falling = [drop.at(now_us) for drop in view.airdrops if now_us < drop.end_us]
         lit = [drop.target for drop in view.airdrops if now_us < drop.end_us + AIRDROP_LIT_US]
-        pings = [position for position, _ in view.marks.values()]
+        pings = [
+            (position, colours.enemy if view.marked[player].kind == "enemy" else colours.own)
+            for player, (position, _) in view.marks.items()
+        ]
         hills = [(hill, *self._hill_look(view, hill)) for hill in view.hills]
         if (showing := (falling, lit, pings, hills, len(view.airdrops), colours)) == self._shown:
             return
@@ -73,7 +76,7 @@ class Objectives(Node3D):
         lights = [
             self._pad_lights,
             beacons.beacons_at(_array(lit), colours.airdrop, 0.7, 90, 2.6),
-            beacons.beacons_at(_array(pings), colours.ally, 0.14, 14, 0.8),
+            *(beacons.beacons_at(_array([at]), colour, 0.14, 14, 0.8) for at, colour in pings),
         ]
         for ring in self._rings:
             ring.hide()

@@ -7,6 +7,7 @@ import pytest
 
 from constrictor.client.view import Cue
 from constrictor.interface import advice, standings
+from constrictor.interface.banner_timing import MOURNED_US, BannerTiming
 from constrictor.interface.career import Career, Summary, Tally
 from constrictor.interface.career_file import CareerError, load_career, record_match
 from constrictor.interface.damage_numbers import DamageNumbers
@@ -84,6 +85,21 @@ def test_a_burst_is_one_number_and_a_death_is_recapped_and_summed_up_once():
     assert list(filter(None, summaries)) == [
         Summary(3, False, 0, 51, 1, 0, pytest.approx(1, abs=1))
     ]
+
+
+def test_the_banner_of_the_dead_clears_and_comes_back_once_their_squad_is_placed():
+    game = MemoryGame({"royale": {"squad_size": 2}}, min_players=5)
+    ann, bob, cat, *_ = game.start(5, fps=10)
+    timing, details = BannerTiming(), []
+    ann.after_frame = lambda: details.append(timing.banner(ann.view, "Shot").detail)
+    ann.body["stance"] = body.DOWNED
+    hit(game, ann, cat, 500)
+    game.run_until(lambda: ann.view.is_watching, 6)
+    assert details[-1] == "Shot"
+    game.run_until(lambda: not details[-1], MOURNED_US / 1e6)
+    hit(game, bob, cat, 500)
+    game.run_until(lambda: "Shot" in details[-1], 1)
+    assert "You placed 3rd" in timing.banner(ann.view, "Shot").title + details[-1]
 
 
 def test_a_squad_alone_is_told_its_health_and_its_pings():
@@ -216,7 +232,7 @@ def test_a_replay_shows_the_pings_of_whichever_side_is_followed():
 
     squad_s = [("loot_ping", (4, 0, 8), "Legendary sniper"), ("ping", (0, 0, 0), "")]
     assert pings(bob, 6.4) == pings(ann, 1) == squad_s
-    assert pings(cat, 1) == [("enemy_ping", (-8, 2, 0), "")]
+    assert pings(cat, 1) == [("enemy_ping", (-8, 3, 0), "")]
     assert pings(cat, 6.4) == pings(ann, 0) == []
 
 

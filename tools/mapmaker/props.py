@@ -11,7 +11,7 @@ from tools.mapmaker.model import Model, ring
 from tools.mapmaker.palette import Colour, patterned
 
 CONTAINERS = {"red": palette.RED, "blue": palette.BLUE, "yellow": palette.YELLOW}
-_SACK = ((0.75, -1), (1, 0), (0.75, 1))
+_SACK = ((0.55, -1), (0.92, -0.55), (1, 0), (0.92, 0.55), (0.55, 1))
 
 
 def models() -> Iterator[Model]:
@@ -117,14 +117,17 @@ def _field_wall() -> Model:
 
 def _sandbags() -> Model:
     """Three sides of a nest. It hides someone who crouches, and can be fired over."""
-    model, sack = Model("sandbags"), np.array([ring(6, r, y, 0) for r, y in _SACK])
+    model, sack = Model("sandbags"), np.array([ring(8, r, y, 0.5) for r, y in _SACK])
+    sack[..., ::2] = (
+        np.sign(sack[..., ::2]) * np.abs(sack[..., ::2]) ** 0.6
+    )  # Squarer, as a pillow.
     for yaw in (-50, 0, 50):
         with model.at(yaw=yaw):
             for course in range(6):
                 for x in (-0.7, 0, 0.7):
-                    paint = palette.CANVAS if (course + round(x * 3)) % 3 else palette.DIRT
-                    place = x + 0.12 * (course % 2), 0.29 * course - 0.3, 2.2
-                    model.loft(sack * (0.47, 0.19, 0.36) + place, paint, solid=False)
+                    paint = palette.CANVAS if (course + round(x * 3)) % 4 else palette.CREAM
+                    place = x + 0.3 * (course % 2) - 0.13, 0.29 * course - 0.3, 2.2
+                    model.loft(sack * (0.39, 0.17, 0.33) + place, paint, solid=False)
             model.hull(
                 [(x, y, z) for x in (-1.1, 1.15) for y in (-0.6, 1.28) for z in (1.92, 2.48)]
             )

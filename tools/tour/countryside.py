@@ -7,8 +7,11 @@ import numpy as np
 from constrictor.arrays import UP, Floats
 from constrictor.match import loot
 from constrictor.shared import body
-from constrictor.shared.commands import CROUCH, FIRE, FRAG, SMOKE, Intent
+from constrictor.shared.commands import CROUCH, FIRE, FRAG, JUMP, SMOKE, Intent, angles_of
 from constrictor.shared.entities import Entity
+from constrictor.shared.events import point
+from constrictor.ticks import TICK_S, microseconds
+from constrictor.wire.messages import Mark
 from godot import Node3D
 from tools.tour.stops import Frames, Stops
 
@@ -43,7 +46,30 @@ class Countryside(Stops):
         game.put(game.others(allies=False)[1], self._floor(middle, east, south), "marksman")
         yield from self._wait(0.5)
         yield "cover"
-        game.put(game.others(allies=False)[1], self._floor(pad, -60, 60))
+        yield from self._moves(middle, np.array([east, 0, south]))
+        for rival in game.others(allies=False)[1:3]:
+            game.steer(rival, Intent())
+            game.put(rival, self._floor(pad, -60, 60 + rival))
+
+    def _moves(self, nest: Floats, out: Floats) -> Frames:
+        """One rival mantles out of the nest, while another winds up a throw."""
+        game, side = self._game, np.cross(UP, out)
+        climber, thrower = game.others(allies=False)[1:3]
+        yaw_rad = float(angles_of(out)[0])
+        game.put(game.player, self._floor(nest, *(5.5 * out + 2.6 * side)[::2]), "pistol")
+        game.aim(nest + 2 * out - 0.6 * side + UP * 1.6)
+        game.put(climber, self._floor(nest, *(1.45 * out)[::2]), "smg")
+        game.put(thrower, self._floor(nest, *(3.6 * out - 1.7 * side)[::2]))
+        game.state.bodies[thrower]["frags"] = 1
+        game.steer(climber, Intent(yaw_rad=yaw_rad))
+        game.steer(thrower, Intent(FRAG, yaw_rad=yaw_rad + 1.1, pitch_rad=0.3))
+        yield from self._wait(0.8)
+        game.steer(climber, Intent(JUMP, forward=1, yaw_rad=yaw_rad))
+        yield from self._until(lambda: body.CLIMBING in self._view.figures["task"])
+        yield from self._wait(0.08)
+        yield "mantle"
+        game.put(thrower, nest)
+        game.state.bodies[thrower]["frags"] = 0
 
     def _rarities(self, pad: Floats) -> Frames:
         game = self._game
@@ -62,7 +88,25 @@ class Countryside(Stops):
         game.aim(self._floor(pad, 6.4, 6) + UP * 0.5)
         yield from self._wait(1)
         yield "rarities"
+        yield from self._pings(pad, laid[3])
         game.state.items["kind"][laid], game.state.item_ticks[laid] = 0, game.state.tick + 1
+
+    def _pings(self, pad: Floats, row: int) -> Frames:
+        """One teammate marks an item, and another an enemy."""
+        game, (scout, spotter, _) = self._game, self._game.others(allies=True)
+        item, rival = game.state.items[row], game.others(allies=False)[1]
+        game.put(rival, feet := self._floor(pad, 0, -9), "rifle")
+        game.put(game.player, self._floor(pad, 5, 12), "smg")
+        game.put(scout, self._floor(pad, 1.5, 7.5), "shotgun")
+        game.aim(self._floor(pad, 5, 0) + UP)
+        what = int(item["kind"]), int(game.state.item_tiers[row])
+        game.ping(scout, Mark(point(item["position"] + UP * 0.8), "loot", *what))
+        game.ping(spotter, Mark(point(feet + UP * 1.6), "enemy"))
+        yield from self._wait(0.6)
+        yield "pings"
+        game.put(rival, self._floor(pad, -60, 60))
+        game.put(scout, self._floor(pad, 30, 60))
+        self._view.marks.clear()
 
     def _fallen(self, pad: Floats) -> Frames:
         """A teammate who is down, and a rival who slides by."""
@@ -86,11 +130,18 @@ class Countryside(Stops):
         game = self._game
         game.put(game.player, self._floor(pad, 5, 5), "launcher")
         game.state.bodies[game.player]["frags"] = game.state.bodies[game.player]["smokes"] = 2
+        gunner = game.others(allies=True)[0]
+        game.put(gunner, self._floor(pad, 2.5, 0.5), "launcher")
+        game.steer(gunner, Intent(yaw_rad=-1.6, pitch_rad=0.4))
         game.aim(self._floor(pad, 6, -10))
-        yield from self._wait(0.7)
-        yield from self._press(FIRE, 0.05)
-        yield from self._wait(0.14)
+        yield from self._wait(0.9)
+        game.steer(gunner, Intent(FIRE, yaw_rad=-1.6, pitch_rad=0.4))
+        yield from self._until(lambda: self._has_flown("projectile", 0.07), every_s=TICK_S)
         yield "rocket"
+        game.steer(gunner, Intent())
+        game.put(gunner, self._floor(pad, 30, 60))
+        yield from self._wait(1)
+        yield from self._press(FIRE, 0.05)
         yield from self._until(lambda: "explosion" in self._objects())
         yield from self._wait(0.2)
         yield "blast"
@@ -106,6 +157,10 @@ class Countryside(Stops):
         game.aim(self._objects()["smoke"].position + UP)
         yield from self._wait(1.5)
         yield "smoke"
+
+    def _has_flown(self, kind: str, seconds: float) -> bool:
+        one = self._objects().get(kind)
+        return one is not None and self._view.drawn_us > one.start_us + microseconds(seconds)
 
     def _objects(self) -> dict[str, Entity]:
         """Return those nearby. Bots throw things too."""

@@ -34,6 +34,7 @@ ROYALE = {
     },
 }
 HILL = {"server": {"countdown_s": 0.5}, "hill": {"teams": True}}
+PRACTICE = {"server": {"countdown_s": 0.5}}
 KIT = ("rifle", "shotgun")
 
 
@@ -53,7 +54,11 @@ class Itinerary(Countryside):
         yield from self._firefight(square)
         yield from self._wall(square)
         yield from self._field()
+        yield from self._eliminated(square)
+        yield from self._open("island", "practice", PRACTICE, bots=0, seed=1)
+        yield from self._practice()
         yield from self._open("arena", "hill", HILL, bots=11, seed=2)
+        yield from self._launch()
         yield from self._hill()
         self._app.screen.end()
         self._app.client.session = None
@@ -197,14 +202,51 @@ class Itinerary(Countryside):
         yield "map"
         self._app.screen.hud.full_map.hide()
 
+    def _eliminated(self, square: Floats) -> Frames:
+        """The last of a squad falls, with no second life left."""
+        game, state = self._game, self._game.state
+        rival = game.others(allies=False)[0]
+        game.put(game.player, self._near(square, 0, 17), *KIT)
+        game.put(rival, self._near(square, 2, 5), "shotgun")
+        state.bodies[rival]["tiers"][0], state.bodies[rival]["health"] = 3, 14
+        state.bodies[rival]["armour"] = 0
+        game.aim(square + UP)
+        yield from self._wait(0.3)
+        for player in (*game.others(allies=True), game.player):
+            state.deaths[player] = 1
+            push = unit(UP / 3 + (0, 0, 1))
+            state.pending_damage.append(PendingDamage(player, rival, "shotgun", 400, False, push))
+        yield from self._wait(1.5)
+        yield "eliminated"
+
+    def _practice(self) -> Frames:
+        yield from self._wait(0.5)
+        one = self._game.state.bodies[self._game.player]
+        target = self._game.others(allies=False)[-1]
+        way = unit(self._game.state.bodies[target]["position"] - one["position"])
+        self._game.put(self._game.player, self._floor(one["position"], *(-3 * way)[::2]), "smg")
+        yield from self._shoot_at(target, 0.7)
+        yield "practice"
+
+    def _launch(self) -> Frames:
+        """A teammate takes off from one of the arena's pads."""
+        game = self._game
+        pad = next(one for one in game.config.layout.volumes if one.effect == "launch")
+        yield from self._wait(3)
+        spots = self._overlooks(np.array(pad.position), 6)
+        beside = np.abs((spots - pad.position) @ pad.velocity)
+        game.put(game.player, spots[beside.argmin()], *KIT)
+        game.aim(pad.position + UP * 2.4)
+        yield from self._wait(0.6)
+        game.put(game.others(allies=True)[0], pad.position, "shotgun")
+        yield from self._wait(0.28)
+        yield "launch"
+
     def _hill(self) -> Frames:
         game = self._game
-        yield from self._wait(14)
+        yield from self._wait(10)
         hill = game.state.hills[0]
-        centre, world = np.array(hill.centre), game.config.world
-        spots = game.config.layout.ground.points()
-        spots = spots[np.abs(np.linalg.norm(spots - centre, axis=1) - hill.radius_m - 5) < 1]
-        spots = spots[world.are_clear(spots + UP, np.tile(centre + UP, (len(spots), 1)))]
+        spots = self._overlooks(centre := np.array(hill.centre), hill.radius_m + 5)
         game.put(game.player, spots[spots[:, 1].argmax()], "smg", "pistol")
         rivals = game.others(allies=False)
         for player, offset in zip(
@@ -221,6 +263,8 @@ class Itinerary(Countryside):
         yield from self._wait(0.2)
         game.state.scores[game.state.teams[game.player]] = game.config.rules.hill.score_limit
         yield from self._wait(2.5)
+        yield "victory"
+        yield from self._wait(4)
         yield "results"
 
     def _open(self, name: str, mode: str, rules: dict[str, Any], bots: int, seed: int) -> Frames:
@@ -242,6 +286,14 @@ class Itinerary(Countryside):
     def _near(self, place: Floats, east_m: float, south_m: float) -> Floats:
         x, z = place[0] + east_m, place[2] + south_m
         return np.array([x, self._game.ground(x, z)[1] + 0.05, z])
+
+    def _overlooks(self, place: Floats, distance_m: float) -> Floats:
+        """Return the ground about this far from a place that has it in view."""
+        config = self._game.config
+        spots = config.layout.ground.points()
+        spots = spots[np.abs(np.linalg.norm(spots - place, axis=1) - distance_m) < 1]
+        in_view = config.world.are_clear(spots + UP, np.tile(place + UP, (len(spots), 1)))
+        return np.compress(in_view, spots, axis=0)
 
     def _disperse(self, square: Floats) -> None:
         """Land everyone, far from the town."""

@@ -16,7 +16,7 @@ from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
 from constrictor.streams import secret_from_seed
 from constrictor.ticks import tick_start_us
-from constrictor.wire.messages import NEWS, Challenge, Disconnect, Welcome
+from constrictor.wire.messages import NEWS, Challenge, Disconnect, Mark, Welcome
 
 _PEER = 2
 _HANDSHAKE_ROUNDS = 4
@@ -88,6 +88,9 @@ class Rehearsal:
         assert bots is not None
         thought, held = bots.commands_by_player, {bot: intent.command().tobytes()}
         bots.commands_by_player = lambda senses: thought(senses) | held  # type: ignore[method-assign]
+
+    def ping(self, player: int, mark: Mark) -> None:
+        self._host.requested(self._host.seats[player], mark)
 
     def aim(self, target: ArrayLike, buttons: int = 0) -> None:
         yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))

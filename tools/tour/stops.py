@@ -42,9 +42,9 @@ class Stops:
             self._game.step()
             self._app.client.framed.emit()
 
-    def _until(self, done: Callable[[], bool]) -> Frames:
-        for _ in range(600):
+    def _until(self, done: Callable[[], bool], every_s: float = 0.1) -> Frames:
+        for _ in range(round(60 / every_s)):
             if done():
                 return
-            yield from self._wait(0.1)
+            yield from self._wait(every_s)
         raise RuntimeError("a minute of the match went by, and the tour is still waiting")

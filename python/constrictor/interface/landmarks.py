@@ -128,7 +128,9 @@ def _ping(view: View, player: int, place: Point) -> Landmark:
     marked, names = view.marked.get(player), view.armoury.item_names
     if marked and marked.kind == "loot" and marked.item < len(names):
         return Landmark("loot_ping", place, tiered_title(names[marked.item], marked.tier))
-    return Landmark("enemy_ping" if marked and marked.kind == "enemy" else "ping", place)
+    if marked and marked.kind == "enemy":  # It is at their eyes, which the icon must not cover.
+        return Landmark("enemy_ping", (place[0], place[1] + 1, place[2]))
+    return Landmark("ping", place)
 
 
 def _objectives(view: View) -> Iterator[Landmark]:

@@ -43,6 +43,8 @@ _CHAR_WIDTH, _MARKER_HEIGHT = 7.5, 40
 _CLEAR_OF_AIM = 90
 """A marker fades as it comes this near the crosshair, in pixels, so that it hides no target."""
 _FADED = 0.18
+_TEXT_WHITENESS = 0.5
+"""Small text in pure red cannot be read on its dark plate."""
 
 
 Pin: TypeAlias = tuple[float, float, Kind, str]
@@ -76,7 +78,8 @@ class Markers(Control):
             node.set_position(Vector2(x, y), False)
             if old is None or recoloured or old[2] != kind:
                 icon.texture = self.get_theme_icon(kind, "Hud")
-                node.modulate = style.colour(ROLES[kind])
+                icon.self_modulate = colour = style.colour(ROLES[kind])
+                label.self_modulate = colour.lerp(Color.WHITE, _TEXT_WHITENESS)
             if old is None or old[3] != text:
                 label.text, label.visible = text, bool(text)
 
@@ -107,10 +110,8 @@ class Markers(Control):
             pins[index] = x, y, kind, text
         self.place([pins.get(index) for index in range(len(marks))], style)
         middle = tuple(self.size / 2)
-        for index, (x, y, kind, _) in pins.items():
+        for index, (x, y, _, _) in pins.items():
             share = math.dist((x, y), middle) / _CLEAR_OF_AIM
             if share < 1 or index in self._faded:
-                self._nodes[index][0].modulate = Color(
-                    style.colour(ROLES[kind]), min(max(share**2, _FADED), 1)
-                )
+                self._nodes[index][0].modulate = Color(1, 1, 1, min(max(share**2, _FADED), 1))
                 (self._faded.add if share < 1 else self._faded.discard)(index)

@@ -2,6 +2,7 @@
 
 from constrictor.client.view import Happening, Respawned, View
 from constrictor.interface import advice, feed
+from constrictor.interface.banner_timing import BannerTiming
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Ended
 from constrictor.ticks import SECOND_US
@@ -11,9 +12,6 @@ from godot import Control, Label, ProgressBar, TextureRect, exposed, onready, si
 from scripts.interface.hud.style import Style
 
 ANNOUNCED_US = 3 * SECOND_US
-LESSON_US = 6 * SECOND_US
-MOURNED_US = 12 * SECOND_US
-"""After this the banner of the dead makes way for whoever they are watching."""
 
 
 @exposed
@@ -36,8 +34,7 @@ class Notices(Control):
     def begin(self, world: World | None) -> None:
         self._world, self._last_death = world, ""
         self._announced_until_us, self._warned_phase = 0, -1
-        self._alive_us, self._lesson_until_us = -1, 0
-        self._had_second_life = False
+        self._timing = BannerTiming()
 
     def hear(self, happening: Happening, view: View, style: Style) -> None:
         match happening:
@@ -57,7 +54,7 @@ class Notices(Control):
         self._warn_of_zone(view)
         is_fresh = view.stage == "playing" and view.now_us < self._announced_until_us
         labels["Announcement"].visible = is_fresh
-        banner = self._choose_banner(view)
+        banner = self._timing.banner(view, self._last_death)
         is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
         is_felled |= view.player is None  # A replay has a recap only while its subject is down.
         recap = advice.recap_line(view) if is_felled and view.stage == "playing" else ""
@@ -86,24 +83,6 @@ class Notices(Control):
         task = advice.task(view)
         self._task.visible = bool(task.text) and view.stage == "playing"
         labels["TaskText"].text, self._task_bar.value = task.text, task.share
-
-    def _choose_banner(self, view: View) -> advice.Banner:
-        banner, stance = advice.banner(view, self._last_death), view.body["stance"]
-        if view.stage != "playing" or view.player is None:
-            return banner
-        if view.is_watching or stance == body.DEAD:
-            if self._alive_us < 0:  # A late joiner.
-                self._alive_us = view.now_us
-            is_stale = view.is_watching and view.now_us > self._alive_us + MOURNED_US
-            return advice.Banner() if is_stale and view.returns_us is None else banner
-        self._alive_us = view.now_us
-        if stance == body.ON_FOOT:
-            has_one = advice.has_second_life(view)
-            if has_one != self._had_second_life:
-                self._lesson_until_us = view.now_us + LESSON_US
-            self._had_second_life = has_one
-        is_due = view.now_us < self._lesson_until_us
-        return advice.second_life_lesson(view) if is_due and not banner.title else banner
 
     def _warn_of_zone(self, view: View) -> None:
         zone = view.zone
