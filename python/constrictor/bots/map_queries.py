@@ -18,6 +18,7 @@ _COVER_M = 12.0
 _TRAVEL_SHARE = 0.7
 """Of sprinting speed, allowing for detours and fights."""
 _ZONE_MARGIN_S = 10.0
+_ROOMY_M = 80.0
 _SAFE_SHARE = 0.9
 """Of a circle's radius."""
 
@@ -105,7 +106,8 @@ class MapQueries:
         start_s = (zone.start_us - now_us) / SECOND_US
         duration_s = zone.duration_us / SECOND_US
         leave_s = min(duration_s * share, duration_s * 0.8 - outside_m / self._travel_m_per_s)
-        return start_s + leave_s - _ZONE_MARGIN_S
+        # To be early in a small circle is to be shot at from all round it.
+        return start_s + leave_s - _ZONE_MARGIN_S * min(target.radius_m / _ROOMY_M, 1)
 
 
 def around(place: Floats, radius_m: float) -> Circle:

@@ -7,10 +7,12 @@ nobody for a while stops looting and goes looking.
 
 from constrictor.bots.attention import Attention
 from constrictor.bots.think_context import ThinkContext
-from constrictor.ticks import ticks_in
+from constrictor.ticks import SECOND_US, ticks_in
 
 SHOWDOWN_M = 17.0
 """In a circle this small there is nowhere to break off to."""
+_SHOWDOWN_DUE_US = 20 * SECOND_US
+"""From this long before it, a bot looks for a good place and starts no fight."""
 _FEW, _RADIUS_M_EACH = 5, 22.0
 """A circle has room for a few players, and one more for each this much of its radius."""
 _CORNERED_M, _CORNERED_AMONG_FEW_M = 20.0, 7.0
@@ -54,7 +56,10 @@ class Temper:
             away_ticks = _AWAY_AMONG_FEW_TICKS if is_among_few else _AWAY_TICKS
             self._left_tick, self._away_until = now.tick, now.tick + away_ticks
         cornered = attention.distance_m < (_CORNERED_AMONG_FEW_M if is_among_few else _CORNERED_M)
-        self.is_breaking_off = self.is_careful and now.tick < self._away_until and not cornered
+        is_due = senses.zone.end_us - now.now_us < _SHOWDOWN_DUE_US
+        bides = is_due and senses.zone.target.radius_m <= SHOWDOWN_M and attention.threat is None
+        is_away = bides or now.tick < self._away_until
+        self.is_breaking_off = self.is_careful and is_away and not cornered
         self._dealt, self._health = dealt, health
 
     def _has_had_enough(self, now: ThinkContext, dealt: float, health: float, is_hit: bool) -> bool:
