@@ -77,6 +77,7 @@ def in_window(name: str, *arguments: object, timeout_s: float = 300) -> str:
         variables = dict(os.environ)
         if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & variables.keys():
             xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+            xvfb.append("-noreset")  # Or it restarts after the engine's first look, and refuses it.
             screen = stack.enter_context(subprocess.Popen(xvfb, stdout=subprocess.PIPE, text=True))
             stack.callback(screen.terminate)
             assert screen.stdout is not None
