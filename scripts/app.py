@@ -217,6 +217,7 @@ class App(Node):
             self.preferences.replace(self.preferences.settings.having_visited(self._visit.address))
         self.screen.begin(has_controls=self._visit.pilot is not None)
         self.menus.enter_match(note, can_restart=is_alone, is_host=is_host)
+        self.screen.set_covered(self.menus.visible)  # By a notice that has not been read.
         if self._is_paused:  # It was so when the connection was lost, as when a laptop sleeps.
             self.menus.pause()
 

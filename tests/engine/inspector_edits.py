@@ -1,5 +1,7 @@
 """Runs in the editor, for test_inspector.py: edits the server and a map as a maker would."""
 
+import re
+
 from godot import EditorInterface
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
@@ -22,7 +24,18 @@ def save(path):
     EditorInterface.save_scene_as(f"res://{path}", False)
 
 
+def edit_the_rules():
+    panel = EditorInterface.get_base_control().find_child("RulesPanel", True, False)
+    code, status, button = map(panel.get_node, ("Code", "Bar/Status", "Bar/Save"))
+    sound = code.text
+    for value, answer in (("'soon'", "Not saved: server.reconnect_s"), ("77.0", "Saved.")):
+        code.text = re.sub(r"(?m)^reconnect_s = \S+", f"reconnect_s = {value}", sound)
+        button.pressed.emit()
+        assert status.text.startswith(answer), status.text
+
+
 def check_edits():
+    edit_the_rules()
     server = open_scene("scenes/server.tscn")
     zone, respawner, shooting = (node_of(server, k) for k in (SafeZone, Respawner, Shooting))
     zone.set("phases", [zone.phases[0], zone.phases[-1]])

@@ -82,7 +82,7 @@ class InterfacePlayer(Node):
 
     def play(self):
         menus = self.notice, self.settings, self.bad_address, self.hosting
-        for step in (*menus, self.match, self.favourite, self.new_match):
+        for step in (*menus, self.match, self.favourite, self.new_match, self.broken_map):
             yield from step()
             print(f"Done: {step.__name__}")
 
@@ -190,6 +190,17 @@ class InterfacePlayer(Node):
         assert not self.menus.visible
         yield from until(lambda: session.view.started not in (first, None))
         assert (self.app.client.session, session.view.mode) == (session, "deathmatch")
+
+    def broken_map(self):
+        """The server goes back to its map, and the reason is still on show afterwards."""
+        client, session = self.app.client, self.app.client.session
+        self.app._server.order("play deathmatch:broken.glb", "end")
+        yield from until(lambda: client.session not in (session, None))
+        yield from until(lambda: self.menus.page == "Notice")
+        assert "it is not glTF" in self.part("Notice", "Text").text
+        assert not self.app.screen.hud.visible
+        self.menus.interrupt_match("Changing")  # Which may come before the notice, or after it.
+        assert (self.menus.page, client.view.layout.name) == ("Notice", "arena")
 
     def part(self, page, name):
         return self.menus.get_node(f"Pages/{page}").find_child(name)

@@ -15,7 +15,7 @@ from rcon.exceptions import WrongPassword
 from rcon.source import Client
 
 from benchmarks.processes import read_log
-from support.matches import LOOPBACK, client, server, wait_for_event
+from support.matches import LOOPBACK, QUICK, client, server, wait_for_event
 from support.processes import Game, run_game, until
 
 PASSWORD = "correct horse"
@@ -105,6 +105,13 @@ def test_a_ban_on_someone_who_left_outlasts_a_restart(tmp_path):
 
     with server(*flags) as host, client(host.address) as bob:
         assert (bob.wait(), "You are banned" in bob.output) == (1, True)
+
+
+def test_an_idle_player_is_removed_and_told_why():
+    with server("--mode", "deathmatch", "--config", QUICK, "--idle-kick", 1) as host:
+        with client(host.address, "--name", "Bob", "--fps", 10) as bob:
+            bob.wait_for_output("removed for being idle")
+        host.wait_for_output("Bob left: idle")
 
 
 def test_a_rotation_and_new_rules_reach_clients_who_stay_connected(tmp_path):

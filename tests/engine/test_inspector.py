@@ -68,6 +68,7 @@ def rules_shows_each_layer(project, folder):
     assert [rules["respawn"]["choices"] for rules in printed] == [2, 7, 7]
     assert [rules["respawn"]["enemy_distance_m"] for rules in printed] == [5, 6, 8]
     for rules in printed:
+        assert rules["server"]["reconnect_s"] == 77, "as saved in the Rules panel"
         assert (rules["server"]["sight_m"], rules["zone"]["placement"]) == (90, "disc")
         assert [phase["radius_share"] for phase in rules["zone"]["phases"]] == [0.5, 0]
         assert rules["weapons"]["rifle"]["interval_s"] == 0.3

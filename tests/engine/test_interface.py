@@ -19,12 +19,13 @@ script = ExtResource("1")
 def test_a_gamepad_goes_through_settings_and_host_into_a_match(tmp_path):
     scene, settings = tmp_path / "player.tscn", tmp_path / "constrictor/settings.toml"
     scene.write_text(SCENE)
-    settings.parent.mkdir()
+    (maps := settings.with_name("maps")).mkdir(parents=True)
+    (maps / "broken.glb").write_text("A level")
     settings.write_text('name = "Ann"\nframe_cap = 60\nfield_of_view_deg = 1000\n')
     home = {"XDG_DATA_HOME": tmp_path}
     with Game("godot", "--", "--headless", scene, env=home) as game:
         game.wait_for_output("^Some settings were reset: .*field_of_view_deg: 1000 is out of range")
-        game.wait_for_output("^Done: new_match")
+        game.wait_for_output("^Done: broken_map")
         assert "Ann joined as player 0" in game.output
         game.signal_group(signal.SIGINT)
         assert game.wait() == 0

@@ -7,9 +7,9 @@ import signal
 import pytest
 
 from benchmarks.processes import read_log
-from constrictor_launcher import cache
+from constrictor_launcher import cache, engine
 from support.gltf_levels import yard
-from support.processes import Game, until
+from support.processes import ROOT, Game, until
 
 SERVER = (
     "server",
@@ -54,6 +54,23 @@ def test_a_cancelled_download_leaves_nothing_and_a_damaged_copy_is_replaced(tmp_
         with Game(*join) as client:
             client.wait_for_output("^Joined as player")
             assert "Downloading" not in client.output
+
+
+def test_a_full_cache_drops_the_maps_that_were_used_longest_ago(tmp_path, kept):
+    (downloads := tmp_path / "cache/maps/downloads").mkdir(parents=True)
+    for used_s, (name, megabytes) in enumerate({"oldest": 1, "old": 12, "new": 500}.items()):
+        with (downloads / name).open("wb") as file:
+            file.truncate(megabytes * 10**6)
+        os.utime(downloads / name, (used_s, used_s))
+    (tmp_path / "rules.toml").touch()
+    godot = engine.find()  # With no launcher, which would set everything up again in that cache.
+    program = godot.executable, "--path", ROOT, "--headless", "--"
+    env = {**godot.variables(), "CONSTRICTOR_CACHE": tmp_path / "cache"}
+    with Game(*SERVER, "--mode", "hill", "--map", "yard.glb", cwd=tmp_path) as server:
+        join = "join", server.wait_for_output(LISTENING)[1], "--headless"
+        with Game(*join, program=program, env=env) as client:
+            client.wait_for_output(r"^Loading yard\.glb")
+    assert {path.name for path in downloads.iterdir()} == {"new", kept.name}
 
 
 def test_a_connected_client_fetches_the_next_map_of_a_rotation(tmp_path, kept):

@@ -3,6 +3,7 @@
 import pytest
 
 from support.desk import GOLD, Desk
+from support.gltf_levels import yard
 from support.network import Network
 from support.processes import until
 
@@ -30,6 +31,7 @@ class Skirmish(Royale):
         return super().advance(state, deaths)
 '''
 FORM_BUTTON, LOBBY_BUTTON = (0.72, 0.66, 0.82, 0.73), (0.76, 0.745, 0.85, 0.82)
+COPY, CHAT, CHANGE = (500, 248), (455, 225), (425, 278)
 FIRST_ROW, SELECTED = (0.2, 0.27, 0.8, 0.32), (43, 60, 98)
 
 
@@ -49,6 +51,8 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
 ):
     (mods := tmp_path / "Ann/constrictor/mods").mkdir(parents=True)
     (mods / "skirmish.py").write_text(SKIRMISH)
+    (maps := mods.with_name("maps")).mkdir()
+    (maps / "the yard: 2.glb").write_bytes(yard().glb())
     with (
         Network() as network,
         sit_down("Ann", network.add_computer(), display, on_the_range, tmp_path) as ann,
@@ -81,10 +85,16 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
         ann.wait_for_output("^Result: Ann, Bob won")
 
         until(lambda: ann.find(GOLD, LOBBY_BUTTON, 300), "the lobby again")
-        ann.do("key", "shift+Tab", "space", "Return", *["Down"] * 3, "Return")
+        ann.do("mousemove", *COPY, "click", 1, "mousemove", *CHAT, "click", 1)
+        ann.do("sleep", 0.7, "key", "ctrl+v", "Return")
+        ann.wait_for_output(r"<Ann> Join my game of Constrictor at 192\.168\.77\.2:27460$")
+
+        ann.do("mousemove", *CHANGE, "click", 1)
         until(lambda: not ann.find(GOLD, LOBBY_BUTTON, 300), "the form for the next match")
+        own_map, deathmatch = ("Return", "Down", "Return"), ("Return", *["Down"] * 3, "Return")
+        ann.do("key", "--delay", 700, "Down", *own_map, "Up", *deathmatch)
         click(ann, FORM_BUTTON, "Apply")
-        bob.wait_for_output("^Now playing Deathmatch on range")
+        bob.wait_for_output(r"^Now playing Deathmatch on the yard: 2\.glb")
         assert (" left: " in ann.output, "reconnect" in bob.output) == (False, False)
         ann.close_window()
         assert ann.wait() == 0

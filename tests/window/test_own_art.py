@@ -69,8 +69,9 @@ def test_each_is_played(project, display, tmp_path, subtests):
         assert all(-0.15 < place[1] < 0.7 for place in fallen.values()), fallen
 
 
-def test_f6_plays_a_weapon_s_scene_against_bots(project):
-    scene = "res://scenes/weapons/blaster.tscn"
+@pytest.mark.parametrize("name", ["weapons/blaster", "characters/robot"])
+def test_f6_plays_a_scene_against_bots(project, name):
+    scene = f"res://scenes/{name}.tscn"
     with Game("godot", "--", "--path", project, "--headless", scene) as game:
         game.wait_for_output("^Joined as player")
     assert "has no scene" not in game.output

@@ -144,7 +144,8 @@ class Director:
         area, yaw_rad = view.layout.play_area, 0.6 + self._clock_s * _ORBIT_RAD_PER_S
         out_m, up_m = 0.75 * area.radius_m, view.layout.top_m + 0.12 * area.radius_m
         position = area.x + out_m * math.sin(yaw_rad), up_m, area.z + out_m * math.cos(yaw_rad)
-        return Shot(position, yaw_rad, -0.8 * math.atan2(up_m, out_m), near_m=1.0)
+        drop_m = up_m - float(view.layout.spawns[:, 1].min())  # A level's ground is at any height.
+        return Shot(position, yaw_rad, -0.8 * math.atan2(drop_m, out_m), near_m=1.0)
 
 
 def _ease(per_s: float, delta_s: float) -> float:

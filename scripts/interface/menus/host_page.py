@@ -85,7 +85,9 @@ class HostPage(CenterContainer):
         )
 
     def _list_maps(self) -> None:
-        chosen, self._maps = self._maps[self._map.selected] if self._maps else "", playable_maps()
+        if (maps := playable_maps()) == self._maps:
+            return  # Filling a list as it opens would lose its keyboard focus.
+        chosen, self._maps = self._maps[self._map.selected] if self._maps else "", maps
         self._map.clear()
         for name in self._maps:
             self._map.add_item(name if map_files.is_file_name(name) else name.capitalize())
@@ -116,7 +118,8 @@ class HostPage(CenterContainer):
         for choice in _SQUADS if is_royale else _SIDES if mode.rules_table else ["As the mod says"]:
             self._teams.add_item(choice)
         usual_map = mode.default_map
-        self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
+        if not map_files.is_file_name(self._maps[self._map.selected]):  # One's own was no default.
+            self._map.selected = self._maps.index(usual_map) if usual_map in self._maps else 0
         self._bots.value = usual_bots(mode)
         self._explain()
 

@@ -48,7 +48,7 @@ class Menus(Control):
         self.title_page.attach(preferences)
         self.join_page.attach(preferences)
         self.get_node_as("Pages/Settings", SettingsPage).attach(preferences)
-        self._stack, self._in_match = ["Title"], False
+        self._stack, self._in_match, self._is_host = ["Title"], False, False
         self._focus_of: dict[str, Control] = {}
         self._wire_buttons()
         self._show_top()
@@ -76,6 +76,7 @@ class Menus(Control):
 
     def begin_loading(self, text: str) -> None:
         self.show_progress(text)
+        self._button("Loading", "Back").text = "STOP THE SERVER" if self._is_host else "CANCEL"
         if "Loading" not in self._stack:
             # A notice stays on top until it has been read.
             unread = self._stack.pop() if self.page == "Notice" else "Loading"
@@ -91,7 +92,7 @@ class Menus(Control):
     def enter_match(self, note: str, *, can_restart: bool = False, is_host: bool = False) -> None:
         """Someone who can restart is alone, and a host has friends to send back to the lobby."""
         again = self._button("Pause", "Again")
-        again.disabled = False
+        again.disabled, self._is_host = False, is_host
         again.visible, again.text = (
             can_restart or is_host,
             "END THE MATCH" if is_host else "PLAY AGAIN",
@@ -115,7 +116,7 @@ class Menus(Control):
             self.get_node_as(f"Pages/{page}/%Invitation", InvitationBox).present(invitation)
 
     def interrupt_match(self, text: str) -> None:
-        self._stack, self._in_match = ["Title"], False
+        self._stack, self._in_match = ["Title", *["Notice"] * (self.page == "Notice")], False
         self.begin_loading(text)
 
     def pause(self) -> None:
@@ -124,7 +125,7 @@ class Menus(Control):
     def come_back(self) -> None:
         """Return to the title; or, if no match was reached, to the form that was filled in."""
         self._stack = ["Title"] if self._in_match else [p for p in self._stack if p != "Loading"]
-        self._in_match = False
+        self._in_match = self._is_host = False
         self._show_top()
 
     def tell(self, title: str, text: str) -> None:
@@ -137,7 +138,8 @@ class Menus(Control):
     def _unhandled_input(self, event: InputEvent) -> None:
         if self.page and (event.is_action_pressed("ui_cancel") or event.is_action_pressed("menu")):
             self.accept_event()
-            self.back()
+            if not (self._is_host and self.page == "Loading"):  # That would send everyone home.
+                self.back()
 
     def _wire_buttons(self) -> None:
         for page in ("Title", "Pause"):
