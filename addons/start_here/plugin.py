@@ -32,10 +32,16 @@ class Plugin(EditorPlugin):
             dock.free()
 
     def _get_unsaved_status(self, for_scene: str) -> str:
-        return "Save the changes to the rules?" if self._rules.is_edited() and not for_scene else ""
+        if for_scene or not self._rules.is_edited():
+            return ""
+        if problem := self._rules.problem():
+            return f"The changes to the rules cannot be saved, and will be lost: {problem}"
+        return "Save the changes to the rules?"
 
     def _save_external_data(self) -> None:
         self._rules.save()
+        if self._rules.is_edited():  # Or F5 would play by the old rules, and nothing would say why.
+            self._docks[1].make_visible()
 
     def _dock(self, title: str, content: Control, slot: int) -> EditorDock:
         dock = EditorDock()

@@ -27,6 +27,16 @@ class RulesPanel(VBoxContainer):
         # The editor asks once more as it closes, when its docks have gone.
         return bool(self) and self._code.text != self._loaded
 
+    def problem(self) -> str:
+        """Say why the edit cannot be saved, if it cannot."""
+        try:
+            schema.build(Rules, tomllib.loads(self._code.text))
+            if self._file.read_text("utf-8-sig") != self._loaded:
+                return "another program has changed the file. Copy your edit, and Revert."
+        except (ValueError, OSError, schema.ValidationError) as error:
+            return str(error)
+        return ""
+
     def refresh(self) -> None:
         """Take in what another editor has saved, unless that would lose an edit made here."""
         if self._loaded is not None and not self.is_part_of_edited_scene() and not self.is_edited():
@@ -43,18 +53,17 @@ class RulesPanel(VBoxContainer):
     def save(self) -> None:
         if not self.is_edited():
             return
-        try:
-            self._write(self._code.text)
-        except (ValueError, OSError, schema.ValidationError) as error:
-            self._status.text = f"Not saved: {error}"
-        else:
-            self._status.text = "Saved. The next run uses these rules."
+        problem = self.problem() or self._write(self._code.text)
+        done = "Saved. The next run uses these rules."
+        self._status.text = f"Not saved: {problem}" if problem else done
 
-    def _write(self, text: str) -> None:
-        schema.build(Rules, tomllib.loads(text))
-        if self._file.read_text("utf-8-sig") != self._loaded:
-            raise ValueError("another program has changed the file. Copy your edit, and Revert.")
+    def _write(self, text: str) -> str:
+        """Return what went wrong, if anything."""
         draft = self._file.with_suffix(".draft")
-        draft.write_text(text, "utf-8", newline="\n")
-        os.replace(draft, self._file)
+        try:
+            draft.write_text(text, "utf-8", newline="\n")
+            os.replace(draft, self._file)
+        except OSError as error:
+            return str(error)
         self._loaded = text
+        return ""

@@ -29,7 +29,9 @@ from scripts.maps.node_search import find_all
 from scripts.maps.play_area import PlayArea
 from scripts.stage.people import People
 
-_PARTS = tuple(f"res://scripts/{name}/" for name in ("client", "interface", "replay", "stage"))
+_PARTS = tuple(
+    f"res://scripts/{name}/" for name in ("client", "editor", "interface", "replay", "stage")
+)
 """Scripts that wait to be driven by the rest of the game."""
 _ROYALE_RADIUS_M = 150.0
 """A smaller map is tried as a deathmatch."""

@@ -30,6 +30,7 @@ def edit_the_rules():
     sound = code.text
     for value, answer in (("'soon'", "Not saved: server.reconnect_s"), ("77.0", "Saved.")):
         code.text = re.sub(r"(?m)^reconnect_s = \S+", f"reconnect_s = {value}", sound)
+        assert bool(panel.problem()) == answer.startswith("Not")
         button.pressed.emit()
         assert status.text.startswith(answer), status.text
 

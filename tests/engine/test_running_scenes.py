@@ -27,7 +27,12 @@ def test_the_server_s_scene_serves_this_computer_and_names_a_misspelt_model(tmp_
 
 
 @pytest.mark.parametrize(
-    ("scene", "advice"), [("interface/hud/hud", "Press F5"), ("swarm", "constrictor swarm")]
+    ("scene", "advice"),
+    [
+        ("interface/hud/hud", "Press F5"),
+        ("editor/turntable", "Press F5"),
+        ("swarm", "constrictor swarm"),
+    ],
 )
 def test_a_part_says_why_it_cannot_run(scene, advice):
     game = run_game(*f6(scene))
