@@ -3,6 +3,8 @@
 import hashlib
 import os
 
+import pytest
+
 from constrictor_launcher import cache
 from support.desk import GOLD, Desk
 from support.gltf_levels import yard
@@ -46,6 +48,7 @@ def test_a_download_shows_its_progress_and_cancel_leaves_nothing(display, tmp_pa
     assert not list(cache.folder().glob(f"maps/**/*{hashlib.sha256(data).hexdigest()}.glb"))
 
 
+@pytest.mark.alone
 def test_play_again_on_the_results_loads_nothing(display, on_the_range, tmp_path):
     (mods := tmp_path / "constrictor/mods").mkdir(parents=True)
     (mods / "brief.py").write_text(BRIEF)
@@ -61,7 +64,7 @@ def test_play_again_on_the_results_loads_nothing(display, on_the_range, tmp_path
         until(lambda: desk.find(GOLD, START, 300), "the Host page")
         desk.do("key", "--delay", 700, "Return", "Up", "Return")
         desk.do("key", "--delay", 700, "Right", "Return", "Up", "Return")
-        desk.do("mousemove", *desk.find(GOLD, START, 300), "click", 1)
+        desk.do("mousemove", *until(lambda: desk.find(GOLD, START, 300), "Start"), "click", 1)
         desk.wait_for_output(r"^Listening on 127\.0\.0\.1")
 
         def play_again():
