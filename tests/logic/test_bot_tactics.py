@@ -97,6 +97,16 @@ def test_only_in_a_royale_is_a_distant_fight_broken_off(mode, survives):
     assert (game.state.deaths[1] == 0) == survives
 
 
+def test_a_bot_starts_no_fight_until_the_last_small_circle_has_closed():
+    game = BotSandbox(HERE, (0, 0, -14), rules={"weapons": {"rifle": {"damage": 0.01}}})
+    game.state.zone = Shrink(
+        game.state.now_us, 2 * 10**6, 4, Circle(0, -7, 40), Circle(0, -7, 16), 0
+    )
+    game.run(1.8)
+    assert not game.bodies["shots"][0]
+    game.until(lambda: game.bodies["shots"][0], 25)
+
+
 def test_a_launch_pad_is_taken_if_it_throws_the_right_way():
     pad = Volume("launch", (6, 0, -8), 1.5, 1, velocity=(0, 12, -12))
     layout = dataclasses.replace(flat_layout(300, hills=[(0, 0, -200, 5)]), volumes=(pad,))

@@ -11,7 +11,10 @@ import tomllib
 import numpy as np
 import pytest
 
+from benchmarks.forgery import read
 from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
+from constrictor.replay.container import RecordingError
+from constrictor.replay.contents import PING_KINDS
 from constrictor.shared.commands import angles_of
 from support.desk import GOLD, Desk, living_processes, logged
 from support.processes import Game, until
@@ -33,6 +36,7 @@ def duel(on_the_range, tmp_path):
     (tmp_path / "duel.toml").write_text(DUEL)
     flags = ("--mode", "deathmatch", "--map", "range", "--config", tmp_path / "duel.toml")
     listen = ("--bind", "127.0.0.1", "--port", 0, "--log", tmp_path / "server.jsonl")
+    flags += ("--record", tmp_path / "duel.replay")
     with Game("--headless", "--", "server", *flags, *listen, program=on_the_range) as server:
         server.address = server.wait_for_output(r"^Listening on (\S+)")[1]
         yield server
@@ -45,6 +49,14 @@ def standing_target(server, program):
 
 def place(log):
     return np.array(logged(log, "sample")[-1]["position"])
+
+
+def pings(path):
+    try:
+        rows = read(path.read_bytes()).story["pings"]
+    except RecordingError:  # Nothing has been written yet.
+        return []
+    return [(player, PING_KINDS[kind]) for player, kind in rows[["player", "kind"]].tolist()]
 
 
 def walk(desk, key, log):
@@ -93,6 +105,10 @@ def test_keys_move_the_player_and_a_click_hits_the_target(display, on_the_range,
         bearing = float(angles_of(np.array(spawns[1 - me]) - rest(log))[0])
         counts = round(turned(yaw, bearing) / MOUSE_RAD_PER_COUNT)
         assert abs(counts) > 50, "the shot would hit without any turn"
+        desk.do("mousemove_relative", "--", counts, 0)
+        recording, ping = tmp_path / "duel.replay", (me, "enemy")
+        until(lambda: desk.do("key", "q", "sleep", 0.5) or ping in pings(recording), "a ping")
+        desk.do("mousemove_relative", "--", -counts, 0, "sleep", 0.3)
         desk.do("mousemove_relative", "--", counts, 10, "click", 1)
         hit = until(lambda: logged(server_log, "damage"), "a hit")[0]
         assert (hit["by"], hit["player"], hit["cause"]) == (me, 1 - me, "rifle")
