@@ -1,5 +1,6 @@
 """People are drawn where they can be hit, and weapons aim where the screen's centre is."""
 
+import dataclasses
 import itertools
 import math
 
@@ -188,6 +189,12 @@ def test_a_third_person_camera_stays_clear_of_a_room_s_walls(stance):
         assert min(x + 0.4, 2 - x, y, 2.6 - y) > 0.22, "the near plane's corners reach this far"
         reaches_m.append(math.hypot(x, z))
     assert max(reaches_m) > 1
+
+
+def test_the_lobby_s_camera_looks_down_at_a_level_that_lies_below_the_origin():
+    layout = dataclasses.replace(flat_layout(spawns=[(0, -90, 0)]), top_m=-80)
+    view = View(layout, "royale", make_rules(), player=0)
+    assert Director(BoxWorld([])).frame(view, 0, 0, None, FRAME_S).pitch_rad < 0
 
 
 @pytest.mark.parametrize("colour_blind", [False, True])
