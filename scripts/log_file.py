@@ -1,6 +1,7 @@
 """Writes the match log, as JSON Lines: whole lines only, off the tick, and over nothing."""
 
 import errno
+import functools
 import itertools
 import json
 import os
@@ -17,6 +18,7 @@ from scripts.process import as_time_monotonic, utc_time
 BYTES_MAX = 4 * 1024**3
 QUEUE_BYTES_MAX = 16 * 1024**2
 """Lines wait in memory while the disk is full or slow."""
+_SHOTS_KEPT_MAX = 1024
 _FLUSH_EVERY_S = 0.25
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
@@ -27,7 +29,7 @@ class LogFile:
     def __init__(self, path: Path | None, *, may_wait: bool = False) -> None:
         """`may_wait` holds the caller up for a slow disk, which is harmless on simulated time."""
         self._writer: LineWriter | None = None
-        self._may_wait, self._trouble, self._stamps = may_wait, "", {"t": 0.0, "mono": 0.0}
+        self._may_wait, self._trouble, self._stamps = may_wait, "", _stamps(0, 0.0)
         if path is not None:
             self._path = path
             _keep_earlier(path)
@@ -43,7 +45,7 @@ class LogFile:
         """`local_us` is the reading of the monotonic clock that `server_us` was worked out from."""
         if self._writer is None:
             return
-        self._stamps = {"t": server_us / SECOND_US, "mono": as_time_monotonic(local_us)}
+        self._stamps = _stamps(server_us, as_time_monotonic(local_us))
         if data := b"".join(map(self._encode, lines)):
             self._writer.write(data)
         if self._may_wait and self._writer.is_half_full:
@@ -57,8 +59,10 @@ class LogFile:
                 os.close(self._descriptor)
 
     def _encode(self, line: Line) -> bytes:
-        date = {"time": utc_time()} if line["event"] in DATED_EVENTS else {}
-        return json.dumps({"event": line["event"], **self._stamps, **date, **line}).encode() + b"\n"
+        if line["event"] in DATED_EVENTS:
+            line = {"event": line["event"], "time": utc_time(), **line}
+        event, rest = _shot_parts(*line.items()) if line["event"] == "shot" else _parts(line)
+        return event + self._stamps + rest
 
     def _gap(self, lines: int) -> bytes:
         return self._encode({"event": "gap", "lines": lines})
@@ -92,6 +96,24 @@ class LogFile:
         if trouble != self._trouble:
             self._trouble = trouble
             print(f"constrictor: {trouble or f'logging to {self._path} again'}", file=sys.stderr)
+
+
+def _stamps(server_us: int, mono_s: float) -> bytes:
+    return f', "t": {server_us / SECOND_US!r}, "mono": {mono_s!r}'.encode()
+
+
+def _parts(line: Line) -> tuple[bytes, bytes]:
+    """Cut its text after the event, where the stamps go."""
+    event = json.dumps({"event": line["event"]})[:-1]
+    return event.encode(), json.dumps({"event": line["event"], **line})[
+        len(event) :
+    ].encode() + b"\n"
+
+
+@functools.lru_cache(_SHOTS_KEPT_MAX)
+def _shot_parts(*fields: tuple[str, object]) -> tuple[bytes, bytes]:
+    """Most lines are shots, and a player's are all alike."""
+    return _parts(dict(fields))
 
 
 def _keep_earlier(path: Path) -> None:

@@ -43,6 +43,8 @@ def carry(
     declared.copy(shipped, build.packages)
     for folder in module_folders:
         shutil.copytree(folder, build.packages, ignore=_NOT_RUN, dirs_exist_ok=True)
+    for place, source in runtime.compiled.items():
+        _copy_part(source, build.packages / place)
     for name in BINDING_PACKAGES:
         shutil.copytree(BINDING / name, build.packages / name, ignore=_NOT_RUN)
     if runtime.bytecode_compiler:

@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 import sysconfig
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,6 +43,8 @@ class Runtime:
     """A licence file, or a folder of them, by the name and version of what it covers."""
     is_pinned: bool
     """It brings its own libraries. The editor's own Python takes them from this computer."""
+    compiled: dict[str, Path] = field(default_factory=dict)
+    """What was compiled for this system from the project's modules, by place among the packages."""
 
 
 def package_folders() -> list[Path]:
@@ -75,7 +77,7 @@ def _from_launcher(arguments: list[str]) -> Runtime:
         if done.returncode:
             raise ExportError(answer.read_text("utf-8") if answer.exists() else done.stderr)
         facts = json.loads(answer.read_bytes())
-    for key in ("parts", "notices"):
+    for key in ("parts", "notices", "compiled"):
         facts[key] = {name: Path(path) for name, path in facts[key].items()}
     for key in ("core", "loader", "starter", "bytecode_compiler"):
         facts[key] = Path(facts[key]) if facts[key] else None

@@ -10,7 +10,9 @@ from . import cache, host, interpreter, lock_file
 from .resolver import Resolver
 from .steps import run, step
 
-Purpose = Literal["game", "checks", "compiler", "resolver", "downloads", "export", "links"]
+Purpose = Literal[
+    "game", "checks", "compiler", "cython", "resolver", "downloads", "export", "links"
+]
 TOOLS = Path(__file__).with_name("tools")
 """Declares and locks what the launcher itself runs, whichever project it is setting up."""
 PYTHON_PINNED_MAX = (3, 15)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import cache, compiler, engine, environments, host, installed, interpreter
+from . import cache, compiler, engine, environments, host, installed, interpreter, loops
 from .engine import Engine
 from .steps import SetupError, run, say, step
 
@@ -77,6 +77,8 @@ def prepare(root: Path, *, with_maps: bool = False) -> Engine:
     if caveat := godot.caveat():
         say(f"constrictor: {caveat}")
     products = [binding(root, godot), runtime_record(root), imported_assets(root, godot)]
+    if loops.are_in(root):
+        products.append(compiled_loops(root, godot, retries=with_maps))
     for product in [*products, baked_maps(root, godot)] if with_maps else products:
         _bring_up_to_date(root, product)
     return godot
@@ -143,6 +145,24 @@ def runtime_record(root: Path) -> Product:
         run([python, "-Ic", _WRITE_RECORD, addon, libpython], "could not record the packages")
         stamp.write_text(inputs())
 
+    return Product(stamp, inputs, make)
+
+
+def compiled_loops(root: Path, godot: Engine, *, retries: bool) -> Product:
+    """Without `retries`, what could not be compiled is left until its source changes."""
+    stamp, folder = root / ".godot/loops.stamp", root / "python" / loops.PLACE
+
+    def inputs() -> str:
+        sources = [(str(path), path.read_bytes()) for path in sorted(root.glob("python/**/*.py"))]
+        binding = (root / "addons/python/bin/inputs.stamp").read_text()
+        return cache.fingerprint(sources, binding, (folder / loops.RECORD).exists())
+
+    def make() -> None:
+        loops.install(root, loops.Toolchain.own(root), folder, tool_variables(godot))
+        stamp.write_text(inputs())
+
+    if retries and not (folder / loops.RECORD).exists():
+        stamp.unlink(missing_ok=True)
     return Product(stamp, inputs, make)
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import cache, engine, environments, host, lock_file, project, pythons, targets
+from . import cache, engine, environments, host, lock_file, loops, project, pythons, targets
 from .engine import Engine
 from .steps import SetupError, run
 from .targets import Target
@@ -40,6 +40,7 @@ def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
         "parts": parts,
         **python.places,
         "sites": [str(_ensure_wheels(root, target) / "packages")],
+        "compiled": _compile_loops(root, godot, target) if loops.are_in(root) else {},
         "core": str(binding / f"python_core{suffix}"),
         "loader": str(binding / f"python_loader{suffix}"),
         "starter": str(binding / "starter.exe") if target.system == "windows" else "",
@@ -67,15 +68,14 @@ def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
     sources = [*sorted(addon.glob("core/*.[ch]")), addon / "godot_build/toolchain.py"]
     inputs = [path.read_bytes() for path in (*sources, *sorted(programs.glob("*.c")))]
     home, tools = python.ensure(), environments.ensure(root, "compiler")
-    zig = [str(tools), "-m", "ziglang", "cc", "-target", target.zig, "-s"]
+    zig = _zig(root, target)
     variables, failure = project.tool_variables(godot), f"could not compile for {target.system}"
 
     def make(folder: Path) -> None:
-        include = next(home.glob("include/**/Python.h")).parent
         with TemporaryDirectory() as headers:
             dump = [str(godot.executable), "--headless", "--dump-gdextension-interface"]
             run(dump, "the engine wrote no header", cwd=Path(headers), variables=variables)
-            arguments = map(str, (addon, folder, home, target.python, headers, include))
+            arguments = map(str, (addon, folder, home, target.python, headers, _headers(home)))
             command = [str(tools), "-Ic", _COMPILE_BINDING, *arguments, *zig]
             run(command, failure, variables=variables)
         if target.system == "windows":
@@ -91,6 +91,23 @@ def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
     depends_on = (inputs, godot.version, python.packages, zig)
     title = f"compiling the binding for {target.system}"
     return cache.Entry(f"binding-{target.conda}", depends_on, title, 200, make).ensure()
+
+
+def _compile_loops(root: Path, godot: Engine, target: Target) -> dict[str, str]:
+    home, folder = pythons.pinned()[target.conda].ensure(), root / ".godot/loops" / target.conda
+    tools = loops.Toolchain(_zig(root, target), [_headers(home)], target.system, home)
+    with cache.locked(folder.with_suffix(".lock")):
+        loops.install(root, tools, folder, project.tool_variables(godot))
+    return {f"{loops.PLACE}/{path.name}": str(path) for path in folder.iterdir()}
+
+
+def _zig(root: Path, target: Target) -> list[str]:
+    tools = environments.ensure(root, "compiler")
+    return [str(tools), "-m", "ziglang", "cc", "-target", target.zig, "-s"]
+
+
+def _headers(home: Path) -> Path:
+    return next(home.glob("include/**/Python.h")).parent
 
 
 def _ensure_wheels(root: Path, target: Target) -> Path:

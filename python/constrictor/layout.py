@@ -9,6 +9,9 @@ import numpy as np
 from constrictor.arrays import Floats, Mask
 from constrictor.geometry import Circle
 from constrictor.land import STEP_M, VOID, Land
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
+from constrictor.vectors import Vector
 from constrictor_kit.ground import Ground as Ground
 
 VOID_BELOW_M = 20.0
@@ -39,10 +42,22 @@ class Volume:
     damage_per_s: float = 0.0
 
     def contains(self, feet: Floats) -> Mask:
-        x, y, z = self.position
-        east, up, south = feet[..., 0] - x, feet[..., 1] - y, feet[..., 2] - z
-        inside: Mask = east * east + south * south <= self.radius_m * self.radius_m
-        return inside & (up >= -_VOLUME_SLACK_M) & (up <= self.height_m)
+        inside = np.empty(feet.shape[:-1], bool)
+        _test_each(feet, self.position, self.radius_m, self.height_m, inside)
+        return inside
+
+
+def is_in_volume(feet: Vector, floor: Vector, radius_m: float, height_m: float) -> bool:
+    east, up, south = feet[0] - floor[0], feet[1] - floor[1], feet[2] - floor[2]
+    return east * east + south * south <= radius_m * radius_m and -_VOLUME_SLACK_M <= up <= height_m
+
+
+@loop
+def _test_each(
+    feet: Span[Vector], floor: Vector, radius_m: float, height_m: float, inside: Span[bool]
+) -> None:
+    for row in range(len(feet)):
+        inside[row] = is_in_volume(feet[row], floor, radius_m, height_m)
 
 
 @dataclass(frozen=True, eq=False)

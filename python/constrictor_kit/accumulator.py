@@ -11,16 +11,44 @@ ELAPSED_MAX_US = 500_000
 """The most time that one step makes up for, unless told otherwise."""
 
 
-def shots_due(
-    remainder_us: Ints, elapsed_us: Ints, interval_us: Ints, catch_up_us: int = ELAPSED_MAX_US
-) -> tuple[Ints, Ints]:
+def count_shots(
+    remainder_us: int, elapsed_us: int, interval_us: int, catch_up_us: int
+) -> tuple[int, int]:
     """Return the shots to fire and the time left over.
 
     The remainder is negative while the wait after a slower weapon's shot is still running.
     """
-    total_us = remainder_us + np.minimum(elapsed_us, catch_up_us)
-    shots = np.maximum(total_us // interval_us, 0)
+    total_us = remainder_us + min(elapsed_us, catch_up_us)
+    shots = max(total_us // interval_us, 0)
     return shots, total_us - shots * interval_us
+
+
+def pull(
+    wait_us: int, elapsed_us: int, interval_us: int, held: bool, was_held: bool, catch_up_us: int
+) -> tuple[int, int]:
+    """Return the shots fired in this step, and the new wait until the next may be.
+
+    The state is a wait, not a remainder, so that it outlasts a change of weapon. Time with the
+    trigger up runs the wait down to nothing and no further: an opening shot is immediate, and
+    idling banks none.
+    """
+    holding_us = elapsed_us if held and was_held else 0
+    wait_us = max(wait_us - (elapsed_us - holding_us), 0)
+    if not held:
+        return 0, wait_us
+    shots, remainder_us = count_shots(interval_us - wait_us, holding_us, interval_us, catch_up_us)
+    return shots, interval_us - remainder_us
+
+
+_count_each, _pull_each = (np.vectorize(rule, [np.int64] * 2) for rule in (count_shots, pull))
+
+
+def shots_due(
+    remainder_us: Ints, elapsed_us: Ints, interval_us: Ints, catch_up_us: int = ELAPSED_MAX_US
+) -> tuple[Ints, Ints]:
+    """`count_shots` for arrays."""
+    shots, remainders_us = _count_each(remainder_us, elapsed_us, interval_us, catch_up_us)
+    return shots, remainders_us
 
 
 def pull_trigger(
@@ -31,38 +59,26 @@ def pull_trigger(
     was_held: Mask,
     catch_up_us: int = ELAPSED_MAX_US,
 ) -> tuple[Ints, Ints]:
-    """Return the shots fired in this step, and the new wait until the next may be.
-
-    The state is a wait, not a remainder, so that it outlasts a change of weapon. Time with the
-    trigger up runs the wait down to nothing and no further: an opening shot is immediate, and
-    idling banks none.
-    """
-    if not np.count_nonzero(held):
-        return np.zeros(held.shape, np.int64), np.maximum(wait_us - elapsed_us, 0)
-    holding_us = elapsed_us * (held & was_held)
-    wait_us = np.maximum(wait_us - (elapsed_us - holding_us), 0)
-    shots, remainder_us = shots_due(interval_us - wait_us, holding_us, interval_us, catch_up_us)
-    return shots * held, np.where(held, interval_us - remainder_us, wait_us)
+    """`pull` for arrays."""
+    shots, waits_us = _pull_each(wait_us, elapsed_us, interval_us, held, was_held, catch_up_us)
+    return shots, waits_us
 
 
 class Trigger:
-    """`pull_trigger` for one weapon, with time as it comes from a game's frames."""
+    """`pull` for one weapon, with time as it comes from a game's frames."""
 
     def __init__(self) -> None:
-        self._wait_us: Ints = np.zeros(1, np.int64)
-        self._was_held: Mask = np.zeros(1, bool)
-        self._spare_us = 0.0
+        self._wait_us, self._was_held, self._spare_us = 0, False, 0.0
 
     def step(self, elapsed_us: float, held: bool, interval_us: int, catch_up_us: int) -> int:
         # A sixtieth of a second is no whole number of microseconds, so the fraction is carried.
         whole_us = round(elapsed_us + self._spare_us)
         self._spare_us += elapsed_us - whole_us
-        is_held, times_us = np.array([held]), np.array([[whole_us], [interval_us]], np.int64)
-        shots, self._wait_us = pull_trigger(
-            self._wait_us, times_us[0], times_us[1], is_held, self._was_held, catch_up_us
+        shots, self._wait_us = pull(
+            self._wait_us, whole_us, interval_us, held, self._was_held, catch_up_us
         )
-        self._was_held = is_held
-        return int(shots[0])
+        self._was_held = held
+        return shots
 
 
 class ShotBudget:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from constrictor.arrays import Floats, Mask
 from constrictor.layout import Layout
+from constrictor.loops import library
 from constrictor.maps import survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
@@ -101,6 +102,7 @@ class MapWorld(Node3D):
 
     def _ready(self) -> None:
         self._physics = PhysicsQueries(self)
+        library.use_compiled()  # Whatever runs the rules has a world.
 
     def _process(self, delta: float) -> None:
         if self._loading is None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from constrictor.arrays import Floats, Mask
-from constrictor.vectors import dot3
+from constrictor.maps.contacts import distinct, measure_depths
 from constrictor.world import Contacts, RayHits
 from godot import CapsuleShape3D, Node, Node3D, PhysicsShapeQueryParameters3D, RayCast3D, batch
 
@@ -30,18 +30,23 @@ class PhysicsQueries:
         return ~batch.cast_rays(self._ray, starts, ends).found
 
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
-        contacts = Contacts(np.zeros(len(centres)), np.zeros((len(centres), 3)))
-        for height_m in set(heights_m.tolist()):
-            rows, query = (heights_m == height_m).nonzero()[0], self._capsule(height_m, radius_m)
-            found, points, normals = batch.get_rest_infos(self._space, query, centres.take(rows, 0))
-            for at in found.nonzero()[0].tolist():  # Few touch anything.
-                row, outward = rows[at], normals[at].tolist()
-                # The engine gives the solid's deepest point. The capsule's lies furthest behind it.
-                reach_m = radius_m + (height_m / 2 - radius_m) * abs(outward[1])
-                depth_m = dot3((points[at] - centres[row]).tolist(), outward) + reach_m
-                if depth_m > 0 and any(outward):
-                    contacts.depth_m[row], contacts.normal[row] = depth_m, outward
+        if len(heights := distinct(heights_m)) == 1:
+            return self._touch_alike(centres, heights[0], radius_m)
+        contacts = Contacts(np.empty(len(centres)), np.empty((len(centres), 3)))
+        for height_m in heights:
+            rows = (heights_m == height_m).nonzero()[0]
+            found = self._touch_alike(centres.take(rows, 0), height_m, radius_m)
+            contacts.depth_m[rows], contacts.normal[rows] = found
         return contacts
+
+    def _touch_alike(self, centres: Floats, height_m: float, radius_m: float) -> Contacts:
+        _, points, normals = batch.get_rest_infos(
+            self._space, self._capsule(height_m, radius_m), centres
+        )
+        measure_depths(
+            centres, height_m, radius_m, points, normals, depths_m := np.empty(len(centres))
+        )
+        return Contacts(depths_m, normals)
 
     def _capsule(self, height_m: float, radius_m: float) -> PhysicsShapeQueryParameters3D:
         if known := self._capsules.get((height_m, radius_m)):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from constrictor import match_log, streams
+from constrictor.loops import library
 from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.rules_file import RulesError
@@ -140,6 +141,8 @@ class Server(Node):
         self._transport.serve(host.connection_handler, 0)
         self._services.open(host, self._run_command)
         self._log.write([{"event": "listening", "port": self._transport.port}], 0, began_us)
+        if reason := library.use_compiled():
+            print(f"The loops run as Python, which is slower: {reason}. Set-up compiles them.")
         print(f"Listening on {self._transport.address}:{self._transport.port}")
 
     def give_up(self, problem: object, code: int = 1) -> None:
@@ -195,7 +198,8 @@ class Server(Node):
         self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.is_paused else wait_s)
         if host.stage == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
             began_us = monotonic_us()
-            self._transport.poll(self.now_us())  # On time, since clocks sync by arrival times.
+            # On time, since clocks sync by arrival times.
+            self._transport.poll(self.now_us(), holds_commands=True)
             polled_us = monotonic_us() - began_us
             self._services.serve(self._pacer.wait_us(monotonic_us(), ticks=2) / SECOND_US)
             self._run_tick(host, polled_us)
@@ -211,6 +215,8 @@ class Server(Node):
         pacer, began_us = self._pacer, monotonic_us() - (polled_us or 0)
         if polled_us is None:
             self._transport.poll(self.now_us())
+        else:
+            self._transport.deliver_commands()
         self._console.run_commands(self._run_command)
         was_paused, pacer.is_paused = pacer.is_paused, host.is_paused
         if host.is_paused or was_paused:

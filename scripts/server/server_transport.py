@@ -7,6 +7,7 @@ import socket
 from constrictor.limits import PLAYERS_MAX
 from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
 from constrictor.server.outbox import Outgoing, Route
+from constrictor.server.traffic import Arrival
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor.ticks import SECOND_US
 from constrictor.wire import fragments
@@ -34,7 +35,7 @@ class ServerTransport:
         self.port = self._socket.host.get_local_port()
         self._peers: dict[int, ENetPacketPeer] = {}
         self._leaving: dict[int, int] = {}
-        self._commands: list[tuple[int, object]] = []
+        self._commands: list[Arrival] = []
         self._now_us = 0
         self._errors = ErrorWatch()
 
@@ -54,27 +55,29 @@ class ServerTransport:
         api.peer_packet.connect(
             lambda peer, _: connection_handler.strike(peer, "raw packets", self._now_us)
         )
-        link.on_commands = lambda peer, data: self._commands.append((peer, data))
+        link.on_commands = lambda peer, data: self._commands.append((peer, data, self._now_us))
         link.on_request = lambda peer, data: connection_handler.request(peer, data, self._now_us)
         api.multiplayer_peer = self._socket
         self._errors.start(api, now_us)
 
-    def poll(self, now_us: int) -> None:
+    def poll(self, now_us: int, *, holds_commands: bool = False) -> None:
         """Raises `ListenError` if the socket has failed for good."""
         self._now_us = now_us
         with self._errors.rationed(now_us) as culprits:
             self._api.poll()
         if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
             self._listen_again()
-        # In one go, and not from inside the engine's loop, which keeps this code in the cache.
-        for peer, data in self._commands:
-            self._connection_handler.commands(peer, data, now_us)
-        self._commands.clear()
+        if not holds_commands:
+            self.deliver_commands()
         for peer in culprits:
             self._connection_handler.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
         for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:
             self._disconnected(peer)
             self._api.disconnect_peer(peer)
+
+    def deliver_commands(self) -> None:
+        self._connection_handler.all_commands(self._commands)
+        self._commands.clear()
 
     def send(self, outbox: list[Outgoing]) -> None:
         if outbox:

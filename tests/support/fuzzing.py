@@ -72,9 +72,8 @@ def fuzz_server(seed, messages):
                 out for out in game.host.outbox.outgoing if out.peer != 999
             ]
         elif number % 2 and connection.player is not None:
-            connection.command_buffer._newest = (
-                0  # Or one huge number would hide every later packet.
-            )
+            # Or one huge number would hide every later packet.
+            connection_handler.ring.queues["newest"][connection.player] = 0
             connection_handler.commands(
                 client.peer, mutate(random, random.choice(np.array(packets, object))), game.now_us
             )

@@ -7,7 +7,8 @@ and a ray that leaves a solid misses any face that lies against it there. Both o
 import numpy as np
 from embreex import mesh_construction, rtcore_scene
 
-from constrictor.arrays import Floats, Ints, Mask, dot, length, unit
+from constrictor.arrays import Floats, Ints, Mask, length, unit
+from constrictor.maps import ray_batches
 from constrictor.world import RayHits
 
 _PAST_M = 0.002
@@ -36,31 +37,31 @@ class EmbreeRays:
         self.are_clear(np.zeros((1, 3)), np.ones((1, 3)))  # The first ray builds the tree.
 
     def cast_rays(self, starts: Floats, ends: Floats, retries: int = _BACK_FACES_MAX) -> RayHits:
-        steps = ends - starts
-        found = self._scene.run(*_as_rays(starts, steps), output=1)
-        fraction, normal = found["tfar"].astype(float), self._normals.take(found["primID"], axis=0)
+        rays, normal = _as_rays(starts, ends), np.empty((len(starts), 3))
+        found = self._scene.run(*rays, output=1)
+        faces, fraction = found["primID"], found["tfar"].astype(float)
+        ray_batches.face_the_rays(faces, rays[1], self._normals, normal)
         # Embree stops at either side of a face, and a ray must pass out of a solid.
-        rows = (dot(normal, steps) > 0).nonzero()[0]
-        if len(rows):
-            is_sheet = self._two_sided.take(found["primID"].take(rows))
-            normal[rows[is_sheet]] *= -1
-            rows = rows[~is_sheet]
-        if len(rows):
-            passed = np.minimum(fraction[rows] + _PAST_M / length(steps[rows]), 1)
+        if rows := self._sort(faces, rays[1])[1]:
+            starts, ends = starts.take(rows, axis=0), ends.take(rows, axis=0)
+            passed = np.minimum(fraction.take(rows) + _PAST_M / length(ends - starts), 1)
             fraction[rows], normal[rows] = 1, 0
             if retries:
-                resumed = starts[rows] + steps[rows] * passed[:, None]
-                rest, normal[rows] = self.cast_rays(resumed, ends[rows], retries - 1)
+                resumed = starts + (ends - starts) * passed[:, None]
+                rest, normal[rows] = self.cast_rays(resumed, ends, retries - 1)
                 fraction[rows] = 1 - (1 - passed) * (1 - rest)
         return RayHits(fraction, normal)
 
     def are_clear(self, starts: Floats, ends: Floats) -> Mask:
-        rays = _as_rays(starts, ends - starts)
-        faces = self._scene.run(*rays)
-        clear: Mask = faces < 0
-        if len(rows := (dot(self._normals.take(faces, axis=0), rays[1]) > 0).nonzero()[0]):
+        rays = _as_rays(starts, ends)
+        clear, rows = self._sort(self._scene.run(*rays), rays[1])
+        if rows:
             clear[rows] = self.cast_rays(starts[rows], ends[rows]).fraction == 1
         return clear
+
+    def _sort(self, faces: Ints, steps: Floats) -> tuple[Mask, list[int]]:
+        clear = np.empty(len(faces), bool)
+        return clear, ray_batches.sort_hits(faces, steps, self._normals, self._two_sided, clear)
 
 
 def _corner_keys(triangles: Floats) -> Ints:
@@ -79,5 +80,8 @@ def _have_twins(keys: Ints, normals: Floats) -> Mask:
     return opposed[groups]
 
 
-def _as_rays(starts: Floats, steps: Floats) -> tuple[Floats, Floats, Floats]:
-    return starts.astype(np.float32), steps.astype(np.float32), np.ones(len(steps), np.float32)
+def _as_rays(starts: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
+    shape = len(starts), 3
+    rays = np.empty(shape, np.float32), np.empty(shape, np.float32), np.empty(shape[0], np.float32)
+    ray_batches.narrow(starts, ends, *rays)
+    return rays

@@ -6,24 +6,27 @@ import numpy as np
 
 from constrictor import figure
 from constrictor.arrays import FLAT, UP, Ints, dot, length, unit
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body, hitboxes
 from constrictor.shared.commands import ahead
 from constrictor.shared.events import Shots
 from constrictor.shared.spread import Pellets
+from constrictor.vectors import Vector, moved
 
 
 def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     """`pellets.rows` indexes `shooters` and `views_us`."""
     rows, starts, directions, weapons = pellets
     armoury, history = state.armoury, state.history
+    ends, walls_m = np.empty((len(rows), 3)), np.empty(len(rows))
+    _reach(*pellets[1:], armoury.range_m, ends)
+    shots = Shots(shooters, np.empty_like(shooters), np.empty((len(shooters), 3)))
+    fractions = state.world.cast_rays(starts, ends).fraction
+    _stop(*pellets, armoury.range_m, fractions, walls_m, ends, shots.weapons, shots.ends)
     state.protected_until[shooters] = 0
-    ranges_m = armoury.range_m.take(weapons)
-    walls_m = state.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
-    walls_m = walls_m * ranges_m
-    firsts = rows.searchsorted(np.arange(len(shooters)))
-    ends = starts + directions * walls_m[:, None]
-    state.events.append(Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0)))
+    state.events.append(shots)
 
     owners, views = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
     moments = [views[row] for row in rows.tolist()]
@@ -48,6 +51,39 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
         cause = armoury.cause_names[weapon]
         totals[pair] = PendingDamage(*pair, cause, float(amount), headshot, directions[ray])
     state.pending_damage.extend(totals.values())
+
+
+@loop
+def _reach(
+    starts: Span[Vector],
+    directions: Span[Vector],
+    weapons: Span[int],
+    ranges_m: Span[float],
+    ends: Span[Vector],
+) -> None:
+    for ray in range(len(ends)):
+        ends[ray] = moved(starts[ray], directions[ray], ranges_m[weapons[ray]])
+
+
+@loop
+def _stop(
+    rows: Span[int],
+    starts: Span[Vector],
+    directions: Span[Vector],
+    weapons: Span[int],
+    ranges_m: Span[float],
+    fractions: Span[float],
+    walls_m: Span[float],
+    ends: Span[Vector],
+    shot_weapons: Span[int],
+    shot_ends: Span[Vector],
+) -> None:
+    """End each pellet at its wall. A shooter's first stands for the shot."""
+    for ray in range(len(ends)):
+        walls_m[ray] = fractions[ray] * ranges_m[weapons[ray]]
+        ends[ray] = moved(starts[ray], directions[ray], walls_m[ray])
+        if ray == 0 or rows[ray] != rows[ray - 1]:
+            shot_weapons[rows[ray]], shot_ends[rows[ray]] = weapons[ray], ends[ray]
 
 
 def tier_factor(state: State, player: int) -> float:

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from constrictor import figure
 from constrictor.arrays import Ints, Records
 from constrictor.layout import Layout
 from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.match import (
     combat,
     grenades,
@@ -24,6 +25,7 @@ from constrictor.match import (
     projectiles,
     respawn,
     safe_zone,
+    shoving,
     weapon_kinds,
 )
 from constrictor.match.mode_faults import MOD_ERRORS, BadAnswer, blame, mod_packages
@@ -31,6 +33,7 @@ from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.rules import WEAPON_SLOTS, Rules
 from constrictor.shared import body, hands
+from constrictor.shared.body import Body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
 from constrictor.shared.mover import Terrain
@@ -39,7 +42,6 @@ from constrictor.shared.timed import Shrink
 from constrictor.ticks import ticks_in
 from constrictor.world import Rays, World
 
-_SHOVE_M_PER_S = 4.0
 _SHOVE_TICKS = 2
 _VOID_TICKS = 6
 
@@ -196,7 +198,7 @@ class Match:
         hazards.hurt_those_inside(state)
         self._handle_presses(batches, outcomes)
         if tick % _SHOVE_TICKS == 0:
-            _shove_apart(state)
+            shoving.shove_apart(state.bodies)
         health.revive(state)
         deaths = self._settle()
         respawn.spawn_the_due(state, self._loadout, self._drivers.choose_spawn)
@@ -225,7 +227,7 @@ class Match:
         bodies = body.take(self.state.bodies, batch.players)
         outcome = self._stepper.step(bodies, batch.players, batch.commands)
         if self.state.rules.health.refill:
-            bodies["reserve"] = self.state.armoury.reserve.take(bodies["weapons"])
+            _refill(bodies, self.state.armoury.reserve)
         body.put(self.state.bodies, batch.players, bodies)
         return outcome
 
@@ -306,22 +308,8 @@ def _checked_team(team: object, method: Callable[..., Any]) -> int:
     return int(team)
 
 
-def _shove_apart(state: State) -> None:
-    """Nudge overlapping players apart by their velocity, so that walls still have the last word."""
-    rows = body.has_landed(state.bodies["stance"]).nonzero()[0]
-    feet, width_m = state.bodies["position"], 2 * figure.RADIUS_M
-    east, south = feet[:, 0].take(rows), feet[:, 2].take(rows)
-    abreast = (np.abs(east[:, None] - east) < width_m).ravel().nonzero()[0]
-    first, second = np.divmod(abreast, max(len(rows), 1))
-    close = (first < second) & (np.abs(south.take(first) - south.take(second)) < width_m)
-    for pair in close.nonzero()[0].tolist():
-        one, other = rows[first[pair]], rows[second[pair]]
-        offset = feet[one] - feet[other]
-        gap = np.hypot(offset[0], offset[2])
-        if gap < width_m and abs(offset[1]) < figure.CROUCHING_HEIGHT_M:
-            gap_m = float(gap)
-            way = offset * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
-            for row, away in ((one, way), (other, -way)):
-                velocity = state.bodies["velocity"][row]
-                wanted = _SHOVE_M_PER_S * (1 - gap_m / width_m)
-                velocity += away * max(wanted - float(velocity @ away), 0)
+@loop
+def _refill(bodies: Span[Body], reserves: Span[int]) -> None:
+    for row in range(len(bodies)):
+        for slot in range(WEAPON_SLOTS):
+            bodies[row].reserve[slot] = reserves[bodies[row].weapons[slot]]

@@ -4,17 +4,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from constrictor.arrays import Ints, Records
+from constrictor.arrays import Records
+from constrictor.limits import PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Span, row_in
 from constrictor.match.match import Batch
-from constrictor.server.command_buffer import QUEUED, STAMP
+from constrictor.server import command_buffer
+from constrictor.server.command_buffer import NEUTRAL, CommandRing, Queue, Stamp
 from constrictor.server.player_slots import PlayerSlot
-from constrictor.shared.commands import COMMAND
-from constrictor.ticks import tick_start_us
+from constrictor.shared.body import Body
+from constrictor.shared.commands import COMMAND, Command
+from constrictor.ticks import tick_start_us, unwrap
 from constrictor.wire.packets import INTERPOLATION_MAX_US
 
 REWIND_SLACK_US = tick_start_us(2)
-_NO_REWIND = STAMP.pack(2**62, -(2**62))
-_NEUTRAL = bytes(COMMAND.itemsize) + _NO_REWIND
+_BLANK = bytes(COMMAND.itemsize)
 
 
 def admit(
@@ -23,38 +27,73 @@ def admit(
     bodies: Records,
     now_us: int,
     rewind_max_us: int,
+    ring: CommandRing | None = None,
 ) -> list[Batch]:
-    """Take what each seat may run this tick. The second batch is of those catching up."""
-    first: dict[int, bytes | None] = {}
-    second: dict[int, bytes | None] = {}
+    """Take what each seat may run this tick. The second batch is of those catching up.
+
+    `ring` holds each client's buffer in its player's row. Without it, they are moved to a new one.
+    """
+    seats = list(seats)
+    ring, room = ring or _gather(seats), 2 * len(seats)
+    both = Batch(np.empty(room, np.int64), np.empty(room, COMMAND), np.empty(room, np.int64))
+    ends = _admit(seats, bot_commands, bodies, *ring, now_us, rewind_max_us, *both)
+    return [
+        Batch(both.players[start:end], both.commands[start:end], both.views_us[start:end])
+        for start, end in ((0, ends[0]), (len(seats), ends[1]))
+        if end > start
+    ]
+
+
+def _gather(seats: list[PlayerSlot]) -> CommandRing:
+    ring = CommandRing.of(PLAYERS_MAX)
     for seat in seats:
-        if seat.connection is None:
-            command = bot_commands.get(seat.player) if seat.is_bot else None
-            first[seat.player] = command and command + _NO_REWIND
-        elif taken := seat.connection.command_buffer.take():
-            first[seat.player] = taken[0]
-            if len(taken) > 1:
-                second[seat.player] = taken[1]
-    return [_batch(taken, bodies, now_us, rewind_max_us) for taken in (first, second) if taken]
+        if seat.connection:
+            seat.connection.command_buffer.move_to(ring, seat.player)
+    return ring
 
 
-def _batch(
-    taken: dict[int, bytes | None], bodies: Records, now_us: int, rewind_max_us: int
-) -> Batch:
-    players = np.fromiter(taken, np.int64, len(taken))
-    queued = np.frombuffer(b"".join([entry or _NEUTRAL for entry in taken.values()]), QUEUED)
-    commands = queued["command"].copy().view(COMMAND)
-    if not all(taken.values()):
-        neutral = [row for row, entry in enumerate(taken.values()) if entry is None]
-        for angle in ("yaw", "pitch"):
-            commands[angle][neutral] = bodies[angle][players[neutral]]
-    # How old a view the server's own measurements can account for.
-    measured_us = queued["round_trip_us"] + np.maximum(now_us - queued["arrived_us"], 0)
-    allowed_us = np.minimum(measured_us + (INTERPOLATION_MAX_US + REWIND_SLACK_US), rewind_max_us)
-    return Batch(players, commands, _views_us(commands["view_ms"], now_us, allowed_us))
+@loop
+def _admit(
+    seats: list[PlayerSlot],
+    bot_commands: dict[int, bytes],
+    bodies: Span[Body],
+    queues: Span[Queue],
+    queued: Span[Command],
+    stamps: Span[Stamp],
+    now_us: int,
+    rewind_max_us: int,
+    players: Span[int],
+    commands: Span[Command],
+    views_us: Span[int],
+) -> tuple[int, int]:
+    """Fill the last three: one batch from their start, one from their middle. Return the ends."""
+    first_end, second_end = 0, len(seats)
+    for seat in seats:
+        player, given = int(seat.player), None
+        count, first, second = 1, NEUTRAL, NEUTRAL
+        if seat.connection is not None:
+            count, first, second = command_buffer.take(queues[player], player)
+        elif seat.is_bot:
+            given = bot_commands.get(player)
+        for turn in range(count):
+            at, place = second_end if turn else first_end, second if turn else first
+            players[at], views_us[at] = player, now_us
+            if place != NEUTRAL:
+                commands[at] = queued[place]
+                views_us[at] -= _rewind_us(queued[place], stamps[place], now_us, rewind_max_us)
+            elif given:
+                commands[at] = row_in(Command, given, 0)
+            else:
+                commands[at] = row_in(Command, _BLANK, 0)
+                commands[at].yaw, commands[at].pitch = bodies[player].yaw, bodies[player].pitch
+        first_end, second_end = first_end + (count > 0), second_end + (count > 1)
+    return first_end, second_end
 
 
-def _views_us(claimed_ms: Ints, now_us: int, allowed_us: Ints) -> Ints:
-    ages_ms = (now_us // 1000 % 2**16 - claimed_ms.copy()).view(np.int16)
-    ages_us = ages_ms.astype(np.int64) * 1000 + now_us % 1000
-    return now_us - np.maximum(np.minimum(ages_us, allowed_us), 0)
+def _rewind_us(command: Command, stamp: Stamp, now_us: int, rewind_max_us: int) -> int:
+    """Grant the age of view that is claimed, as far as the server's measurements bear it out."""
+    claimed_us = now_us - unwrap(command.view_ms, 16, now_us // 1000 + 1) * 1000
+    measured_us = stamp.round_trip_us + max(now_us - stamp.arrived_us, 0)
+    return max(
+        min(claimed_us, measured_us + INTERPOLATION_MAX_US + REWIND_SLACK_US, rewind_max_us), 0
+    )

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from constrictor.limits import PLAYERS_MAX
+from constrictor.server import traffic
+from constrictor.server.command_buffer import CommandRing
 from constrictor.server.map_uploads import MapUploads
 from constrictor.server.outbox import Outbox, Outgoing, Route
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.validator import HANDSHAKE_US, Connection, PacketValidator
-from constrictor.ticks import SECOND_US, microseconds, unwrap
+from constrictor.ticks import SECOND_US, microseconds
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import (
@@ -64,6 +67,7 @@ class ConnectionHandler:
 
     def __post_init__(self) -> None:
         self.uploads = MapUploads(self.outbox, self.entropy)
+        self.ring = CommandRing.of(PLAYERS_MAX)
 
     @property
     def has_queue(self) -> bool:
@@ -127,6 +131,7 @@ class ConnectionHandler:
             self._hang_up(seat.connection, Disconnect("You joined again elsewhere.", is_error=True))
         seat.connection, seat.address, seat.lost_us = connection, connection.address, None
         connection.player, connection.heard_us = seat.player, now_us
+        connection.command_buffer.move_to(self.ring, seat.player)
         self.listener.seated(seat, resumed=resumed)
 
     def settle(self, now_us: int) -> None:
@@ -137,21 +142,11 @@ class ConnectionHandler:
         self.uploads.tick(self.validator.connections)
 
     def commands(self, peer: int, data: object, now_us: int) -> None:
-        if (
-            connection := self.validator.connections.get(peer)
-        ) is None or connection.player is None:
-            return
-        try:
-            packet = self.validator.check_commands(connection, data, now_us)
-        except ProtocolError as refusal:
-            self.strike(peer, str(refusal), now_us)
-            return
-        connection.command_buffer.put(packet, now_us, connection.round_trip_us)
-        connection.heard_us, connection.seen_tick = now_us, packet.seen_tick
-        uplink_us = now_us - packet.sent_us
-        if connection.uplink_us is not None:
-            uplink_us = min(unwrap(uplink_us, 32, connection.uplink_us), connection.uplink_us)
-        connection.uplink_us = uplink_us
+        self.all_commands([(peer, data, now_us)])
+
+    def all_commands(self, arrivals: list[traffic.Arrival]) -> None:
+        for refusal in traffic.receive(arrivals, self.validator.connections, *self.ring):
+            self.strike(*refusal)
 
     def request(self, peer: int, data: object, now_us: int) -> None:
         if (

@@ -19,13 +19,14 @@ from constrictor.match.match import Drivers, Match, MatchConfig
 from constrictor.match.mode_faults import ModError, blamed_on
 from constrictor.match.modes import Mode
 from constrictor.replay.capture import RecordedMatch
+from constrictor.server import traffic
 from constrictor.server.admission import admit
 from constrictor.server.bot_seats import BotSeats
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.idle_watch import IdleWatch
 from constrictor.server.lobby import LobbyState
 from constrictor.server.moderation import Leaver, Moderation
-from constrictor.server.outbox import Outbox, Outgoing, Route
+from constrictor.server.outbox import Outbox, Route
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.replication.fog_of_war import UNATTENDED
 from constrictor.server.replication.replicator import Replicator
@@ -297,7 +298,8 @@ class Host:
             senses = Senses(tick, state.bodies, state.teams, sees, state.items, *rest)
             bot_commands = self._bot_controller.commands_by_player(senses)
         rewind_max_us = self.config.rules.server.rewind_max_ms * 1000
-        batches = admit(seats, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
+        now_us, ring = tick_start_us(tick), self.connection_handler.ring
+        batches = admit(seats, bot_commands, state.bodies, now_us, rewind_max_us, ring)
         events = match.step(tick, batches)
         needs_people = self.options.min_players > 0
         deserted = all(seat.is_bot and needs_people for seat in seats)
@@ -330,21 +332,14 @@ class Host:
             self.stop("The server has played its last match.")
 
     def _send_snapshots(self, tick: int, now_us: int) -> None:
-        connected = self.seats.connected()
         after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
-        stamps = [
-            (tick, connection.command_buffer.last_run, after, connection.uplink_us)
-            for _, connection in connected
-        ]
-        seats = [seat for seat, _ in connected]
+        queues = self.connection_handler.ring.queues
+        seats, peers, stamps = traffic.stamp(list(self.seats), queues, tick, after)
         if self.replicator and self.match and self.match.result is None:
             built = self.replicator.snapshots(stamps, seats)
         else:
             built = list(map(packets.encode_snapshot, stamps, (seat.player for seat in seats)))
-        outgoing, route = self.outbox.outgoing, Route.SNAPSHOT
-        for (_, connection), data in zip(connected, built, strict=True):
-            connection.uplink_us = None
-            outgoing.append(Outgoing(connection.peer, route, data))
+        self.outbox.send_each(peers, Route.SNAPSHOT, built)
 
     @property
     def is_idle(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import repeat
 from typing import NamedTuple
 
 from constrictor.server.player_slots import PlayerSlot
@@ -36,6 +37,10 @@ class Outbox:
         if peers := [seat.connection.peer for seat in seats if seat.connection]:
             data = NEWS.encode(message)
             self.outgoing += [Outgoing(peer, Route.NEWS, data) for peer in peers]
+
+    def send_each(self, peers: list[int], route: Route, data: list[bytes]) -> None:
+        # As `Outgoing._make` does, less a Python call for each.
+        self.outgoing += map(tuple.__new__, repeat(Outgoing), zip(peers, repeat(route), data))
 
     def take(self) -> list[Outgoing]:
         outgoing, self.outgoing = self.outgoing, []

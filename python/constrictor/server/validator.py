@@ -8,6 +8,7 @@ import hmac
 import ipaddress
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from constrictor.layout import Layout
 from constrictor.rules import Server
@@ -18,6 +19,7 @@ from constrictor.server.rate_limits import ADDRESSES_MAX as ADDRESSES_MAX
 from constrictor.server.rate_limits import AddressLimiter
 from constrictor.server.rate_limits import TokenBucket as TokenBucket
 from constrictor.ticks import SECOND_US, tick_at, tick_start_us, unwrap
+from constrictor.wire import packets
 from constrictor.wire import password as passwords
 from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import (
@@ -33,7 +35,7 @@ from constrictor.wire.messages import (
     protocol_of,
     version_mismatch,
 )
-from constrictor.wire.packets import CommandPacket, check_commands, decode_commands
+from constrictor.wire.packets import CommandPacket, decode_commands
 
 HANDSHAKE_US = 120 * SECOND_US
 """Long, because a first visit may have to bake the map."""
@@ -41,6 +43,7 @@ QUIET_US = SECOND_US
 """A token takes a seat only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
+_COMMANDS_AT = packets.COMMANDS_HEADER.size
 _FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt)]
 _LOADING_IDS = [
     bytes([REQUESTS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading, MapLoaded)
@@ -172,11 +175,9 @@ class PacketValidator:
             )
 
     def check_commands(self, connection: Connection, data: object, now_us: int) -> CommandPacket:
-        if not connection.packets.spend(now_us):
-            raise ProtocolError("too many packets")
-        packet = decode_commands(data)
-        check_commands(connection.command_buffer.unseen(packet))  # Repeats are never run.
-        return packet
+        if fault := commands_fault(connection, data, now_us):
+            raise ProtocolError(fault)
+        return decode_commands(data)
 
     def check_request(self, connection: Connection, data: object, now_us: int) -> Request:
         is_about_map = isinstance(data, bytes) and data[:1] in _LOADING_IDS
@@ -201,6 +202,13 @@ class PacketValidator:
         held = sum(holder == address for holder in holders)
         if held >= self._rules.connections_per_address and not _is_loopback(address):
             raise ProtocolError("Too many connections from your address.")
+
+
+def commands_fault(connection: Connection, data: Any, now_us: int) -> str:
+    """Say why a packet of commands is refused, if it is."""
+    if not connection.packets.spend(now_us):
+        return "too many packets"
+    return packets.form_fault(data) or packets.range_fault(data, _COMMANDS_AT)
 
 
 def _is_loopback(address: str) -> bool:

@@ -1,14 +1,16 @@
 """A body: all of a player that Commands act on. Its owner is sent exactly these bytes."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import Annotated, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records
+from constrictor.loops.rows import F32, I16, I32, U8, U16, Row, Span, Vector32, dtype_of
 from constrictor.rules import WEAPON_SLOTS
+from constrictor.vectors import Vector
 
 DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
 """Stances. An empty slot and a spectator are DEAD too."""
@@ -23,12 +25,14 @@ def _among(*values: int) -> Callable[[ArrayLike], Mask]:
     return cast(Callable[[ArrayLike], Mask], table.take)
 
 
-is_in_world = _among(SKYDIVING, PARACHUTING, ON_FOOT, DOWNED)
+IN_WORLD = SKYDIVING, PARACHUTING, ON_FOOT, DOWNED
 """To be seen and hit."""
-is_dropping = _among(IN_PLANE, SKYDIVING, PARACHUTING)
-has_landed = _among(ON_FOOT, DOWNED)
-is_committed = _among(WINDING_UP, RECOVERING, THROWING, CLIMBING)
-"""Of a task that gives way to no other."""
+DROPPING = IN_PLANE, SKYDIVING, PARACHUTING
+LANDED = ON_FOOT, DOWNED
+COMMITTED = WINDING_UP, RECOVERING, THROWING, CLIMBING
+"""The tasks that give way to no other."""
+is_in_world, is_dropping, is_committed = _among(*IN_WORLD), _among(*DROPPING), _among(*COMMITTED)
+has_landed = _among(*LANDED)
 
 MEDKIT, BANDAGE, FRAG, SMOKE = range(4)
 POUCHES = ("medkits", "bandages", "frags", "smokes")
@@ -39,43 +43,47 @@ ARMOUR_MAX = 100.0
 FISTS = 0
 """The weapon number of an empty slot."""
 
-BODY = np.dtype(
-    [
-        ("position", "<f4", 3),  # of the feet
-        ("velocity", "<f4", 3),
-        ("health", "<f4"),
-        ("armour", "<f4"),
-        ("wait_us", "<i4"),  # until the next shot, whichever weapon fires it
-        ("yaw", "<u2"),
-        ("pitch", "<i2"),
-        ("kick", "<u2"),  # recoil, added to the pitch
-        ("buttons", "<u2"),  # of the last command, to tell a press from a hold
-        ("shots", "<u2"),  # fired so far; numbers the spread
-        ("task_ticks", "<u2"),  # left of the task
-        ("revive_ticks", "<u2"),  # spent so far reviving or being revived
-        ("loaded", "<u2", WEAPON_SLOTS),
-        ("reserve", "<u2", WEAPON_SLOTS),
-        ("weapons", "u1", WEAPON_SLOTS),
-        ("slot", "u1"),
-        ("task", "u1"),
-        ("medkits", "u1"),
-        ("stance", "u1"),
-        ("life", "u1"),  # changes with each spawn
-        ("beat", "u1"),  # commands run, modulo 3: three ticks are a whole number of microseconds
-        ("grounded", "?"),
-        ("crouched", "?"),
-        ("swimming", "?"),
-        ("firing", "?"),
-        ("launched", "?"),  # by a volume, and not yet landed
-        ("tiers", "u1", WEAPON_SLOTS),
-        ("armour_tier", "u1"),
-        ("bandages", "u1"),
-        ("frags", "u1"),
-        ("smokes", "u1"),
-        ("supply", "u1"),  # which one is being used, while HEALING or THROWING
-        ("slide_ticks", "u1"),  # left of a slide and the rest after it
-    ]
-)
+_Counts: TypeAlias = Annotated[Span[int], np.dtype(("<u2", WEAPON_SLOTS))]
+_Kinds: TypeAlias = Annotated[Span[int], np.dtype(("u1", WEAPON_SLOTS))]
+
+
+class Body(Row):
+    position: Vector32  # of the feet
+    velocity: Vector32
+    health: F32
+    armour: F32
+    wait_us: I32  # until the next shot, whichever weapon fires it
+    yaw: U16
+    pitch: I16
+    kick: U16  # recoil, added to the pitch
+    buttons: U16  # of the last command, to tell a press from a hold
+    shots: U16  # fired so far; numbers the spread
+    task_ticks: U16  # left of the task
+    revive_ticks: U16  # spent so far reviving or being revived
+    loaded: _Counts
+    reserve: _Counts
+    weapons: _Kinds
+    slot: U8
+    task: U8
+    medkits: U8
+    stance: U8
+    life: U8  # changes with each spawn
+    beat: U8  # commands run, modulo 3: three ticks are a whole number of microseconds
+    grounded: bool
+    crouched: bool
+    swimming: bool
+    firing: bool
+    launched: bool  # by a volume, and not yet landed
+    tiers: _Kinds
+    armour_tier: U8
+    bandages: U8
+    frags: U8
+    smokes: U8
+    supply: U8  # which one is being used, while HEALING or THROWING
+    slide_ticks: U8  # left of a slide and the rest after it
+
+
+BODY = dtype_of(Body)
 _RAW = np.dtype((np.void, BODY.itemsize))
 _HEIGHTS_M = np.array([figure.STANDING_HEIGHT_M, figure.CROUCHING_HEIGHT_M])
 
@@ -101,6 +109,15 @@ def is_present(bodies: Records) -> Mask:
 
 def heights_m(crouched: Mask) -> Floats:
     return _HEIGHTS_M.take(crouched, mode="clip")
+
+
+def height_m(one: Body) -> float:
+    return figure.CROUCHING_HEIGHT_M if one.crouched else figure.STANDING_HEIGHT_M
+
+
+def eyes_of(one: Body) -> Vector:
+    x, y, z = one.position
+    return x, y + (height_m(one) - figure.EYES_BELOW_TOP_M), z
 
 
 def eyes(bodies: Records) -> Floats:

@@ -6,19 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
+from constrictor.loops.rows import I8, I16, U8, U16, Row, dtype_of
 from constrictor.structs import struct_of
 
-COMMAND = np.dtype(
-    [
-        ("buttons", "<u2"),
-        ("right", "i1"),  # -127 to 127, like a stick
-        ("forward", "i1"),
-        ("yaw", "<u2"),  # in TURN units; 0 faces north (-z), and it grows to the left
-        ("pitch", "<i2"),  # in TURN units; up is positive
-        ("slot", "u1"),  # the weapon slot to take up, from 1; 0 keeps the one in hand
-        ("view_ms", "<u2"),  # low bits of the server time at which the sender saw the others
-    ]
-)
+
+class Command(Row):
+    buttons: U16
+    right: I8  # -127 to 127, like a stick
+    forward: I8
+    yaw: U16  # in TURN units; 0 faces north (-z), and it grows to the left
+    pitch: I16  # in TURN units; up is positive
+    slot: U8  # the weapon slot to take up, from 1; 0 keeps the one in hand
+    view_ms: U16  # low bits of the server time at which the sender saw the others
+
+
+COMMAND = dtype_of(Command)
 COMMAND_STRUCT = struct_of(COMMAND)
 """The same layout, for one Command at a time."""
 

@@ -1,19 +1,18 @@
-"""Slides and mantles. Both only set a velocity, so the mover's walls and floors still hold.
-
-Few bodies do either on any one tick, so they are treated one at a time.
-"""
+"""Slides and mantles. Both only set a velocity, so the mover's walls and floors still hold."""
 
 import math
 
 import numpy as np
 
 from constrictor import figure
-from constrictor.arrays import UP, Floats, Ints, Mask, Records
+from constrictor.arrays import UP, Floats, Mask, Records
 from constrictor.rules import Movement
 from constrictor.shared import body
-from constrictor.shared.commands import JUMP, ahead
+from constrictor.shared.body import Body
+from constrictor.shared.commands import COSINE, JUMP, SINE, Command, ahead
 from constrictor.ticks import TICK_S, ticks_in
-from constrictor.world import World
+from constrictor.vectors import Vector, moved
+from constrictor.world import RayHits, World
 
 SLIDE_REST_TICKS = 45
 """After a slide's time is up. Without it, tapping crouch would be faster than sprinting."""
@@ -27,7 +26,7 @@ _GRIP_M = 0.08
 """How far past the wall's face its top is looked for."""
 _OVER_M_PER_S, _OVER_TICKS = 2.8, 10
 _ROOM_M = 0.05
-_KNEE = UP * (figure.STEP_M + _ROOM_M)
+_KNEE_M = figure.STEP_M + _ROOM_M
 
 
 def are_sliding(bodies: Records, rules: Movement) -> Mask:
@@ -37,78 +36,69 @@ def are_sliding(bodies: Records, rules: Movement) -> Mask:
     return sliding
 
 
-def start_slide(one: Records, velocity: Floats, rules: Movement) -> None:
-    """Call when crouch is pressed."""
-    speed = math.sqrt(velocity[0] * velocity[0] + velocity[2] * velocity[2])
-    ready = one["grounded"] and one["stance"] == body.ON_FOOT and not one["slide_ticks"]
-    if ready and rules.slide_s and speed >= rules.sprint_m_per_s * _SLIDE_FROM_SHARE:
-        velocity[::2] *= max(rules.slide_m_per_s / speed, 1)
-        one["slide_ticks"] = ticks_in(rules.slide_s) + SLIDE_REST_TICKS
+def start_slide(one: Body, rules: Movement) -> Vector:
+    """Call when crouch is pressed. Return the velocity."""
+    east, up, south = one.velocity
+    speed = math.sqrt(east * east + south * south)
+    ready = one.grounded and one.stance == body.ON_FOOT and not one.slide_ticks
+    if not (ready and rules.slide_s > 0 and speed >= rules.sprint_m_per_s * _SLIDE_FROM_SHARE):
+        return east, up, south
+    boost = max(rules.slide_m_per_s / speed, 1.0)
+    one.slide_ticks = ticks_in(rules.slide_s) + SLIDE_REST_TICKS
+    one.velocity = east * boost, up, south * boost
+    return east * boost, up, south * boost
 
 
-def slide(bodies: Records, rows: list[int], velocities: Floats, rules: Movement) -> None:
-    """Count down these rows' slides, and the rests after them."""
-    ticks = bodies["slide_ticks"]
-    for row in rows:
-        left = ticks.item(row) - 1
-        if (
-            left >= SLIDE_REST_TICKS
-            and bodies["crouched"].item(row)
-            and bodies["grounded"].item(row)
-        ):
-            _skid(bodies["velocity"][row].tolist(), velocities[row], rules)
-        else:
-            left = min(left, SLIDE_REST_TICKS)
-        ticks[row] = left
+def slide(one: Body, steered: Vector, rules: Movement) -> Vector:
+    """Count down a slide and its rest. Undo most of the steering, and slow by friction alone."""
+    one.slide_ticks -= 1
+    if not (one.slide_ticks >= SLIDE_REST_TICKS and one.crouched and one.grounded):
+        one.slide_ticks = min(one.slide_ticks, SLIDE_REST_TICKS)
+        return steered
+    east, _, south = one.velocity
+    friction = max(rules.slide_m_per_s - rules.crouch_m_per_s, 0.0) / rules.slide_s * TICK_S
+    speed = math.sqrt(east * east + south * south) - friction
+    if speed <= rules.crouch_m_per_s:
+        return steered
+    east += (steered[0] - east) * _SLIDE_GRIP_SHARE
+    south += (steered[2] - south) * _SLIDE_GRIP_SHARE
+    share = speed / math.sqrt(east * east + south * south)
+    return east * share, steered[1], south * share
 
 
-def _skid(before: list[float], velocity: Floats, rules: Movement) -> None:
-    """Undo most of this tick's steering, and lose speed to friction alone."""
-    east, _, south = before
-    friction = max(rules.slide_m_per_s - rules.crouch_m_per_s, 0) / rules.slide_s * TICK_S
-    if (speed := math.sqrt(east * east + south * south) - friction) > rules.crouch_m_per_s:
-        east += (velocity[0] - east) * _SLIDE_GRIP_SHARE
-        south += (velocity[2] - south) * _SLIDE_GRIP_SHARE
-        share = speed / math.sqrt(east * east + south * south)
-        velocity[::2] = east * share, south * share
+def is_reaching(one: Body, command: Command) -> bool:
+    """Tell whether a body in the air would take hold of a ledge."""
+    is_keen = one.velocity[1] > 0 or bool(command.buttons & JUMP)
+    return is_keen and one.stance == body.ON_FOOT and command.forward > 0
 
 
-def start_mantles(
-    bodies: Records,
-    rows: list[int],
-    buttons: Ints,
-    rise: Floats,
-    gravity_m_per_s2: float,
-    world: World,
-    rules: Movement,
+def wall_probe(one: Body) -> tuple[Vector, Vector]:
+    """Return the ray that feels for a wall ahead."""
+    x, y, z = one.position
+    knee = x, y + _KNEE_M, z
+    return knee, moved(knee, (-SINE.item(one.yaw), 0.0, -COSINE.item(one.yaw)), _HANDS_M)
+
+
+def start_mantle(
+    one: Records, wall: RayHits, coast_m: float, world: World, rules: Movement
 ) -> None:
-    """Set climbing whichever of these airborne rows face a ledge that they would not clear."""
-    velocities = bodies["velocity"]
-    rows = [row for row in rows if velocities.item(row, 1) > 0 or buttons.item(row) & JUMP]
-    if not rows:
+    """Climb the one wall that `wall_probe` met, if coasting upward would not clear its ledge."""
+    if wall.normal[1] >= figure.WALKABLE_NORMAL_Y or body.is_committed(one["task"]):
         return
-    knees = bodies["position"].take(rows, axis=0) + _KNEE
-    ways = ahead(bodies["yaw"].take(rows))
-    walls = world.cast_rays(knees, knees + ways * _HANDS_M)
-    for at in (walls.fraction < 1).nonzero()[0].tolist():
-        one = bodies[rows[at]]
-        if walls.normal[at, 1] >= figure.WALKABLE_NORMAL_Y or body.is_committed(one["task"]):
-            continue
-        reach = ways[at] * (walls.fraction[at] * _HANDS_M + _GRIP_M)
-        height_m = _ledge_m(one["position"].astype(float), reach, world, rules.mantle_m)
-        coast_m = max(rise.item(rows[at]), 0) ** 2 / (2 * gravity_m_per_s2)
-        if height_m > coast_m + figure.STEP_M:
-            ticks = math.ceil(height_m / (CLIMB_M_PER_S * TICK_S))
-            one["task"], one["task_ticks"] = body.CLIMBING, ticks + _OVER_TICKS
+    reach = ahead(one["yaw"]) * (wall.fraction * _HANDS_M + _GRIP_M)
+    height_m = _ledge_m(one["position"].astype(float), reach, world, rules.mantle_m)
+    if height_m > coast_m + figure.STEP_M:
+        ticks = math.ceil(height_m / (CLIMB_M_PER_S * TICK_S))
+        one["task"], one["task_ticks"] = body.CLIMBING, ticks + _OVER_TICKS
 
 
-def climb(one: Records, velocity: Floats, rise: float) -> float:
-    """Press toward the ledge, and return the vertical speed."""
-    velocity[::2] = ahead(one["yaw"])[::2] * _OVER_M_PER_S
-    one["task_ticks"] = max(int(one["task_ticks"]) - 1, 0)
-    if not one["task_ticks"]:
-        one["task"] = body.IDLE
-    return CLIMB_M_PER_S if one["task_ticks"] >= _OVER_TICKS else min(rise, 0.0)
+def climb(one: Body, rise: float) -> Vector:
+    """Count a climb down, and return its velocity, which presses toward the ledge."""
+    one.task_ticks = max(one.task_ticks - 1, 0)
+    if not one.task_ticks:
+        one.task = body.IDLE
+    rise = CLIMB_M_PER_S if one.task_ticks >= _OVER_TICKS else min(rise, 0.0)
+    return -SINE.item(one.yaw) * _OVER_M_PER_S, rise, -COSINE.item(one.yaw) * _OVER_M_PER_S
 
 
 def _ledge_m(feet: Floats, reach: Floats, world: World, mantle_m: float) -> float:

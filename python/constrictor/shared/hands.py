@@ -9,22 +9,34 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Ints, Mask, Records
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.rules import Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
-from constrictor.shared.commands import BANDAGE, FIRE, FRAG, HEAL, MELEE, RELOAD, SMOKE, TURN
+from constrictor.shared.body import Body
+from constrictor.shared.commands import (
+    BANDAGE,
+    FIRE,
+    FRAG,
+    HEAL,
+    MELEE,
+    RELOAD,
+    SMOKE,
+    TURN,
+    Command,
+)
 from constrictor.ticks import tick_start_us, ticks_in
-from constrictor_kit.accumulator import pull_trigger
+from constrictor_kit.accumulator import ELAPSED_MAX_US, pull
 
 SWITCH_TICKS = 18
 THROW_TICKS = 12
 """The least from drawing a grenade to letting it go."""
 FOLLOW_THROUGH_TICKS = 24
-_THROW_BUTTONS = {body.FRAG: FRAG, body.SMOKE: SMOKE}
 _ASKING = RELOAD | MELEE | HEAL | BANDAGE | FRAG | SMOKE
+_NO_SUPPLY = -1
 KICK_MAX = TURN * 12 // 360
-_BEAT_US = np.diff(tick_start_us(np.arange(4)))
-_NEXT_BEAT = np.array([1, 2, 0], np.uint8)
+_BEAT_US = tuple(tick_start_us(beat + 1) - tick_start_us(beat) for beat in range(3))
 
 
 class Attacks(NamedTuple):
@@ -34,144 +46,138 @@ class Attacks(NamedTuple):
     """Whose wind-up has just ended. With a grenade as the body's `supply`, that is a throw."""
 
 
-class _Grip(NamedTuple):
-    """What each row holds."""
-
-    cells: Ints
-    weapons: Ints
-    is_loaded: Mask
-    is_idle: Mask
-
-
 def use_hands(bodies: Records, commands: Records, rules: Rules, armoury: Armoury) -> Attacks:
     """Run one command for each body, in place. Recoil is left to `recoil`, once shots are aimed."""
-    able = (bodies["stance"] == body.ON_FOOT) & ~bodies["swimming"]
-    able[bodies["revive_ticks"].nonzero()[0]] = False
-    bodies["task"][~able] = body.IDLE
-    punches = _finish_tasks(bodies, rules, armoury)
-    buttons, grip = commands["buttons"].astype(np.intp), _grip(bodies)
-    if _start_tasks(bodies, buttons, commands["slot"], able, grip, rules, armoury):
-        grip = _grip(bodies)
-    return Attacks(_shoot(bodies, buttons, able, grip, armoury), punches)
+    shots, punches = np.empty(len(bodies), np.int64), np.empty(len(bodies), bool)
+    _use_hands(bodies, commands, rules, armoury, shots, punches)
+    return Attacks(shots, punches)
 
 
 def recoil(bodies: Records, shots: Ints, armoury: Armoury) -> None:
     """Let the muzzle settle, and kick it up for each shot."""
-    kick = bodies["kick"].astype(np.int64) * 15 >> 4
-    if np.count_nonzero(shots):
-        kick += shots * armoury.kick.take(body.in_hand(bodies))
-    bodies["kick"] = np.minimum(kick, KICK_MAX)
+    _recoil(bodies, shots, armoury.kick)
 
 
-def _grip(bodies: Records) -> _Grip:
-    cells = body.held_cells(bodies)
-    weapons, loaded = bodies["weapons"].take(cells), bodies["loaded"].take(cells)
-    return _Grip(cells, weapons, loaded.astype(bool), ~bodies["task"].astype(bool))
-
-
-def _finish_tasks(bodies: Records, rules: Rules, armoury: Armoury) -> Mask:
-    task, ticks = bodies["task"], bodies["task_ticks"]
-    busy = task.nonzero()[0]
-    left = ticks.take(busy) - (task.take(busy) != body.CLIMBING)  # The mover counts a climb down.
-    ticks[:] = 0
-    ticks[busy] = left
-    punches = np.zeros(len(bodies), bool)
-    for row in busy[left == 0].tolist():
-        one, finished = bodies[row], task[row]
-        task[row] = body.IDLE
-        if finished == body.RELOADING:
-            slot = one["slot"]
-            room = armoury.magazine[one["weapons"][slot]] - one["loaded"][slot]
-            rounds = min(int(room), int(one["reserve"][slot]))
-            one["loaded"][slot] += rounds
-            one["reserve"][slot] -= rounds
-        elif finished == body.HEALING:
-            one[body.POUCHES[one["supply"]]] -= 1
-            one["health"] = min(one["health"] + armoury.heals[one["supply"]], body.HEALTH_MAX)
-        elif finished == body.THROWING:
-            one[body.POUCHES[one["supply"]]] -= 1
-            punches[row], task[row], ticks[row] = True, body.RECOVERING, FOLLOW_THROUGH_TICKS
-        elif finished == body.WINDING_UP:
-            one["supply"] = body.MEDKIT
-            punches[row] = True
-            task[row], ticks[row] = body.RECOVERING, ticks_in(rules.melee.recovery_s)
-    return punches
-
-
-def _start_tasks(
-    bodies: Records,
-    buttons: Ints,
-    slots: Ints,
-    able: Mask,
-    grip: _Grip,
+@loop
+def _use_hands(
+    bodies: Span[Body],
+    commands: Span[Command],
     rules: Rules,
     armoury: Armoury,
-) -> bool:
-    """Few rows start a task on any one tick, so find those and treat each on its own."""
-    asking = slots.astype(bool) | (buttons & _ASKING).astype(bool)
-    empty = ~grip.is_loaded & ((buttons & FIRE).astype(bool) | grip.weapons.astype(bool))
-    healing = bodies["task"] == body.HEALING
-    rows = (able & (asking | (empty & grip.is_idle) | healing)).nonzero()[0].tolist()
-    for row in rows:
-        _start_task(bodies[row], int(buttons[row]), int(slots[row]), rules, armoury)
-    return bool(rows)
+    shots: Span[int],
+    punches: Span[bool],
+) -> None:
+    for row in range(len(bodies)):
+        one, command = bodies[row], commands[row]
+        is_able = one.stance == body.ON_FOOT and not one.swimming and not one.revive_ticks
+        if not is_able:
+            one.task = body.IDLE
+        punches[row] = _work_on_task(one, rules, armoury)
+        if is_able and _may_start_task(one, command):
+            _start_task(one, command.buttons, command.slot, rules, armoury)
+        is_ready = is_able and one.task == body.IDLE and one.loaded[one.slot] > 0
+        shots[row] = _shoot(one, is_ready and bool(command.buttons & FIRE), armoury)
 
 
-def _start_task(one: Records, buttons: int, wished: int, rules: Rules, armoury: Armoury) -> None:
-    task, slot = int(one["task"]), int(one["slot"])
-    switches = wished and wished - 1 != slot
+@loop
+def _recoil(bodies: Span[Body], shots: Span[int], kicks: Span[int]) -> None:
+    for row in range(len(bodies)):
+        one = bodies[row]
+        one.kick = min((one.kick * 15 >> 4) + shots[row] * kicks[one.weapons[one.slot]], KICK_MAX)
+
+
+def _work_on_task(one: Body, rules: Rules, armoury: Armoury) -> bool:
+    """Return whether a punch or a throw lands now."""
+    task, slot = one.task, one.slot
+    if task == body.IDLE:
+        one.task_ticks = 0
+        return False
+    if task != body.CLIMBING:  # The mover counts a climb down.
+        one.task_ticks -= 1
+    if one.task_ticks:
+        return False
+    one.task = body.IDLE
+    if task == body.RELOADING:
+        rounds = min(_magazine(one, armoury) - one.loaded[slot], one.reserve[slot])
+        one.loaded[slot] += rounds
+        one.reserve[slot] -= rounds
+    elif task == body.HEALING:
+        _use_supply(one)
+        one.health = min(one.health + float(armoury.heals[one.supply]), body.HEALTH_MAX)
+    elif task == body.THROWING:
+        _use_supply(one)
+        one.task, one.task_ticks = body.RECOVERING, FOLLOW_THROUGH_TICKS
+    elif task == body.WINDING_UP:
+        one.supply = body.MEDKIT
+        one.task, one.task_ticks = body.RECOVERING, ticks_in(rules.melee.recovery_s)
+    return one.task == body.RECOVERING
+
+
+def _magazine(one: Body, armoury: Armoury) -> int:
+    return int(armoury.magazine.item(one.weapons[one.slot]))
+
+
+def _use_supply(one: Body) -> None:
+    one.medkits -= one.supply == body.MEDKIT
+    one.bandages -= one.supply == body.BANDAGE
+    one.frags -= one.supply == body.FRAG
+    one.smokes -= one.supply == body.SMOKE
+
+
+def _may_start_task(one: Body, command: Command) -> bool:
+    if command.slot or command.buttons & _ASKING or one.task == body.HEALING:
+        return True
+    is_wanted = bool(command.buttons & FIRE) or one.weapons[one.slot] != body.FISTS
+    return is_wanted and one.task == body.IDLE and not one.loaded[one.slot]
+
+
+def _start_task(one: Body, buttons: int, wished: int, rules: Rules, armoury: Armoury) -> None:
+    task, slot = one.task, one.slot
+    switches = wished > 0 and wished - 1 != slot
     if task == body.THROWING and not switches:
-        if buttons & _THROW_BUTTONS[int(one["supply"])]:
-            one["task_ticks"] = max(one["task_ticks"], 2)  # Held back, to aim.
+        if buttons & (FRAG if one.supply == body.FRAG else SMOKE):
+            one.task_ticks = max(one.task_ticks, 2)  # Held back, to aim.
         return
-    if body.is_committed(task) and task != body.THROWING:
+    if task in body.COMMITTED and task != body.THROWING:
         return  # A punch cannot be cut short, or switching would make punching faster.
-    weapon, loaded = one["weapons"][slot], one["loaded"][slot]
-    could_reload = loaded < armoury.magazine[weapon] and one["reserve"][slot] > 0
+    weapon, loaded = one.weapons[slot], one.loaded[slot]
+    could_reload = loaded < _magazine(one, armoury) and one.reserve[slot] > 0
+    grenade, heal = _grenade_asked(one, buttons), _heal_asked(one, buttons)
     if switches:
-        one["slot"] = wished - 1
-        one["task"], one["task_ticks"] = body.SWITCHING, SWITCH_TICKS
+        one.slot, one.task, one.task_ticks = wished - 1, body.SWITCHING, SWITCH_TICKS
     elif buttons & MELEE or (buttons & FIRE and weapon == body.FISTS):
-        one["task"], one["task_ticks"] = body.WINDING_UP, ticks_in(rules.melee.wind_up_s)
-    elif task != body.SWITCHING and (supply := _grenade_asked(one, buttons)) is not None:
-        one["task"], one["task_ticks"], one["supply"] = body.THROWING, THROW_TICKS, supply
+        one.task, one.task_ticks = body.WINDING_UP, ticks_in(rules.melee.wind_up_s)
+    elif task != body.SWITCHING and grenade != _NO_SUPPLY:
+        one.task, one.task_ticks, one.supply = body.THROWING, THROW_TICKS, grenade
     elif task == body.HEALING and buttons & FIRE:
-        one["task"] = body.IDLE
-    elif task in (body.IDLE, body.RELOADING) and (supply := _heal_asked(one, buttons)) is not None:
-        one["task"], one["task_ticks"] = body.HEALING, armoury.heal_ticks[supply]
-        one["supply"] = supply
+        one.task = body.IDLE
+    elif task in (body.IDLE, body.RELOADING) and heal != _NO_SUPPLY:
+        one.task, one.task_ticks, one.supply = body.HEALING, armoury.heal_ticks[heal], heal
     elif task == body.IDLE and could_reload and (buttons & RELOAD or loaded == 0):
-        one["task"], one["task_ticks"] = body.RELOADING, armoury.reload_ticks[weapon]
+        one.task, one.task_ticks = body.RELOADING, armoury.reload_ticks.item(weapon)
 
 
-def _grenade_asked(one: Records, buttons: int) -> int | None:
-    asked = (supply for supply, button in _THROW_BUTTONS.items() if buttons & button)
-    return next((supply for supply in asked if one[body.POUCHES[supply]]), None)
+def _grenade_asked(one: Body, buttons: int) -> int:
+    if buttons & FRAG and one.frags:
+        return body.FRAG
+    return body.SMOKE if buttons & SMOKE and one.smokes else _NO_SUPPLY
 
 
-def _heal_asked(one: Records, buttons: int) -> int | None:
+def _heal_asked(one: Body, buttons: int) -> int:
     """With no medkit left, its button takes a bandage."""
-    if not buttons & (HEAL | BANDAGE) or one["health"] >= body.HEALTH_MAX:
-        return None
-    if buttons & HEAL and one["medkits"]:
+    if not buttons & (HEAL | BANDAGE) or one.health >= body.HEALTH_MAX:
+        return _NO_SUPPLY
+    if buttons & HEAL and one.medkits:
         return body.MEDKIT
-    return body.BANDAGE if one["bandages"] else None
+    return body.BANDAGE if one.bandages else _NO_SUPPLY
 
 
-def _shoot(bodies: Records, buttons: Ints, able: Mask, grip: _Grip, armoury: Armoury) -> Ints:
-    held = able & grip.is_idle & grip.is_loaded & (buttons & FIRE).astype(bool)
-    beat = bodies["beat"].astype(np.intp)
-    shots, bodies["wait_us"] = pull_trigger(
-        bodies["wait_us"].astype(np.int64),
-        _BEAT_US.take(beat),
-        armoury.interval_us.take(grip.weapons),
-        held,
-        bodies["firing"],
-    )
-    bodies["firing"], bodies["beat"] = held, _NEXT_BEAT.take(beat)
-    if np.count_nonzero(shots):
-        # The shortest interval that the rules allow is over a tick, so a round is always there.
-        fired, loaded = shots.astype(np.uint16), bodies["loaded"].copy()
-        loaded.put(grip.cells, loaded.take(grip.cells) - fired)
-        bodies["loaded"], bodies["shots"] = loaded, bodies["shots"].copy() + fired
+def _shoot(one: Body, is_held: bool, armoury: Armoury) -> int:
+    interval_us = int(armoury.interval_us.item(one.weapons[one.slot])) if is_held else 0
+    elapsed_us = _BEAT_US[one.beat]
+    shots, wait_us = pull(one.wait_us, elapsed_us, interval_us, is_held, one.firing, ELAPSED_MAX_US)
+    one.wait_us, one.firing, one.beat = wait_us, is_held, (one.beat + 1) % 3
+    # The shortest interval that the rules allow is over a tick, so a round is always there.
+    one.loaded[one.slot] -= shots
+    one.shots += shots
     return shots

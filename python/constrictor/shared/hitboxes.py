@@ -8,7 +8,10 @@ import numpy as np
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records, dot
 from constrictor.limits import PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_at, tick_start_us
 from constrictor.vectors import Vector, dot3
 
@@ -16,8 +19,7 @@ HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
 _BOUNDING_RADIUS_M = 1.1
 _NEAR_M = figure.TORSO_RADIUS_M + 0.05
-"""With room for single precision."""
-_NOWHERE = 1e9
+"""With room for rounding."""
 _HEIGHTS_M = body.heights_m(np.array([False, True])).astype(np.float32).tolist()
 """In single precision, like positions. Recorded matches depend on the last bit."""
 
@@ -49,16 +51,11 @@ class History:
     def __init__(self) -> None:
         self._bodies = np.zeros((HISTORY_TICKS, PLAYERS_MAX), body.BODY)
         self._bytes = self._bodies.view(np.uint8)
-        self._plans = np.full((HISTORY_TICKS, PLAYERS_MAX), _NOWHERE, np.complex64)
-        """Each player on the ground plane, as x + iz."""
         self._tick = 0
 
     def remember(self, tick: int, bodies: Records) -> None:
-        self._tick, frame = tick, tick % HISTORY_TICKS
-        self._bytes[frame] = bodies.view(np.uint8)
-        plan, feet = self._plans[frame], bodies["position"]
-        plan.real, plan.imag = feet[:, 0], feet[:, 2]
-        plan[~body.is_present(bodies)] = _NOWHERE
+        self._tick = tick
+        self._bytes[tick % HISTORY_TICKS] = bodies.view(np.uint8)
 
     def moment(self, time_us: int) -> Moment:
         whole, newest = tick_at(time_us), self._tick
@@ -68,29 +65,12 @@ class History:
 
     def near(self, starts: Floats, ends: Floats, moments: list[Moment]) -> list[tuple[int, int]]:
         """List each (line, player) where, on the map and at its moment, the line touches them."""
-        first, last = starts[:, 0] + 1j * starts[:, 2], ends[:, 0] + 1j * ends[:, 2]
-        halves = (last - first) / 2 + 1e-9
-        halves_m = np.abs(halves)
-        offsets = self._plans_at(moments) - (first + halves).astype(np.complex64)[:, None]
-        offsets *= (halves_m / halves).astype(np.complex64)[:, None]  # Now (along) + i(across).
-        cells = (np.abs(offsets.imag) < _NEAR_M).ravel().nonzero()[0]
-        lines, players = np.divmod(cells, PLAYERS_MAX)
-        beside = np.abs(offsets.take(cells).real) < halves_m.take(lines) + _NEAR_M
-        return list(zip(lines[beside].tolist(), players[beside].tolist(), strict=True))
+        return _near(self._bodies, starts, ends, tuple(moments), _NEAR_M)
 
     def around(self, place: Floats, reach_m: float, moment: Moment) -> list[int]:
         """List the players who, on the map, are within reach."""
-        gaps_m = np.abs(self._plans_at([moment])[0] - complex(place[0], place[2]))
-        players: list[int] = (gaps_m < reach_m + _NEAR_M).nonzero()[0].tolist()
-        return players
-
-    def _plans_at(self, moments: list[Moment]) -> Records:
-        befores, afters, shares = zip(*moments, strict=True)
-        plans = self._plans.take(befores, axis=0)
-        plans += (self._plans.take(afters, axis=0) - plans) * np.array(shares, np.complex64)[
-            :, None
-        ]
-        return plans
+        found = _near(self._bodies, place, place, (moment,), reach_m + _NEAR_M)
+        return [player for _, player in found]
 
     def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
         """Return a player's feet and height. One who has since died or respawned has none."""
@@ -107,6 +87,32 @@ class History:
     def _measures(self, frame: int, player: int) -> list[float]:
         height_m = _HEIGHTS_M[self._bodies["crouched"].item(frame, player)]
         return [*self._bodies["position"][frame, player].tolist(), height_m]
+
+
+@loop
+def _near(
+    frames: Span[Body],
+    starts: Span[Vector],
+    ends: Span[Vector],
+    moments: tuple[Moment, ...],
+    reach_m: float,
+) -> list[tuple[int, int]]:
+    found = []
+    for line in range(len(starts)):
+        start, end, moment = starts[line], ends[line], moments[line]
+        before, after, share = moment.before * PLAYERS_MAX, moment.after * PLAYERS_MAX, moment.share
+        east, south = end[0] - start[0], end[2] - start[2]
+        inverse = 1 / max(east * east + south * south, 1e-18)
+        for player in range(PLAYERS_MAX):
+            if frames[before + player].stance in body.IN_WORLD:
+                first, last = frames[before + player].position, frames[after + player].position
+                x = first[0] + (last[0] - first[0]) * share - start[0]
+                z = first[2] + (last[2] - first[2]) * share - start[2]
+                along = min(max((x * east + z * south) * inverse, 0.0), 1.0)
+                x, z = x - east * along, z - south * along
+                if x * x + z * z < reach_m * reach_m:
+                    found.append((line, player))
+    return found
 
 
 def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:

@@ -3,18 +3,24 @@
 A ray finds the floor under the feet. A capsule, which starts a step's height above them, is kept
 out of everything else by pushing it back along its deepest overlap. No body moves sideways by the
 capsule's radius in a tick, so none can jump a wall, and sliding needs no second sweep.
+
+The world answers in batches, so a move is a few loops with its questions between them.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor import figure
-from constrictor.arrays import FLAT, UP, Floats, Ints, Mask, Records
+from constrictor.arrays import UP, Floats, Ints, Records
 from constrictor.geometry import Circle
 from constrictor.layout import VOID_BELOW_M, Layout, Volume
+from constrictor.loops import loop
+from constrictor.loops.rows import Row, Span, dtype_of
 from constrictor.rules import Movement
 from constrictor.shared import body, footwork
+from constrictor.shared.body import Body
 from constrictor.shared.commands import (
     AIM,
     COSINE,
@@ -25,10 +31,11 @@ from constrictor.shared.commands import (
     SPRINT,
     STICK_MAX,
     TURN,
+    Command,
 )
 from constrictor.ticks import TICK_S
 from constrictor.vectors import Vector, dot3, moved, unit3
-from constrictor.world import Contacts, World
+from constrictor.world import Contacts, RayHits, World
 
 GRAVITY_M_PER_S2 = 20.0
 GROUND_GRIP_M_PER_S2 = 45.0
@@ -44,10 +51,6 @@ PARACHUTE_SINK_M_PER_S = 6.5
 PARACHUTE_OPENS_M = 45.0
 SKY_BRAKE_M_PER_S2 = 45.0
 
-_GRIP_M_PER_S = np.array([AIR_GRIP_M_PER_S2, GROUND_GRIP_M_PER_S2]) * TICK_S
-_STANCE_M_PER_S = np.zeros(body.DOWNED + 1)
-_STANCE_M_PER_S[[body.SKYDIVING, body.PARACHUTING]] = SKYDIVE_M_PER_S, PARACHUTE_M_PER_S
-_STANCE_M_PER_S[body.DOWNED] = CRAWL_M_PER_S
 _PUSHES_MAX = 4
 _PUSH_MAX_M = 0.2
 _SKIN_M = 0.002
@@ -71,205 +74,312 @@ class Terrain(NamedTuple):
         return cls(world, layout.play_area, layout.water_level_m, pads, lowest_floor_m)
 
 
+class Move(Row):
+    """What is known so far of one body's move. The body keeps its position until the end."""
+
+    row: int
+    feet: Vector
+    velocity: Vector
+    rise: float
+    """The vertical speed before any floor or solid."""
+    is_dropping: bool
+    is_grounded: bool
+    is_swimming: bool
+    has_touched: bool
+    is_falling: bool
+    """As it first touched a solid."""
+    support: Vector
+    """The sum of the normals that have pushed it."""
+
+
+_MOVE = dtype_of(Move)
+
+
 def move(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) -> Floats:
     """Run one command for each body, in place. Return the speeds of any hard landings."""
-    bodies["yaw"], bodies["pitch"] = commands["yaw"], commands["pitch"]
-    rows = body.is_present(bodies).nonzero()[0]
-    if len(rows) == len(bodies):
-        return _move_present(bodies, commands, terrain, rules)
-    landings = np.zeros(len(bodies))
-    if len(rows):
-        movers = body.take(bodies, rows)
-        landings[rows] = _move_present(movers, commands.take(rows), terrain, rules)
-        body.put(bodies, rows, movers)
+    world, moves, landings = terrain.world, np.zeros(len(bodies), _MOVE), np.zeros(len(bodies))
+    count, rising = _begin(bodies, commands, moves)
+    if not count:
+        return landings
+    moves, askers = moves[:count], np.empty(count, np.intp)
+    starts, ends, sizes_m = np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
+    if rising:
+        upright = np.full(len(rising), figure.STANDING_HEIGHT_M)
+        overlaps_m = _touch(bodies["position"][rising], upright, world).depth_m
+        bodies["crouched"][rising] = overlaps_m > _OVERLAP_ALLOWED_M
+    reaching, skydivers = _accelerate(bodies, commands, moves, rules, askers, starts, ends)
+    if reaching:
+        walls = world.cast_rays(starts[:reaching], ends[:reaching])
+        _start_mantles(bodies, moves, askers, walls, world, rules)
+    if skydivers:
+        _open_parachutes(bodies, np.array(skydivers), terrain)
+    _advance(bodies, moves, terrain.play_area, starts, ends)
+    _land(bodies, moves, ends, *world.cast_rays(starts, ends), terrain, askers, starts, sizes_m)
+    _keep_out_of_solids(bodies, moves, askers, starts, sizes_m, world)
+    _finish(bodies, moves, terrain.water_level_m, rules, landings)
     return landings
 
 
-def _move_present(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) -> Floats:
-    start, velocity = bodies["position"].astype(float), bodies["velocity"].astype(float)
-    # Columns of whole machine words: numpy is slow on the packed fields themselves.
-    stance, buttons = bodies["stance"].astype(np.intp), commands["buttons"].astype(np.intp)
-    pressed = buttons & ~bodies["buttons"].astype(np.intp)
-    jumps = (pressed & JUMP).nonzero()[0]
-    fliers = body.is_dropping(stance).nonzero()[0]
-    _crouch(bodies, stance, buttons, start, terrain.world)
-    supported = bodies["grounded"] | bodies["swimming"]
-    for row in (pressed & CROUCH).nonzero()[0].tolist():
-        footwork.start_slide(bodies[row], velocity[row], rules)
-        bodies["velocity"][row] = velocity[row]
-    _steer(velocity, commands, _top_speeds(bodies, commands, stance, buttons, rules), supported)
-    rise = np.maximum(velocity[:, 1] - GRAVITY_M_PER_S2 * TICK_S, -FALL_MAX_M_PER_S)
-    for row in jumps.tolist():
-        if supported[row] and stance[row] == body.ON_FOOT:
-            rise[row] = rules.jump_m_per_s
-    if sliders := bodies["slide_ticks"].nonzero()[0].tolist():
-        footwork.slide(bodies, sliders, velocity, rules)
-    if len(airborne := (~supported).nonzero()[0]) > len(fliers) and rules.mantle_m:
-        forward = commands["forward"]
-        rows = [
-            r for r in airborne.tolist() if stance.item(r) == body.ON_FOOT and forward.item(r) > 0
-        ]
-        footwork.start_mantles(bodies, rows, buttons, rise, GRAVITY_M_PER_S2, terrain.world, rules)
-    for row in (bodies["task"] == body.CLIMBING).nonzero()[0].tolist():
-        rise[row] = footwork.climb(bodies[row], velocity[row], rise[row])
-    if len(fliers):
-        braked = _brake(velocity[fliers, 1], stance[fliers], commands.take(fliers))
-        rise[fliers] = np.maximum(rise[fliers], braked)
-        _open_parachutes(bodies, jumps, start, terrain)
-    velocity[:, 1] = rise
+@loop
+def _begin(bodies: Span[Body], commands: Span[Command], moves: Span[Move]) -> tuple[int, list[int]]:
+    """Turn and crouch. Return how many are there to move, and the rows that would stand up."""
+    count, rising = 0, []
+    for row in range(len(bodies)):
+        one, command = bodies[row], commands[row]
+        one.yaw, one.pitch = command.yaw, command.pitch
+        if one.stance in body.IN_WORLD:
+            moves[count].row = row
+            count += 1
+            may_crouch = one.stance == body.ON_FOOT and not one.swimming
+            if (may_crouch and bool(command.buttons & CROUCH)) or one.stance == body.DOWNED:
+                one.crouched = True
+            elif one.crouched:
+                rising.append(row)
+    return count, rising
 
-    feet = start + velocity * TICK_S
-    _stay_inside(feet, terrain.play_area)
-    grounded = _find_floor(start, feet, velocity, bodies["grounded"], terrain.world)
+
+@loop
+def _accelerate(
+    bodies: Span[Body],
+    commands: Span[Command],
+    moves: Span[Move],
+    rules: Movement,
+    askers: Span[int],
+    starts: Span[Vector],
+    ends: Span[Vector],
+) -> tuple[int, list[int]]:
+    """Return how many rays feel for a ledge, and the rows of those who are skydiving."""
+    reaching, skydivers = 0, []
+    for at in range(len(moves)):
+        move = moves[at]
+        one, command = bodies[move.row], commands[move.row]
+        move.is_dropping = one.stance in body.DROPPING
+        move.velocity = _velocity(one, command, rules)
+        if rules.mantle_m > 0 and not _is_supported(one) and footwork.is_reaching(one, command):
+            knee, hands = footwork.wall_probe(one)
+            askers[reaching], starts[reaching], ends[reaching] = at, knee, hands
+            reaching += 1
+        if one.stance == body.SKYDIVING and command.buttons & ~one.buttons & JUMP:
+            one.stance = body.PARACHUTING
+        elif one.stance == body.SKYDIVING:
+            skydivers.append(move.row)
+    return reaching, skydivers
+
+
+def _is_supported(one: Body) -> bool:
+    return one.grounded or one.swimming
+
+
+def _velocity(one: Body, command: Command, rules: Movement) -> Vector:
+    pressed = command.buttons & ~one.buttons
+    velocity = footwork.start_slide(one, rules) if pressed & CROUCH else one.velocity
+    velocity = _steer(velocity, command, _top_speed(one, command, rules), _is_supported(one))
+    if one.slide_ticks:
+        velocity = footwork.slide(one, velocity, rules)
+    rise = max(velocity[1] - GRAVITY_M_PER_S2 * TICK_S, -FALL_MAX_M_PER_S)
+    if one.stance in body.DROPPING:
+        rise = max(rise, _braked(velocity[1], one, command))
+    elif pressed & JUMP and _is_supported(one) and one.stance == body.ON_FOOT:
+        rise = rules.jump_m_per_s
+    return velocity[0], rise, velocity[2]
+
+
+def _top_speed(one: Body, command: Command, rules: Movement) -> float:
+    if one.stance == body.DOWNED:
+        return CRAWL_M_PER_S
+    if one.stance != body.ON_FOOT:
+        return SKYDIVE_M_PER_S if one.stance == body.SKYDIVING else PARACHUTE_M_PER_S
+    if one.swimming:
+        return rules.swim_m_per_s
+    if one.crouched:
+        return rules.crouch_m_per_s
+    if command.buttons & AIM or one.task == body.HEALING:
+        return rules.walk_m_per_s * CAREFUL_SHARE
+    if command.buttons & (SPRINT | FIRE) == SPRINT and command.forward > 0:
+        return rules.sprint_m_per_s
+    return rules.walk_m_per_s
+
+
+def _steer(velocity: Vector, command: Command, top_speed: float, is_supported: bool) -> Vector:
+    """Bring the level part of a velocity toward the stick's, as far as grip allows."""
+    sine, cosine = SINE.item(command.yaw), COSINE.item(command.yaw)
+    right, back = float(command.right), -float(command.forward)
+    east, south = cosine * right + sine * back, cosine * back - sine * right
+    scale = top_speed / max(math.sqrt(east * east + south * south), float(STICK_MAX))
+    east, south = east * scale - velocity[0], south * scale - velocity[2]
+    grip = (GROUND_GRIP_M_PER_S2 if is_supported else AIR_GRIP_M_PER_S2) * TICK_S
+    share = grip / max(math.sqrt(east * east + south * south), grip)
+    return velocity[0] + east * share, velocity[1], velocity[2] + south * share
+
+
+def _braked(rise: float, one: Body, command: Command) -> float:
+    """Return the vertical speed that the air holds a flier to."""
+    dive = max(command.pitch / (-TURN / 4), 0.0) if command.forward > 0 else 0.0
+    sink = SKYDIVE_SINK_M_PER_S if one.stance == body.SKYDIVING else PARACHUTE_SINK_M_PER_S
+    return min(rise + SKY_BRAKE_M_PER_S2 * TICK_S, -sink * (1 + dive))
+
+
+def _start_mantles(
+    bodies: Records, moves: Records, askers: Ints, walls: RayHits, world: World, rules: Movement
+) -> None:
+    for ray, fraction in enumerate(walls.fraction.tolist()):
+        if fraction < 1:
+            move, wall = moves[askers[ray]], RayHits(fraction, walls.normal[ray])
+            coast_m = max(move["velocity"].item(1), 0) ** 2 / (2 * GRAVITY_M_PER_S2)
+            footwork.start_mantle(bodies[move["row"]], wall, coast_m, world, rules)
+
+
+def _open_parachutes(bodies: Records, rows: Ints, terrain: Terrain) -> None:
+    feet = bodies["position"][rows].astype(float)
+    below = feet - UP * PARACHUTE_OPENS_M
+    bottom_m = max(terrain.water_level_m, terrain.lowest_floor_m)
+    low = (below[:, 1] < bottom_m) | ~terrain.world.are_clear(feet, below)
+    bodies["stance"][rows[low]] = body.PARACHUTING
+
+
+@loop
+def _advance(
+    bodies: Span[Body], moves: Span[Move], area: Circle, tops: Span[Vector], bottoms: Span[Vector]
+) -> None:
+    """Move as if nothing were in the way, and aim a ray at any floor within a step, up or down."""
+    centre_x, centre_z, limit_m = area.x, area.z, area.radius_m - figure.RADIUS_M
+    for at in range(len(moves)):
+        move = moves[at]
+        one = bodies[move.row]
+        if one.task == body.CLIMBING:
+            move.velocity = footwork.climb(one, move.velocity[1])
+        move.rise = move.velocity[1]
+        x, y, z = moved(one.position, move.velocity, TICK_S)
+        east, south = x - centre_x, z - centre_z
+        distance_m = math.sqrt(east * east + south * south)
+        if distance_m > limit_m:
+            x, z = (
+                centre_x + east * (limit_m / distance_m),
+                centre_z + south * (limit_m / distance_m),
+            )
+        move.feet = x, y, z
+        tops[at] = x, _step_top_m(one), z
+        bottoms[at] = x, y - figure.STEP_M if one.grounded and move.rise <= 0 else y, z
+
+
+def _step_top_m(one: Body) -> float:
+    return one.position[1] + (figure.STEP_M + _OVERLAP_ALLOWED_M)
+
+
+@loop
+def _land(
+    bodies: Span[Body],
+    moves: Span[Move],
+    bottoms: Span[Vector],
+    fractions: Span[float],
+    normals: Span[Vector],
+    terrain: Terrain,
+    askers: Span[int],
+    centres: Span[Vector],
+    sizes_m: Span[float],
+) -> None:
+    """Put the feet on the floor that was found, or afloat, and place the capsule above them."""
     afloat_m = terrain.water_level_m - figure.SWIM_DEPTH_M
-    swimming = feet[:, 1] <= afloat_m
-    feet[:, 1][swimming] = afloat_m
-    heights_m = body.heights_m(bodies["crouched"])
-    _keep_out_of_solids(start, feet, velocity, heights_m, grounded, terrain.world)
-    stopped = grounded | swimming
-    velocity[:, 1][stopped] = 0
+    for at in range(len(moves)):
+        move, normal = moves[at], normals[at]
+        one = bodies[move.row]
+        start, feet, top_m = one.position, move.feet, _step_top_m(one)
+        floor_m = top_m + (bottoms[at][1] - top_m) * fractions[at]
+        if normal[1] >= figure.WALKABLE_NORMAL_Y:
+            feet, move.is_grounded = (feet[0], floor_m, feet[2]), move.rise <= 0
+        elif one.grounded and move.rise <= 0 and fractions[at] < 1 and floor_m > start[1]:
+            # The foot of a slope that is too steep acts as a wall.
+            move.velocity = _slide(move.velocity, _level(normal))
+            feet = moved(start, (move.velocity[0], 0.0, move.velocity[2]), TICK_S)
+            move.is_grounded = True
+        move.is_swimming = feet[1] <= afloat_m
+        move.feet = feet[0], max(feet[1], afloat_m), feet[2]
+        centre, size_m = _capsule(move.feet, body.height_m(one))
+        askers[at], centres[at], sizes_m[at] = at, centre, size_m
 
-    bodies["position"], bodies["velocity"] = feet, velocity
-    bodies["grounded"], bodies["swimming"] = grounded & ~swimming, swimming
-    if len(fliers):
-        bodies["stance"][fliers[stopped[fliers]]] = body.ON_FOOT
-    landings = np.zeros(len(bodies))
-    for row in (grounded & (rise < -rules.safe_landing_m_per_s)).nonzero()[0].tolist():
-        cushioned = body.is_dropping(stance[row]) or feet[row, 1] < terrain.water_level_m - 0.5
-        landings[row] = 0 if cushioned else -rise[row]
-    return landings
+
+def _capsule(feet: Vector, height_m: float) -> tuple[Vector, float]:
+    """Return its centre, and its size from tip to tip."""
+    return (feet[0], feet[1] + (height_m + figure.STEP_M) / 2, feet[2]), height_m - figure.STEP_M
 
 
 def _touch(feet: Floats, heights_m: Floats, world: World) -> Contacts:
-    centres = feet.copy()
-    centres[:, 1] += (heights_m + figure.STEP_M) / 2
-    return world.touch_capsules(centres, heights_m - figure.STEP_M, figure.RADIUS_M)
-
-
-def _crouch(bodies: Records, stance: Ints, buttons: Ints, feet: Floats, world: World) -> None:
-    wanted = (buttons & CROUCH).astype(bool) & (stance == body.ON_FOOT) & ~bodies["swimming"]
-    wanted |= stance == body.DOWNED
-    rising = (bodies["crouched"] & ~wanted).nonzero()[0]
-    if len(rising):
-        upright = np.full(len(rising), figure.STANDING_HEIGHT_M)
-        wanted[rising] = _touch(feet[rising], upright, world).depth_m > _OVERLAP_ALLOWED_M
-    bodies["crouched"] = wanted
-
-
-def _top_speeds(
-    bodies: Records, commands: Records, stance: Ints, buttons: Ints, rules: Movement
-) -> Floats:
-    speeds = np.empty(len(bodies))
-    speeds[:] = rules.walk_m_per_s
-    sprinting = ((buttons & (SPRINT | FIRE)) == SPRINT) & (commands["forward"] > 0)
-    speeds[sprinting] = rules.sprint_m_per_s
-    careful = (buttons & AIM).astype(bool) | (bodies["task"] == body.HEALING)
-    speeds[careful] = rules.walk_m_per_s * CAREFUL_SHARE
-    speeds[bodies["crouched"]] = rules.crouch_m_per_s
-    speeds[bodies["swimming"]] = rules.swim_m_per_s
-    off_foot = stance != body.ON_FOOT
-    speeds[off_foot] = _STANCE_M_PER_S.take(stance[off_foot])
-    return speeds
-
-
-def _steer(velocity: Floats, commands: Records, top_speeds: Floats, supported: Mask) -> None:
-    """Bring the level part of each velocity toward the stick's, as far as grip allows."""
-    yaw = commands["yaw"].astype(np.intp)
-    sine, cosine = SINE.take(yaw), COSINE.take(yaw)
-    right, back = commands["right"].astype(float), -commands["forward"].astype(float)
-    east, south = cosine * right + sine * back, cosine * back - sine * right
-    scale = top_speeds / np.maximum(np.sqrt(east * east + south * south), STICK_MAX)
-    eastward, southward = velocity[:, 0], velocity[:, 2]
-    east, south = east * scale - eastward, south * scale - southward
-    grip = _GRIP_M_PER_S.take(supported, mode="clip")
-    share = grip / np.maximum(np.sqrt(east * east + south * south), grip)
-    eastward += east * share
-    southward += south * share
-
-
-def _brake(rise: Floats, stance: Ints, commands: Records) -> Floats:
-    """Return the vertical speed that the air holds each flier to."""
-    dive = np.maximum(commands["pitch"] / (-TURN / 4), 0) * (commands["forward"] > 0)
-    sink = np.where(stance == body.SKYDIVING, SKYDIVE_SINK_M_PER_S, PARACHUTE_SINK_M_PER_S)
-    braked: Floats = np.minimum(rise + SKY_BRAKE_M_PER_S2 * TICK_S, -sink * (1 + dive))
-    return braked
-
-
-def _open_parachutes(bodies: Records, jumps: Ints, feet: Floats, terrain: Terrain) -> None:
-    stance = bodies["stance"]
-    stance[jumps[stance[jumps] == body.SKYDIVING]] = body.PARACHUTING
-    if len(rows := (stance == body.SKYDIVING).nonzero()[0]):
-        below = feet[rows] - UP * PARACHUTE_OPENS_M
-        bottom_m = max(terrain.water_level_m, terrain.lowest_floor_m)
-        low = (below[:, 1] < bottom_m) | ~terrain.world.are_clear(feet[rows], below)
-        stance[rows[low]] = body.PARACHUTING
-
-
-def _stay_inside(feet: Floats, area: Circle) -> None:
-    distances, limit_m = area.distances(feet), area.radius_m - figure.RADIUS_M
-    for row in (distances > limit_m).nonzero()[0].tolist():
-        centre = np.array([area.x, feet[row, 1], area.z])
-        feet[row] = centre + (feet[row] - centre) * (limit_m / distances[row])
-
-
-def _find_floor(
-    start: Floats, feet: Floats, velocity: Floats, was_grounded: Mask, world: World
-) -> Mask:
-    """Put the feet on any floor within a step, up or down. Return who stands on one."""
-    descending = velocity[:, 1] <= 0
-    clinging = was_grounded & descending
-    top_m = start[:, 1] + (figure.STEP_M + _OVERLAP_ALLOWED_M)
-    bottom_m = feet[:, 1] - clinging.astype(float) * figure.STEP_M
-    top, bottom = feet.copy(), feet.copy()
-    top[:, 1], bottom[:, 1] = top_m, bottom_m
-    fraction, normal = world.cast_rays(top, bottom)
-    floor_m = top_m + (bottom_m - top_m) * fraction
-    walkable = normal[:, 1] >= figure.WALKABLE_NORMAL_Y
-    feet[:, 1][walkable] = floor_m[walkable]
-    standing: Mask = walkable & descending
-
-    # The foot of a slope that is too steep acts as a wall.
-    for row in (clinging & ~walkable).nonzero()[0].tolist():
-        if fraction[row] < 1 and floor_m[row] > start[row, 1]:
-            velocity[row] = _slide(velocity[row].tolist(), _level(normal[row].tolist()))
-            feet[row], standing[row] = start[row] + velocity[row] * FLAT * TICK_S, True
-    return standing
+    centres, sizes_m = zip(*map(_capsule, feet.tolist(), heights_m.tolist()), strict=True)
+    return world.touch_capsules(np.array(centres), np.array(sizes_m), figure.RADIUS_M)
 
 
 def _keep_out_of_solids(
-    start: Floats, feet: Floats, velocity: Floats, heights_m: Floats, held: Mask, world: World
+    bodies: Records, moves: Records, askers: Ints, centres: Floats, sizes_m: Floats, world: World
 ) -> None:
-    """Push each capsule free, or else take its move back. Add to `held` whom the solids hold up."""
-    depths_m, normals = _touch(feet, heights_m, world)
-    rows = depths_m.nonzero()[0]
-    if not len(rows):
-        return
-    depths_m, normals = depths_m.take(rows), normals.take(rows, 0)
-    supports: dict[int, Vector] = dict.fromkeys(rows.tolist(), (0.0, 0.0, 0.0))
-    falling = [row for row in supports if not held[row] and velocity[row, 1] <= 0]
+    """Push each capsule free, or else take its move back."""
+    contacts = world.touch_capsules(centres, sizes_m, figure.RADIUS_M)
     for _ in range(_PUSHES_MAX):
-        for row, depth_m, normal in zip(
-            rows.tolist(), depths_m.tolist(), normals.tolist(), strict=True
-        ):
-            # On a floor every obstacle is a wall. In the air, an edge underfoot is a perch.
-            is_perch = normal[1] >= figure.WALKABLE_NORMAL_Y
-            way = _level(normal) if held[row] else (0.0, 1.0, 0.0) if is_perch else normal
-            push_m = min(depth_m / max(dot3(way, normal), 0.1) + _SKIN_M, _PUSH_MAX_M)
-            feet[row] = moved(feet[row].tolist(), way, push_m)
-            velocity[row] = _slide(velocity[row].tolist(), way)
-            supports[row] = moved(supports[row], normal, 1)
-        depths_m, normals = _touch(feet.take(rows, 0), heights_m.take(rows), world)
-        if not len(touching := depths_m.nonzero()[0]):
-            break
-        rows, depths_m, normals = rows[touching], depths_m[touching], normals.take(touching, 0)
-    else:
+        if not (count := _push(bodies, moves, *contacts, askers, centres, sizes_m)):
+            return
+        contacts = world.touch_capsules(centres[:count], sizes_m[:count], figure.RADIUS_M)
+    if len(touching := contacts.depth_m.nonzero()[0]):
         # Whoever began the tick inside something may still move, as long as it is not deeper.
-        before_m = _touch(start[rows], heights_m[rows], world).depth_m
-        for row in rows[depths_m > np.maximum(before_m, _OVERLAP_ALLOWED_M)].tolist():
-            feet[row], velocity[row], supports[row] = start[row], 0, (0.0, 1.0, 0.0)
-    # Two steep faces that lean together hold a body up as a floor does, so it can jump out.
-    for row in falling:
-        held[row] = unit3(*supports[row])[1] >= figure.WALKABLE_NORMAL_Y
+        stuck = body.take(bodies, moves["row"][askers[touching]])
+        before_m = _touch(stuck["position"], body.heights_m(stuck["crouched"]), world).depth_m
+        deeper = contacts.depth_m[touching] > np.maximum(before_m, _OVERLAP_ALLOWED_M)
+        undone = askers[touching[deeper]]
+        moves["feet"][undone] = stuck["position"][deeper]
+        moves["velocity"][undone], moves["support"][undone] = 0, UP
+
+
+@loop
+def _push(
+    bodies: Span[Body],
+    moves: Span[Move],
+    depths_m: Span[float],
+    normals: Span[Vector],
+    askers: Span[int],
+    centres: Span[Vector],
+    sizes_m: Span[float],
+) -> int:
+    """Push the askers who overlap something. Leave only them in the last three, and count them."""
+    count = 0
+    for at in range(len(depths_m)):
+        if depths_m[at]:
+            move, normal = moves[askers[at]], normals[at]
+            if not move.has_touched:
+                move.has_touched = True
+                move.is_falling = not move.is_grounded and move.velocity[1] <= 0
+            # On a floor every obstacle is a wall. In the air, an edge underfoot is a perch.
+            way = normal
+            if move.is_grounded:
+                way = _level(normal)
+            elif normal[1] >= figure.WALKABLE_NORMAL_Y:
+                way = 0.0, 1.0, 0.0
+            push_m = min(depths_m[at] / max(dot3(way, normal), 0.1) + _SKIN_M, _PUSH_MAX_M)
+            move.feet, move.velocity = moved(move.feet, way, push_m), _slide(move.velocity, way)
+            move.support = moved(move.support, normal, 1.0)
+            centre, size_m = _capsule(move.feet, body.height_m(bodies[move.row]))
+            askers[count], centres[count], sizes_m[count] = askers[at], centre, size_m
+            count += 1
+    return count
+
+
+@loop
+def _finish(
+    bodies: Span[Body], moves: Span[Move], water_m: float, rules: Movement, landings: Span[float]
+) -> None:
+    for at in range(len(moves)):
+        move = moves[at]
+        one, is_grounded = bodies[move.row], move.is_grounded
+        if move.is_falling:
+            # Two steep faces that lean together hold a body up as a floor does, so it can jump out.
+            x, y, z = move.support
+            is_grounded = unit3(x, y, z)[1] >= figure.WALKABLE_NORMAL_Y
+        is_stopped = is_grounded or move.is_swimming
+        one.position = move.feet
+        one.velocity = move.velocity[0], 0.0 if is_stopped else move.velocity[1], move.velocity[2]
+        one.grounded, one.swimming = is_grounded and not move.is_swimming, move.is_swimming
+        if move.is_dropping and is_stopped:
+            one.stance = body.ON_FOOT
+        is_cushioned = move.is_dropping or move.feet[1] < water_m - 0.5
+        if is_grounded and not is_cushioned and move.rise < -rules.safe_landing_m_per_s:
+            landings[move.row] = -move.rise
 
 
 def _level(normal: Vector) -> Vector:

@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
+from constrictor.loops import loop
+from constrictor.loops.rows import U64, Span
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
+from constrictor.shared.body import Body
 from constrictor.shared.commands import AIM, COSINE, SINE, TURN
 from constrictor.vectors import Vector, moved, unit3
 
@@ -24,39 +27,72 @@ class Pellets(NamedTuple):
 
 def spread_rad(bodies: Records, armoury: Armoury) -> Floats:
     """Return the half-angle of each body's cone: wider on the move or in the air."""
-    return np.array(_cones_rad(bodies, body.in_hand(bodies).tolist(), armoury))
+    cones_rad = np.empty(len(bodies))
+    _measure_cones(bodies, armoury, cones_rad)
+    return cones_rad
 
 
 def aim_pellets(bodies: Records, players: Ints, armoury: Armoury) -> Pellets:
-    """Aim the pellets of the shot that each of these bodies has just fired. Few fire in a tick."""
-    weapons = body.in_hand(bodies)
-    held, rows = weapons.tolist(), []
-    directions: list[float] = []
-    columns = (bodies[field].tolist() for field in ("yaw", "pitch", "kick", "shots"))
-    shots = zip(players.tolist(), held, _cones_rad(bodies, held, armoury), *columns, strict=True)
-    for row, (player, weapon, cone_rad, yaw, pitch, kick, shot) in enumerate(shots):
-        right = COSINE.item(yaw), 0.0, -SINE.item(yaw)
-        up, forward = _facing(yaw, pitch + kick + TURN // 4), _facing(yaw, pitch + kick)
-        for pellet in range(armoury.pellets.item(weapon)):
-            distance, turn = divmod(_scramble(player, shot, pellet), TURN)
+    """Aim the pellets of the shot that each of these bodies has just fired."""
+    count = _count_pellets(bodies, armoury.pellets)
+    rows, weapons = np.empty(count, np.intp), np.empty(count, np.intp)
+    pellets = Pellets(rows, np.empty((count, 3)), np.empty((count, 3)), weapons)
+    _aim(bodies, players, armoury, *pellets)
+    return pellets
+
+
+@loop
+def _measure_cones(bodies: Span[Body], armoury: Armoury, cones_rad: Span[float]) -> None:
+    for row in range(len(bodies)):
+        cones_rad[row] = _cone_rad(bodies[row], armoury)
+
+
+@loop
+def _count_pellets(bodies: Span[Body], by_weapon: Span[int]) -> int:
+    count = 0
+    for row in range(len(bodies)):
+        count += by_weapon[bodies[row].weapons[bodies[row].slot]]
+    return count
+
+
+@loop
+def _aim(
+    bodies: Span[Body],
+    players: Span[int],
+    armoury: Armoury,
+    rows: Span[int],
+    starts: Span[Vector],
+    directions: Span[Vector],
+    weapons: Span[int],
+) -> None:
+    at = 0
+    for row in range(len(bodies)):
+        one = bodies[row]
+        weapon, pitch, cone_rad = (
+            one.weapons[one.slot],
+            one.pitch + one.kick,
+            _cone_rad(one, armoury),
+        )
+        right = COSINE.item(one.yaw), 0.0, -SINE.item(one.yaw)
+        up, forward = _facing(one.yaw, pitch + TURN // 4), _facing(one.yaw, pitch)
+        for pellet in range(int(armoury.pellets.item(weapon))):
+            bits = _scramble(players[row], one.shots, pellet)
+            distance, turn = bits // TURN, bits % TURN
             across = -SINE.item(turn)
             sideways = moved((right[0] * across, 0.0, right[2] * across), up, -COSINE.item(turn))
-            directions += unit3(*moved(forward, sideways, cone_rad * math.sqrt(distance / TURN)))
-            rows.append(row)
-    firers = np.array(rows, np.intp)
-    starts = body.eyes(bodies).take(firers, axis=0)
-    return Pellets(firers, starts, np.array(directions).reshape(-1, 3), weapons.take(firers))
+            x, y, z = moved(forward, sideways, cone_rad * math.sqrt(distance / TURN))
+            rows[at], weapons[at] = row, weapon
+            starts[at], directions[at] = body.eyes_of(one), unit3(x, y, z)
+            at += 1
 
 
-def _cones_rad(bodies: Records, weapons: list[int], armoury: Armoury) -> list[float]:
-    columns = (bodies[field].tolist() for field in ("velocity", "buttons", "grounded", "crouched"))
-    cones = []
-    for weapon, (x, _, z), buttons, grounded, crouched in zip(weapons, *columns, strict=True):
-        hip_rad = armoury.spread_rad.item(weapon)
-        still_rad = armoury.aimed_spread_rad.item(weapon) if buttons & AIM else hip_rad
-        unsteady = 0.06 * math.sqrt(x * x + z * z) + 0.6 * (not grounded)
-        cones.append(still_rad * (1 - 0.2 * crouched) + hip_rad * unsteady)
-    return cones
+def _cone_rad(one: Body, armoury: Armoury) -> float:
+    weapon = one.weapons[one.slot]
+    hip_rad = float(armoury.spread_rad.item(weapon))
+    still_rad = float(armoury.aimed_spread_rad.item(weapon)) if one.buttons & AIM else hip_rad
+    x, _, z = one.velocity
+    unsteady = 0.06 * math.sqrt(x * x + z * z) + 0.6 * (not one.grounded)
+    return still_rad * (1 - 0.2 * one.crouched) + hip_rad * unsteady
 
 
 def _facing(yaw: int, pitch: int) -> Vector:
@@ -66,7 +102,7 @@ def _facing(yaw: int, pitch: int) -> Vector:
 
 def _scramble(player: int, shot: int, pellet: int) -> int:
     """Hash to 32 well-mixed bits."""
-    bits = (player << 24 | pellet << 16 | shot) + 1
+    bits: U64 = (player << 24 | pellet << 16 | shot) + 1
     for _ in range(2):
         bits = bits * 0x9E3779B97F4A7C15 & _64_BITS
         bits ^= bits >> 29

@@ -3,10 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from constrictor.arrays import Floats, Ints, Records
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.rules import Rules
 from constrictor.shared import body, hands, mover, volumes
 from constrictor.shared.armoury import Armoury
+from constrictor.shared.body import Body
+from constrictor.shared.commands import Command
 from constrictor.shared.spread import Pellets, aim_pellets
 
 UseHands = Callable[[Records, Records, Rules, Armoury], hands.Attacks]
@@ -37,8 +43,7 @@ class Stepper:
         landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
         if self.terrain.launch_volumes:
             volumes.launch(bodies, landings, self.terrain.launch_volumes)
-        buttons = commands["buttons"].copy()
-        pressed, bodies["buttons"] = buttons & ~bodies["buttons"].copy(), buttons
+        _note_presses(bodies, commands, pressed := np.empty(len(bodies), np.intp))
         shots, punches = self._use_hands(bodies, commands, self.rules, self.armoury)
         shooters, pellets = shots.nonzero()[0], None
         if len(shooters):
@@ -50,3 +55,10 @@ class Stepper:
         throwing = bodies["supply"][punchers] >= body.FRAG
         throws = tuple((row, body.copy_of(bodies[row])[0]) for row in punchers[throwing].tolist())
         return Outcome(landings, pressed, shooters, pellets, punchers[~throwing], throws)
+
+
+@loop
+def _note_presses(bodies: Span[Body], commands: Span[Command], pressed: Span[int]) -> None:
+    for row in range(len(bodies)):
+        one, buttons = bodies[row], commands[row].buttons
+        pressed[row], one.buttons = buttons & ~one.buttons, buttons

@@ -1,17 +1,19 @@
 """The two frequent packets, sent unreliably 30 times a second: commands up and snapshots down."""
 
-import struct
-from typing import Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Records
 from constrictor.layout import Layout
 from constrictor.limits import PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import I8, U8, U16, U32, Row, Span, dtype_of, row_in
 from constrictor.rules import RARITIES, WEAPON_SLOTS
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
-from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, COMMAND_STRUCT, PITCH_MAX
+from constrictor.shared.body import Body
+from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX, Command
 from constrictor.shared.hands import KICK_MAX
 from constrictor.structs import struct_of
 from constrictor.ticks import CATCH_UP_TICKS
@@ -23,7 +25,15 @@ PACKET_BYTES_MAX = 1150
 INTERPOLATION_MAX_US = 150_000
 """The most that a client may draw others behind the freshest snapshots it gets."""
 
-COMMANDS_HEADER = struct.Struct("<IIH")  # newest command's number; client's clock; tick last seen
+
+class CommandsHeader(Row):
+    newest: U32  # the last command's number
+    sent_us: U32  # by the client's clock
+    seen_tick: U16
+
+
+COMMANDS_HEADER = struct_of(dtype_of(CommandsHeader))
+_HEADER_BYTES, _COMMAND_BYTES = COMMANDS_HEADER.size, COMMAND.itemsize
 REDUNDANT_COMMANDS = 6
 COMMANDS_PER_PACKET_MAX = CATCH_UP_TICKS + REDUNDANT_COMMANDS
 
@@ -51,21 +61,33 @@ _BODY_LIMITS = {
     "beat": 2,
 }
 
-POSE = np.dtype(
-    [
-        ("player", "u1"),
-        ("position", "<i2", 3),
-        ("yaw", "u1"),
-        ("pitch", "i1"),
-        ("state", "u1"),  # stance in the low 3 bits, then the flags below
-        ("gear", "u1"),  # weapon in the low 4 bits, task in the next 3, then PROTECTED
-    ]
-)
+Steps: TypeAlias = Annotated[Span[int], np.dtype(("<i2", 3))]
+"""A position on the `Grid`."""
+
+
+class Pose(Row):
+    player: U8
+    position: Steps
+    yaw: U8
+    pitch: I8
+    state: U8  # stance in the low 3 bits, then the flags below
+    gear: U8  # weapon in the low 4 bits, task in the next 3, then PROTECTED
+
+
+POSE = dtype_of(Pose)
 CROUCHED, GROUNDED, SWIMMING, AIMING, ODD_LIFE = (1 << bit for bit in range(3, 8))
 PROTECTED = 1 << 7
 STANCE_BITS, WEAPON_BITS, TASK_BITS, TASK_SHIFT = 0b111, 0b1111, 0b111, 4
 
-CUE = np.dtype([("kind", "u1"), ("player", "u1"), ("detail", "u1"), ("position", "<i2", 3)])
+
+class Cue(Row):
+    kind: U8
+    player: U8
+    detail: U8
+    position: Steps
+
+
+CUE = dtype_of(Cue)
 SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT, ARMOUR_BROKEN = range(7)
 """Cues are brief and cosmetic, so a lost one is not sent again.
 
@@ -137,20 +159,40 @@ class CommandPacket(NamedTuple):
 
 
 def decode_commands(data: object) -> CommandPacket:
-    """Check the packet's type and size. `check_commands` checks the new ones' ranges."""
-    if not isinstance(data, bytes):
-        raise ProtocolError("commands of the wrong type")
-    count, spare = divmod(len(data) - COMMANDS_HEADER.size, COMMAND.itemsize)
-    if spare or not 1 <= count <= COMMANDS_PER_PACKET_MAX:
-        raise ProtocolError("commands of the wrong size")
+    """Check the packet's type and size. `check_commands` checks the ranges."""
+    if fault := form_fault(data):
+        raise ProtocolError(fault)
+    assert isinstance(data, bytes)
     newest, sent_us, seen_tick = COMMANDS_HEADER.unpack_from(data)
-    return CommandPacket(newest, sent_us, seen_tick, data[COMMANDS_HEADER.size :])
+    return CommandPacket(newest, sent_us, seen_tick, data[_HEADER_BYTES:])
 
 
 def check_commands(commands: bytes) -> None:
-    for buttons, _, _, _, pitch, slot, _ in COMMAND_STRUCT.iter_unpack(commands):
-        if buttons > ALL_BUTTONS or abs(pitch) > PITCH_MAX or slot > WEAPON_SLOTS:
-            raise ProtocolError("a command out of range")
+    if fault := range_fault(commands, 0):
+        raise ProtocolError(fault)
+
+
+def form_fault(data: object) -> str:
+    """Say what is wrong with a packet of commands, if anything."""
+    if not isinstance(data, bytes):
+        return "commands of the wrong type"
+    size = len(data) - _HEADER_BYTES
+    if size % _COMMAND_BYTES or not 1 <= size // _COMMAND_BYTES <= COMMANDS_PER_PACKET_MAX:
+        return "commands of the wrong size"
+    return ""
+
+
+def range_fault(data: bytes, start: int) -> str:
+    """The same, for the commands that fill `data` from `start` on."""
+    for offset in range(start, len(data), _COMMAND_BYTES):
+        command = row_in(Command, data, offset)
+        if (
+            command.buttons > ALL_BUTTONS
+            or abs(command.pitch) > PITCH_MAX
+            or command.slot > WEAPON_SLOTS
+        ):
+            return "a command out of range"
+    return ""
 
 
 class Snapshot(NamedTuple):
@@ -247,17 +289,22 @@ def _has_its_supply(one: dict[str, Any]) -> bool:
 def poses_of(bodies: Records, protected: Records, grid: Grid) -> Records:
     """Reduce every slot's body to what others may know of it."""
     poses = np.empty(len(bodies), POSE)
-    poses["player"] = np.arange(len(bodies))
     poses["position"] = grid.pack(bodies["position"])
-    poses["yaw"] = (bodies["yaw"] + np.uint16(128)) >> 8
-    poses["pitch"] = bodies["pitch"] >> 7
-    poses["state"] = (
-        bodies["stance"]
-        | bodies["crouched"] * CROUCHED
-        | bodies["grounded"] * GROUNDED
-        | bodies["swimming"] * SWIMMING
-        | ((bodies["buttons"] & AIM) > 0) * AIMING
-        | (bodies["life"] & 1) * np.uint8(ODD_LIFE)
-    )
-    poses["gear"] = body.in_hand(bodies) | bodies["task"] << TASK_SHIFT | protected * PROTECTED
+    _reduce(bodies, protected, poses)
     return poses
+
+
+@loop
+def _reduce(bodies: Span[Body], protected: Span[bool], poses: Span[Pose]) -> None:
+    for player in range(len(bodies)):
+        one, pose = bodies[player], poses[player]
+        pose.player, pose.yaw, pose.pitch = player, (one.yaw + 128) >> 8, one.pitch >> 7
+        pose.state = (
+            one.stance
+            | one.crouched * CROUCHED
+            | one.grounded * GROUNDED
+            | one.swimming * SWIMMING
+            | bool(one.buttons & AIM) * AIMING
+            | (one.life & 1) * ODD_LIFE
+        )
+        pose.gear = one.weapons[one.slot] | one.task << TASK_SHIFT | protected[player] * PROTECTED

@@ -1,22 +1,28 @@
 """Chooses who hears of which shots, steps and hits, and how exactly."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor.arrays import Floats, Ints, Mask, Records
+from constrictor.limits import PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Row, Span, dtype_of
 from constrictor.match.state import State
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
 from constrictor.ticks import TICKS_PER_PACKET
+from constrictor.vectors import moved
 from constrictor.wire import packets
-from constrictor.wire.packets import CUE, NO_PLAYER, Grid
+from constrictor.wire.packets import CUE, NO_PLAYER, Cue, Grid
 
 STEPS_HEARD_M = 25.0
 _STEP_EVERY_SNAPSHOTS = 10
 _STEP_SPEED_M_PER_S = 3.5
 _HIT, _STEP, _SEEN_SHOT, _HIDDEN_SHOT = range(4)
-_MOST = np.array([packets.CUES_PER_PACKET_MAX, packets.CUES_PER_PACKET_MAX, 8, 2])
+_MOST = packets.CUES_PER_PACKET_MAX, packets.CUES_PER_PACKET_MAX, 8, 2
 """Of each of those sorts in one packet, nearest first. The earlier sorts get any room first."""
 _SORT_OF_KIND = np.full(packets.ARMOUR_BROKEN + 1, _HIT)
 _SORT_OF_KIND[packets.HIDDEN_STEP], _SORT_OF_KIND[packets.SHOT] = _STEP, _SEEN_SHOT
@@ -30,8 +36,17 @@ class Audience(NamedTuple):
     subjects: Ints
     known: Mask
     """(viewers, slots)"""
-    places: Floats
-    """Of every slot, on the ground plane, as x + iz."""
+    places: Floats | None = None
+    """Ignored: the match's bodies say where everyone is."""
+
+
+class Offer(Row):
+    pick: int
+    sort: int
+    rank: float
+
+
+_OFFER = dtype_of(Offer)
 
 
 class Cues:
@@ -53,30 +68,15 @@ class Cues:
         """Return the cues to send, and beside each the row of its viewer, in the order of those."""
         noises, sources, reaches_m = self._noises(state)
         hits, owners = self._hits(state)
-        subjects, count = audience.subjects, len(sources)
-
-        # Each noise comes in two forms: coarse, and then as one who sees its maker gets it.
-        gaps_m = np.abs(audience.places.take(subjects)[:, None] - audience.places.take(sources))
-        seen = audience.known.take(sources, axis=1)
-        heard = (gaps_m < reaches_m) & body.is_present(state.bodies).take(subjects)[:, None]
-        cells = (heard | seen).ravel().nonzero()[0]
-        rows, columns = np.divmod(cells, max(count, 1))
-        picks, gaps_m = columns + count * seen.take(cells), gaps_m.take(cells)
-        kept = (subjects.take(rows) != sources.take(columns)) & (picks < len(noises))
-        rows, picks, gaps_m = rows[kept], picks[kept], gaps_m[kept]
-        if len(hits):
-            hit_rows, hit_picks = (subjects[:, None] == owners).nonzero()
-            rows = np.concatenate([rows, hit_rows])
-            picks = np.concatenate([picks, hit_picks + len(noises)])
-            gaps_m = np.concatenate([gaps_m, np.zeros(len(hit_rows))])
-        table = np.frombuffer(noises.tobytes() + hits.tobytes(), CUE)
-
-        sorts = _SORT_OF_KIND.take(table["kind"]).take(picks)
-        groups = rows * len(_MOST) + sorts
-        order = (groups * _BEYOND_M + gaps_m).argsort()
-        order = order[_ranks(groups.take(order)) < _MOST.take(sorts.take(order))]
-        order = order[_ranks(rows.take(order)) < packets.CUES_PER_PACKET_MAX]
-        return rows.take(order), table.view(f"V{CUE.itemsize}").take(picks.take(order))
+        table = np.frombuffer(bytearray(noises.tobytes() + hits.tobytes()), CUE)
+        room = len(audience.subjects) * packets.CUES_PER_PACKET_MAX
+        rows, chosen = np.empty(room, np.intp), np.empty(room, CUE)
+        offers = np.empty(len(sources) + len(hits), _OFFER)
+        count = _choose(
+            *(state.bodies, audience.subjects, audience.known, sources, reaches_m),
+            *(np.array(owners, np.intp), table, offers, rows, chosen),
+        )
+        return rows[:count], chosen[:count]
 
     def _noises(self, state: State) -> tuple[Records, Ints, Floats]:
         """Return all the coarse cues, then the shots' exact ones; and each's maker and reach."""
@@ -89,7 +89,7 @@ class Cues:
         count, fired = len(sources), len(sources) - len(walkers)
         feet = state.bodies["position"][sources]
 
-        cues, reaches_m = np.zeros(count + fired, CUE), np.full(count, STEPS_HEARD_M, np.float32)
+        cues, reaches_m = np.zeros(count + fired, CUE), np.full(count, STEPS_HEARD_M)
         kinds, players, places = cues["kind"], cues["player"], cues["position"]
         kinds[fired:count], players[:count] = packets.HIDDEN_STEP, NO_PLAYER
         places[:count] = self._grid.pack_coarse(feet)
@@ -123,6 +123,51 @@ class Cues:
         return np.array(rows, CUE), owners
 
 
-def _ranks(ordered: Ints) -> Ints:
-    """Number the members of each run of equal values, from 0."""
-    return np.arange(len(ordered)) - ordered.searchsorted(ordered)
+@loop
+def _choose(
+    bodies: Span[Body],
+    subjects: Span[int],
+    known: Span[bool],
+    sources: Span[int],
+    reaches_m: Span[float],
+    owners: Span[int],
+    table: Span[Cue],
+    offers: Span[Offer],
+    rows: Span[int],
+    chosen: Span[Cue],
+) -> int:
+    """`table` has a cue for each of `sources`, then the shots' exact ones, then one an owner."""
+    count, first_hit = 0, len(table) - len(owners)
+    for row in range(len(subjects)):
+        offered, subject = 0, bodies[subjects[row]]
+        for hit in range(len(owners)):
+            if owners[hit] == subjects[row]:
+                offered = _offer(offers, offered, table, first_hit + hit, 0.0)
+        for noise in range(len(sources)):
+            x, _, z = moved(bodies[sources[noise]].position, subject.position, -1.0)
+            gap_m = math.sqrt(x * x + z * z)
+            if sources[noise] == subjects[row]:
+                continue
+            if known[row * PLAYERS_MAX + sources[noise]]:
+                if len(sources) + noise < first_hit:
+                    offered = _offer(offers, offered, table, len(sources) + noise, gap_m)
+            elif gap_m < reaches_m[noise] and subject.stance in body.IN_WORLD:
+                offered = _offer(offers, offered, table, noise, gap_m)
+        full, alike = count + packets.CUES_PER_PACKET_MAX, 0
+        for at in range(offered):
+            alike = alike + 1 if at and offers[at].sort == offers[at - 1].sort else 0
+            if alike < _MOST[offers[at].sort] and count < full:
+                rows[count], chosen[count] = row, table[offers[at].pick]
+                count += 1
+    return count
+
+
+def _offer(offers: Span[Offer], count: int, table: Span[Cue], pick: int, gap_m: float) -> int:
+    """Insert it in order of sort and then of distance. Return the new count."""
+    at, sort = count, _SORT_OF_KIND.item(table[pick].kind)
+    rank = sort * _BEYOND_M + gap_m
+    while at and offers[at - 1].rank > rank:
+        offers[at] = offers[at - 1]
+        at -= 1
+    offers[at].pick, offers[at].sort, offers[at].rank = pick, sort, rank
+    return count + 1

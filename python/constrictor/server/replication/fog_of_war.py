@@ -12,69 +12,57 @@ run short, proofs must last longer and fewer pairs are watched, so less is withh
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Floats, Ints, Mask
+from constrictor.arrays import Floats, Ints, Mask, Records
 from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.match.state import State
-from constrictor.server.replication import cover, sight_lines
+from constrictor.server.replication import cover, pair_table, sight_lines
+from constrictor.server.replication.pair_table import GRACE_TICKS, NEVER_TESTED
+from constrictor.server.replication.pair_table import LINGER_TICKS as LINGER_TICKS
+from constrictor.server.replication.pair_table import SIGHTED_LINGER_TICKS as SIGHTED_LINGER_TICKS
+from constrictor.server.replication.pair_table import TOUCHING_M as TOUCHING_M
+from constrictor.server.replication.pair_table import UNATTENDED as UNATTENDED
 from constrictor.server.replication.smoke_screen import screened_pairs
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.ticks import TICK_S, TICKS_PER_PACKET
+from constrictor.vectors import Vector
 from constrictor.world import Rays
 
 RAYS_PER_TICK_MAX = 900
 """With the 100 that may be spent on items, 1,000."""
-LINGER_TICKS = 18
-SIGHTED_LINGER_TICKS = 54
-"""After a true sighting, since someone glimpsed between trees will be glimpsed again."""
-TOUCHING_M = 2.0
-"""Enemies this near are always known: they can shove."""
 RANGE_MARGIN_M = 10.0
-UNATTENDED = -1e-6
-"""In place of a round trip: no client is looking through this player's eyes."""
 _CLIMB_M_PER_S = 8.0
 _TESTS_STEADY, _TESTS_MAX = 0.23, 0.57
 """Of pairs in one survey, for each ray of the budget. A test takes about two rays."""
 _CALM_SURVEY_TICKS = 2 * TICKS_PER_PACKET
 _SPARE_SHARE = 0.75
 """Optional work is done only if it fits in this share of the rays."""
-_TRUST_TICKS = 60
-"""How long the land alone may keep a pair apart."""
-_PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
-_RETEST_SEEN_TICKS = 8.0
-_MOOT_TICKS = 8
-"""How late a test may be."""
-_GRACE_TICKS = 2 * TICKS_PER_PACKET
-_NEVER_TESTED = -10_000
 _SEARCHES_MAX = 2
-_PAIRS = np.indices((PLAYERS_MAX, PLAYERS_MAX)).reshape(2, -1).T.copy()
-_MIRRORS = _PAIRS[:, 1] * PLAYERS_MAX + _PAIRS[:, 0]
+_PLAYERS = np.indices((PLAYERS_MAX, PLAYERS_MAX)).reshape(2, -1).T.copy()
+"""The two of each cell."""
 
 
 class FogOfWar:
-    """A pair is named by its cell in a square table, the lower slot giving the row."""
-
     def __init__(self, rays: Rays | None = None) -> None:
         """`rays`, if given, is asked in place of the match's own world."""
-        square, cells = (PLAYERS_MAX, PLAYERS_MAX), PLAYERS_MAX * PLAYERS_MAX
+        square = PLAYERS_MAX, PLAYERS_MAX
         self.sees: Mask = np.zeros(square, bool)
         """Enemies whose eyes had a clear ray between them when last tested."""
         self.rays_cast = 0
         """In the last tick."""
         self.ray_budget = RAYS_PER_TICK_MAX
         self._rays = rays
-        self._surveyed, self._survey_ticks = _NEVER_TESTED, TICKS_PER_PACKET
+        self._surveyed, self._survey_ticks = NEVER_TESTED, TICKS_PER_PACKET
         self._known, self._allies = np.zeros((2, *square), bool)
         self._teams = b""
         self._screened: Mask | None = None
-        # By cell. Ticks count from the match's start.
-        self._tested = np.full(cells, _NEVER_TESTED, np.int32)
-        self._linger_until = np.zeros(cells, np.int32)
-        self._hidden_until = np.zeros(cells, np.int32)
-        self._cover_share = np.zeros(cells, np.float32)
-        self._watched = self._hostile = self._first = self._second = np.zeros(0, np.intp)
-        self._last_heights_m = np.zeros(PLAYERS_MAX)
-        self._lives = np.full(PLAYERS_MAX, -1)
+        self._pairs = np.zeros(PLAYERS_MAX * PLAYERS_MAX, pair_table.PAIR)
+        self._pairs["tested"] = NEVER_TESTED
+        self._watched = self._hostile = np.zeros(0, np.intp)
+        self._feet, self._velocities = np.zeros((2, PLAYERS_MAX, 3))
+        self._heights_m, self._lives = np.zeros(PLAYERS_MAX), np.full(PLAYERS_MAX, -1)
 
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
@@ -97,27 +85,19 @@ class FogOfWar:
 
     def update(self, state: State, latencies_s: Floats) -> None:
         """`latencies_s` is the round trip of whoever looks through each player's eyes."""
-        self._follow_lives(state)
+        motion = sight_lines.Motion(self._feet, self._velocities, self._heights_m, latencies_s)
+        if changed := _observe(state.bodies, self._lives, *motion[:3]):
+            self._forget(changed, state)
         self.rays_cast, now = 0, state.tick - state.start_tick
         if state.tick % TICKS_PER_PACKET == 0:
             if len(self._watched):
-                self._watch(state, self._motion(state, latencies_s), now)
+                self._watch(state, motion, now)
             self._screened = screened_pairs(state, self._known, latencies_s)
         elif now >= self._surveyed + self._survey_ticks:
-            self._survey(state, self._motion(state, latencies_s), now)
+            self._survey(state, motion, now)
             self._plan_next_survey(now)
-        self._last_heights_m = state.bodies["position"][:, 1].astype(float)
         if self._screened is not None:
             self.sees &= ~self._screened
-
-    def _motion(self, state: State, latencies_s: Floats) -> sight_lines.Motion:
-        bodies = state.bodies
-        feet, velocities = bodies["position"].astype(float), bodies["velocity"].astype(float)
-        # On the ground the mover keeps no vertical speed, so read it off the last tick.
-        climbs = (feet[:, 1] - self._last_heights_m) / TICK_S
-        climbs *= bodies["grounded"]
-        velocities[:, 1] += np.minimum(np.maximum(climbs, -_CLIMB_M_PER_S), _CLIMB_M_PER_S)
-        return sight_lines.Motion(feet, velocities, body.heights_m(bodies["crouched"]), latencies_s)
 
     def _plan_next_survey(self, now: int) -> None:
         """Much of a survey's cost is fixed, so make half as many while the rays would do."""
@@ -126,88 +106,63 @@ class FogOfWar:
         self._surveyed, self._survey_ticks = now, _CALM_SURVEY_TICKS if calm else TICKS_PER_PACKET
 
     def _watch(self, state: State, motion: sight_lines.Motion, now: int) -> None:
-        rays, prices = self._rays or state.world, _prices(motion, self._watched)
-        count = int(prices.cumsum().searchsorted(self.ray_budget, "right"))
-        cells, unaffordable = self._watched[:count], self._watched[count:]
-        glimpsed = sight_lines.are_glimpsed(rays, motion, pairs := _pairs(cells))
+        rays, watched = self._rays or state.world, self._watched
+        doubtful, turn = np.empty(len(watched), bool), now // TICKS_PER_PACKET
+        count = pair_table.afford_looks(watched, motion.latencies_s, self.ray_budget, doubtful)
+        glimpsed = sight_lines.are_glimpsed(rays, motion, players := _players(watched[:count]))
         self.rays_cast += count * sight_lines.RAYS_PER_PAIR
-        top_m_per_s, turn = state.rules.movement.sprint_m_per_s, now // TICKS_PER_PACKET
-        doubtful = prices[:count] > sight_lines.RAYS_PER_PAIR
-        doubtful |= turn % 2 == 0 and self._can_guess_for(count)
-        if len(rows := (doubtful & ~glimpsed).nonzero()[0]):
+        guesses_for_all = turn % 2 == 0 and self._can_guess_for(count)
+        if len(
+            rows := (~glimpsed if guesses_for_all else doubtful[:count] > glimpsed).nonzero()[0]
+        ):
             glimpsed[rows] = sight_lines.could_be_glimpsed(
-                rays, motion, pairs[rows], top_m_per_s, turn
+                rays, motion, players.take(rows, axis=0), state.rules.movement.sprint_m_per_s, turn
             )
             self.rays_cast += len(rows) * 2 * sight_lines.GUESSES
-        self._watched = cells[~glimpsed]
-        if len(exposed := np.concatenate([cells[glimpsed], unaffordable])):
-            self._hidden_until[exposed] = 0
-            self._linger_until[exposed] = now + SIGHTED_LINGER_TICKS
-            _mark(self._known, exposed, True)
+        self._watched = watched[
+            : pair_table.expose(watched, glimpsed, self._pairs, self._known, now)
+        ]
 
     def _survey(self, state: State, motion: sight_lines.Motion, now: int) -> None:
-        places = (motion.feet[:, 0] + 1j * motion.feet[:, 2]).astype(np.complex64)
-        gaps_m = np.abs(places.take(self._first) - places.take(self._second))
-        near = (gaps_m <= state.rules.server.sight_m + RANGE_MARGIN_M).nonzero()[0]
-        cells, gaps_m = self._hostile.take(near), gaps_m.take(near)
-
-        proof_ticks = _PROOF_TICKS_MIN + gaps_m * _PROOF_TICKS_PER_M
-        periods = proof_ticks + self.sees.take(cells) * np.float32(_RETEST_SEEN_TICKS)
-        tests_wanted = float((TICKS_PER_PACKET / periods).sum())
-        stretch = max(tests_wanted / (self.ray_budget * _TESTS_STEADY), 1)
-        urgency = (now - self._tested.take(cells)) / (periods * stretch)
-        until = self._hidden_until.take(cells)
-        urgency += 2 * ((until > 0) & (until <= now))
+        cells, gaps_m = np.empty_like(self._hostile), np.empty(len(self._hostile))
+        range_m = state.rules.server.sight_m + RANGE_MARGIN_M
+        count = pair_table.list_near(self._hostile, motion.feet, range_m, cells, gaps_m)
+        cells, urgency, steady = cells[:count], np.empty(count), self.ray_budget * _TESTS_STEADY
+        stretch = pair_table.rate_urgency(
+            cells, gaps_m, self._pairs, self.sees, now, steady, urgency
+        )
         due = (urgency >= 1).nonzero()[0]
         if len(due) > (most := int(self.ray_budget * _TESTS_MAX)):
             due = due[np.argpartition(-urgency[due], most)[:most]]
         if len(due):
             due = due[gaps_m[due].argsort(kind="stable")]
-            self._test(state, motion, cells[due], gaps_m[due], proof_ticks[due] * stretch)
-
-        until = self._hidden_until.take(cells)
-        known = np.where(until > 0, until < now - _GRACE_TICKS, self._tested.take(cells) >= 0)
-        known |= self._linger_until.take(cells) > now
-        self._known[:] = False
-        _mark(self._known, cells[known], True)
+            self._test(state, motion, cells[due], gaps_m[due], stretch)
+        self._known.fill(False)
+        pair_table.mark_known(cells, self._pairs, self._known, now)
         self.sees &= self._known
 
     def _test(
-        self,
-        state: State,
-        motion: sight_lines.Motion,
-        cells: Ints,
-        gaps_m: Floats,
-        proof_ticks: Floats,
+        self, state: State, motion: sight_lines.Motion, cells: Ints, gaps_m: Floats, stretch: float
     ) -> None:
-        now, rays = state.tick - state.start_tick, self._rays or state.world
-        latencies_s = _round_trips_s(motion, cells)
-        ahead_s = latencies_s + (proof_ticks + TICKS_PER_PACKET) * TICK_S
-        # Between two bots, all that matters is whether they see each other now.
-        is_attended = latencies_s > UNATTENDED
-        # Cover is no use to a pair that will be known anyway until after their next test.
-        is_moot = is_attended & (self._linger_until.take(cells) > now + proof_ticks + _MOOT_TICKS)
-        rows = (is_attended & ~is_moot).nonzero()[0]
-        attended, buried = cells.take(rows), np.zeros(len(cells), bool)
-        if len(rows):
-            pairs = _pairs(attended)
-            velocities = motion.velocities.take(pairs, axis=0)
-            beams = cover.beams_between(motion.feet.take(pairs, axis=0), velocities, ahead_s[rows])
+        now, pairs = state.tick - state.start_tick, self._pairs
+        tests = np.zeros(len(cells), pair_table.TEST)
+        rows, aheads_s = np.empty_like(cells), np.empty(len(cells))
+        count = pair_table.plan_tests(
+            cells, gaps_m, stretch, pairs, motion.latencies_s, now, tests, rows, aheads_s
+        )
+        if count:
+            players = _players(attended := cells.take(rows := rows[:count]))
+            feet, velocities = (column.take(players, axis=0) for column in motion[:2])
+            beams = cover.beams_between(feet, velocities, aheads_s[:count])
             if state.layout.land:
-                buried[rows] = cover.are_buried(state.layout.land, beams)
-
-        sees = self._look(rays, motion, cells, buried, now)
-        _mark(self.sees, cells, sees & (gaps_m <= state.rules.server.sight_m))
-        self._tested[cells] = now
-        hidden = ~(sees | is_moot) & (gaps_m > TOUCHING_M)
-        if len(rows):
-            unproved = (hidden & ~buried).take(rows)
+                tests["is_buried"][rows] = cover.are_buried(state.layout.land, beams)
+        self._look(self._rays or state.world, motion, tests, now)
+        pair_table.note_sightings(tests, pairs, self.sees, state.rules.server.sight_m, now)
+        if count:
+            unproved = (tests["is_hidden"] > tests["is_buried"]).take(rows)
             exposed = self._find_cover(state, motion, attended, beams, unproved)
-            hidden[rows[exposed]] = False
-        self._hidden_until[cells] = (now + proof_ticks) * hidden
-        linger_until = np.where(sees, now + SIGHTED_LINGER_TICKS, now + LINGER_TICKS)
-        linger_until *= ~hidden & (sees | ~is_moot)
-        self._linger_until[cells] = np.maximum(self._linger_until[cells], linger_until)
+            tests["is_hidden"][rows[exposed]] = False
+        pair_table.note_proofs(tests, pairs, now)
 
     def _find_cover(
         self,
@@ -225,7 +180,9 @@ class FogOfWar:
         if not (quick.all() and self._can_guess_for(len(kept) + int(np.count_nonzero(wanted)))):
             rays, prices = self._rays or state.world, sight_lines.rays_needed(trips_s)
             walled, cluttered = self._find_walls(rays, cells, beams, wanted, quick)
-            room = self.ray_budget - int(_prices(motion, kept).sum())
+            room = self.ray_budget - int(
+                sight_lines.rays_needed(_round_trips_s(motion, kept)).sum()
+            )
             watched = cluttered & quick & ((prices * (cluttered & quick)).cumsum() <= room)
             # With rays well to spare, watch behind walls too, since they have slits.
             spare = room - prices @ watched - self.ray_budget * (1 - _SPARE_SHARE)
@@ -233,20 +190,14 @@ class FogOfWar:
         self._watched = np.concatenate([kept, cells[watched]])
         return wanted & ~walled & ~watched
 
-    def _look(
-        self, rays: Rays, motion: sight_lines.Motion, cells: Ints, buried: Mask, now: int
-    ) -> Mask:
-        """Tell whose eyes meet. A ray confirms the land too: its picture shows no gap under it."""
-        # Adding the cell gives each pair its own moment for that.
-        last = (self._tested.take(cells) + cells) // _TRUST_TICKS
-        trusted = (last == (now + cells) // _TRUST_TICKS) & (self._hidden_until.take(cells) > 0)
-        rows = (~(buried & trusted)).nonzero()[0]
-        pairs, sees = _pairs(cells.take(rows)), np.zeros(len(cells), bool)
-        eyes = motion.feet.take(pairs, axis=0)
-        eyes[..., 1] += motion.heights_m.take(pairs) - figure.EYES_BELOW_TOP_M
-        sees[rows] = rays.are_clear(eyes[:, 0], eyes[:, 1])
-        self.rays_cast += len(rows)
-        return sees
+    def _look(self, rays: Rays, motion: sight_lines.Motion, tests: Records, now: int) -> None:
+        """Find whose eyes meet."""
+        askers, (starts, ends) = np.empty(len(tests), np.intp), np.empty((2, len(tests), 3))
+        count = pair_table.aim_at_eyes(
+            tests, self._pairs, motion.feet, motion.heights_m, now, askers, starts, ends
+        )
+        tests["sees"][askers[:count]] = rays.are_clear(starts[:count], ends[:count])
+        self.rays_cast += count
 
     def _find_walls(
         self, rays: Rays, cells: Ints, beams: cover.Beams, wanted: Mask, quick: Mask
@@ -255,13 +206,15 @@ class FogOfWar:
 
         The quick can be watched meanwhile, so their search goes on by one obstacle a test.
         """
-        walled, blocked = np.zeros((2, len(cells)), bool)
+        (walled, blocked), shares = np.zeros((2, len(cells)), bool), self._pairs["cover_share"]
         for _ in range(_SEARCHES_MAX):
             left = self.ray_budget - self.rays_cast
             if not len(rows := wanted.nonzero()[0][: left // cover.EDGE_RAYS]):
                 break
-            search = cover.find_walls(rays, beams.take(rows), self._cover_share[cells[rows]], left)
-            walled[rows], blocked[rows], self._cover_share[cells[rows]], spent = search
+            search = cover.find_walls(
+                rays, beams.take(rows), shares[cells[rows]].astype(float), left
+            )
+            walled[rows], blocked[rows], shares[cells[rows]], spent = search
             self.rays_cast += spent
             wanted = blocked & ~(walled | quick)
         return walled, blocked & ~walled
@@ -272,43 +225,54 @@ class FogOfWar:
 
     def _still_watched(self, now: int) -> Ints:
         """List the watched pairs that are still in range, less those that have just been tested."""
-        current = self._hidden_until.take(self._watched) >= now - _GRACE_TICKS
-        return self._watched[current & (self._tested.take(self._watched) < now)]
+        pairs = self._pairs.take(self._watched)
+        return self._watched[(pairs["hidden_until"] >= now - GRACE_TICKS) & (pairs["tested"] < now)]
 
-    def _follow_lives(self, state: State) -> None:
+    def _forget(self, changed: list[int], state: State) -> None:
         """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
-        lives = state.bodies["life"].astype(int)
-        lives[~body.is_present(state.bodies)] = -1
-        changed = (lives != self._lives).nonzero()[0]
-        if not len(changed):
-            return
-        self._lives = lives
-        cleared = self.sees, self._known, self._hidden_until, self._linger_until
-        for table, value in (*((table, 0) for table in cleared), (self._tested, _NEVER_TESTED)):
-            square = table.reshape(PLAYERS_MAX, PLAYERS_MAX)
-            square[changed, :] = square[:, changed] = value
-        self._watched = self._watched[self._tested.take(self._watched) != _NEVER_TESTED]
-        players = (lives >= 0).nonzero()[0]
+        pairs = self._pairs.reshape(PLAYERS_MAX, PLAYERS_MAX)
+        for square in (self.sees, self._known, pairs["hidden_until"], pairs["linger_until"]):
+            square[changed, :] = square[:, changed] = 0
+        pairs["tested"][changed, :] = pairs["tested"][:, changed] = NEVER_TESTED
+        self._watched = self._watched[self._pairs["tested"][self._watched] != NEVER_TESTED]
+        players = (self._lives >= 0).nonzero()[0]
         teams = state.teams[players]
         first, second = np.triu(teams[:, None] != teams).nonzero()
-        self._first, self._second = players[first], players[second]
-        self._hostile = self._first * PLAYERS_MAX + self._second
+        self._hostile = players[first] * PLAYERS_MAX + players[second]
 
 
-def _pairs(cells: Ints) -> Ints:
-    return _PAIRS.take(cells, axis=0)
+@loop
+def _observe(
+    bodies: Span[Body],
+    lives: Span[int],
+    feet: Span[Vector],
+    velocities: Span[Vector],
+    heights_m: Span[float],
+) -> list[int]:
+    """Bring the last four up to date. Return who has died or spawned."""
+    changed = []
+    for player in range(len(bodies)):
+        one = bodies[player]
+        life = one.life if one.stance in body.IN_WORLD else -1
+        if life != lives[player]:
+            lives[player], feet[player] = life, one.position
+            changed.append(player)
+        if life >= 0:
+            east, up, south = one.velocity
+            if (
+                one.grounded
+            ):  # There the mover keeps no vertical speed, so read it off the last tick.
+                climb = (one.position[1] - feet[player][1]) / TICK_S
+                up += min(max(climb, -_CLIMB_M_PER_S), _CLIMB_M_PER_S)
+            feet[player], velocities[player] = one.position, (east, up, south)
+            heights_m[player] = body.height_m(one)
+    return changed
+
+
+def _players(cells: Ints) -> Ints:
+    return _PLAYERS.take(cells, axis=0)
 
 
 def _round_trips_s(motion: sight_lines.Motion, cells: Ints) -> Floats:
-    """Return the longer of each pair's two."""
-    trips_s = motion.latencies_s.take(_pairs(cells))
-    return np.maximum(trips_s[:, 0], trips_s[:, 1])
-
-
-def _prices(motion: sight_lines.Motion, cells: Ints) -> Ints:
-    return sight_lines.rays_needed(_round_trips_s(motion, cells))
-
-
-def _mark(square: Mask, cells: Ints, values: Mask | bool) -> None:
-    square.put(cells, values)
-    square.put(_MIRRORS.take(cells), values)
+    pair_table.measure_trips(cells, motion.latencies_s, trips_s := np.empty(len(cells)))
+    return trips_s

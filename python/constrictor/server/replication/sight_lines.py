@@ -1,13 +1,17 @@
 """Looks along the very sight lines of chosen pairs, as each player's screen will soon show them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.shared.mover import GROUND_GRIP_M_PER_S2
 from constrictor.ticks import TICK_S, TICKS_PER_PACKET
+from constrictor.vectors import Vector, moved, unit3
 from constrictor.world import Rays
 
 RAYS_PER_PAIR = 6
@@ -20,11 +24,10 @@ LEAD_S = TICKS_PER_PACKET * TICK_S
 """Until the next snapshot."""
 DRAWN_BEHIND_S = 4 * TICK_S
 """A client's usual interpolation delay."""
-_PART_SHARES = np.array([1, 0.6, 0])
-_PART_OFFSETS_M = np.array([-figure.EYES_BELOW_TOP_M, 0, figure.KNEE_M])
+_CHEST_SHARE = 0.6
 _STANDING_EYES_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M
 _GUESS_TURNS = 64
-_SERIALS = np.arange(_GUESS_TURNS * GUESSES).reshape(-1, GUESSES)
+_SERIALS = np.arange(_GUESS_TURNS * GUESSES)
 # Low-discrepancy sequences: a slit that one look misses is found by the next few.
 _SWERVES = np.sin(_SERIALS * 2.399963) * 1.2
 _RISES_M_PER_S = 2.6 * (_SERIALS * 0.7549 % 1 - 0.4)
@@ -46,16 +49,9 @@ def are_glimpsed(world: Rays, motion: Motion, pairs: Ints) -> Mask:
 
     By then a player's own eyes are a round trip ahead of the server, and the others just behind.
     """
-    feet, velocities = motion.feet.take(pairs, axis=0), motion.velocities.take(pairs, axis=0)
-    latencies_s = motion.latencies_s.take(pairs)[..., None]
-    levels_m = motion.heights_m.take(pairs)[..., None] * _PART_SHARES + _PART_OFFSETS_M
-    eyes = feet + velocities * (latencies_s + LEAD_S)
-    eyes[..., 1] += levels_m[..., 0]
-    drawn = feet[:, ::-1] + velocities[:, ::-1] * (LEAD_S - DRAWN_BEHIND_S * (latencies_s > 0))
-    parts = drawn.reshape(-1, 3).repeat(len(_PART_SHARES), axis=0)
-    parts[:, 1] += levels_m[:, ::-1].ravel()
-    clear = world.are_clear(eyes.reshape(-1, 3).repeat(len(_PART_SHARES), axis=0), parts)
-    return np.asarray(clear.reshape(-1, RAYS_PER_PAIR).any(axis=1))
+    starts, ends = np.empty((2, len(pairs) * RAYS_PER_PAIR, 3))
+    _aim_at_parts(*motion, pairs, starts, ends)
+    return _any_of(world.are_clear(starts, ends), RAYS_PER_PAIR)
 
 
 def could_be_glimpsed(
@@ -65,27 +61,88 @@ def could_be_glimpsed(
 
     Only the viewer is in doubt. The other will be drawn where the server already has them.
     """
-    turn, grip = turn % _GUESS_TURNS, GROUND_GRIP_M_PER_S2
-    # (pairs, 2 players, guesses), with the ground plane as x + iz.
-    feet = motion.feet.take(pairs, axis=0)[:, :, None]
-    velocities = motion.velocities.take(pairs, axis=0)[:, :, None]
-    ahead_s = motion.latencies_s.take(pairs)[..., None] + LEAD_S
-    places = feet[..., 0] + 1j * feet[..., 2]
-    lines = places[:, 1:] - places[:, :1] + 1e-9
-    sideways = 1j * lines / np.abs(lines) * np.sign(_SWERVES[turn])
-    drifts = velocities[..., 0] * sideways.real + velocities[..., 2] * sideways.imag
-    gains = np.minimum(np.maximum(top_m_per_s - drifts, 0), grip * ahead_s)
-    swerves = sideways * (gains * (ahead_s - gains / (2 * grip)) * np.abs(_SWERVES[turn]))
-    rises_m = _STANDING_EYES_M + _RISES_M_PER_S[turn] * ahead_s
-    offsets = np.stack([swerves.real, rises_m, swerves.imag], axis=3)
-    eyes = feet + velocities * ahead_s[..., None] + offsets
-    parts = feet[:, ::-1] + velocities[:, ::-1] * (_OTHER_LEADS[turn] * ahead_s)[..., None]
-    heights_m = motion.heights_m.take(pairs)[:, ::-1, None]
-    parts[..., 1] += heights_m * _OTHER_SHARES[turn] - figure.EYES_BELOW_TOP_M
-    clear = world.are_clear(eyes.reshape(-1, 3), parts.reshape(-1, 3))
-    return np.asarray(clear.reshape(-1, 2 * GUESSES).any(axis=1))
+    starts, ends = np.empty((2, len(pairs) * 2 * GUESSES, 3))
+    _aim_guesses(*motion, pairs, top_m_per_s, turn % _GUESS_TURNS, starts, ends)
+    return _any_of(world.are_clear(starts, ends), 2 * GUESSES)
+
+
+def price_of(round_trip_s: float) -> int:
+    """Count the rays of a look at a pair, by the longer of its round trips."""
+    return RAYS_PER_PAIR + 2 * GUESSES * (round_trip_s > GUESSES_ABOVE_S)
 
 
 def rays_needed(latencies_s: Floats) -> Ints:
-    """Price a look at each pair, by the longer of its round trips."""
-    return RAYS_PER_PAIR + 2 * GUESSES * (latencies_s > GUESSES_ABOVE_S)
+    _price_each(latencies_s, prices := np.empty(np.shape(latencies_s), np.intp))
+    return prices
+
+
+@loop
+def _price_each(round_trips_s: Span[float], prices: Span[int]) -> None:
+    for at in range(len(prices)):
+        prices[at] = price_of(round_trips_s[at])
+
+
+def _any_of(clear: Mask, each: int) -> Mask:
+    found: Mask = np.logical_or.reduce(clear.reshape(-1, each), axis=1)
+    return found
+
+
+def _raised(point: Vector, by_m: float) -> Vector:
+    return point[0], point[1] + by_m, point[2]
+
+
+@loop
+def _aim_at_parts(
+    feet: Span[Vector],
+    velocities: Span[Vector],
+    heights_m: Span[float],
+    latencies_s: Span[float],
+    pairs: Span[int],
+    starts: Span[Vector],
+    ends: Span[Vector],
+) -> None:
+    for at in range(len(pairs)):
+        viewer, other, ray = pairs[at], pairs[at ^ 1], 3 * at
+        own = moved(feet[viewer], velocities[viewer], latencies_s[viewer] + LEAD_S)
+        eyes = _raised(own, heights_m[viewer] - figure.EYES_BELOW_TOP_M)
+        behind_s = DRAWN_BEHIND_S if latencies_s[viewer] > 0 else 0.0
+        drawn = moved(feet[other], velocities[other], LEAD_S - behind_s)
+        starts[ray], starts[ray + 1], starts[ray + 2] = eyes, eyes, eyes
+        ends[ray] = _raised(drawn, heights_m[other] - figure.EYES_BELOW_TOP_M)
+        ends[ray + 1] = _raised(drawn, heights_m[other] * _CHEST_SHARE)
+        ends[ray + 2] = _raised(drawn, figure.KNEE_M)
+
+
+@loop
+def _aim_guesses(
+    feet: Span[Vector],
+    velocities: Span[Vector],
+    heights_m: Span[float],
+    latencies_s: Span[float],
+    pairs: Span[int],
+    top_m_per_s: float,
+    turn: int,
+    starts: Span[Vector],
+    ends: Span[Vector],
+) -> None:
+    for at in range(len(pairs)):
+        viewer, other, first, second = (
+            pairs[at],
+            pairs[at ^ 1],
+            feet[pairs[at & ~1]],
+            feet[pairs[at | 1]],
+        )
+        across = unit3(first[2] - second[2], 0.0, second[0] - first[0])
+        velocity, ahead_s = velocities[viewer], latencies_s[viewer] + LEAD_S
+        own = moved(feet[viewer], velocity, ahead_s)
+        for guess in range(GUESSES):
+            serial, ray = turn * GUESSES + guess, at * GUESSES + guess
+            swerve = _SWERVES.item(serial)
+            drift = (velocity[0] * across[0] + velocity[2] * across[2]) * math.copysign(1.0, swerve)
+            gain = min(max(top_m_per_s - drift, 0.0), GROUND_GRIP_M_PER_S2 * ahead_s)
+            aside_m = gain * (ahead_s - gain / (2 * GROUND_GRIP_M_PER_S2)) * swerve
+            rise_m = _STANDING_EYES_M + _RISES_M_PER_S.item(serial) * ahead_s
+            starts[ray] = _raised(moved(own, across, aside_m), rise_m)
+            drawn = moved(feet[other], velocities[other], _OTHER_LEADS.item(serial) * ahead_s)
+            level_m = heights_m[other] * _OTHER_SHARES.item(serial) - figure.EYES_BELOW_TOP_M
+            ends[ray] = _raised(drawn, level_m)

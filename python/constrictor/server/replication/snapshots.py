@@ -1,27 +1,30 @@
-"""Builds every client's snapshot in one numpy pass, holding each to what its subject may know."""
+"""Builds every client's snapshot in one pass, holding each to what its subject may know."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from constrictor.arrays import Ints, Records
+from constrictor.arrays import Ints
 from constrictor.limits import PLAYERS_MAX
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.match.state import State
 from constrictor.server.replication.cues import Audience, Cues
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.shared.events import Casualty, Damaged, Event, ItemMoved, Revived, Spawned
 from constrictor.ticks import TICKS_PER_PACKET
+from constrictor.vectors import moved
 from constrictor.wire import packets
-from constrictor.wire.packets import POSE, Grid, Stamps
+from constrictor.wire.packets import POSE, Grid, Pose, Stamps
 
 FULL_RATE_POSES = 20
 """A client that knows of more gets those beyond FULL_RATE_M in every other snapshot."""
 FULL_RATE_M = 40.0
 BODY_EVERY_SNAPSHOTS = 3
 """Prediction needs the body only to check itself against. What it cannot foresee goes at once."""
-_RAW_POSE = np.dtype((np.void, POSE.itemsize))
+_BODY_BYTES, _POSE_BYTES, _CUE_BYTES = body.BODY.itemsize, POSE.itemsize, packets.CUE.itemsize
 
 
 class Snapshots:
@@ -56,52 +59,126 @@ class Snapshots:
         bodies, known = state.bodies, sight.known(state, subjects)
         if len(watching := (subjects != viewers).nonzero()[0]):
             known[watching, subjects[watching]] = body.is_present(bodies)[subjects[watching]]
-        feet = bodies["position"]
-        audience = Audience(subjects, known, feet[:, 0] + 1j * feet[:, 2])
-
-        rows, players = self._due(viewers, audience, state.tick)
-        slots = int(players.max(initial=0)) + 1
+        slots = _slots_in_use(bodies)
         protected = state.protected_until[:slots] > state.tick
-        poses = packets.poses_of(bodies[:slots], protected, self._grid).view(_RAW_POSE)
-        starts = subjects * body.BODY.itemsize
-        for row in bodiless:
-            starts[row] = bodies.nbytes
-        is_due = (viewers + self._rounds) % BODY_EVERY_SNAPSHOTS == 0
-        ends = starts + body.BODY.itemsize * (is_due | self._touched.take(subjects))
-        raw = bodies.tobytes() + bytes(body.BODY.itemsize)
-        parts = (
-            [raw[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
-            _share_out(rows, poses.take(players), len(viewers)),
-            _share_out(*self.cues.choose(state, audience), len(viewers)),
+        poses = packets.poses_of(bodies[:slots], protected, self._grid)
+        chosen = np.empty(len(viewers) * min(slots, packets.POSES_PER_PACKET_MAX), POSE)
+        ends, waiting = np.zeros(len(viewers) + 1, np.intp), np.empty(slots, np.intp)
+        _choose_poses(
+            bodies,
+            viewers,
+            subjects,
+            known,
+            self._sent_tick,
+            state.tick,
+            waiting,
+            poses,
+            chosen,
+            ends,
         )
-        return list(map(packets.encode_snapshot, stamps, subjects.tolist(), *parts))
-
-    def _due(self, viewers: Ints, audience: Audience, tick: int) -> tuple[Ints, Ints]:
-        """Return the rows and players of the poses to send now, in the order of the rows."""
-        cells = audience.known.ravel().nonzero()[0]
-        rows = cells // PLAYERS_MAX
-        players = cells - rows * PLAYERS_MAX
-        counts = np.bincount(rows, minlength=len(viewers))
-        if counts.max() <= FULL_RATE_POSES:
-            return rows, players
-        cells = (viewers * PLAYERS_MAX).take(rows) + players
-        sent_tick, places = self._sent_tick.take(cells), audience.places
-        gaps_m = np.abs(places.take(audience.subjects).take(rows) - places.take(players))
-        due = gaps_m <= FULL_RATE_M
-        due |= (counts <= FULL_RATE_POSES).take(rows) | (sent_tick < tick - TICKS_PER_PACKET)
-        for row in (counts > packets.POSES_PER_PACKET_MAX).nonzero()[0].tolist():
-            # If they would not fit, the longest overdue go first.
-            first = int(rows.searchsorted(row))
-            own = first + due[first : first + counts[row]].nonzero()[0]
-            if len(own) > packets.POSES_PER_PACKET_MAX:
-                order = sent_tick.take(own).argsort(kind="stable")
-                due[own[order[packets.POSES_PER_PACKET_MAX :]]] = False
-        chosen = due.nonzero()[0]
-        self._sent_tick[cells.take(chosen)] = tick
-        return rows.take(chosen), players.take(chosen)
+        rows, cues = self.cues.choose(state, Audience(subjects, known))
+        records = bodies.tobytes(), chosen[: ends[-1]].tobytes(), cues.tobytes()
+        return _assemble(
+            stamps, viewers, subjects, self._touched, self._rounds, bodiless, *records, ends, rows
+        )
 
 
-def _share_out(rows: Ints, records: Records, count: int) -> list[bytes]:
-    """Return the bytes of each row's records. `rows` is in order."""
-    data, ends = records.tobytes(), rows.searchsorted(np.arange(count + 1)) * records.itemsize
-    return [data[start:end] for start, end in pairwise(ends.tolist())]
+@loop
+def _slots_in_use(bodies: Span[Body]) -> int:
+    count = len(bodies)
+    while count and bodies[count - 1].stance not in body.IN_WORLD:
+        count -= 1
+    return count
+
+
+@loop
+def _choose_poses(
+    bodies: Span[Body],
+    viewers: Span[int],
+    subjects: Span[int],
+    known: Span[bool],
+    sent_tick: Span[int],
+    tick: int,
+    waiting: Span[int],
+    poses: Span[Pose],
+    chosen: Span[Pose],
+    ends: Span[int],
+) -> None:
+    """Copy out the poses to send now. A viewer's lie from `ends[row]` up to `ends[row + 1]`."""
+    for row in range(len(viewers)):
+        count, first, end = 0, viewers[row] * PLAYERS_MAX, ends[row]
+        for player in range(len(poses)):
+            if known[row * PLAYERS_MAX + player]:
+                waiting[count] = player
+                count += 1
+        if count > FULL_RATE_POSES:
+            count = _keep_the_due(
+                bodies, bodies[subjects[row]], waiting, count, sent_tick, first, tick
+            )
+        if count > packets.POSES_PER_PACKET_MAX:
+            count = _keep_the_overdue(waiting, count, sent_tick, first)
+        for at in range(count):
+            chosen[end + at], sent_tick[first + waiting[at]] = poses[waiting[at]], tick
+        ends[row + 1] = end + count
+
+
+def _keep_the_due(
+    bodies: Span[Body],
+    subject: Body,
+    waiting: Span[int],
+    count: int,
+    sent_tick: Span[int],
+    first: int,
+    tick: int,
+) -> int:
+    kept, place = 0, subject.position
+    for at in range(count):
+        player = waiting[at]
+        x, _, z = moved(bodies[player].position, place, -1.0)
+        is_near = x * x + z * z <= FULL_RATE_M * FULL_RATE_M
+        if is_near or sent_tick[first + player] < tick - TICKS_PER_PACKET:
+            waiting[kept] = player
+            kept += 1
+    return kept
+
+
+def _keep_the_overdue(waiting: Span[int], count: int, sent_tick: Span[int], first: int) -> int:
+    """Bring a packet's worth to the front, the longest overdue first."""
+    kept = 0
+    while kept < packets.POSES_PER_PACKET_MAX:
+        oldest = sent_tick[first + waiting[kept]]
+        for at in range(kept, count):
+            oldest = min(oldest, sent_tick[first + waiting[at]])
+        for at in range(kept, count):
+            if sent_tick[first + waiting[at]] == oldest:
+                waiting[kept], waiting[at] = waiting[at], waiting[kept]
+                kept += 1
+    return packets.POSES_PER_PACKET_MAX
+
+
+@loop
+def _assemble(
+    stamps: Sequence[Stamps],
+    viewers: Span[int],
+    subjects: Span[int],
+    touched: Span[bool],
+    rounds: int,
+    bodiless: Sequence[int],
+    bodies: bytes,
+    poses: bytes,
+    cues: bytes,
+    pose_ends: Span[int],
+    cue_rows: Span[int],
+) -> list[bytes]:
+    built, cue_end = [], 0
+    for row in range(len(viewers)):
+        own, subject, cue_start = b"", subjects[row], cue_end
+        if (viewers[row] + rounds) % BODY_EVERY_SNAPSHOTS == 0 or touched[subject]:
+            own = bodies[subject * _BODY_BYTES : (subject + 1) * _BODY_BYTES]
+            own = bytes(_BODY_BYTES) if row in bodiless else own
+        while cue_end < len(cue_rows) and cue_rows[cue_end] == row:
+            cue_end += 1
+        seen = poses[pose_ends[row] * _POSE_BYTES : pose_ends[row + 1] * _POSE_BYTES]
+        heard = cues[cue_start * _CUE_BYTES : cue_end * _CUE_BYTES]
+        built.append(packets.encode_snapshot(stamps[row], subject, own, seen, heard))
+    return built

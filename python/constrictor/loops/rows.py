@@ -1,0 +1,116 @@
+"""How a loop sees an array: as a `Span` of plain numbers, vectors or `Row`s.
+
+Whatever width a number is stored in, it is read as Python's own float or int, and is rounded or
+wrapped only as it is stored. That is what lets C give the same bits.
+"""
+
+import functools
+import struct
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_origin, get_type_hints
+
+import numpy as np
+
+from constrictor.vectors import Vector
+
+Element = TypeVar("Element")
+
+F32: TypeAlias = Annotated[float, np.dtype("<f4")]
+U8: TypeAlias = Annotated[int, np.dtype("u1")]
+I8: TypeAlias = Annotated[int, np.dtype("i1")]
+U16: TypeAlias = Annotated[int, np.dtype("<u2")]
+I16: TypeAlias = Annotated[int, np.dtype("<i2")]
+U32: TypeAlias = Annotated[int, np.dtype("<u4")]
+I32: TypeAlias = Annotated[int, np.dtype("<i4")]
+U64: TypeAlias = Annotated[int, np.dtype("<u8")]
+Vector32: TypeAlias = Annotated[Vector, np.dtype(("<f4", 3))]
+_PLAIN: dict[object, Any] = {float: "<f8", int: "<i8", bool: "?", Vector: ("<f8", 3)}
+
+
+class Span(Protocol[Element]):
+    """An array, flattened. Compiled or not, an index outside it raises `IndexError`."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> Element: ...
+    def __setitem__(self, index: int, value: Element, /) -> None: ...
+
+
+class Row:
+    """A subclass's annotations declare a packed record. `dtype_of` gives numpy the same layout."""
+
+
+def row_in(kind: Callable[[], Element], data: bytes, offset: int) -> Element:
+    """Read a row out of a message. It must not be changed."""
+    row: Element = _structure(kind).from_buffer_copy(data, offset)
+    return row
+
+
+def is_row(hint: object) -> bool:
+    return isinstance(hint, type) and issubclass(hint, Row)
+
+
+def fields_of(owner: Any) -> dict[str, Any]:
+    return get_type_hints(owner, include_extras=True)
+
+
+def bare(hint: Any) -> Any:
+    return hint.__origin__ if get_origin(hint) is Annotated else hint
+
+
+def element_of(hint: Any) -> Any:
+    """Return what a `Span` holds, or None for any other type."""
+    return bare(hint).__args__[0] if get_origin(bare(hint)) is Span else None
+
+
+@functools.cache
+def dtype_of(hint: Any) -> np.dtype[Any]:
+    if is_row(hint):
+        return np.dtype([(name, dtype_of(field)) for name, field in fields_of(hint).items()])
+    dtype: np.dtype[Any] = np.dtype(_PLAIN[hint]) if hint is bare(hint) else hint.__metadata__[0]
+    return dtype
+
+
+def view_maker(element: Any) -> Callable[[Any], Any]:
+    """Return what turns a contiguous array into a `Span`, for a loop that is not compiled."""
+    if is_row(element):
+        rows = functools.lru_cache(256)(lambda count: _structure(element) * count)
+        return lambda array: rows(array.size).from_buffer(array)
+    if bare(element) == Vector:
+        return lambda array: _Vectors(array, _triple(element))
+    return lambda array: memoryview(array.reshape(-1))
+
+
+@functools.cache
+def _structure(row: Any) -> Any:
+    """Its vectors are read as tuples, so that one that is kept does not change with the row."""
+    fields, plain = fields_of(row), np.ctypeslib.as_ctypes_type(dtype_of(row))
+    vectors = {
+        name: _vector_field(_triple(hint), getattr(plain, name).offset)
+        for name, hint in fields.items()
+        if bare(hint) == Vector
+    }
+    return type(plain)(row.__name__, (plain,), vectors)
+
+
+def _triple(hint: Any) -> struct.Struct:
+    return struct.Struct(f"<3{dtype_of(hint).base.char}")
+
+
+def _vector_field(layout: struct.Struct, offset: int) -> property:
+    read, write = layout.unpack_from, layout.pack_into
+    return property(lambda row: read(row, offset), lambda row, value: write(row, offset, *value))
+
+
+class _Vectors:
+    def __init__(self, array: Any, layout: struct.Struct) -> None:
+        self._bytes, self._layout = memoryview(array.reshape(-1)), layout
+        self._offsets: Sequence[int] = range(0, array.nbytes, layout.size)
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    def __getitem__(self, index: int) -> Vector:
+        return self._layout.unpack_from(self._bytes, self._offsets[index])
+
+    def __setitem__(self, index: int, value: Vector) -> None:
+        self._layout.pack_into(self._bytes, self._offsets[index], *value)

@@ -1,0 +1,48 @@
+"""Nudges overlapping players apart by their velocity, so that walls still have the last word."""
+
+import numpy as np
+
+from constrictor import figure
+from constrictor.arrays import Records
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
+from constrictor.shared import body
+from constrictor.shared.body import Body
+
+_SHOVE_M_PER_S = 4.0
+_WIDTH_M = 2 * figure.RADIUS_M
+_ABREAST_M = _WIDTH_M + 0.01
+"""With room for rounding."""
+
+
+def shove_apart(bodies: Records) -> None:
+    for one, other in sorted(
+        _abreast(bodies, np.empty(len(bodies), np.intp), np.empty(len(bodies)))
+    ):
+        offset = bodies["position"][one] - bodies["position"][other]
+        gap = np.hypot(offset[0], offset[2])
+        if gap < _WIDTH_M and abs(offset[1]) < figure.CROUCHING_HEIGHT_M:
+            gap_m = float(gap)
+            way = offset * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
+            for row, away in ((one, way), (other, -way)):
+                velocity = bodies["velocity"][row]
+                wanted = _SHOVE_M_PER_S * (1 - gap_m / _WIDTH_M)
+                velocity += away * max(wanted - float(velocity @ away), 0)
+
+
+@loop
+def _abreast(bodies: Span[Body], landed: Span[int], easts: Span[float]) -> list[tuple[int, int]]:
+    """List the pairs who are that near on both axes. The last two are room to work in."""
+    count, pairs = 0, []
+    for player in range(len(bodies)):
+        if bodies[player].stance in body.LANDED:
+            east, _, south = bodies[player].position
+            for at in range(count):
+                if (
+                    abs(easts[at] - east) < _ABREAST_M
+                    and abs(bodies[landed[at]].position[2] - south) < _ABREAST_M
+                ):
+                    pairs.append((landed[at], player))
+            landed[count], easts[count] = player, east
+            count += 1
+    return pairs
