@@ -98,6 +98,8 @@ class _Function(ast.NodeTransformer):
         tree = ast.parse(inspect.getsource(self._source)).body[0]
         assert isinstance(tree, ast.FunctionDef)
         arguments = [argument.arg for argument in tree.args.args]
+        names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+        self._locals = {*arguments, *(node.id for node in names if isinstance(node.ctx, ast.Store))}
         if lacking := {*arguments, "return"} - self._hints.keys():
             raise self._refusal(f"does not annotate {', '.join(sorted(lacking))}")
         typed = ", ".join(f"{self._types.passed(self._hints[each])} {each}" for each in arguments)
@@ -227,8 +229,7 @@ class _Function(ast.NodeTransformer):
             owner := self._value(node.value), ModuleType
         ):
             return getattr(owner, node.attr)
-        code = self._source.__code__
-        if not isinstance(node, ast.Name) or node.id in (*code.co_varnames, *code.co_cellvars):
+        if not isinstance(node, ast.Name) or node.id in self._locals:
             return _LOCAL
         return self._source.__globals__.get(node.id, getattr(builtins, node.id, _LOCAL))
 

@@ -13,14 +13,14 @@ from constrictor.loops.rows import Span
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.ticks import SECOND_US, TICKS_PER_SECOND, tick_at, tick_start_us
-from constrictor.vectors import Vector, dot3
+from constrictor.vectors import Vector, dot3, moved
 
 HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
 _BOUNDING_RADIUS_M = 1.1
 _NEAR_M = figure.TORSO_RADIUS_M + 0.05
 """With room for rounding."""
-_HEIGHTS_M = body.heights_m(np.array([False, True])).astype(np.float32).tolist()
+_HEIGHTS_M = tuple(body.heights_m(np.array([False, True])).astype(np.float32).tolist())
 """In single precision, like positions. Recorded matches depend on the last bit."""
 
 
@@ -74,19 +74,24 @@ class History:
 
     def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
         """Return a player's feet and height. One who has since died or respawned has none."""
-        before, after, share = moment
-        lives, stances = self._bodies["life"], self._bodies["stance"]
-        now = self._tick % HISTORY_TICKS
-        present = all(body.is_in_world(stances.item(frame, player)) for frame in (before, now))
-        if not present or lives.item(before, player) != lives.item(now, player):
-            return None
-        ends = (self._measures(frame, player) for frame in (before, after))
-        *feet, height_m = (a + (b - a) * share for a, b in zip(*ends, strict=True))
-        return feet, height_m
+        return _pose(self._bodies, player, *moment, self._tick % HISTORY_TICKS)
 
-    def _measures(self, frame: int, player: int) -> list[float]:
-        height_m = _HEIGHTS_M[self._bodies["crouched"].item(frame, player)]
-        return [*self._bodies["position"][frame, player].tolist(), height_m]
+
+@loop
+def _pose(
+    frames: Span[Body], player: int, before: int, after: int, share: float, now: int
+) -> tuple[Vector, float] | None:
+    first, last = frames[before * PLAYERS_MAX + player], frames[after * PLAYERS_MAX + player]
+    latest = frames[now * PLAYERS_MAX + player]
+    if not (
+        first.stance in body.IN_WORLD
+        and latest.stance in body.IN_WORLD
+        and first.life == latest.life
+    ):
+        return None
+    low_m, high_m = _HEIGHTS_M[first.crouched], _HEIGHTS_M[last.crouched]
+    feet = moved(first.position, moved(last.position, first.position, -1.0), share)
+    return feet, low_m + (high_m - low_m) * share
 
 
 @loop

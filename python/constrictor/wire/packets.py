@@ -4,8 +4,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from constrictor.arrays import Floats, Ints, Records
-from constrictor.layout import Layout
+from constrictor.arrays import Records
 from constrictor.limits import PLAYERS_MAX
 from constrictor.loops import loop
 from constrictor.loops.rows import I8, U8, U16, U32, Row, Span, dtype_of, row_in
@@ -17,6 +16,8 @@ from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX, Co
 from constrictor.shared.hands import KICK_MAX
 from constrictor.structs import struct_of
 from constrictor.ticks import CATCH_UP_TICKS
+from constrictor.wire.grid import COARSE_CELL_M as COARSE_CELL_M
+from constrictor.wire.grid import Grid as Grid
 from constrictor.wire.messages import ProtocolError
 
 PACKET_BYTES_MAX = 1150
@@ -98,7 +99,6 @@ HURT: the subject took `detail` damage, from the coarse cell at `position` if `p
 ARMOUR_BROKEN: `player`, who is the subject or was hit by them, has just lost their armour.
 """
 NO_PLAYER = 255
-COARSE_CELL_M = 12.0
 
 CUES_PER_PACKET_MAX = 14
 POSES_PER_PACKET_MAX = (
@@ -108,42 +108,17 @@ POSES_PER_PACKET_MAX = (
     - CUES_PER_PACKET_MAX * CUE.itemsize
 ) // POSE.itemsize
 
-GROUND_ITEM = np.dtype([("position", "<i2", 3), ("kind", "u1"), ("loaded", "u1")])
+
+class GroundItem(Row):
+    position: Steps
+    kind: U8
+    loaded: U8
+
+
+GROUND_ITEM = dtype_of(GroundItem)
 TIER_SHIFT = 5
 """A ground item's `kind` has its tier in the bits from this one up."""
 ITEM_CHANGE = np.dtype([("row", "<u2"), ("item", GROUND_ITEM)])
-
-
-class Grid:
-    """Quantises positions to 16 bits an axis, as finely as the map's size allows."""
-
-    def __init__(self, layout: Layout) -> None:
-        area = layout.play_area
-        self._centre = np.array([area.x, layout.top_m, area.z])
-        self.reach_m = max(area.radius_m + 32, 256)
-        self.step_m = self.reach_m / 32767
-
-    def pack(self, positions: Floats) -> Ints:
-        steps = np.rint((positions - self._centre) / self.step_m)
-        packed: Ints = np.minimum(np.maximum(steps, -32767), 32767).astype(np.int16)
-        return packed
-
-    def unpack(self, steps: Ints) -> Floats:
-        positions: Floats = steps * self.step_m + self._centre
-        return positions
-
-    def pack_line(self, starts: Floats, ends: Floats) -> Ints:
-        """Pack each line's end. One that leaves the grid is shortened: clipping would bend it."""
-        overshoot_m = np.abs(ends - self._centre) - self.step_m * 32767
-        if not np.count_nonzero(overshoot_m > 0):
-            return self.pack(ends)
-        lines = ends - starts
-        spare = (overshoot_m / np.maximum(np.abs(lines), 1e-6)).max(axis=1, initial=0)
-        return self.pack(ends - lines * spare[:, None])
-
-    def pack_coarse(self, positions: Floats) -> Ints:
-        """A fixed lattice, not noise: noise could be averaged away."""
-        return self.pack((np.floor(positions / COARSE_CELL_M) + 0.5) * COARSE_CELL_M)
 
 
 class CommandPacket(NamedTuple):

@@ -14,7 +14,7 @@ from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
 from constrictor.ticks import TICKS_PER_PACKET
-from constrictor.vectors import moved
+from constrictor.vectors import Vector, moved
 from constrictor.wire import packets
 from constrictor.wire.packets import CUE, NO_PLAYER, Cue, Grid
 
@@ -81,26 +81,16 @@ class Cues:
     def _noises(self, state: State) -> tuple[Records, Ints, Floats]:
         """Return all the coarse cues, then the shots' exact ones; and each's maker and reach."""
         turn = state.tick // TICKS_PER_PACKET % _STEP_EVERY_SNAPSHOTS
-        some = state.bodies[turn::_STEP_EVERY_SNAPSHOTS]
-        velocities = some["velocity"]
-        loud = np.hypot(velocities[:, 0], velocities[:, 2]) > _STEP_SPEED_M_PER_S
-        walkers = turn + (loud & some["grounded"]).nonzero()[0] * _STEP_EVERY_SNAPSHOTS
-        sources = np.concatenate([*(shots.players for shots in self._shots), walkers])
-        count, fired = len(sources), len(sources) - len(walkers)
-        feet = state.bodies["position"][sources]
-
-        cues, reaches_m = np.zeros(count + fired, CUE), np.full(count, STEPS_HEARD_M)
-        kinds, players, places = cues["kind"], cues["player"], cues["position"]
-        kinds[fired:count], players[:count] = packets.HIDDEN_STEP, NO_PLAYER
-        places[:count] = self._grid.pack_coarse(feet)
+        shooters = [player for shots in self._shots for player in shots.players.tolist()]
+        sources = np.array(shooters + _walkers(state.bodies, turn), np.intp)
+        weapons = [weapon for shots in self._shots for weapon in shots.weapons.tolist()]
+        count, fired = len(sources), len(shooters)
+        cues, feet, reaches_m = np.zeros(count + fired, CUE), np.empty((count, 3)), np.empty(count)
+        _describe(state.bodies, sources, weapons, state.rules.server.sight_m, cues, feet, reaches_m)
+        cues["position"][:count] = self._grid.pack_coarse(feet)
         if fired:
-            weapons = np.concatenate([shots.weapons for shots in self._shots])
             ends = np.concatenate([shots.ends for shots in self._shots])
-            reaches_m[:fired] = (weapons != body.FISTS) * state.rules.server.sight_m
-            kinds[:fired], kinds[count:] = packets.HIDDEN_SHOT, packets.SHOT
-            cues["detail"][:fired] = cues["detail"][count:] = weapons
-            players[count:] = sources[:fired]
-            places[count:] = self._grid.pack_line(feet[:fired], ends)
+            cues["position"][count:] = self._grid.pack_line(feet[:fired], ends)
         return cues, sources, reaches_m
 
     def _hits(self, state: State) -> tuple[Records, list[int]]:
@@ -121,6 +111,37 @@ class Cues:
                     rows += [(packets.ARMOUR_BROKEN, hit.player, 0, 0)] * 2
                     owners += [hit.player, hit.by]
         return np.array(rows, CUE), owners
+
+
+@loop
+def _walkers(bodies: Span[Body], turn: int) -> list[int]:
+    walkers = []
+    for player in range(turn, len(bodies), _STEP_EVERY_SNAPSHOTS):
+        x, _, z = bodies[player].velocity
+        if bodies[player].grounded and math.sqrt(x * x + z * z) > _STEP_SPEED_M_PER_S:
+            walkers.append(player)
+    return walkers
+
+
+@loop
+def _describe(
+    bodies: Span[Body],
+    sources: Span[int],
+    weapons: list[int],
+    sight_m: float,
+    cues: Span[Cue],
+    feet: Span[Vector],
+    reaches_m: Span[float],
+) -> None:
+    """The first sources fired these weapons, and the rest took a step."""
+    for noise in range(len(sources)):
+        coarse, feet[noise] = cues[noise], bodies[sources[noise]].position
+        coarse.kind, coarse.player, reaches_m[noise] = packets.HIDDEN_STEP, NO_PLAYER, STEPS_HEARD_M
+        if noise < len(weapons):
+            exact, weapon = cues[len(sources) + noise], int(weapons[noise])
+            coarse.kind, coarse.detail = packets.HIDDEN_SHOT, weapon
+            exact.kind, exact.player, exact.detail = packets.SHOT, sources[noise], weapon
+            reaches_m[noise] = 0.0 if weapon == body.FISTS else sight_m
 
 
 @loop

@@ -9,11 +9,13 @@ import math
 import numpy as np
 
 from constrictor.arrays import UP, Ints, Mask, Records, length
+from constrictor.loops import loop
+from constrictor.loops.rows import U64, Span
 from constrictor.match.state import State
 from constrictor.shared import body, smoke
 from constrictor.shared.items import ITEMS_MAX
 from constrictor.wire.messages import ItemsChanged
-from constrictor.wire.packets import GROUND_ITEM, ITEM_CHANGE, TIER_SHIFT, Grid
+from constrictor.wire.packets import GROUND_ITEM, ITEM_CHANGE, TIER_SHIFT, Grid, GroundItem
 
 RANGE_M = 60.0
 RAYS_PER_TICK_MAX = 100
@@ -27,7 +29,7 @@ class ItemNews:
     def __init__(self, grid: Grid) -> None:
         self.rays_cast = 0
         """In the latest tick."""
-        self._grid = grid
+        self._grid, self._reach = grid, RANGE_M / grid.step_m
         self._told: dict[int, Records] = {}
         self._settled: dict[int, list[float]] = {}
         """Where each viewer stood when there was last nothing more to tell them."""
@@ -66,7 +68,10 @@ class ItemNews:
         if viewer not in self._told:
             self._told[viewer] = np.zeros(ITEMS_MAX, GROUND_ITEM)
         told, truth = self._told[viewer].view(np.uint64), self._packed.view(np.uint64)
-        rows = (told != truth).nonzero()[0]
+        centre = self._grid.pack(body.eyes(state.bodies[subject])).tolist()
+        lists = self._told[viewer], self._packed, told, truth
+        if not len(rows := np.array(_differing(*lists, *centre[::2], self._reach), np.intp)):
+            return None
         # One question for both cases: is the new item in view, and is the old one's place?
         both = np.concatenate([truth[rows], told[rows]]).view(GROUND_ITEM)
         noticed, unseen = self._noticed(state, subject, both, np.concatenate([rows, rows]))
@@ -90,10 +95,7 @@ class ItemNews:
     ) -> tuple[Mask, bool]:
         """Return which items the subject notices, and whether others in range await a look."""
         eye, noticed = body.eyes(state.bodies[subject]), np.zeros(len(items), bool)
-        reach, centre = RANGE_M / self._grid.step_m, self._grid.pack(eye).astype(np.int32)
-        near = np.abs(items["position"][:, 0] - centre[0]) < reach
-        near &= np.abs(items["position"][:, 2] - centre[2]) < reach
-        some = (near & (items["kind"] > 0)).nonzero()[0]
+        some = np.array(_within(items, *self._grid.pack(eye).tolist()[::2], self._reach), np.intp)
         if not len(some):
             return noticed, False
         places = self._grid.unpack(items["position"][some]) + UP * 0.2
@@ -111,3 +113,33 @@ class ItemNews:
             noticed[some[looked]] = sight.are_clear(eyes, places[looked])
             self.rays_cast += len(looked)
         return noticed, len(doubtful) > 0
+
+
+def _is_near(item: GroundItem, east: int, south: int, reach: float) -> bool:
+    return (
+        item.kind > 0 and max(abs(item.position[0] - east), abs(item.position[2] - south)) < reach
+    )
+
+
+@loop
+def _within(items: Span[GroundItem], east: int, south: int, reach: float) -> list[int]:
+    return [row for row in range(len(items)) if _is_near(items[row], east, south, reach)]
+
+
+@loop
+def _differing(
+    told: Span[GroundItem],
+    truth: Span[GroundItem],
+    told_bits: Span[U64],
+    true_bits: Span[U64],
+    east: int,
+    south: int,
+    reach: float,
+) -> list[int]:
+    """List the rows that a viewer has wrong, if the item is near or is believed to be."""
+    return [
+        row
+        for row in range(len(told))
+        if told_bits[row] != true_bits[row]
+        and (_is_near(told[row], east, south, reach) or _is_near(truth[row], east, south, reach))
+    ]

@@ -1,0 +1,127 @@
+"""The compiled loops give the very bits that their source does, and stand aside for an edit."""
+
+import collections
+import dataclasses
+import hashlib
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from constrictor.land import STEP_M, Land
+from constrictor.layout import Volume
+from constrictor.loops import LOOPS, library
+from constrictor.maps import contacts, ray_batches
+from constrictor.server.command_buffer import CommandBuffer
+from constrictor.shared import body, spread
+from constrictor.shared.commands import ALL_BUTTONS, Intent
+from constrictor.wire.bad_link import Conditions
+from constrictor.wire.packets import CommandPacket
+from support.box_world import flat_layout
+from support.memory_game import MemoryGame
+
+WALLS = [((x, 0, z), (x + 9, 1.2 + x % 3, z + 1)) for x in range(-40, 40, 16) for z in (-20, 5, 25)]
+RULES = {
+    "server": {"fog_watch_ms": 100},
+    "loot": {"filled_share": 1},
+    "health": {"refill": True},
+    "royale": {"plane": True},
+}
+
+
+@pytest.fixture
+def load(prepared_project, monkeypatch):
+    """Load afresh, and leave the other tests running the source."""
+    for each in LOOPS.values():
+        monkeypatch.setattr(each, "compiled", None)
+    yield library.use_compiled.__wrapped__
+    for each in LOOPS.values():
+        each.compiled = None
+
+
+class Masher:
+    def __init__(self, seed):
+        self.random, self.intent = np.random.default_rng(seed), Intent()
+
+    def command(self, view):
+        if self.random.random() < 0.1:
+            buttons = np.bitwise_and.reduce(self.random.integers(ALL_BUTTONS + 1, size=2))
+            sticks, angles = self.random.uniform(-0.5, 1, 2), self.random.uniform(-3, 3, 2)
+            slot = int(self.random.integers(4)) * (self.random.random() < 0.1)
+            self.intent = Intent(int(buttons), *sticks, angles[0], angles[1] / 9, slot)
+        return self.intent.command()
+
+
+def play(mode, seconds):
+    """Return a digest of each tick's bodies, and of all that each client was sent."""
+    heights = np.zeros((50, 50), np.int16)
+    heights[24] = 4 / STEP_M
+    pad = Volume("launch", (0, 0, 0), 12, 1, (3, 12, 0))
+    layout = flat_layout(50, water_level_m=-5)
+    layout = dataclasses.replace(layout, volumes=(pad,), land=Land(-50, -50, 2, heights))
+    game = MemoryGame(RULES, mode=mode, boxes=WALLS, layout=layout, bots=20, min_players=4)
+    for seed, delay_ms in enumerate((0, 20, 60, 150)):
+        game.join(f"P{seed}", Conditions(delay_ms, jitter_ms=10, loss=0.1), pilot=Masher(seed))
+    trace = []
+    game.after_tick = lambda: game.host.match and trace.append(game.state.bodies.tobytes())
+    game.run(seconds)
+    spreads = spread.spread_rad(game.state.bodies, game.state.armoury).tobytes()
+    trace += [spreads, pad.contains(body.eyes(game.state.bodies)).tobytes()]
+    trace += [repr(client.received).encode() for client in game.clients.values()]
+    return [hashlib.sha256(each).hexdigest() for each in trace]
+
+
+def ask_the_rest():
+    """These serve the engine, Embree and a buffer on its own."""
+    random, buffer = np.random.default_rng(1), CommandBuffer()
+    buffer.put(CommandPacket(3, 0, 0, Intent(forward=1).command().tobytes() * 2), 5)
+    first, second, third = random.normal(size=(3, 40, 3))
+    (origins, steps), reaches = np.empty((2, 40, 3), np.float32), np.empty(40, np.float32)
+    faces, clear = random.integers(-1, 40, 40, np.int32), np.empty(40, bool)
+    contacts.measure_depths(first, 1.4, 0.35, second, third, depths_m := np.empty(40))
+    ray_batches.narrow(first, second, origins, steps, reaches)
+    leaving = ray_batches.sort_hits(faces, steps, origins, depths_m > 1, clear)
+    ray_batches.face_the_rays(faces, steps, origins, first)
+    arrays = first, third, origins, steps, reaches, clear, depths_m
+    return [buffer.take(), leaving, contacts.distinct(depths_m), *(a.tobytes() for a in arrays)]
+
+
+def everything():
+    return [*play("deathmatch", 8), *play("royale", 6), *ask_the_rest()]
+
+
+def test_every_loop_gives_the_same_bits_compiled(load):
+    from_source, calls = everything(), collections.Counter()
+    assert load() is None
+
+    def counted(name, compiled):
+        return lambda *arguments: (calls.update([name]), compiled(*arguments))[1]
+
+    for name, each in LOOPS.items():
+        assert each.compiled, name
+        each.compiled = counted(name, each.compiled)
+    assert everything() == from_source
+    assert LOOPS.keys() - calls.keys() == set()
+
+
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_an_array_of_any_form_is_changed_in_place_and_never_overrun(load, is_compiled):
+    assert not is_compiled or load() is None
+    starts, ends, wide = np.ones((2, 3), int), np.full((2, 3), 3.0), np.zeros((2, 6))
+    ends.flags.writeable = False
+    ray_batches.narrow(starts, ends, wide[:, :3], wide[:, 3:], np.zeros(2))
+    assert wide.tolist() == [[1, 1, 1, 2, 2, 2]] * 2
+    with pytest.raises(IndexError):
+        ray_batches.narrow(starts, ends, wide[:, :3], wide[:, 3:], np.zeros(3))
+
+
+def test_an_edited_rule_runs_as_it_is_written(load, tmp_path):
+    record = json.loads((library.FOLDER / library.RECORD_NAME).read_text())
+    shutil.copy(library.FOLDER / record["library"], tmp_path)
+    assert load(tmp_path) == "they have not been compiled"
+    assert {"constrictor/figure.py", "constrictor_kit/accumulator.py"} < record["sources"].keys()
+    record["sources"]["constrictor/shared/mover.py"] = "as it was before the edit"
+    (tmp_path / library.RECORD_NAME).write_text(json.dumps(record))
+    assert load(tmp_path) == "constrictor/shared/mover.py has changed since they were compiled"
+    assert not any(each.compiled for each in LOOPS.values())
