@@ -1,8 +1,5 @@
 """Rations the error lines that the engine prints for malformed RPCs, and finds who caused them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from constrictor.server.rate_limits import TokenBucket
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
 from scripts import output
@@ -30,16 +27,19 @@ class ErrorWatch(Logger):
     def stop(self) -> None:
         OS.remove_logger(self)
 
-    @contextmanager
-    def rationed(self, now_us: int) -> Iterator[list[int]]:
-        """Wrap network calls. Gives the sender of each packet that the engine complains of."""
-        self._now_us, self._culprits = now_us, []
-        if not self._ration.has_any(now_us):
+    def rationed(self, now_us: int) -> "ErrorWatch":
+        """Wrap network calls in this. It gives the sender of each packet that is complained of."""
+        self._now_us = now_us
+        return self
+
+    def __enter__(self) -> list[int]:
+        self._culprits = []
+        if not self._ration.has_any(self._now_us):
             Engine.print_error_messages = False
-        try:
-            yield self._culprits
-        finally:
-            Engine.print_error_messages, self._culprits = output.has_room(), None
+        return self._culprits
+
+    def __exit__(self, *error: object) -> None:
+        Engine.print_error_messages, self._culprits = output.has_room(), None
 
     def _log_error(
         self,

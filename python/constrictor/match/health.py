@@ -10,9 +10,12 @@ import numpy as np
 
 from constrictor.arrays import length
 from constrictor.limits import NOBODY
+from constrictor.loops import loop
+from constrictor.loops.rows import Span
 from constrictor.match import loot
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
 from constrictor.ticks import TICK_S, ticks_in
@@ -58,8 +61,7 @@ def settle_blows(state: State, *, knock_downs: bool) -> list[Casualty]:
 
 def finish_the_helpless(state: State) -> list[Casualty]:
     """Kill the knocked-down who have no teammate left standing."""
-    downed = (state.bodies["stance"] == body.DOWNED).nonzero()[0].tolist()
-    helpless = [player for player in downed if not _has_help(state, player)]
+    helpless = [player for player in _downed(state.bodies) if not _has_help(state, player)]
     return [kill(state, PendingDamage(player, None, "bleeding", 0)) for player in helpless]
 
 
@@ -92,10 +94,7 @@ def kill(state: State, damage: PendingDamage) -> Casualty:
 def revive(state: State) -> None:
     """A standing player who holds USE beside a downed teammate raises them, in time."""
     bodies = state.bodies
-    downed = (bodies["stance"] == body.DOWNED).nonzero()[0].tolist()
-    progress = bodies["revive_ticks"].copy()
-    bodies["revive_ticks"] = 0
-    for player in downed:
+    for player, progress in _interrupt_revivals(bodies):
         mates = state.members(state.teams[player])
         helping = (bodies["stance"][mates] == body.ON_FOOT) & ((bodies["buttons"][mates] & USE) > 0)
         helping &= length(bodies["position"][mates] - bodies["position"][player]) <= REVIVE_REACH_M
@@ -103,12 +102,28 @@ def revive(state: State) -> None:
             chests = body.chests(bodies[[mate, player]])
             if not state.world.are_clear(chests[:1], chests[1:])[0]:
                 continue
-            if progress[player] + 1 < ticks_in(state.rules.health.revive_s):
-                bodies["revive_ticks"][[mate, player]] = progress[player] + 1
+            if progress + 1 < ticks_in(state.rules.health.revive_s):
+                bodies["revive_ticks"][[mate, player]] = progress + 1
             else:
                 bodies["stance"][player], bodies["health"][player] = body.ON_FOOT, REVIVED_HEALTH
                 state.events.append(Revived(player, mate))
             break
+
+
+@loop
+def _downed(bodies: Span[Body]) -> list[int]:
+    return [player for player in range(len(bodies)) if bodies[player].stance == body.DOWNED]
+
+
+@loop
+def _interrupt_revivals(bodies: Span[Body]) -> list[tuple[int, int]]:
+    """Return each downed player, with the ticks that their revival had run."""
+    downed = []
+    for player in range(len(bodies)):
+        if bodies[player].stance == body.DOWNED:
+            downed.append((player, bodies[player].revive_ticks))
+        bodies[player].revive_ticks = 0
+    return downed
 
 
 def _land(state: State, damage: PendingDamage) -> bool:

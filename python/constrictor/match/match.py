@@ -268,7 +268,7 @@ class Match:
         hits, state.pending_damage = state.pending_damage, []
         for hit in hits:
             amount = self.mode.on_damage(state, hit)
-            if not isinstance(amount, Real) or not math.isfinite(amount):
+            if not isinstance(amount, float | Real) or not math.isfinite(amount):
                 raise BadAnswer(self.mode.on_damage, f"returned {amount!r}, and not a number")
             state.pending_damage.append(hit._replace(amount=float(amount)))
         deaths = health.settle_blows(state, knock_downs=self.mode.knock_downs)

@@ -64,10 +64,10 @@ def surroundings(state: State, player: int) -> Surroundings:
 def spawn_the_due(
     state: State, loadout: Callable[[int], tuple[str, ...]], choose: Chooser = choose_spawn
 ) -> None:
+    if state.spawn_tick.item(state.spawn_tick.argmin()) > state.tick:
+        return
     waited = state.tick - state.spawn_tick
     due = (waited >= 0).nonzero()[0]
-    if not len(due):
-        return
     if len(due) <= SPAWNS_PER_TICK_MAX:  # Not a queue, so those still waiting found no room.
         due = due[(waited[due] <= 1) | (waited[due] % _RETRY_TICKS == 0)]
     for player in due[np.argsort(-waited[due], kind="stable")][:SPAWNS_PER_TICK_MAX].tolist():

@@ -50,6 +50,7 @@ SNAPSHOT_HEADER = np.dtype(
     ]
 )
 _SNAPSHOT_HEADER = struct_of(SNAPSHOT_HEADER)
+_pack_header = _SNAPSHOT_HEADER.pack
 HAS_UPLINK, HAS_BODY = 1, 2
 SENT_AFTER_UNIT_US = 100
 _BODY_LIMITS = {
@@ -76,6 +77,7 @@ class Pose(Row):
 
 
 POSE = dtype_of(Pose)
+_POSE_BYTES = POSE.itemsize
 CROUCHED, GROUNDED, SWIMMING, AIMING, ODD_LIFE = (1 << bit for bit in range(3, 8))
 PROTECTED = 1 << 7
 STANCE_BITS, WEAPON_BITS, TASK_BITS, TASK_SHIFT = 0b111, 0b1111, 0b111, 4
@@ -189,16 +191,10 @@ def encode_snapshot(
     stamps: Stamps, subject: int, own: bytes = b"", poses: bytes = b"", cues: bytes = b""
 ) -> bytes:
     tick, last_run, sent_after, uplink_us = stamps
-    flags = HAS_BODY if own else 0
-    if uplink_us is None:
-        uplink_us = 0
-    else:
-        flags |= HAS_UPLINK
-    count = len(poses) // POSE.itemsize
-    header = _SNAPSHOT_HEADER.pack(
-        tick, last_run & 0xFFFF, sent_after, uplink_us & 0xFFFFFFFF, flags, subject, count
-    )
-    return header + own + poses + cues
+    flags = (HAS_BODY if own else 0) | (0 if uplink_us is None else HAS_UPLINK)
+    run, uplink = int(last_run) & 0xFFFF, int(uplink_us or 0) & 0xFFFFFFFF
+    header = _pack_header(tick, run, sent_after, uplink, flags, subject, len(poses) // _POSE_BYTES)
+    return b"".join((header, own, poses, cues))
 
 
 def decode_snapshot(data: object) -> Snapshot:

@@ -175,7 +175,7 @@ def _assemble(
         own, subject, cue_start = b"", subjects[row], cue_end
         if (viewers[row] + rounds) % BODY_EVERY_SNAPSHOTS == 0 or touched[subject]:
             own = bodies[subject * _BODY_BYTES : (subject + 1) * _BODY_BYTES]
-            own = bytes(_BODY_BYTES) if row in bodiless else own
+            own = bytes(_BODY_BYTES) if bodiless and row in bodiless else own
         while cue_end < len(cue_rows) and cue_rows[cue_end] == row:
             cue_end += 1
         seen = poses[pose_ends[row] * _POSE_BYTES : pose_ends[row + 1] * _POSE_BYTES]
