@@ -18,10 +18,9 @@ PLACE = "constrictor/__pycache__"
 RECORD = "loops.json"
 _MODULE = "constrictor_loops"
 _WRITE_SOURCE = """
-import pathlib, sys
-sys.path.insert(0, sys.argv[1])
-from constrictor.loops import library
-library.write_source(pathlib.Path(sys.argv[2]))
+import runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module("constrictor.loops", run_name="__main__")
 """
 _FLAGS = (
     *("-O2", "-shared", "-fPIC", "-s", "-w", "-DNDEBUG", "-DPy_LIMITED_API=0x030B0000"),

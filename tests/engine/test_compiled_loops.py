@@ -103,6 +103,8 @@ def test_every_loop_gives_the_same_bits_compiled(load):
         each.compiled = counted(name, each.compiled)
     assert everything() == from_source
     assert LOOPS.keys() - calls.keys() == set()
+    marked = (path.read_bytes().count(b"@loop\n") for path in library.SOURCES.rglob("*.py"))
+    assert sum(marked) == len(LOOPS)
 
 
 @pytest.mark.parametrize("is_compiled", [False, True])

@@ -11,7 +11,7 @@ SIMULATION = 2
 """Raise this in a release whose rules would play an earlier recording's commands out otherwise."""
 SYSTEM_PARTS = ("system", "engine", "physics")
 """The physics engine rounds differently where any of these differs."""
-SIMULATION_PACKAGES = ("match", "shared")
+SIMULATION_PACKAGES = ("loops", "match", "shared")
 SIMULATION_MODULES = (
     *(
         "arrays",

@@ -63,7 +63,7 @@ def _pack(
 def _steps(place_m: float, centre_m: float, step_m: float, cell_m: float) -> int:
     if cell_m:
         place_m = (math.floor(place_m / cell_m) + 0.5) * cell_m
-    return round(min(max((place_m - centre_m) / step_m, -_STEPS_MAX), _STEPS_MAX))
+    return round(max(-_STEPS_MAX, min(_STEPS_MAX, (place_m - centre_m) / step_m)))
 
 
 @loop
