@@ -4,7 +4,7 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cache, compiler, engine, environments, host, interpreter, project
+from . import cache, compiler, engine, environments, host, interpreter, loops, project
 from .steps import SetupError
 
 SETUP_MEGABYTES = 1200
@@ -23,6 +23,7 @@ def report(root: Path) -> int:
         "Compiler": _compiler,
         "Binding": lambda: _product(root, project.binding),
         "Import": lambda: _product(root, project.imported_assets),
+        **({"Loops": lambda: _loops(root)} if loops.are_in(root) else {}),
         "Display": lambda: "found" if host.has_display() else "none; servers and bots still run",
     }
     problems = 0
@@ -74,3 +75,9 @@ def _product(root: Path, describe: Callable[[Path, engine.Engine], project.Produ
     if godot is None:
         return "waits for an engine"
     return "up to date" if describe(root, godot).is_current() else f"due; {_LATER} does that"
+
+
+def _loops(root: Path) -> str:
+    if not (root / "python" / loops.PLACE / loops.RECORD).exists():
+        return "not compiled, so they run as Python; `setup` compiles them"
+    return _product(root, project.compiled_loops)

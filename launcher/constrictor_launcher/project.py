@@ -148,7 +148,7 @@ def runtime_record(root: Path) -> Product:
     return Product(stamp, inputs, make)
 
 
-def compiled_loops(root: Path, godot: Engine, *, retries: bool) -> Product:
+def compiled_loops(root: Path, godot: Engine, *, retries: bool = False) -> Product:
     """Without `retries`, what could not be compiled is left until its source changes."""
     stamp, folder = root / ".godot/loops.stamp", root / "python" / loops.PLACE
 

@@ -114,6 +114,7 @@ def play_a_match(computer):
         player = ("--headless", "--autopilot", "--password", "adder", "--log", "client.jsonl")
         client = run_game("join", address, *player, program=computer.program("game"))
         assert (server.wait(), client.wait()) == (0, 0), client.output
+    assert "The loops run as Python" not in server.output
     served, seen = (events(computer.home / f"{side}.jsonl") for side in ("server", "client"))
     assert "death" in served and seen["match_end"]["winners"] == served["match_end"]["winners"]
     assert not list(computer.home.rglob("*.bake")), "the bakes were not shipped"

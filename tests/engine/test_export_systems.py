@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from constrictor_launcher import engine, environments, exporting, project, steps, targets
+from constrictor_launcher import engine, environments, exporting, loops, project, steps, targets
 from support.builds import EXPORT_TIMEOUT_S
 from support.processes import ROOT
 from tools.pythons.links import is_native, linked_by
@@ -47,7 +47,7 @@ ICONS = 14
 def export(tmp_path, monkeypatch):
     """A small project with the game's own presets, and a way to export its game."""
     root, godot = tmp_path / "project", engine.find()
-    for part in ("addons/python", "addons/python_export", "launcher"):
+    for part in ("addons/python", "addons/python_export", "launcher", "python"):
         shutil.copytree(ROOT / part, root / part, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "packages.lock", "scenes/icon.svg"):
         shutil.copy(ROOT / name, root)
@@ -82,6 +82,8 @@ def assert_the_record_leads_to_files(folder: Path) -> None:
     index = (folder / "licences/README.txt").read_text()
     assert "python 3." in index and "numpy" in index and "no notice" not in index
     assert list(folder.glob("runtime/packages/numpy/__pycache__/__init__.*.pyc"))
+    compiled = folder / "runtime/packages" / loops.PLACE
+    assert is_native(compiled / json.loads((compiled / loops.RECORD).read_text())["library"])
 
 
 def test_a_windows_build(export, tmp_path):
@@ -162,7 +164,8 @@ def assert_the_core_finds_its_symbols(runtime: Path) -> None:
         starts = (table.stroff + start for start, kind in entries if bool(kind & 0x0E) == defined)
         return {data[start : data.index(0, start)] for start in starts}
 
-    needed = symbols(runtime / "libraries/python_core.dylib", defined=False)
-    of_python = {name for name in needed if name.lstrip(b"_").startswith(b"Py")}
     libpython = next(runtime.glob("python/lib/libpython*.dylib"))
-    assert of_python and of_python <= symbols(libpython, defined=True)
+    for library in ("libraries/python_core.dylib", f"packages/{loops.PLACE}/*.so"):
+        needed = symbols(next(runtime.glob(library)), defined=False)
+        of_python = {name for name in needed if name.lstrip(b"_").startswith(b"Py")}
+        assert of_python and of_python <= symbols(libpython, defined=True)
