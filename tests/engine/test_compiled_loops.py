@@ -18,8 +18,10 @@ from constrictor.shared import body, spread
 from constrictor.shared.commands import ALL_BUTTONS, Intent
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.packets import CommandPacket
+from constrictor_launcher import loops
 from support.box_world import flat_layout
 from support.memory_game import MemoryGame
+from support.processes import ROOT
 
 WALLS = [((x, 0, z), (x + 9, 1.2 + x % 3, z + 1)) for x in range(-40, 40, 16) for z in (-20, 5, 25)]
 RULES = {
@@ -127,3 +129,20 @@ def test_an_edited_rule_runs_as_it_is_written(load, tmp_path):
     (tmp_path / library.RECORD_NAME).write_text(json.dumps(record))
     assert load(tmp_path) == "constrictor/shared/mover.py has changed since they were compiled"
     assert not any(each.compiled for each in LOOPS.values())
+
+
+def test_a_loop_that_cannot_be_compiled_is_named_and_stops_nothing(tmp_path, capsys):
+    shutil.copytree(ROOT / "python", tmp_path / "python")
+    for name in ("pyproject.toml", "packages.lock"):
+        shutil.copy(ROOT / name, tmp_path)
+    mover, folder = (
+        tmp_path / "python/constrictor/shared/mover.py",
+        tmp_path / "python" / loops.PLACE,
+    )
+    mover.write_text(mover.read_text().replace("def _level(normal: Vector)", "def _level(normal)"))
+    loops.install(tmp_path, loops.Toolchain.own(tmp_path), folder, {})
+    said = capsys.readouterr().err
+    assert (
+        "the loops will run as Python" in said and "mover._level does not annotate normal" in said
+    )
+    assert not (folder / loops.RECORD).exists()

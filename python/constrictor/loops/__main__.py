@@ -10,7 +10,7 @@ import constrictor.maps.ray_batches
 import constrictor.server.host  # noqa: F401
 from constrictor.loops import LOOPS
 from constrictor.loops.library import MODULE_NAME, RECORD_NAME, SOURCES, digest_of
-from constrictor.loops.translation import translate
+from constrictor.loops.translation import Untranslatable, translate
 
 
 def write_source(folder: Path) -> None:
@@ -22,4 +22,7 @@ def write_source(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    write_source(Path(sys.argv[1]))
+    try:
+        write_source(Path(sys.argv[1]))
+    except Untranslatable as refusal:
+        sys.exit(str(refusal))

@@ -122,7 +122,13 @@ class _Function(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         called, arguments = self._value(node.func), node.args
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "item":
+        if node.keywords:
+            raise self._refusal(f"passes a keyword to {ast.unparse(node.func)}")
+        if (
+            isinstance(node.func, ast.Attribute)
+            and node.func.attr == "item"
+            and len(arguments) == 1
+        ):
             return self._looked_up(node.func.value, arguments[0]) or self.generic_visit(node)
         if called is len and element_of(self._hint(arguments[0])):
             return _raw(f"{self._text(arguments[0])}.count")
@@ -130,7 +136,7 @@ class _Function(ast.NodeTransformer):
             kind = self._types.stored(self._value(arguments[0]))
             data, offset = map(self._text, arguments[1:])
             return _raw(f"(<{kind}*>bytes_at({data}, {offset}, sizeof({kind})))")
-        if callable(called) and called in _FORMS:
+        if callable(called) and _FORMS.get(called, "").count("{}") == len(arguments) > 0:
             return _raw(_FORMS[called].format(*map(self._text, arguments)))
         return self.generic_visit(node)
 
@@ -143,6 +149,8 @@ class _Function(ast.NodeTransformer):
         return _statement(" = ".join([*others, *self._assignment(target, value)]))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        if isinstance(node.target, ast.Name):
+            return self.generic_visit(node)
         value = ast.BinOp(node.target, node.op, node.value)
         return self.visit_Assign(ast.Assign([node.target], value))
 
@@ -163,6 +171,8 @@ class _Function(ast.NodeTransformer):
         hint, place, text = self._hint(target), self._place(target), f"({self._text(value)})"
         if self._is_stored(target) and bare(hint) == Vector:
             return place, f"write{dtype_of(hint).base.itemsize}({text})"
+        if self._is_stored(target) and hint is bool:
+            return place, _FORMS[bool].format(text)
         return place, f"{text}[0]" if self._is_stored(target) and is_row(hint) else text
 
     def _read(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
@@ -225,10 +235,9 @@ class _Function(ast.NodeTransformer):
 
     def _value(self, node: ast.expr) -> Any:
         """Return what a global name, or a module's attribute, stands for."""
-        if isinstance(node, ast.Attribute) and isinstance(
-            owner := self._value(node.value), ModuleType
-        ):
-            return getattr(owner, node.attr)
+        if isinstance(node, ast.Attribute):
+            owner = self._value(node.value)
+            return getattr(owner, node.attr) if isinstance(owner, ModuleType) else _LOCAL
         if not isinstance(node, ast.Name) or node.id in self._locals:
             return _LOCAL
         return self._source.__globals__.get(node.id, getattr(builtins, node.id, _LOCAL))
