@@ -59,7 +59,8 @@ def _result(server: processes.Process, clients: int) -> Figures:
 
 def _compare(staging: str, clients: int) -> tuple[Figures, Figures | None]:
     if clients > STOCK_CLIENTS_MAX:
-        return ours(staging, clients), None
+        runs = [ours(staging, clients) for _ in range(ROUNDS)]
+        return _medians(runs) | {"worst_p99_ms": max(run["p99_ms"] for run in runs)}, None
     rounds = range(ROUNDS if clients in (JUDGED_CLIENTS, FEW_CLIENTS) else 1)
     we, they = zip(
         *((ours(staging, clients), stock(staging, clients)) for _ in rounds), strict=True
@@ -79,8 +80,9 @@ def _row(case: str, we: Figures, they: Figures | None) -> str:
     spread = (
         f" ({we['least']:.2f} to {we['most']:.2f})" if they and we["least"] < we["most"] else ""
     )
+    worst = f" (at worst {we['worst_p99_ms']:.1f})" if "worst_p99_ms" in we else ""
     cells = (
-        f"{case} | {we['cpu_ms']:.1f} | {against('cpu_ms')}{spread} | {we['p99_ms']:.1f}",
+        f"{case} | {we['cpu_ms']:.1f} | {against('cpu_ms')}{spread} | {we['p99_ms']:.1f}{worst}",
         f"{we['ticks_per_s']:.0f} / {they['ticks_per_s']:.0f}"
         if they
         else f"{we['ticks_per_s']:.0f}",
@@ -109,5 +111,6 @@ def main() -> None:
         print(_row(str(clients), *_compare("spread", clients)), flush=True)
     print(_row("100, crowd", *_compare("crowd", JUDGED_CLIENTS)), flush=True)
     print(_row("100, no Embree", ours("engine_rays", JUDGED_CLIENTS), None), flush=True)
+    print(_row("100, not compiled", ours("source", JUDGED_CLIENTS), None), flush=True)
     bots = _medians([ours("spread", 1, bots=99) for _ in range(ROUNDS)])
     print(_row("1, and 99 bots", bots, None), flush=True)

@@ -14,6 +14,7 @@ from constrictor.arrays import UP, Floats
 from constrictor.command_line import parse
 from constrictor.geometry import Circle
 from constrictor.layout import Layout
+from constrictor.loops import LOOPS
 from constrictor.match.state import State
 from constrictor.server.host import Host
 from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
@@ -35,6 +36,9 @@ class StagedServer(Server):
         self._seconds, self.options = float(seconds), parse(arguments)
         if self._staging == "engine_rays":  # Spread out, as on a computer that has no Embree.
             sys.modules["embreex"] = None  # type: ignore[assignment]
+        if self._staging == "source":  # Spread out, as after an edit to a rule.
+            for each in LOOPS.values():
+                each.compiled = None
         self._staged_tick: int | None = None
         self._meter: Meter | None = None
         self._busy_us: list[int] = []
