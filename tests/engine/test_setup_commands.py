@@ -59,7 +59,7 @@ def test_a_fresh_copy_is_set_up_once_however_many_start_it(report, tmp_path):
     assert "Set-up" not in run_game(*report, program=program).output
     doctor = run_game("doctor", program=program)
     assert doctor.wait() == 0
-    assert doctor.output.count("up to date") == 2
+    assert doctor.output.count("up to date") == 3
 
 
 @pytest.mark.parametrize(
