@@ -135,9 +135,12 @@ class Match:
         try:
             yield
         except MOD_ERRORS as error:
-            if not mod_packages(self._mode_class):
-                raise
-            self.fault = self.fault or error
+            self._contain(error)
+
+    def _contain(self, error: BaseException) -> None:
+        if not mod_packages(self._mode_class):
+            raise error
+        self.fault = self.fault or error
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:
         """Add a newcomer, if the mode takes them."""
@@ -177,8 +180,10 @@ class Match:
         """Run one tick, and return what happened."""
         self.state.tick = tick
         if self.fault is None:
-            with self._containing_mod_faults():
+            try:
                 self._advance(batches)
+            except MOD_ERRORS as error:
+                self._contain(error)
         if self.fault is not None:
             self.state.events.append(ModFailed(blame(self.fault, self._mode_class)))
             self.end()
@@ -236,11 +241,11 @@ class Match:
         if outcome.pellets is not None:
             rows = outcome.shooters
             weapon_kinds.fire(state, players[rows], outcome.pellets, batch.views_us[rows])
-        for row in outcome.punchers:
-            combat.judge_punch(state, int(players[row]), int(batch.views_us[row]))
+        for row in outcome.punchers.tolist():
+            combat.judge_punch(state, players.item(row), batch.views_us.item(row))
         for thrown, thrower in outcome.throws:
             grenades.throw(state, players.item(thrown), thrower)
-        for row in outcome.landings_m_per_s.nonzero()[0]:
+        for row in outcome.landings_m_per_s.nonzero()[0].tolist():
             excess = float(outcome.landings_m_per_s[row]) - movement.safe_landing_m_per_s
             amount = excess * movement.fall_damage_per_m_per_s
             state.pending_damage.append(PendingDamage(int(players[row]), None, "fall", amount))

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from constrictor import figure
 from constrictor.arrays import Floats, Ints, Mask, Records
+from constrictor.loops import loop
 from constrictor.loops.rows import F32, I16, I32, U8, U16, Row, Span, Vector32, dtype_of
 from constrictor.rules import WEAPON_SLOTS
 from constrictor.vectors import Vector
@@ -84,17 +85,29 @@ class Body(Row):
 
 
 BODY = dtype_of(Body)
-_RAW = np.dtype((np.void, BODY.itemsize))
 _HEIGHTS_M = np.array([figure.STANDING_HEIGHT_M, figure.CROUCHING_HEIGHT_M])
 
 
 def take(bodies: Records, rows: Ints) -> Records:
-    """Copy rows out. As raw bytes, which numpy moves ten times faster than it does fields."""
-    return bodies.view(_RAW).take(rows).view(BODY)
+    """Copy rows out. Numpy would go field by field."""
+    _take(bodies, rows, taken := np.empty(len(rows), BODY))
+    return taken
 
 
 def put(bodies: Records, rows: Ints, values: Records) -> None:
-    bodies.view(_RAW).put(rows, values.view(_RAW))
+    _put(bodies, rows, values)
+
+
+@loop
+def _take(bodies: Span[Body], rows: Span[int], taken: Span[Body]) -> None:
+    for at in range(len(rows)):
+        taken[at] = bodies[rows[at]]
+
+
+@loop
+def _put(bodies: Span[Body], rows: Span[int], values: Span[Body]) -> None:
+    for at in range(len(rows)):
+        bodies[rows[at]] = values[at]
 
 
 def copy_of(one: Records) -> Records:

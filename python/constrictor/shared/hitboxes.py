@@ -50,12 +50,11 @@ class Moment(NamedTuple):
 class History:
     def __init__(self) -> None:
         self._bodies = np.zeros((HISTORY_TICKS, PLAYERS_MAX), body.BODY)
-        self._bytes = self._bodies.view(np.uint8)
         self._tick = 0
 
     def remember(self, tick: int, bodies: Records) -> None:
         self._tick = tick
-        self._bytes[tick % HISTORY_TICKS] = bodies.view(np.uint8)
+        _remember(self._bodies, tick % HISTORY_TICKS * PLAYERS_MAX, bodies)
 
     def moment(self, time_us: int) -> Moment:
         whole, newest = tick_at(time_us), self._tick
@@ -75,6 +74,12 @@ class History:
     def pose(self, player: int, moment: Moment) -> tuple[Vector, float] | None:
         """Return a player's feet and height. One who has since died or respawned has none."""
         return _pose(self._bodies, player, *moment, self._tick % HISTORY_TICKS)
+
+
+@loop
+def _remember(frames: Span[Body], first: int, bodies: Span[Body]) -> None:
+    for player in range(len(bodies)):
+        frames[first + player] = bodies[player]
 
 
 @loop

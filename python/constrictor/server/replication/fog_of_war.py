@@ -70,8 +70,8 @@ class FogOfWar:
             self._teams = teams
             self._allies = (state.teams[:, None] == state.teams) & (state.teams != NOBODY)
             np.fill_diagonal(self._allies, False)
-        known: Mask = self._known.take(viewers, axis=0) | self._allies.take(viewers, axis=0)
-        known &= body.is_present(state.bodies)
+        known = np.zeros((len(viewers), PLAYERS_MAX), bool)
+        _list_known(state.bodies, self._known, self._allies, viewers, known)
         if self._screened is not None:
             known &= ~self._screened.take(viewers, axis=0)
         return known
@@ -239,6 +239,21 @@ class FogOfWar:
         teams = state.teams[players]
         first, second = np.triu(teams[:, None] != teams).nonzero()
         self._hostile = players[first] * PLAYERS_MAX + players[second]
+
+
+@loop
+def _list_known(
+    bodies: Span[Body],
+    enemies: Span[bool],
+    allies: Span[bool],
+    viewers: Span[int],
+    known: Span[bool],
+) -> None:
+    for player in range(len(bodies)):
+        if bodies[player].stance in body.IN_WORLD:
+            for row in range(len(viewers)):
+                cell = viewers[row] * PLAYERS_MAX + player
+                known[row * PLAYERS_MAX + player] = enemies[cell] or allies[cell]
 
 
 @loop
