@@ -61,7 +61,7 @@ class Swarm(Node):
         self._random, self._map, self._is_loaded = np.random.default_rng(0), "", False
         self._began_us = monotonic_us()
         self._until_us = self._began_us + round(self.options.seconds * SECOND_US)
-        self._is_leaving = False
+        self._is_leaving, self._hello_tick = False, 0
         self._fetcher = MapFetcher(self._world, self._ask_for_map, lambda why: fail(self, why))
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(lambda: setattr(self, "_is_loaded", True))
@@ -109,7 +109,8 @@ class Swarm(Node):
             answer = MapLoaded(member.challenge.nonce, self._digest_for(member.challenge))
             member.connection.send("request", REQUESTS.encode(answer))
             member.challenge = None
-        elif member.challenge and self._is_loaded:
+        elif member.challenge and self._is_loaded and self._hello_tick < self._tick:
+            self._hello_tick = self._tick  # Each arrival is news to everyone, so pace them.
             password = password_of(self.options)
             identity = handshake.Identity(f"Drone {member.number + 1}", password=password)
             digest = self._digest_for(member.challenge)
