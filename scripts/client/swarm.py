@@ -33,7 +33,6 @@ from scripts.maps.map_world import MapWorld
 from scripts.net.link import Link
 from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
-_DIALS_PER_TICK = 4
 _GOODBYE_US = 2 * SECOND_US
 _WELCOME, _FAREWELL, _MAP_CHANGE, _MAP_CHUNK = (
     bytes([NEWS.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange, MapChunk)
@@ -61,7 +60,7 @@ class Swarm(Node):
         self._random, self._map, self._is_loaded = np.random.default_rng(0), "", False
         self._began_us = monotonic_us()
         self._until_us = self._began_us + round(self.options.seconds * SECOND_US)
-        self._is_leaving, self._hello_tick = False, 0
+        self._is_leaving = False
         self._fetcher = MapFetcher(self._world, self._ask_for_map, lambda why: fail(self, why))
         self._world.failed.connect(lambda reason: fail(self, reason))
         self._world.loaded.connect(lambda: setattr(self, "_is_loaded", True))
@@ -73,7 +72,8 @@ class Swarm(Node):
         time.sleep(max(self._began_us + tick_start_us(self._tick) - monotonic_us(), 0) / SECOND_US)
         now_us = monotonic_us()
         self._fetcher.poll()
-        for _ in range(min(_DIALS_PER_TICK, self.options.clients - self._dialled)):
+        # Not while the map loads. ENet would take the stalls for the round trip, and resend late.
+        if self._dialled < self.options.clients and (self._is_loaded or not self._map):
             self._dial()
         for member in [m for m in self._members if (m.number + self._tick) % TICKS_PER_PACKET == 0]:
             self._serve(member, now_us)
@@ -109,8 +109,7 @@ class Swarm(Node):
             answer = MapLoaded(member.challenge.nonce, self._digest_for(member.challenge))
             member.connection.send("request", REQUESTS.encode(answer))
             member.challenge = None
-        elif member.challenge and self._is_loaded and self._hello_tick < self._tick:
-            self._hello_tick = self._tick  # Each arrival is news to everyone, so pace them.
+        elif member.challenge and self._is_loaded:
             password = password_of(self.options)
             identity = handshake.Identity(f"Drone {member.number + 1}", password=password)
             digest = self._digest_for(member.challenge)
