@@ -61,10 +61,10 @@ class RawBlock:
     events: list[tuple[int, Event]] = field(default_factory=list)
     falls: list[tuple[Casualty, Floats]] = field(default_factory=list)
     """With where the fallen player and the attacker stood."""
-    pings: list[tuple[int, Marked]] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
     summaries: list[Summary] = field(default_factory=list)
     is_last: bool = False
+    pings: list[tuple[int, Marked]] = field(default_factory=list)
 
 
 class RecordedMatch(Match):
