@@ -8,7 +8,7 @@ BENCHMARKS = {
     "binding_cost": "a call and a ray from Python, against GDScript",
     "fairness": "hits, clock, corrections and fire rate on a bad link",
     "fog": "what fog of war withholds, and what comes late",
-    "bots": "fifty bot matches, and duels",
+    "bots": "twenty bot matches, and duels",
     "respawns": "three ways to choose a spawn point",
     "walks": "random walks that look for traps and holes in the maps",
     "replays": "twenty matches recorded and verified",
