@@ -131,11 +131,17 @@ def test_the_practice_range_with_real_keys(display, on_the_range, tmp_path):
     def wait_for(event, **fields):
         return until(lambda: logged(server_log, event, **fields), f"{event} {fields}")[0]
 
+    def has_taken(item):
+        """Let the log catch up first: one more press would swap the item for the next."""
+        settled_s = time.monotonic() + 0.4
+        until(lambda: logged(server_log, "sample")[-1]["mono"] > settled_s, "the log")
+        return logged(server_log, "pickup", item=item)
+
     def gather(key, item):
         """Sidle along the rack, taking everything. In steps, or a slow frame could pass one by."""
         step = "keydown", key, "sleep", 0.5, "keyup", key, "key", "e", "sleep", 0.3
         desk.do("keydown", "c")
-        until(lambda: desk.do(*step) or logged(server_log, "pickup", item=item), item)
+        until(lambda: desk.do(*step) or has_taken(item), item)
         desk.do("keyup", "c")
 
     def turn(right_deg, down_deg):
