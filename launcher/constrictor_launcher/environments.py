@@ -22,6 +22,7 @@ PIP_OPTIONS = (
 )
 _PROJECT_PURPOSES = ("game", "checks")
 _GAME_GROUPS = (lock_file.SHIPPED, "editor")
+_TITLES = {"cython": "compiling the loops"}
 _PEAK_MEGABYTES = {"checks": 500, "compiler": 600}
 _USUAL_PEAK_MEGABYTES = 200
 
@@ -82,7 +83,7 @@ def entry(root: Path, purpose: Purpose) -> cache.Entry:
     return cache.Entry(
         f"python-{purpose}",
         (str(base), sys.version, packages),
-        f"installing Python packages for the {purpose}",
+        f"installing Python packages for {_TITLES.get(purpose, f'the {purpose}')}",
         _PEAK_MEGABYTES.get(purpose, _USUAL_PEAK_MEGABYTES),
         make,
     )
