@@ -81,9 +81,8 @@ class CommandBuffer:
 
     def move_to(self, ring: CommandRing, row: int) -> None:
         for old, new in zip(self.ring, ring, strict=True):
-            new.reshape(len(ring.queues), -1)[row] = old.reshape(len(self.ring.queues), -1)[
-                self.row
-            ]
+            own = old.reshape(len(self.ring.queues), -1)[self.row]
+            new.reshape(len(ring.queues), -1)[row] = own
         self.ring, self.row = ring, row
 
     @property
@@ -148,12 +147,13 @@ def put(
     row: int,
     newest: int,
     data: bytes,
+    start: int,
     now_us: int,
     round_trip_us: int,
 ) -> None:
-    """Queue those that are new of the commands that `data` ends in, after less than one's bytes."""
+    """Queue those that are new of the commands in `data`, which run from `start` to its end."""
     unseen = newest - queue.newest
-    sent = min(unseen, len(data) // _SIZE)
+    sent = min(unseen, (len(data) - start) // _SIZE)
     lost = min(unseen - sent, CATCH_UP_TICKS) if queue.newest else 0
     for left in range(sent + lost, 0, -1):
         place = _place(row, queue.written)
@@ -222,7 +222,7 @@ def _put_one(
     now_us: int,
     round_trip_us: int,
 ) -> None:
-    put(queues[row], commands, stamps, row, newest, data, now_us, round_trip_us)
+    put(queues[row], commands, stamps, row, newest, data, 0, now_us, round_trip_us)
 
 
 @loop

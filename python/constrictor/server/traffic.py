@@ -10,7 +10,7 @@ from constrictor.server.player_slots import PlayerSlot
 from constrictor.server.validator import Connection, commands_fault
 from constrictor.shared.commands import Command
 from constrictor.ticks import unwrap
-from constrictor.wire.packets import CommandsHeader, Stamps
+from constrictor.wire.packets import COMMANDS_HEADER_BYTES, CommandsHeader, Stamps
 
 Arrival = tuple[int, Any, int]
 """A peer, whatever it sent as commands, and when."""
@@ -41,6 +41,7 @@ def receive(
             row,
             header.newest,
             data,
+            COMMANDS_HEADER_BYTES,
             now_us,
             connection.round_trip_us,
         )

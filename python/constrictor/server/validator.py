@@ -43,7 +43,6 @@ QUIET_US = SECOND_US
 """A token takes a seat only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
-_COMMANDS_AT = packets.COMMANDS_HEADER.size
 _FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt)]
 _LOADING_IDS = [
     bytes([REQUESTS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading, MapLoaded)
@@ -208,7 +207,7 @@ def commands_fault(connection: Connection, data: Any, now_us: int) -> str:
     """Say why a packet of commands is refused, if it is."""
     if not connection.packets.spend(now_us):
         return "too many packets"
-    return packets.form_fault(data) or packets.range_fault(data, _COMMANDS_AT)
+    return packets.form_fault(data) or packets.range_fault(data, packets.COMMANDS_HEADER_BYTES)
 
 
 def _is_loopback(address: str) -> bool:

@@ -34,7 +34,7 @@ class CommandsHeader(Row):
 
 
 COMMANDS_HEADER = struct_of(dtype_of(CommandsHeader))
-_HEADER_BYTES, _COMMAND_BYTES = COMMANDS_HEADER.size, COMMAND.itemsize
+COMMANDS_HEADER_BYTES, _COMMAND_BYTES = COMMANDS_HEADER.size, COMMAND.itemsize
 REDUNDANT_COMMANDS = 6
 COMMANDS_PER_PACKET_MAX = CATCH_UP_TICKS + REDUNDANT_COMMANDS
 
@@ -77,7 +77,7 @@ class Pose(Row):
 
 
 POSE = dtype_of(Pose)
-_POSE_BYTES = POSE.itemsize
+POSE_BYTES = POSE.itemsize
 CROUCHED, GROUNDED, SWIMMING, AIMING, ODD_LIFE = (1 << bit for bit in range(3, 8))
 PROTECTED = 1 << 7
 STANCE_BITS, WEAPON_BITS, TASK_BITS, TASK_SHIFT = 0b111, 0b1111, 0b111, 4
@@ -141,7 +141,7 @@ def decode_commands(data: object) -> CommandPacket:
         raise ProtocolError(fault)
     assert isinstance(data, bytes)
     newest, sent_us, seen_tick = COMMANDS_HEADER.unpack_from(data)
-    return CommandPacket(newest, sent_us, seen_tick, data[_HEADER_BYTES:])
+    return CommandPacket(newest, sent_us, seen_tick, data[COMMANDS_HEADER_BYTES:])
 
 
 def check_commands(commands: bytes) -> None:
@@ -153,7 +153,7 @@ def form_fault(data: object) -> str:
     """Say what is wrong with a packet of commands, if anything."""
     if not isinstance(data, bytes):
         return "commands of the wrong type"
-    size = len(data) - _HEADER_BYTES
+    size = len(data) - COMMANDS_HEADER_BYTES
     if size % _COMMAND_BYTES or not 1 <= size // _COMMAND_BYTES <= COMMANDS_PER_PACKET_MAX:
         return "commands of the wrong size"
     return ""
@@ -193,7 +193,7 @@ def encode_snapshot(
     tick, last_run, sent_after, uplink_us = stamps
     flags = (HAS_BODY if own else 0) | (0 if uplink_us is None else HAS_UPLINK)
     run, uplink = int(last_run) & 0xFFFF, int(uplink_us or 0) & 0xFFFFFFFF
-    header = _pack_header(tick, run, sent_after, uplink, flags, subject, len(poses) // _POSE_BYTES)
+    header = _pack_header(tick, run, sent_after, uplink, flags, subject, len(poses) // POSE_BYTES)
     return b"".join((header, own, poses, cues))
 
 

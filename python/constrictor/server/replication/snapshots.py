@@ -17,14 +17,14 @@ from constrictor.shared.events import Casualty, Damaged, Event, ItemMoved, Reviv
 from constrictor.ticks import TICKS_PER_PACKET
 from constrictor.vectors import moved
 from constrictor.wire import packets
-from constrictor.wire.packets import POSE, Grid, Pose, Stamps
+from constrictor.wire.packets import POSE, POSE_BYTES, Grid, Pose, Stamps
 
 FULL_RATE_POSES = 20
 """A client that knows of more gets those beyond FULL_RATE_M in every other snapshot."""
 FULL_RATE_M = 40.0
 BODY_EVERY_SNAPSHOTS = 3
 """Prediction needs the body only to check itself against. What it cannot foresee goes at once."""
-_BODY_BYTES, _POSE_BYTES, _CUE_BYTES = body.BODY.itemsize, POSE.itemsize, packets.CUE.itemsize
+_BODY_BYTES, _CUE_BYTES = body.BODY.itemsize, packets.CUE.itemsize
 
 
 class Snapshots:
@@ -178,7 +178,7 @@ def _assemble(
             own = bytes(_BODY_BYTES) if bodiless and row in bodiless else own
         while cue_end < len(cue_rows) and cue_rows[cue_end] == row:
             cue_end += 1
-        seen = poses[pose_ends[row] * _POSE_BYTES : pose_ends[row + 1] * _POSE_BYTES]
+        seen = poses[pose_ends[row] * POSE_BYTES : pose_ends[row + 1] * POSE_BYTES]
         heard = cues[cue_start * _CUE_BYTES : cue_end * _CUE_BYTES]
         built.append(packets.encode_snapshot(stamps[row], subject, own, seen, heard))
     return built
