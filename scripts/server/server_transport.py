@@ -6,11 +6,10 @@ import socket
 
 from constrictor.limits import PLAYERS_MAX
 from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
-from constrictor.server.outbox import Outgoing, Route
+from constrictor.server.outbox import Outgoing, Route, as_packets
 from constrictor.server.traffic import Arrival
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor.ticks import SECOND_US
-from constrictor.wire import fragments
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import Link
@@ -87,15 +86,14 @@ class ServerTransport:
     def _send(self, outbox: list[Outgoing]) -> None:
         rpc_id, peers = self._link.rpc_id, self._peers
         connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Route.SNAPSHOT
-        for peer, route, data in outbox:
+        for peer, route, data in as_packets(outbox):
             # ENet ends a connection a moment before it says so, and complains of a send between.
             if peer not in peers or peers[peer].get_state() != connected:
                 continue
             if route is snapshot:
                 rpc_id(peer, "snapshot", data)
             elif route is Route.NEWS:
-                for fragment in fragments.split(data):
-                    rpc_id(peer, "news", fragment)
+                rpc_id(peer, "news", data)
             elif route is Route.GREETING:
                 self._api.send_auth(peer, data)
             elif route is Route.ADMIT:

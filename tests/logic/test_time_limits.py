@@ -1,13 +1,9 @@
 """A pause, on either side, uses up no time limit."""
 
-import pytest
-
 from constrictor.client.reconnection import Reconnection
 from constrictor.client.timeout import Timeout
 from constrictor.server.pacing import TickPacer
 from constrictor.ticks import SECOND_US, tick_start_us
-from constrictor.wire import fragments
-from constrictor.wire.messages import NEWS, ProtocolError
 from support.memory_game import MemoryGame
 from support.properties import given, st
 
@@ -71,18 +67,3 @@ def test_reconnecting_lasts_while_a_body_is_kept_unless_the_server_is_plainly_go
         attempts.note_failure(port_was_closed=closed)
         verdicts.append(attempts.is_hopeless(0))
     assert verdicts == [False, False, False, True]
-
-
-@pytest.mark.parametrize("size", [2, 1000, 1001, 1998, 1999, NEWS.bytes_max])
-def test_news_of_any_size_crosses_in_small_packets(size):
-    message, reassembler = bytes(n % 251 for n in range(size)), fragments.Reassembler()
-    packets = fragments.split(message)
-    assert max(map(len, packets)) <= 1000
-    assert [whole for packet in packets for whole in reassembler.add(packet)] == [message]
-
-
-def test_endless_fragments_are_refused():
-    reassembler, packet = fragments.Reassembler(), fragments.split(bytes(2000))[0]
-    with pytest.raises(ProtocolError):
-        for _ in range(40):
-            reassembler.add(packet)

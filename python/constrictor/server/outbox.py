@@ -1,11 +1,12 @@
 """What the server wants sent. Whoever owns the sockets empties this after each call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import repeat
 from typing import NamedTuple
 
 from constrictor.server.player_slots import PlayerSlot
+from constrictor.wire import fragments
 from constrictor.wire.messages import NEWS, News
 
 
@@ -45,3 +46,22 @@ class Outbox:
     def take(self) -> list[Outgoing]:
         outgoing, self.outgoing = self.outgoing, []
         return outgoing
+
+
+def as_packets(outgoing: Iterable[Outgoing]) -> Iterator[Outgoing]:
+    """Fit each peer's news to as few packets as keep all that it is sent in order."""
+    held: dict[int, list[bytes]] = {}
+    for entry in outgoing:
+        peer, route, data = entry
+        if route is Route.NEWS:
+            held.setdefault(peer, []).append(data)
+            continue
+        if peer in held:
+            yield from _news_packets(peer, held.pop(peer))
+        yield entry
+    for peer, messages in held.items():
+        yield from _news_packets(peer, messages)
+
+
+def _news_packets(peer: int, messages: list[bytes]) -> list[Outgoing]:
+    return [Outgoing(peer, Route.NEWS, packet) for packet in fragments.pack(messages)]

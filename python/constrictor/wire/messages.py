@@ -24,8 +24,8 @@ from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 
 PROTOCOL = 2
 """Raised with any change to a message, a packet or the code that prediction shares."""
-ID_MAX = 0xFD
-"""The two bytes above it begin fragments."""
+ID_MAX = 0xFC
+"""The bytes above it begin fragments, and lists of messages."""
 TOKEN_BYTES = 16
 TOKENS_MAX = 4
 
