@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 import tomllib
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -100,7 +101,9 @@ def test_keys_move_the_player_and_a_click_hits_the_target(display, on_the_range,
         desk.do("key", "Return")
         until(lambda: desk.find(GOLD, (0, 0.7, 0.3, 0.9), 20), "the chat's field")
         desk.do("type", f"wd {NAME}\n")
-        assert until(lambda: logged(server_log, "chat"), "the chat")[0]["text"] == f"wd {NAME}"
+        said = until(lambda: logged(server_log, "chat"), "the chat")[0]
+        assert said["text"] == f"wd {NAME}"
+        assert datetime.fromisoformat(said["time"]).tzinfo == UTC
 
         bearing = float(angles_of(np.array(spawns[1 - me]) - rest(log))[0])
         counts = round(turned(yaw, bearing) / MOUSE_RAD_PER_COUNT)
