@@ -11,7 +11,7 @@ from constrictor.server.traffic import Arrival
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor.ticks import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
-from scripts.net import enet
+from scripts.net import enet, receive_buffer
 from scripts.net.link import Link
 from scripts.server.error_watch import ErrorWatch
 
@@ -140,6 +140,7 @@ def _listen(address: str, port: int) -> ENetMultiplayerPeer:
     peer.set_bind_ip(address)
     if peer.create_server(port, _SOCKET_SLOTS) != OK:
         raise ListenError(f"cannot listen on {address}:{port}")
+    receive_buffer.enlarge(peer.host.get_local_port())
     return peer
 
 

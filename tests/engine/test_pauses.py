@@ -2,15 +2,18 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
+from constrictor.limits import PLAYERS_MAX
 from constrictor.wire.bad_link import PERFECT
 from support.matches import client, server, wait_for_event
 from support.processes import ROOT, Game, until
@@ -53,6 +56,23 @@ def test_a_stopped_process_costs_nobody_their_seat(tmp_path, who, seconds):
         pause(host if who == "server" else ann, seconds)
         assert all(map(plays_on, logs))
         assert seats(tmp_path) == [2, 0]
+
+
+@pytest.mark.only_on("linux")
+def test_a_burst_of_packets_waits_for_a_stalled_server(tmp_path):
+    """A third of a second of a full server's, or as many as this computer's limit has room for."""
+    allowed = int(Path("/proc/sys/net/core/rmem_max").read_text()) // 700
+    with deathmatch(tmp_path) as host, socket.socket(type=socket.SOCK_DGRAM) as crowd:
+        port = int(host.address.partition(":")[2])
+        crowd.bind(("127.0.0.1", 0))
+        host.process.send_signal(signal.SIGSTOP)
+        os.waitpid(host.process.pid, os.WUNTRACED)
+        for _ in range(min(10 * PLAYERS_MAX, allowed)):
+            crowd.sendto(bytes(60), ("127.0.0.1", port))
+        sockets = [line.split() for line in Path("/proc/net/udp").read_text().splitlines()]
+        host.process.send_signal(signal.SIGCONT)
+        drops = [row[-1] for row in sockets if row[1] == f"0100007F:{port:04X}"]
+        assert set(drops) == {"0"}
 
 
 @pytest.mark.parametrize("fault", ["blackout", "new address"])
