@@ -56,7 +56,7 @@ def game_of(path, *rules, **options):
         ("import sys\nsys.exit(3)", r", line 2: SystemExit"),
         ("", ": has no mode"),
         (HEAD.encode("utf-16"), ": is not UTF-8 text"),
-        ((HEAD + "    title = 'é'").encode("cp1252"), r", line 4: SyntaxError: .*utf-8"),
+        ((HEAD + "    title = 'é'").encode("cp1252"), r", line 4: SyntaxError: .*(utf|UTF)-8"),
         (HEAD.replace("mine", "My Mode"), r": Mine\.name must be"),
         (HEAD.replace("mine", "hill"), ": there is already a mode called hill"),
         (HEAD + "    settings = {}", r": Mine\.settings must be an instance of a dataclass"),

@@ -6,6 +6,7 @@ wrapped only as it is stored. That is what lets C give the same bits.
 
 import functools
 import struct
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_origin, get_type_hints
 
@@ -83,10 +84,13 @@ def view_maker(element: Any) -> Callable[[Any], Any]:
 @functools.cache
 def _structure(row: Any) -> Any:
     """Its vectors are read as tuples, so that one that is kept does not change with the row."""
-    fields, plain = fields_of(row), np.ctypeslib.as_ctypes_type(dtype_of(row))
+    with warnings.catch_warnings():
+        # numpy packs a record without naming its layout, which Python 3.14 to 3.18 only warn of.
+        warnings.filterwarnings("ignore", ".*_pack_", DeprecationWarning)
+        plain = np.ctypeslib.as_ctypes_type(dtype_of(row))
     vectors = {
         name: _vector_field(_triple(hint), getattr(plain, name).offset)
-        for name, hint in fields.items()
+        for name, hint in fields_of(row).items()
         if bare(hint) == Vector
     }
     return type(plain)(row.__name__, (plain,), vectors)
