@@ -32,6 +32,8 @@ class StageSet(Node3D):
         """Set what a maker would have set in the inspector."""
 
     def _process(self, delta):
+        # Unpaced steps can starve the worker threads, until Jolt runs out of jobs and warns.
+        OS.delay_msec(1)
         try:
             next(self.steps)
         except StopIteration as finished:

@@ -12,6 +12,8 @@ func _initialize() -> void:
 
 
 func _physics_process(_delta: float) -> bool:
+	# Unpaced steps can starve the worker threads, until Jolt runs out of jobs and warns.
+	OS.delay_msec(1)
 	ticks += 1
 	hold("ui_left", ticks % 120 < 30 or ticks % 120 >= 90)
 	hold("ui_right", ticks % 120 >= 30 and ticks % 120 < 90)
