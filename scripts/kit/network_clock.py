@@ -3,16 +3,15 @@
 import random
 from typing import NamedTuple
 
-from constrictor_kit.clock import ClockEstimate
+from constrictor_kit.clock import SAMPLES, SAMPLES_TO_TRUST, ClockEstimate
 from constrictor_kit.timed import SECOND_US, microseconds
 from godot import Node, Time, export, export_group, exposed, rpc, signal
 from scripts.kit.editing import rest_in_editor
 from scripts.kit.network import Leader, leader_of, reachable_peers
 
-_PINGS_TO_SYNC = 24
-_OPENING_PINGS = 100
-"""A newcomer pings quickly until it has this many answers, to catch some fast packets early."""
 _OPENING_INTERVAL_US = 15_000
+"""A newcomer pings this often until the estimate has all its samples."""
+_PINGS_PER_FRAME_MAX = 4
 _UNANSWERED_MAX = 30
 """After this many in a row, even the opening pings slow down: nobody is there yet."""
 _SLOW_PING_S = 2.0
@@ -51,6 +50,7 @@ class NetworkClock(Node):
         self._held: list[_HeldPing] = []
         self._was_synced = False
         self._latest_us = self._pinged_us = self._answers = self._unanswered = 0
+        self._processed_us = self._frame_us = 0
 
     def now(self) -> float:
         """Return the authority's `Time.get_ticks_usec()`, in seconds."""
@@ -97,7 +97,7 @@ class NetworkClock(Node):
         self._was_synced = False
         self._latest_us = self._answers = self._unanswered = 0
         if self._leader is not None:
-            self._estimate = ClockEstimate(_PINGS_TO_SYNC if self.ping_interval_s > 0 else 1)
+            self._estimate = ClockEstimate(SAMPLES_TO_TRUST if self.ping_interval_s > 0 else 1)
         if was_following:
             self.jumped.emit()
 
@@ -124,14 +124,17 @@ class NetworkClock(Node):
     def _process(self, delta: float) -> None:
         self._notice_leader()
         local_us = self.steer()
+        self._frame_us, self._processed_us = local_us - self._processed_us, local_us
         self._answer_pings(local_us)
         if self._leader is None or self.ping_interval_s <= 0:
             return
-        is_opening = self._answers < _OPENING_PINGS and self._unanswered < _UNANSWERED_MAX
+        is_opening = self._answers < SAMPLES and self._unanswered < _UNANSWERED_MAX
         interval_us = _OPENING_INTERVAL_US if is_opening else microseconds(self.ping_interval_s)
         if local_us - self._pinged_us >= interval_us and self._leader.peer in reachable_peers(self):
-            self._pinged_us, self._unanswered = local_us, self._unanswered + 1
-            self.rpc_id(self._leader.peer, "_ping", self.local_us(), microseconds(delta))
+            due = (local_us - self._pinged_us) // interval_us if is_opening else 1
+            for _ in range(min(due, _PINGS_PER_FRAME_MAX)):  # A slow client syncs as soon.
+                self._pinged_us, self._unanswered = local_us, self._unanswered + 1
+                self.rpc_id(self._leader.peer, "_ping", self.local_us(), self._frame_us)
 
     def _notice_leader(self) -> None:
         if (leader := leader_of(self) if self.is_inside_tree() else None) != self._leader:
@@ -143,7 +146,7 @@ class NetworkClock(Node):
         peers = reachable_peers(self) if len(held) > len(self._held) else ()
         for due_us, peer, asked_us, heard_us in held:
             if due_us <= local_us and peer in peers:
-                self.rpc_id(peer, "_pong", asked_us, heard_us, self.now_us())
+                self.rpc_id(peer, "_pong", asked_us, heard_us, self.now_us(), self._frame_us)
 
     @rpc("any_peer", "unreliable")
     def _ping(self, asked_us: object, frame_us: object) -> None:
@@ -160,9 +163,10 @@ class NetworkClock(Node):
             self._held.append(_HeldPing(due_us, sender, asked_us, self.now_us()))
 
     @rpc("authority", "unreliable")
-    def _pong(self, asked_us: int, heard_us: int, stamp_us: int) -> None:
+    def _pong(self, asked_us: int, heard_us: int, stamp_us: int, frame_us: int) -> None:
         if self._estimate is not None:
             self._estimate.bound(stamp_us - self.local_us(), heard_us - asked_us)
+            self._estimate.note_frames(self._frame_us, frame_us)
             self._answers, self._unanswered = self._answers + 1, 0
 
     def _get_configuration_warnings(self) -> list[str]:

@@ -31,7 +31,7 @@ class ClockSync(RuleSettings, NetworkClock):
         return self.now_us()
 
     @rpc("authority", "unreliable")
-    def _pong(self, asked_us: int, heard_us: int, stamp_us: int) -> None:
+    def _pong(self, asked_us: int, heard_us: int, stamp_us: int, frame_us: int) -> None:
         """Nothing was asked."""
 
     def _ready(self) -> None:

@@ -10,7 +10,7 @@ import pytest
 from constrictor_kit import compass, heat, spawns, zones
 from constrictor_kit.accumulator import ShotBudget, Trigger
 from constrictor_kit.arrays import UP
-from constrictor_kit.clock import ClockEstimate
+from constrictor_kit.clock import SAMPLES_TO_TRUST, ClockEstimate
 from constrictor_kit.flight import plan_route
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import grid_over
@@ -176,6 +176,47 @@ def test_the_clock_is_found_through_jitter_and_slow_frames(seed):
         clock.steer(sent_us + 200_000)
         errors_us += [abs(clock.now_us(0) - offset_us)] * clock.is_synced
     assert len(errors_us) == 300 - 23 and np.percentile(errors_us, 95) <= 6000
+
+
+def errors_on_syncing_ms(our_fps, their_fps, up_jitter_us, down_jitter_us):
+    """Each side reads and sends only as a frame starts, and answers are held as the node's are."""
+    random, ours_us, theirs_us, errors_ms = (
+        np.random.default_rng(0),
+        1e6 / our_fps,
+        1e6 / their_fps,
+        [],
+    )
+
+    def next_frame(times_us, frame_us, start_us=0):
+        return np.ceil((times_us - start_us) / frame_us) * frame_us + start_us
+
+    for _ in range(100):
+        clock, way_us = ClockEstimate(SAMPLES_TO_TRUST), random.uniform(70_000, 90_000)
+        start_us, asked = random.uniform(0, theirs_us), np.arange(SAMPLES_TO_TRUST) * ours_us
+        up, hold, down = random.random((3, len(asked))) * [
+            [up_jitter_us],
+            [ours_us],
+            [down_jitter_us],
+        ]
+        heard = next_frame(asked + way_us + up, theirs_us, start_us)
+        answered = next_frame(heard + hold, theirs_us, start_us)
+        read = next_frame(answered + way_us + down, ours_us)
+        for low_us, high_us in zip(answered - read, heard - asked, strict=True):
+            clock.bound(round(low_us), round(high_us))
+            clock.note_frames(round(ours_us), round(theirs_us))
+        clock.steer(0)
+        assert clock.is_synced
+        errors_ms.append(abs(clock.now_us(0)) / 1000)
+    return errors_ms
+
+
+@pytest.mark.parametrize("fps", [(60, 60), (30, 60), (60, 30), (120, 60), (144, 60), (57, 60)])
+def test_frames_that_keep_in_step_do_not_pull_the_clock_aside(fps):
+    assert max(errors_on_syncing_ms(*fps, 40_000, 40_000)) <= 6
+
+
+def test_nor_does_jitter_in_one_direction_when_they_are_out_of_step():
+    assert np.percentile(errors_on_syncing_ms(57, 60, 40_000, 0), 95) <= 6
 
 
 def test_a_marker_off_the_compass_waits_at_the_nearer_end():
