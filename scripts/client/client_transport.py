@@ -13,7 +13,7 @@ from constrictor.ticks import SECOND_US
 from constrictor.wire.bad_link import BadLink, Conditions
 from constrictor.wire.fragments import Reassembler
 from constrictor.wire.messages import HELLOS, REQUESTS, ProtocolError
-from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
+from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, Engine, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
 from scripts.process import monotonic_us
@@ -33,7 +33,7 @@ class ClientTransport:
         self._socket: ENetMultiplayerPeer | None = None
         self._server: ENetPacketPeer | None = None
         self._probe: socket.socket | None = None
-        self._is_open, self._is_admitted = True, False
+        self._is_open, self._is_accepted, self._is_admitted = True, False, False
         self._timeout, self._news = Timeout(wait_us, monotonic_us()), Reassembler()
         self._resolved = _resolve(address.host)
         random = np.random.default_rng()
@@ -59,7 +59,7 @@ class ClientTransport:
         if self._is_open and self._socket is None and self._resolved.done():
             self._dial()
         if self._is_open and self._socket is not None:
-            self._api.poll()
+            self._read_socket()
             self._transmit()
             if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
                 self._end("The connection was lost." if self._server else self._unreachable())
@@ -81,6 +81,7 @@ class ClientTransport:
     def enter(self) -> None:
         """Call once the server has accepted the hello."""
         if self.is_connected and not self._is_admitted:
+            self._is_accepted = True
             self._api.complete_auth(SERVER_PEER)
 
     def send(self, method: str, data: bytes) -> None:
@@ -113,6 +114,18 @@ class ClientTransport:
         self._link.close()
         if self._probe is not None:
             self._probe.close()
+
+    def _read_socket(self) -> None:
+        if self._is_admitted or not self._is_accepted:
+            self._api.poll()
+            return
+        # The handshake's last packet is late. The engine drops each snapshot that overtakes it,
+        # which is harmless, and would print an error for each.
+        was_printing, Engine.print_error_messages = Engine.print_error_messages, False
+        try:
+            self._api.poll()
+        finally:
+            Engine.print_error_messages = was_printing
 
     def _transmit(self) -> None:
         for method, data in self._outward.receive(monotonic_us()):

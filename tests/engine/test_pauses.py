@@ -97,6 +97,25 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
         assert seats(tmp_path) == [1, 0]
 
 
+def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_path):
+    completion, lost = bytes([0, 2, 7, 0]), []  # ENet's length, then the engine's empty greeting.
+    with deathmatch(tmp_path) as host, Relay(int(host.address.partition(":")[2]), PERFECT) as relay:
+        down = relay._toward[relay._front]
+        deliver = down.send
+
+        def lose_it_for_a_second(data, now_us):
+            if data.endswith(completion) and (not lost or now_us < lost[0] + 1_000_000):
+                lost.append(now_us)
+            else:
+                deliver(data, now_us)
+
+        down.send = lose_it_for_a_second
+        with client(relay.address, "--log", tmp_path / "ann.log", "--fps", 30) as ann:
+            wait_for_event(tmp_path / "ann.log", "joined")
+            assert plays_on(tmp_path / "ann.log")
+            assert lost and not ann.unexpected_errors()
+
+
 def test_a_narrow_path_is_played_over_and_a_narrower_one_is_named(tmp_path):
     with deathmatch(tmp_path) as host:
         for limit in (1172, 576):
