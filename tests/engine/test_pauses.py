@@ -63,15 +63,14 @@ def test_a_burst_of_packets_waits_for_a_stalled_server(tmp_path):
     """A third of a second of a full server's, or as many as this computer's limit has room for."""
     allowed = int(Path("/proc/sys/net/core/rmem_max").read_text()) // 700
     with deathmatch(tmp_path) as host, socket.socket(type=socket.SOCK_DGRAM) as crowd:
-        port = int(host.address.partition(":")[2])
         crowd.bind(("127.0.0.1", 0))
         host.process.send_signal(signal.SIGSTOP)
         os.waitpid(host.process.pid, os.WUNTRACED)
         for _ in range(min(10 * PLAYERS_MAX, allowed)):
-            crowd.sendto(bytes(60), ("127.0.0.1", port))
+            crowd.sendto(bytes(60), ("127.0.0.1", host.port))
         sockets = [line.split() for line in Path("/proc/net/udp").read_text().splitlines()]
         host.process.send_signal(signal.SIGCONT)
-        drops = [row[-1] for row in sockets if row[1] == f"0100007F:{port:04X}"]
+        drops = [row[-1] for row in sockets if row[1] == f"0100007F:{host.port:04X}"]
         assert set(drops) == {"0"}
 
 
@@ -80,7 +79,7 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
     log = tmp_path / "ann.log"
     with (
         deathmatch(tmp_path) as host,
-        Relay(int(host.address.partition(":")[2]), PERFECT) as relay,
+        Relay(host.port, PERFECT) as relay,
         client(relay.address, "--log", log, "--fps", 30) as ann,
     ):
         wait_for_event(tmp_path / "server.log", "spawn")
@@ -99,7 +98,7 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
 
 def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_path):
     completion, lost = bytes([0, 2, 7, 0]), []  # ENet's length, then the engine's empty greeting.
-    with deathmatch(tmp_path) as host, Relay(int(host.address.partition(":")[2]), PERFECT) as relay:
+    with deathmatch(tmp_path) as host, Relay(host.port, PERFECT) as relay:
         down = relay._toward[relay._front]
         deliver = down.send
 
@@ -119,7 +118,7 @@ def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_pat
 def test_a_narrow_path_is_played_over_and_a_narrower_one_is_named(tmp_path):
     with deathmatch(tmp_path) as host:
         for limit in (1172, 576):
-            with Relay(int(host.address.partition(":")[2]), PERFECT) as relay:
+            with Relay(host.port, PERFECT) as relay:
                 relay.datagram_bytes_max = limit
                 with client(relay.address, "--log", tmp_path / "ann.log") as ann:
                     if limit == 1172:

@@ -11,9 +11,10 @@ LOOPBACK = ("--bind", "127.0.0.1", "--port", 0)
 
 @contextmanager
 def server(*flags, **options):
-    """Give the running server, on the arena, with its `address`."""
+    """Give the running server, on the arena, with its `address` and `port`."""
     with Game("server", *LOOPBACK, "--map", "arena", *flags, **options) as game:
         game.address = game.wait_for_output(r"^Listening on (\S+)\n")[1]
+        game.port = int(game.address.rpartition(":")[2])
         yield game
 
 
