@@ -119,8 +119,8 @@ class ClientTransport:
         if self._is_admitted or not self._is_accepted:
             self._api.poll()
             return
-        # The handshake's last packet is late. The engine drops each snapshot that overtakes it,
-        # which is harmless, and would print an error for each.
+        # The handshake's last packet is on its way. The engine drops each snapshot that overtakes
+        # it, which is harmless, and would print an error for each.
         was_printing, Engine.print_error_messages = Engine.print_error_messages, False
         try:
             self._api.poll()
