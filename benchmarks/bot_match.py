@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
+from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.match.match import Drivers, MatchConfig
 from constrictor.server.host import Host, Options
-from constrictor.ticks import tick_start_us, ticks_in
 from constrictor_kit.secret import secret_from_seed
 
 

@@ -15,13 +15,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from benchmarks import pacing
 from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
-from constrictor.layout import Layout
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.match.match import MatchConfig
-from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Damaged, ItemMoved, Shots
-from constrictor.ticks import TICK_S, TICKS_PER_SECOND
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import Floats, Mask, length
 
 MATCHES, BOTS, DUELS = 20, 24, 40

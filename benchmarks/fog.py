@@ -16,13 +16,13 @@ import numpy as np
 from benchmarks.bot_match import play
 from benchmarks.fog_ceiling import can_be_withheld
 from benchmarks.on_map import on_map
-from constrictor.arrays import Records
-from constrictor.layout import Layout
+from constrictor.config.rules_file import make_rules
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import ticks_in
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
-from constrictor.rules_file import make_rules
 from constrictor.shared import body, smoke
-from constrictor.ticks import ticks_in
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import UP, Mask, length
 
 if TYPE_CHECKING:

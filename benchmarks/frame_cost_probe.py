@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
 from constrictor.shared.commands import angles_of
 from godot import (
     OS,
@@ -24,7 +24,7 @@ from godot import (
     exposed,
 )
 from scripts.app import App
-from scripts.process import fail
+from scripts.system.process import fail
 
 PLAYERS_IN_VIEW = 30
 TIMED_FRAMES, DRAWN_FRAMES = 600, 4

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from constrictor.arrays import Records
 from constrictor.client.view import View
+from constrictor.core.arrays import Records
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE, SPRINT, Intent, angles_of
 

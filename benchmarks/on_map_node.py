@@ -6,7 +6,7 @@ import json
 from benchmarks.on_map import RESULT
 from godot import OS, exposed
 from scripts.maps.map_world import MapWorld
-from scripts.process import fail
+from scripts.system.process import fail
 
 
 @exposed

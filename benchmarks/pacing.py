@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from constrictor.config.rules import Rules
+from constrictor.core.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.match.state import State
-from constrictor.rules import Rules
 from constrictor.server.host import JournalEntry
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Damaged, Spawned
-from constrictor.ticks import TICK_S, TICKS_PER_SECOND
 
 EARLY_S = 90
 SMALL_CIRCLE_M = 20

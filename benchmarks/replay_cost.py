@@ -11,18 +11,18 @@ import time
 import numpy as np
 
 from benchmarks.on_map import on_map
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
-from constrictor.layout import Layout
 from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.writing import Writer
-from constrictor.rules_file import make_rules
 from constrictor.shared import commands
-from constrictor.ticks import TICK_S, tick_start_us, ticks_in
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.secret import secret_from_seed
 
 PLAYERS, SECONDS = 100, 600

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import forgery, processes
 from benchmarks.on_map import RUN
-from constrictor.command_line import MODES
+from constrictor.config.command_line import MODES
 from constrictor.replay.recording import Recording
 
 SEEDS = range(1, 21)

@@ -11,22 +11,25 @@ import numpy as np
 
 from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
-from constrictor import figure
-from constrictor.layout import Layout
+from constrictor.config.rules import Respawn
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import ticks_in
 from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.respawn import Choice, Chooser, choose_spawn
-from constrictor.rules import Respawn
-from constrictor.rules_file import make_rules
+from constrictor.shared import body_size
 from constrictor.shared.events import Casualty, Spawned
-from constrictor.ticks import ticks_in
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import Floats, Mask, length
 from constrictor_kit.spawns import OCCUPIED_M, Surroundings
 
 CASES = (("arena", 12, 150), ("island", 60, 100))
 """The map, the bots and the seconds."""
 EARLY_TICKS = ticks_in(3)
-_HEAD_M, _BODY_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M, figure.STANDING_HEIGHT_M / 2
+_HEAD_M, _BODY_M = (
+    body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M,
+    body_size.STANDING_HEIGHT_M / 2,
+)
 _HEAD_AND_BODY = np.array([(0, _HEAD_M, 0), (0, _BODY_M, 0)])
 _LIMBS = np.array([(0, 0.4, 0), (0.3, 1.3, 0), (-0.3, 1.3, 0), (0, 1.3, 0.3), (0, 1.3, -0.3)])
 

@@ -1,13 +1,13 @@
 """The real headless client with a scripted pilot: `PILOT join ...`. It logs each frame's figure."""
 
 from benchmarks import marksmanship
-from constrictor.arrays import Records
 from constrictor.client.session import CommandSource
 from constrictor.client.view import View
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
+from constrictor.core.arrays import Records
 from godot import OS, exposed
 from scripts.client.headless import HeadlessClient
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 
 @exposed

@@ -10,14 +10,14 @@ import numpy as np
 
 from benchmarks.meter import Meter
 from benchmarks.on_map import RESULT
-from constrictor.command_line import parse
-from constrictor.layout import Layout
+from constrictor.config.command_line import parse
+from constrictor.core.ticks import ticks_in
 from constrictor.loops import LOOPS
 from constrictor.match.state import State
 from constrictor.server.host import Host
 from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
 from constrictor.shared.events import Damaged, Shots
-from constrictor.ticks import ticks_in
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.geometry import Circle
 from godot import OS, ENetMultiplayerPeer, exposed

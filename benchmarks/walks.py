@@ -12,16 +12,15 @@ from typing import Any
 import numpy as np
 
 from benchmarks.on_map import on_map
-from constrictor import figure
-from constrictor.arrays import FLAT, Records
-from constrictor.layout import Layout
-from constrictor.rules import Movement
-from constrictor.rules_file import make_rules
-from constrictor.shared import body, volumes
+from constrictor.config.rules import Movement
+from constrictor.config.rules_file import make_rules
+from constrictor.core.arrays import FLAT, Records
+from constrictor.core.ticks import TICK_S, ticks_in
+from constrictor.shared import body, body_size, volumes
 from constrictor.shared.commands import COMMAND, CROUCH, JUMP, SPRINT, STICK_MAX, TURN
 from constrictor.shared.mover import Terrain, move
-from constrictor.ticks import TICK_S, ticks_in
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Mask, length
 
 CASES = (("island", 200, 20, 6), ("arena", 200, 20, 2))
@@ -53,10 +52,12 @@ def faults_between(
     before: Records, after: Records, world: World, lowest_m: float
 ) -> dict[str, Mask]:
     start, feet = (bodies["position"].astype(np.float64) for bodies in (before, after))
-    waist = UP * (figure.STEP_M + figure.CROUCHING_HEIGHT_M) / 2
+    waist = UP * (body_size.STEP_M + body_size.CROUCHING_HEIGHT_M) / 2
     heights_m = body.heights_m(after["crouched"])
-    centres = feet + UP * (heights_m[:, None] + figure.STEP_M) / 2
-    depth_m = world.touch_capsules(centres, heights_m - figure.STEP_M, figure.RADIUS_M).depth_m
+    centres = feet + UP * (heights_m[:, None] + body_size.STEP_M) / 2
+    depth_m = world.touch_capsules(
+        centres, heights_m - body_size.STEP_M, body_size.RADIUS_M
+    ).depth_m
     return {
         "passed through": ~world.are_clear(start + waist, feet + waist),
         "sank in": depth_m > SUNK_M,
@@ -84,7 +85,7 @@ def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) 
     bodies, commands = _starters(layout, walkers, random), np.zeros(walkers, COMMAND)
     commands["forward"], commands["yaw"] = STICK_MAX, random.integers(TURN, size=walkers)
     commands["pitch"] = -TURN // 5
-    lowest_m = layout.ground.points()[:, 1].min() - 2 * figure.SWIM_DEPTH_M
+    lowest_m = layout.ground.points()[:, 1].min() - 2 * body_size.SWIM_DEPTH_M
     found: dict[str, dict[int, list[float]]] = {fault: {} for fault in FAULTS}
     ticks: Counter[str] = Counter()
     moves = dict.fromkeys(MOVES, 0)

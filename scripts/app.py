@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from constrictor.client.handshake import Identity
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import invitation
-from constrictor.network_advice import firewall_advice
-from constrictor.server_status import ServerStatus
+from constrictor.reporting.network_advice import firewall_advice
+from constrictor.reporting.server_status import ServerStatus
 from godot import OS, Button, DisplayServer, Node, exposed
 from scripts.client.client import Client, JoinRequest
 from scripts.client.join_options import visit_from
@@ -20,10 +20,10 @@ from scripts.interface.match_screen import MatchScreen
 from scripts.interface.menus.look_tab import LookTab
 from scripts.interface.menus.menus import Menus
 from scripts.interface.preferences import Preferences
-from scripts.log_file import LogFile
 from scripts.net.local_network import own_addresses
-from scripts.process import fail, on_stop_signal
 from scripts.replay.viewer import Viewer
+from scripts.system.log_file import LogFile
+from scripts.system.process import fail, on_stop_signal
 
 
 @exposed

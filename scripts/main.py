@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from constrictor.command_line import needs_window, parse
+from constrictor.config.command_line import needs_window, parse
 from godot import OS, Node, PackedScene, TranslationServer, exposed, load
-from scripts import mod_watchdog, output
+from scripts.system import mod_watchdog, output
 
 WINDOW_SCENE = "res://scenes/app.tscn"
 HEADLESS_SCENES = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from godot import EditorExportPlugin, EditorPlugin, exposed
 from scripts.maps import bake_process, bake_store
-from scripts.spawning import game_command
+from scripts.system.child_processes import game_command
 
 BAKE_TIMEOUT_S = 3600
 LINES_SHOWN = 15

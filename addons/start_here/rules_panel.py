@@ -4,8 +4,8 @@ import os
 import tomllib
 from pathlib import Path
 
-from constrictor import schema
-from constrictor.rules import Rules
+from constrictor.config.rules import Rules
+from constrictor.core import schema
 from godot import CodeEdit, Label, ProjectSettings, VBoxContainer, exposed
 
 RULES = "res://python/constrictor/default_rules.toml"

@@ -13,7 +13,7 @@ from benchmarks.staged_server import places
 from constrictor_kit.arrays import UP
 from godot import OS, Engine, Node, PackedScene, PackedVector3Array, ResourceLoader, exposed
 from scripts.maps.map_world import MapWorld
-from scripts.process import fail
+from scripts.system.process import fail
 
 _SETTLE_S = 4.0
 _LOAD_S_MAX = 600

@@ -2,8 +2,8 @@
 
 from collections import deque
 
+from addons.constrictor_kit.fire_timer import FireTimer
 from godot import Color, Control, Label, Rect2, Vector2, export, exposed
-from scripts.kit.fire_timer import FireTimer
 
 SHOWN_S = 5.0
 NAIVE, ACCUMULATOR = Color(1, 0.45, 0.35), Color(0.4, 0.85, 0.55)

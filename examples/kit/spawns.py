@@ -1,9 +1,9 @@
 """Drag the enemies about, and watch which spawn points stay hidden from them."""
 
 import godot
+from addons.constrictor_kit.spawn_picker import SpawnPicker
+from addons.constrictor_kit.stand_in_enemy import StandInEnemy
 from godot import Label, Node3D, Plane, Vector2, Vector3, export, exposed
-from scripts.kit.spawn_picker import SpawnPicker
-from scripts.kit.stand_in_enemy import StandInEnemy
 
 GROUND = Plane(Vector3.UP, 0)
 REACH_M = 2.5

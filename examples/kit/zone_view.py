@@ -1,8 +1,8 @@
 """What one computer has: a clock, a zone and, to compare, a circle streamed the naive way."""
 
+from addons.constrictor_kit.network_clock import NetworkClock
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from godot import Node3D, Vector3, export, exposed, rpc
-from scripts.kit.network_clock import NetworkClock
-from scripts.kit.shrinking_zone import ShrinkingZone
 
 
 @exposed

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from constrictor.command_line import MOD_ENVIRONMENT
+from constrictor.config.command_line import MOD_ENVIRONMENT
 
 from . import environments, project
 from .steps import Command, say

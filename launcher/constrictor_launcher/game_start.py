@@ -8,7 +8,7 @@ import os
 import shlex
 import sys
 
-from constrictor import command_line
+from constrictor.config import command_line
 
 BOT_MATCH = "server --bind 127.0.0.1 --port 0 --bots 15 --min-players 0 --matches 1 --fast"
 

@@ -1,16 +1,16 @@
 """All that a mod needs, in one place. docs/modding.md explains it."""
 
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY
+from constrictor.config.rules import Contest, Rules
+from constrictor.core.limits import NOBODY
+from constrictor.core.schema import ValidationError, Within
+from constrictor.core.ticks import ticks_in
 from constrictor.match.modes import Deathmatch, KingOfTheHill, Mode, Royale
 from constrictor.match.modes.scored import ScoredMode, ScoredSettings
 from constrictor.match.state import PendingDamage, State
-from constrictor.rules import Contest, Rules
-from constrictor.schema import ValidationError, Within
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, point
 from constrictor.shared.mode_info import ModeInfo
-from constrictor.ticks import ticks_in
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Point, microseconds
 

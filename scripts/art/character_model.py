@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.stage import skeleton
-from constrictor.stage.retargeting import Rig, RigError
+from constrictor.presentation import skeleton
+from constrictor.presentation.retargeting import Rig, RigError
+from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats
 from godot import (
     ArrayMesh,
@@ -29,7 +29,7 @@ _NOTHING = np.zeros((0, 3))
 
 @exposed(global_name=True, tool=True)
 class CharacterModel(Node3D):
-    """How a player looks. List it in Characters, on the People node of stage.tscn.
+    """How a player looks. List it in Characters, on the People node of presentation.tscn.
 
     Put a rigged humanoid under it, imported with a BoneMap of SkeletonProfileHumanoid. The game
     scales it to the hit boxes and poses it. The built-in person has no skeleton: it is a painted
@@ -53,7 +53,7 @@ class CharacterModel(Node3D):
     def _get_configuration_warnings(self) -> list[str]:
         if (faults := self.faults()) or self.skeleton() is None:
             return faults
-        size_m, box_m = self.rig().head_size_m, 2 * figure.HEAD_RADIUS_M
+        size_m, box_m = self.rig().head_size_m, 2 * body_size.HEAD_RADIUS_M
         warning = (
             f"Its head is drawn {size_m:.2f} m across, and the head's hit box is {box_m:.2f} m, "
             "so a shot at its edge will miss. Make the head smaller."

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from godot import (
     ArrayMesh,
     Material,
@@ -25,7 +25,7 @@ from godot import (
 )
 from scripts.maps.transforms import axes_of, transformed
 
-PAINT = "res://scenes/stage/paint.tres"
+PAINT = "res://scenes/presentation/paint.tres"
 """The built-in models' material. The stage's shaders can take its place, and move them too."""
 _COLUMNS: dict[int, tuple[Callable[[Any], object], tuple[int, ...]]] = {
     Mesh.ARRAY_VERTEX: (PackedVector3Array, (0, 0, 0)),

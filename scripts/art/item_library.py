@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
-from constrictor.stage.handling import Fitting
+from constrictor.presentation.handling import Fitting
 from constrictor_kit.timed import Point
 from godot import (
     ArrayMesh,

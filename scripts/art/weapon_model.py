@@ -1,6 +1,6 @@
 """The root of a weapon's scene. In the editor it shows the hands on their markers."""
 
-from constrictor.stage.handling import Fitting
+from constrictor.presentation.handling import Fitting
 from constrictor_kit.timed import Point
 from godot import (
     AudioStream,

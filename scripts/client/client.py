@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from constrictor import match_log
 from constrictor.client import handshake, reconnection
 from constrictor.client.autopilot import Autopilot
 from constrictor.client.keepalive import Keepalive
@@ -17,8 +16,9 @@ from constrictor.client.reconnection import Reconnection
 from constrictor.client.session import NO_ANSWER, CommandSource, Session
 from constrictor.client.timeout import Timeout
 from constrictor.client.view import View
-from constrictor.command_line import Address
-from constrictor.text import plain_line
+from constrictor.config.command_line import Address
+from constrictor.core.text import plain_line
+from constrictor.reporting import match_log
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
@@ -40,12 +40,12 @@ from godot import Node, exposed, signal
 from scripts.client import client_transport, tokens
 from scripts.client.client_transport import ClientTransport
 from scripts.client.map_fetcher import MapFetcher
-from scripts.log_file import LogFile
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.clock_sync import ClockSync
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
-from scripts.process import monotonic_us
+from scripts.system.log_file import LogFile
+from scripts.system.process import monotonic_us
 
 WELCOME_WAIT_US = 10_000_000
 _STILL_HERE = NEWS.encode(StillHere())

@@ -9,7 +9,7 @@ from threading import Thread
 import numpy as np
 
 from constrictor.client.dialling import Dialling
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
 from constrictor.wire.bad_link import BadLink, Conditions
 from constrictor.wire.fragments import Reassembler
 from constrictor.wire.messages import HELLOS, REQUESTS, ProtocolError
@@ -17,7 +17,7 @@ from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, Engine, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 CONNECT_US = 6 * SECOND_US
 

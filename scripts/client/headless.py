@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from constrictor.arrays import Records
 from constrictor.client.view import View
+from constrictor.core.arrays import Records
 from constrictor.shared.commands import Intent
 from constrictor.shared.events import Ended
 from godot import Engine, Node, exposed
 from scripts.client.client import Client
 from scripts.client.join_options import visit_from
-from scripts.process import fail, on_stop_signal, pace_by_hand
+from scripts.system.process import fail, on_stop_signal, pace_by_hand
 
 DEFAULT_FPS = 60
 

@@ -6,8 +6,8 @@ from constrictor.client.handshake import Identity
 from constrictor.client.session import CommandSource
 from constrictor.wire.bad_link import Conditions
 from scripts.client.client import JoinRequest
-from scripts.log_file import LogFile
-from scripts.process import password_of
+from scripts.system.log_file import LogFile
+from scripts.system.process import password_of
 
 
 def visit_from(

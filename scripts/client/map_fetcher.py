@@ -10,7 +10,7 @@ from constrictor.wire.messages import Challenge, ProtocolError
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_files import Sought
 from scripts.maps.map_world import MapWorld
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 
 class MapFetcher:

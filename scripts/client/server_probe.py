@@ -1,9 +1,9 @@
 """Asks one server what it is playing, and times its answers. It joins nothing."""
 
 from constrictor.client import handshake
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
+from constrictor.core.text import plain_line
 from constrictor.interface.server_list import Answer
-from constrictor.text import plain_line
 from constrictor.wire.announcement import tidied
 from constrictor.wire.bad_link import PERFECT
 from constrictor.wire.lobby import AskInfo, ServerInfo
@@ -13,7 +13,7 @@ from godot import Node
 from scripts.client import client_transport
 from scripts.client.client_transport import ClientTransport
 from scripts.net.link import Link
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 WAIT_US = 4 * SECOND_US
 _SAMPLES = 4

@@ -8,7 +8,7 @@ from constrictor_kit.timed import SECOND_US
 from godot import Node, exposed
 from scripts.net import local_network
 from scripts.net.local_network import AnnouncementListener
-from scripts.process import fail, monotonic_us, on_stop_signal
+from scripts.system.process import fail, monotonic_us, on_stop_signal
 
 LISTEN_US = 3 * SECOND_US
 

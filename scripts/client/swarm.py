@@ -9,8 +9,8 @@ import numpy as np
 
 from constrictor.client import handshake
 from constrictor.client.drone import Drone
-from constrictor.text import plain_line
-from constrictor.ticks import TICKS_PER_PACKET, tick_at, tick_start_us, ticks_in
+from constrictor.core.text import plain_line
+from constrictor.core.ticks import TICKS_PER_PACKET, tick_at, tick_start_us, ticks_in
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.grid import Grid
 from constrictor.wire.map_transfer import MapChunk
@@ -33,7 +33,7 @@ from scripts.client.client_transport import ClientTransport
 from scripts.client.map_fetcher import MapFetcher
 from scripts.maps.map_world import MapWorld
 from scripts.net.link import Link
-from scripts.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
+from scripts.system.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
 _GOODBYE_US = 2 * SECOND_US
 _STILL_LOADING_TICKS = ticks_in(2)

@@ -4,7 +4,7 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
 from constrictor.storage import files, pruning
 from constrictor.wire.messages import TOKEN_BYTES, TOKENS_MAX
 from godot import OS

@@ -3,7 +3,7 @@
 import sys
 from pathlib import PurePosixPath
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
 from constrictor.interface.trial import TrialPlan
 from godot import (
     OS,
@@ -27,7 +27,7 @@ from scripts.maps import catalogue
 from scripts.maps.loot_point import LootPoint
 from scripts.maps.node_search import find_all
 from scripts.maps.play_area import PlayArea
-from scripts.stage.people import People
+from scripts.presentation.people import People
 
 _PARTS = tuple(
     f"res://scripts/{name}/" for name in ("client", "editor", "interface", "replay", "stage")

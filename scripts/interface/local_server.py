@@ -12,14 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from constrictor import server_status
-from constrictor.command_line import MOD_ENVIRONMENT, Address, Game
+from constrictor.config.command_line import MOD_ENVIRONMENT, Address, Game
 from constrictor.interface.hosting import HostPlan
 from constrictor.replay import retention
-from constrictor.server_status import ServerStatus
-from scripts.process import PASSWORD_VARIABLE
+from constrictor.reporting import server_status
+from constrictor.reporting.server_status import ServerStatus
 from scripts.replay import library
-from scripts.spawning import game_command
+from scripts.system.child_processes import game_command
+from scripts.system.process import PASSWORD_VARIABLE
 
 STOP_WAIT_S = 12.0
 """Enough to finish a recording and to remove a router's mapping."""

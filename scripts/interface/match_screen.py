@@ -5,12 +5,12 @@ import numpy as np
 from constrictor.client.view import Respawned, View
 from constrictor.interface.career import UNCOUNTED_MODES, Report, Tally
 from constrictor.interface.career_file import CareerError, record_match
+from constrictor.interface.net_graph import Sample
 from constrictor.interface.pings import ping_along
-from constrictor.interface.traffic import Sample
+from constrictor.presentation.director import PLANE_PITCH_RAD
 from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN
 from constrictor.shared.events import Ended
-from constrictor.stage.director import PLANE_PITCH_RAD
 from constrictor.wire.messages import Mark, Say, Started, WatchNext
 from constrictor_kit.timed import SECOND_US
 from godot import Node, exposed, signal
@@ -21,8 +21,8 @@ from scripts.interface.hud.hud import Hud
 from scripts.interface.hud.net_graph import NetGraph
 from scripts.interface.preferences import Preferences
 from scripts.interface.warm_up import warm_up
-from scripts.process import monotonic_us
-from scripts.stage.stage import Stage
+from scripts.presentation.presentation import Stage
+from scripts.system.process import monotonic_us
 
 REQUEST_GAP_US = SECOND_US * 2 // 5
 """Slower than the server allows, so that eager clicking is never taken for flooding."""

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.interface.settings import Settings
 from constrictor.interface.settings_file import load_settings, save_settings
-from constrictor.text import NAME_CHARS_MAX, plain_line
 from godot import OS, DisplayServer, Engine, Node, Timer, Window, exposed, signal
 from scripts.interface import input_map
 

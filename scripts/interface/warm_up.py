@@ -8,12 +8,12 @@ import numpy as np
 
 from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Cue, View
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import TICK_S
 from constrictor.shared import body
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop, Flight, Hill
-from constrictor.ticks import TICK_S
 from constrictor.wire import packets
 from constrictor_kit.arrays import UP
 from constrictor_kit.geometry import Circle
@@ -21,7 +21,7 @@ from constrictor_kit.timed import SECOND_US, Shrink
 from godot import DisplayServer, RenderingServer
 from scripts.interface.hud.hud import Hud
 from scripts.maps.map_world import MapWorld
-from scripts.stage.stage import Stage
+from scripts.presentation.presentation import Stage
 
 
 def warm_up(stage: Stage, hud: Hud, world: MapWorld) -> None:

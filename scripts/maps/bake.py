@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
 from constrictor.maps.level import Level
 from constrictor.maps.survey import MapError
 from godot import OS, Node, Node3D, exposed

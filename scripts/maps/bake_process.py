@@ -5,7 +5,7 @@ import subprocess
 import threading
 from collections import deque
 
-from scripts.spawning import game_command
+from scripts.system.child_processes import game_command
 
 SCENE = "res://scenes/maps/tools/bake.tscn"
 TIED_VARIABLE = "CONSTRICTOR_BAKE_UNTIL_INPUT_ENDS"

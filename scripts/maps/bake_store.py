@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from constrictor.command_line import ROTATION_MAX
+from constrictor.config.command_line import ROTATION_MAX
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
 from constrictor.storage import files, pruning

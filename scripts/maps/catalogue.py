@@ -7,13 +7,13 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import TypeAlias
 
-from constrictor.command_line import user_path
+from constrictor.config.command_line import user_path
+from constrictor.core.text import plain_line
 from constrictor.maps.survey import MapError
-from constrictor.text import plain_line
 from godot import FileAccess, Node, PackedScene, ResourceLoader, ResourceUID
 from scripts.maps import map_files
 from scripts.maps.map_files import Sought
-from scripts.spawning import is_exported
+from scripts.system.child_processes import is_exported
 
 FOLDER = "res://scenes/maps/"
 FRAME_SHARE_S = 0.04

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps import meshes
 from constrictor.maps.survey import RADIUS_MAX_M
 from constrictor_kit.arrays import Floats

@@ -8,8 +8,8 @@ import hashlib
 
 import numpy as np
 
-from constrictor import figure
 from constrictor.maps import baked
+from constrictor.shared import body_size
 from godot import (
     GridMap,
     Node,
@@ -25,11 +25,11 @@ from scripts.maps.physics_queries import WORLD_LAYER
 
 BAKED_FOR = (
     baked.VERSION,
-    figure.RADIUS_M,
-    figure.STANDING_HEIGHT_M,
-    figure.STEP_M,
-    figure.WALKABLE_NORMAL_Y,
-    figure.SWIM_DEPTH_M,
+    body_size.RADIUS_M,
+    body_size.STANDING_HEIGHT_M,
+    body_size.STEP_M,
+    body_size.WALKABLE_NORMAL_Y,
+    body_size.SWIM_DEPTH_M,
 )
 
 

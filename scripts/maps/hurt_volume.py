@@ -1,6 +1,6 @@
 """Hurts whoever stays in it: fire, or gas."""
 
-from constrictor.layout import Volume
+from constrictor.world.layout import Volume
 from godot import export, exposed
 from scripts.maps.volume_marker import VolumeMarker
 

@@ -1,6 +1,6 @@
 """Kills whoever enters it: a pit, or lava."""
 
-from constrictor.layout import Volume
+from constrictor.world.layout import Volume
 from godot import export, exposed
 from scripts.maps.volume_marker import VolumeMarker
 

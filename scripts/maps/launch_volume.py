@@ -2,7 +2,7 @@
 
 import math
 
-from constrictor.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
+from constrictor.world.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
 from godot import export, exposed
 from scripts.maps.volume_marker import VolumeMarker
 

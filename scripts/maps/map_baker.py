@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from constrictor.layout import VOLUMES_MAX, Layout, Place, Volume
 from constrictor.maps import minimap, placement, survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.level import NOT_SOLID
 from constrictor.maps.survey import MapError
 from constrictor.maps.walkways import Grain, join_tiles, largest_islands, nearest_triangles
 from constrictor.wire.grid import Grid
+from constrictor.world.layout import VOLUMES_MAX, Layout, Place, Volume
 from constrictor_kit.arrays import Floats
 from godot import Node
 from scripts.maps import navigation_baker

@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from constrictor.limits import MAP_BYTES_MAX
+from constrictor.core.limits import MAP_BYTES_MAX
+from constrictor.core.text import plain_line
 from constrictor.maps.gltf.document import check_size
 from constrictor.maps.level import SUFFIXES
 from constrictor.maps.survey import MapError
 from constrictor.storage import files, pruning
-from constrictor.text import plain_line
 from godot import OS
 from scripts.maps import bake_store
 

@@ -9,12 +9,12 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.layout import Layout
 from constrictor.loops import library
 from constrictor.maps import survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
-from constrictor.world import Contacts, RayHits, Rays
+from constrictor.world.layout import Layout
+from constrictor.world.queries import Contacts, RayHits, Rays
 from constrictor_kit.arrays import Floats, Mask
 from godot import Node, Node3D, exposed, signal
 from scripts.maps import bake_process, bake_store, catalogue, map_files, scenery

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from constrictor import figure
 from constrictor.maps.walkways import Grain
+from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from godot import (
@@ -50,7 +50,7 @@ def bake_tiles(
     solids: Floats, area: Circle, water_m: float, grain: Grain, report: Callable[[str], None]
 ) -> Floats:
     """Return the walkable (n, 3, 3) triangles of every tile, not yet joined."""
-    solids = solids[solids[..., 1].max(axis=1) > water_m - figure.SWIM_DEPTH_M]
+    solids = solids[solids[..., 1].max(axis=1) > water_m - body_size.SWIM_DEPTH_M]
     low, high = solids.min(axis=1), solids.max(axis=1)
     size = grain.tile_m
     columns, rows = (
@@ -81,10 +81,10 @@ def _bake_tile(solids: Floats, west_m: float, north_m: float, grain: Grain) -> F
     mesh = NavigationMesh()
     mesh.cell_size, mesh.cell_height, mesh.border_size = grain.cell_m, LAYER_M, BORDER_M
     mesh.agent_radius = grain.clearance_m
-    mesh.agent_height = math.ceil(figure.STANDING_HEIGHT_M / LAYER_M) * LAYER_M
-    mesh.agent_max_climb = math.floor(figure.STEP_M / LAYER_M) * LAYER_M
+    mesh.agent_height = math.ceil(body_size.STANDING_HEIGHT_M / LAYER_M) * LAYER_M
+    mesh.agent_max_climb = math.floor(body_size.STEP_M / LAYER_M) * LAYER_M
     # A little under what the mover climbs, so that no path lies on the limit.
-    mesh.agent_max_slope = math.degrees(math.acos(figure.WALKABLE_NORMAL_Y)) - 1.5
+    mesh.agent_max_slope = math.degrees(math.acos(body_size.WALKABLE_NORMAL_Y)) - 1.5
     mesh.filter_low_hanging_obstacles = mesh.filter_walkable_low_height_spans = True
     mesh.edge_max_error = 1.0
     mesh.detail_sample_distance = HEIGHT_SAMPLE_M / grain.cell_m

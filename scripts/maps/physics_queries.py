@@ -3,7 +3,7 @@
 import numpy as np
 
 from constrictor.maps.contacts import distinct, measure_depths
-from constrictor.world import Contacts, RayHits
+from constrictor.world.queries import Contacts, RayHits
 from constrictor_kit.arrays import Floats, Mask
 from godot import CapsuleShape3D, Node, Node3D, PhysicsShapeQueryParameters3D, RayCast3D, batch
 

@@ -1,6 +1,6 @@
 """Where a player may appear."""
 
-from constrictor import figure
+from constrictor.shared import body_size
 from godot import exposed
 from scripts.maps.marker import MapMarker
 
@@ -14,7 +14,7 @@ class SpawnPoint(MapMarker):
     tint = (0.2, 0.9, 0.4, 0.6)
 
     def gizmo_size_m(self) -> tuple[float, float]:
-        return figure.RADIUS_M, figure.STANDING_HEIGHT_M
+        return body_size.RADIUS_M, body_size.STANDING_HEIGHT_M
 
     def _enter_tree(self) -> None:
         self.add_to_group(SPAWN_POINTS)

@@ -1,6 +1,6 @@
 """What launch, hurt and kill volumes share. Each is an upright cylinder on its marker."""
 
-from constrictor.layout import Volume
+from constrictor.world.layout import Volume
 from scripts.maps.marker import CircleMarker
 
 SIZE_MIN_M = 0.25

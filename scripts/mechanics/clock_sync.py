@@ -1,13 +1,13 @@
 """Clock sync: keeps the client's estimate of the server's clock, which all timed things read."""
 
+from addons.constrictor_kit.network_clock import NetworkClock
 from constrictor.client.clock import ServerClock
 from godot import exposed, rpc
-from scripts.kit.network_clock import NetworkClock
 from scripts.mechanics.settings import RuleSettings
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 
-@exposed(icon="../kit/icons/network_clock.svg", tool=True)
+@exposed(icon="res://addons/constrictor_kit/icons/network_clock.svg", tool=True)
 class ClockSync(RuleSettings, NetworkClock):
     """It sends no pings: the session feeds `clock` the stamps that every snapshot carries."""
 

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from constrictor.rules_file import Layer, print_rules
+from constrictor.config.rules_file import Layer, print_rules
 from godot import PackedScene, ResourceLoader
 from scripts.maps import catalogue, map_files
 from scripts.mechanics.settings import SERVER_SCENE, layers_in

@@ -4,18 +4,18 @@ from typing import ClassVar
 
 import numpy as np
 
+from addons.constrictor_kit.spawn_picker import SpawnPicker
+from constrictor.config.rules import Respawn
 from constrictor.match.respawn import HEAD_AND_BODY_M, Choice, choose_spawn
-from constrictor.rules import Respawn
 from constrictor_kit.arrays import Floats
 from constrictor_kit.spawns import Surroundings
 from godot import Engine, Marker3D, Vector3, export_group, exposed, signal
-from scripts.kit.spawn_picker import SpawnPicker
 from scripts.maps.physics_queries import WORLD_LAYER
 from scripts.maps.spawn_point import SPAWN_POINTS
 from scripts.mechanics.settings import RuleSettings, setting
 
 
-@exposed(global_name=True, icon="../kit/icons/spawn_picker.svg", tool=True)
+@exposed(global_name=True, icon="res://addons/constrictor_kit/icons/spawn_picker.svg", tool=True)
 class Respawner(RuleSettings, SpawnPicker):
     """Chooses where the dead return. In a map it previews that, and overrides the server's.
 

@@ -3,15 +3,15 @@
 import dataclasses
 from typing import Any, ClassVar
 
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.zone_phase import ZonePhase
+from constrictor.config.rules import Phase
 from constrictor.match import safe_zone
 from constrictor.match.state import State
-from constrictor.rules import Phase
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.timed import Shrink
 from godot import PROPERTY_USAGE_STORAGE, Engine, export, export_group, exposed, rpc
-from scripts.kit.shrinking_zone import ShrinkingZone
-from scripts.kit.zone_phase import ZonePhase
 from scripts.maps.marker import PLAY_AREAS, CircleMarker
 from scripts.maps.physics_queries import WORLD_LAYER
 from scripts.mechanics.safe_zone_phase import SafeZonePhase
@@ -33,7 +33,7 @@ def _as_table(phase: ZonePhase | None) -> dict[str, Any]:
     }
 
 
-@exposed(global_name=True, icon="../kit/icons/shrinking_zone.svg", tool=True)
+@exposed(global_name=True, icon="res://addons/constrictor_kit/icons/shrinking_zone.svg", tool=True)
 class SafeZone(RuleSettings, ShrinkingZone):
     """The battle royale's zone. In a map it previews the circles, and overrides the server's.
 

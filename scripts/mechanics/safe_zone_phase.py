@@ -1,10 +1,10 @@
 """One phase of the game's safe zone."""
 
+from addons.constrictor_kit.zone_phase import ZonePhase
 from godot import export, exposed
-from scripts.kit.zone_phase import ZonePhase
 
 
-@exposed(global_name=True, icon="../kit/icons/zone_phase.svg", tool=True)
+@exposed(global_name=True, icon="res://addons/constrictor_kit/icons/zone_phase.svg", tool=True)
 class SafeZonePhase(ZonePhase):
     """A ZonePhase that can bring an airdrop."""
 

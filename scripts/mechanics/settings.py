@@ -7,9 +7,9 @@ Weakest first: default_rules.toml, the nodes of scenes/server.tscn, the same nod
 import functools
 from typing import Any, ClassVar
 
-from constrictor import schema
-from constrictor.rules import Rules
-from constrictor.rules_file import Layer, RulesError, make_rules, stack_rules
+from constrictor.config.rules import Rules
+from constrictor.config.rules_file import Layer, RulesError, make_rules, stack_rules
+from constrictor.core import schema
 from godot import PROPERTY_HINT_ENUM, PROPERTY_USAGE_NONE, Node, export
 
 SERVER_SCENE = "res://scenes/server.tscn"

@@ -2,16 +2,16 @@
 
 from typing import ClassVar
 
-from constrictor.arrays import Records
-from constrictor.rules import Rules
+from addons.constrictor_kit.fire_timer import FireTimer
+from constrictor.config.rules import Rules
+from constrictor.core.arrays import Records
 from constrictor.shared import hands
 from constrictor.shared.armoury import Armoury
 from godot import export_group, exposed
-from scripts.kit.fire_timer import FireTimer
 from scripts.mechanics.settings import DEFAULTS, RuleSettings, setting
 
 
-@exposed(global_name=True, icon="../kit/icons/fire_timer.svg", tool=True)
+@exposed(global_name=True, icon="res://addons/constrictor_kit/icons/fire_timer.svg", tool=True)
 class Shooting(RuleSettings, FireTimer):
     """Every player's FireTimer at once. It holds each weapon's seconds between shots.
 

@@ -6,7 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
 from constrictor.wire import announcement
 from constrictor.wire.lobby import ServerInfo
 from godot import IP

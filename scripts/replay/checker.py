@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from constrictor.match.match import Drivers
+from constrictor.match.mod_loading import load_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.mods import load_modes
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
@@ -18,10 +18,10 @@ from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
-from scripts.process import fail, on_stop_signal, pace_by_hand
 from scripts.replay import library
 from scripts.replay.lettering import letter
 from scripts.replay.this_build import this_build
+from scripts.system.process import fail, on_stop_signal, pace_by_hand
 
 EXIT_MISMATCH, EXIT_REFUSED, EXIT_INTERRUPTED = 1, 2, 130
 _PROGRESS_EVERY_S = 10.0

@@ -4,11 +4,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from constrictor.core.text import plain_line
 from constrictor.replay import retention
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import read_header
 from constrictor.replay.wording import title
-from constrictor.text import plain_line
 from godot import (
     HORIZONTAL_ALIGNMENT_LEFT,
     OS,

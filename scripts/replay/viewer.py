@@ -37,11 +37,11 @@ from scripts.interface.hud.hud import Hud
 from scripts.interface.preferences import Preferences
 from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
-from scripts.process import monotonic_us
+from scripts.presentation.presentation import Stage
 from scripts.replay import library
 from scripts.replay.name_tags import NameTags
 from scripts.replay.replay_controls import ReplayControls
-from scripts.stage.stage import Stage
+from scripts.system.process import monotonic_us
 
 FRAME_MAX_US = SECOND_US // 2
 SETTLE_S = 0.5

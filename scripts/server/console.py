@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from constrictor.server.host import Host, JournalEntry
 from constrictor.server.narration import Narrator
-from scripts.process import utc_time
+from scripts.system.process import utc_time
 
 LINE_BYTES_MAX = 1024
 LINES_WAITING_MAX = 64

@@ -2,7 +2,7 @@
 
 from constrictor.server.rate_limits import TokenBucket
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
-from scripts import output
+from scripts.system import output
 
 LINES_AT_ONCE_MAX = 100
 LINES_PER_MINUTE_MAX = 6

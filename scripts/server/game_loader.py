@@ -8,23 +8,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from constrictor.command_line import Game
+from constrictor.config.command_line import Game
+from constrictor.config.rules import Rules
+from constrictor.config.rules_file import (
+    Layer,
+    RulesError,
+    name_ignored_keys,
+    read_layer,
+    stack_rules,
+)
+from constrictor.core.schema import suggest
 from constrictor.maps.survey import MapError
 from constrictor.match.match import MatchConfig
+from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.mods import choose_mode, load_modes
-from constrictor.rules import Rules
-from constrictor.rules_file import Layer, RulesError, name_ignored_keys, read_layer, stack_rules
-from constrictor.schema import suggest
 from constrictor.server.host import Host, Options, Unplayable, check_playable
 from constrictor.server.rotation import Rotation
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from godot import PhysicsServer3D
 from scripts.art.item_library import WEAPONS, names_in
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.settings import layers_in
-from scripts.process import return_freed_memory, utc_time
+from scripts.system.process import return_freed_memory, utc_time
 
 
 class Owner(Protocol):

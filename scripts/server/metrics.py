@@ -5,8 +5,8 @@ from prometheus_client import Counter, Gauge, Histogram
 from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from constrictor_kit.timed import SECOND_US
-from scripts import output
 from scripts.server.metrics_http import MetricsServer
+from scripts.system import output
 
 _TICK_BUCKETS_S = (0.001, 0.002, 0.004, 0.006, 0.008, 0.012, 0.0167, 0.033, 0.1)
 

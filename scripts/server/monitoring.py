@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING
 
+from constrictor.core.ticks import ticks_in
 from constrictor.server.host import Host
 from constrictor.server.workload import Workload
-from constrictor.ticks import ticks_in
 from godot import Node, exposed
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone

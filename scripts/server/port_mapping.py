@@ -6,7 +6,7 @@ import threading
 from typing import NamedTuple
 
 import godot
-from constrictor.network_advice import local_network_advice
+from constrictor.reporting.network_advice import local_network_advice
 
 LEASE_S = 1800
 """Renewed at half time. So the mapping of a server that was killed lapses by itself."""

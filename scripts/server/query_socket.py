@@ -4,7 +4,7 @@ import socket
 from contextlib import suppress
 
 from constrictor.server.a2s import REQUEST_BYTES_MAX, QueryResponder
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 DATAGRAMS_PER_TICK = 32
 """Read and sent together. The system drops what a flood brings beyond that."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from constrictor.server.rcon import PACKET_BYTES_MAX, PasswordCheck, RconSession
 from constrictor_kit.timed import SECOND_US
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 CONNECTIONS_MAX = 8
 """One more closes the oldest that has not given the password, or is itself refused."""

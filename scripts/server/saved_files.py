@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from constrictor import server_status
+from constrictor.reporting import server_status
+from constrictor.reporting.server_status import ServerStatus
 from constrictor.server import moderation, sanction_commands
 from constrictor.server.host import Host
 from constrictor.server.moderation import Changes, Saved
-from constrictor.server_status import ServerStatus
 from constrictor.storage import files
 
 SANCTIONS_NAME = "bans.toml"

@@ -8,33 +8,25 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from constrictor import match_log
+from constrictor.config.rules_file import RulesError
+from constrictor.core.text import plain_line
+from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.match import Drivers, MatchConfig
 from constrictor.match.mode_faults import ModError
-from constrictor.rules_file import RulesError
+from constrictor.reporting import match_log
+from constrictor.reporting.server_status import TEXT_CHARS_MAX, ServerStatus
 from constrictor.server import admin
 from constrictor.server.host import Host, Options
 from constrictor.server.pacing import TickPacer
-from constrictor.server_status import TEXT_CHARS_MAX, ServerStatus
 from constrictor.shared.armoury import Armoury
-from constrictor.text import plain_line
-from constrictor.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
 from constrictor_kit.timed import SECOND_US
 from godot import OS, Node, exposed, signal
-from scripts.log_file import LogFile
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
-from scripts.process import (
-    fail,
-    monotonic_us,
-    on_stop_signal,
-    pace_by_hand,
-    password_of,
-)
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console, print_dated
 from scripts.server.game_loader import GameLoader
@@ -42,6 +34,14 @@ from scripts.server.monitoring import Monitoring
 from scripts.server.saved_files import SANCTIONS_NAME, SanctionsFile, StatusFile
 from scripts.server.server_transport import ListenError, ServerTransport
 from scripts.server.services import Services
+from scripts.system.log_file import LogFile
+from scripts.system.process import (
+    fail,
+    monotonic_us,
+    on_stop_signal,
+    pace_by_hand,
+    password_of,
+)
 
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""

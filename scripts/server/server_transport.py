@@ -3,10 +3,10 @@
 import errno
 import socket
 
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.limits import PLAYERS_MAX
 from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
 from constrictor.server.outbox import Outgoing, Route, as_packets
-from constrictor.server.traffic import Arrival
+from constrictor.server.packet_batches import Arrival
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer

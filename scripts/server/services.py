@@ -13,11 +13,11 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from constrictor.command_line import RCON_PASSWORD_VARIABLE
-from constrictor.network_advice import firewall_advice
+from constrictor.config.command_line import RCON_PASSWORD_VARIABLE
+from constrictor.core.text import plain_line
+from constrictor.reporting.network_advice import firewall_advice
 from constrictor.server.a2s import QueryResponder
 from constrictor.server.host import Host
-from constrictor.text import plain_line
 from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
 from constrictor.wire.messages import PROTOCOL
 from godot import OS

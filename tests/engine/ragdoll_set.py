@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from constrictor.presentation import skeleton
 from constrictor.shared.events import Corpse
-from constrictor.stage import skeleton
 from godot import Engine, Node, exposed
-from tests.support.stage_set import StageSet
+from tests.support.presentation_set import StageSet
 
 
 @exposed

@@ -5,10 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from constrictor import figure
+from constrictor.config.rules_file import make_rules
 from constrictor.maps import survey
-from constrictor.rules_file import make_rules
-from constrictor.shared import body
+from constrictor.shared import body, body_size
 from constrictor.shared.commands import COMMAND, STICK_MAX, TURN, UNITS_PER_RADIAN, angles_of
 from constrictor.shared.mover import Terrain, move
 from constrictor_kit.arrays import UP
@@ -42,7 +41,7 @@ def test_every_marker_is_free_dry_and_on_the_floor(world):
     feet = markers(world.layout)
     hits = world.cast_rays(feet + UP * 0.1, feet - UP * 0.1)
     assert hits.fraction == pytest.approx(0.5, abs=0.02)
-    assert hits.normal[:, 1].min() >= figure.WALKABLE_NORMAL_Y
+    assert hits.normal[:, 1].min() >= body_size.WALKABLE_NORMAL_Y
     assert survey.have_room(world, feet).all()
     assert feet[:, 1].min() > world.layout.water_level_m
 
@@ -122,7 +121,7 @@ def test_another_process_gives_the_very_same_answers(world):
 
     def answers(world):
         paths = [world.find_path(*pair) for pair in zip(starts[:50], starts[50:], strict=False)]
-        contacts = world.touch_capsules(starts, np.full(len(starts), 1.4), figure.RADIUS_M)
+        contacts = world.touch_capsules(starts, np.full(len(starts), 1.4), body_size.RADIUS_M)
         return [array.tobytes() for array in (*world.cast_rays(starts, ends), *contacts, *paths)]
 
     with remote_map() as other:

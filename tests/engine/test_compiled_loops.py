@@ -11,14 +11,14 @@ import sys
 import numpy as np
 import pytest
 
-from constrictor.land import STEP_M, Land
-from constrictor.layout import Volume
 from constrictor.loops import LOOPS, library
 from constrictor.maps import contacts, ray_batches
 from constrictor.shared import body, spread
 from constrictor.shared.commands import ALL_BUTTONS, Intent
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.bad_link import Conditions
+from constrictor.world.height_grid import STEP_M, Land
+from constrictor.world.layout import Volume
 from constrictor_launcher import loops
 from support.memory_game import MemoryGame
 from support.processes import ROOT
@@ -139,7 +139,7 @@ def reason_after(tmp_path, file, old, new):
     return run.stdout
 
 
-@pytest.mark.parametrize("file", ["constrictor/wire/lobby.py", "constrictor/figure.py"])
+@pytest.mark.parametrize("file", ["constrictor/wire/lobby.py", "constrictor/shared/body_size.py"])
 def test_a_comment_in_a_file_with_no_loop_changes_nothing(tmp_path, file):
     assert reason_after(tmp_path, file, "\n\n", "\n\n# A comment.\n") == ""
 
@@ -147,8 +147,8 @@ def test_a_comment_in_a_file_with_no_loop_changes_nothing(tmp_path, file):
 @pytest.mark.parametrize(
     ("file", "old", "new", "blamed"),
     [
-        ("constrictor/figure.py", "\nKNEE_M = ", "\nKNEE_M = 0.01 + ", "KNEE_M"),
-        ("constrictor/limits.py", "\nPLAYERS_MAX = ", "\nPLAYERS_MAX = -1 + ", "PLAYERS_MAX"),
+        ("constrictor/shared/body_size.py", "\nKNEE_M = ", "\nKNEE_M = 0.01 + ", "KNEE_M"),
+        ("constrictor/core/limits.py", "\nPLAYERS_MAX = ", "\nPLAYERS_MAX = -1 + ", "PLAYERS_MAX"),
         ("constrictor/shared/commands.py", "pitch: I16", "pitch: U16", "constrictor."),
         ("constrictor_kit/geometry.py", "radius_m: float", "radius_m: int", "Circle"),
         ("constrictor_kit/accumulator.py", "total_us // ", "1 + total_us // ", "accumulator.py"),

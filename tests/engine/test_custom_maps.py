@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from constrictor.layout import Volume
 from constrictor.testing.box_world import BoxWorld
+from constrictor.world.layout import Volume
 from constrictor_kit.arrays import UP
 from support.processes import ROOT, run_game
 from support.remote_map import remote_map
@@ -59,7 +59,7 @@ def project(tmp_path_factory, prepared_project):
     for folder in ("addons", "python", "scripts/maps", "scenes/maps/tools"):
         shutil.copytree(ROOT / folder, root / folder, symlinks=True)
     (root / ".godot").mkdir()
-    for file in ("scripts/spawning.py", ".godot/extension_list.cfg"):
+    for file in ("scripts/system/child_processes.py", ".godot/extension_list.cfg"):
         shutil.copy(ROOT / file, root / file)
     (root / "project.godot").write_text(
         'config_version=5\n[physics]\n3d/physics_engine="Jolt Physics"\n'

@@ -15,7 +15,7 @@ import pytest
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
-from constrictor.stage.sounds import RECIPES
+from constrictor.presentation.sounds import RECIPES
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
 from support.builds import (
@@ -160,7 +160,7 @@ def list_what_source_does(computer):
     built = {"program": computer.program("game")}
     weapons = [tomllib.loads(run_game("rules", **how).output)["weapons"] for how in ({}, built)]
     assert weapons[0] and weapons[0] == weapons[1]
-    listing = "from constrictor.stage import sounds; print(*sounds.RECIPES)"
+    listing = "from constrictor.presentation import sounds; print(*sounds.RECIPES)"
     assert run_game("-c", listing, program=computer.python("game")).output.split() == [*RECIPES]
     refusal = run_game("bake", "--map", "absent", **built).output
     maps = re.search(r"Known maps: (.*)", refusal)[1].split(", ")

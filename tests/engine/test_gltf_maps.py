@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from benchmarks.processes import read_log
+from constrictor.config.rules_file import make_rules
 from constrictor.maps import survey
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.level_solids import settle_level
-from constrictor.rules_file import make_rules
 from constrictor.shared import body, mover
 from constrictor.shared.commands import COMMAND, CROUCH
 from constrictor_kit.arrays import UP

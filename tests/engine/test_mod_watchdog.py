@@ -11,7 +11,7 @@ from support.processes import Game, run_game, until
 SERVER = ("server", "--bind", "127.0.0.1", "--port", 0, "--bots", 2, "--min-players", 0, "--fast")
 HEAD = """import itertools, re, sys, threading, time
 from constrictor.modding import ScoredMode
-sys.modules["scripts.mod_watchdog"].LIMIT_S = 0.1
+sys.modules["scripts.system.mod_watchdog"].LIMIT_S = 0.1
 matches = itertools.count()
 class Stuck(ScoredMode):
     name = "stuck"
@@ -45,7 +45,7 @@ def test_work_that_many_threads_share_is_not_counted_many_times_over(tmp_path):
     work = "hashlib.pbkdf2_hmac('sha256', b'', b'', 10_000)"
     source = f"""import hashlib, sys, threading, time
 from constrictor.modding import ScoredMode
-sys.modules["scripts.mod_watchdog"].LIMIT_S = 0.5
+sys.modules["scripts.system.mod_watchdog"].LIMIT_S = 0.5
 def toil(end_s):
     while time.process_time() < end_s: {work}
 class Shared(ScoredMode):

@@ -31,8 +31,8 @@ func _initialize():
 }
 TUTORIAL_SCENE = """[gd_scene format=3]
 [ext_resource type="Script" path="res://.tutorial/arena.SUFFIX" id="1"]
-[ext_resource type="Script" path="res://scripts/kit/network_clock.py" id="2"]
-[ext_resource type="Script" path="res://scripts/kit/shrinking_zone.py" id="3"]
+[ext_resource type="Script" path="res://addons/constrictor_kit/network_clock.py" id="2"]
+[ext_resource type="Script" path="res://addons/constrictor_kit/shrinking_zone.py" id="3"]
 [node name="Arena" type="Node3D"]
 script = ExtResource("1")
 [node name="NetworkClock" type="Node" parent="."]

@@ -4,7 +4,7 @@ import os
 import time
 import tomllib
 
-from constrictor.command_line import ROTATION_MAX
+from constrictor.config.command_line import ROTATION_MAX
 from constrictor.storage import files
 from support.gltf_levels import Gltf
 from support.matches import LOOPBACK, server, wait_for_event

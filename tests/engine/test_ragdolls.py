@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from constrictor.presentation import skeleton
 from constrictor.shared.steering import GRAVITY_M_PER_S2
-from constrictor.stage import skeleton
-from support.stage_run import run_stage
+from support.presentation_run import run_stage
 
 MASS_KG = 72
 

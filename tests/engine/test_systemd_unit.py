@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
 from support.processes import ROOT
 
 UNIT = (ROOT / "deploy/constrictor.service").read_text()

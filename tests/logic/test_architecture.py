@@ -26,14 +26,20 @@ MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
     "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
-    "scripts/kit": {*STANDARD, "numpy", "constrictor_kit", "godot", "scripts.kit"},
+    "addons/constrictor_kit": {
+        *STANDARD,
+        "numpy",
+        "constrictor_kit",
+        "godot",
+        "addons.constrictor_kit",
+    },
     "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
-    "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.command_line"},
-    "python/constrictor/command_line.py": {*STANDARD, "constrictor.limits"},
+    "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.config.command_line"},
+    "python/constrictor/config/command_line.py": {*STANDARD, "constrictor.core.limits"},
 }
 SERVER_SIDE = {"constrictor.match", "constrictor.server"}
-CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.stage"}
+CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.presentation"}
 MAY_NOT_IMPORT = {
     "addons/python": {"constrictor", "constrictor_launcher", "scripts", "support"},
     "python": {"prometheus_client"},

@@ -5,7 +5,6 @@ import dataclasses
 import numpy as np
 import pytest
 
-from constrictor.layout import Volume
 from constrictor.match import loot, respawn
 from constrictor.shared import body
 from constrictor.shared.commands import JUMP
@@ -14,6 +13,7 @@ from constrictor.shared.events import Exploded, ItemMoved, Revived, Spawned
 from constrictor.shared.items import PRIZE
 from constrictor.shared.timed import Flight
 from constrictor.testing.box_world import flat_layout
+from constrictor.world.layout import Volume
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
 from support.bot_sandbox import BotSandbox

@@ -8,9 +8,9 @@ import pytest
 from constrictor.bots.gear import Gear
 from constrictor.bots.hearing import noises_of
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.route import Errand, Route
+from constrictor.bots.path_follower import Errand, Route
 from constrictor.bots.skill import SKILLS
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Revived, Shots

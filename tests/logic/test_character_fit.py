@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from constrictor.stage import skeleton
-from constrictor.stage.retargeting import Rig
+from constrictor.presentation import skeleton
+from constrictor.presentation.retargeting import Rig
 from support.gltf_art import BONES
 from support.gltf_levels import CORNERS
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from constrictor.client.clock import ServerClock
+from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.testing.box_world import flat_layout
-from constrictor.ticks import tick_at, tick_start_us, unwrap
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame

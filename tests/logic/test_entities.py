@@ -5,15 +5,15 @@ import dataclasses
 import pytest
 
 from benchmarks.forgery import read, rewritten
+from constrictor.core.schema import ValidationError
+from constrictor.core.ticks import tick_start_us
 from constrictor.match.entity_table import ADDED_MAX, EntityTable
 from constrictor.match.modes import Deathmatch
 from constrictor.replay.container import RecordingError
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Mismatch, verify
-from constrictor.schema import ValidationError
 from constrictor.shared.entities import ENTITIES_MAX, Entity, EntityChanged
 from constrictor.testing.box_world import BoxWorld
-from constrictor.ticks import tick_start_us
 from support import recordings
 from support.bot_sandbox import BotSandbox
 from support.memory_game import MemoryGame

@@ -6,15 +6,15 @@ import itertools
 import numpy as np
 import pytest
 
-from constrictor import land
+from constrictor.config.rules_file import make_rules
 from constrictor.maps import survey
 from constrictor.match.state import State
-from constrictor.rules_file import make_rules
 from constrictor.server.replication import sight_lines
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor.world import RayHits
+from constrictor.world import height_grid
+from constrictor.world.queries import RayHits
 from constrictor_kit.geometry import Circle
 from support.memory_game import MemoryGame
 
@@ -24,8 +24,8 @@ POST = ((-0.4, 0, -0.4), (0.4, 3, 0.4))
 
 def picture_of_ridge():
     heights = np.zeros((100, 100), np.int16)
-    heights[44:56] = 5 / land.STEP_M
-    return land.Land(-50, -50, 1, heights)
+    heights[44:56] = 5 / height_grid.STEP_M
+    return height_grid.Land(-50, -50, 1, heights)
 
 
 def face_off(boxes, picture=None):
@@ -72,7 +72,9 @@ def test_the_land_is_the_lowest_floor_and_void_where_there_is_none():
     picture = survey.find_land(Shelf([roof]), Circle(0, 0, 10), top_m=3.3)
     assert (picture.west_m, picture.cell_m, picture.heights.shape) == (-11, 1, (22, 22))
     assert set(picture.heights[1:-1, 1:16].ravel()) <= {-1, 0}
-    assert (picture.heights[:, 16:] == land.VOID).all() and (picture.heights[0] == land.VOID).all()
+    assert (picture.heights[:, 16:] == height_grid.VOID).all() and (
+        picture.heights[0] == height_grid.VOID
+    ).all()
     starts = np.array([(-9, 1, 0), (-9, -1, 0), (6, -1, 0), (500, -1, -500)], float)
     assert picture.buries(starts, starts + np.array([3, 0, 1])).tolist() == [0, 1, 0, 0]
 

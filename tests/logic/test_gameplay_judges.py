@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.bots import stuck_seconds
 from benchmarks.walks import faults_between, is_trapped
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.mover import Terrain
 from constrictor.testing.box_world import BoxWorld

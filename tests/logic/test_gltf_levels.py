@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from constrictor.limits import MAP_BYTES_MAX
+from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.maps import level_scenery
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.gltf.writer import write_level

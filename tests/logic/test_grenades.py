@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from constrictor.config.rules_file import make_rules
 from constrictor.match import respawn
-from constrictor.rules_file import make_rules
 from constrictor.shared import body, grenades, smoke
 from constrictor.shared.commands import CROUCH, FIRE, FRAG, SMOKE, Intent
 from constrictor.shared.entities import Entity

@@ -5,16 +5,16 @@ import unicodedata
 
 import pytest
 
+from constrictor.config.rules_file import make_rules
+from constrictor.core.text import isolated
 from constrictor.interface import advice, feed, standings
 from constrictor.interface.advice import Banner, Prompt
 from constrictor.interface.landmarks import landmarks, way_to_safety
-from constrictor.interface.traffic import Sample, Traffic
+from constrictor.interface.net_graph import Sample, Traffic
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import JUMP, USE, Intent
 from constrictor.shared.events import Casualty
-from constrictor.text import isolated
 from constrictor.wire.messages import Mark, Said, Say
 from constrictor_kit import compass
 from constrictor_kit.geometry import Circle

@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
+from constrictor.config.rules_file import make_rules
 from constrictor.interface.bindings import in_force, rebind
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.input_sampler import InputSampler
 from constrictor.interface.settings import Settings
-from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import (
     AIM,

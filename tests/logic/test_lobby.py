@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
-from constrictor.command_line import Game
-from constrictor.rules_file import make_rules
+from constrictor.config.command_line import Game
+from constrictor.config.rules_file import make_rules
 from constrictor.server import admin
 from constrictor.server.host import Unplayable
 from constrictor.server.pacing import TickPacer

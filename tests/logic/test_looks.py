@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks.forgery import read
-from constrictor import figure
 from constrictor.match.state import PendingDamage
+from constrictor.presentation import meadow, outfits
+from constrictor.presentation.outfits import Look
 from constrictor.replay.replay_player import ReplayPlayer
+from constrictor.shared import body_size
 from constrictor.shared.events import Ended
-from constrictor.stage import meadow, outfits
-from constrictor.stage.outfits import Look
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from constrictor_kit.arrays import UP
 from support import recordings
@@ -41,5 +41,5 @@ def test_grass_is_too_low_to_hide_in_and_grows_on_neither_floors_nor_sand():
     x, y, z = np.concatenate([tile.positions for tile in tufts]).T
     assert len(x) > 1000 and z.max() < 30 and y[z < 25] == pytest.approx(10)
     assert not ((x < 10) & (z < 10)).any()
-    assert np.concatenate([tile.heights_m for tile in tufts]).max() < figure.KNEE_M
+    assert np.concatenate([tile.heights_m for tile in tufts]).max() < body_size.KNEE_M
     assert 0.01 < np.concatenate([tile.petals[:, 3] for tile in tufts]).mean() < 0.4

@@ -15,7 +15,7 @@ from typing import Annotated
 import numpy as np
 
 from constrictor.loops.rows import Row, Span, row_in
-from constrictor.vectors import Vector
+from constrictor.core.vectors import Vector
 class Cell(Row):
     number: int
     place: Vector

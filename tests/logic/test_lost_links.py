@@ -10,7 +10,7 @@ from constrictor.client.dialling import Dialling
 from constrictor.client.keepalive import Keepalive
 from constrictor.client.map_download import MapDownload
 from constrictor.client.reconnection import Reconnection
-from constrictor.command_line import Address
+from constrictor.config.command_line import Address
 from constrictor.server.outbox import Route
 from constrictor.wire.map_transfer import CHUNK_BYTES, MapChunk, MapRequest
 from constrictor.wire.messages import (

@@ -5,12 +5,12 @@ import dataclasses
 import numpy as np
 import pytest
 
-from constrictor.land import Land
 from constrictor.maps import survey, terrain
 from constrictor.maps.baked import Baked
 from constrictor.maps.raster import look_down
 from constrictor.maps.walkways import Grain, join_tiles
 from constrictor.testing.box_world import BoxWorld, flat_layout
+from constrictor.world.height_grid import Land
 from constrictor_kit.geometry import Circle
 
 GRAIN = Grain(0.25)

@@ -8,7 +8,7 @@ import pytest
 
 from constrictor.client import handshake
 from constrictor.client.map_download import MapDownload
-from constrictor.limits import MAP_BYTES_MAX
+from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.server.outbox import Route
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest

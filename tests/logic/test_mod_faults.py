@@ -7,11 +7,11 @@ import sys
 import pytest
 
 from benchmarks.forgery import read
-from constrictor import match_log
+from constrictor.config.rules_file import make_rules
 from constrictor.match import mod_calls
+from constrictor.match.mod_loading import choose_mode, load_mod, load_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.mods import choose_mode, load_mod, load_modes
-from constrictor.rules_file import make_rules
+from constrictor.reporting import match_log
 from constrictor.server.host import Unplayable
 from constrictor.server.narration import Narrator
 from constrictor.shared.events import Casualty, Ended, ModFailed

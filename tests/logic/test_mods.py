@@ -9,20 +9,21 @@ import msgpack
 import pytest
 
 from benchmarks.forgery import read
-from constrictor import command_line, match_log
 from constrictor.client.view import View
+from constrictor.config import command_line
+from constrictor.config.rules_file import make_rules, print_rules
 from constrictor.interface import advice, feed, standings
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
+from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES
 from constrictor.modding import Deathmatch, Entity, ScoredMode, ScoredSettings
-from constrictor.mods import choose_mode, load_modes
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Unverifiable, verify
-from constrictor.rules_file import make_rules, print_rules
+from constrictor.reporting import match_log
 from constrictor.server.host import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed

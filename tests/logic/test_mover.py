@@ -3,9 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from constrictor import figure
-from constrictor.rules_file import make_rules
-from constrictor.shared import body
+from constrictor.config.rules_file import make_rules
+from constrictor.shared import body, body_size
 from constrictor.shared.commands import COMMAND, CROUCH, FIRE, JUMP, SPRINT
 from constrictor.shared.events import Damaged
 from constrictor.shared.mover import Terrain, move
@@ -63,7 +62,7 @@ def test_a_wall_is_slid_along():
     game.hold(0, right=1)
     game.run(2)
     x, _, z = game.bodies["position"][0]
-    assert x == pytest.approx(2 - figure.RADIUS_M, abs=0.01)
+    assert x == pytest.approx(2 - body_size.RADIUS_M, abs=0.01)
     assert z > 6
 
 
@@ -93,13 +92,13 @@ def test_deep_water_is_swum_unarmed_and_breaks_a_fall():
     game.run(1)
     one = game.bodies[0]
     assert (one["swimming"], one["shots"], one["health"]) == (True, 0, 100)
-    assert one["position"][1] == pytest.approx(5 - figure.SWIM_DEPTH_M)
+    assert one["position"][1] == pytest.approx(5 - body_size.SWIM_DEPTH_M)
 
 
 def test_nobody_leaves_the_play_area():
     game = walker(start=(298, 0, 0))
     game.run(2)
-    assert game.bodies["position"][0, 0] == pytest.approx(300 - figure.RADIUS_M)
+    assert game.bodies["position"][0, 0] == pytest.approx(300 - body_size.RADIUS_M)
 
 
 def test_players_ease_out_of_each_other():
@@ -145,9 +144,11 @@ def test_a_crowd_in_clutter_stays_out_of_solids_and_each_moves_as_if_alone():
         move(crowd, commands, terrain, rules)
         move(loner, commands[7:8], terrain, rules)
         heights_m = body.heights_m(crowd["crouched"])
-        centres = crowd["position"] + np.outer((heights_m + figure.STEP_M) / 2, (0, 1, 0))
+        centres = crowd["position"] + np.outer((heights_m + body_size.STEP_M) / 2, (0, 1, 0))
         assert (
-            world.touch_capsules(centres, heights_m - figure.STEP_M, figure.RADIUS_M).depth_m.max()
+            world.touch_capsules(
+                centres, heights_m - body_size.STEP_M, body_size.RADIUS_M
+            ).depth_m.max()
             < 0.03
         )
     assert loner.tobytes() == crowd[7:8].tobytes()

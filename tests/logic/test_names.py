@@ -2,9 +2,9 @@
 
 import pytest
 
+from constrictor.core.text import NAME_CHARS_MAX
 from constrictor.server import admin
 from constrictor.server.names import skeleton, unique_name
-from constrictor.text import NAME_CHARS_MAX
 from support.memory_game import MemoryGame
 from support.properties import given, st
 

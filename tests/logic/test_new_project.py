@@ -44,7 +44,9 @@ def test_the_starter_game_is_under_200_lines():
 def test_a_new_project_has_the_kit_and_nothing_of_the_game(tmp_path):
     add_to(folder := tmp_path / "two/deep")
     made = contents(folder)
-    assert {"project.godot", "scripts/kit/shrinking_zone.py", "python/.gdignore"} <= set(made)
+    assert {"project.godot", "addons/constrictor_kit/shrinking_zone.py", "python/.gdignore"} <= set(
+        made
+    )
     imports = b"from constrictor ", b"from constrictor.", b"import constrictor\n"
     assert [name for name, data in made.items() if any(line in data for line in imports)] == []
     assert [name for name in made if "/bin/" in name or name.endswith(".pyc")] == []
@@ -64,14 +66,14 @@ def test_an_existing_project_keeps_every_file_and_gets_no_game(tmp_path):
     assert add_to(tmp_path) == "run_kit.py"
     made = contents(tmp_path)
     assert made.items() >= USERS_FILES.items()
-    assert {"run_kit.py", "scripts/kit/fire_timer.py"} <= set(made)
+    assert {"run_kit.py", "addons/constrictor_kit/fire_timer.py"} <= set(made)
     assert "python/.gdignore" not in made, "it would hide the user's picture from the engine"
     assert [name for name in made if name.startswith(("game/", "export_presets"))] == []
 
 
 def test_adding_the_kit_twice_changes_nothing_even_with_windows_line_endings(tmp_path):
     add_to(tmp_path)
-    node = tmp_path / "scripts/kit/fire_timer.py"
+    node = tmp_path / "addons/constrictor_kit/fire_timer.py"
     node.write_bytes(node.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
     (tmp_path / "game/game.py").write_text("# Mine now.")
     before = contents(tmp_path)
@@ -79,7 +81,9 @@ def test_adding_the_kit_twice_changes_nothing_even_with_windows_line_endings(tmp
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("name", ["scripts/kit/fire_timer.py", "addons", "game/game.tscn"])
+@pytest.mark.parametrize(
+    "name", ["addons/constrictor_kit/fire_timer.py", "addons", "game/game.tscn"]
+)
 def test_a_file_in_the_way_is_named_and_nothing_is_written(tmp_path, name):
     fill(tmp_path, {name: b"mine"})
     with pytest.raises(SetupError, match=f"(?s)in the way.*{name}.*Nothing was changed"):

@@ -6,8 +6,8 @@ import pytest
 
 from constrictor.interface.display_scale import Display, first_window_size, pixels_per_count
 from constrictor.interface.invitation import invitation
-from constrictor.network_advice import firewall_advice
-from constrictor.server_status import ServerStatus
+from constrictor.reporting.network_advice import firewall_advice
+from constrictor.reporting.server_status import ServerStatus
 from support.processes import ROOT
 
 RETINA = Display("macOS", 2, 2, 254)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from constrictor.client.view import Cue
+from constrictor.core.text import isolated
 from constrictor.interface import advice, standings
 from constrictor.interface.banner_timing import MOURNED_US, BannerTiming
 from constrictor.interface.career import Career, Summary, Tally
@@ -24,7 +25,6 @@ from constrictor.shared.commands import FIRE, FRAG, Intent
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty
 from constrictor.testing import Sandbox
-from constrictor.text import isolated
 from constrictor.wire import packets
 from constrictor.wire.messages import Mark
 from support.memory_game import MemoryGame

@@ -13,6 +13,7 @@ import tomli_w
 from benchmarks import forgery
 from benchmarks.forgery import read, rewritten
 from constrictor.client.view import Cue
+from constrictor.core.ticks import tick_start_us
 from constrictor.replay import aim, build, contents, numbering
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
@@ -20,7 +21,6 @@ from constrictor.shared import body
 from constrictor.shared.commands import COMMAND
 from constrictor.shared.events import Casualty, Corpse, Ended, Shots
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor.ticks import tick_start_us
 from constrictor.wire import packets
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import Leave, PlayerLeft, Started

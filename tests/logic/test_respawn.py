@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from constrictor.config.rules_file import make_rules
 from constrictor.match.respawn import choose_spawn
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Spawned

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from constrictor import schema
+from constrictor.config.rules import PROJECTILE_KEYS, WEAPONS_MAX, Rules
+from constrictor.config.rules_file import make_rules, print_rules
+from constrictor.core import schema
 from constrictor.modding import Mode
-from constrictor.rules import PROJECTILE_KEYS, WEAPONS_MAX, Rules
-from constrictor.rules_file import make_rules, print_rules
 from constrictor.shared import body
 from support.memory_game import MemoryGame
 from support.sandbox import Sandbox

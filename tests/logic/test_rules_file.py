@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from constrictor import schema
-from constrictor.rules_file import RulesError, as_toml, make_rules, read_layer, stack_rules
-from constrictor.text import plain_line
+from constrictor.config.rules_file import RulesError, as_toml, make_rules, read_layer, stack_rules
+from constrictor.core import schema
+from constrictor.core.text import plain_line
 from support.properties import given, st
 
 TEXT = "# règles\n[weapons.rifle]\ndamage = 5\nmagazine = 20.0\n"

@@ -5,10 +5,10 @@ import struct
 
 import numpy as np
 
-from constrictor import streams
+from constrictor.core import streams
 from constrictor.match.state import PendingDamage
 from constrictor.server.outbox import Route
-from constrictor.server.replication import item_news
+from constrictor.server.replication import item_updates
 from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
 from constrictor.shared import zones
 from constrictor.shared.commands import DROP, FIRE, SPRINT, Intent
@@ -160,7 +160,7 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
         replicator.sight.rays_cast + replicator.item_news.rays_cast
     )
     game.run(1)
-    assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_news.RAYS_PER_TICK_MAX == 1000
+    assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_updates.RAYS_PER_TICK_MAX == 1000
     assert len(client.view.figures) > 60
     assert max(len(data) for _, data in client.received) <= packets.PACKET_BYTES_MAX
     assert sum(len(data) + 13 for _, data in client.received) < 30_000

@@ -4,14 +4,14 @@ import msgpack
 import numpy as np
 import pytest
 
-from constrictor import server_status
-from constrictor.command_line import Address, parse, parse_address
+from constrictor.config.command_line import Address, parse, parse_address
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import address_in, invitation
 from constrictor.interface.server_list import FORGET_US, NEARBY_MAX, Answer, ServerList, as_line
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX, Settings
+from constrictor.reporting import server_status
+from constrictor.reporting.server_status import ServerStatus
 from constrictor.server.outbox import Route
-from constrictor.server_status import ServerStatus
 from constrictor.wire import announcement
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import GREETINGS, HELLOS, PROTOCOL, Disconnect

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
+from constrictor.config.rules_file import read_layer, stack_rules
 from constrictor.interface.hosting import HostPlan
 from constrictor.match import modes
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import read_layer, stack_rules
 from constrictor.server import admin
 from constrictor.shared.events import Ended
 from constrictor.wire.messages import Leave

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import JUMP, SPRINT, Intent
 from constrictor.shared.mover import Terrain, move
-from constrictor.world import Contacts, RayHits
+from constrictor.world.queries import Contacts, RayHits
 from constrictor_kit.arrays import dot
 from constrictor_kit.geometry import Circle
 from support.sandbox import EAST, WEST

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from constrictor.client.remote_players import RemotePlayers
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import tick_start_us
 from constrictor.match.state import State
-from constrictor.rules_file import make_rules
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.server.replication.snapshots import Snapshots
 from constrictor.shared import body
 from constrictor.shared.events import Damaged, Shots
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor.ticks import tick_start_us
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 

@@ -6,13 +6,13 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.shared import body, grenades, mover, steering
 from constrictor.shared.commands import COMMAND, CROUCH, JUMP, Intent
 from constrictor.shared.events import Casualty
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor.world import Contacts, RayHits
+from constrictor.world.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
+from constrictor.world.queries import Contacts, RayHits
 from constrictor_kit.geometry import Circle
 from support.sandbox import Sandbox
 

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from constrictor.config.rules_file import as_toml, make_rules
 from constrictor.match import loot
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import as_toml, make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import BANDAGE, DROP, FIRE, HEAL, USE
 from constrictor.shared.events import Damaged, ItemMoved, Recap

@@ -2,8 +2,8 @@
 
 from constrictor.client.reconnection import Reconnection
 from constrictor.client.timeout import Timeout
+from constrictor.core.ticks import tick_start_us
 from constrictor.server.pacing import TickPacer
-from constrictor.ticks import tick_start_us
 from constrictor_kit.timed import SECOND_US
 from support.memory_game import MemoryGame
 from support.properties import given, st

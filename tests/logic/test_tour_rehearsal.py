@@ -2,8 +2,8 @@
 
 import pytest
 
+from constrictor.config.rules_file import make_rules
 from constrictor.match.match import MatchConfig
-from constrictor.rules_file import make_rules
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from tools.tour.rehearsal import Rehearsal
 

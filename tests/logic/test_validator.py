@@ -8,7 +8,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from constrictor.server import command_buffer, traffic
+from constrictor.server import command_buffer, packet_batches
 from constrictor.server.admission import admit
 from constrictor.server.rate_limits import ADDRESSES_MAX, TokenBucket
 from constrictor.server.validator import Connection
@@ -59,7 +59,7 @@ class OneQueue:
 
     def put(self, newest, commands):
         arrival = 1, CommandPacket(newest, 0, 0, commands).encode(), 0
-        assert traffic.receive([arrival], {1: self.connection}, *self.ring) == []
+        assert packet_batches.receive([arrival], {1: self.connection}, *self.ring) == []
 
     def take(self):
         """Return the buttons of each command run in this tick."""

@@ -4,7 +4,6 @@ import dataclasses
 
 import pytest
 
-from constrictor.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
 from constrictor.maps.survey import MapError, without_hazards
 from constrictor.shared import body
 from constrictor.shared.commands import Intent
@@ -12,6 +11,7 @@ from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Damaged
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.bad_link import Conditions
+from constrictor.world.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
 from support.memory_game import MemoryGame
 from support.sandbox import Sandbox
 

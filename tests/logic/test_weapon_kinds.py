@@ -2,8 +2,8 @@
 
 import pytest
 
+from constrictor.config.rules import Weapon
 from constrictor.match.weapon_kinds import KINDS
-from constrictor.rules import Weapon
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged
 from support.sandbox import EXACT, Sandbox

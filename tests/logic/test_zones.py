@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from constrictor.rules_file import make_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.shared import zones
 from constrictor.shared.events import Damaged
 from constrictor.shared.timed import Airdrop

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from constrictor.stage.model import Model
+from constrictor.presentation.model import Model
 from support.gltf_levels import png
 from tools.artmaker.glb import Glb
 

@@ -6,13 +6,13 @@ from constrictor.client import handshake
 from constrictor.client.autopilot import Autopilot
 from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
+from constrictor.config.rules_file import make_rules
+from constrictor.core.ticks import tick_at, tick_start_us
 from constrictor.match.match import MatchConfig
-from constrictor.rules_file import make_rules
 from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Route
 from constrictor.shared.commands import Intent
 from constrictor.testing.box_world import FLOOR, BoxWorld, flat_layout
-from constrictor.ticks import tick_at, tick_start_us
 from constrictor.wire.bad_link import PERFECT, BadLink
 from constrictor.wire.messages import (
     NEWS,

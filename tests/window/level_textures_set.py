@@ -3,7 +3,7 @@
 import os
 
 from godot import Camera3D, Vector3, exposed
-from tests.support.stage_set import StageSet
+from tests.support.presentation_set import StageSet
 
 
 @exposed

@@ -4,17 +4,17 @@ import numpy as np
 
 from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Cue, View
+from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
-from constrictor.rules_file import make_rules
+from constrictor.presentation import skeleton
+from constrictor.presentation.person import HEADGEAR
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Corpse
-from constrictor.stage import skeleton
-from constrictor.stage.person import HEADGEAR
 from constrictor.wire import packets
 from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
-from tests.support.stage_set import StageSet
+from tests.support.presentation_set import StageSet
 
 RULES = {"weapons": {"rifle": {"model": "blaster"}, "smg": {"model": "absent"}}}
 ROBOT = len(HEADGEAR)

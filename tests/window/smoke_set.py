@@ -7,7 +7,7 @@ import numpy as np
 from constrictor.shared import smoke
 from constrictor.shared.entities import Entity
 from godot import Vector2, exposed
-from tests.support.stage_set import StageSet
+from tests.support.presentation_set import StageSet
 
 
 @exposed

@@ -8,7 +8,7 @@ from PIL import Image
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.gltf.writer import write_level
 from support.gltf_levels import Gltf, png
-from support.stage_run import run_stage
+from support.presentation_run import run_stage
 
 REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 NEAREST, LINEAR, MIPMAPS = 9728, 9729, 9987

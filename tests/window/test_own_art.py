@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from constrictor.stage.skeleton import HEAD_HEIGHT_M
+from constrictor.presentation.skeleton import HEAD_HEIGHT_M
 from support.gltf_art import write_art
+from support.presentation_run import run_stage
 from support.processes import ROOT, Game, run_game
-from support.stage_run import run_stage
 
 WINDOW = ("--audio-driver", "Dummy", "--resolution", "320x180")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from support.gltf_levels import Gltf
-from support.stage_run import run_stage
+from support.presentation_run import run_stage
 
 
 def test_smoke_in_a_hut_shows_only_where_it_comes_out(display, tmp_path):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support.stage_run import run_stage
+from support.presentation_run import run_stage
 
 WINDOW = ("--audio-driver", "Dummy", "--resolution", "160x90")
 

@@ -6,7 +6,7 @@ from constrictor.interface.settings import Settings
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
 from godot import RenderingServer, exposed
-from tests.support.stage_set import StageSet
+from tests.support.presentation_set import StageSet
 
 RADIUS_M, GAP_M = 105.0, 2.0
 

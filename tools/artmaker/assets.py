@@ -1,15 +1,15 @@
-"""Turns the models and sounds of `constrictor.stage` into files under scenes/."""
+"""Turns the models and sounds of `constrictor.presentation` into files under scenes/."""
 
 import io
 import wave
 
-from constrictor.stage import music, person, props, skeleton, sounds, weapons
-from constrictor.stage.model import Model
+from constrictor.presentation import music, person, props, skeleton, sounds, weapons
+from constrictor.presentation.model import Model
 from tools.artmaker.glb import MATERIAL, Glb
 from tools.generated import PROJECT, Output
 from tools.scene_text import SceneText, new_uid, numbers, pose, uid_of
 
-PAINT = "scenes/stage/paint.tres"
+PAINT = "scenes/presentation/paint.tres"
 PROPS = {
     "falling_crate": props.falling_crate,
     "opened_crate": props.opened_crate,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.stage.model import Surface
+from constrictor.presentation.model import Surface
 from constrictor_kit.timed import Point
 
 MATERIAL = "Paint"

@@ -6,8 +6,8 @@ import numpy as np
 
 from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import View
+from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
-from constrictor.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.events import point
 from constrictor.shared.timed import Flight
@@ -15,7 +15,7 @@ from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink
 from godot import RenderingServer, SubViewport, Transform3D, Vector3, exposed
 from scripts.maps.map_world import MapWorld
-from scripts.stage.stage import Stage
+from scripts.presentation.presentation import Stage
 
 PICTURE = "res://scenes/interface/menus/backdrop.webp"
 EYE, TARGET = Vector3(78, 50, 168), Vector3(-8, 30, 70)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor_kit.arrays import Floats
 from tools.generated import Output
 from tools.mapmaker.palette import Colour

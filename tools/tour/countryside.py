@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from constrictor.core.ticks import TICK_S
 from constrictor.match import loot
 from constrictor.shared import body
 from constrictor.shared.commands import CROUCH, FIRE, FRAG, JUMP, SMOKE, Intent, angles_of
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import point
-from constrictor.ticks import TICK_S
 from constrictor.wire.messages import Mark
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.timed import microseconds

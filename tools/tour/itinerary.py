@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from constrictor.arrays import unit
 from constrictor.client.view import Cue
+from constrictor.config.rules_file import make_rules
+from constrictor.core.arrays import unit
+from constrictor.core.ticks import ticks_in
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import make_rules
+from constrictor.presentation.director import PLANE_PITCH_RAD
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, FIRE, Intent
-from constrictor.stage.director import PLANE_PITCH_RAD
-from constrictor.ticks import ticks_in
 from constrictor.wire import packets
 from constrictor_kit.arrays import UP, Floats
 from godot import Control

@@ -3,18 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor.arrays import Records
 from constrictor.client import handshake
 from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
 from constrictor.client.view import View
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
 from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Route
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
-from constrictor.ticks import tick_start_us
 from constrictor.wire.messages import NEWS, Challenge, Disconnect, Mark, Welcome
 from constrictor_kit.arrays import Floats
 from constrictor_kit.secret import secret_from_seed

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from constrictor.client.view import View
-from constrictor.ticks import ticks_in
+from constrictor.core.ticks import ticks_in
 from constrictor_kit.arrays import UP, Floats
 from scripts.app import App
 from tools.tour.rehearsal import Rehearsal

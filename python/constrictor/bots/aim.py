@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, Orders
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import TICK_S
 from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN, angles_of
-from constrictor.ticks import TICK_S
 from constrictor_kit.arrays import Floats, Mask, length
 
 _EASE = 0.3

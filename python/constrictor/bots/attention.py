@@ -7,10 +7,10 @@ import numpy as np
 from constrictor.bots.hearing import Noise
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
+from constrictor.core.ticks import ticks_in
+from constrictor.core.vectors import moved
 from constrictor.shared import body
 from constrictor.shared.commands import COSINE, SINE
-from constrictor.ticks import ticks_in
-from constrictor.vectors import moved
 from constrictor.wire.grid import COARSE_CELL_M
 from constrictor_kit.arrays import Floats
 

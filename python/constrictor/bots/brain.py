@@ -15,15 +15,15 @@ from constrictor.bots.gear import Gear
 from constrictor.bots.grenadier import Grenadier
 from constrictor.bots.hearing import Noise
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.route import Errand, Route
+from constrictor.bots.path_follower import Errand, Route
 from constrictor.bots.skill import Skill
 from constrictor.bots.squad import patient_and_medic
 from constrictor.bots.temper import Temper
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
+from constrictor.core.ticks import ticks_in
 from constrictor.shared import body
 from constrictor.shared.commands import BANDAGE, CROUCH, HEAL, JUMP, RELOAD, SPRINT
 from constrictor.shared.footwork import SLIDE_REST_TICKS
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import UP, Floats
 
 _USUAL_RANGE_M = 25.0

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from constrictor.arrays import FLAT, Records, unit
 from constrictor.bots.aim import Aim
 from constrictor.bots.brain import Brain
 from constrictor.bots.gear import Gear
@@ -13,12 +12,13 @@ from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, Orders, ThinkContext
-from constrictor.layout import Layout
-from constrictor.rules import Rules
+from constrictor.config.rules import Rules
+from constrictor.core.arrays import FLAT, Records, unit
+from constrictor.core.ticks import TICK_S
 from constrictor.shared import body, commands, steering
 from constrictor.shared.commands import COMMAND, FIRE, MELEE, STICK_MAX, TURN, UNITS_PER_RADIAN
-from constrictor.ticks import TICK_S
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import Floats, dot, length
 from constrictor_kit.timed import Point
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import FLAT, unit
 from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.think_context import ThinkContext
+from constrictor.core.arrays import FLAT, unit
 from constrictor.shared import body, mover, steering
 from constrictor.shared.commands import JUMP
 from constrictor.shared.timed import Flight

@@ -5,19 +5,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from constrictor.arrays import FLAT, unit
 from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
-from constrictor.bots.route import Errand, Route
+from constrictor.bots.path_follower import Errand, Route
 from constrictor.bots.squad import RESCUE_M
 from constrictor.bots.think_context import ThinkContext
+from constrictor.core.arrays import FLAT, unit
+from constrictor.core.ticks import ticks_in
 from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
 from constrictor.shared.commands import CROUCH, USE
 from constrictor.shared.entities import Entity
 from constrictor.shared.items import PRIZE
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import UP, Floats, dot, length
 from constrictor_kit.timed import SECOND_US
 

@@ -4,17 +4,16 @@ import math
 
 import numpy as np
 
-from constrictor import figure
 from constrictor.bots.attention import Attention
 from constrictor.bots.gear import Gear
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.route import Errand, Route
+from constrictor.bots.path_follower import Errand, Route
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
-from constrictor.shared import body
+from constrictor.core.ticks import TICK_S, ticks_in
+from constrictor.core.vectors import unit3
+from constrictor.shared import body, body_size
 from constrictor.shared.commands import AIM, CROUCH, SPRINT
-from constrictor.ticks import TICK_S, ticks_in
-from constrictor.vectors import unit3
 from constrictor_kit.arrays import UP, Floats
 
 _HIP_FIRE_M = 9.0
@@ -119,7 +118,9 @@ class Fighter:
         orders.lead_s = gap_m * self._gear.s_per_m[weapon]
         if blast_m and orders.aim_share != _HEAD_SHARE:
             orders.aim_share = _FEET_SHARE
-        orders.aim_share += rule.gravity_m_per_s2 * orders.lead_s**2 / 2 / figure.STANDING_HEIGHT_M
+        orders.aim_share += (
+            rule.gravity_m_per_s2 * orders.lead_s**2 / 2 / body_size.STANDING_HEIGHT_M
+        )
         if gap_m < blast_m * 0.7:
             orders.attack_from_tick = math.inf
 

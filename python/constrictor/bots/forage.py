@@ -4,11 +4,11 @@ import numpy as np
 
 from constrictor.bots.gear import Gear
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.route import Errand, Route
+from constrictor.bots.path_follower import Errand, Route
 from constrictor.bots.think_context import ThinkContext
+from constrictor.core.ticks import ticks_in
 from constrictor.shared.commands import USE
 from constrictor.shared.items import item_in_reach
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import UP, Floats, Ints, length
 
 _NOTICED_M = 30.0

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.rules import RARITIES, WEAPON_SLOTS, Rules
+from constrictor.config.rules import RARITIES, WEAPON_SLOTS, Rules
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import UNITS_PER_RADIAN
 from constrictor.shared.items import armour_with
-from constrictor.ticks import TICKS_PER_SECOND
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import SECOND_US
 

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import FLAT, unit
 from constrictor.bots.attention import Attention
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, ThinkContext
-from constrictor.rules import Grenades
+from constrictor.config.rules import Grenades
+from constrictor.core.arrays import FLAT, unit
+from constrictor.core.ticks import ticks_in
 from constrictor.shared import body, grenades
 from constrictor.shared.commands import FRAG, SMOKE, SPRINT, UNITS_PER_RADIAN
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import UP, Floats
 
 _FRAG_FROM_M, _FRAG_TO_M = 9.0, 34.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.limits import NOBODY
+from constrictor.core.limits import NOBODY
 from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.events import Damaged, Event, Shots

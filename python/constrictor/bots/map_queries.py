@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.layout import Layout
-from constrictor.rules import Rules
+from constrictor.config.rules import Rules
+from constrictor.shared import body_size
 from constrictor.shared.steering import GRAVITY_M_PER_S2
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Mask, length
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink
@@ -49,20 +49,20 @@ class MapQueries:
         gaps_m = length(points - feet)
         sensible = (np.abs(points[:, 1] - feet[1]) < 2) & (gaps_m < length(points - threat))
         points, gaps_m = points[sensible], gaps_m[sensible]
-        heads = points + UP * figure.CROUCHING_HEIGHT_M
+        heads = points + UP * body_size.CROUCHING_HEIGHT_M
         gaps_m[self.world.are_clear(np.tile(threat, (len(heads), 1)), heads)] = np.inf
         return points[gaps_m.argmin()] if np.isfinite(gaps_m).any() else None
 
     def can_step(self, feet: Floats, place: Floats) -> bool:
         """Tell whether a place a stride or two away has no wall before it, and a floor."""
-        knee = UP * 2 * figure.STEP_M
+        knee = UP * 2 * body_size.STEP_M
         starts, ends = np.array([feet + knee, place + knee]), np.array([place + knee, place - UP])
         open_way, no_floor = self.world.are_clear(starts, ends).tolist()
         return bool(open_way and not no_floor)
 
     def ledge_between(self, feet: Floats, place: Floats) -> Floats | None:
         """Return where the straight way meets a wall low enough to climb, if only that bars it."""
-        heights_m = np.array([[2 * figure.STEP_M], [self._reach_m], [self._reach_m + 1.2]])
+        heights_m = np.array([[2 * body_size.STEP_M], [self._reach_m], [self._reach_m + 1.2]])
         shares = self.world.cast_rays(feet + UP * heights_m, place + UP * heights_m).fraction
         if shares[0] == 1 or (shares[1:] < 1).any():
             return None
@@ -78,7 +78,7 @@ class MapQueries:
             return void
         doubtful = ~layout.land.is_solid(places) if layout.land else ~void
         if len(rows := doubtful.nonzero()[0]):
-            tops = places[rows] + UP * figure.STANDING_HEIGHT_M
+            tops = places[rows] + UP * body_size.STANDING_HEIGHT_M
             bottoms = tops.copy()
             bottoms[:, 1] = layout.void_m
             void[rows] = self.world.are_clear(tops, bottoms)

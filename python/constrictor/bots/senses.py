@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.bots.hearing import Noise
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
 from constrictor.shared.entities import Entity
 from constrictor.shared.items import ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, Hill

@@ -7,7 +7,7 @@ nobody for a while stops looting and goes looking.
 
 from constrictor.bots.attention import Attention
 from constrictor.bots.think_context import ThinkContext
-from constrictor.ticks import ticks_in
+from constrictor.core.ticks import ticks_in
 from constrictor_kit.timed import SECOND_US
 
 SHOWDOWN_M = 17.0

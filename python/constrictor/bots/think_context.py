@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Records
 from constrictor.bots.senses import Senses
-from constrictor.ticks import tick_start_us
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_start_us
+from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats, Ints
 
 THINK_TICKS = 15
@@ -47,7 +47,7 @@ class ThinkContext:
 
     @property
     def eyes(self) -> Floats:
-        return _above(self.point, self.me, 1, -figure.EYES_BELOW_TOP_M)
+        return _above(self.point, self.me, 1, -body_size.EYES_BELOW_TOP_M)
 
     def chest_of(self, player: int) -> Floats:
         other = self.senses.bodies[player]
@@ -72,5 +72,5 @@ class ThinkContext:
 
 
 def _above(feet: list[float], one: Records, share: float, offset_m: float) -> Floats:
-    height_m = figure.CROUCHING_HEIGHT_M if one["crouched"] else figure.STANDING_HEIGHT_M
+    height_m = body_size.CROUCHING_HEIGHT_M if one["crouched"] else body_size.STANDING_HEIGHT_M
     return np.array([feet[0], feet[1] + (height_m * share + offset_m), feet[2]])

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import STEPS_HEARD_M, Noise
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
 from constrictor.bots.think_context import THINK_TICKS
 from constrictor.client.view import Cue, View
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import tick_at
 from constrictor.shared import body, smoke
 from constrictor.shared.commands import COMMAND
-from constrictor.ticks import tick_at
 from constrictor.wire import packets
-from constrictor.world import World
+from constrictor.world.queries import World
 
 
 class Autopilot:

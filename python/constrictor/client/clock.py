@@ -1,6 +1,6 @@
 """The kit's clock estimate, fed by the timestamps on the game's ordinary packets."""
 
-from constrictor.ticks import unwrap
+from constrictor.core.ticks import unwrap
 from constrictor_kit.clock import ClockEstimate
 
 

@@ -1,8 +1,8 @@
 """One attempt to reach a server, which outlasts this computer's own refusals to send."""
 
 from constrictor.client.timeout import Timeout
-from constrictor.command_line import Address
-from constrictor.network_advice import local_network_advice
+from constrictor.config.command_line import Address
+from constrictor.reporting.network_advice import local_network_advice
 from constrictor_kit.timed import SECOND_US
 
 RETRY_US = SECOND_US // 2

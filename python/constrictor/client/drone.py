@@ -8,9 +8,9 @@ import struct
 
 import numpy as np
 
+from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE, JUMP, Intent, angles_of
-from constrictor.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import CommandPacket

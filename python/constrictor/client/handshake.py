@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from constrictor.text import NAME_CHARS_MAX, plain_line
+from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.wire import password as passwords
 from constrictor.wire.lobby import ServerInfo
 from constrictor.wire.map_transfer import MapChunk

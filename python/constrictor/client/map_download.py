@@ -3,7 +3,7 @@
 import hashlib
 
 from constrictor.client.timeout import Timeout
-from constrictor.limits import MAP_BYTES_MAX
+from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.wire.map_transfer import CHUNK_BYTES, MapChunk, MapReceipt, MapRequest
 from constrictor.wire.messages import ProtocolError
 from constrictor_kit.timed import SECOND_US

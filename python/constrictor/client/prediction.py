@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import TICKS_PER_SECOND, unwrap
 from constrictor.shared import body
 from constrictor.shared.step import Outcome, Stepper
-from constrictor.ticks import TICKS_PER_SECOND, unwrap
 from constrictor_kit.arrays import Floats, length
 from constrictor_kit.timed import SECOND_US
 

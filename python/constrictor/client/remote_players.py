@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET, TICKS_PER_SECOND
 from constrictor.shared.body import DOWNED, ON_FOOT
-from constrictor.ticks import TICK_S, TICKS_PER_PACKET, TICKS_PER_SECOND
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor_kit.arrays import Floats, Ints

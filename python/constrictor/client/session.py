@@ -9,26 +9,25 @@ from typing import Protocol
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.client.clock import ServerClock
 from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
 from constrictor.client.timeout import Timeout
 from constrictor.client.view import Cue, Respawned, View
-from constrictor.layout import Layout
-from constrictor.shared import body, hands, hitboxes
-from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
-from constrictor.shared.events import point
-from constrictor.shared.mover import Terrain
-from constrictor.shared.spread import Pellets
-from constrictor.shared.step import Stepper, UseHands
-from constrictor.ticks import (
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import (
     CATCH_UP_TICKS,
     TICKS_PER_PACKET,
     TICKS_PER_SECOND,
     tick_at,
     tick_start_us,
 )
+from constrictor.shared import body, hands, hitboxes
+from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
+from constrictor.shared.events import point
+from constrictor.shared.mover import Terrain
+from constrictor.shared.spread import Pellets
+from constrictor.shared.step import Stepper, UseHands
 from constrictor.wire import packets
 from constrictor.wire.messages import (
     NEWS,
@@ -41,7 +40,8 @@ from constrictor.wire.messages import (
     Welcome,
 )
 from constrictor.wire.packets import CommandPacket, Snapshot
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US
 
 SILENCE_US = 7 * SECOND_US

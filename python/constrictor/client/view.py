@@ -11,11 +11,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.client.remote_players import FIGURE, RemotePlayers
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY
-from constrictor.rules import RARITIES, Rules
+from constrictor.config.rules import RARITIES, Rules
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY
+from constrictor.core.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
+from constrictor.core.ticks import tick_start_us
 from constrictor.shared import body, zones
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import angles_of
@@ -24,13 +25,12 @@ from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Standing, 
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info, stand_in_name
 from constrictor.shared.timed import Airdrop, Flight, Hill
-from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX, plain_line
-from constrictor.ticks import tick_start_us
 from constrictor.wire import messages, packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.lobby import Roster
 from constrictor.wire.messages import Lobby, Marked, PlayerJoined, ProtocolError, Said, Status
 from constrictor.wire.packets import Snapshot
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Point, Shrink

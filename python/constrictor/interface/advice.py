@@ -4,17 +4,17 @@ import math
 from typing import NamedTuple
 
 from constrictor.client.view import View
+from constrictor.core.limits import NOBODY
+from constrictor.core.text import isolated, plain_line
+from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.interface.feed import item_icon
 from constrictor.interface.landmarks import way_to_safety
 from constrictor.interface.pickups import offer, tiered_title
 from constrictor.interface.standings import contest_of, match_title, ordinal
-from constrictor.limits import NOBODY
 from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
 from constrictor.shared.items import item_in_reach
-from constrictor.text import isolated, plain_line
-from constrictor.ticks import tick_start_us, ticks_in
-from constrictor.world import World
+from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US, microseconds
 
 ZONE_WARNING_US = 10 * SECOND_US

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from constrictor.client.view import Cue, View
+from constrictor.core.schema import Within
+from constrictor.core.ticks import tick_start_us
 from constrictor.interface.standings import ordinal
-from constrictor.schema import Within
 from constrictor.shared.events import Casualty
-from constrictor.ticks import tick_start_us
 from constrictor.wire import packets
 from constrictor.wire.messages import Started
 from constrictor_kit.timed import SECOND_US

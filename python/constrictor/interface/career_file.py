@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from constrictor import schema
+from constrictor.core import schema
 from constrictor.interface.career import Career, Report, Summary
 from constrictor.storage import files, toml_text
 

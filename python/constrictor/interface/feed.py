@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from constrictor.client.view import Happening, View
-from constrictor.rules import Rules
+from constrictor.config.rules import Rules
+from constrictor.core.text import isolated
 from constrictor.shared.entities import Entity, EntityChanged
 from constrictor.shared.events import Casualty, Revived
 from constrictor.shared.timed import Airdrop, Hill
-from constrictor.text import isolated
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 from constrictor_kit.timed import Shrink
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from constrictor.client.view import View
 from constrictor.shared import body, grenades
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from constrictor_kit.arrays import Floats
 from constrictor_kit.timed import Point
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tomli_w
 
-from constrictor.command_line import DEFAULT_PORT
+from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.match.modes import MODES, Mode
 
 _CONTEST_BOTS = 7

@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 
-from constrictor.arrays import Records
 from constrictor.client.view import View
+from constrictor.config.rules import WEAPON_SLOTS
+from constrictor.core.arrays import Records
 from constrictor.interface.bindings import PAD_CHORDS
 from constrictor.interface.settings import Settings
-from constrictor.rules import WEAPON_SLOTS
 from constrictor.shared import body, commands
 from constrictor.shared.commands import Intent
 

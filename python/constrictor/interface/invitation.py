@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from constrictor.server_status import ServerStatus
+from constrictor.reporting.server_status import ServerStatus
 
 _OPENING = "Join my game of Constrictor at "
 _ADDRESS = re.compile(rf"{_OPENING}([0-9.]+:[0-9]+)")

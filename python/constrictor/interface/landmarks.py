@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from constrictor.client.view import View
+from constrictor.core.limits import NOBODY
 from constrictor.interface.feed import item_title
 from constrictor.interface.pickups import tiered_title
-from constrictor.limits import NOBODY
 from constrictor.shared import body
 from constrictor.shared.items import PRIZE
 from constrictor_kit.geometry import Circle

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from constrictor.match.mod_loading import load_mod, mods_in
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES, Mode
-from constrictor.mods import load_mod, mods_in
 
 
 class Offer(NamedTuple):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from constrictor.client.view import View
+from constrictor.config.rules import RARITIES
 from constrictor.interface.feed import item_title
-from constrictor.rules import RARITIES
 from constrictor.shared import body
 from constrictor.shared.items import armour_with, slot_for
 from constrictor_kit.timed import SECOND_US

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import unit
 from constrictor.client.view import View
+from constrictor.core.arrays import unit
 from constrictor.shared import body, smoke
 from constrictor.shared.events import point
 from constrictor.wire.messages import Mark
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from constrictor_kit.arrays import UP, Floats, dot, length
 
 RANGE_M = 900.0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import tomli_w
 
-from constrictor import schema
+from constrictor.core import schema
 from constrictor.interface.settings import Settings
 from constrictor.storage import files, toml_text
 from constrictor.storage.toml_text import Key, Statement

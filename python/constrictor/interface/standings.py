@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from constrictor.client.view import View
+from constrictor.config.rules import Contest
+from constrictor.core.limits import NOBODY
+from constrictor.core.text import isolated
 from constrictor.interface.landmarks import teammates
-from constrictor.limits import NOBODY
-from constrictor.rules import Contest
 from constrictor.shared.events import Standing
-from constrictor.text import isolated
 
 _WINNERS_NAMED_MAX = 4
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import tomli_w
 
+from constrictor.config.rules_file import make_rules
 from constrictor.interface.hosting import HostPlan
-from constrictor.rules_file import make_rules
 
 
 @dataclass(frozen=True)

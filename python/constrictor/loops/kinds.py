@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 
+from constrictor.core.vectors import Vector
 from constrictor.loops.rows import U64, bare, element_of, is_row
-from constrictor.vectors import Vector
 
 Kind: TypeAlias = Any
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_origin, get
 
 import numpy as np
 
-from constrictor.vectors import Vector
+from constrictor.core.vectors import Vector
 
 Element = TypeVar("Element")
 

@@ -8,9 +8,9 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.land import Land
-from constrictor.layout import Layout, Place, Volume
 from constrictor.maps.walkways import Walkways
+from constrictor.world.height_grid import Land
+from constrictor.world.layout import Layout, Place, Volume
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 

@@ -1,8 +1,8 @@
 """Turns the engine's answers about capsules into `Contacts`."""
 
+from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.vectors import Vector, dot3, moved
 
 
 @loop

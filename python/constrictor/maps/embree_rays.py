@@ -7,9 +7,9 @@ and a ray that leaves a solid misses any face that lies against it there. Both o
 import numpy as np
 from embreex import mesh_construction, rtcore_scene
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps import ray_batches
-from constrictor.world import RayHits
+from constrictor.world.queries import RayHits
 from constrictor_kit.arrays import Floats, Ints, Mask, length
 
 _PAST_M = 0.002

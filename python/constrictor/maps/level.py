@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps.survey import MapError
 from constrictor_kit.arrays import Floats, Ints, Mask, dot
 

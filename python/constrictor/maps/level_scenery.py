@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps import level
 from constrictor.maps.level import Level, Paint, Piece, Surface
 from constrictor_kit.arrays import Floats

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps import terrain
 from constrictor.maps.raster import look_down, pixel_centres
 from constrictor_kit.arrays import Floats, Mask, dot

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.maps import survey
 from constrictor.maps.raster import look_down
 from constrictor.maps.survey import MapError, Solids
 from constrictor.maps.walkways import areas, nearest_triangles
+from constrictor.shared import body_size
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -70,7 +70,7 @@ def choose_ground(
     islands = [island[area.contains(island.mean(axis=1))] for island in islands]
     islands = sorted(filter(area_of, islands), key=area_of, reverse=True)
     normals = unit(np.cross(fronts[:, 1] - fronts[:, 0], fronts[:, 2] - fronts[:, 0]))
-    floors = fronts[normals[:, 1] >= figure.WALKABLE_NORMAL_Y].astype(float)
+    floors = fronts[normals[:, 1] >= body_size.WALKABLE_NORMAL_Y].astype(float)
     usable, upright = [], []
     for island in islands:
         if len(feet := _usable(world, scatter(island, _PROBES), area, water_m)) > _PROBES / 3:
@@ -96,8 +96,10 @@ def roof_height_m(ground: Ground, triangles: Floats, area: Circle) -> float:
     """Return where to cut a level that is mostly indoors, so that its minimap shows the rooms."""
     tops_m = look_down(triangles, area, len(ground.heights_m)).heights_m
     floors_m = ground.heights_m[is_ground := ~np.isnan(ground.heights_m)]
-    is_indoors = (tops_m[is_ground] > floors_m + figure.STANDING_HEIGHT_M).mean() > 0.8
-    return float(np.quantile(floors_m, 0.9)) + figure.STANDING_HEIGHT_M if is_indoors else math.inf
+    is_indoors = (tops_m[is_ground] > floors_m + body_size.STANDING_HEIGHT_M).mean() > 0.8
+    return (
+        float(np.quantile(floors_m, 0.9)) + body_size.STANDING_HEIGHT_M if is_indoors else math.inf
+    )
 
 
 class Spots:

@@ -1,8 +1,8 @@
 """The loops around Embree's rays. They are apart from it, since not every computer has it."""
 
+from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import F32, I32, Span, Vector32
-from constrictor.vectors import Vector, dot3, moved
 
 
 @loop

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from constrictor import figure, land
-from constrictor.layout import Layout
 from constrictor.maps.raster import look_down, pixel_centres
-from constrictor.world import Contacts, RayHits, Rays
+from constrictor.shared import body_size
+from constrictor.world import height_grid
+from constrictor.world.layout import Layout
+from constrictor.world.queries import Contacts, RayHits, Rays
 from constrictor_kit.arrays import UP, Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -43,14 +44,14 @@ def settle(world: Solids, points: Floats, from_m: float = SETTLE_FROM_M) -> tupl
     starts, ends = points + UP * from_m, points - UP * SETTLE_TO_M
     fraction, normal = world.cast_rays(starts, ends)
     feet = starts + (ends - starts) * fraction[:, None]
-    return feet, normal[:, 1] >= figure.WALKABLE_NORMAL_Y
+    return feet, normal[:, 1] >= body_size.WALKABLE_NORMAL_Y
 
 
 def have_room(world: Solids, feet: Floats) -> Mask:
     """Whether a standing player fits at each spot."""
-    height_m = figure.STANDING_HEIGHT_M - figure.STEP_M
-    centres = feet + UP * (figure.STEP_M + height_m / 2)
-    contacts = world.touch_capsules(centres, np.full(len(feet), height_m), figure.RADIUS_M)
+    height_m = body_size.STANDING_HEIGHT_M - body_size.STEP_M
+    centres = feet + UP * (body_size.STEP_M + height_m / 2)
+    contacts = world.touch_capsules(centres, np.full(len(feet), height_m), body_size.RADIUS_M)
     return contacts.depth_m <= 0
 
 
@@ -78,7 +79,7 @@ def faults(
         "is outside the play area": area.contains(points) if area else np.ones(len(points), bool),
         "is inside a solid, or has no room for a player": have_room(world, feet) & ~buried,
         f"has no walkable floor within {SETTLE_TO_M:g} m below it": floored,
-        "is in deep water": feet[:, 1] > water_level_m - figure.SWIM_DEPTH_M,
+        "is in deep water": feet[:, 1] > water_level_m - body_size.SWIM_DEPTH_M,
     }
     return [
         next((fault for fault, passed in checks.items() if not passed[index]), "")
@@ -100,7 +101,7 @@ def find_ground(world: Solids, walkable: Floats, area: Circle, water_level_m: fl
     return Ground(west, north, 2 * area.radius_m / cells, standable)
 
 
-def find_land(world: Rays, area: Circle, top_m: float) -> land.Land:
+def find_land(world: Rays, area: Circle, top_m: float) -> height_grid.Land:
     """Drop a ray through each corner of a grid, floor after floor, to the last."""
     cells = min(math.ceil(2 * area.radius_m), LAND_CELLS_MAX)
     cell_m = 2 * area.radius_m / cells
@@ -114,10 +115,14 @@ def find_land(world: Rays, area: Circle, top_m: float) -> land.Land:
         floors_m[rows] = starts[rows, 1] - fraction * _LAND_DEPTH_M
         starts[rows, 1] = floors_m[rows] - 0.05
     floors_m[rows] = -np.inf
-    corners = np.floor(floors_m / land.STEP_M).clip(land.VOID, -1 - land.VOID).astype(np.int16)
+    corners = (
+        np.floor(floors_m / height_grid.STEP_M)
+        .clip(height_grid.VOID, -1 - height_grid.VOID)
+        .astype(np.int16)
+    )
     around = np.lib.stride_tricks.sliding_window_view(corners.reshape(cells + 1, -1), (2, 2))
-    heights = np.pad(around.min(axis=(2, 3)), 1, constant_values=land.VOID)
-    return land.Land(west - cell_m, north - cell_m, cell_m, heights)
+    heights = np.pad(around.min(axis=(2, 3)), 1, constant_values=height_grid.VOID)
+    return height_grid.Land(west - cell_m, north - cell_m, cell_m, heights)
 
 
 def without_hazards(layout: Layout) -> Layout:

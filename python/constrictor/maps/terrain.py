@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor_kit.arrays import Floats, Mask
 
 PAINT_TEXEL_M = 2.0

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
+from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats, Ints, Mask, length
 
 TILE_CELLS = 192
@@ -34,7 +34,7 @@ class Grain(NamedTuple):
 
     @property
     def clearance_m(self) -> float:
-        return math.ceil(figure.RADIUS_M / self.cell_m) * self.cell_m
+        return math.ceil(body_size.RADIUS_M / self.cell_m) * self.cell_m
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.arrays import Records
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.config.rules import RARITIES
+from constrictor.core import schema
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.match.state import NEVER, State
-from constrictor.rules import RARITIES
 from constrictor.shared import body
 from constrictor.shared.body_limits import impossible_field
 from constrictor.shared.entities import COORDINATE_MAX_M

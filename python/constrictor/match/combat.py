@@ -4,17 +4,16 @@ import math
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import FLAT, unit
+from constrictor.core.arrays import FLAT, unit
+from constrictor.core.vectors import Vector, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match import impacts
 from constrictor.match.state import PendingDamage, State
-from constrictor.shared import body, hitboxes
+from constrictor.shared import body, body_size, hitboxes
 from constrictor.shared.commands import ahead
 from constrictor.shared.events import Shots
 from constrictor.shared.spread import Pellets
-from constrictor.vectors import Vector, moved
 from constrictor_kit.arrays import UP, Ints, dot, length
 
 
@@ -115,7 +114,7 @@ def judge_punch(state: State, player: int, view_us: int) -> None:
             offset = pose[0] + UP * (pose[1] * 0.6) - fist
             level, distance_m = offset * FLAT, float(length(offset))
             in_arc = dot(unit(level), forward) >= math.cos(math.radians(melee.arc_deg / 2))
-            if distance_m <= melee.reach_m and (in_arc or length(level) < figure.RADIUS_M):
+            if distance_m <= melee.reach_m and (in_arc or length(level) < body_size.RADIUS_M):
                 reached.append((distance_m, other, offset))
     for _, other, offset in sorted(reached):
         if state.world.are_clear(fist[None], (fist + offset)[None])[0]:

@@ -4,9 +4,9 @@ import itertools
 from collections import deque
 from collections.abc import Hashable, Iterator, MutableMapping
 
-from constrictor import schema
+from constrictor.core import schema
+from constrictor.core.text import check_sendable
 from constrictor.shared.entities import ENTITIES_MAX, Entity, EntityChanged
-from constrictor.text import check_sendable
 
 ADDED_MAX = ENTITIES_MAX // 2
 """So that a hail of rockets always leaves room for a mode's own entities."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
 from constrictor.match.impacts import blast
 from constrictor.match.state import Grenade, State
 from constrictor.shared import body, grenades, smoke
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Exploded, Thrown, point
-from constrictor.world import nudged
+from constrictor.world.queries import nudged
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.timed import SECOND_US, microseconds
 

@@ -17,9 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.config.rules import WEAPON_SLOTS, Rules
+from constrictor.core import schema
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.text import check_sendable, plain_line
 from constrictor.match import mod_calls
 from constrictor.match.checkpoint import Checkpoint
 from constrictor.match.mod_calls import SET_UP_PATIENCE, Result
@@ -35,10 +36,9 @@ from constrictor.match.mode_faults import (
 from constrictor.match.modes import Mode
 from constrictor.match.modes.scored import ScoredMode
 from constrictor.match.state import PendingDamage, State
-from constrictor.rules import WEAPON_SLOTS, Rules
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import ModeInfo
-from constrictor.text import check_sendable, plain_line
+from constrictor.world.layout import Layout
 
 _DAMAGE_MAX = 1e6
 """More than any body has, and little enough for single precision."""

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from constrictor.config.rules import HAZARD
+from constrictor.core.ticks import TICK_S
 from constrictor.match import health
 from constrictor.match.state import PendingDamage, State
-from constrictor.rules import HAZARD
 from constrictor.shared.events import Casualty
-from constrictor.ticks import TICK_S
 
 PULSE_TICKS = 12
 """Often enough that nobody sprints across a narrow fire between two pulses."""

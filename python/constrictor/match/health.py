@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.limits import NOBODY
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.match import loot
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
-from constrictor.ticks import TICK_S, ticks_in
 from constrictor_kit.arrays import length
 
 CREDIT_TICKS = ticks_in(15)

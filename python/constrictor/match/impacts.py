@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import point
-from constrictor.world import Rays, nudged
+from constrictor.world.queries import Rays, nudged
 from constrictor_kit.arrays import Floats, length
 from constrictor_kit.timed import microseconds
 

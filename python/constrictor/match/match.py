@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY
+from constrictor.config.rules import WEAPON_SLOTS, Rules
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import ticks_in
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match import (
@@ -30,15 +31,14 @@ from constrictor.match.mode_faults import blame, mod_packages
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
-from constrictor.rules import WEAPON_SLOTS, Rules
 from constrictor.shared import body, hands
 from constrictor.shared.body import Body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
 from constrictor.shared.mover import Terrain
 from constrictor.shared.step import Outcome, Stepper, UseHands
-from constrictor.ticks import ticks_in
-from constrictor.world import Rays, World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import Rays, World
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Shrink
 

@@ -1,7 +1,7 @@
 """Runs a mod's code so that it can be stopped, should it never return.
 
 When to stop it is up to `watch`. With no clock here, that counts steps. The engine puts
-`scripts/mod_watchdog.py` in its place, which costs a running mod nothing.
+`scripts/system/mod_watchdog.py` in its place, which costs a running mod nothing.
 """
 
 import dis

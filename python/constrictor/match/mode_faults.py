@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Container
 from types import FrameType
 
-from constrictor.text import plain_line
+from constrictor.core.text import plain_line
 
 _PROBLEM_CHARS_MAX = 300
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
 from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.steering import AIR_GRIP_M_PER_S2

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import unit
+from constrictor.core.arrays import unit
+from constrictor.core.ticks import tick_start_us
 from constrictor.match import impacts
 from constrictor.match.combat import tier_factor
 from constrictor.match.state import PendingDamage, Projectile, State
@@ -16,7 +17,6 @@ from constrictor.shared import hitboxes
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Shots, point
 from constrictor.shared.spread import Pellets
-from constrictor.ticks import tick_start_us
 from constrictor_kit.arrays import Floats, Ints, length
 from constrictor_kit.timed import Point, microseconds
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.limits import NOBODY
+from constrictor.config.rules import Respawn
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import ticks_in
 from constrictor.match.state import NEVER, State
-from constrictor.rules import Respawn
-from constrictor.shared import body, smoke
+from constrictor.shared import body, body_size, smoke
 from constrictor.shared.events import Spawned, point
-from constrictor.ticks import ticks_in
 from constrictor_kit import spawns
 from constrictor_kit.arrays import Floats
 from constrictor_kit.spawns import OCCUPIED_M, Surroundings
@@ -22,8 +21,8 @@ SPAWNS_PER_TICK_MAX = 8
 _RETRY_TICKS = 6
 _GROUND_SAMPLES = 48
 HEAD_AND_BODY_M = (
-    figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M,
-    figure.STANDING_HEIGHT_M / 2,
+    body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M,
+    body_size.STANDING_HEIGHT_M / 2,
 )
 
 

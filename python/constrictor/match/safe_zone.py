@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from constrictor.core.ticks import TICK_S
 from constrictor.match import loot
 from constrictor.match.health import STEADY_DAMAGE_TICKS
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body, zones
 from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop
-from constrictor.ticks import TICK_S
 from constrictor_kit.arrays import UP
 from constrictor_kit.timed import Shrink, microseconds
 from constrictor_kit.zones import next_due

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.shared import body
+from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
 
 _SHOVE_M_PER_S = 4.0
-_WIDTH_M = 2 * figure.RADIUS_M
+_WIDTH_M = 2 * body_size.RADIUS_M
 _ABREAST_M = _WIDTH_M + 0.01
 """With room for rounding."""
 
@@ -20,7 +19,7 @@ def shove_apart(bodies: Records) -> None:
     for one, other in sorted(_abreast(bodies, landed, np.empty(len(landed)))):
         offset = bodies["position"][one] - bodies["position"][other]
         gap = np.hypot(offset[0], offset[2])
-        if gap < _WIDTH_M and abs(offset[1]) < figure.CROUCHING_HEIGHT_M:
+        if gap < _WIDTH_M and abs(offset[1]) < body_size.CROUCHING_HEIGHT_M:
             gap_m = float(gap)
             way = offset * (1, 0, 1) / gap_m if gap_m > 1e-4 else np.array([1.0, 0, 0])
             for row, away in ((one, way), (other, -way)):

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.ticks import ticks_in
 from constrictor.match.guarded_mode import GuardedMode
 from constrictor.match.modes import SIDES_APART_MAX
 from constrictor.match.state import NEVER, State
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
-from constrictor.ticks import ticks_in
 
 UNOPPOSED_TICKS = ticks_in(5)
 """A side whose opponents have all left waits this long for another, and then wins."""

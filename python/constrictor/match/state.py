@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import streams
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.config.rules import HAZARD, WEAPON_SLOTS, Rules
+from constrictor.core import streams
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.text import check_sendable
+from constrictor.core.ticks import tick_start_us
 from constrictor.match.entity_table import EntityTable
-from constrictor.rules import HAZARD, WEAPON_SLOTS, Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
@@ -19,9 +20,8 @@ from constrictor.shared.grenades import Leg
 from constrictor.shared.hitboxes import History
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, Hill
-from constrictor.text import check_sendable
-from constrictor.ticks import tick_start_us
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
 from constrictor_kit.timed import Point, Shrink, microseconds
 

@@ -7,7 +7,7 @@ rest, so nothing is lost if it is wrong, or if there was no mouse.
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
 from constrictor.replay.contents import GAIN_MAX, GAIN_ONE
 from constrictor_kit.arrays import Floats, Ints
 

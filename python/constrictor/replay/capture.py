@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.limits import NOBODY
+from constrictor.config.rules_file import as_toml
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.match.match import Batch, Drivers, Match, MatchConfig
 from constrictor.match.modes.teams import PICKED_TEAM
 from constrictor.replay import contents
 from constrictor.replay.build import SIMULATION
 from constrictor.replay.contents import Header
-from constrictor.rules_file import as_toml
 from constrictor.shared.events import Casualty, Event
-from constrictor.ticks import TICKS_PER_SECOND
 from constrictor.wire.messages import Marked
 from constrictor_kit.arrays import Floats, Ints
 

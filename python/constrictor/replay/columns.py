@@ -15,10 +15,10 @@ import msgpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor import schema
-from constrictor.arrays import Records
+from constrictor.core import schema
+from constrictor.core.arrays import Records
+from constrictor.core.schema import Within
 from constrictor.replay.container import SECTION_BYTES_MAX, damaged
-from constrictor.schema import Within
 from constrictor_kit.arrays import Ints
 
 INDEX_BYTES_MAX = 128 * 1024

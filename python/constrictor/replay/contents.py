@@ -12,8 +12,8 @@ are in 65,536ths of a turn; a yaw of 0 faces -z, and it grows to the left.
 from dataclasses import dataclass
 from typing import Annotated
 
+from constrictor.core.schema import Within
 from constrictor.replay.columns import Column, Shape, Tables
-from constrictor.schema import Within
 
 SLOTS = 250
 ITEM_ROWS = 4096

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
 from constrictor.replay.contents import AUDIENCES, DISPLAYS, NONE, STORY
 from constrictor.shared.entities import Audience, Display, Entity, EntityChanged
 

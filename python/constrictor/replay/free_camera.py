@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from constrictor.layout import Layout
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import UP, Floats, length
 
 _SLOWEST_M_PER_S, _FASTEST_M_PER_S = 2.0, 200.0

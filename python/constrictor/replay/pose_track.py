@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.client.remote_players import FIGURE
+from constrictor.core.arrays import Records
 from constrictor.replay import contents, numbering
 from constrictor.replay.columns import Tables
 from constrictor.replay.recording import Recording

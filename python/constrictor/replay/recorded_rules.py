@@ -4,10 +4,10 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
-from constrictor import schema
+from constrictor.config.rules import WEAPONS_MAX, Rules
+from constrictor.config.rules_file import make_rules
+from constrictor.core import schema
 from constrictor.replay.contents import Header
-from constrictor.rules import WEAPONS_MAX, Rules
-from constrictor.rules_file import make_rules
 
 
 def exact_rules(header: Header) -> Rules:

@@ -6,14 +6,14 @@ from typing import BinaryIO, TypeVar
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.arrays import Records
+from constrictor.core import schema
+from constrictor.core.arrays import Records
+from constrictor.core.text import NAME_CHARS_MAX, plain_line
+from constrictor.core.ticks import Count
 from constrictor.replay import container, contents
 from constrictor.replay.columns import Shape, Tables, unpack_section
 from constrictor.replay.container import RecordingError, Span, damaged
 from constrictor.replay.contents import INPUT, MOTION, STORY, Block, Header, Notes
-from constrictor.text import NAME_CHARS_MAX, plain_line
-from constrictor.ticks import Count
 from constrictor_kit.timed import SECOND_US
 
 Plain = TypeVar("Plain", Header, Notes)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from constrictor.arrays import Records
 from constrictor.client.view import MARK_US, View
-from constrictor.layout import Layout
-from constrictor.replay import contents, entity_rows, news, numbering
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_at
+from constrictor.replay import contents, entity_rows, numbering, playback_events
 from constrictor.replay.columns import Tables
 from constrictor.replay.pose_track import PoseSample, PoseTrack, places_m
 from constrictor.replay.recorded_rules import nearest_rules
@@ -13,8 +13,8 @@ from constrictor.replay.recording import Recording
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, TURN, UNITS_PER_RADIAN
 from constrictor.shared.mode_info import ModeInfo
-from constrictor.ticks import tick_at
 from constrictor.wire.messages import PlayerJoined, Started
+from constrictor.world.layout import Layout
 from constrictor_kit.timed import SECOND_US
 
 TAIL_US = 3 * SECOND_US
@@ -43,7 +43,7 @@ class ReplayPlayer:
         falls, arrivals = recording.story["falls"], recording.story["arrivals"]
         self.deaths: Records = falls[falls["knocked_down"] == 0]
         people = arrivals["player"][arrivals["is_bot"] == 0].tolist()
-        self.followed: int = [*people, *news.ending(recording).winners, 0][0]
+        self.followed: int = [*people, *playback_events.ending(recording).winners, 0][0]
         """Whom to watch. While they are out of the match, whoever killed them is shown instead."""
         self.seek(self.start_us)
 
@@ -62,7 +62,7 @@ class ReplayPlayer:
         if self._tick > told_tick:
             story = self._between(told_tick, self._tick)
             self._tell_story(story)
-            for message in news.passing_news(story, self.recording):
+            for message in playback_events.passing_news(story, self.recording):
                 self.view.hear(message)
         self._show(told_tick)
 
@@ -103,18 +103,18 @@ class ReplayPlayer:
         view = self.view
         if len(arrivals := story["arrivals"]):
             first = self._rows("arrivals", -2, self._tick).stop - len(arrivals)
-            for row in news.latest(arrivals, "player").tolist():
+            for row in playback_events.latest(arrivals, "player").tolist():
                 _, player, is_bot, look = arrivals[row].item()
                 view.hear(
                     PlayerJoined(player, self.recording.names[first + row], bool(is_bot), look)
                 )
-        for message in news.lasting_news(story):
+        for message in playback_events.lasting_news(story):
             view.hear(message)
         if len(entities := story["entities"]):
-            for record in entities[news.latest(entities, "row")]:
+            for record in entities[playback_events.latest(entities, "row")]:
                 view.hear(entity_rows.from_row(record, self.recording.words))
         if len(changes := story["items"]):
-            changes = changes[news.latest(changes, "row")]
+            changes = changes[playback_events.latest(changes, "row")]
             changes = changes[changes["row"] < len(view.items)]
             items, rows = view.items, changes["row"]
             items["position"][rows], items["loaded"][rows] = places_m(changes), changes["loaded"]
@@ -127,7 +127,7 @@ class ReplayPlayer:
     def _show(self, told_tick: int) -> None:
         view, recording, tick = self.view, self.recording, self._tick
         if recording.is_complete and self.now_us == self.end_us and view.result is None:
-            view.hear(news.ending(recording))
+            view.hear(playback_events.ending(recording))
             view.zones_were_fair = None  # That takes `--verify`, or having been there.
         before, after = self._pose_track.around(tick)
         figures = self._pose_track.blend(before, after, self.now_us)
@@ -145,7 +145,7 @@ class ReplayPlayer:
         self._embody(figures[view.subject], poses[view.subject])
         is_felled = view.body["stance"] in (body.DEAD, body.DOWNED)
         past = self._between(-2, tick) if is_felled else None
-        view.recap = news.recap(past, view.subject, recording) if past else None
+        view.recap = playback_events.recap(past, view.subject, recording) if past else None
         if view.info.teams and not view.info.score_limit:
             vitals = poses[["health", "armour"]]
             view.vitals = {p: vitals[p].item() for p in view.standings if view.is_ally(p)}
@@ -157,16 +157,18 @@ class ReplayPlayer:
                 name: table[(table["tick"] > told_tick) & (table["tick"] <= tick)]
                 for name, table in motion.items()
             }
-            view.happenings += news.cues(fresh, view.subject, figures["position"], self._weapons)
+            view.happenings += playback_events.cues(
+                fresh, view.subject, figures["position"], self._weapons
+            )
 
     def _show_pings(self, told_tick: int) -> None:
         """Those of the subject's side, which may have changed since the last frame."""
         view, recording = self.view, self.recording
         recent = self._rows("pings", recording.tick_at(self.now_us - MARK_US), self._tick)
         view.marks, rows = {}, recording.story["pings"][recent]
-        for row in rows[news.latest(rows, "player")] if len(rows) else ():
+        for row in rows[playback_events.latest(rows, "player")] if len(rows) else ():
             if view.is_ally(int(row["player"])):
-                view.mark(ping := news.ping(row, recording, self._items))
+                view.mark(ping := playback_events.ping(row, recording, self._items))
                 if row["tick"] > told_tick:
                     view.note(ping)
 

@@ -5,15 +5,15 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.text import isolated
 from constrictor.interface.palette import Rgb
-from constrictor.layout import Layout
 from constrictor.replay import contents, numbering
 from constrictor.replay.canvas import Canvas, Letter, Pixels
 from constrictor.replay.recording import Recording
 from constrictor.replay.wording import MAP_CHANGED, clock, title
 from constrictor.shared import body
-from constrictor.text import isolated
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats, Ints
 
 MAP_PX, PANEL_PX = 1120, 480

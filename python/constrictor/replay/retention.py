@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.command_line import MODES
+from constrictor.config.command_line import MODES
 from constrictor.replay import container, contents
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording, read_header

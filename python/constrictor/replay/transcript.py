@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.config.rules import HAZARD
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_start_us
 from constrictor.match.state import NEVER
 from constrictor.replay import contents, entity_rows, numbering
 from constrictor.replay.aim import split_aim
 from constrictor.replay.capture import RawBlock
 from constrictor.replay.columns import Tables
 from constrictor.replay.contents import INPUT, MOTION, NONE, SLOTS, STORY, Block, Notes
-from constrictor.rules import HAZARD
 from constrictor.shared import body
 from constrictor.shared.commands import AIM, COMMAND
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Corpse, Damaged, Ended, Recap, Revived, Shots
 from constrictor.shared.timed import Airdrop, Flight, Hill
-from constrictor.ticks import tick_start_us
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Shrink
 

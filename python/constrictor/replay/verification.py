@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.arrays import Records
-from constrictor.layout import Layout
+from constrictor.core import schema
+from constrictor.core.arrays import Records
+from constrictor.core.text import isolated, plain_line
+from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
 from constrictor.match.match import Batch, Drivers, MatchConfig
 from constrictor.match.mode_faults import ModError, blame
@@ -28,10 +29,9 @@ from constrictor.replay.recording import Recording
 from constrictor.replay.transcript import transcribe
 from constrictor.shared import zones
 from constrictor.shared.commands import COMMAND
-from constrictor.text import isolated, plain_line
-from constrictor.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.wire.packets import range_fault
-from constrictor.world import World
+from constrictor.world.layout import Layout
+from constrictor.world.queries import World
 from constrictor_kit.zones import ZoneError
 
 _PLAYERS_NAMED_MAX = 4

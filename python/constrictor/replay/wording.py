@@ -1,8 +1,8 @@
 """The words that the menu, the viewer and the report share."""
 
+from constrictor.core.text import plain_line
 from constrictor.replay.contents import Header
 from constrictor.shared.mode_info import BUILT_IN_TITLES, TITLE_CHARS_MAX
-from constrictor.text import plain_line
 from constrictor_kit.timed import SECOND_US
 
 MAP_CHANGED = "The map has changed since this match, so the two may not line up."

@@ -1,6 +1,6 @@
 """Makes a recording's bytes, and never one that the reader would refuse as too large."""
 
-from constrictor import schema
+from constrictor.core import schema
 from constrictor.replay import container, contents
 from constrictor.replay.columns import pack_section
 from constrictor.replay.contents import INPUT, MOTION, STORY, Block, Header

@@ -8,7 +8,7 @@ import hmac
 import struct
 from collections.abc import Callable, Iterator, Mapping
 
-from constrictor import schema
+from constrictor.core import schema
 from constrictor.server.host import Host
 from constrictor.server.rate_limits import AddressLimiter
 from constrictor.wire.lobby import ServerInfo

@@ -3,14 +3,14 @@
 from argparse import ArgumentTypeError
 from typing import Protocol
 
-from constrictor.command_line import Game, parse_game
+from constrictor.config.command_line import Game, parse_game
+from constrictor.config.rules_file import RulesError
+from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.match.mode_faults import ModError
-from constrictor.rules_file import RulesError
 from constrictor.server import sanction_commands as sanctions
 from constrictor.server.host import Host, Unplayable
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.server.rotation import Rotation
-from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.wire.messages import Disconnect, Said
 
 RESTART_COUNTDOWN_S = 0.5

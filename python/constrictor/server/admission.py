@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_start_us, unwrap
 from constrictor.loops import loop
 from constrictor.loops.rows import Span, row_in
 from constrictor.match.match import Batch
@@ -13,7 +14,6 @@ from constrictor.server.command_buffer import NEUTRAL, CommandRing, Queue, Stamp
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.shared.body import Body
 from constrictor.shared.commands import COMMAND, Command
-from constrictor.ticks import tick_start_us, unwrap
 from constrictor.wire.packets import INTERPOLATION_MAX_US
 
 REWIND_SLACK_US = tick_start_us(2)

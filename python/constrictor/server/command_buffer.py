@@ -12,11 +12,11 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import CATCH_UP_TICKS
 from constrictor.loops import loop
 from constrictor.loops.rows import Row, Span, dtype_of, row_in
 from constrictor.shared.commands import COMMAND, Command
-from constrictor.ticks import CATCH_UP_TICKS
 
 QUEUE_MAX = 2 * CATCH_UP_TICKS
 NEUTRAL = -1

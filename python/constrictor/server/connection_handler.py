@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from constrictor.limits import PLAYERS_MAX
-from constrictor.server import traffic
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.server import packet_batches
 from constrictor.server.command_buffer import CommandRing
 from constrictor.server.map_uploads import MapUploads
 from constrictor.server.outbox import Outbox, Outgoing, Route
@@ -159,8 +159,8 @@ class ConnectionHandler:
     def commands(self, peer: int, data: object, now_us: int) -> None:
         self.all_commands([(peer, data, now_us)])
 
-    def all_commands(self, arrivals: list[traffic.Arrival]) -> None:
-        for refusal in traffic.receive(arrivals, self.validator.connections, *self.ring):
+    def all_commands(self, arrivals: list[packet_batches.Arrival]) -> None:
+        for refusal in packet_batches.receive(arrivals, self.validator.connections, *self.ring):
             self.strike(*refusal)
 
     def request(self, peer: int, data: object, now_us: int) -> None:

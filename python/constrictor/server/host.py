@@ -10,19 +10,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from constrictor import streams
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import skill_for
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.core import streams
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.text import CHAT_CHARS_MAX, plain_line
+from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
 from constrictor.match.match import Drivers, Match, MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.replay.capture import RecordedMatch
-from constrictor.server import command_buffer, traffic
+from constrictor.server import command_buffer, packet_batches
 from constrictor.server.admission import admit
-from constrictor.server.bot_seats import BotSeats
+from constrictor.server.bot_slots import BotSeats
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.idle_watch import IdleWatch
 from constrictor.server.lobby import LobbyState
@@ -35,8 +37,6 @@ from constrictor.server.replication.replicator import Replicator
 from constrictor.server.validator import PacketValidator
 from constrictor.shared import body, zones
 from constrictor.shared.events import Ended, Event
-from constrictor.text import CHAT_CHARS_MAX, plain_line
-from constrictor.ticks import TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.wire import messages, packets
 from constrictor.wire.lobby import PickTeam, SetReady
 from constrictor.wire.messages import Disconnect, Paused, PlayerJoined, PlayerLeft, Said
@@ -345,7 +345,7 @@ class Host:
     def _send_snapshots(self, tick: int, now_us: int) -> None:
         after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
         queues = self.connection_handler.ring.queues
-        seats, peers, stamps = traffic.stamp(list(self.seats), queues, tick, after)
+        seats, peers, stamps = packet_batches.stamp(list(self.seats), queues, tick, after)
         if self.replicator and self.match and self.match.result is None:
             try:
                 built = self.replicator.snapshots(stamps, seats)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import ticks_in
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.shared import body
-from constrictor.ticks import ticks_in
 from constrictor.wire.messages import Disconnect, Said
 
 WARNING_S = 10.0

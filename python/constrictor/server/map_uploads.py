@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.server.outbox import Outbox, Outgoing, Route
-from constrictor.ticks import TICKS_PER_SECOND
 from constrictor.wire.map_transfer import CHUNK_BYTES, RECEIPT_BYTES, MapChunk
 from constrictor.wire.messages import GREETINGS, NEWS, ProtocolError
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
-from constrictor import schema
-from constrictor.schema import ValidationError, Within
+from constrictor.core import schema
+from constrictor.core.schema import ValidationError, Within
+from constrictor.core.text import NAME_CHARS_MAX
 from constrictor.storage import toml_text
-from constrictor.text import NAME_CHARS_MAX
 
 BANS_MAX = 10_000
 """And as many mutes. Servers that share a file may pass it together, and lose none by that."""

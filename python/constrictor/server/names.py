@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from constrictor.text import NAME_CHARS_MAX, plain_line
+from constrictor.core.text import NAME_CHARS_MAX, plain_line
 
 _FALLBACK = "Player"
 _BLANKS = dict.fromkeys(map(ord, "\u115f\u1160\u3164\uffa0\u2800\U0001d159"), " ")

@@ -1,6 +1,6 @@
 """The server's clock: it follows the computer's, skips over stalls, and never runs backwards."""
 
-from constrictor.ticks import TICKS_PER_PACKET, tick_start_us
+from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor_kit.timed import SECOND_US
 
 BEHIND_MAX_US = SECOND_US

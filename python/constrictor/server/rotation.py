@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from constrictor.command_line import Game
+from constrictor.config.command_line import Game
 
 
 class Rotation:

@@ -2,10 +2,10 @@
 
 import re
 
+from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.server.host import Host
 from constrictor.server.moderation import BANS_MAX, Kind, Sanction, Saved, is_address
 from constrictor.server.names import skeleton
-from constrictor.text import NAME_CHARS_MAX, plain_line
 from constrictor.wire.messages import Disconnect, Said
 
 LISTED_MAX = 200

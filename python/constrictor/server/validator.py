@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from constrictor.layout import Layout
-from constrictor.rules import Server
+from constrictor.config.rules import Server
+from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.server.moderation import AddressList
 from constrictor.server.rate_limits import AddressLimiter, TokenBucket
-from constrictor.ticks import tick_at, tick_start_us, unwrap
 from constrictor.wire import packets
 from constrictor.wire import password as passwords
 from constrictor.wire.map_transfer import MapReceipt, MapRequest
@@ -31,6 +30,7 @@ from constrictor.wire.messages import (
     protocol_of,
     version_mismatch,
 )
+from constrictor.world.layout import Layout
 from constrictor_kit.timed import SECOND_US
 
 HANDSHAKE_US = 120 * SECOND_US

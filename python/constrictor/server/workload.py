@@ -1,8 +1,8 @@
 """Judges from the time that ticks take whether the server is overloaded, and sheds work if so."""
 
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.server.host import Host
 from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
-from constrictor.ticks import TICKS_PER_SECOND
 from constrictor_kit.timed import SECOND_US
 
 OVERLOADED_SHARE = 0.9

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.rules import HAZARD, OTHER_CAUSES, SUPPLIES, Rules
+from constrictor.config.rules import HAZARD, OTHER_CAUSES, SUPPLIES, Rules
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import ticks_in
 from constrictor.shared.body import ARMOUR_MAX
 from constrictor.shared.commands import TURN
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import Floats
 from constrictor_kit.timed import microseconds
 

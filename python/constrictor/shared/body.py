@@ -6,12 +6,12 @@ from typing import Annotated, TypeAlias, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor import figure
-from constrictor.arrays import Records
+from constrictor.config.rules import WEAPON_SLOTS
+from constrictor.core.arrays import Records
+from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import F32, I16, I32, U8, U16, Row, Span, Vector32, dtype_of
-from constrictor.rules import WEAPON_SLOTS
-from constrictor.vectors import Vector
+from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
@@ -87,7 +87,7 @@ class Body(Row):
 
 
 BODY = dtype_of(Body)
-_HEIGHTS_M = np.array([figure.STANDING_HEIGHT_M, figure.CROUCHING_HEIGHT_M])
+_HEIGHTS_M = np.array([body_size.STANDING_HEIGHT_M, body_size.CROUCHING_HEIGHT_M])
 
 
 def take(bodies: Records, rows: Ints) -> Records:
@@ -127,18 +127,18 @@ def heights_m(crouched: Mask) -> Floats:
 
 
 def height_m(one: Body) -> float:
-    return figure.CROUCHING_HEIGHT_M if one.crouched else figure.STANDING_HEIGHT_M
+    return body_size.CROUCHING_HEIGHT_M if one.crouched else body_size.STANDING_HEIGHT_M
 
 
 def eyes_of(one: Body) -> Vector:
     x, y, z = one.position
-    return x, y + (height_m(one) - figure.EYES_BELOW_TOP_M), z
+    return x, y + (height_m(one) - body_size.EYES_BELOW_TOP_M), z
 
 
 def eyes(bodies: Records) -> Floats:
     """Locate the eyes of bodies, or of any records with `position` and `crouched`."""
     points: Floats = bodies["position"].astype(np.float64)
-    points[..., 1] += heights_m(bodies["crouched"]) - figure.EYES_BELOW_TOP_M
+    points[..., 1] += heights_m(bodies["crouched"]) - body_size.EYES_BELOW_TOP_M
     return points
 
 

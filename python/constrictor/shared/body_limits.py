@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from constrictor.arrays import Records
-from constrictor.rules import RARITIES, WEAPON_SLOTS
+from constrictor.config.rules import RARITIES, WEAPON_SLOTS
+from constrictor.core.arrays import Records
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.hands import KICK_MAX

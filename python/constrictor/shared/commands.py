@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.structs import struct_of
 from constrictor.loops.rows import I8, I16, U8, U16, Row, dtype_of
-from constrictor.structs import struct_of
 from constrictor_kit.arrays import Floats, Ints
 
 

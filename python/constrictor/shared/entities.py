@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from constrictor.limits import NOBODY, PLAYERS_MAX
-from constrictor.schema import Within
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.schema import Within
 from constrictor_kit.timed import SECOND_US, Point
 
 ENTITIES_MAX = 1024

@@ -6,9 +6,9 @@ The timed things in `shared.timed` are events too, emitted when they are announc
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple, TypeAlias
 
-from constrictor.limits import PLAYERS_MAX
-from constrictor.rules import RARITIES
-from constrictor.schema import Within
+from constrictor.config.rules import RARITIES
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.schema import Within
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.timed import Airdrop, Flight, Hill
 from constrictor_kit.arrays import Floats, Ints

@@ -4,15 +4,14 @@ import math
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Records
-from constrictor.rules import Movement
-from constrictor.shared import body
+from constrictor.config.rules import Movement
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import TICK_S, ticks_in
+from constrictor.core.vectors import Vector, moved
+from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
 from constrictor.shared.commands import COSINE, JUMP, SINE, Command, ahead
-from constrictor.ticks import TICK_S, ticks_in
-from constrictor.vectors import Vector, moved
-from constrictor.world import RayHits, World
+from constrictor.world.queries import RayHits, World
 from constrictor_kit.arrays import UP, Floats, Mask
 
 SLIDE_REST_TICKS = 45
@@ -21,13 +20,13 @@ CLIMB_M_PER_S = 4.0
 _SLIDE_FROM_SHARE = 0.85
 """Of sprinting speed."""
 _SLIDE_GRIP_SHARE = 0.2
-_HANDS_M = figure.RADIUS_M + 0.25
+_HANDS_M = body_size.RADIUS_M + 0.25
 """How near a wall must be."""
 _GRIP_M = 0.08
 """How far past the wall's face its top is looked for."""
 _OVER_M_PER_S, _OVER_TICKS = 2.8, 10
 _ROOM_M = 0.05
-_KNEE_M = figure.STEP_M + _ROOM_M
+_KNEE_M = body_size.STEP_M + _ROOM_M
 
 
 def are_sliding(bodies: Records, rules: Movement) -> Mask:
@@ -87,11 +86,11 @@ def start_mantle(
     one: Records, wall: RayHits, coast_m: float, world: World, rules: Movement
 ) -> None:
     """Climb the one wall that `wall_probe` met, if coasting upward would not clear its ledge."""
-    if wall.normal[1] >= figure.WALKABLE_NORMAL_Y or body.is_committed(one["task"]):
+    if wall.normal[1] >= body_size.WALKABLE_NORMAL_Y or body.is_committed(one["task"]):
         return
     reach = ahead(one["yaw"]) * (wall.fraction * _HANDS_M + _GRIP_M)
     height_m = _ledge_m(one["position"].astype(float), reach, world, rules.mantle_m)
-    if height_m > coast_m + figure.STEP_M:
+    if height_m > coast_m + body_size.STEP_M:
         ticks = math.ceil(height_m / (CLIMB_M_PER_S * TICK_S))
         one["task"], one["task_ticks"] = body.CLIMBING, ticks + _OVER_TICKS
 
@@ -110,10 +109,10 @@ def _ledge_m(feet: Floats, reach: Floats, world: World, mantle_m: float) -> floa
     top = feet + UP * (mantle_m + _ROOM_M)
     starts, ends = np.array([top, top + reach]), np.array([top + reach, feet + reach])
     fractions, normals = world.cast_rays(starts, ends)
-    if fractions[0] < 1 or normals[1, 1] < figure.WALKABLE_NORMAL_Y:
+    if fractions[0] < 1 or normals[1, 1] < body_size.WALKABLE_NORMAL_Y:
         return 0.0
     height_m = float((mantle_m + _ROOM_M) * (1 - fractions[1]))
-    centre = feet + reach + UP * (height_m + (figure.STANDING_HEIGHT_M + figure.STEP_M) / 2)
-    capsule_m = np.array([figure.STANDING_HEIGHT_M - figure.STEP_M])
-    is_free = world.touch_capsules(centre[None], capsule_m, figure.RADIUS_M).depth_m[0] < _ROOM_M
+    centre = feet + reach + UP * (height_m + (body_size.STANDING_HEIGHT_M + body_size.STEP_M) / 2)
+    capsule_m = np.array([body_size.STANDING_HEIGHT_M - body_size.STEP_M])
+    is_free = world.touch_capsules(centre[None], capsule_m, body_size.RADIUS_M).depth_m[0] < _ROOM_M
     return height_m * bool(is_free)

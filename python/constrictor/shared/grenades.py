@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.rules import Grenades
+from constrictor.config.rules import Grenades
+from constrictor.core.arrays import Records
 from constrictor.shared import body
 from constrictor.shared.commands import PITCH_MAX, TURN, facing
-from constrictor.world import Rays, nudged
+from constrictor.world.queries import Rays, nudged
 from constrictor_kit.arrays import UP, Floats
 
 GRAVITY_M_PER_S2 = 14.0

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.config.rules import Rules
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.rules import Rules
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
@@ -26,7 +27,6 @@ from constrictor.shared.commands import (
     TURN,
     Command,
 )
-from constrictor.ticks import tick_start_us, ticks_in
 from constrictor_kit.accumulator import ELAPSED_MAX_US, pull
 from constrictor_kit.arrays import Ints, Mask
 

@@ -5,22 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Records
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICKS_PER_SECOND, tick_at, tick_start_us
+from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.shared import body
+from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
-from constrictor.ticks import TICKS_PER_SECOND, tick_at, tick_start_us
-from constrictor.vectors import Vector, dot3, moved
 from constrictor_kit.arrays import Floats, Ints, Mask, dot
 from constrictor_kit.timed import SECOND_US
 
 HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
 _BOUNDING_RADIUS_M = 1.1
-_NEAR_M = figure.TORSO_RADIUS_M + 0.05
+_NEAR_M = body_size.TORSO_RADIUS_M + 0.05
 """With room for rounding."""
 _HEIGHTS_M = tuple(body.heights_m(np.array([False, True])).astype(np.float32).tolist())
 """In single precision, like positions. Recorded matches depend on the last bit."""
@@ -125,7 +124,7 @@ def _near(
 def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
     """Find the first valid target on each ray. Row k of `targets` goes with ray k."""
     middles = targets.feet - starts[:, None]
-    middles[..., 1] += figure.STANDING_HEIGHT_M / 2
+    middles[..., 1] += body_size.STANDING_HEIGHT_M / 2
     along = dot(middles, directions[:, None])
     near = dot(middles, middles) - along * along < _BOUNDING_RADIUS_M**2
     count = len(starts)
@@ -144,11 +143,11 @@ def strike_one(
 ) -> tuple[float, bool]:
     """Return how far off a ray meets one player, or infinity, and whether it is at the head."""
     x, y, z = feet[0] - start[0], feet[1] - start[1], feet[2] - start[2]
-    head = x, y + (height_m - figure.EYES_BELOW_TOP_M), z
-    head_m = _first_inside(*_cross_round(direction, head, figure.HEAD_RADIUS_M))
+    head = x, y + (height_m - body_size.EYES_BELOW_TOP_M), z
+    head_m = _first_inside(*_cross_round(direction, head, body_size.HEAD_RADIUS_M))
     level, climb = (direction[0], 0.0, direction[2]), direction[1] or 1e-12
-    enter, leave = _cross_round(level, (x, 0.0, z), figure.TORSO_RADIUS_M)
-    low, high = sorted((y / climb, (y + (height_m - 2 * figure.HEAD_RADIUS_M)) / climb))
+    enter, leave = _cross_round(level, (x, 0.0, z), body_size.TORSO_RADIUS_M)
+    low, high = sorted((y / climb, (y + (height_m - 2 * body_size.HEAD_RADIUS_M)) / climb))
     torso_m = _first_inside(max(enter, low), min(leave, high))
     return min(head_m, torso_m), head_m <= torso_m
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from constrictor.arrays import Records, unit
-from constrictor.rules import Rules
+from constrictor.config.rules import Rules
+from constrictor.core.arrays import Records, unit
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import facing
-from constrictor.world import World
+from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, dot, length
 
 ITEMS_MAX = 4096

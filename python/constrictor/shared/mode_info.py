@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from constrictor.rules import Rules
-from constrictor.schema import Within
+from constrictor.config.rules import Rules
+from constrictor.core.schema import Within
 
 TITLE_CHARS_MAX = 40
 BUILT_IN_TITLES = {

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.arrays import Records
-from constrictor.layout import VOID_BELOW_M, Layout, Volume
+from constrictor.config.rules import Movement
+from constrictor.core.arrays import Records
+from constrictor.core.ticks import TICK_S
+from constrictor.core.vectors import Vector, dot3, moved, unit3
 from constrictor.loops import loop
 from constrictor.loops.rows import Row, Span, dtype_of
-from constrictor.rules import Movement
-from constrictor.shared import body, footwork
+from constrictor.shared import body, body_size, footwork
 from constrictor.shared.body import Body
 from constrictor.shared.commands import CROUCH, JUMP, Command
 from constrictor.shared.steering import (
@@ -29,9 +29,8 @@ from constrictor.shared.steering import (
     is_supported,
     velocity_after,
 )
-from constrictor.ticks import TICK_S
-from constrictor.vectors import Vector, dot3, moved, unit3
-from constrictor.world import Contacts, RayHits, World
+from constrictor.world.layout import VOID_BELOW_M, Layout, Volume
+from constrictor.world.queries import Contacts, RayHits, World
 from constrictor_kit.arrays import UP, Floats, Ints
 from constrictor_kit.geometry import Circle
 
@@ -95,7 +94,7 @@ def move(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) 
     moves, askers = moves[:count], np.empty(count, np.intp)
     starts, ends, sizes_m = np.empty((count, 3)), np.empty((count, 3)), np.empty(count)
     if rising:
-        upright = np.full(len(rising), figure.STANDING_HEIGHT_M)
+        upright = np.full(len(rising), body_size.STANDING_HEIGHT_M)
         overlaps_m = _touch(bodies["position"][rising], upright, world).depth_m
         bodies["crouched"][rising] = overlaps_m > _OVERLAP_ALLOWED_M
     reaching, skydivers = _accelerate(bodies, commands, moves, rules, askers, starts, ends)
@@ -184,7 +183,7 @@ def _advance(
     bodies: Span[Body], moves: Span[Move], area: Circle, tops: Span[Vector], bottoms: Span[Vector]
 ) -> None:
     """Move as if nothing were in the way, and aim a ray at any floor within a step, up or down."""
-    centre_x, centre_z, limit_m = area.x, area.z, area.radius_m - figure.RADIUS_M
+    centre_x, centre_z, limit_m = area.x, area.z, area.radius_m - body_size.RADIUS_M
     for at in range(len(moves)):
         move = moves[at]
         one = bodies[move.row]
@@ -205,11 +204,11 @@ def _advance(
             )
         move.feet = x, y, z
         tops[at] = x, _step_top_m(one), z
-        bottoms[at] = x, y - figure.STEP_M if one.grounded and move.rise <= 0 else y, z
+        bottoms[at] = x, y - body_size.STEP_M if one.grounded and move.rise <= 0 else y, z
 
 
 def _step_top_m(one: Body) -> float:
-    return one.position[1] + (figure.STEP_M + _OVERLAP_ALLOWED_M)
+    return one.position[1] + (body_size.STEP_M + _OVERLAP_ALLOWED_M)
 
 
 @loop
@@ -225,13 +224,13 @@ def _land(
     sizes_m: Span[float],
 ) -> None:
     """Put the feet on the floor that was found, or afloat, and place the capsule above them."""
-    afloat_m = terrain.water_level_m - figure.SWIM_DEPTH_M
+    afloat_m = terrain.water_level_m - body_size.SWIM_DEPTH_M
     for at in range(len(moves)):
         move, normal = moves[at], normals[at]
         one = bodies[move.row]
         start, feet, top_m = one.position, move.feet, _step_top_m(one)
         floor_m = top_m + (bottoms[at][1] - top_m) * fractions[at]
-        if normal[1] >= figure.WALKABLE_NORMAL_Y:
+        if normal[1] >= body_size.WALKABLE_NORMAL_Y:
             feet, move.is_grounded = (feet[0], floor_m, feet[2]), move.rise <= 0
         elif one.grounded and move.rise <= 0 and fractions[at] < 1 and floor_m > start[1]:
             # The foot of a slope that is too steep acts as a wall.
@@ -246,23 +245,27 @@ def _land(
 
 def _capsule(feet: Vector, height_m: float) -> tuple[Vector, float]:
     """Return its centre, and its size from tip to tip."""
-    return (feet[0], feet[1] + (height_m + figure.STEP_M) / 2, feet[2]), height_m - figure.STEP_M
+    return (
+        feet[0],
+        feet[1] + (height_m + body_size.STEP_M) / 2,
+        feet[2],
+    ), height_m - body_size.STEP_M
 
 
 def _touch(feet: Floats, heights_m: Floats, world: World) -> Contacts:
     centres, sizes_m = zip(*map(_capsule, feet.tolist(), heights_m.tolist()), strict=True)
-    return world.touch_capsules(np.array(centres), np.array(sizes_m), figure.RADIUS_M)
+    return world.touch_capsules(np.array(centres), np.array(sizes_m), body_size.RADIUS_M)
 
 
 def _keep_out_of_solids(
     bodies: Records, moves: Records, askers: Ints, centres: Floats, sizes_m: Floats, world: World
 ) -> None:
     """Push each capsule free, or else take its move back."""
-    contacts = world.touch_capsules(centres, sizes_m, figure.RADIUS_M)
+    contacts = world.touch_capsules(centres, sizes_m, body_size.RADIUS_M)
     for _ in range(_PUSHES_MAX):
         if not (count := _push(bodies, moves, *contacts, askers, centres, sizes_m)):
             return
-        contacts = world.touch_capsules(centres[:count], sizes_m[:count], figure.RADIUS_M)
+        contacts = world.touch_capsules(centres[:count], sizes_m[:count], body_size.RADIUS_M)
     if len(touching := contacts.depth_m.nonzero()[0]):
         # Whoever began the tick inside something may still move, as long as it is not deeper.
         stuck = body.take(bodies, moves["row"][askers[touching]])
@@ -295,7 +298,7 @@ def _push(
             way = normal
             if move.is_grounded:
                 way = _level(normal)
-            elif normal[1] >= figure.WALKABLE_NORMAL_Y:
+            elif normal[1] >= body_size.WALKABLE_NORMAL_Y:
                 way = 0.0, 1.0, 0.0
             push_m = min(depths_m[at] / max(dot3(way, normal), 0.1) + _SKIN_M, _PUSH_MAX_M)
             move.feet, move.velocity = moved(move.feet, way, push_m), _slide(move.velocity, way)
@@ -316,7 +319,7 @@ def _finish(bodies: Span[Body], moves: Span[Move], rules: Movement, landings: Sp
         if move.is_falling:
             # Two steep faces that lean together hold a body up as a floor does, so it can jump out.
             x, y, z = move.support
-            is_grounded = unit3(x, y, z)[1] >= figure.WALKABLE_NORMAL_Y
+            is_grounded = unit3(x, y, z)[1] >= body_size.WALKABLE_NORMAL_Y
         is_stopped = is_grounded or move.is_swimming
         one.position = move.feet
         one.velocity = move.velocity[0], 0.0 if is_stopped else move.velocity[1], move.velocity[2]

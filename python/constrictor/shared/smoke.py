@@ -3,7 +3,7 @@
 A cloud is the part of a ball that one of its sources has a clear line to. They are its centre and
 four points that the centre can see, so it flows round a crate or a trunk, and walls hold it. How
 far it spreads from each source is measured once, by whoever needs it, as a cube map.
-scenes/stage/smoke.gdshader draws from the same maps, by the same rule.
+scenes/presentation/smoke.gdshader draws from the same maps, by the same rule.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from constrictor.shared.entities import Entity
-from constrictor.world import RayHits, Rays
+from constrictor.world.queries import RayHits, Rays
 from constrictor_kit.arrays import Floats, Mask, dot, length
 from constrictor_kit.timed import SECOND_US
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.core.arrays import Records
+from constrictor.core.vectors import Vector, moved, unit3
 from constrictor.loops import loop
 from constrictor.loops.rows import U64, Span
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.commands import AIM, COSINE, SINE, TURN
-from constrictor.vectors import Vector, moved, unit3
 from constrictor_kit.arrays import Floats, Ints
 
 _64_BITS = 2**64 - 1

@@ -2,7 +2,9 @@
 
 import math
 
-from constrictor.rules import Movement
+from constrictor.config.rules import Movement
+from constrictor.core.ticks import TICK_S
+from constrictor.core.vectors import Vector
 from constrictor.shared import body, footwork
 from constrictor.shared.body import Body
 from constrictor.shared.commands import (
@@ -17,8 +19,6 @@ from constrictor.shared.commands import (
     TURN,
     Command,
 )
-from constrictor.ticks import TICK_S
-from constrictor.vectors import Vector
 
 GRAVITY_M_PER_S2 = 20.0
 GROUND_GRIP_M_PER_S2 = 45.0

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.arrays import Records
+from constrictor.config.rules import Rules
+from constrictor.core.arrays import Records
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.rules import Rules
 from constrictor.shared import body, hands, mover, volumes
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body

@@ -1,11 +1,11 @@
 """Launch volumes. They move a body, so the predicting client runs them as the server does."""
 
-from constrictor.layout import Volume, is_in_volume
+from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.shared import body
 from constrictor.shared.body import Body
-from constrictor.vectors import Vector
+from constrictor.world.layout import Volume, is_in_volume
 
 
 @loop

@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 
-from constrictor.layout import Layout
-from constrictor.rules import Zone
+from constrictor.config.rules import Zone
+from constrictor.world.layout import Layout
 from constrictor_kit import zones
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor.layout import Layout
-from constrictor.world import Contacts, RayHits
+from constrictor.world.layout import Layout
+from constrictor.world.queries import Contacts, RayHits
 from constrictor_kit.arrays import UP, Floats, Mask, length
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground

@@ -6,25 +6,25 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.arrays import Records
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise, noises_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
-from constrictor.layout import Layout
-from constrictor.limits import PLAYERS_MAX
+from constrictor.config.rules_file import make_rules
+from constrictor.core import schema
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.match import respawn
 from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import PendingDamage
-from constrictor.rules_file import make_rules
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.commands import COMMAND, Intent, angles_of
 from constrictor.shared.events import Event
 from constrictor.testing.box_world import BoxWorld, Corner, flat_layout
-from constrictor.ticks import TICK_S, tick_start_us, ticks_in
+from constrictor.world.layout import Layout
 from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Point
 

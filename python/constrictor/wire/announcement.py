@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from constrictor.text import plain_line
+from constrictor.core.text import plain_line
 from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
 from constrictor.wire.messages import Codec, ProtocolError
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from constrictor.layout import Layout
+from constrictor.core.vectors import Vector, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import I16, Span
-from constrictor.vectors import Vector, moved
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats, Ints
 
 COARSE_CELL_M = 12.0

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from constrictor.limits import PLAYERS_MAX
-from constrictor.schema import Within
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.schema import Within
 from constrictor.shared.events import Player
 
 TEAMS_MAX = 16

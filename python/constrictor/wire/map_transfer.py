@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from constrictor.schema import Within
+from constrictor.core.schema import Within
 
 CHUNK_BYTES = 960
 """With its fields it is still one fragment, and two never share a datagram."""

@@ -10,15 +10,15 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import msgpack
 
-from constrictor import schema
-from constrictor.limits import LOOK_MAX, PLAYERS_MAX
-from constrictor.rules import RARITIES, Rules
-from constrictor.schema import Within
+from constrictor.config.rules import RARITIES, Rules
+from constrictor.core import schema
+from constrictor.core.limits import LOOK_MAX, PLAYERS_MAX
+from constrictor.core.schema import Within
+from constrictor.core.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Player, Recap, Revived, Standing
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, Hill
-from constrictor.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 from constrictor.wire.lobby import AskInfo, PickTeam, Roster, ServerInfo, SetReady
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 from constrictor_kit.timed import Shrink

@@ -4,18 +4,18 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.limits import PLAYERS_MAX
+from constrictor.config.rules import WEAPON_SLOTS
+from constrictor.core.arrays import Records
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.structs import struct_of
+from constrictor.core.ticks import CATCH_UP_TICKS
 from constrictor.loops import loop
 from constrictor.loops.rows import I8, U8, U16, U32, Row, Span, dtype_of, row_in
-from constrictor.rules import WEAPON_SLOTS
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.body_limits import impossible_field
 from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX, Command
-from constrictor.structs import struct_of
-from constrictor.ticks import CATCH_UP_TICKS
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import ProtocolError
 

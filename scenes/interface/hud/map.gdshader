@@ -1,7 +1,7 @@
 // A map with north up. Places are in metres, as (x, z); a circle of negative radius is absent.
 shader_type canvas_item;
 
-#include "res://scenes/kit/zone_ring.gdshaderinc"
+#include "res://addons/constrictor_kit/zone_ring.gdshaderinc"
 
 uniform sampler2D terrain : filter_linear_mipmap, repeat_disable, hint_default_black;
 uniform vec3 area = vec3(0.0, 0.0, 500.0);

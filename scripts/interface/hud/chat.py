@@ -3,8 +3,8 @@
 from collections import deque
 
 from constrictor.client.view import Happening, View
+from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.interface.feed import chat_line
-from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor_kit.timed import SECOND_US
 from godot import InputEvent, Label, LineEdit, VBoxContainer, exposed, onready, signal
 from scripts.interface.hud.style import PLAIN, Style

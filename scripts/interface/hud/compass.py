@@ -1,12 +1,12 @@
 """The kit's compass strip, with the HUD's own backing, reading and landmark icons."""
 
+from addons.constrictor_kit.compass_strip import CompassStrip
 from constrictor.client.view import View
 from constrictor.interface.landmarks import Landmark
 from constrictor_kit import compass
 from godot import Label, exposed, onready
 from scripts.interface.hud.markers import Markers, Pin
 from scripts.interface.hud.style import Style
-from scripts.kit.compass_strip import CompassStrip
 
 
 @exposed

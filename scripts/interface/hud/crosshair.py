@@ -4,10 +4,10 @@ import math
 
 from constrictor.client.view import Cue, Happening, View
 from constrictor.interface.palette import CROSSHAIRS
+from constrictor.presentation.handling import SCOPE_ZOOM
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
 from constrictor.shared.spread import spread_rad
-from constrictor.stage.handling import SCOPE_ZOOM
 from constrictor.wire import packets
 from constrictor_kit import compass
 from godot import Camera3D, Color, ColorRect, Control, exposed

@@ -2,11 +2,11 @@
 
 import math
 
-from constrictor.arrays import Records
 from constrictor.client.view import View
+from constrictor.config.rules import RARITIES, WEAPON_SLOTS
+from constrictor.core.arrays import Records
 from constrictor.interface.advice import LOW_HEALTH
 from constrictor.interface.feed import item_icon, item_title
-from constrictor.rules import RARITIES, WEAPON_SLOTS
 from constrictor.shared import body
 from godot import Control, Label, ProgressBar, TextureRect, exposed
 from scripts.interface.hud.style import Style

@@ -7,7 +7,7 @@ import numpy as np
 from constrictor.client.view import View
 from constrictor.interface.grenade_aids import aiming_arc, live_frags
 from constrictor.shared import body
-from constrictor.world import World
+from constrictor.world.queries import World
 from constrictor_kit import compass
 from constrictor_kit.arrays import UP, Floats
 from godot import Camera3D, Color, Control, Rect2, Vector2, Vector3, exposed

@@ -8,7 +8,7 @@ from constrictor.interface import palette
 from constrictor.interface.career import Report
 from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks, legend
 from constrictor.interface.settings import Settings
-from constrictor.world import World
+from constrictor.world.queries import World
 from godot import Camera3D, Control, Image, ImageTexture, exposed, onready, signal
 from scripts.interface.hud import widgets
 from scripts.interface.hud.chat import Chat

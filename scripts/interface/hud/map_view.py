@@ -2,8 +2,8 @@
 
 from constrictor.client.view import View
 from constrictor.interface.landmarks import landmarks, way_to_safety
-from constrictor.layout import Layout
 from constrictor.shared import body
+from constrictor.world.layout import Layout
 from godot import (
     MOUSE_BUTTON_LEFT,
     ColorRect,

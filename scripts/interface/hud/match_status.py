@@ -1,8 +1,8 @@
 """The state of the match: players left, kills and the zone's timer; or scores, time and hill."""
 
 from constrictor.client.view import View
+from constrictor.config.rules import Contest
 from constrictor.interface import advice, standings
-from constrictor.rules import Contest
 from godot import Control, Label, ProgressBar, exposed, onready
 from scripts.interface.hud.style import Style
 

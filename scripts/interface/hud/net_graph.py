@@ -1,6 +1,6 @@
 """The connection's figures, over a graph of the last 15 seconds' round trips and losses."""
 
-from constrictor.interface.traffic import SAMPLES, Sample, Traffic
+from constrictor.interface.net_graph import SAMPLES, Sample, Traffic
 from godot import Control, Label, PanelContainer, Rect2, exposed, onready
 
 _SCALE_MIN_US = 100_000

@@ -6,7 +6,7 @@ from constrictor.interface.banner_timing import BannerTiming
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Ended
 from constrictor.wire.messages import Started
-from constrictor.world import World
+from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US
 from godot import Control, Label, ProgressBar, TextureRect, exposed, onready, signal
 from scripts.interface.hud.style import Style

@@ -1,9 +1,9 @@
 """Every player's figures: on request during a match, and under the verdict after it."""
 
 from constrictor.client.view import Happening, View
+from constrictor.core.limits import NOBODY
 from constrictor.interface import standings
 from constrictor.interface.advice import clock_text
-from constrictor.limits import NOBODY
 from constrictor.shared.events import Ended, Standing
 from constrictor.wire.messages import Lobby, Scores, Started
 from constrictor_kit.timed import microseconds

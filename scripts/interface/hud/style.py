@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from constrictor.client.view import View
+from constrictor.core.limits import NOBODY
 from constrictor.interface import palette
 from constrictor.interface.career import Report
 from constrictor.interface.settings import Settings
-from constrictor.limits import NOBODY
 from godot import Color
 
 PLAIN = Color(1, 1, 1)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.command_line import DEFAULT_PORT
+from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.interface.hosting import HostPlan, usual_bots
 from constrictor.interface.mode_list import offered_modes
 from godot import (

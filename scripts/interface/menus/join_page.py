@@ -2,7 +2,7 @@
 
 from argparse import ArgumentTypeError
 
-from constrictor.command_line import Address, parse_address
+from constrictor.config.command_line import Address, parse_address
 from constrictor.interface.invitation import address_in
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX
 from godot import Button, CenterContainer, Control, Label, LineEdit, exposed, signal

@@ -3,10 +3,10 @@
 from collections import deque
 
 from constrictor.client.view import View
+from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.interface import lobby_words
 from constrictor.interface.feed import chat_line
 from constrictor.interface.standings import match_title
-from constrictor.text import CHAT_CHARS_MAX, plain_line
 from constrictor.wire.lobby import TEAMS_MAX, PickTeam, SetReady
 from constrictor.wire.messages import Say
 from godot import (

@@ -4,13 +4,13 @@ import numpy as np
 
 from constrictor.client.remote_players import FIGURE
 from constrictor.interface.palette import colours
+from constrictor.presentation import outfits
+from constrictor.presentation.outfits import Look
 from constrictor.shared import body
-from constrictor.stage import outfits
-from constrictor.stage.outfits import Look
 from godot import HBoxContainer, OptionButton, exposed
 from scripts.interface.preferences import Preferences
-from scripts.stage.people import People
-from scripts.stage.stage import Stage
+from scripts.presentation.people import People
+from scripts.presentation.presentation import Stage
 
 _TURN_RAD_PER_S = 0.7
 

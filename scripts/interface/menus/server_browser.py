@@ -1,13 +1,13 @@
 """The Join page's table of servers. It uses the network only while it is on show."""
 
-from constrictor.command_line import Address, parse_address
+from constrictor.config.command_line import Address, parse_address
 from constrictor.interface.server_list import Row, ServerList
 from constrictor.interface.settings import Settings
 from godot import HORIZONTAL_ALIGNMENT_LEFT, Tree, exposed, signal
 from scripts.client.server_probe import ServerProbe
 from scripts.net import local_network
 from scripts.net.local_network import AnnouncementListener
-from scripts.process import monotonic_us
+from scripts.system.process import monotonic_us
 
 PROBES_MAX = 8
 """At once. Each server is asked once for each time that the page is opened or refreshed."""

@@ -2,10 +2,10 @@
 
 from game.player import Player
 
+from addons.constrictor_kit.drop_route import DropRoute
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.spawn_picker import SpawnPicker
 from godot import Label, MultiplayerSpawner, Node3D, PackedScene, Timer, export, exposed
-from scripts.kit.drop_route import DropRoute
-from scripts.kit.shrinking_zone import ShrinkingZone
-from scripts.kit.spawn_picker import SpawnPicker
 
 
 @exposed

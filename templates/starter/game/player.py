@@ -1,8 +1,8 @@
 """A player sends only its input. The host moves it, fires its gun and keeps its health."""
 
 import godot
+from addons.constrictor_kit.fire_timer import FireTimer
 from godot import Input, Vector2, Vector3, export, exposed, rpc, signal
-from scripts.kit.fire_timer import FireTimer
 
 
 @exposed

@@ -1,7 +1,7 @@
 """A zone that counts how often its authority tells it anything."""
 
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from godot import exposed, rpc
-from scripts.kit.shrinking_zone import ShrinkingZone
 
 
 @exposed

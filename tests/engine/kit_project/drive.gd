@@ -90,7 +90,7 @@ func drive_route() -> void:
 func drive_looks() -> void:
 	var looks := {}
 	for name in ["wall", "ring", "tint"]:
-		looks[name] = load("res://scenes/kit/zone_%s.tscn" % name).instantiate()
+		looks[name] = load("res://addons/constrictor_kit/zone_%s.tscn" % name).instantiate()
 		looks[name].zone = zone
 		yard.add_child(looks[name])
 	looks.tint.subject = yard.get_node("Outside")

@@ -3,14 +3,14 @@
 import json
 from collections import Counter
 
+from addons.constrictor_kit.compass_strip import CompassStrip
+from addons.constrictor_kit.drop_route import DropRoute
+from addons.constrictor_kit.fire_timer import FireTimer
+from addons.constrictor_kit.network_clock import NetworkClock
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.spawn_picker import SpawnPicker
+from addons.constrictor_kit.zone_phase import ZonePhase
 from godot import Marker3D, Node3D, ResourceLoader, SceneTree, Time, Vector2, Vector3, exposed
-from scripts.kit.compass_strip import CompassStrip
-from scripts.kit.drop_route import DropRoute
-from scripts.kit.fire_timer import FireTimer
-from scripts.kit.network_clock import NetworkClock
-from scripts.kit.shrinking_zone import ShrinkingZone
-from scripts.kit.spawn_picker import SpawnPicker
-from scripts.kit.zone_phase import ZonePhase
 
 seen = {}
 
@@ -86,7 +86,9 @@ class Drive(SceneTree):
 
     def drive_looks(self):
         wall, ring, tint = (
-            self.add(ResourceLoader.load(f"res://scenes/kit/zone_{name}.tscn").instantiate())
+            self.add(
+                ResourceLoader.load(f"res://addons/constrictor_kit/zone_{name}.tscn").instantiate()
+            )
             for name in ("wall", "ring", "tint")
         )
         wall.zone = ring.zone = tint.zone = self.zone

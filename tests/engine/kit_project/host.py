@@ -4,8 +4,8 @@ import json
 import select
 import sys
 
+from addons.constrictor_kit.zone_phase import ZonePhase
 from godot import ENetMultiplayerPeer, Engine, ResourceLoader, SceneTree, Time, exposed
-from scripts.kit.zone_phase import ZonePhase
 
 
 @exposed

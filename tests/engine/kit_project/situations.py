@@ -9,14 +9,14 @@ import numpy as np
 from checks.counting_zone import CountingZone
 
 import godot
+from addons.constrictor_kit.compass_strip import CompassStrip
+from addons.constrictor_kit.drop_route import DropRoute
+from addons.constrictor_kit.fire_timer import FireTimer
+from addons.constrictor_kit.network_clock import NetworkClock
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.spawn_picker import SpawnPicker
+from addons.constrictor_kit.zone_phase import ZonePhase
 from godot import Engine, Node, Node3D, SceneTree, Vector2, Vector3, exposed, load
-from scripts.kit.compass_strip import CompassStrip
-from scripts.kit.drop_route import DropRoute
-from scripts.kit.fire_timer import FireTimer
-from scripts.kit.network_clock import NetworkClock
-from scripts.kit.shrinking_zone import ShrinkingZone
-from scripts.kit.spawn_picker import SpawnPicker
-from scripts.kit.zone_phase import ZonePhase
 
 PATIENCE_S = 20
 LONG = [(0.5, 500, 1, 10)]
@@ -34,7 +34,9 @@ def add_zone(parent, rows=LONG, **values):
 
 
 def add_look(parent, name, **values):
-    return add(parent, load(f"res://scenes/kit/zone_{name}.tscn").instantiate(), **values)
+    return add(
+        parent, load(f"res://addons/constrictor_kit/zone_{name}.tscn").instantiate(), **values
+    )
 
 
 def add_solid(parent, size, kind=godot.StaticBody3D, is_mesh=False, **values):

@@ -2,7 +2,7 @@
 
 import math
 
-from constrictor.command_line import parse
+from constrictor.config.command_line import parse
 from godot import OS, Expression, Vector3, exposed
 from scripts.client.headless import HeadlessClient
 from scripts.net.link import Link

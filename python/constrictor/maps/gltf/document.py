@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.limits import MAP_BYTES_MAX
+from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.maps.level import check_limit
 from constrictor.maps.survey import MapError
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from constrictor.core.text import plain_line
 from constrictor.maps import level
 from constrictor.maps.gltf.document import Document, Entry, Neighbours, is_number
 from constrictor.maps.gltf.materials import Materials
 from constrictor.maps.level import Level, Marker, Piece, Surface, check_limit, compose
 from constrictor.maps.survey import MapError
-from constrictor.text import plain_line
 from constrictor_kit.arrays import Floats, Ints
 
 TRIANGLES, STRIP, FAN = 4, 5, 6

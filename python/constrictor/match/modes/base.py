@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from constrictor import schema
-from constrictor.layout import Layout
+from constrictor.config.rules import Rules
+from constrictor.core import schema
 from constrictor.match import loot
 from constrictor.match.modes.teams import form_teams
 from constrictor.match.state import PendingDamage, State
-from constrictor.rules import Rules
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import ModeInfo
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Ints
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from constrictor.limits import NOBODY
+from constrictor.config.rules import Contest
+from constrictor.core.limits import NOBODY
 from constrictor.match.modes.base import NoSettings
 from constrictor.match.modes.scored import ScoredMode
 from constrictor.match.state import State
-from constrictor.rules import Contest
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import BUILT_IN_TITLES
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY
+from constrictor.config.rules import Contest, Rules
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.match.modes.deathmatch import Deathmatch
 from constrictor.match.state import State
-from constrictor.rules import Contest, Rules
 from constrictor.shared.events import Casualty, point
 from constrictor.shared.mode_info import BUILT_IN_TITLES
 from constrictor.shared.timed import HILL_HEIGHT_M, Hill
-from constrictor.ticks import TICKS_PER_SECOND
+from constrictor.world.layout import Layout
 from constrictor_kit.timed import microseconds
 
 

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.arrays import FLAT, unit
-from constrictor.limits import PLAYERS_MAX
+from constrictor.config.rules import RARITIES
+from constrictor.core.arrays import FLAT, unit
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.match import loot, respawn
 from constrictor.match.modes.base import Mode
 from constrictor.match.state import State
-from constrictor.rules import RARITIES
 from constrictor.shared import body
 from constrictor.shared.commands import TURN, UNITS_PER_RADIAN, angles_of
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Spawned
 from constrictor.shared.mode_info import BUILT_IN_TITLES
-from constrictor.ticks import TICK_S, ticks_in
 from constrictor_kit.arrays import UP, Floats, Ints
 
 SHOOTERS, TARGETS = 0, 1

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.layout import Layout
-from constrictor.limits import NOBODY
+from constrictor.core.limits import NOBODY
 from constrictor.match import plane, respawn
 from constrictor.match.modes.base import Mode
 from constrictor.match.modes.teams import form_teams
@@ -13,6 +12,7 @@ from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import BUILT_IN_TITLES, ModeInfo
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Ints
 
 

@@ -7,16 +7,16 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from constrictor.limits import NOBODY
+from constrictor.config.rules import Contest, Loadout, Rules, Seconds
+from constrictor.core.limits import NOBODY
+from constrictor.core.schema import ValidationError, Within, suggest
+from constrictor.core.ticks import ticks_in
 from constrictor.match import loot
 from constrictor.match.modes.base import Mode
 from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
 from constrictor.match.state import State
-from constrictor.rules import Contest, Loadout, Rules, Seconds
-from constrictor.schema import ValidationError, Within, suggest
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import ModeInfo
-from constrictor.ticks import ticks_in
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import microseconds
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
-from constrictor.land import Land
+from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.vectors import Vector, dot3, moved
-from constrictor.world import Rays
+from constrictor.shared import body_size
+from constrictor.world.height_grid import Land
+from constrictor.world.queries import Rays
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 _SAME_SURFACE_M = 0.2
@@ -28,7 +28,7 @@ _ACROSS, _DOWN = (0.0, 1.0, 0.25, 0.5, 0.75), (1.0, 1.0, 0.15, 0.5, 0.15)
 _SIDE_M, _SIDE_M_PER_S = 0.05, 1.5
 _RISE_M, _RISE_M_PER_S = 0.05, 0.5
 """Room for moves that the present velocity does not foretell."""
-_EYES_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M
+_EYES_M = body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
 _PROBES = len(_DOWN)
 EDGE_RAYS = 2
 
@@ -119,7 +119,7 @@ def _enclose(
                 moved(middle, across, half_m),
                 moved(middle, across, -half_m),
             )
-            depths_m[first + end] = abs(move[1]) + (_EYES_M - figure.KNEE_M + room_m)
+            depths_m[first + end] = abs(move[1]) + (_EYES_M - body_size.KNEE_M + room_m)
 
 
 def _between(start: Vector, end: Vector, share: float) -> Vector:

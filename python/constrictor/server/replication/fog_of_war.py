@@ -12,8 +12,10 @@ run short, proofs must last longer and fewer pairs are watched, so less is withh
 
 import numpy as np
 
-from constrictor.arrays import Records
-from constrictor.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.arrays import Records
+from constrictor.core.limits import NOBODY, PLAYERS_MAX
+from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
+from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match.state import State
@@ -25,9 +27,7 @@ from constrictor.server.replication.pair_table import (
 from constrictor.server.replication.smoke_screen import screened_pairs
 from constrictor.shared import body
 from constrictor.shared.body import Body
-from constrictor.ticks import TICK_S, TICKS_PER_PACKET
-from constrictor.vectors import Vector
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 RAYS_PER_TICK_MAX = 900

@@ -6,13 +6,13 @@ match's start.
 
 import math
 
-from constrictor import figure
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
+from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import F32, I32, Row, Span, dtype_of
 from constrictor.server.replication import sight_lines
-from constrictor.ticks import TICK_S, TICKS_PER_PACKET
-from constrictor.vectors import Vector
+from constrictor.shared import body_size
 
 LINGER_TICKS = 18
 SIGHTED_LINGER_TICKS = 54
@@ -202,7 +202,7 @@ def aim_at_eyes(
 
 
 def _eyes(feet: Vector, height_m: float) -> Vector:
-    return feet[0], feet[1] + (height_m - figure.EYES_BELOW_TOP_M), feet[2]
+    return feet[0], feet[1] + (height_m - body_size.EYES_BELOW_TOP_M), feet[2]
 
 
 @loop

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.limits import NOBODY
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.match.match import Match
 from constrictor.match.state import NEVER
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
-from constrictor.server.replication.entity_news import EntityNews
+from constrictor.server.replication.entity_updates import EntityNews
 from constrictor.server.replication.fog_of_war import FogOfWar
-from constrictor.server.replication.item_news import ItemNews
+from constrictor.server.replication.item_updates import ItemNews
 from constrictor.server.replication.retained import RetainedMessages
 from constrictor.server.replication.snapshots import Snapshots
 from constrictor.server.replication.spectating import Spectating
-from constrictor.server.replication.squad_news import SquadNews
+from constrictor.server.replication.squad_updates import SquadNews
 from constrictor.shared import body, zones
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import (
@@ -32,7 +33,6 @@ from constrictor.shared.events import (
     Standing,
 )
 from constrictor.shared.timed import Hill
-from constrictor.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import (
     Marked,
@@ -45,7 +45,7 @@ from constrictor.wire.messages import (
     Status,
 )
 from constrictor.wire.packets import Stamps
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from constrictor_kit.timed import Timed
 
 _SUMMARY_TICKS = 12

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor import figure
+from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
+from constrictor.core.vectors import Vector, moved, unit3
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
+from constrictor.shared import body_size
 from constrictor.shared.steering import GROUND_GRIP_M_PER_S2
-from constrictor.ticks import TICK_S, TICKS_PER_PACKET
-from constrictor.vectors import Vector, moved, unit3
-from constrictor.world import Rays
+from constrictor.world.queries import Rays
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 RAYS_PER_PAIR = 6
@@ -25,7 +25,7 @@ LEAD_S = TICKS_PER_PACKET * TICK_S
 DRAWN_BEHIND_S = 4 * TICK_S
 """A client's usual interpolation delay."""
 _CHEST_SHARE = 0.6
-_STANDING_EYES_M = figure.STANDING_HEIGHT_M - figure.EYES_BELOW_TOP_M
+_STANDING_EYES_M = body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
 _GUESS_TURNS = 64
 _SERIALS = np.arange(_GUESS_TURNS * GUESSES)
 # Low-discrepancy sequences: a slit that one look misses is found by the next few.
@@ -104,13 +104,13 @@ def _aim_at_parts(
     for at in range(len(pairs)):
         viewer, other, ray = pairs[at], pairs[at ^ 1], 3 * at
         own = moved(feet[viewer], velocities[viewer], latencies_s[viewer] + LEAD_S)
-        eyes = _raised(own, heights_m[viewer] - figure.EYES_BELOW_TOP_M)
+        eyes = _raised(own, heights_m[viewer] - body_size.EYES_BELOW_TOP_M)
         behind_s = DRAWN_BEHIND_S if latencies_s[viewer] > 0 else 0.0
         drawn = moved(feet[other], velocities[other], LEAD_S - behind_s)
         starts[ray], starts[ray + 1], starts[ray + 2] = eyes, eyes, eyes
-        ends[ray] = _raised(drawn, heights_m[other] - figure.EYES_BELOW_TOP_M)
+        ends[ray] = _raised(drawn, heights_m[other] - body_size.EYES_BELOW_TOP_M)
         ends[ray + 1] = _raised(drawn, heights_m[other] * _CHEST_SHARE)
-        ends[ray + 2] = _raised(drawn, figure.KNEE_M)
+        ends[ray + 2] = _raised(drawn, body_size.KNEE_M)
 
 
 @loop
@@ -144,5 +144,5 @@ def _aim_guesses(
             rise_m = _STANDING_EYES_M + _RISES_M_PER_S.item(serial) * ahead_s
             starts[ray] = _raised(moved(own, across, aside_m), rise_m)
             drawn = moved(feet[other], velocities[other], _OTHER_LEADS.item(serial) * ahead_s)
-            level_m = heights_m[other] * _OTHER_SHARES.item(serial) - figure.EYES_BELOW_TOP_M
+            level_m = heights_m[other] * _OTHER_SHARES.item(serial) - body_size.EYES_BELOW_TOP_M
             ends[ray] = _raised(drawn, level_m)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from constrictor import figure
 from constrictor.match.state import State
-from constrictor.shared import smoke
+from constrictor.shared import body_size, smoke
 from constrictor.shared.body import eyes
 from constrictor_kit.arrays import Floats, Mask
 from constrictor_kit.timed import microseconds
@@ -30,7 +29,7 @@ def screened_pairs(state: State, known: Mask, latencies_s: Floats) -> Mask | Non
     hidden = smoke.are_obscured(clouds, heads[first], heads[second])
     first, second = first[hidden], second[hidden]
     ahead_s = np.maximum(np.maximum(latencies_s[first], latencies_s[second]), 0)[:, None] + LEAD_S
-    heads[:, 1] = state.bodies["position"][:, 1] + figure.STANDING_HEIGHT_M
+    heads[:, 1] = state.bodies["position"][:, 1] + body_size.STANDING_HEIGHT_M
     ends = (heads[rows] + state.bodies["velocity"][rows] * ahead_s for rows in (first, second))
     hidden = smoke.are_obscured(clouds, *ends)
     screened = np.zeros_like(known)

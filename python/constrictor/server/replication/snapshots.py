@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from constrictor.limits import PLAYERS_MAX
+from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.ticks import TICKS_PER_PACKET
+from constrictor.core.vectors import moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match.state import State
-from constrictor.server.replication.cues import Audience, Cues
+from constrictor.server.replication.effect_picker import Audience, Cues
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.events import Casualty, Damaged, Event, ItemMoved, Revived, Spawned
-from constrictor.ticks import TICKS_PER_PACKET
-from constrictor.vectors import moved
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import POSE, POSE_BYTES, Pose, Stamps

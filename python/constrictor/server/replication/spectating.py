@@ -1,11 +1,11 @@
 """Decides through whose eyes each client looks. Nobody may watch what would help a player."""
 
-from constrictor.limits import NOBODY
+from constrictor.core.limits import NOBODY
+from constrictor.core.ticks import ticks_in
 from constrictor.match.state import State
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Spawned
-from constrictor.ticks import ticks_in
 
 OWN_FALL_TICKS = ticks_in(3)
 

@@ -5,6 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from addons.constrictor_kit.compass_strip import CompassStrip
+from addons.constrictor_kit.drop_route import DropRoute
+from addons.constrictor_kit.fire_timer import FireTimer
+from addons.constrictor_kit.network_clock import NetworkClock
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.spawn_picker import SpawnPicker
+from addons.constrictor_kit.stand_in_enemy import StandInEnemy
+from addons.constrictor_kit.zone_phase import ZonePhase
 from godot import (
     PROPERTY_HINT_RANGE,
     PROPERTY_USAGE_SCRIPT_VARIABLE,
@@ -15,14 +23,6 @@ from godot import (
     ResourceLoader,
     Vector3,
 )
-from scripts.kit.compass_strip import CompassStrip
-from scripts.kit.drop_route import DropRoute
-from scripts.kit.fire_timer import FireTimer
-from scripts.kit.network_clock import NetworkClock
-from scripts.kit.shrinking_zone import ShrinkingZone
-from scripts.kit.spawn_picker import SpawnPicker
-from scripts.kit.stand_in_enemy import StandInEnemy
-from scripts.kit.zone_phase import ZonePhase
 
 NODES = CompassStrip, DropRoute, FireTimer, NetworkClock, ShrinkingZone, SpawnPicker
 
@@ -64,7 +64,9 @@ def check_each_class_is_listed_with_an_icon_and_ranges():
 def check_each_mistake_has_its_warning():
     yard = open_yard()
     strip, route, timer, clock, zone, picker = nodes = [add(yard, kind()) for kind in NODES]
-    wall = add(yard, ResourceLoader.load("res://scenes/kit/zone_wall.tscn").instantiate())
+    wall = add(
+        yard, ResourceLoader.load("res://addons/constrictor_kit/zone_wall.tscn").instantiate()
+    )
     assert "no clock" in warnings(zone) and "no clock" in warnings(route)
     assert "no zone" in warnings(route) and "no zone" in warnings(wall)
     assert "no spawn points" in warnings(picker)

@@ -1,0 +1,260 @@
+"""Zone generation: nested circles, each announced once and followed by timestamp."""
+
+import functools
+import os
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from addons.constrictor_kit.announcer import NO_CLOCK, Announcer, News
+from addons.constrictor_kit.editing import rest_in_editor
+from addons.constrictor_kit.probe import can_raycast
+from addons.constrictor_kit.rays import Rays
+from addons.constrictor_kit.zone_phase import ZonePhase
+from addons.constrictor_kit.zone_preview import Recipe, ZonePreview
+from constrictor_kit import zones
+from constrictor_kit.geometry import Circle
+from constrictor_kit.ground import Ground
+from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
+from constrictor_kit.timed import SECOND_US, Shrink, microseconds
+from godot import (
+    PROPERTY_HINT_LAYERS_3D_PHYSICS,
+    Engine,
+    Node3D,
+    Vector3,
+    export,
+    export_group,
+    export_tool_button,
+    exposed,
+    push_error,
+    signal,
+)
+
+_DEFAULT_PHASES = ((0.6, 20, 20, 2), (0.3, 15, 15, 5), (0.12, 10, 10, 10), (0, 10, 15, 20))
+_HURT_GAP_MAX_US = SECOND_US
+"""A stall costs nobody more than this, beyond the usual interval."""
+_COLLIDER_FRAMES = 2
+"""CSG builds its collider at the end of a frame, and physics takes it in on its next step."""
+
+
+@exposed(global_name=True, icon="icons/shrinking_zone.svg", tool=True)
+class ShrinkingZone(Announcer):
+    """A battle royale's safe zone. Its first circle is centred on this node.
+
+    The authority draws every circle at `start()`, and reveals one a phase. Give the node the same
+    path on each computer.
+    """
+
+    phase_announced = signal(phase=int)
+    """The next circle is known. Phases count from 0. A late joiner gets the current one."""
+    stopped = signal()
+    hurt = signal(node=Node3D, damage=float)
+    """On the authority only, for each node of `target_group` that is outside, and not paused."""
+
+    autostart = export(bool, default=False)
+    """Start as soon as the scene does."""
+
+    export_group("Circles")
+    radius_m = export(float, default=100.0, range=(1, 1000, 0.5, "or_greater", "suffix:m"))
+    """Of the first circle."""
+    phases = export(list[ZonePhase], default=[ZonePhase.of(*row) for row in _DEFAULT_PHASES])
+    """In order. After the last, the circle stays as it is and goes on hurting."""
+    placement = export(Literal["rim", "disc"])
+    """rim: each circle touches the last one's edge. disc: it lies anywhere inside."""
+    seed = export(int, default=0, range=(0, 1000, 1, "or_greater"))
+    """0 draws new circles each time. Any other repeats them, so players could foresee them."""
+
+    export_group("Ground")
+    ground_mask = export(int, default=0, hint=PROPERTY_HINT_LAYERS_3D_PHYSICS)
+    """With any layers chosen, the zone closes only on level colliders in them."""
+    lowest_ground_m = export(float, default=-1000.0, range=(-1000, 1000, 0.1, "suffix:m"))
+    """Ground below this height does not count. Set it to the water's level."""
+
+    export_group("Damage")
+    target_group = export(str, default="players")
+    """The group of Node3Ds that `hurt` is emitted for."""
+    hurt_interval_s = export(float, default=0.5, range=(0.05, 5, 0.05, "suffix:s"))
+    """How often it is emitted. The damage per second stays the same."""
+
+    export_group("Preview")
+    preview = export(Literal["both", "circles", "heat_map", "off"])
+    """Draws a sample of circles and, while selected, a heat map of where 1,000 zones end."""
+
+    @export_tool_button("Draw another", icon="Reload")
+    def draw_another(self) -> None:
+        if self._preview:
+            self._preview.draw_another()
+
+    shrink: Shrink | None = None
+    """The phase in force, for Python."""
+    _preview: ZonePreview | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._plan: Sequence[Shrink] = []
+        self._is_starting = self._awaits_physics = False
+        self._hurt_us = self._entered_frame = 0
+
+    def start(self) -> None:
+        """Draw new circles and begin the first phase. It does nothing on a client."""
+        if not self.is_inside_tree():
+            push_error(f"{self.name} cannot start: add it to the tree first.")
+        elif self._decides():
+            self._is_starting = True
+            self._advance()
+
+    def stop(self) -> None:
+        """End the zone everywhere. It does nothing on a client."""
+        if self.is_inside_tree() and self._decides():
+            self._forget_plans()
+            self._announce([])
+
+    def is_running(self) -> bool:
+        return self.shrink is not None
+
+    def is_starting(self) -> bool:
+        """Tell whether a start still waits, for the clock or for a look at the ground."""
+        return self._is_starting
+
+    def get_circle(self) -> Vector3:
+        """Return the circle at this moment, as (x, z, radius). Until it starts, the first."""
+        return Vector3(*self.circle())
+
+    def get_next_circle(self) -> Vector3:
+        """Return the circle that this phase ends on."""
+        return Vector3(*(self.shrink.target if self.shrink else self.first_circle()))
+
+    def contains(self, point: Vector3) -> bool:
+        """Tell whether a global position is inside, at any height."""
+        return bool(self.circle().contains(np.array(tuple(point))))
+
+    def get_phase(self) -> int:
+        """Count from 0. It is -1 while the zone is not running."""
+        return self.shrink.phase if self.shrink else -1
+
+    def is_shrinking(self) -> bool:
+        return self.shrink is not None and self.shrink.is_under_way(self.now_us())
+
+    def time_left(self) -> float:
+        """Return the seconds until the circle starts to move, or, if it is moving, stops."""
+        if self.shrink is None:
+            return 0.0
+        now_us, shrink = self.now_us(), self.shrink
+        due_us = shrink.start_us if now_us < shrink.start_us else shrink.end_us
+        return max(due_us - now_us, 0) / SECOND_US
+
+    def circle(self) -> Circle:
+        return self.shrink.at(self.now_us()) if self.shrink else self.first_circle()
+
+    def first_circle(self) -> Circle:
+        x, _, z = self.global_position if self.is_inside_tree() else self.position
+        return Circle(x, z, self.radius_m)
+
+    def find_ground(self) -> Ground | None:
+        """Return where the zone may close. None is anywhere."""
+        if not self.ground_mask:
+            return None
+        self._rays.aim(self.ground_mask)
+        return self._rays.survey(self.first_circle(), self.lowest_ground_m)
+
+    def find_mistakes(self) -> list[str]:
+        """List what would keep it from starting."""
+        return zones.find_mistakes(self.radius_m, self.phases)
+
+    @functools.cached_property
+    def _rays(self) -> Rays:
+        return Rays(self)
+
+    def _enter_tree(self) -> None:
+        super()._enter_tree()
+        self._entered_frame = Engine.get_physics_frames()
+
+    def _ready(self) -> None:
+        if rest_in_editor(self):
+            self._preview = ZonePreview(self, self._recipe, self.find_ground)
+        elif self.autostart and self._decides():
+            self._is_starting = True  # On the first frame, when listeners have connected.
+
+    def _keep_up(self) -> None:
+        if not self._decides():
+            return
+        if self._is_starting and not (self.can_process() or self.get_tree().paused):
+            # Its level is loaded but disabled, which also takes the ground out of the world.
+            self._entered_frame = Engine.get_physics_frames()
+            return
+        self._advance()
+        self._hurt_outsiders()
+
+    def _can_draw(self) -> bool:
+        if not self.ground_mask:
+            return True
+        if not can_raycast() and not self._awaits_physics:
+            self._awaits_physics = True
+            self.get_tree().physics_frame.connect(self._on_physics_frame, self.CONNECT_ONE_SHOT)
+        return (
+            can_raycast() and Engine.get_physics_frames() >= self._entered_frame + _COLLIDER_FRAMES
+        )
+
+    def _on_physics_frame(self) -> None:
+        self._awaits_physics = False
+        if self.is_inside_tree() and self._decides():
+            self._advance()
+
+    def _advance(self) -> None:
+        if self._is_starting and self._has_time() and self._can_draw():
+            self._is_starting = False
+            if plan := self._draw_plan():
+                self._plan, self._hurt_us = plan, self.now_us()
+                self._announce(plan[0].as_numbers())
+        # One at a time, since a listener may stop or restart the zone.
+        while self._plan and (due := zones.next_due(self._plan, self.shrink, self.now_us())):
+            self._announce(due.as_numbers())
+
+    def _draw_plan(self) -> Sequence[Shrink]:
+        try:
+            if mistakes := self.find_mistakes():
+                raise zones.ZoneError(" ".join(mistakes))
+            secret = secret_from_seed(abs(self.seed)) if self.seed else os.urandom(SECRET_BYTES)
+            circles = self._recipe().circles(self.find_ground(), secret)
+        except zones.ZoneError as error:
+            push_error(f"{self.name} cannot start: {error}")
+            return []
+        return zones.schedule(self.phases, circles, self.now_us())
+
+    def _recipe(self) -> Recipe:
+        first = self.first_circle()
+        radii_m = () if self.find_mistakes() else zones.radii_m(first, self.phases)
+        ground = self.ground_mask, self.lowest_ground_m
+        return Recipe(first, radii_m, self.placement, abs(self.seed), self.preview, ground)
+
+    def _hurt_outsiders(self) -> None:
+        now_us, interval_us = self.now_us(), microseconds(self.hurt_interval_s)
+        if self.shrink is None or not self.is_inside_tree() or now_us - self._hurt_us < interval_us:
+            return
+        elapsed_us = min(now_us - self._hurt_us, interval_us + _HURT_GAP_MAX_US)
+        self._hurt_us, damage = now_us, self.shrink.damage_per_s * elapsed_us / SECOND_US
+        is_unpaused = self.can_process()
+        for node in self.get_tree().get_nodes_in_group(self.target_group) if damage else ():
+            # A listener may have freed it; and one tree can hold both a server and a client.
+            is_ours = node and self.shrink and node.multiplayer == self.multiplayer
+            if not (is_ours and node.is_inside_tree() and (is_unpaused or node.can_process())):
+                continue
+            if isinstance(node, Node3D) and not self.contains(node.global_position):
+                self.hurt.emit(node, damage)
+
+    def _take(self, news: News) -> None:
+        self.shrink = Shrink.from_numbers(news) if news else None
+        if self.shrink:
+            self.phase_announced.emit(self.shrink.phase)
+        else:
+            self.stopped.emit()
+
+    def _forget_plans(self) -> None:
+        self._plan, self._is_starting = [], False
+
+    def _get_configuration_warnings(self) -> list[str]:
+        return [*([] if self.clock else [NO_CLOCK]), *self.find_mistakes(), *self._ground_faults()]
+
+    def _ground_faults(self) -> list[str]:
+        return [self._preview.fault] if self._preview and self._preview.fault else []

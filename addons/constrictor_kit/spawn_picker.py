@@ -1,0 +1,167 @@
+"""Line-of-sight spawning: far from the enemies' centre of mass, and out of their sight."""
+
+import functools
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from addons.constrictor_kit.editing import every_moment, is_selected, rest_in_editor
+from addons.constrictor_kit.rays import Rays
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.spawn_preview import SpawnPreview
+from addons.constrictor_kit.stand_in_enemy import StandInEnemy
+from constrictor_kit import spawns
+from constrictor_kit.arrays import UP, Floats
+from constrictor_kit.geometry import Circle
+from godot import (
+    PROPERTY_HINT_LAYERS_3D_PHYSICS,
+    Marker3D,
+    Node,
+    Node3D,
+    export,
+    export_group,
+    export_tool_button,
+    exposed,
+    signal,
+)
+
+_HEIGHT_RANGE = (0, 5, 0.01, "or_greater", "suffix:m")
+_DISTANCE_RANGE = (0, 500, 0.5, "or_greater", "suffix:m")
+
+
+@exposed(global_name=True, icon="icons/spawn_picker.svg", tool=True)
+class SpawnPicker(Node3D):
+    """Chooses one of its Marker3D children: hidden from the enemies, and far from them.
+
+    It sends nothing. Call `pick` on the authority, and move the player as you usually do.
+    """
+
+    picked = signal(marker=Marker3D, seen=bool)
+    """`seen` means that no usable point was hidden."""
+
+    zone = export(ShrinkingZone)
+    """Optional. While it runs, points outside it are ruled out."""
+
+    export_group("Choice")
+    visibility_m = export(float, default=150.0, range=_DISTANCE_RANGE)
+    """Enemies farther than this from a point cannot see it."""
+    enemy_distance_m = export(float, default=8.0, range=_DISTANCE_RANGE)
+    """Points nearer than this to an enemy are ruled out."""
+    choices = export(int, default=3, range=(1, 100))
+    """It draws among this many of the farthest hidden points, so that nobody can camp one."""
+
+    export_group("Sight")
+    collision_mask = export(int, default=1, hint=PROPERTY_HINT_LAYERS_3D_PHYSICS)
+    """The layers that count as cover. Players' own bodies never do."""
+    eye_height_m = export(float, default=spawns.EYE_HEIGHT_M, range=_HEIGHT_RANGE)
+    """Above the feet. Enemies look from here, and at a head here. Markers are at the feet."""
+    body_height_m = export(float, default=spawns.BODY_HEIGHT_M, range=_HEIGHT_RANGE)
+    """Above the feet. A second ray checks the body here."""
+    origin_height_m = export(float, default=0.0, range=_HEIGHT_RANGE)
+    """How far a player's origin is above its feet: half its height, if its capsule is centred."""
+
+    export_group("Preview")
+    preview_in_editor = export(bool, default=True)
+    """Colour each point against the scene's StandInEnemy nodes, and draw the rays."""
+    preview_in_game = export(bool, default=False)
+    """Draw the same in the running game."""
+    preview_group = export(str, default="")
+    """Nodes in this group count as enemies in the preview too."""
+
+    @export_tool_button("Add a stand-in enemy", icon="Add")
+    def add_stand_in(self) -> None:
+        StandInEnemy.add_under(self)
+
+    _preview: SpawnPreview | None = None
+
+    def pick(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> Marker3D | None:
+        """Return a hidden point; or else the one farthest from any enemy; or, with none, null.
+
+        Points that `friends` stand on are ruled out.
+        """
+        markers, around = self.get_points(), self.look_around(enemies, friends)
+        best = spawns.shortlist(_places(markers), around, self.enemy_distance_m, self.choices)
+        if (row := spawns.draw(best, np.random.default_rng())) is None:
+            return None
+        self.picked.emit(markers[row], best.seen)
+        return markers[row]
+
+    def judge(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> list[str]:
+        """Call each of `get_points()` "hidden", "seen" or "ruled_out"."""
+        around = self.look_around(enemies, friends)
+        return spawns.verdicts(_places(self.get_points()), around, self.enemy_distance_m)
+
+    def get_points(self) -> list[Marker3D]:
+        return [child for child in self.get_children() if isinstance(child, Marker3D)]
+
+    def look_around(
+        self, enemies: Iterable[Node3D], friends: Iterable[Node3D] = ()
+    ) -> spawns.Surroundings:
+        enemies, friends = _present(enemies), _present(friends)
+        self._rays.aim(self.collision_mask, [*enemies, *friends])
+        feet = self._feet(enemies)
+        return spawns.Surroundings(
+            self._rays,
+            feet,
+            feet + UP * self.eye_height_m,
+            np.concatenate([feet, self._feet(friends)]),
+            self._limits(),
+            self.visibility_m,
+            (self.eye_height_m, self.body_height_m),
+        )
+
+    @functools.cached_property
+    def _rays(self) -> Rays:
+        return Rays(self)
+
+    def _limits(self) -> Circle | None:
+        return self.zone.circle() if self.zone and self.zone.is_running() else None
+
+    def _feet(self, players: Sequence[Node3D]) -> Floats:
+        origins_m = [
+            0 if isinstance(one, StandInEnemy) else self.origin_height_m for one in players
+        ]
+        feet: Floats = _places(players) - UP * np.reshape(origins_m, (-1, 1))
+        return feet
+
+    def _ready(self) -> None:
+        self._is_in_editor = rest_in_editor(self)
+        if self._is_in_editor:
+            every_moment(self, self._show_preview)
+
+    def _process(self, delta: float) -> None:
+        self._show_preview()
+
+    def _show_preview(self) -> None:
+        is_wanted = self.preview_in_editor if self._is_in_editor else self.preview_in_game
+        enemies: list[Node] = [*StandInEnemy.all_near(self)] if is_wanted else []
+        if is_wanted and self.preview_group:
+            enemies += self.get_tree().get_nodes_in_group(self.preview_group)
+        if not is_wanted or (self._is_in_editor and not enemies and not is_selected(self)):
+            if self._preview:
+                self._preview.clear()
+            return
+        around = self.look_around(one for one in dict.fromkeys(enemies) if isinstance(one, Node3D))
+        self._preview = self._preview or SpawnPreview(self)
+        self._preview.show(_places(self.get_points()), around, self.enemy_distance_m, self.choices)
+
+    def _get_configuration_warnings(self) -> list[str]:
+        found = []
+        if not self.get_points():
+            found.append("It has no spawn points. Add Marker3D nodes as its children.")
+        if not self.collision_mask:
+            found.append("collision_mask is empty, so nothing counts as cover.")
+        if self.visibility_m <= self.enemy_distance_m:
+            found.append("visibility_m is within enemy_distance_m, so no point is ever seen.")
+        if self.body_height_m > self.eye_height_m:
+            found.append("body_height_m is above eye_height_m.")
+        return found
+
+
+def _present(nodes: Iterable[Node3D]) -> list[Node3D]:
+    """A list of players may still hold one that has left."""
+    return [node for node in nodes if node and node.is_inside_tree()]
+
+
+def _places(nodes: Sequence[Node3D]) -> Floats:
+    return np.array([tuple(node.global_position) for node in nodes], float).reshape(-1, 3)

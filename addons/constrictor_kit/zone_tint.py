@@ -1,0 +1,59 @@
+"""The screen effect for being outside the zone."""
+
+import math
+
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.zone_look import (
+    COLOUR,
+    get_ready,
+    own_copy,
+    subject_or_camera,
+    zone_warnings,
+)
+from constrictor_kit.timed import SECOND_US
+from godot import Color, ColorRect, Node3D, ShaderMaterial, Time, export, export_group, exposed
+
+_FADE_PER_S = 9.0
+
+
+@exposed(icon="icons/shrinking_zone.svg", tool=True)
+class ZoneTint(ColorRect):
+    """Instance addons/constrictor_kit/zone_tint.tscn, before the rest of the HUD, which then stays clear."""
+
+    zone = export(ShrinkingZone)
+    """It shows while the subject is outside this zone."""
+    subject = export(Node3D)
+    """Who must be outside. If empty, the current camera."""
+
+    export_group("Look")
+    colour = export(Color, default=COLOUR)
+    """Of the tint."""
+    ripples = export(bool, default=True)
+    """Turn it off for players who want less motion."""
+
+    strength = 0.0
+    """From 0 inside to 1 outside."""
+    _faded_us = 0
+
+    def fade(self, outside: bool, delta: float, *, stay_shown: bool = False) -> None:
+        self.strength += (outside - self.strength) * (1 - math.exp(-_FADE_PER_S * delta))
+        # It copies the whole screen, so it is hidden whenever it would change nothing.
+        needed = self.visible = stay_shown or self.strength > 0.01
+        if needed and isinstance(material := self.material, ShaderMaterial):
+            material.set_shader_parameter("outside", self.strength)
+            material.set_shader_parameter("zone", self.colour)
+            material.set_shader_parameter("ripple", float(self.ripples))
+
+    def _ready(self) -> None:
+        if get_ready(self):
+            self.material = own_copy(self.material)
+
+    def _process(self, delta: float) -> None:
+        before_us, self._faded_us = self._faded_us, Time.get_ticks_usec()
+        real_s = (self._faded_us - before_us) / SECOND_US  # `delta` follows Engine.time_scale.
+        if zone := self.zone:
+            subject = subject_or_camera(self, self.subject, zone) if zone.is_running() else None
+            self.fade(subject is not None and not zone.contains(subject.global_position), real_s)
+
+    def _get_configuration_warnings(self) -> list[str]:
+        return zone_warnings(self, self.zone)

@@ -1,0 +1,56 @@
+"""The zone's edge, drawn every frame from the phase's timestamps."""
+
+import math
+
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from addons.constrictor_kit.zone_look import COLOUR, get_ready, own_copy, zone_warnings
+from constrictor_kit.timed import SECOND_US, Shrink, microseconds
+from godot import Color, MeshInstance3D, ShaderMaterial, Vector3, export, export_group, exposed
+
+_THINNEST_M = 0.05
+
+
+@exposed(icon="icons/shrinking_zone.svg", tool=True)
+class ZoneWall(MeshInstance3D):
+    """Instance addons/constrictor_kit/zone_wall.tscn. Its mesh is an open cylinder of radius and height 1."""
+
+    zone = export(ShrinkingZone)
+    """It shows while this zone runs."""
+
+    export_group("Look")
+    colour = export(Color, default=COLOUR)
+    """Of the wall."""
+    height_m = export(float, default=80.0, range=(1, 1000, 1, "or_greater", "suffix:m"))
+    """How far it reaches above the zone's node. It fades toward the top."""
+    depth_m = export(float, default=20.0, range=(0, 1000, 1, "or_greater", "suffix:m"))
+    """How far it reaches below."""
+    warning_s = export(float, default=10.0, range=(0, 60, 0.5, "suffix:s"))
+    """It throbs for this long before it moves."""
+
+    def show_phase(self, shrink: Shrink | None, now_us: int, base_m: float = 0.0) -> None:
+        self.visible = shrink is not None
+        if shrink is None:
+            return
+        circle, material = shrink.at(now_us), self.material_override
+        assert isinstance(material, ShaderMaterial)
+        radius_m = max(circle.radius_m, _THINNEST_M)
+        self.position = Vector3(circle.x, base_m + (self.height_m - self.depth_m) / 2, circle.z)
+        self.scale = Vector3(radius_m, self.height_m + self.depth_m, radius_m)
+        alarm, wait_us = float(shrink.is_under_way(now_us)), shrink.start_us - now_us
+        if 0 < wait_us < microseconds(self.warning_s):
+            alarm = 0.5 + 0.5 * math.cos(wait_us / SECOND_US * math.tau)
+        material.set_shader_parameter("colour", self.colour)
+        material.set_shader_parameter("radius_m", radius_m)
+        material.set_shader_parameter("alarm", alarm)
+
+    def _ready(self) -> None:
+        if get_ready(self):
+            self.material_override = own_copy(self.material_override)
+            self.physics_interpolation_mode = self.PHYSICS_INTERPOLATION_MODE_OFF
+
+    def _process(self, delta: float) -> None:
+        if (zone := self.zone) and zone.is_inside_tree():
+            self.show_phase(zone.shrink, zone.now_us(), zone.global_position.y)
+
+    def _get_configuration_warnings(self) -> list[str]:
+        return zone_warnings(self, self.zone)

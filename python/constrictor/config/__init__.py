@@ -1,0 +1,1 @@
+"""What a host chooses: the rules, their file, and the command line."""

@@ -1,0 +1,1 @@
+"""What a process tells its user, its log and its parent."""

@@ -1,0 +1,69 @@
+"""The server's side of the two frequent packets: every client's, in one loop each."""
+
+from typing import Any
+
+from constrictor.core.ticks import unwrap
+from constrictor.loops import loop
+from constrictor.loops.rows import Span, row_in
+from constrictor.server import command_buffer
+from constrictor.server.command_buffer import Queue, Stamp
+from constrictor.server.player_slots import PlayerSlot
+from constrictor.server.validator import Connection, commands_fault
+from constrictor.shared.commands import Command
+from constrictor.wire.packets import COMMANDS_HEADER_BYTES, CommandsHeader, Stamps
+
+Arrival = tuple[int, Any, int]
+"""A peer, whatever it sent as commands, and when."""
+
+
+@loop
+def receive(
+    arrivals: list[Arrival],
+    connections: dict[int, Connection],
+    queues: Span[Queue],
+    commands: Span[Command],
+    stamps: Span[Stamp],
+) -> list[tuple[int, str, int]]:
+    """Queue what the validator passes. Return the peer, fault and time of each packet refused."""
+    refused = []
+    for peer, data, arrived in arrivals:
+        connection, now_us = connections.get(peer), int(arrived)
+        if connection is None or connection.player is None:
+            continue
+        if fault := commands_fault(connection, data, now_us):
+            refused.append((peer, fault, arrived))
+            continue
+        header, row = row_in(CommandsHeader, data, 0), int(connection.player)
+        command_buffer.put(
+            queues[row],
+            commands,
+            stamps,
+            row,
+            header.newest,
+            data,
+            COMMANDS_HEADER_BYTES,
+            now_us,
+            connection.round_trip_us,
+        )
+        connection.heard_us, connection.seen_tick = arrived, header.seen_tick
+        uplink_us, least_us = now_us - header.sent_us, connection.uplink_us
+        if least_us is not None:
+            uplink_us = min(unwrap(uplink_us, 32, least_us), int(least_us))
+        connection.uplink_us = uplink_us
+    return refused
+
+
+@loop
+def stamp(
+    seats: list[PlayerSlot], queues: Span[Queue], tick: int, sent_after: int
+) -> tuple[list[PlayerSlot], list[int], list[Stamps]]:
+    """List the connected seats, their peers and their snapshots' stamps. An uplink goes once."""
+    connected, peers, stamps = [], [], []
+    for seat in seats:
+        connection, queue = seat.connection, queues[int(seat.player)]
+        if connection is not None:
+            connected.append(seat)
+            peers.append(connection.peer)
+            stamps.append((tick, queue.newest - queue.depth, sent_after, connection.uplink_us))
+            connection.uplink_us = None
+    return connected, peers, stamps

@@ -1,0 +1,115 @@
+"""What players head for: hills, airdrops, launch pads and their teammates' pings."""
+
+import numpy as np
+
+from constrictor.client.view import View
+from constrictor.core.limits import NOBODY
+from constrictor.interface.palette import Colours, Rgb
+from constrictor.match.modes import HILL_HEIGHT_M
+from constrictor.presentation.retargeting import axes
+from constrictor.shared.timed import Hill
+from constrictor_kit.arrays import UP, Floats
+from constrictor_kit.timed import SECOND_US, Point
+from godot import (
+    Color,
+    Material,
+    MeshInstance3D,
+    Node3D,
+    PackedScene,
+    ShaderMaterial,
+    Vector3,
+    export,
+    exposed,
+)
+from scripts.art.flattening import flatten
+from scripts.presentation import beacons
+from scripts.presentation.meshes import COPY, Batch, copies_at, quads
+
+AIRDROP_LIT_US = 60 * SECOND_US
+_PAD_GLOW = (0.37, 0.9, 1.0)
+
+
+@exposed
+class Objectives(Node3D):
+    falling_crate = export(PackedScene)
+    opened_crate = export(PackedScene)
+    launch_pad = export(PackedScene)
+    """Of radius 1, and facing -z. It is drawn at each of the map's launch volumes."""
+    beacon_material = export(Material)
+
+    colours: Colours
+
+    def _ready(self) -> None:
+        self._rings = [self.get_node_as(name, MeshInstance3D) for name in ("Hill", "NextHill")]
+        self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
+        self._falling, self._opened, self._pads = (
+            Batch(self, flatten(scene), None, shadows=True)
+            for scene in (self.falling_crate, self.opened_crate, self.launch_pad)
+        )
+        self._shown: tuple[object, ...] = ()
+
+    def begin(self, view: View) -> None:
+        pads = [volume for volume in view.layout.volumes if volume.effect == "launch"]
+        copies, self._shown = copies_at(_array([pad.position for pad in pads])), ()
+        for rows, pad in zip(copies["rows"], pads, strict=True):
+            east, _, south = pad.velocity
+            side = np.array([-south, 0, east] if east or south else [1, 0, 0], float)
+            rows[:, :3] = axes(UP, side) * (pad.radius_m, 1, pad.radius_m)
+        self._pads.show(copies)
+        self._pad_lights = beacons.beacons_at(copies["rows"][:, :, 3], _PAD_GLOW, 0.6, 3, 0)
+
+    def draw(self, view: View) -> None:
+        now_us, colours = view.now_us, self.colours
+        falling = [drop.at(now_us) for drop in view.airdrops if now_us < drop.end_us]
+        lit = [drop.target for drop in view.airdrops if now_us < drop.end_us + AIRDROP_LIT_US]
+        pings = [
+            (position, colours.enemy if view.marked[player].kind == "enemy" else colours.own)
+            for player, (position, _) in view.marks.items()
+        ]
+        hills = [(hill, *self._hill_look(view, hill)) for hill in view.hills]
+        if (showing := (falling, lit, pings, hills, len(view.airdrops), colours)) == self._shown:
+            return
+        self._shown = showing
+        self._falling.show(copies_at(_array(falling)))
+        landed = [drop.target for drop in view.airdrops if now_us >= drop.end_us]
+        self._opened.show(copies_at(_array(landed)))
+        lights = [
+            self._pad_lights,
+            beacons.beacons_at(_array(lit), colours.airdrop, 0.7, 90, 2.6),
+            *(beacons.beacons_at(_array([at]), colour, 0.14, 14, 0.8) for at, colour in pings),
+        ]
+        for ring in self._rings:
+            ring.hide()
+        for ring, (hill, colour, _, is_open) in zip(self._rings, hills, strict=False):
+            self._place_ring(ring, hill, colour, view.status.hill_contested and is_open, is_open)
+            above = _array([hill.centre]) + np.array([0, HILL_HEIGHT_M, 0])
+            lights.append(beacons.beacons_at(above, colour, 0.6 if is_open else 0.2, 60, 0))
+        self._beacons.show(np.concatenate(lights, dtype=COPY))
+
+    def _hill_look(self, view: View, hill: Hill) -> tuple[Rgb, bool, bool]:
+        """Return its colour, whether it is contested, and whether it is open."""
+        colours, status = self.colours, view.status
+        if view.now_us < hill.start_us:
+            return colours.next_zone, False, False
+        if status.hill_contested or status.hill_holder == NOBODY:
+            return colours.hill, status.hill_contested, True
+        ours = status.hill_holder == view.team_of(view.subject)
+        return colours.ally if ours else colours.enemy, False, True
+
+    def _place_ring(
+        self, ring: MeshInstance3D, hill: Hill, colour: Rgb, contested: bool, is_open: bool
+    ) -> None:
+        ring.show()
+        ring.position = Vector3(*hill.centre) + Vector3.UP * (HILL_HEIGHT_M / 2 + 0.03)
+        ring.scale = Vector3(hill.radius_m, HILL_HEIGHT_M, hill.radius_m)
+        material = ring.material_override
+        assert isinstance(material, ShaderMaterial)
+        material.set_shader_parameter("colour", Color(*colour))
+        material.set_shader_parameter(
+            "stripes", Color(*(self.colours.danger if contested else colour))
+        )
+        material.set_shader_parameter("strength", 1.0 if is_open else 0.45)
+
+
+def _array(points: list[Point]) -> Floats:
+    return np.array(points, float).reshape(-1, 3)
