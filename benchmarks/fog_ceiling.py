@@ -10,7 +10,7 @@ from constrictor.config.rules import Movement
 from constrictor.core.arrays import FLAT, Records
 from constrictor.server.replication.sight_lines import DRAWN_BEHIND_S, LEAD_S
 from constrictor.shared import body, body_size, steering
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
 
 _TURNS = np.arange(12) * np.pi / 6
@@ -19,7 +19,12 @@ _STICKS = np.vstack([np.zeros(3), _WAYS / 3, _WAYS * 2 / 3, _WAYS])
 
 
 def can_be_withheld(
-    rays: Rays, bodies: Records, viewers: Ints, others: Ints, rules: Movement, round_trip_s: float
+    rays: RayCaster,
+    bodies: Records,
+    viewers: Ints,
+    others: Ints,
+    rules: Movement,
+    round_trip_s: float,
 ) -> Mask:
     """Try 37 ways to steer, at three heights, against three parts at two moments: 666 rays."""
     eyes = _reachable_eyes(rays, bodies[viewers], rules, round_trip_s + LEAD_S)[:, :, None]
@@ -34,7 +39,7 @@ def can_be_withheld(
     return np.asarray(~clear.reshape(starts.shape[:3]).any(axis=(1, 2)))
 
 
-def _reachable_eyes(rays: Rays, bodies: Records, rules: Movement, ahead_s: float) -> Floats:
+def _reachable_eyes(rays: RayCaster, bodies: Records, rules: Movement, ahead_s: float) -> Floats:
     velocities = (bodies["velocity"] * FLAT)[:, None]
     changes = _STICKS * rules.sprint_m_per_s - velocities
     takes_s = np.maximum(length(changes) / steering.GROUND_GRIP_M_PER_S2, 1e-6)[..., None]

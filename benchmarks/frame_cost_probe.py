@@ -41,7 +41,7 @@ class FrameCostProbe(Node):
         assert isinstance(app, App)
         app.options = parse(OS.get_cmdline_user_args())
         if character := os.environ.get("CONSTRICTOR_CHARACTER"):
-            app.get_node("MatchScreen/Stage/People").set(
+            app.get_node("MatchScreen/Presentation/People").set(
                 "characters", [ResourceLoader.load(character)]
             )
         # This comes before every node's _process, and `_stop` after them and their _draw.
@@ -49,11 +49,11 @@ class FrameCostProbe(Node):
         self.add_child(app)
         app.client.left.connect(self._left)
         self._app, self._frames, self._started_s = app, 0, 0.0
-        self._spent_s = {"stage": 0.0, "hud": 0.0}
+        self._spent_s = {"presentation": 0.0, "hud": 0.0}
         self._rows: list[tuple[float, ...]] = []
         self._draw_calls: list[float] = []
         for owner, method, part in (
-            (app.screen.stage, "draw", "stage"),
+            (app.screen.presentation, "draw", "presentation"),
             (app.screen.hud, "present", "hud"),
         ):
             setattr(owner, method, self._timed(getattr(owner, method), part))
@@ -79,7 +79,7 @@ class FrameCostProbe(Node):
 
     def _stop(self) -> None:
         spent_s, client = time.thread_time() - self._started_s, self._app.client
-        if client.session is None or client.view.stage != "playing":
+        if client.session is None or client.view.phase != "playing":
             return
         view, self._frames = client.view, self._frames + 1
         self._play()
@@ -111,13 +111,13 @@ class FrameCostProbe(Node):
 
     def _report(self) -> None:
         rows = np.array(self._rows)
-        python_ms, stage_ms, hud_ms = 1000 * rows[:, :3].T
+        python_ms, presentation_ms, hud_ms = 1000 * rows[:, :3].T
         result = {
             "players_in_view": rows[:, 3].mean(),
             "frames_per_s": 1 / rows[:, 4].mean(),
             "python_ms": python_ms.mean(),
             "python_p95_ms": np.percentile(python_ms, 95),
-            "stage_ms": stage_ms.mean(),
+            "presentation_ms": presentation_ms.mean(),
             "hud_ms": hud_ms.mean(),
             "draw_calls": max(self._draw_calls),
         }

@@ -15,7 +15,7 @@ from constrictor.config.rules import Respawn
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import ticks_in
 from constrictor.match.match import Drivers, MatchConfig
-from constrictor.match.respawn import Choice, Chooser, choose_spawn
+from constrictor.match.respawn import Chooser, SpawnChoice, choose_spawn
 from constrictor.shared import body_size
 from constrictor.shared.events import Casualty, Spawned
 from constrictor.world.layout import Layout
@@ -41,19 +41,19 @@ def _gaps_m(points: Floats, others: Floats) -> Floats:
 
 def choose_at_random(
     points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-) -> Choice | None:
+) -> SpawnChoice | None:
     points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
-    return Choice(random.choice(points), seen=False) if len(points) else None
+    return SpawnChoice(random.choice(points), seen=False) if len(points) else None
 
 
 def choose_farthest(
     points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-) -> Choice | None:
+) -> SpawnChoice | None:
     """Take the point farthest from the enemies' centre of mass, seen or not."""
     points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
     if not len(points) or not len(around.enemy_feet):
         return choose_at_random(points, around, rules, random)
-    return Choice(points[length(points - around.enemy_feet.mean(axis=0)).argmax()], seen=False)
+    return SpawnChoice(points[length(points - around.enemy_feet.mean(axis=0)).argmax()], seen=False)
 
 
 CHOOSERS: dict[str, Chooser] = {
@@ -80,7 +80,7 @@ def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float)
 
     def choose(
         points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-    ) -> Choice | None:
+    ) -> SpawnChoice | None:
         choice = CHOOSERS[chooser](points, around, rules, random)
         if choice is not None and opened:
             uses[choice.position.tobytes()] += 1

@@ -61,21 +61,21 @@ class StagedServer(Server):
         host.replicator.sight.ray_budget = RAYS_PER_TICK_MAX
         state = host.match.state
         if self._staged_tick is None:
-            if host.alive == len(host.seats):
+            if host.alive == len(host.slots):
                 self._staged_tick = state.tick
                 self._place(state)
         elif self._seconds and state.tick - self._staged_tick == _SETTLE_TICKS:
             peer = self.get_node_as("Link", Link).api.multiplayer_peer
             assert isinstance(peer, ENetMultiplayerPeer)
-            self._meter = Meter(peer, len(host.seats.connected()))
+            self._meter = Meter(peer, len(host.slots.connected()))
         elif self._meter:
             self._busy_us.append(busy_us)
             self._rays += host.replicator.sight.rays_cast
             if state.tick % 30 == 0:
-                clients = np.array([seat.player for seat, _ in host.seats.connected()])
+                clients = np.array([slot.player for slot, _ in host.slots.connected()])
                 self._known.append(host.replicator.sight.known(state, clients).sum(1).mean())
             if self._meter.seconds >= self._seconds:
-                self._report(self._meter, len(host.seats.connected()))
+                self._report(self._meter, len(host.slots.connected()))
 
     def _report(self, meter: Meter, clients: int) -> None:
         result = meter.read(len(self._busy_us)) | {

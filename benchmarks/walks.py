@@ -18,7 +18,7 @@ from constrictor.core.arrays import FLAT, Records
 from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.shared import body, body_size, volumes
 from constrictor.shared.commands import COMMAND, CROUCH, JUMP, SPRINT, STICK_MAX, TURN
-from constrictor.shared.mover import Terrain, move
+from constrictor.shared.mover import Course, move
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Mask, length
@@ -65,7 +65,7 @@ def faults_between(
     }
 
 
-def is_trapped(one: Records, terrain: Terrain, rules: Movement) -> bool:
+def is_trapped(one: Records, terrain: Course, rules: Movement) -> bool:
     """Tell whether no direction and gait gets this one body `ESCAPE_M` away within 3 s."""
     gaits = np.repeat([SPRINT, SPRINT | JUMP, CROUCH, CROUCH | JUMP], 12)
     copies, commands = np.repeat(one, len(gaits)), np.zeros(len(gaits), COMMAND)
@@ -81,7 +81,7 @@ def is_trapped(one: Records, terrain: Terrain, rules: Movement) -> bool:
 def walk(world: World, layout: Layout, walkers: int, seconds: float, seed: int) -> dict[str, Any]:
     """Return how long was spent in each way of moving, and where each kind of fault happened."""
     random, rules = np.random.default_rng(seed), make_rules().movement
-    terrain = Terrain.of(world, layout)
+    terrain = Course.of(world, layout)
     bodies, commands = _starters(layout, walkers, random), np.zeros(walkers, COMMAND)
     commands["forward"], commands["yaw"] = STICK_MAX, random.integers(TURN, size=walkers)
     commands["pitch"] = -TURN // 5

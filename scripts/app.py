@@ -63,7 +63,9 @@ class App(Node):
         client, menus, screen = self.client, self.menus, self.screen
         screen.attach(client, self.preferences)
         menus.attach(self.preferences)
-        menus.get_node_as("Pages/Settings/%Look", LookTab).attach(self.preferences, screen.stage)
+        menus.get_node_as("Pages/Settings/%Look", LookTab).attach(
+            self.preferences, screen.presentation
+        )
         client.progressed.connect(menus.show_progress)
         client.joined.connect(self._joined)
         client.interrupted.connect(self._interrupted)
@@ -80,11 +82,11 @@ class App(Node):
         menus.again_chosen.connect(self._play_again)
         menus.leave_chosen.connect(self.leave)
         menus.quit_chosen.connect(self.quit)
-        menus.sounded.connect(screen.stage.play_interface_sound)
+        menus.sounded.connect(screen.presentation.play_interface_sound)
         menus.visibility_changed.connect(lambda: screen.set_covered(menus.visible))
         screen.menu_requested.connect(menus.pause)
         self.preferences.failed.connect(self._report)
-        self.viewer.attach(client.world, screen.stage, self.preferences)
+        self.viewer.attach(client.world, screen.presentation, self.preferences)
         self.viewer.began.connect(self._began_watching)
         self.viewer.failed.connect(self._could_not_watch)
         self.viewer.close_chosen.connect(self._stop_watching)
@@ -160,11 +162,11 @@ class App(Node):
     def _follow_session(self) -> None:
         """Show the lobby between matches. Alone, there is none, and any menu pauses the match."""
         session, is_alone = self.client.session if self._visit else None, self._is_alone
-        stage = session.view.stage if session else None
-        self._again.visible = is_alone and stage == "results" and not self.menus.visible
+        phase = session.view.phase if session else None
+        self._again.visible = is_alone and phase == "results" and not self.menus.visible
         self.screen.set_frozen(session is not None and session.is_paused)
         if session and not is_alone:
-            self.menus.show_lobby(stage == "lobby" and bool(session.view.roster.members))
+            self.menus.show_lobby(phase == "lobby" and bool(session.view.roster.members))
         elif session and self.menus.visible != self._is_paused:
             self._is_paused = self.menus.visible
             self._order("pause" if self._is_paused else "resume")

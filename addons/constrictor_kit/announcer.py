@@ -11,7 +11,7 @@ from addons.constrictor_kit.network import Leader, leader_of, reachable_peers
 from addons.constrictor_kit.network_clock import NetworkClock
 from godot import Node, Node3D, Time, export, push_error, rpc
 
-News: TypeAlias = list[Any]
+Announcement: TypeAlias = list[Any]
 """The numbers of one timed motion. Empty when nothing is running."""
 
 NO_CLOCK = "It has no clock, so it works only offline. Add a NetworkClock and assign it."
@@ -30,15 +30,15 @@ class Announcer(Node3D):
         self._leader: Leader | None = None
         self._listeners: dict[int, int] = {}
         """When each peer last asked, on this computer's clock."""
-        self._news: News = []
-        self._unread: News | None = None
+        self._announcement: Announcement = []
+        self._unread: Announcement | None = None
         self._ask_at_us = 0
         self._has_heard = self._watches_frames = False
 
     def now_us(self) -> int:
         return self.clock.now_us() if self.clock else Time.get_ticks_usec()
 
-    def _take(self, news: News) -> None:
+    def _take(self, announcement: Announcement) -> None:
         """Act on an announcement. Every computer does, the authority too."""
         raise NotImplementedError
 
@@ -83,15 +83,15 @@ class Announcer(Node3D):
             self._ask_at_us = local_us + _ASK_EVERY_US
             self.rpc_id(leader.peer, "_subscribe", self._has_heard)
         if self._unread is not None and self.clock and self.clock.is_synced():
-            news, self._unread = self._unread, None
-            self._read(news)
+            announcement, self._unread = self._unread, None
+            self._read(announcement)
         return False
 
-    def _announce(self, news: News) -> None:
+    def _announce(self, announcement: Announcement) -> None:
         self._drop_absent_listeners()
         for peer in self._listeners:
-            self.rpc_id(peer, "_hear", news)
-        self._read(news)
+            self.rpc_id(peer, "_hear", announcement)
+        self._read(announcement)
 
     def _drop_absent_listeners(self) -> None:
         peers, since_us = set(reachable_peers(self)), Time.get_ticks_usec() - _SILENCE_MAX_US
@@ -101,10 +101,10 @@ class Announcer(Node3D):
             if peer in peers and at_us > since_us
         }
 
-    def _read(self, news: News) -> None:
-        if news != self._news:
-            self._news = news
-            self._take(news)
+    def _read(self, announcement: Announcement) -> None:
+        if announcement != self._announcement:
+            self._announcement = announcement
+            self._take(announcement)
 
     @rpc("any_peer", "reliable")
     def _subscribe(self, has_heard: bool) -> None:
@@ -117,10 +117,10 @@ class Announcer(Node3D):
         elif self._decides() and sender in reachable_peers(self):
             self._drop_absent_listeners()
             self._listeners[sender] = local_us
-            self.rpc_id(sender, "_hear", self._news)
+            self.rpc_id(sender, "_hear", self._announcement)
 
     @rpc("authority", "reliable")
-    def _hear(self, news: News) -> None:
+    def _hear(self, announcement: Announcement) -> None:
         """Its timestamps mean nothing until the clock is synced, so it may have to wait."""
-        self._unread, self._has_heard = news, True
+        self._unread, self._has_heard = announcement, True
         self._decides()

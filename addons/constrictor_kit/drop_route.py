@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from addons.constrictor_kit.announcer import NO_CLOCK, Announcer, News
+from addons.constrictor_kit.announcer import NO_CLOCK, Announcement, Announcer
 from addons.constrictor_kit.editing import rest_in_editor
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from constrictor_kit.flight import plan_route
@@ -98,8 +98,8 @@ class DropRoute(Announcer):
                 self._is_flying = False
                 self.arrived.emit()
 
-    def _take(self, news: News) -> None:
-        self._route = route = Travel.from_numbers(news) if news else None
+    def _take(self, announcement: Announcement) -> None:
+        self._route = route = Travel.from_numbers(announcement) if announcement else None
         self._is_flying = False
         if route:
             self.place_on(route, now_us := self.now_us())

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from addons.constrictor_kit.announcer import NO_CLOCK, Announcer, News
+from addons.constrictor_kit.announcer import NO_CLOCK, Announcement, Announcer
 from addons.constrictor_kit.editing import rest_in_editor
 from addons.constrictor_kit.probe import can_raycast
 from addons.constrictor_kit.rays import Rays
@@ -243,8 +243,8 @@ class ShrinkingZone(Announcer):
             if isinstance(node, Node3D) and not self.contains(node.global_position):
                 self.hurt.emit(node, damage)
 
-    def _take(self, news: News) -> None:
-        self.shrink = Shrink.from_numbers(news) if news else None
+    def _take(self, announcement: Announcement) -> None:
+        self.shrink = Shrink.from_numbers(announcement) if announcement else None
         if self.shrink:
             self.phase_announced.emit(self.shrink.phase)
         else:

@@ -18,7 +18,7 @@ _FADE_PER_S = 9.0
 
 @exposed(icon="icons/shrinking_zone.svg", tool=True)
 class ZoneTint(ColorRect):
-    """Instance addons/constrictor_kit/zone_tint.tscn, before the rest of the HUD, which then stays clear."""
+    """Instance zone_tint.tscn, before the rest of the HUD, which then stays clear."""
 
     zone = export(ShrinkingZone)
     """It shows while the subject is outside this zone."""

@@ -12,7 +12,7 @@ _THINNEST_M = 0.05
 
 @exposed(icon="icons/shrinking_zone.svg", tool=True)
 class ZoneWall(MeshInstance3D):
-    """Instance addons/constrictor_kit/zone_wall.tscn. Its mesh is an open cylinder of radius and height 1."""
+    """Instance zone_wall.tscn. Its mesh is an open cylinder of radius and height 1."""
 
     zone = export(ShrinkingZone)
     """It shows while this zone runs."""

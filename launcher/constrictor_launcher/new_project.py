@@ -16,7 +16,7 @@ STARTER = "templates/starter"
 LAUNCHER = "addons/constrictor_launcher"
 KIT = (
     *("addons/python", "addons/python_export", "addons/setup_notice"),
-    *("python/constrictor_kit", "addons/constrictor_kit", "addons/constrictor_kit"),
+    *("python/constrictor_kit", "addons/constrictor_kit"),
 )
 EXAMPLES = "examples/kit"
 CLASHES_SHOWN = 10

@@ -1,1 +1,1 @@
-"""The rules behind the nodes in `addons/constrictor_kit`: numpy only, with no engine, clock or socket."""
+"""The rules behind the kit's nodes: numpy only, with no engine, clock or socket."""

@@ -26,7 +26,7 @@ from godot import (
 from scripts.maps.transforms import axes_of, transformed
 
 PAINT = "res://scenes/presentation/paint.tres"
-"""The built-in models' material. The stage's shaders can take its place, and move them too."""
+"""The built-in models' material. The game's shaders can take its place, and move them too."""
 _COLUMNS: dict[int, tuple[Callable[[Any], object], tuple[int, ...]]] = {
     Mesh.ARRAY_VERTEX: (PackedVector3Array, (0, 0, 0)),
     Mesh.ARRAY_NORMAL: (PackedVector3Array, (0, 1, 0)),
@@ -37,7 +37,7 @@ _COLUMNS: dict[int, tuple[Callable[[Any], object], tuple[int, ...]]] = {
 """How each is handed to the engine, and what stands in where a mesh has none."""
 
 
-class Piece(NamedTuple):
+class MeshPart(NamedTuple):
     columns: dict[int, NDArray[np.float64]]
     triangles: NDArray[np.int64]
     material: Material | None
@@ -57,7 +57,7 @@ def is_painted(mesh: Mesh) -> bool:
     return all(is_paint(mesh.surface_get_material(n)) for n in range(mesh.get_surface_count()))
 
 
-def pieces_of(node: Node, frame: Transform3D) -> list[Piece]:
+def pieces_of(node: Node, frame: Transform3D) -> list[MeshPart]:
     """List the visible surfaces in and under a node, placed in `frame`."""
     if isinstance(node, Node3D):
         if not node.visible:
@@ -74,8 +74,8 @@ def pieces_of(node: Node, frame: Transform3D) -> list[Piece]:
     return pieces
 
 
-def merge(pieces: list[Piece]) -> ArrayMesh:
-    alike: defaultdict[int, list[Piece]] = defaultdict(list)
+def merge(pieces: list[MeshPart]) -> ArrayMesh:
+    alike: defaultdict[int, list[MeshPart]] = defaultdict(list)
     for piece in pieces:
         alike[piece.material.get_instance_id() if piece.material else 0].append(piece)
     mesh = ArrayMesh()
@@ -101,7 +101,7 @@ def flatten(scene: PackedScene | None) -> ArrayMesh:
     return mesh
 
 
-def _piece(arrays: list[Any], frame: Transform3D, material: Material | None) -> Piece:
+def _piece(arrays: list[Any], frame: Transform3D, material: Material | None) -> MeshPart:
     count, axes = len(arrays[Mesh.ARRAY_VERTEX]), axes_of(frame)
     columns = {
         column: np.array(
@@ -116,4 +116,4 @@ def _piece(arrays: list[Any], frame: Transform3D, material: Material | None) -> 
     triangles = np.array(range(count) if indices is None else indices, np.int64).reshape(-1, 3)
     if np.linalg.det(axes) < 0:  # A mirror turns faces inside out.
         triangles, tangents[:, 3] = triangles[:, ::-1], -tangents[:, 3]
-    return Piece(columns, triangles, material)
+    return MeshPart(columns, triangles, material)

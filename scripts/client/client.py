@@ -22,8 +22,8 @@ from constrictor.reporting import match_log
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
-    NEWS,
     REQUESTS,
+    SERVER_MESSAGES,
     Accepted,
     Challenge,
     Disconnect,
@@ -48,7 +48,7 @@ from scripts.system.log_file import LogFile
 from scripts.system.process import monotonic_us
 
 WELCOME_WAIT_US = 10_000_000
-_STILL_HERE = NEWS.encode(StillHere())
+_STILL_HERE = SERVER_MESSAGES.encode(StillHere())
 _NARROW_SNAPSHOTS = 90
 """So many have overtaken a Welcome only if it is too large to pass."""
 _GOODBYE_US = 700_000
@@ -77,7 +77,7 @@ class Client(Node):
     """The map is in. A listener may take long over it, since the server is not yet waiting."""
     joined = signal()
     framed = signal()
-    """`view` has been brought up to date, and its `happenings` are this frame's."""
+    """`view` has been brought up to date, and its `events` are this frame's."""
     interrupted = signal("text")
     """The connection is lost and `view` is gone. `joined` or `left` will follow."""
     changing = signal("text")
@@ -163,7 +163,7 @@ class Client(Node):
     def _dial(self, wait_us: int) -> None:
         self._challenge: Challenge | None = None
         self._welcome_wait: Timeout | None = None
-        """From the hello until the first news."""
+        """From the hello until the first message."""
         self._keepalive, self._early_snapshots = Keepalive(monotonic_us()), 0
         self.is_changing = False
         self._commands_sent, visit = 0, self._visit
@@ -212,13 +212,13 @@ class Client(Node):
             self._fail(str(data))
         elif kind == client_transport.GREETING:
             self._greeted(handshake.read_greeting(data))
-        elif kind == client_transport.NEWS and data == _STILL_HERE:
+        elif kind == client_transport.RELIABLE and data == _STILL_HERE:
             self._keepalive.note_answer(monotonic_us())
-        elif kind == client_transport.NEWS and session:
-            session.receive_news(data)
+        elif kind == client_transport.RELIABLE and session:
+            session.receive_message(data)
             if session.successor:
                 self._move_on(session, session.successor)
-        elif kind == client_transport.NEWS and (self._welcome_wait or self.is_changing):
+        elif kind == client_transport.RELIABLE and (self._welcome_wait or self.is_changing):
             self._welcomed(data)
         elif kind == client_transport.SNAPSHOT and session:
             session.receive_snapshot(data, monotonic_us())
@@ -275,7 +275,7 @@ class Client(Node):
 
     def _move_on(self, session: Session, successor: Welcome | MapChange) -> None:
         if self.transport:
-            self._run_frame(self.transport, session)  # Its last news is still to be shown.
+            self._run_frame(self.transport, session)  # Its last message is still to be shown.
         if self.session is session:
             self.session, self._commands_sent, self.is_changing = None, session.commands_sent, True
             self.changing.emit("The server is changing its game")
@@ -292,7 +292,7 @@ class Client(Node):
 
     def _welcomed(self, data: object) -> None:
         try:
-            welcome = NEWS.decode(data)
+            welcome = SERVER_MESSAGES.decode(data)
         except ProtocolError as refusal:
             welcome = Disconnect(f"The server sent {refusal}.", is_error=True)
         if isinstance(welcome, Disconnect):
@@ -339,16 +339,16 @@ class Client(Node):
             if self._visit.log.is_open:
                 self._write_log(session, local_us)
             self.framed.emit()
-        if session.farewell and session.is_lost and self.session is session:
-            self._interrupt(session.farewell.reason)
-        elif session.farewell:
-            self._end(session.farewell)
+        if session.disconnect and session.is_lost and self.session is session:
+            self._interrupt(session.disconnect.reason)
+        elif session.disconnect:
+            self._end(session.disconnect)
 
     def _write_log(self, session: Session, local_us: int) -> None:
         """Lines wait for the clock, so that every `t` is a real estimate."""
         view = session.view
-        for happening in view.happenings:
-            self._unlogged += match_log.client_lines(happening, view)
+        for event in view.events:
+            self._unlogged += match_log.client_lines(event, view)
         if session.clock.is_synced:
             if (sample := local_us // match_log.SAMPLE_EVERY_US) != self._sampled:
                 self._sampled = sample
@@ -374,15 +374,15 @@ class Client(Node):
         if connection is not None:
             connection.close()
 
-    def _end(self, farewell: Disconnect) -> None:
+    def _end(self, disconnect: Disconnect) -> None:
         if not self._is_visiting:
             return
         self._hang_up()
         self._fetcher.cancel()
-        self._log_now({"event": "left", "reason": farewell.reason})
+        self._log_now({"event": "left", "reason": disconnect.reason})
         self.is_changing = False
         self._is_visiting, self.session, self._reconnection = False, None, None
-        self.left.emit(plain_line(farewell.reason, 400), farewell.is_error)
+        self.left.emit(plain_line(disconnect.reason, 400), disconnect.is_error)
         if self.transport is None:  # Unless a listener has already joined somewhere else.
             self.world.unload()
 

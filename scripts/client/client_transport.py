@@ -21,7 +21,7 @@ from scripts.system.process import monotonic_us
 
 CONNECT_US = 6 * SECOND_US
 
-GREETING, NEWS, SNAPSHOT, CLOSED = "greeting", "news", "snapshot", "closed"
+GREETING, RELIABLE, SNAPSHOT, CLOSED = "greeting", "reliable", "snapshot", "closed"
 """What `poll` reports. With CLOSED comes the reason, as text."""
 
 
@@ -36,12 +36,12 @@ class ClientTransport:
         self._probe: socket.socket | None = None
         self._is_open, self._is_accepted, self._is_admitted = True, False, False
         self._dialling = Dialling(address, sys.platform, wait_us, monotonic_us())
-        self._news = Reassembler()
+        self._reassembler = Reassembler()
         self._resolved = _resolve(address.host)
         random = np.random.default_rng()
         self._inward: BadLink[tuple[str, object]] = BadLink(conditions, random)
         self._outward: BadLink[tuple[str, bytes]] = BadLink(conditions, random)
-        link.on_news = self._hear
+        link.on_message = self._hear
         link.on_snapshot = lambda _, data: self._arrive(SNAPSHOT, data)
         self._api.auth_timeout = 0
         self._api.auth_callback = lambda _, data: self._arrive(GREETING, data)
@@ -171,10 +171,12 @@ class ClientTransport:
 
     def _hear(self, peer: int, packet: object) -> None:
         try:
-            for message in self._news.add(packet):
-                self._arrive(NEWS, message)
+            for message in self._reassembler.add(packet):
+                self._arrive(RELIABLE, message)
         except ProtocolError:
-            self._arrive(NEWS, None)  # Which no codec takes, so it ends as any bad message does.
+            self._arrive(
+                RELIABLE, None
+            )  # Which no codec takes, so it ends as any bad message does.
 
     def _arrive(self, kind: str, data: object) -> None:
         self.bytes_received += len(data) if isinstance(data, bytes) else 0

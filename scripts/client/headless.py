@@ -40,7 +40,7 @@ class HeadlessClient(Node):
 
     def framed(self) -> None:
         view = self.client.view
-        for result in view.happenings:
+        for result in view.events:
             if isinstance(result, Ended):
                 winners = ", ".join(view.name_of(player) for player in result.winners)
                 print(f"Winner: {winners}" if winners else "The match ended with no winner")

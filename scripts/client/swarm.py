@@ -15,8 +15,8 @@ from constrictor.wire.bad_link import Conditions
 from constrictor.wire.grid import Grid
 from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
-    NEWS,
     REQUESTS,
+    SERVER_MESSAGES,
     Accepted,
     Challenge,
     Disconnect,
@@ -37,8 +37,8 @@ from scripts.system.process import fail, monotonic_us, on_stop_signal, pace_by_h
 
 _GOODBYE_US = 2 * SECOND_US
 _STILL_LOADING_TICKS = ticks_in(2)
-_WELCOME, _FAREWELL, _MAP_CHANGE, _MAP_CHUNK = (
-    bytes([NEWS.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange, MapChunk)
+_WELCOME, _DISCONNECT, _MAP_CHANGE, _MAP_CHUNK = (
+    bytes([SERVER_MESSAGES.id_of(kind)]) for kind in (Welcome, Disconnect, MapChange, MapChunk)
 )
 
 
@@ -48,7 +48,7 @@ class _Member:
     connection: ClientTransport
     challenge: Challenge | None = None
     drone: Drone | None = None
-    is_seated: bool = False
+    has_slot: bool = False
     reassured_tick: int = 0
 
 
@@ -100,16 +100,16 @@ class Swarm(Node):
 
     def _serve(self, member: _Member, now_us: int) -> None:
         for kind, data in member.connection.poll():
-            if farewell := self._receive(member, kind, data):
-                self._endings[plain_line(farewell.reason, 400)] += 1
-                self._failures += farewell.is_error
+            if disconnect := self._receive(member, kind, data):
+                self._endings[plain_line(disconnect.reason, 400)] += 1
+                self._failures += disconnect.is_error
                 self._bytes += member.connection.bytes_received
                 member.connection.close()
                 self._members.remove(member)
                 return
         if member.drone and not self._is_leaving:
             member.connection.send("commands", member.drone.packet(now_us))
-        if member.challenge and self._is_loaded and member.is_seated:
+        if member.challenge and self._is_loaded and member.has_slot:
             answer = MapLoaded(member.challenge.nonce, self._digest_for(member.challenge))
             member.connection.send("request", REQUESTS.encode(answer))
             member.challenge = None
@@ -124,25 +124,27 @@ class Swarm(Node):
             member.connection.ask_for_map(StillLoading())
 
     def _receive(self, member: _Member, kind: str, data: object) -> Disconnect | None:
-        """Most news is not even decoded: a drone has no use for it."""
-        news = data[:1] if kind == client_transport.NEWS and isinstance(data, bytes) else None
+        """Most messages are not even decoded: a drone has no use for them."""
+        message = (
+            data[:1] if kind == client_transport.RELIABLE and isinstance(data, bytes) else None
+        )
         if kind == client_transport.SNAPSHOT and member.drone:
             member.drone.receive_snapshot(data)
-        elif news == _MAP_CHUNK:
-            self._fetcher.receive(NEWS.decode(data))
-        elif news == _MAP_CHANGE:
-            member.is_seated = True
-            self._expect(member, NEWS.decode(data).challenge)
-        elif news == _WELCOME and member.drone:
+        elif message == _MAP_CHUNK:
+            self._fetcher.receive(SERVER_MESSAGES.decode(data))
+        elif message == _MAP_CHANGE:
+            member.has_slot = True
+            self._expect(member, SERVER_MESSAGES.decode(data).challenge)
+        elif message == _WELCOME and member.drone:
             member.drone.change_map(Grid(self._world.layout))
-        elif news == _WELCOME:
+        elif message == _WELCOME:
             member.drone = Drone(Grid(self._world.layout), self._random)
             self._joined += 1
             if self._joined == self.options.clients:
                 print(f"All {self._joined} clients joined")
-        elif news == _FAREWELL:
-            farewell: Disconnect = NEWS.decode(data)
-            return farewell
+        elif message == _DISCONNECT:
+            disconnect: Disconnect = SERVER_MESSAGES.decode(data)
+            return disconnect
         elif kind == client_transport.CLOSED:
             return Disconnect(str(data), is_error=not self._is_leaving)
         elif kind == client_transport.GREETING:

@@ -30,7 +30,7 @@ from scripts.maps.play_area import PlayArea
 from scripts.presentation.people import People
 
 _PARTS = tuple(
-    f"res://scripts/{name}/" for name in ("client", "editor", "interface", "replay", "stage")
+    f"res://scripts/{name}/" for name in ("client", "editor", "interface", "replay", "presentation")
 )
 """Scripts that wait to be driven by the rest of the game."""
 _ROYALE_RADIUS_M = 150.0

@@ -1,4 +1,4 @@
-"""A match on screen: each frame from the client to the stage and the HUD, and requests back."""
+"""A match on screen: each frame from the client to the 3D scene and the HUD, and requests back."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from scripts.interface.hud.hud import Hud
 from scripts.interface.hud.net_graph import NetGraph
 from scripts.interface.preferences import Preferences
 from scripts.interface.warm_up import warm_up
-from scripts.presentation.presentation import Stage
+from scripts.presentation.presentation import Presentation
 from scripts.system.process import monotonic_us
 
 REQUEST_GAP_US = SECOND_US * 2 // 5
@@ -39,11 +39,11 @@ class MatchScreen(Node):
     def attach(self, client: Client, preferences: Preferences) -> None:
         self._client, self._preferences, self._tally = client, preferences, Tally()
         self.controls = self.get_node_as("Controls", Controls)
-        self.stage = self.get_node_as("Stage", Stage)
+        self.presentation = self.get_node_as("Presentation", Presentation)
         self.hud = self.get_node_as("%Hud", Hud)
         self._net_graph = self.get_node_as("%NetGraph", NetGraph)
-        self.stage.library.lend_icons(self.hud.theme)
-        client.loaded.connect(lambda: warm_up(self.stage, self.hud, client.world))
+        self.presentation.library.lend_icons(self.hud.theme)
+        client.loaded.connect(lambda: warm_up(self.presentation, self.hud, client.world))
         client.framed.connect(self._draw_frame)
         preferences.changed.connect(self._configure)
         self.controls.pressed.connect(self._act)
@@ -51,13 +51,13 @@ class MatchScreen(Node):
         self.hud.chat.submitted.connect(lambda text, team: client.request(Say(text, team)))
         self.hud.chat.closed.connect(self._engage)
         self.hud.full_map.marked.connect(self._mark_on_map)
-        self.hud.sounded.connect(self.stage.play_interface_sound)
+        self.hud.sounded.connect(self.presentation.play_interface_sound)
 
     def begin(self, *, has_controls: bool) -> None:
         view, world = self._client.view, self._client.world
         self.is_showing, self._has_controls, self._requested_us = True, has_controls, 0
         self._help_until_us: int | None = None
-        self.stage.begin(view, world)
+        self.presentation.begin(view, world)
         self.hud.begin(view, world.minimap, world)
         self.hud.help.visible = has_controls and not self._preferences.settings.has_played
         self._net_graph.restart()
@@ -66,7 +66,7 @@ class MatchScreen(Node):
     def end(self) -> None:
         if self.is_showing:
             self.is_showing = False
-            self.stage.end()
+            self.presentation.end()
             self.hud.end()
             self._net_graph.hide()
             self._engage()
@@ -82,11 +82,11 @@ class MatchScreen(Node):
         if is_frozen != self._is_frozen:
             self._is_frozen = is_frozen
             mode = Node.PROCESS_MODE_DISABLED if is_frozen else Node.PROCESS_MODE_INHERIT
-            self.stage.process_mode = mode
+            self.presentation.process_mode = mode
 
     def _configure(self) -> None:
         settings = self.controls.sampler.settings = self._preferences.settings
-        self.stage.configure(settings)
+        self.presentation.configure(settings)
         self.hud.configure(settings)
         self._net_graph.visible = self.is_showing and settings.net_graph
         self._name_controls()
@@ -108,25 +108,25 @@ class MatchScreen(Node):
             self.controls.sampler,
             self.get_process_delta_time(),
         )
-        for happening in view.happenings:
-            if isinstance(happening, Respawned):
+        for event in view.events:
+            if isinstance(event, Respawned):
                 sampler.face(
-                    happening.yaw_rad,
+                    event.yaw_rad,
                     PLANE_PITCH_RAD if view.body["stance"] == body.IN_PLANE else 0,
                 )
-            elif isinstance(happening, Started):
+            elif isinstance(event, Started):
                 self.hud.show_report(None)
-            elif isinstance(happening, Ended):
-                winners = ", ".join(map(view.name_of, happening.winners))
+            elif isinstance(event, Ended):
+                winners = ", ".join(map(view.name_of, event.winners))
                 print(f"Result: {winners or 'nobody'} won")
         if not self._has_controls:
             sampler.yaw_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN
             sampler.pitch_rad = int(view.body["pitch"]) / UNITS_PER_RADIAN
-        self.stage.draw(view, sampler.yaw_rad, sampler.pitch_rad, delta)
-        sampler.zoom = self.stage.zoom
+        self.presentation.draw(view, sampler.yaw_rad, sampler.pitch_rad, delta)
+        sampler.zoom = self.presentation.zoom
         self._sum_up(view)
         self.hud.shows_scores = sampler.is_held("scores")
-        self.hud.present(view, self.stage.camera, self.stage.zoom, delta)
+        self.hud.present(view, self.presentation.camera, self.presentation.zoom, delta)
         self._engage()
         self._retire_help(view)
         self._sample_traffic()
@@ -174,14 +174,14 @@ class MatchScreen(Node):
                 preferences.change(has_played=True)
             case "net_graph":
                 preferences.change(net_graph=not preferences.settings.net_graph)
-            case "ping" if view.stage == "playing":
+            case "ping" if view.phase == "playing":
                 self._mark_ahead()
             case "fire" | "aim" if view.is_watching:
                 self._request(WatchNext(1 if action == "fire" else -1))
         self._engage()
 
     def _mark_ahead(self) -> None:
-        pose = self.stage.camera.global_transform
+        pose = self.presentation.camera.global_transform
         eye, way = np.array(tuple(pose.origin)), -np.array(tuple(pose.basis.z))
         if mark := ping_along(self._client.view, eye, way, self._client.world):
             self._request(mark)

@@ -14,7 +14,7 @@ from constrictor.maps import survey
 from constrictor.maps.baked import Baked
 from constrictor.maps.survey import MapError
 from constrictor.world.layout import Layout
-from constrictor.world.queries import Contacts, RayHits, Rays
+from constrictor.world.queries import Contacts, RayCaster, RayHits
 from constrictor_kit.arrays import Floats, Mask
 from godot import Node, Node3D, exposed, signal
 from scripts.maps import bake_process, bake_store, catalogue, map_files, scenery
@@ -90,7 +90,7 @@ class MapWorld(Node3D):
         feet, floored = survey.settle(self._physics, corners, PATH_HEIGHT_ERROR_M)
         return np.where(floored[:, None], feet, corners)
 
-    def sight_rays(self) -> Rays:
+    def sight_rays(self) -> RayCaster:
         """Return the cheapest caster of this map's rays that is installed. It takes a while."""
         try:
             from constrictor.maps.embree_rays import EmbreeRays
@@ -108,7 +108,7 @@ class MapWorld(Node3D):
             self.set_process(False)
             return
         try:
-            news = next(self._loading)
+            progress = next(self._loading)
         except StopIteration:
             self._loading = None
             self.loaded.emit()
@@ -118,8 +118,8 @@ class MapWorld(Node3D):
             if not isinstance(error, MapError | OSError):
                 raise
         else:
-            if news:
-                self.progressed.emit(news)
+            if progress:
+                self.progressed.emit(progress)
 
     def _exit_tree(self) -> None:
         self._stop()
@@ -132,7 +132,7 @@ class MapWorld(Node3D):
         self._loading = self._paths = None
 
     def _load(self, source: MapSource, drawn: bool, navigation: bool) -> _Steps[None]:
-        """Each `yield` gives up the frame, with news for `progressed` if there is any."""
+        """Each `yield` gives up the frame, with any text for `progressed`."""
         yield f"Loading {catalogue.name_of(source)}"
         opening = self._open_scene(source) if isinstance(source, str) else self._open_file(source)
         baked = yield from opening

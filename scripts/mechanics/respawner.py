@@ -6,7 +6,7 @@ import numpy as np
 
 from addons.constrictor_kit.spawn_picker import SpawnPicker
 from constrictor.config.rules import Respawn
-from constrictor.match.respawn import HEAD_AND_BODY_M, Choice, choose_spawn
+from constrictor.match.respawn import HEAD_AND_BODY_M, SpawnChoice, choose_spawn
 from constrictor_kit.arrays import Floats
 from constrictor_kit.spawns import Surroundings
 from godot import Engine, Marker3D, Vector3, export_group, exposed, signal
@@ -52,7 +52,7 @@ class Respawner(RuleSettings, SpawnPicker):
 
     def choose(
         self, points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-    ) -> Choice | None:
+    ) -> SpawnChoice | None:
         """As `pick`, for players who are rows of an array, and with the match's own dice.
 
         `around.world` is the map's `MapWorld`, so each sight line is a Godot raycast.

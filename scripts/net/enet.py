@@ -3,7 +3,7 @@
 from constrictor.server.validator import HANDSHAKE_US
 from godot import ENetPacketPeer
 
-NEWS_TIMEOUT_MS = 12_000
+RELIABLE_TIMEOUT_MS = 12_000
 
 
 def tune(peer: ENetPacketPeer) -> None:
@@ -16,5 +16,5 @@ def tune(peer: ENetPacketPeer) -> None:
 
 
 def expect_answers(peer: ENetPacketPeer) -> None:
-    """Once a client is in, news that cannot get through ends its connection, and it reconnects."""
-    peer.set_timeout(32, NEWS_TIMEOUT_MS, NEWS_TIMEOUT_MS)
+    """Once a client is in, a message that cannot get through ends its link, and it reconnects."""
+    peer.set_timeout(32, RELIABLE_TIMEOUT_MS, RELIABLE_TIMEOUT_MS)

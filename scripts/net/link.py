@@ -27,7 +27,7 @@ class Link(Node):
         self.on_commands: Receiver = _ignore
         self.on_request: Receiver = _ignore
         self.on_snapshot: Receiver = _ignore
-        self.on_news: Receiver = _ignore
+        self.on_message: Receiver = _ignore
 
     def _enter_tree(self) -> None:
         self.api = SceneMultiplayer()
@@ -67,5 +67,5 @@ class Link(Node):
         self.on_snapshot(SERVER_PEER, data)
 
     @rpc("authority", "reliable")
-    def news(self, data: object) -> None:
-        self.on_news(SERVER_PEER, data)
+    def message(self, data: object) -> None:
+        self.on_message(SERVER_PEER, data)

@@ -29,7 +29,7 @@ def own_addresses() -> list[str]:
     return found[:_ADDRESSES_MAX]
 
 
-class Announcer:
+class LanAnnouncer:
     """On a thread, so that it goes on while a map loads. Keep `info` up to date."""
 
     def __init__(self, bound_to: str, info: ServerInfo) -> None:

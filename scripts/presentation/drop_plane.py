@@ -19,7 +19,7 @@ class DropPlane(DropRoute):
     _engines = onready("Engines", AudioStreamPlayer3D)
 
     def _ready(self) -> None:
-        self.set_process(False)  # The stage drives it, from the flight in the view.
+        self.set_process(False)  # The presentation drives it, from the flight in the view.
         self.set_physics_process(False)
         found = self.find_children("Propeller*", "Node3D", True, False)
         self._propellers = [node for node in found if isinstance(node, Node3D)]

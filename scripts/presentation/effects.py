@@ -12,7 +12,7 @@ from constrictor.world.queries import World
 from constrictor_kit.arrays import UP
 from constrictor_kit.timed import Point
 from godot import Node3D, ShaderMaterial, export, exposed
-from scripts.presentation.meshes import COPY, Batch, quads
+from scripts.presentation.meshes import COPY, MeshBatch, quads
 
 POOL, MARKS = 384, 256
 TRACER, FLASH, IMPACT, SPARKS, MARK, FIRE, PUFF = range(7)
@@ -32,7 +32,7 @@ _NOWHERE: Point = (0, 0, 0)
 class Pool:
     """When it is full, the oldest effect gives way."""
 
-    def __init__(self, batch: Batch, size: int) -> None:
+    def __init__(self, batch: MeshBatch, size: int) -> None:
         self._batch, self._copies = batch, np.zeros(size, COPY)
         self._values = self._copies.view(np.float32).reshape(size, -1)
         self._next, self._changed, self.clock_s = 0, False, 0.0
@@ -73,7 +73,7 @@ class Effects(Node3D):
 
     def _ready(self) -> None:
         self._brief, self._marks = (
-            Pool(Batch(self, quads(squares), material, shadows=False), size)
+            Pool(MeshBatch(self, quads(squares), material, shadows=False), size)
             for squares, material, size in (
                 (_SQUARES, self.material, POOL),
                 (1, self.mark_material, MARKS),

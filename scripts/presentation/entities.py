@@ -16,14 +16,14 @@ from constrictor.interface.palette import Colours, Rgb
 from constrictor.presentation.retargeting import axes
 from constrictor.shared import smoke
 from constrictor.shared.entities import Entity
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import UP
 from constrictor_kit.timed import SECOND_US, Point
 from godot import Image, ImageTexture, Material, Mesh, Node3D, ShaderMaterial, export, exposed
 from scripts.art.item_library import ItemLibrary
 from scripts.presentation import beacons
 from scripts.presentation.effects import Effects
-from scripts.presentation.meshes import Batch, copies_at, quads
+from scripts.presentation.meshes import MeshBatch, copies_at, quads
 
 _BALL, _BALL_MIN_M = "", 0.15
 _FLIES_NOSE_FIRST = "projectile"
@@ -48,10 +48,10 @@ class Entities(Node3D):
         for name, value in rule.items():
             self.smoke_material.set_shader_parameter(name, value)
         self._batches = {
-            _BALL: Batch(self, self.ball, self.ball_material, shadows=True),
-            smoke.KIND: Batch(self, self.ball, self.smoke_material, shadows=False),
+            _BALL: MeshBatch(self, self.ball, self.ball_material, shadows=True),
+            smoke.KIND: MeshBatch(self, self.ball, self.smoke_material, shadows=False),
         }
-        self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
+        self._beacons = MeshBatch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
         self._shown: dict[str, list[Records]] = {}
         self._marked: list[tuple[Point, Rgb, float]] = []
         self._untrailed_s = 0.0
@@ -60,9 +60,9 @@ class Entities(Node3D):
         self._effects, self._blasts, self._clouds = effects, set[Entity](), list[Entity]()
         for kind, art in library.entities.items():
             if kind not in self._batches:
-                self._batches[kind] = Batch(self, art.held, None, shadows=True)
+                self._batches[kind] = MeshBatch(self, art.held, None, shadows=True)
 
-    def draw(self, view: View, world: Rays, eye: Point, delta: float) -> None:
+    def draw(self, view: View, world: RayCaster, eye: Point, delta: float) -> None:
         if not (view.entities or self._shown or self._marked):
             return
         self._untrailed_s = self._untrailed_s % _TRAIL_EVERY_S + delta
@@ -95,7 +95,7 @@ class Entities(Node3D):
         self._shown, self._blasts, self._clouds = shown, blasts, clouds
         self._mark([(view.place_of(e), self._colour(view, e), e.radius_m) for e in markers])
 
-    def _hold_by_walls(self, clouds: list[Entity], world: Rays) -> None:
+    def _hold_by_walls(self, clouds: list[Entity], world: RayCaster) -> None:
         spreads = [smoke.spread_of(world, cloud) for cloud in clouds]
         rows = np.vstack([np.c_[maps.reshape(len(maps), -1), places] for places, maps in spreads])
         image = Image.create_from_data(

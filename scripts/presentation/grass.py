@@ -11,7 +11,7 @@ from godot import AABB, Node3D, ShaderMaterial, Vector3, export, exposed
 from scripts.maps.map_world import MapWorld
 from scripts.maps.node_search import find_all
 from scripts.maps.terrain import Terrain
-from scripts.presentation.meshes import Batch, copies_at, triangles
+from scripts.presentation.meshes import MeshBatch, copies_at, triangles
 
 _SLACK_M = 4.0
 """The camera may move this far before the tiles in range are chosen again."""
@@ -27,8 +27,8 @@ class Grass(Node3D):
 
     def _ready(self) -> None:
         self._tuft = triangles(_BLADES)
-        self._sown: dict[int, Batch] = {}
-        self._spare: list[Batch] = []
+        self._sown: dict[int, MeshBatch] = {}
+        self._spare: list[MeshBatch] = []
 
     def begin(self, world: MapWorld) -> None:
         terrains = [ground for ground in find_all(world, Terrain) if ground.material][:1]
@@ -65,7 +65,7 @@ class Grass(Node3D):
         copies["rows"][:, :, :3] *= tufts.heights_m[:, None, None]
         copies["colour"][:, :3], copies["custom"] = tufts.colours, tufts.petals
         if not self._spare:
-            self._spare.append(Batch(self, self._tuft, self.material, shadows=False))
+            self._spare.append(MeshBatch(self, self._tuft, self.material, shadows=False))
         batch = self._sown[number] = self._spare.pop()
         batch.show(copies)
         low, size = tile.min(axis=(0, 1)), np.ptp(tile, axis=(0, 1))

@@ -12,7 +12,7 @@ class Lens(ZoneTint):
     def _ready(self) -> None:
         assert isinstance(self.material, ShaderMaterial)
         self._set_uniform = self.material.set_shader_parameter
-        self.set_process(False)  # The stage drives it.
+        self.set_process(False)  # The presentation drives it.
 
     def configure(self, zone: Rgb, ripples: bool) -> None:
         self.colour, self.ripples = Color(*zone), ripples

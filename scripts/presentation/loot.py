@@ -14,7 +14,7 @@ from godot import Material, Node3D, export, exposed
 from scripts.art.flattening import is_painted
 from scripts.art.item_library import ItemArt, ItemLibrary
 from scripts.presentation import beacons
-from scripts.presentation.meshes import Batch, copies_at, quads
+from scripts.presentation.meshes import MeshBatch, copies_at, quads
 
 _SLACK_M = 8.0
 """The camera may move this far before the items in range are chosen again."""
@@ -32,16 +32,16 @@ class Loot(Node3D):
     range_m = 90.0
 
     def _ready(self) -> None:
-        self._batches: dict[int, tuple[Batch, bool]] = {}
+        self._batches: dict[int, tuple[MeshBatch, bool]] = {}
         """By mesh: its batch, and whether the shader turns it."""
-        self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
+        self._beacons = MeshBatch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
 
     def begin(self, view: View, library: ItemLibrary) -> None:
         arts = [library.weapon(name).item for name in weapons.models_of(view.rules)[1:]]
         arts += map(library.supply, view.armoury.item_names[view.armoury.ammo :])
         self._glows = np.array([(0, 0, 0), *(art.glow for art in arts)])
         self._batch_of = np.array([-1, *map(self._batch_for, arts)])
-        self._turning: list[tuple[Batch, Records]] = []
+        self._turning: list[tuple[MeshBatch, Records]] = []
         self._shown: tuple[object, ...] = ()
         self._chosen_at: Point = (0, 0, 0)
 
@@ -60,7 +60,10 @@ class Loot(Node3D):
     def _batch_for(self, art: ItemArt) -> int:
         if (key := art.dropped.get_instance_id()) not in self._batches:
             paint = self.material if is_painted(art.dropped) else None
-            self._batches[key] = Batch(self, art.dropped, paint, shadows=False), paint is not None
+            self._batches[key] = (
+                MeshBatch(self, art.dropped, paint, shadows=False),
+                paint is not None,
+            )
         return [*self._batches].index(key)
 
     def _choose(self, view: View, eye: Point) -> None:

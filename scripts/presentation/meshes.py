@@ -50,7 +50,7 @@ def copies_at(positions: Floats) -> Records:
     return copies
 
 
-class Batch:
+class MeshBatch:
     """Copies of one mesh. Shaders move its corners, so it is culled only once confined."""
 
     def __init__(

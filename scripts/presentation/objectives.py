@@ -7,7 +7,7 @@ from constrictor.core.limits import NOBODY
 from constrictor.interface.palette import Colours, Rgb
 from constrictor.match.modes import HILL_HEIGHT_M
 from constrictor.presentation.retargeting import axes
-from constrictor.shared.timed import Hill
+from constrictor.shared.timed import OpenHill
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.timed import SECOND_US, Point
 from godot import (
@@ -23,7 +23,7 @@ from godot import (
 )
 from scripts.art.flattening import flatten
 from scripts.presentation import beacons
-from scripts.presentation.meshes import COPY, Batch, copies_at, quads
+from scripts.presentation.meshes import COPY, MeshBatch, copies_at, quads
 
 AIRDROP_LIT_US = 60 * SECOND_US
 _PAD_GLOW = (0.37, 0.9, 1.0)
@@ -41,9 +41,9 @@ class Objectives(Node3D):
 
     def _ready(self) -> None:
         self._rings = [self.get_node_as(name, MeshInstance3D) for name in ("Hill", "NextHill")]
-        self._beacons = Batch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
+        self._beacons = MeshBatch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
         self._falling, self._opened, self._pads = (
-            Batch(self, flatten(scene), None, shadows=True)
+            MeshBatch(self, flatten(scene), None, shadows=True)
             for scene in (self.falling_crate, self.opened_crate, self.launch_pad)
         )
         self._shown: tuple[object, ...] = ()
@@ -86,7 +86,7 @@ class Objectives(Node3D):
             lights.append(beacons.beacons_at(above, colour, 0.6 if is_open else 0.2, 60, 0))
         self._beacons.show(np.concatenate(lights, dtype=COPY))
 
-    def _hill_look(self, view: View, hill: Hill) -> tuple[Rgb, bool, bool]:
+    def _hill_look(self, view: View, hill: OpenHill) -> tuple[Rgb, bool, bool]:
         """Return its colour, whether it is contested, and whether it is open."""
         colours, status = self.colours, view.status
         if view.now_us < hill.start_us:
@@ -97,7 +97,7 @@ class Objectives(Node3D):
         return colours.ally if ours else colours.enemy, False, True
 
     def _place_ring(
-        self, ring: MeshInstance3D, hill: Hill, colour: Rgb, contested: bool, is_open: bool
+        self, ring: MeshInstance3D, hill: OpenHill, colour: Rgb, contested: bool, is_open: bool
     ) -> None:
         ring.show()
         ring.position = Vector3(*hill.centre) + Vector3.UP * (HILL_HEIGHT_M / 2 + 0.03)

@@ -30,7 +30,7 @@ from godot import (
 )
 from scripts.art.flattening import flatten
 from scripts.art.item_library import ItemLibrary
-from scripts.presentation.wardrobe import NOTHING, Style, Wardrobe
+from scripts.presentation.wardrobe import NOTHING, Costume, Wardrobe
 
 BUILT_IN = "res://scenes/characters/person.tscn"
 _BONE_TEXELS = 3 * skeleton.BONES
@@ -66,7 +66,7 @@ class People(Node3D):
         self.outfits = outfits
         self._parts_of = self._parts.take([look.style for look in looks], axis=0, mode="wrap").T
 
-    def _styles_of(self, scenes: Sequence[object]) -> list[Style]:
+    def _styles_of(self, scenes: Sequence[object]) -> list[Costume]:
         add = self.wardrobe.add_character
         return [style for scene in scenes if isinstance(scene, PackedScene) for style in add(scene)]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from addons.constrictor_kit.zone_wall import ZoneWall
 from constrictor.client.remote_players import FIGURE
-from constrictor.client.view import Cue, Respawned, View
+from constrictor.client.view import Effect, Respawned, View
 from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import Records
 from constrictor.interface.palette import colours
@@ -42,7 +42,7 @@ _FIGURE_BYTES = np.dtype((np.void, FIGURE.itemsize))
 
 
 @exposed
-class Stage(Node3D):
+class Presentation(Node3D):
     zoom = 1.0
     """The magnification in force."""
     first_person = False
@@ -107,7 +107,7 @@ class Stage(Node3D):
         self._plane.land()
         self._lens.clear()
         self._speakers.hush()
-        self._speakers.cue_music("menu_music")
+        self._speakers.play_music("menu_music")
         self.hide()
         self.camera.clear_current()
 
@@ -128,7 +128,7 @@ class Stage(Node3D):
         """The angles are the player's own aim. Call it once a frame, between `begin` and `end`."""
         if (world := self._world) is None:
             return
-        cues = self._take_news(view, world)
+        effects = self._take_events(view, world)
         if self._dressed != view.subject:
             self._dressed = view.subject
             self.people.dress(outfits.dress(view, self._settings.colour_blind), outfits.looks(view))
@@ -139,7 +139,7 @@ class Stage(Node3D):
             figures = _at_ease(figures, view.result.winners)
         self._flinch_outside_zone(view, figures, delta)
         stepped = self.people.draw(figures, *self._corpses.advance(delta), delta)
-        self._show_cues(view, cues)
+        self._show_effects(view, effects)
         self._entities.draw(view, world, eye, delta)
         self._effects.draw(world, delta)
         self._grass.draw(eye, delta)
@@ -158,7 +158,7 @@ class Stage(Node3D):
         for play in self._soundtrack.hear(view, eye, walkers, delta):
             self._speakers.play(play)
         self._speakers.sustain(soundtrack.loop_levels(view, eye), outside, delta)
-        self._speakers.cue_music(soundtrack.music_for(view))
+        self._speakers.play_music(soundtrack.music_for(view))
 
     def _start_afresh(self, view: View, world: MapWorld) -> None:
         self._director, self._soundtrack = Director(world), soundtrack.Soundtrack(view)
@@ -171,13 +171,13 @@ class Stage(Node3D):
         self._corpses.clear()
         self._effects.clear()
 
-    def _take_news(self, view: View, world: MapWorld) -> list[Cue]:
-        """Return the cues, which have to wait until everyone has been posed."""
-        cues = []
-        for what in view.happenings:
+    def _take_events(self, view: View, world: MapWorld) -> list[Effect]:
+        """Return the effects, which have to wait until everyone has been posed."""
+        effects = []
+        for what in view.events:
             match what:
-                case Cue():
-                    cues.append(what)
+                case Effect():
+                    effects.append(what)
                 case Corpse():
                     self._corpses.add(what)
                 case Started() | Lobby():
@@ -186,7 +186,7 @@ class Stage(Node3D):
                     self._dressed = None
                 case Respawned():
                     self._hands.begin(view, self.library)
-        return cues
+        return effects
 
     def _place_camera(
         self, view: View, yaw_rad: float, pitch_rad: float, delta: float
@@ -231,47 +231,49 @@ class Stage(Node3D):
 
     def _flinch_outside_zone(self, view: View, figures: Records, delta: float) -> None:
         self._since_flinch_s += delta
-        if self._since_flinch_s > _FLINCH_EVERY_S and view.stage == "playing":
+        if self._since_flinch_s > _FLINCH_EVERY_S and view.phase == "playing":
             self._since_flinch_s = 0
             if circle := view.circle:
                 for player in figures["player"][~circle.contains(figures["position"])].tolist():
                     self.people.poser.flinch(player)
 
-    def _show_cues(self, view: View, cues: list[Cue]) -> None:
-        fired: set[int] = set()  # A shotgun cues each pellet, but kicks once.
-        for cue in cues:
-            player = cue.player
-            if cue.kind == packets.HURT:
+    def _show_effects(self, view: View, effects: list[Effect]) -> None:
+        fired: set[int] = set()  # A shotgun has an effect for each pellet, but kicks once.
+        for effect in effects:
+            player = effect.player
+            if effect.kind == packets.HURT:
                 self.people.hurt(view.subject)
                 if not self._settings.reduced_effects:
                     self._shake = math.copysign(1, -self._shake)
             elif player is None or player >= len(self.people.outfits):
                 continue
-            elif cue.kind == packets.SHOT:
-                self._show_shot(view, cue, player, first=player not in fired)
+            elif effect.kind == packets.SHOT:
+                self._show_shot(view, effect, player, first=player not in fired)
                 fired.add(player)
-            elif cue.kind == packets.ARMOUR_BROKEN:
+            elif effect.kind == packets.ARMOUR_BROKEN:
                 if head := self.people.locate(player, skeleton.HEAD):
                     for below_m in (0.3, 0.6):
                         self._effects.sparks((head[0], head[1] - below_m, head[2]), (0.3, 0.7, 1))
-            elif cue.kind in (packets.HIT, packets.HEADSHOT):
+            elif effect.kind in (packets.HIT, packets.HEADSHOT):
                 self.people.hurt(player)
                 if head := self.people.locate(player, skeleton.HEAD):
-                    below_m = 0.45 * (cue.kind == packets.HIT)
+                    below_m = 0.45 * (effect.kind == packets.HIT)
                     self._effects.sparks((head[0], head[1] - below_m, head[2]), (1, 0.85, 0.4))
 
-    def _show_shot(self, view: View, cue: Cue, player: int, first: bool) -> None:
+    def _show_shot(self, view: View, effect: Effect, player: int, first: bool) -> None:
         in_hand = self.first_person and player == view.subject
         if in_hand and first:
-            self._hands.fire(view, cue.detail)
-        if cue.detail == body.FISTS:
+            self._hands.fire(view, effect.detail)
+        if effect.detail == body.FISTS:
             return
         muzzle = (
-            self._hands.muzzle(self.camera) if in_hand else self.people.muzzle(player, cue.detail)
+            self._hands.muzzle(self.camera)
+            if in_hand
+            else self.people.muzzle(player, effect.detail)
         )
         if muzzle is not None:
-            if (rule := view.armoury.weapons[cue.detail]) and rule.kind == "hitscan":
-                self._effects.shoot(muzzle, cue.position)
+            if (rule := view.armoury.weapons[effect.detail]) and rule.kind == "hitscan":
+                self._effects.shoot(muzzle, effect.position)
             if first and not in_hand:
                 self.people.poser.recoil(player)
                 self._effects.flash(muzzle)

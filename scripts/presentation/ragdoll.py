@@ -34,7 +34,7 @@ _STRUCK_SHARE = 0.2
 _FLINGS_M_PER_S = {bones.UPPER_ARM: 2.5, bones.FOREARM: 4.0, bones.SHIN: 1.2}
 
 
-class Part(NamedTuple):
+class Limb(NamedTuple):
     mass_kg: float
     size: tuple[float, float, float]
     middle_y: float
@@ -44,17 +44,17 @@ class Part(NamedTuple):
     hinge_deg: tuple[float, float] = (0, 0)
 
 
-_UPPER_ARM = Part(3.5, (0.14, 0.3, 0.14), -0.14, bones.TORSO, cone_deg=(115, 80))
-_THIGH = Part(8, (0.18, 0.38, 0.2), -0.2, bones.TORSO, cone_deg=(60, 25))
+_UPPER_ARM = Limb(3.5, (0.14, 0.3, 0.14), -0.14, bones.TORSO, cone_deg=(115, 80))
+_THIGH = Limb(8, (0.18, 0.38, 0.2), -0.2, bones.TORSO, cone_deg=(60, 25))
 PARTS = (
-    Part(28, (0.44, 0.66, 0.36), 0.26),
-    Part(6, (0.33, 0.34, 0.33), 0.01, bones.TORSO, cone_deg=(28, 45)),
+    Limb(28, (0.44, 0.66, 0.36), 0.26),
+    Limb(6, (0.33, 0.34, 0.33), 0.01, bones.TORSO, cone_deg=(28, 45)),
     *(_UPPER_ARM, _UPPER_ARM, _THIGH, _THIGH),
     *(
-        Part(2.5, (0.12, 0.34, 0.12), -0.19, bones.UPPER_ARM + s, hinge_deg=(-130, 0))
+        Limb(2.5, (0.12, 0.34, 0.12), -0.19, bones.UPPER_ARM + s, hinge_deg=(-130, 0))
         for s in (0, 1)
     ),
-    *(Part(5, (0.17, 0.45, 0.2), -0.24, bones.THIGH + s, hinge_deg=(0, 135)) for s in (0, 1)),
+    *(Limb(5, (0.17, 0.45, 0.2), -0.24, bones.THIGH + s, hinge_deg=(0, 135)) for s in (0, 1)),
 )
 """In the order of the bones."""
 MASS_KG = sum(part.mass_kg for part in PARTS)
@@ -122,7 +122,7 @@ def read_poses(ragdolls: Sequence[Ragdoll], poses: Floats) -> None:
     feet[:, :, ORIGIN] -= feet[:, :, bones.Y_AXIS] * bones.SHIN_M
 
 
-def _joint(bone: int, part: Part) -> Joint3D:
+def _joint(bone: int, part: Limb) -> Joint3D:
     pivot = AT_REST[bone, ORIGIN] - np.array([0, 0.17 * (bone == bones.HEAD), 0])
     if part.cone_deg is not None:
         cone = ConeTwistJoint3D()

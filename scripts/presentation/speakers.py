@@ -45,7 +45,7 @@ class Speakers(Node3D):
         self._muffled = self._has_played = False
         self._band, self.music, self._playing = self._add("Music"), "", ""
 
-    def cue_music(self, name: str) -> None:
+    def play_music(self, name: str) -> None:
         """Fade out what is playing, and then start this. No name is silence."""
         if name != self.music:
             self.music = name
@@ -131,7 +131,7 @@ class Speakers(Node3D):
     def _exit_tree(self) -> None:
         """Only the mixer lets go of a stopped sound, so quitting before it has run would leak.
 
-        This is the stage's first child, and so the last to leave: the plane has stopped by now.
+        This is the scene's first child, and so the last to leave: the plane has stopped by now.
         """
         for voice in self.get_children():
             if isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D):
@@ -155,7 +155,7 @@ class Speakers(Node3D):
     def _add(self, bus: str) -> AudioStreamPlayer:
         voice = AudioStreamPlayer()
         voice.bus = bus
-        if bus == "Interface":  # Menus are heard while the stage is paused.
+        if bus == "Interface":  # Menus are heard while the presentation is paused.
             voice.process_mode = AudioStreamPlayer.PROCESS_MODE_ALWAYS
         self.add_child(voice)
         return voice

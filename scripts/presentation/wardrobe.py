@@ -12,13 +12,13 @@ from constrictor_kit.arrays import Floats, Ints
 from godot import Mesh, Node3D, PackedScene, ShaderMaterial
 from scripts.art.character_model import CharacterModel
 from scripts.art.flattening import is_painted
-from scripts.presentation.meshes import Batch, copies_at
+from scripts.presentation.meshes import MeshBatch, copies_at
 from scripts.presentation.rigged_people import RiggedPeople
 
 NOTHING = -1
 
 
-class Style(NamedTuple):
+class Costume(NamedTuple):
     """A character in one of its hats."""
 
     name: str
@@ -29,7 +29,7 @@ class Style(NamedTuple):
 class PaintedPart:
     """person.gdshader moves it, so a frame costs nothing."""
 
-    def __init__(self, batch: Batch, bone: int) -> None:
+    def __init__(self, batch: MeshBatch, bone: int) -> None:
         self._batch, self._bone = batch, bone
 
     def dress(self, rows: Ints) -> None:
@@ -41,7 +41,7 @@ class PaintedPart:
 class RigidPart:
     """It keeps its own materials, and so is moved from here."""
 
-    def __init__(self, batch: Batch, bone: int) -> None:
+    def __init__(self, batch: MeshBatch, bone: int) -> None:
         self._batch, self._bone = batch, bone
 
     def draw(self, rows: Ints, bones: Floats) -> None:
@@ -64,11 +64,11 @@ class Wardrobe:
         """Return the number of a mesh that follows a bone, adding it the first time."""
         if (key := mesh.get_instance_id()) not in self._numbers:
             self._numbers[key], paint = len(self.parts), self._paint if is_painted(mesh) else None
-            batch = Batch(self._parent, mesh, paint, shadows=True)
+            batch = MeshBatch(self._parent, mesh, paint, shadows=True)
             self.parts.append((PaintedPart if paint else RigidPart)(batch, bone))
         return self._numbers[key]
 
-    def add_character(self, scene: PackedScene) -> list[Style]:
+    def add_character(self, scene: PackedScene) -> list[Costume]:
         """A faulty scene is reported, and has no styles."""
         model, styles = scene.instantiate(), []
         if not isinstance(model, CharacterModel):
@@ -79,16 +79,16 @@ class Wardrobe:
         elif faults := model.faults():
             print(f"{scene.resource_path} is not used.", *faults, file=sys.stderr)
         elif model.skeleton() is not None:
-            styles = [Style(model.name, len(self.parts))]
+            styles = [Costume(model.name, len(self.parts))]
             self.parts.append(RiggedPeople(self._parent, scene, model, self._overlay))
         else:
             body = self.add(model.body(), skeleton.TORSO)
             hats = model.headgear().items()
             styles = [
-                Style(re.sub(r"\B(?=[A-Z])", " ", name), body, self.add(hat, skeleton.HEAD))
+                Costume(re.sub(r"\B(?=[A-Z])", " ", name), body, self.add(hat, skeleton.HEAD))
                 for name, hat in hats
             ]
-            styles = styles or [Style(model.name, body)]
+            styles = styles or [Costume(model.name, body)]
         model.free()
         return styles
 

@@ -34,7 +34,7 @@ class NameTags(Control):
         shown = is_ahead & np.array(unnamed, bool) & (distances_m < view.rules.server.sight_m)
         rows = sorted(shown.nonzero()[0].tolist(), key=distances_m.__getitem__)
         for index, label in enumerate(self._labels):
-            label.visible = index < len(rows) and view.stage == "playing"
+            label.visible = index < len(rows) and view.phase == "playing"
             if label.visible:
                 place = camera.unproject_position(Vector3(*heads[rows[index]].tolist()))
                 label.text = view.name_of(int(figures["player"][rows[index]]))

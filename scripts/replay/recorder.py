@@ -49,17 +49,17 @@ class Recorder:
 
     def make_match(
         self,
-        seats: PlayerSlots,
+        slots: PlayerSlots,
         config: MatchConfig,
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
         drivers: Drivers | None,
     ) -> Match:
-        """With `seats` bound, this is a host's `make_match`."""
+        """With `slots` bound, this is a host's `make_match`."""
 
         def entrant(player: int) -> Entrant:
-            return Entrant(seats[player].name, seats[player].is_bot, seats[player].look)
+            return Entrant(slots[player].name, slots[player].is_bot, slots[player].look)
 
         self._reels = list(filter(RecordingFile.is_running, self._reels))
         if len(self._reels) >= REELS_MAX:

@@ -160,7 +160,7 @@ class ReplayControls(PanelContainer):
     def _list_players(self) -> None:
         view, in_play = self._replay_player.view, self._replay_player.in_play()
         self._players.clear()
-        for player in sorted(view.seats, key=lambda slot: view.name_of(slot).casefold()):
+        for player in sorted(view.slots, key=lambda slot: view.name_of(slot).casefold()):
             self._players.add_item(view.name_of(player), player)
             self._players.set_item_disabled(self._players.item_count - 1, player not in in_play)
         self._players.select(-1)

@@ -1,4 +1,4 @@
-"""A recording on screen: from the projector to the same stage and HUD that a match uses."""
+"""A recording on screen: from the projector to the same presentation and HUD that a match uses."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -37,7 +37,7 @@ from scripts.interface.hud.hud import Hud
 from scripts.interface.preferences import Preferences
 from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
-from scripts.presentation.presentation import Stage
+from scripts.presentation.presentation import Presentation
 from scripts.replay import library
 from scripts.replay.name_tags import NameTags
 from scripts.replay.replay_controls import ReplayControls
@@ -45,7 +45,7 @@ from scripts.system.process import monotonic_us
 
 FRAME_MAX_US = SECOND_US // 2
 SETTLE_S = 0.5
-"""Passed to the stage after a cut, so that its camera and poses ease into place at once."""
+"""Passed to the presentation after a cut, so that its camera and poses ease into place at once."""
 SPRINT_FACTOR = 3.0
 _WHEEL = {MOUSE_BUTTON_WHEEL_UP: 1, MOUSE_BUTTON_WHEEL_DOWN: -1}
 _OVER_MAP_M = 35.0
@@ -62,8 +62,8 @@ class Viewer(Node):
     _file: BinaryIO | None = None
     _sought_us: int | None = None
 
-    def attach(self, world: MapWorld, stage: Stage, preferences: Preferences) -> None:
-        self._world, self._stage, self._preferences = world, stage, preferences
+    def attach(self, world: MapWorld, presentation: Presentation, preferences: Preferences) -> None:
+        self._world, self._presentation, self._preferences = world, presentation, preferences
         self._overlay = self.get_node_as("Overlay", CanvasLayer)
         self._hud = self.get_node_as("%Hud", Hud)
         self._hud.help.hide()
@@ -76,7 +76,7 @@ class Viewer(Node):
         transport.followed.connect(self._follow)
         transport.flying_toggled.connect(self._set_flying)
         transport.close_chosen.connect(self.close_chosen.emit)
-        transport.sounded.connect(stage.play_interface_sound)
+        transport.sounded.connect(presentation.play_interface_sound)
         self._hud.full_map.marked.connect(self._fly_to)
 
     def open(self, path: Path) -> None:
@@ -102,7 +102,7 @@ class Viewer(Node):
             self._pace_ragdolls(1)
             self._overlay.hide()
             self._hud.end()
-            self._stage.end()
+            self._presentation.end()
         if self._file is not None:
             self._file.close()
             self._file = None
@@ -128,7 +128,7 @@ class Viewer(Node):
             self._fail(error)
             return
         self._frame_us, self._sought_us = monotonic_us(), replay_player.start_us
-        self._stage.begin(replay_player.view, world)
+        self._presentation.begin(replay_player.view, world)
         self._hud.configure(self._preferences.settings)
         self._hud.begin(replay_player.view, world.minimap)
         notes = [wording.MAP_CHANGED] * (recording.header.map_digest != world.layout.digest)
@@ -162,16 +162,16 @@ class Viewer(Node):
         self._draw_frame(replay_player, elapsed_s, SETTLE_S if is_cut else elapsed_s * speed)
 
     def _draw_frame(self, replay_player: ReplayPlayer, elapsed_s: float, played_s: float) -> None:
-        view, stage = replay_player.view, self._stage
+        view, presentation = replay_player.view, self._presentation
         if self.free_camera is not None:
             self._steer(self.free_camera, elapsed_s)
             # The HUD then shows nobody's gear, and its map is centred on the camera.
             view.body, view.returns_us = np.zeros(1, body.BODY)[0], None
             view.position = self.free_camera.position
-        stage.draw(view, 0, 0, played_s)
+        presentation.draw(view, 0, 0, played_s)
         self._hud.shows_scores = Input.is_action_pressed("scores")
-        self._hud.present(view, stage.camera, stage.zoom, elapsed_s)
-        self._tags.present(view, stage.camera, with_subject=self.free_camera is not None)
+        self._hud.present(view, presentation.camera, presentation.zoom, elapsed_s)
+        self._tags.present(view, presentation.camera, with_subject=self.free_camera is not None)
         self.transport.present(replay_player)
 
     def _steer(self, free_camera: FreeCamera, elapsed_s: float) -> None:
@@ -184,7 +184,7 @@ class Viewer(Node):
         right, up, forward = (wish * haste for wish in wishes)
         free_camera.fly(right, up, forward, elapsed_s)
         turn = Basis.from_euler(Vector3(free_camera.pitch_rad, free_camera.yaw_rad, 0))
-        self._stage.free_camera = Transform3D(turn, Vector3(*free_camera.position.tolist()))
+        self._presentation.free_camera = Transform3D(turn, Vector3(*free_camera.position.tolist()))
 
     def _look(self, right_rad: float, down_rad: float) -> None:
         if self.free_camera is not None:
@@ -228,9 +228,9 @@ class Viewer(Node):
             self._set_flying(False)
 
     def _set_flying(self, is_flying: bool) -> None:
-        camera = self._stage.camera
+        camera = self._presentation.camera
         if not is_flying:
-            self.free_camera = self._stage.free_camera = None
+            self.free_camera = self._presentation.free_camera = None
             Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
         elif self.free_camera is None:
             place, turn = np.array(tuple(camera.global_position)), camera.global_rotation

@@ -24,7 +24,7 @@ from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.server.host import Host, Options, Unplayable, check_playable
 from constrictor.server.rotation import Rotation
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from godot import PhysicsServer3D
 from scripts.art.item_library import WEAPONS, names_in
 from scripts.maps import catalogue, map_files
@@ -65,7 +65,7 @@ class GameLoader:
         self._game: Game | None = None
         """The one that the host has, unless it is due to be set up again."""
         self._map, self._has_navigation = "", False
-        self._sight_rays: Rays | None = None
+        self._sight_rays: RayCaster | None = None
         self.is_loading = self._has_started = False
         self._failed_games: set[Game] = set()
         """Since a game was last set up, or the rules last changed."""

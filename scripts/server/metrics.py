@@ -42,7 +42,7 @@ class Metrics:
         self._ticks.observe(busy_us / SECOND_US)
         self._matches.inc(host.matches_played - self._matches_counted)
         self._matches_counted = host.matches_played
-        self._clients.set(len(host.seats.connected()))
+        self._clients.set(len(host.slots.connected()))
         self._alive.set(host.alive)
         self._overloaded.set(workload.is_overloaded)
 

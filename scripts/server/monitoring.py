@@ -61,8 +61,8 @@ class Monitoring(Node):
         if self._metrics:
             self._metrics.note_tick(host, self._workload, busy_us)
         if real_time:  # On simulated time, shedding work would make a match depend on the computer.
-            if news := self._workload.note_tick(host, busy_us):
-                print_dated(news)
+            if notice := self._workload.note_tick(host, busy_us):
+                print_dated(notice)
             if tick % STATUS_TICKS == 0 and not host.is_idle:
                 print_dated(self._workload.status(host))
 

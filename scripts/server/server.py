@@ -132,7 +132,7 @@ class Server(Node):
             self.give_up(f"cannot write {error.filename}: {error.strerror}")
             return
         if self._recorder:
-            host.make_match = functools.partial(self._recorder.make_match, host.seats)
+            host.make_match = functools.partial(self._recorder.make_match, host.slots)
         self._sanctions.sync(host)
         self.host, self._named = host, (config.rules, Armoury(config.rules))
         pace_by_hand()
@@ -193,7 +193,7 @@ class Server(Node):
     def _wait_for_tick(self, host: Host) -> None:
         wait_s = self._pacer.wait_us(monotonic_us()) / SECOND_US
         self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.is_paused else wait_s)
-        if host.stage == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
+        if host.phase == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
             began_us = monotonic_us()
             # On time, since clocks sync by arrival times.
             self._transport.poll(self.now_us(), holds_commands=True)
@@ -259,7 +259,7 @@ class Server(Node):
             upnp = self._services.upnp
             status = replace(
                 self._status,
-                stage="stopped" if host.is_finished else host.stage,
+                stage="stopped" if host.is_finished else host.phase,
                 progress=self._status.progress if host.is_changing_map else "",
                 port=self._transport.port,
                 mode=host.config.mode,
@@ -290,7 +290,7 @@ class Server(Node):
         return tick_start_us(pacer.tick) if self.options.fast else pacer.now_us(local_us), local_us
 
     def _wind_down(self) -> None:
-        """Stay until the farewells are acknowledged."""
+        """Stay until the disconnect messages are acknowledged."""
         self._pacer.is_paused = False
         self._pacer.tick += 1
         self._transport.poll(self.now_us())

@@ -5,7 +5,7 @@ import socket
 
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
-from constrictor.server.outbox import Outgoing, Route, as_packets
+from constrictor.server.outbox import Channel, Outgoing, as_packets
 from constrictor.server.packet_batches import Arrival
 from constrictor.server.validator import HANDSHAKE_US
 from constrictor_kit.timed import SECOND_US
@@ -15,7 +15,7 @@ from scripts.net.link import Link
 from scripts.server.error_watch import ErrorWatch
 
 HANG_UP_WAIT_US = 2 * SECOND_US
-"""A peer that is sent away gets this long to acknowledge its farewell."""
+"""A peer that is sent away gets this long to acknowledge its disconnect message."""
 _SOCKET_SLOTS = PLAYERS_MAX + 50
 """Spare ones, to tell callers that the server is full. ENet walks them all on every send."""
 _MALFORMED_RPC_STRIKES = 20
@@ -84,22 +84,22 @@ class ServerTransport:
 
     def _send(self, outbox: list[Outgoing]) -> None:
         rpc_id, peers = self._link.rpc_id, self._peers
-        connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Route.SNAPSHOT
-        for peer, route, data in as_packets(outbox):
+        connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Channel.SNAPSHOT
+        for peer, channel, data in as_packets(outbox):
             # ENet ends a connection a moment before it says so, and complains of a send between.
             if peer not in peers or peers[peer].get_state() != connected:
                 continue
-            if route is snapshot:
+            if channel is snapshot:
                 rpc_id(peer, "snapshot", data)
-            elif route is Route.NEWS:
-                rpc_id(peer, "news", data)
-            elif route is Route.GREETING:
+            elif channel is Channel.RELIABLE:
+                rpc_id(peer, "message", data)
+            elif channel is Channel.GREETING:
                 self._api.send_auth(peer, data)
-            elif route is Route.ADMIT:
+            elif channel is Channel.ADMIT:
                 self._api.complete_auth(peer)
-            elif route is Route.LOADING:
+            elif channel is Channel.LOADING:
                 enet.tune(peers[peer])
-            elif route is Route.LOADED:
+            elif channel is Channel.LOADED:
                 enet.expect_answers(peers[peer])
             else:
                 peers[peer].peer_disconnect_later()

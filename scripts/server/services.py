@@ -22,9 +22,9 @@ from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
 from constrictor.wire.messages import PROTOCOL
 from godot import OS
 from scripts.net import local_network
-from scripts.net.local_network import Announcer
+from scripts.net.local_network import LanAnnouncer
 from scripts.server.console import print_dated
-from scripts.server.port_mapping import Outcome, PortMapping
+from scripts.server.port_mapping import PortMapped, PortMapping
 from scripts.server.query_socket import DATAGRAMS_PER_TICK, QuerySocket
 from scripts.server.rcon_listener import RconListener
 from scripts.server.server_transport import ListenError
@@ -36,14 +36,14 @@ _SYSTEM = {"win32": b"w", "darwin": b"m"}.get(sys.platform, b"l")
 class Services:
     _queries: QuerySocket | None = None
     _rcon: RconListener | None = None
-    _announcer: Announcer | None = None
+    _announcer: LanAnnouncer | None = None
     _mapping: PortMapping | None = None
 
     def __init__(self, options: Namespace) -> None:
         self._options, self._closers = options, ExitStack()
         self._name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
         self._instance = os.urandom(8)
-        self.upnp = Outcome("off")
+        self.upnp = PortMapped("off")
 
     def listen(self, address: str, port: int) -> None:
         """Take the game's address and port, and open our own. Raises `ListenError`."""
@@ -77,13 +77,13 @@ class Services:
         self._responder = QueryResponder(host, self.describe, os.urandom(16), _SYSTEM)
         is_allowed = local_network.is_allowed()
         if is_allowed and not (self._options.no_announce or self._address.startswith("127.")):
-            self._announcer = Announcer(self._address, self.describe())
+            self._announcer = LanAnnouncer(self._address, self.describe())
             self._closers.callback(self._announcer.close)
         if self._options.upnp and is_allowed:
             self._mapping = PortMapping(self._port)
             self._closers.callback(self._mapping.close)
         elif self._options.upnp:
-            self._note(Outcome("failed", problem=f"{local_network.DISCOVERY_VARIABLE} is off"))
+            self._note(PortMapped("failed", problem=f"{local_network.DISCOVERY_VARIABLE} is off"))
 
     def describe(self) -> ServerInfo:
         host, limit = self._host, SERVER_NAME_CHARS_MAX
@@ -95,7 +95,7 @@ class Services:
             mode=host.lobby.mode.info.title[:limit],
             map=host.config.layout.name[:limit],
             people=host.people,
-            bots=len(host.seats) - host.people,
+            bots=len(host.slots) - host.people,
             players_max=host.config.rules.server.players_max,
             has_password=bool(host.options.password),
         )
@@ -130,7 +130,7 @@ class Services:
     def close(self) -> None:
         self._closers.close()
 
-    def _note(self, outcome: Outcome) -> None:
+    def _note(self, outcome: PortMapped) -> None:
         self.upnp, port = outcome, self._port
         if outcome.state == "mapped":
             print_dated(f"UPnP: friends can join at {outcome.public_address}:{port}")

@@ -5,14 +5,14 @@ import numpy as np
 from constrictor.presentation import skeleton
 from constrictor.shared.events import Corpse
 from godot import Engine, Node, exposed
-from tests.support.presentation_set import StageSet
+from tests.support.presentation_set import PresentationSet
 
 
 @exposed
-class RagdollSet(StageSet):
+class RagdollSet(PresentationSet):
     def play(self):
         yield from self.open("arena", drawn=False)
-        self.corpses = self.stage.get_node("Corpses")
+        self.corpses = self.presentation.get_node("Corpses")
         high = (0.0, self.world.layout.top_m + 30, 0.0)
         jump = yield from self.follow(Corpse(1, 0, high, 9000, False, (5, 6, -2), (0, 0, 0), False))
         shot = yield from self.follow(Corpse(1, 0, high, 0, False, (5, 6, -2), (0, 0, 200), True))

@@ -9,7 +9,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.maps import survey
 from constrictor.shared import body, body_size
 from constrictor.shared.commands import COMMAND, STICK_MAX, TURN, UNITS_PER_RADIAN, angles_of
-from constrictor.shared.mover import Terrain, move
+from constrictor.shared.mover import Course, move
 from constrictor_kit.arrays import UP
 from support.remote_map import remote_map
 
@@ -83,7 +83,7 @@ def test_the_mover_can_follow_paths_up_stairs_and_through_doors(world):
     paths = [list(world.walk(start, goal)) for start, goal in zip(starts, goals, strict=True)]
     bodies = np.zeros(len(paths), body.BODY)
     bodies["position"], bodies["stance"] = starts, body.ON_FOOT
-    terrain = Terrain(world, layout.play_area, layout.water_level_m)
+    terrain = Course(world, layout.play_area, layout.water_level_m)
     for _ in range(3000):
         ahead = np.array([path[0] for path in paths]) - bodies["position"]
         for row in np.flatnonzero(np.linalg.norm(ahead * (1, 0.3, 1), axis=1) < 0.4):
@@ -126,6 +126,6 @@ def test_another_process_gives_the_very_same_answers(world):
 
     with remote_map() as other:
         assert other.load(world.layout.name) == ""
-        assert not any("Baking" in news for news in other.news)
+        assert not any("Baking" in progress for progress in other.progress)
         assert other.layout.digest == world.layout.digest
         assert answers(other) == answers(world)

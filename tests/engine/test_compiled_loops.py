@@ -17,7 +17,7 @@ from constrictor.shared import body, spread
 from constrictor.shared.commands import ALL_BUTTONS, Intent
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.bad_link import Conditions
-from constrictor.world.height_grid import STEP_M, Land
+from constrictor.world.height_grid import STEP_M, HeightGrid
 from constrictor.world.layout import Volume
 from constrictor_launcher import loops
 from support.memory_game import MemoryGame
@@ -59,7 +59,7 @@ def play(mode, seconds):
     heights[24] = 4 / STEP_M
     pad = Volume("launch", (0, 0, 0), 12, 1, (3, 12, 0))
     layout = flat_layout(50, water_level_m=-5)
-    layout = dataclasses.replace(layout, volumes=(pad,), land=Land(-50, -50, 2, heights))
+    layout = dataclasses.replace(layout, volumes=(pad,), land=HeightGrid(-50, -50, 2, heights))
     game = MemoryGame(RULES, mode=mode, boxes=WALLS, layout=layout, bots=20, min_players=4)
     for seed, delay_ms in enumerate((0, 20, 60, 150)):
         game.join(f"P{seed}", Conditions(delay_ms, jitter_ms=10, loss=0.1), pilot=Masher(seed))

@@ -93,7 +93,7 @@ def test_a_client_outlives_a_killed_server_and_says_so():
 
 
 ENGINE_REFUSALS = [
-    r"RPC '(news|snapshot)' is not allowed on node .* Mode is \"authority\"",
+    r"RPC '(message|snapshot)' is not allowed on node .* Mode is \"authority\"",
 ]
 
 

@@ -87,7 +87,7 @@ def extra(project):
 
 
 def baked_now(world) -> bool:
-    return any("navigation" in news for news in world.news)
+    return any("navigation" in progress for progress in world.progress)
 
 
 def processes_in(group: int) -> list[str]:

@@ -99,7 +99,7 @@ def test_nobody_is_thrown_out_of_a_leaning_room_of_sheets(world, tmp_path):
             speeds = (-18, 0, 18), (-45, 30), (-18, 0, 18)
             bodies["velocity"] = np.column_stack([random.choice(of, 80) for of in speeds])
             bodies["grounded"] = False
-        mover.move(bodies, commands, mover.Terrain.of(world, world.layout), rules)
+        mover.move(bodies, commands, mover.Course.of(world, world.layout), rules)
         assert np.abs(body.chests(bodies) @ np.linalg.inv(shape).T).max() < 0.5
 
 

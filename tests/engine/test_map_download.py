@@ -89,21 +89,21 @@ def test_a_connected_client_fetches_the_next_map_of_a_rotation(tmp_path, kept):
         assert len(read_log(tmp_path / "log.jsonl", "join")) == 1 and kept.exists()
 
 
-@pytest.mark.parametrize("is_seated", [False, True], ids=["first handshake", "change of map"])
-def test_a_download_is_taken_up_again_from_a_new_address(tmp_path, kept, is_seated):
+@pytest.mark.parametrize("has_slot", [False, True], ids=["first handshake", "change of map"])
+def test_a_download_is_taken_up_again_from_a_new_address(tmp_path, kept, has_slot):
     rules = "server = { countdown_s = 0, results_s = 0, map_upload_kb_per_s = 40 }"
     (tmp_path / "rules.toml").write_text(rules)
-    games, log = "deathmatch:arena," * is_seated + "hill:yard.glb", tmp_path / "log.jsonl"
+    games, log = "deathmatch:arena," * has_slot + "hill:yard.glb", tmp_path / "log.jsonl"
     with Game(*SERVER, "--rotation", games, cwd=tmp_path) as server:
         port = int(server.wait_for_output(LISTENING)[1].partition(":")[2])
         with Relay(port, PERFECT) as relay, Game("join", relay.address, "--headless") as client:
-            if is_seated:
+            if has_slot:
                 wait_for_event(log, "match_start")
                 print("end", file=server.process.stdin, flush=True)
             client.wait_for_output(r"^Downloading yard\.glb: 1\d%")
             relay.should_move = True
             client.wait_for_output("Trying to reconnect(?s:.*)^Joined as player 0")
-            wait_for_event(log, "match_start", 1 + is_seated)
+            wait_for_event(log, "match_start", 1 + has_slot)
     shares = [int(share) for share in re.findall(r"yard\.glb: (\d+)%", client.output)]
     assert shares == sorted(shares) and kept.exists()
     assert (len(read_log(log, "join")), read_log(log, "leave")) == (1, [])

@@ -1,4 +1,4 @@
-"""Stopped processes and broken links, over real ENet. Nobody loses their seat."""
+"""Stopped processes and broken links, over real ENet. Nobody loses their slot."""
 
 import os
 import signal
@@ -39,12 +39,12 @@ def plays_on(log):
     return any(wait_for_event(log, "sample", count)[-1]["position"])
 
 
-def seats(folder):
+def slots(folder):
     return [len(read_log(folder / "server.log", event)) for event in ("join", "leave")]
 
 
 @pytest.mark.parametrize(("who", "seconds"), [("server", 5), ("server", 12), ("client", 9)])
-def test_a_stopped_process_costs_nobody_their_seat(tmp_path, who, seconds):
+def test_a_stopped_process_costs_nobody_their_slot(tmp_path, who, seconds):
     logs = tmp_path / "ann.log", tmp_path / "bob.log"
     with (
         deathmatch(tmp_path) as host,
@@ -55,7 +55,7 @@ def test_a_stopped_process_costs_nobody_their_seat(tmp_path, who, seconds):
         assert all(map(plays_on, logs))
         pause(host if who == "server" else ann, seconds)
         assert all(map(plays_on, logs))
-        assert seats(tmp_path) == [2, 0]
+        assert slots(tmp_path) == [2, 0]
 
 
 @pytest.mark.only_on("linux")
@@ -93,7 +93,7 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
         ann.wait_for_output("Trying to reconnect")
         assert [line["player"] for line in wait_for_event(log, "joined", 2)] == [0, 0]
         assert plays_on(log)
-        assert seats(tmp_path) == [1, 0]
+        assert slots(tmp_path) == [1, 0]
 
 
 def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_path):
@@ -151,4 +151,4 @@ def test_a_failed_send_does_not_leave_the_server_deaf(tmp_path):
                 subprocess.run(command, check=True, env=env, timeout=30)
                 host.wait_for_output("Listening again")
             until(lambda: ann.output.count("Joined as player 0") == 2, "the client to be back")
-            assert seats(tmp_path) == [1, 0]
+            assert slots(tmp_path) == [1, 0]

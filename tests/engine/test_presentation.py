@@ -1,4 +1,4 @@
-"""The stage's sound as the engine mixes it, and its set pieces."""
+"""The presentation's sound as the engine mixes it, and its set pieces."""
 
 from pathlib import Path
 
@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from constrictor.interface.palette import colours
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 
 
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     script = Path(__file__).with_name("presentation_set_pieces.py")
-    return run_stage(script, tmp_path_factory.mktemp("stage"), "--headless")
+    return run_presentation(script, tmp_path_factory.mktemp("presentation"), "--headless")
 
 
 def test_a_shot_is_heard_from_its_side_and_fainter_from_afar(found):

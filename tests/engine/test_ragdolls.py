@@ -7,7 +7,7 @@ import pytest
 
 from constrictor.presentation import skeleton
 from constrictor.shared.steering import GRAVITY_M_PER_S2
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 
 MASS_KG = 72
 
@@ -15,7 +15,7 @@ MASS_KG = 72
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     script = Path(__file__).with_name("ragdoll_set.py")
-    return run_stage(script, tmp_path_factory.mktemp("ragdolls"), "--headless")
+    return run_presentation(script, tmp_path_factory.mktemp("ragdolls"), "--headless")
 
 
 def miss_m(path, velocity):

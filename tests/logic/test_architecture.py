@@ -22,17 +22,12 @@ RUNTIME = {name.replace("-", "_") for name in DECLARED} | {
 """The modules of the packages that pyproject.toml declares for the game."""
 OWN_TOOLS = {"rattler", "truststore"}
 """The launcher installs these, and imports them afterwards."""
+KIT = {"constrictor_kit", "addons.constrictor_kit"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
-    "scripts": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit", "godot", "scripts"},
+    "scripts": {*STANDARD, *RUNTIME, *KIT, "constrictor", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
-    "addons/constrictor_kit": {
-        *STANDARD,
-        "numpy",
-        "constrictor_kit",
-        "godot",
-        "addons.constrictor_kit",
-    },
+    "addons/constrictor_kit": {*STANDARD, *KIT, "numpy", "godot"},
     "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.config.command_line"},

@@ -5,16 +5,16 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.bots.gear import Gear
+from constrictor.bots.gear import GearValues
 from constrictor.bots.hearing import noises_of
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.path_follower import Errand, Route
+from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import SKILLS
 from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Revived, Shots
-from constrictor.shared.timed import Airdrop, Hill
+from constrictor.shared.timed import Airdrop, OpenHill
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
@@ -73,7 +73,7 @@ def test_an_unarmed_bot_fetches_a_weapon_and_leaves_what_it_has_no_use_for():
     ("distance_m", "best"), [(3, "shotgun"), (14, "smg"), (40, "rifle"), (120, "sniper")]
 )
 def test_each_weapon_has_a_range_at_which_it_is_chosen(distance_m, best):
-    gear, one = Gear(make_rules()), np.zeros(1, body.BODY)[0]
+    gear, one = GearValues(make_rules()), np.zeros(1, body.BODY)[0]
     for other in make_rules().weapons.keys() - {"machine_gun"}:
         one["slot"] = 2
         gear.armoury.equip(one, (other, best))
@@ -149,8 +149,8 @@ def test_an_armed_bot_makes_for_an_airdrop():
 def test_the_hill_is_taken_and_left_early_for_the_next():
     game = BotSandbox(HERE, AWAY, mode="hill", layout=flat_layout(300, hills=[(6, 0, 0, 3)]))
     game.until(lambda: game.state.hill_holder == game.state.teams[0], 2)
-    closing = Hill(game.state.now_us, 4_000_000, (6, 0, 0), 3)
-    game.state.hills[:] = closing, Hill(closing.end_us, 60_000_000, (-50, 0, 0), 3)
+    closing = OpenHill(game.state.now_us, 4_000_000, (6, 0, 0), 3)
+    game.state.hills[:] = closing, OpenHill(closing.end_us, 60_000_000, (-50, 0, 0), 3)
     game.until(lambda: game.bodies["position"][0, 0] < 2, 2)
 
 
@@ -164,7 +164,7 @@ def test_a_bot_jumps_when_its_human_teammate_does():
 
 
 def test_a_walker_who_gets_nowhere_dodges_and_then_gives_up():
-    route, feet, random = Route(), np.zeros(3), np.random.default_rng(0)
+    route, feet, random = PathFollower(), np.zeros(3), np.random.default_rng(0)
     route.go(Errand.ROAM, np.array([9.0, 0, 0]))
     jumps = [route.check_stuck(feet, tick, random) for tick in range(0, 105, 15)]
     assert (sum(jumps), route.is_on(Errand.ROAM)) == (3, False)

@@ -25,7 +25,7 @@ POST = ((-0.4, 0, -0.4), (0.4, 3, 0.4))
 def picture_of_ridge():
     heights = np.zeros((100, 100), np.int16)
     heights[44:56] = 5 / height_grid.STEP_M
-    return height_grid.Land(-50, -50, 1, heights)
+    return height_grid.HeightGrid(-50, -50, 1, heights)
 
 
 def face_off(boxes, picture=None):

@@ -9,7 +9,7 @@ from benchmarks.bots import stuck_seconds
 from benchmarks.walks import faults_between, is_trapped
 from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
-from constrictor.shared.mover import Terrain
+from constrictor.shared.mover import Course
 from constrictor.testing.box_world import BoxWorld
 from constrictor_kit.geometry import Circle
 
@@ -41,5 +41,5 @@ def test_each_fault_of_a_walk_is_noticed():
 def test_a_pit_is_a_trap_if_it_cannot_be_jumped_or_mantled_out_of(depth_m, trapped):
     sides = [((x, 0, -9), (x * 9, depth_m, 9)) for x in (-1, 1)]
     ends = [((-9, 0, z), (9, depth_m, z * 9)) for z in (-1, 1)]
-    terrain = Terrain(BoxWorld(sides + ends), Circle(0, 0, 9), -math.inf)
+    terrain = Course(BoxWorld(sides + ends), Circle(0, 0, 9), -math.inf)
     assert is_trapped(standing_at((0, 0, 0)), terrain, make_rules().movement) == trapped

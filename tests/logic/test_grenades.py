@@ -115,7 +115,7 @@ def test_a_client_is_sent_nothing_of_an_enemy_behind_smoke_until_it_thins():
     told = set()
     see = ann.view.see
     ann.view.see = lambda snapshot: (
-        told.update(snapshot.poses["player"], snapshot.cues["player"]),
+        told.update(snapshot.poses["player"], snapshot.effects["player"]),
         see(snapshot),
     )
     bob.pilot.intent = Intent(FIRE, yaw_rad=1.0)

@@ -29,7 +29,7 @@ def slay(game, victim, by):
 
 
 def last(client, kind):
-    return [what for what in client.happenings if isinstance(what, kind)][-1]
+    return [what for what in client.events if isinstance(what, kind)][-1]
 
 
 @pytest.mark.parametrize(("east", "south", "degrees"), [(0, -1, 0), (1, 0, 90), (-1, 1, 225)])

@@ -42,7 +42,7 @@ def test_the_killed_learn_nothing_more_of_their_killer(wait_s):
     assert game.host.latencies_s[killer.player] < 0.1
     kill(game, killer)
     game.run(1)
-    assert [news.player for news in ann.happenings if isinstance(news, Corpse)] == [ann.player]
+    assert [message.player for message in ann.events if isinstance(message, Corpse)] == [ann.player]
 
 
 def royale_of_three(*rules):
@@ -76,12 +76,12 @@ def test_with_late_spectating_off_a_latecomer_gets_nothing_of_the_slot_s_last_ho
     assert subjects_shown(game, late) == {late.player} == {players[2].player}
     assert not late.view.body["position"].any()
     assert not len(late.view.figures)
-    assert not any(isinstance(news, Corpse) for news in late.happenings)
+    assert not any(isinstance(message, Corpse) for message in late.events)
     assert late.player not in players[0].view.standings
 
 
 def knowledge(view):
-    names = ("seats", "stage", "started", "standings", "status", "zones", "flight", "airdrops")
+    names = ("slots", "phase", "started", "standings", "status", "zones", "flight", "airdrops")
     names += ("hills", "marks", "returns_us", "result", "zones_were_fair", "subject")
     known = {name: getattr(view, name) for name in names}
     return known | {"items": view.items[view.items["kind"] > 0].tobytes()}
@@ -159,7 +159,7 @@ def test_quitting_skips_no_respawn_delay(name, has_token, deaths, dies_first):
     assert game.logged(Spawned)[-1].player == again.player
 
 
-def test_kept_seats_count_against_their_address_and_can_still_be_resumed():
+def test_kept_slots_count_against_their_address_and_can_still_be_resumed():
     game, outcomes = MemoryGame({"server": {"players_max": 16}}, min_players=16), []
     for _ in range(16):
         outcomes.append(client := game.join(address="192.0.2.1"))
@@ -168,4 +168,4 @@ def test_kept_seats_count_against_their_address_and_can_still_be_resumed():
     assert [c.refusal for c in outcomes[7:9]] == [None, "Too many connections from your address."]
     back = game.join(address="192.0.2.1", tokens=(outcomes[0].token,))
     game.run(0.1)
-    assert (len(game.host.seats), back.player) == (8, 0)
+    assert (len(game.host.slots), back.player) == (8, 0)

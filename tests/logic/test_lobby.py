@@ -89,11 +89,11 @@ def test_leaving_a_team_brings_the_party_word_back():
     game = MemoryGame(SQUADS, bots=7, waits_for_start=True)
     ann = game.join("Ann", party="Team 1")
     game.run(0.3)
-    seat, parties = game.host.seats[ann.player], []
+    slot, parties = game.host.slots[ann.player], []
     for team in (0, 1, 2, 0):
         ann.request(PickTeam(team))
         game.run(0.1)
-        parties.append(seat.party)
+        parties.append(slot.party)
     assert parties == ["team 1", "Team 1", "Team 2", "team 1"]
 
 
@@ -103,12 +103,12 @@ def test_a_royale_of_one_cannot_be_started():
     admin.run("bots 3", game.host)
     game.run(0.2)
     start(game)
-    assert len(game.host.seats) == 4
+    assert len(game.host.slots) == 4
     admin.run("bots 1", game.host)
-    assert len(game.host.seats) == 4, "not in the middle of a match"
+    assert len(game.host.slots) == 4, "not in the middle of a match"
     admin.run("end", game.host)
     game.run(0.3)
-    assert len(game.host.seats) == len(ann.view.seats) == 2
+    assert len(game.host.slots) == len(ann.view.slots) == 2
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -132,7 +132,7 @@ def test_everyone_plays_on_through_a_change_of_map(seed):
     for person, before in zip(people, starts, strict=True):
         assert (person.view.mode, person.view.layout.name) == ("deathmatch", "second")
         assert abs(person.body["position"] - before).max() > 2, "its commands are still run"
-        assert len(person.view.seats) == 3
+        assert len(person.view.slots) == 3
     assert game.logged(PlayerLeft) == []
 
 
@@ -150,7 +150,7 @@ def test_a_match_waits_for_a_slow_loader_but_not_for_ever(is_alive, wait_s):
     assert game.host.match is None
     game.run_until(lambda: game.host.match, 3)
     bob.request(MapLoaded(challenges[0].nonce, "next"))
-    game.run_until(lambda: bob.session and bob.view.stage == "playing", 5)
+    game.run_until(lambda: bob.session and bob.view.phase == "playing", 5)
 
 
 def test_a_newcomer_who_was_told_of_the_old_map_gets_the_new():
@@ -178,7 +178,7 @@ def test_new_rules_reach_clients_and_unplayable_ones_change_nothing():
     assert game.host.config is before
     game.host.reconfigure(dataclasses.replace(before, rules=make_rules(ARMED, SQUADS)))
     game.run(0.3)
-    assert not any(isinstance(news, PlayerJoined) for news in ann.happenings), "nobody is new"
+    assert not any(isinstance(message, PlayerJoined) for message in ann.events), "nobody is new"
     assert (ann.view.rules.royale.squad_size, ann.view.roster.team_size) == (4, 3)
 
 
@@ -218,7 +218,7 @@ def test_stopping_after_the_match_can_be_called_off():
         admin.run("end", game.host)
         game.run(0.3)
         assert game.host.is_finished == stops
-    assert not ann.session.farewell.is_error
+    assert not ann.session.disconnect.is_error
 
 
 def test_a_pause_stops_both_clocks_and_costs_no_correction():
@@ -242,7 +242,7 @@ def test_a_pause_stops_both_clocks_and_costs_no_correction():
     game.run(1)
     assert max(errors_us) < 200_000
     assert errors_us[-1] < 20_000
-    assert (ann.session.farewell, ann.session.prediction.corrections) == (None, 0)
+    assert (ann.session.disconnect, ann.session.prediction.corrections) == (None, 0)
 
 
 def test_only_someone_alone_can_be_paused():
@@ -251,7 +251,7 @@ def test_only_someone_alone_can_be_paused():
     assert "one person" in admin.run("pause", game.host)
     admin.run("kick P1", game.host)
     assert admin.run("pause", game.host) == "Paused."
-    game.host.seats.add("Newcomer", token=b"token")
+    game.host.slots.add("Newcomer", token=b"token")
     game.host.stand_by(game.now_us)
     assert not game.host.is_paused
 
@@ -271,7 +271,7 @@ def test_the_idle_are_warned_and_then_removed():
     walker.pilot.intent = Intent(forward=1)
     looker.after_frame = lambda: setattr(looker.pilot, "intent", Intent(yaw_rad=game.now_us / 1e6))
     game.run(4)
-    assert [h.text for h in idler.happenings if isinstance(h, Said)] == [
+    assert [h.text for h in idler.events if isinstance(h, Said)] == [
         "Move within 3 s, or be removed."
     ]
     game.run(6)

@@ -11,13 +11,13 @@ from constrictor.client.keepalive import Keepalive
 from constrictor.client.map_download import MapDownload
 from constrictor.client.reconnection import Reconnection
 from constrictor.config.command_line import Address
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.wire.map_transfer import CHUNK_BYTES, MapChunk, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
-    NEWS,
     REQUESTS,
+    SERVER_MESSAGES,
     Disconnect,
     MapLoaded,
     StillHere,
@@ -42,9 +42,9 @@ class Door:
         self.now_us += round(seconds * SECOND_US)
         self.handler.expire(self.now_us)
         self.handler.settle(self.now_us)
-        for peer, route, data in self.host.outbox.take():
-            codec = {Route.GREETING: GREETINGS, Route.NEWS: NEWS}.get(route)
-            self.heard.setdefault(peer, []).append(codec.decode(data) if codec else route)
+        for peer, channel, data in self.host.outbox.take():
+            codec = {Channel.GREETING: GREETINGS, Channel.RELIABLE: SERVER_MESSAGES}.get(channel)
+            self.heard.setdefault(peer, []).append(codec.decode(data) if codec else channel)
 
     def take(self, peer):
         self.wait(0)
@@ -134,13 +134,13 @@ def test_a_slot_outlasts_a_load_that_comes_an_hour_after_its_handshake():
     for _ in range(10):
         door.send(2, StillLoading())
         door.wait(60)
-    assert door.host.seats[0].connection is connection
+    assert door.host.slots[0].connection is connection
 
 
 def test_asking_for_another_map_does_not_prolong_a_handshake():
     door = Door()
     door.knock(2)
-    while Route.HANG_UP not in door.take(2) and door.now_us < 3600 * SECOND_US:
+    while Channel.HANG_UP not in door.take(2) and door.now_us < 3600 * SECOND_US:
         door.send(2, StillLoading())
         door.send(2, MapRequest("another", b""))
         door.wait(60)
@@ -155,9 +155,9 @@ def test_a_client_that_hangs_up_in_a_load_is_waited_for_as_long_as_it_redials(is
         door.host.begin_map_change()
     door.handler.disconnected(2, door.now_us)
     door.wait(kept_s - 1)
-    assert len(door.host.seats) == 1
+    assert len(door.host.slots) == 1
     door.wait(1)
-    assert len(door.host.seats) == 0
+    assert len(door.host.slots) == 0
 
 
 def test_keepalives_are_free_while_the_clock_is_paused_but_a_flood_is_not():
@@ -179,16 +179,16 @@ def test_no_answer_follows_the_end_of_the_handshake():
     door.send(2, StillLoading())
     hello = handshake.answer(challenge, handshake.Identity("Ann"), challenge.map_digest)
     door.handler.greeted(2, hello, 0)
-    assert door.take(2)[1:] == [Route.ADMIT]
+    assert door.take(2)[1:] == [Channel.ADMIT]
 
 
 def test_a_newcomer_who_was_never_welcomed_wins_its_slot_back():
     door = Door()
     door.host.begin_map_change()
     token = door.enter(2).token
-    assert not any(isinstance(news, Welcome) for news in door.take(2))
+    assert not any(isinstance(message, Welcome) for message in door.take(2))
     assert door.enter(3, token).token == token
-    assert [(seat.name, seat.connection.peer) for seat in door.host.seats] == [("Ann", 3)]
+    assert [(slot.name, slot.connection.peer) for slot in door.host.slots] == [("Ann", 3)]
 
 
 def test_a_slot_is_kept_while_its_client_fetches_the_map_that_came_while_it_was_away():
@@ -204,7 +204,7 @@ def test_a_slot_is_kept_while_its_client_fetches_the_map_that_came_while_it_was_
     door.take(3)
     door.send(3, MapLoaded(challenge.nonce, DIGEST))
     welcome = door.take(3)[1]
-    assert (welcome.player, welcome.token, len(door.host.seats)) == (0, token, 1)
+    assert (welcome.player, welcome.token, len(door.host.slots)) == (0, token, 1)
 
 
 def test_only_a_client_that_resumes_may_come_without_the_map():
@@ -237,7 +237,7 @@ def test_dead_handshakes_do_not_shut_their_address_out_and_live_ones_are_not_clo
     for peer in range(3, 10):
         door.send(peer, StillLoading())
     answers = [isinstance(door.knock(peer, home), Disconnect) for peer in (11, 12)]
-    assert (answers, door.take(2)) == ([False, True], [Route.HANG_UP])
+    assert (answers, door.take(2)) == ([False, True], [Channel.HANG_UP])
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from constrictor.maps.baked import Baked
 from constrictor.maps.raster import look_down
 from constrictor.maps.walkways import Grain, join_tiles
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor.world.height_grid import Land
+from constrictor.world.height_grid import HeightGrid
 from constrictor_kit.geometry import Circle
 
 GRAIN = Grain(0.25)
@@ -54,7 +54,7 @@ def test_ground_is_dry_free_and_inside_the_play_area(water_m, cells):
 
 
 def test_a_bake_reads_back_and_a_damaged_one_reads_as_none():
-    land = Land(-1, -2, 0.5, np.array([[3, 4]], np.int16))
+    land = HeightGrid(-1, -2, 0.5, np.array([[3, 4]], np.int16))
     layout = dataclasses.replace(flat_layout(), land=land)
     walkways = join_tiles(slab((1, 9), (1, 9)), GRAIN, np.array([[2.0, 0, 3]]))
     data = Baked(layout, walkways, np.zeros((4, 4, 3), np.uint8), "sources").encode()

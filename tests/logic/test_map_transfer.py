@@ -9,13 +9,13 @@ import pytest
 from constrictor.client import handshake
 from constrictor.client.map_download import MapDownload
 from constrictor.core.limits import MAP_BYTES_MAX
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
-    NEWS,
+    SERVER_MESSAGES,
     Challenge,
     MapChange,
     MapLoaded,
@@ -52,8 +52,8 @@ def fetching(client, answer=lambda receipt: receipt):
         else:
             client.send("greeted", HELLOS.encode(message))
 
-    def receive(route, data):
-        codec = {Route.GREETING: GREETINGS, Route.NEWS: NEWS}.get(route)
+    def receive(channel, data):
+        codec = {Channel.GREETING: GREETINGS, Channel.RELIABLE: SERVER_MESSAGES}.get(channel)
         message = codec.decode(data) if codec else None
         challenge = message.challenge if isinstance(message, MapChange) else message
         if isinstance(challenge, Challenge):
@@ -70,7 +70,7 @@ def fetching(client, answer=lambda receipt: receipt):
                 hello = handshake.answer(client.challenge, client.identity, client.download.digest)
                 client.send("greeted", hello)
         else:
-            usual(route, data)
+            usual(channel, data)
 
     client._receive = receive
     return client
@@ -114,26 +114,26 @@ def test_a_map_is_withheld_with_the_reason(options, refusal):
 
 def test_a_change_of_map_is_fetched_by_the_seated_and_by_those_still_fetching_the_last():
     game = lobby(password="secret")
-    seated = fetching(game.join("Ann", password="secret"))
-    game.run_until(lambda: seated.session, 2)
+    admitted = fetching(game.join("Ann", password="secret"))
+    game.run_until(lambda: admitted.session, 2)
     late = fetching(game.join("Bob", password="secret"))
     game.run_until(lambda: late.bytes_in, 1)
-    serve(game, OTHER).run_until(lambda: not seated.session, 1)
-    game.run_until(lambda: seated.session and late.session, 3)
-    assert seated.download.file == late.download.file == OTHER
+    serve(game, OTHER).run_until(lambda: not admitted.session, 1)
+    game.run_until(lambda: admitted.session and late.session, 3)
+    assert admitted.download.file == late.download.file == OTHER
 
 
 @pytest.mark.parametrize("backlog", [StillLoading(), Say("Hello", team_only=False)])
 def test_a_download_outlasts_requests_that_arrive_in_a_heap(backlog):
     """As they do after a stall. One receipt that was refused would stop the download for good."""
     game = lobby()
-    seated = fetching(game.join())
-    game.run_until(lambda: seated.session, 2)
-    serve(game, OTHER).run_until(lambda: seated.bytes_in > len(FILE) + 10_000, 1)
+    admitted = fetching(game.join())
+    game.run_until(lambda: admitted.session, 2)
+    serve(game, OTHER).run_until(lambda: admitted.bytes_in > len(FILE) + 10_000, 1)
     for _ in range(15):
-        seated.request(backlog)
-    game.run_until(lambda: seated.session, 3)
-    assert seated.download.file == OTHER
+        admitted.request(backlog)
+    game.run_until(lambda: admitted.session, 3)
+    assert admitted.download.file == OTHER
 
 
 def test_a_client_that_is_still_busy_outlasts_the_handshake_but_not_for_ever():

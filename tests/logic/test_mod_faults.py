@@ -57,13 +57,13 @@ def failure_on_a_server(mode):
     """Play until a match has ended, and put it through all that a real server would."""
     game = MemoryGame({"server": {"countdown_s": 0}}, mode="mine", mode_class=mode, bots=1)
     files, client = recordings.record(game.host), game.join()
-    game.run_until(lambda: any(isinstance(news, Ended) for news in client.happenings), 2)
+    game.run_until(lambda: any(isinstance(message, Ended) for message in client.events), 2)
     narrator = Narrator()
     for entry in game.journal:
         (narrator.line_for(entry, game.host) or "").encode()
         lines = list(match_log.server_lines(entry, game.host, game.state.armoury))
         json.dumps(lines, allow_nan=False)
-    assert client.session.farewell is None and read(files[0].getvalue()).is_complete
+    assert client.session.disconnect is None and read(files[0].getvalue()).is_complete
     assert game.logged(Ended)[0].winners == ()
     return game.logged(ModFailed)[0].reason
 

@@ -55,8 +55,8 @@ def test_the_muted_are_told_and_nobody_else_hears_them(game):
         game.bob.request(request)
     game.run(0.2)
     assert game.logged(Said) == []
-    assert not any(isinstance(h, Said | Marked) for h in game.ann.happenings)
-    told = [h.text for h in game.bob.happenings if isinstance(h, Said)]
+    assert not any(isinstance(h, Said | Marked) for h in game.ann.events)
+    told = [h.text for h in game.bob.events if isinstance(h, Said)]
     assert told == ["You were muted for 1d.", "You are muted.", "You are muted."]
     admin.run("unmute 1", game.host)
     game.bob.request(Say("sorry", False))
@@ -82,7 +82,7 @@ def test_a_ban_from_the_file_removes_a_player_who_is_here_unless_it_has_expired(
     bans = {BOB: Sanction(), "127.0.0.1": Sanction("Ann", NOW_S)}
     sanction_commands.adopt(Saved(bans=bans), game.host)
     game.run(0.2)
-    assert [seat.name for seat in game.host.seats] == ["Ann"]
+    assert [slot.name for slot in game.host.slots] == ["Ann"]
     sanction_commands.adopt(Saved(), game.host)
     assert gets_in(game)
 

@@ -4,7 +4,7 @@ from constrictor.match.modes import form_teams
 from constrictor.match.state import PendingDamage
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Casualty
-from constrictor.shared.timed import Hill
+from constrictor.shared.timed import OpenHill
 from constrictor.testing.box_world import flat_layout
 from support.sandbox import Sandbox
 
@@ -96,7 +96,7 @@ def test_the_first_lead_wins_overtime():
 def test_the_hill_moves_and_is_announced_ahead():
     game = hill_game(AWAY, hills=[(0, 0, 0, 5), (30, 0, 0, 5)], move_every_s=3, notice_s=1)
     game.run(2.1)
-    first, second = game.happened(Hill)
+    first, second = game.happened(OpenHill)
     assert (second.start_us, game.state.hills[0]) == (first.end_us, first)
     assert second.centre != first.centre
     game.run(1)

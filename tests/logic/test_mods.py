@@ -28,7 +28,7 @@ from constrictor.server.host import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed
 from constrictor.testing import BoxWorld, Sandbox, flat_layout
-from constrictor.wire.messages import NEWS, Said, Started, Welcome
+from constrictor.wire.messages import SERVER_MESSAGES, Said, Started, Welcome
 from support import recordings
 from support.memory_game import MemoryGame
 from support.processes import ROOT
@@ -114,8 +114,8 @@ def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, 
     failure = game.logged(ModFailed)[0]
     assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
     assert next(match_log.server_lines(failure, game.host, None))["event"] == "mod_error"
-    told = [news.text for news in client.happenings if isinstance(news, Said)]
-    assert "The mod has failed, so the match is over." in told and client.session.farewell is None
+    told = [message.text for message in client.events if isinstance(message, Said)]
+    assert "The mod has failed, so the match is over." in told and client.session.disconnect is None
     assert not any(b"my mod" in data for _, data in client.received)
     assert read(files[0].getvalue()).is_complete
 
@@ -124,7 +124,7 @@ def test_a_fault_as_a_newcomer_joins_ends_only_that_match(tmp_path):
     game = game_of(mod_of(tmp_path, HEAD + "    def team_for_newcomer(self, *_): 1 / 0"), bots=1)
     (client,) = game.start(1)
     game.join("Late")
-    game.run_until(lambda: sum(isinstance(n, Started) for n in client.happenings) == 2, 5)
+    game.run_until(lambda: sum(isinstance(n, Started) for n in client.events) == 2, 5)
     assert len(game.logged(ModFailed)) == 1
 
 
@@ -210,7 +210,7 @@ def test_a_stock_client_plays_capture_the_flag_and_its_recording_needs_no_mod():
     assert "own_objective" in [mark.kind for mark in landmarks(view)]
     game.run_until(lambda: view.result, 15)
     assert view.result.winners == (client.player,)
-    assert any("You have the flag" in (feed.announcement(n, view) or "") for n in client.happenings)
+    assert any("You have the flag" in (feed.announcement(n, view) or "") for n in client.events)
 
     recording = read(files[0].getvalue())
     player = ReplayPlayer(recording, layout)
@@ -274,12 +274,12 @@ def test_the_manual_s_first_mode_passes_the_manual_s_test(tmp_path, monkeypatch)
 
 
 def test_a_client_skips_settings_and_choices_that_it_has_never_heard_of():
-    data = NEWS.encode(Welcome(0, b"", "unheard_of", make_rules()))
+    data = SERVER_MESSAGES.encode(Welcome(0, b"", "unheard_of", make_rules()))
     fields = msgpack.unpackb(data[1:])
     rules = fields[3]
     rules["weather"], rules["movement"]["glide_m_per_s"] = {"rain": True}, 9
     rules["weapons"]["rifle"] |= {"kind": "beam", "heat": 1, "damage": 33}
-    welcome = NEWS.decode(data[:1] + msgpack.packb(fields))
+    welcome = SERVER_MESSAGES.decode(data[:1] + msgpack.packb(fields))
     assert welcome.rules == make_rules({"weapons": {"rifle": {"damage": 33}}})
     view = View(flat_layout(), welcome.mode, welcome.rules, 0, welcome.info)
     assert standings.match_title(view) == "unheard_of on Flat"

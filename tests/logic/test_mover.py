@@ -7,7 +7,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.shared import body, body_size
 from constrictor.shared.commands import COMMAND, CROUCH, FIRE, JUMP, SPRINT
 from constrictor.shared.events import Damaged
-from constrictor.shared.mover import Terrain, move
+from constrictor.shared.mover import Course, move
 from constrictor.shared.timed import Flight
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from constrictor_kit.geometry import Circle
@@ -130,7 +130,7 @@ def test_a_crowd_in_clutter_stays_out_of_solids_and_each_moves_as_if_alone():
     random, rules, count = np.random.default_rng(5), make_rules().movement, 40
     corners = random.uniform((-9, 0, -9), (9, 2.5, 9), (45, 3))
     world = BoxWorld([(low, low + random.uniform(0.05, 2.5, 3)) for low in corners])
-    terrain = Terrain(world, Circle(0, 0, 10), -math.inf)
+    terrain = Course(world, Circle(0, 0, 10), -math.inf)
     crowd, commands = np.zeros(count, body.BODY), np.zeros(count, COMMAND)
     crowd["stance"], crowd["position"] = (
         body.ON_FOOT,

@@ -54,4 +54,4 @@ def test_the_console_removes_whom_it_is_told_to():
     game.run(0.2)
     for line in ("kick 0", "kick 0", "ban 198.51.100.9"):
         admin.run(line, game.host)
-    assert [seat.name for seat in game.host.seats] == ["Player 0", "Player 198.51.100.9", "O"]
+    assert [slot.name for slot in game.host.slots] == ["Player 0", "Player 198.51.100.9", "O"]

@@ -5,13 +5,13 @@ import io
 import numpy as np
 import pytest
 
-from constrictor.client.view import Cue
+from constrictor.client.view import Effect
 from constrictor.core.text import isolated
 from constrictor.interface import advice, standings
 from constrictor.interface.banner_timing import MOURNED_US, BannerTiming
 from constrictor.interface.career import Career, Summary, Tally
 from constrictor.interface.career_file import CareerError, load_career, record_match
-from constrictor.interface.damage_numbers import DamageNumbers
+from constrictor.interface.damage_numbers import DamageTally
 from constrictor.interface.grenade_aids import live_frags
 from constrictor.interface.landmarks import landmarks, legend, stacked
 from constrictor.interface.pickups import offer
@@ -73,13 +73,13 @@ def test_a_burst_is_one_number_and_a_death_is_recapped_and_summed_up_once():
     bob.body["position"], bob.body["armour"] = ann.body["position"] + (0, 0, 25), 10
     hit(game, bob, ann, 17)
     hit(game, bob, ann, 34, headshot=True)
-    numbers = DamageNumbers()
-    for cue in (what for what in ann.happenings if isinstance(what, Cue)):
-        numbers.hear(cue, ann.view)
+    numbers = DamageTally()
+    for effect in (what for what in ann.events if isinstance(what, Effect)):
+        numbers.hear(effect, ann.view)
     ((number, _),) = numbers.shown(ann.view.now_us)
     assert (number.amount, number.is_headshot, number.broke_armour) == (51, True, True)
     assert not numbers.shown(ann.view.now_us + 1_000_000)
-    assert packets.ARMOUR_BROKEN in {what.kind for what in bob.happenings if isinstance(what, Cue)}
+    assert packets.ARMOUR_BROKEN in {what.kind for what in bob.events if isinstance(what, Effect)}
     hit(game, ann, bob, 500)
     assert advice.recap_line(ann.view) == "Common rifle from 25 m  ·  they had 59 health left"
     assert list(filter(None, summaries)) == [

@@ -27,7 +27,7 @@ FRAME_S = 1 / 60
 
 def new_view(stance=body.ON_FOOT, rules=None):
     view = View(flat_layout(), "royale", make_rules(rules or {}), player=0)
-    view.stage, view.body["stance"], view.body["grounded"] = "playing", stance, True
+    view.phase, view.body["stance"], view.body["grounded"] = "playing", stance, True
     return view
 
 

@@ -46,7 +46,8 @@ def test_the_wire_is_as_it_was_when_the_protocol_got_its_number():
 
 
 @pytest.mark.parametrize(
-    ("union", "codec"), [(messages.News, messages.NEWS), (messages.Request, messages.REQUESTS)]
+    ("union", "codec"),
+    [(messages.ServerMessage, messages.SERVER_MESSAGES), (messages.Request, messages.REQUESTS)],
 )
 def test_every_message_has_both_an_id_and_a_place_in_its_stream_s_type(union, codec):
     assert set(typing.get_args(union)) == set(codec.kinds)

@@ -51,7 +51,7 @@ def test_a_challenge_opens_every_query_for_a_minute_in_small_datagrams(responder
 
 def test_players_are_numbered_from_0_whatever_their_slots():
     host = MemoryGame(bots=2).host
-    host.seats.remove(0)
+    host.slots.remove(0)
     responder = QueryResponder(host, None, b"secret")
     (reply,) = responder.answer(QUERIES[1] + challenge_for(responder, ASKER), ASKER, 0)
     assert reply[4:7] == b"D\1\0"

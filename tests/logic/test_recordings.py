@@ -12,7 +12,7 @@ import tomli_w
 
 from benchmarks import forgery
 from benchmarks.forgery import read, rewritten
-from constrictor.client.view import Cue
+from constrictor.client.view import Effect
 from constrictor.core.ticks import tick_start_us
 from constrictor.replay import aim, build, contents, numbering
 from constrictor.replay.replay_player import ReplayPlayer
@@ -144,7 +144,7 @@ def test_another_simulation_version_is_declined_but_every_block_opens():
     while replay_player.now_us < replay_player.end_us:
         replay_player.advance(500_000)
     view = replay_player.view
-    assert (view.info.title, view.info.teams, view.stage) == ("Battle royale", True, "results")
+    assert (view.info.title, view.info.teams, view.phase) == ("Battle royale", True, "results")
 
 
 def test_the_build_covers_every_module_that_a_match_imports():
@@ -209,7 +209,7 @@ def test_any_moment_shows_what_was_true_then():
         assert view.figures["player"].tolist() == living.tolist()
         error_m = np.abs(view.figures["position"] - bodies["position"][living]).max()
         assert error_m < (0.0081 if is_sampled else 0.15)
-        assert isinstance(view.happenings[0], Started) and view.result is None
+        assert isinstance(view.events[0], Started) and view.result is None
         assert view.zone.phase == (tick >= start + 90)
         if is_sampled:
             own = bodies[view.subject]
@@ -223,13 +223,15 @@ def test_playing_through_tells_everything_once(frame_us):
     replay_player, game, heard = ReplayPlayer(read(royale().data), LAYOUT), royale().game, []
     while replay_player.now_us < replay_player.end_us:
         replay_player.advance(frame_us)
-        heard += replay_player.view.happenings
-    shots = [cue for cue in heard if isinstance(cue, Cue) and cue.kind == packets.SHOT]
+        heard += replay_player.view.events
+    shots = [
+        effect for effect in heard if isinstance(effect, Effect) and effect.kind == packets.SHOT
+    ]
     assert len(shots) == sum(len(volley.players) for volley in game.logged(Shots)) > 10
     assert [fall for fall in heard if isinstance(fall, Casualty)] == game.logged(Casualty)
     assert sum(isinstance(what, Corpse) for what in heard) == len(game.logged(Corpse)) >= 3
     (result,), view = game.logged(Ended), replay_player.view
-    assert (view.stage, view.result.winners) == ("results", result.winners)
+    assert (view.phase, view.result.winners) == ("results", result.winners)
     assert tuple(view.standings[row.player] for row in result.standings) == result.standings
     for shown, real in zip(view.zones, game.logged(Shrink), strict=True):
         assert shown.end_us == real.end_us and shown.target == pytest.approx(real.target, abs=1e-3)

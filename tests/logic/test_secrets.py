@@ -7,7 +7,7 @@ import numpy as np
 
 from constrictor.core import streams
 from constrictor.match.state import PendingDamage
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.server.replication import item_updates
 from constrictor.server.replication.fog_of_war import RAYS_PER_TICK_MAX
 from constrictor.shared import zones
@@ -17,7 +17,7 @@ from constrictor.testing.box_world import flat_layout
 from constrictor.wire import packets
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.grid import Grid
-from constrictor.wire.messages import NEWS, WatchNext
+from constrictor.wire.messages import SERVER_MESSAGES, WatchNext
 from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame
@@ -28,12 +28,18 @@ SEED = 0x0123456789ABCDEF_FEDCBA9876543210
 
 def snapshots(client):
     return [
-        packets.decode_snapshot(data) for route, data in client.received if route is Route.SNAPSHOT
+        packets.decode_snapshot(data)
+        for channel, data in client.received
+        if channel is Channel.SNAPSHOT
     ]
 
 
-def news(client):
-    return [NEWS.decode(data) for route, data in client.received if route is Route.NEWS]
+def messages_to(client):
+    return [
+        SERVER_MESSAGES.decode(data)
+        for channel, data in client.received
+        if channel is Channel.RELIABLE
+    ]
 
 
 def walled(*places, rules=(), **client):
@@ -66,7 +72,7 @@ def test_no_later_zone_and_no_secret_is_sent():
 
 
 def test_nothing_public_depends_on_the_zone_s_secret(monkeypatch):
-    """So nothing public can give it away: with another secret, only the zone's own news differs."""
+    """So nothing public can give it away: with another secret, only the zone's messages differ."""
 
     def traffic():
         game = MemoryGame(
@@ -80,7 +86,7 @@ def test_nothing_public_depends_on_the_zone_s_secret(monkeypatch):
 
     first, derive = traffic(), streams.derive
     monkeypatch.setattr(streams, "derive", lambda s, why: derive(s, why + "!" * (why == "zones")))
-    differing = [NEWS.decode(a) for a, b in zip(first, traffic(), strict=True) if a != b]
+    differing = [SERVER_MESSAGES.decode(a) for a, b in zip(first, traffic(), strict=True) if a != b]
     assert [type(message).__name__ for message in differing] == ["Started", "Shrink"]
 
 
@@ -90,10 +96,10 @@ def test_a_steered_zone_is_caught_at_the_end():
         client, _ = game.start(2)
         zone = game.state.zone
         moved = dataclasses.replace(zone, target=zone.target._replace(x=zone.target.x + nudge_m))
-        game.host.outbox.tell(game.host.seats, moved)
+        game.host.outbox.tell(game.host.slots, moved)
         game.host.stop("Over.")
         game.run(0.1)
-        assert [type(m) for m in news(client) if isinstance(m, Shrink | Ended)] == [
+        assert [type(m) for m in messages_to(client) if isinstance(m, Shrink | Ended)] == [
             Shrink,
             Shrink,
             Ended,
@@ -109,12 +115,16 @@ def test_a_hidden_enemy_is_heard_only_coarsely_and_leaves_no_trace():
     game.state.pending_damage.append(PendingDamage(hidden.player, None, "fall", 500))
     game.run(1)
     assert not any(len(snapshot.poses) for snapshot in snapshots(viewer))
-    cues = np.concatenate([snapshot.cues for snapshot in snapshots(viewer)])
-    assert set(cues["kind"]) == {packets.HIDDEN_SHOT, packets.HIDDEN_STEP}
-    assert set(cues["player"]) == {packets.NO_PLAYER}
-    assert np.abs(Grid(game.config.layout).unpack(cues["position"]) - (6, 6, -6)).max() < 0.02
-    assert {type(message).__name__ for message in news(viewer)} == {"Casualty", "Scores", "Status"}
-    assert any(isinstance(message, Corpse) for message in news(hidden))
+    effects = np.concatenate([snapshot.effects for snapshot in snapshots(viewer)])
+    assert set(effects["kind"]) == {packets.HIDDEN_SHOT, packets.HIDDEN_STEP}
+    assert set(effects["player"]) == {packets.NO_PLAYER}
+    assert np.abs(Grid(game.config.layout).unpack(effects["position"]) - (6, 6, -6)).max() < 0.02
+    assert {type(message).__name__ for message in messages_to(viewer)} == {
+        "Casualty",
+        "Scores",
+        "Status",
+    }
+    assert any(isinstance(message, Corpse) for message in messages_to(hidden))
     viewer.body["position"] = 0, 0, -20
     game.run(1)
     assert (viewer.view.items["kind"] > 0).sum() == 2
@@ -157,7 +167,7 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
     client.sent.clear()
     rays, replicator = [], game.host.replicator
     game.after_tick = lambda: rays.append(
-        replicator.sight.rays_cast + replicator.item_news.rays_cast
+        replicator.sight.rays_cast + replicator.item_updates.rays_cast
     )
     game.run(1)
     assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_updates.RAYS_PER_TICK_MAX == 1000

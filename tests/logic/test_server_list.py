@@ -11,7 +11,7 @@ from constrictor.interface.server_list import FORGET_US, NEARBY_MAX, Answer, Ser
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX, Settings
 from constrictor.reporting import server_status
 from constrictor.reporting.server_status import ServerStatus
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.wire import announcement
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import GREETINGS, HELLOS, PROTOCOL, Disconnect
@@ -70,15 +70,17 @@ def test_fuzzed_announcements_come_out_as_one_plain_line_or_not_at_all():
     assert 1000 < heard < 9000
 
 
-def test_a_server_describes_itself_a_few_times_to_someone_who_takes_no_seat():
+def test_a_server_describes_itself_a_few_times_to_someone_who_takes_no_slot():
     host = MemoryGame(password="x").host
     handler = host.connection_handler
     handler.describe = lambda: INFO
     handler.connected(2, "192.0.2.1", 0)
     for _ in range(50):
         handler.greeted(2, HELLOS.encode(AskInfo()), 0)
-    sent = [GREETINGS.decode(out.data) for out in host.outbox.take() if out.route is Route.GREETING]
-    assert (sent[1:-1], type(sent[-1]), len(host.seats)) == ([INFO] * 8, Disconnect, 0)
+    sent = [
+        GREETINGS.decode(out.data) for out in host.outbox.take() if out.channel is Channel.GREETING
+    ]
+    assert (sent[1:-1], type(sent[-1]), len(host.slots)) == ([INFO] * 8, Disconnect, 0)
 
 
 @pytest.mark.parametrize(

@@ -82,18 +82,18 @@ def test_a_server_whose_bots_are_kicked_waits_in_its_lobby(mode, people, bots):
 
 
 @pytest.mark.parametrize("mode", ["royale", "deathmatch"])
-def test_a_bot_gives_up_its_seat_and_takes_it_back(mode):
+def test_a_bot_gives_up_its_slot_and_takes_it_back(mode):
     game = MemoryGame({"server": {"players_max": 4}}, mode=mode, bots=4, min_players=0)
     game.run(0.5)
     people = [game.join(), game.join()]
     game.run(0.5)
-    assert [seat.is_bot for seat in game.host.seats] == [True, True, False, False]
+    assert [slot.is_bot for slot in game.host.slots] == [True, True, False, False]
     assert [bool(person.body["stance"]) for person in people] == [mode == "deathmatch"] * 2
     people[0].request(Leave())
     game.run(0.1)
     game.host.match.end()
     game.run(1)
-    assert sum(seat.is_bot for seat in game.host.seats) == 3
+    assert sum(slot.is_bot for slot in game.host.slots) == 3
 
 
 def test_a_mode_added_to_the_table_can_be_hosted_from_the_menu(monkeypatch, tmp_path):

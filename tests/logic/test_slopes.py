@@ -8,7 +8,7 @@ import pytest
 from constrictor.config.rules_file import make_rules
 from constrictor.shared import body
 from constrictor.shared.commands import JUMP, SPRINT, Intent
-from constrictor.shared.mover import Terrain, move
+from constrictor.shared.mover import Course, move
 from constrictor.world.queries import Contacts, RayHits
 from constrictor_kit.arrays import dot
 from constrictor_kit.geometry import Circle
@@ -43,7 +43,7 @@ class Planes:
 
 def track(world, start, *intents, ticks=60):
     """Return the body as it is after each tick, with the intents taken in turn."""
-    one, terrain = np.zeros(1, body.BODY), Terrain(world, Circle(0, 0, 99), -math.inf)
+    one, terrain = np.zeros(1, body.BODY), Course(world, Circle(0, 0, 99), -math.inf)
     one["stance"], one["position"] = body.ON_FOOT, start
     states = []
     for tick in range(ticks):

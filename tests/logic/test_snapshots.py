@@ -47,12 +47,12 @@ def test_the_far_come_at_half_rate_and_nobody_is_starved():
 def test_hits_come_first_and_then_the_nearest_shots(hits, seen, hidden):
     state, snapshots = line_up(30, friends=12)
     shooters = np.arange(30)[::-1]
-    snapshots.cues.note(Shots(shooters, shooters % 5 + 1, np.zeros((30, 3))))
+    snapshots.effects.note(Shots(shooters, shooters % 5 + 1, np.zeros((30, 3))))
     for _ in range(hits):
-        snapshots.cues.note(Damaged(20, 0, "rifle", 9, headshot=False))
-    cues = first_gets(state, snapshots).cues[["kind", "player", "detail"]].tolist()
-    assert cues == [
-        *[(packets.HIT, 20, 9)] * min(hits, packets.CUES_PER_PACKET_MAX),
+        snapshots.effects.note(Damaged(20, 0, "rifle", 9, headshot=False))
+    effects = first_gets(state, snapshots).effects[["kind", "player", "detail"]].tolist()
+    assert effects == [
+        *[(packets.HIT, 20, 9)] * min(hits, packets.EFFECTS_PER_PACKET_MAX),
         *((packets.SHOT, player, player % 5 + 1) for player in range(1, 1 + seen)),
         *((packets.HIDDEN_SHOT, packets.NO_PLAYER, p % 5 + 1) for p in range(13, 13 + hidden)),
     ]

@@ -46,7 +46,7 @@ class Sheets:
 
 def throw(world, places, velocity, ticks, buttons=0, stance=body.ON_FOOT, **intent):
     """Return the bodies, and the hardest landing of each."""
-    bodies, terrain = np.zeros(len(places), body.BODY), mover.Terrain(world, Circle(0, 0, 99), -99)
+    bodies, terrain = np.zeros(len(places), body.BODY), mover.Course(world, Circle(0, 0, 99), -99)
     bodies["position"], bodies["velocity"], bodies["stance"] = places, velocity, stance
     bodies["buttons"] = buttons  # Held, and never newly pressed.
     command = Intent(buttons=buttons, **intent).command().tobytes()

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
 from constrictor.presentation import music, sounds, weapons
 from constrictor.presentation.soundtrack import Soundtrack, loop_levels, music_for
@@ -32,7 +32,7 @@ def centroid_hz(name):
 
 def new_view():
     view = View(flat_layout(), "royale", make_rules(), player=0)
-    view.stage, view.body["stance"] = "playing", body.ON_FOOT
+    view.phase, view.body["stance"] = "playing", body.ON_FOOT
     return view
 
 
@@ -67,7 +67,7 @@ def test_music_is_for_the_lobby_the_last_circles_and_one_s_own_win():
     for winner, piece in ((0, "win_music"), (1, "")):
         view.result = SimpleNamespace(winners=(winner,))
         assert music_for(view) == piece
-    view.result, view.stage = None, "lobby"
+    view.result, view.phase = None, "lobby"
     assert music_for(view) == "menu_music"
 
 
@@ -89,8 +89,8 @@ def test_guns_differ_and_sound_duller_from_afar():
 
 def test_of_a_volley_only_the_nearest_are_played_and_never_in_place_of_one_s_own():
     view = new_view()
-    view.happenings = [Cue(packets.HIDDEN_SHOT, None, 1, (x, 0, 0)) for x in range(90, 0, -10)]
-    view.happenings.append(Cue(packets.HURT, None, 5, (0, 0, 0)))
+    view.events = [Effect(packets.HIDDEN_SHOT, None, 1, (x, 0, 0)) for x in range(90, 0, -10)]
+    view.events.append(Effect(packets.HURT, None, 5, (0, 0, 0)))
     plays = Soundtrack(view).hear(view, EAR, [], 0.016)
     assert [play.position and play.position[0] for play in plays] == [None, 10, 20, 30, 40]
 
@@ -98,10 +98,10 @@ def test_of_a_volley_only_the_nearest_are_played_and_never_in_place_of_one_s_own
 def test_a_shot_is_heard_once_by_its_weapon_and_distance():
     view = new_view()
     rifle, shotgun = (view.armoury.item_names.index(name) for name in ("rifle", "shotgun"))
-    view.happenings = [
-        *(Cue(packets.SHOT, 0, shotgun, (pellet, 0, -9)) for pellet in range(9)),
-        Cue(packets.HIDDEN_SHOT, None, rifle, (18, 6, 6)),
-        Cue(packets.HIDDEN_SHOT, None, rifle, (150, 6, 6)),
+    view.events = [
+        *(Effect(packets.SHOT, 0, shotgun, (pellet, 0, -9)) for pellet in range(9)),
+        Effect(packets.HIDDEN_SHOT, None, rifle, (18, 6, 6)),
+        Effect(packets.HIDDEN_SHOT, None, rifle, (150, 6, 6)),
     ]
     plays = Soundtrack(view).hear(view, EAR, [], 0.016)
     assert [(play.name, play.position) for play in plays] == [

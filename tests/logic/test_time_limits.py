@@ -52,7 +52,7 @@ def test_a_client_that_slept_resumes_at_once_with_its_body():
     assert (again.player, again.view.body["health"]) == (sleeper.player, 100)
 
 
-def test_a_game_takes_its_own_seat_from_a_connection_that_still_seems_alive():
+def test_a_game_takes_its_own_slot_from_a_connection_that_still_seems_alive():
     game = MemoryGame(min_players=2)
     first, _ = game.start(2)
     again = game.join("P0", tokens=(first.token,), resuming=True)

@@ -134,15 +134,15 @@ def test_a_bad_message_changes_nothing_and_a_habit_of_them_is_dropped(method, da
     game = MemoryGame(min_players=9)
     cheat, bystander = game.join(), game.join()
     game.run(0.1)
-    heard = len(bystander.happenings)
+    heard = len(bystander.events)
     cheat.send(method, data)
     game.run(0.1)
-    assert (len(bystander.happenings), cheat.session.farewell) == (heard, None)
+    assert (len(bystander.events), cheat.session.disconnect) == (heard, None)
     assert game.host.connection_handler.ring.queues["newest"][cheat.player] < 100
     for _ in range(40):
         cheat.send(method, data)
     game.run(0.1)
-    assert cheat.session.farewell.reason.startswith("Dropped for sending")
+    assert cheat.session.disconnect.reason.startswith("Dropped for sending")
     assert [left.player for left in game.logged(PlayerLeft)] == [cheat.player]
 
 
@@ -151,7 +151,7 @@ def test_chat_is_rationed_and_made_plain():
     for _ in range(20):
         cheat.send("request", REQUESTS.encode(Say("hi\n\x1b[2J", team_only=False)))
     game.run(0.1)
-    assert [h.text for h in bystander.happenings if isinstance(h, Said)] == ["hi [2J"] * 8
+    assert [h.text for h in bystander.events if isinstance(h, Said)] == ["hi [2J"] * 8
 
 
 def refusal_of(game, **client):
@@ -229,7 +229,7 @@ def test_a_client_refuses_an_impossible_body(field, value):
     game.host.replicator.sight.update = lambda *_: None
     with np.errstate(invalid="ignore"):
         game.run(0.1)
-    assert client.session.farewell.reason == "The server sent a snapshot out of range."
+    assert client.session.disconnect.reason == "The server sent a snapshot out of range."
 
 
 FUZZED = int(os.environ.get("CONSTRICTOR_FUZZ", 8_000))

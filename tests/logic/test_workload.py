@@ -8,9 +8,9 @@ def test_an_overloaded_server_sheds_rays_says_so_and_recovers():
     game, workload, story = MemoryGame(bots=2, min_players=0), Workload(), []
     game.run(0.3)
     for second, busy_us in enumerate([5_000, 20_000, 12_000] + [5_000] * 6):
-        news = [workload.note_tick(game.host, busy_us) for _ in range(60)][-1]
-        story.append((second, news and news.split()[0], game.host.replicator.sight.ray_budget))
-    assert [(second, news) for second, news, _ in story if news] == [
+        notice = [workload.note_tick(game.host, busy_us) for _ in range(60)][-1]
+        story.append((second, notice and notice.split()[0], game.host.replicator.sight.ray_budget))
+    assert [(second, notice) for second, notice, _ in story if notice] == [
         (1, "Overloaded:"),
         (7, "Recovered"),
     ]

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from constrictor.client import handshake
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.lobby import PickTeam, SetReady
 from constrictor.wire.messages import REQUESTS, MapLoaded, Mark, Say, StillLoading, WatchNext
@@ -101,20 +101,20 @@ def fuzz_client(seed, messages):
     game.host.stop("The end.")
     game.run(0.1)
     traffic, session = [entry for entry in client.received if entry[1]], client.session
-    news = [entry for entry in traffic if entry[0] is not Route.SNAPSHOT]
+    reliable = [entry for entry in traffic if entry[0] is not Channel.SNAPSHOT]
     for number in range(messages):
-        source = news if number % 2 else traffic
-        route, data = source[random.integers(len(source))]
-        session.farewell, data = None, mutate(random, data)
+        source = reliable if number % 2 else traffic
+        channel, data = source[random.integers(len(source))]
+        session.disconnect, data = None, mutate(random, data)
         session._recent_ticks.clear()
         session._body_tick = 0
-        if route is Route.GREETING:
+        if channel is Channel.GREETING:
             handshake.read_greeting(data)
-        elif route is Route.NEWS:
-            session.receive_news(data)
+        elif channel is Channel.RELIABLE:
+            session.receive_message(data)
         else:
             session.receive_snapshot(data, client.local_us)
-        outcomes["refused" if session.farewell else "accepted"] += 1
+        outcomes["refused" if session.disconnect else "accepted"] += 1
         if number % 4 == 0:
             game.now_us += 17_000
             session.clock.steer(client.local_us)

@@ -19,7 +19,7 @@ class MapProbe(Node3D):
         self.world, self.camera = MapWorld(), Camera3D()
         self.add_child(self.world)
         self.add_child(self.camera)
-        self.news, self.outcome = [], None
+        self.progress, self.outcome = [], None
         self.world.progressed.connect(self.on_progressed)
         self.world.loaded.connect(self.on_loaded)
         self.world.failed.connect(self.on_failed)
@@ -31,7 +31,7 @@ class MapProbe(Node3D):
             self.get_tree().quit()
 
     def on_progressed(self, text):
-        self.news.append(text)
+        self.progress.append(text)
 
     def on_loaded(self):
         self.outcome = ""
@@ -50,12 +50,12 @@ class MapProbe(Node3D):
             self.link.flush()
 
     def load(self, name, drawn, navigation, until):
-        self.news, self.outcome = [], None
+        self.progress, self.outcome = [], None
         self.world.load_map(name, drawn=drawn, navigation=navigation)
-        while self.outcome is None and not (until and until in "".join(self.news)):
+        while self.outcome is None and not (until and until in "".join(self.progress)):
             yield
         made = (self.world.layout, self.world.minimap) if self.outcome == "" else (None, None)
-        return self.outcome, self.news, *made
+        return self.outcome, self.progress, *made
 
     def look(self, eye, target):
         """Return the draw calls and the picture, as PNG."""

@@ -10,13 +10,13 @@ from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import tick_at, tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.server.host import Host, Options
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
 from constrictor.testing.box_world import FLOOR, BoxWorld, flat_layout
 from constrictor.wire.bad_link import PERFECT, BadLink
 from constrictor.wire.messages import (
-    NEWS,
     REQUESTS,
+    SERVER_MESSAGES,
     Challenge,
     Disconnect,
     MapChange,
@@ -51,7 +51,7 @@ class Client:
         self.digest = game.config.layout.digest
         self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
         self.offset_us, self.rate = clock_offset_us, clock_rate
-        self.received, self.sent, self.happenings = [], [], []
+        self.received, self.sent, self.events = [], [], []
         self.frozen, self.commands_sent = False, 0
         self.after_frame = lambda: None
 
@@ -81,46 +81,46 @@ class Client:
 
     def frame(self):
         self.next_frame_us = max(self.next_frame_us + self.frame_us, self.game.now_us)
-        for route, data in self.down.receive(self.game.now_us):
-            self.received.append((route, data))
-            self._receive(route, data)
-        if self.session and not self.session.farewell:
+        for channel, data in self.down.receive(self.game.now_us):
+            self.received.append((channel, data))
+            self._receive(channel, data)
+        if self.session and not self.session.disconnect:
             self.clock.steer(self.local_us)
             for packet in self.session.frame(self.local_us, self.pilot):
                 self.send("commands", packet, reliable=False)
-            self.happenings += self.view.happenings
+            self.events += self.view.events
             self.after_frame()
 
-    def _receive(self, route, data):
-        if route is Route.GREETING:
+    def _receive(self, channel, data):
+        if channel is Channel.GREETING:
             greeting = handshake.read_greeting(data)
             if isinstance(greeting, Disconnect):
                 self.refusal = greeting.reason
             elif isinstance(greeting, Challenge):
                 self.send("greeted", handshake.answer(greeting, self.identity, self.digest))
-        elif route is Route.ADMIT:
+        elif channel is Channel.ADMIT:
             self.send("entered")
-        elif route is Route.NEWS and self.session is None:
-            if isinstance(welcome := NEWS.decode(data), Disconnect):
+        elif channel is Channel.RELIABLE and self.session is None:
+            if isinstance(welcome := SERVER_MESSAGES.decode(data), Disconnect):
                 self.refusal = welcome.reason
                 return
             self._follow(welcome)
-        elif route is Route.NEWS:
-            self.session.receive_news(data)
+        elif channel is Channel.RELIABLE:
+            self.session.receive_message(data)
             if successor := self.session.successor:
                 self.commands_sent, self.session = self.session.commands_sent, None
                 self._follow(successor)
-        elif route is Route.SNAPSHOT and self.session:
+        elif channel is Channel.SNAPSHOT and self.session:
             self.session.receive_snapshot(data, self.local_us)
 
-    def _follow(self, news):
+    def _follow(self, message):
         config = self.game.host.config
-        if isinstance(news, Welcome):
-            self.token = news.token
-            self.session = Session(news, config.layout, config.world, self.clock, self.local_us)
+        if isinstance(message, Welcome):
+            self.token = message.token
+            self.session = Session(message, config.layout, config.world, self.clock, self.local_us)
             self.session.continue_numbering(self.commands_sent)
-        elif isinstance(news, MapChange) and news.challenge:
-            self.load_map(news.challenge)
+        elif isinstance(message, MapChange) and message.challenge:
+            self.load_map(message.challenge)
 
     def load_map(self, challenge):
         self.request(MapLoaded(challenge.nonce, challenge.map_digest))
@@ -221,7 +221,7 @@ class MemoryGame:
             self.host.tick(self.tick, self.now_us)
         self.journal += self.host.journal
         self.host.journal.clear()
-        for peer, route, data in self.host.outbox.take():
-            reliable = route is not Route.SNAPSHOT
-            self.clients[peer].down.send((route, data), self.now_us, reliable=reliable)
+        for peer, channel, data in self.host.outbox.take():
+            reliable = channel is not Channel.SNAPSHOT
+            self.clients[peer].down.send((channel, data), self.now_us, reliable=reliable)
         self.after_tick()

@@ -1,6 +1,7 @@
-"""Runs in the engine: a Stage on a real map, drawn from a View that a test fills in by hand.
+"""Runs in the engine: a Presentation on a real map, drawn from a View that a test fills in by hand.
 
-A test's script subclasses StageSet and writes `play`, a generator. `support.presentation_run` starts it.
+A test's script subclasses PresentationSet and writes `play`, a generator.
+`support.presentation_run` starts it.
 """
 
 import json
@@ -15,16 +16,16 @@ from godot import OS, Node3D, ResourceLoader, Transform3D, Vector3
 from scripts.maps.map_world import MapWorld
 
 
-class StageSet(Node3D):
+class PresentationSet(Node3D):
     def _ready(self):
         self.folder = Path(OS.get_cmdline_user_args()[0])
         self.world, self.is_loaded = MapWorld(), False
-        self.stage = ResourceLoader.load(
+        self.presentation = ResourceLoader.load(
             "res://scenes/presentation/presentation.tscn"
         ).instantiate()
         self.prepare()
         self.add_child(self.world)
-        self.add_child(self.stage)
+        self.add_child(self.presentation)
         self.world.loaded.connect(self.on_loaded)
         self.world.failed.connect(sys.exit)
         self.yaw_rad = self.pitch_rad = 0.0
@@ -54,15 +55,15 @@ class StageSet(Node3D):
         while not self.is_loaded:
             yield
         self.view = View(self.world.layout, "royale", make_rules(), player=0)
-        self.view.stage = "playing"
-        self.stage.begin(self.view, self.world)
+        self.view.phase = "playing"
+        self.presentation.begin(self.view, self.world)
 
-    def draw(self, *happenings, delta=1 / 60):
-        self.view.happenings = list(happenings)
-        self.stage.draw(self.view, self.yaw_rad, self.pitch_rad, delta)
+    def draw(self, *events, delta=1 / 60):
+        self.view.events = list(events)
+        self.presentation.draw(self.view, self.yaw_rad, self.pitch_rad, delta)
 
     def look(self, eye, target):
-        self.stage.free_camera = (
+        self.presentation.free_camera = (
             Transform3D().translated(Vector3(*eye)).looking_at(Vector3(*target))
         )
 

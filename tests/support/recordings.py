@@ -29,8 +29,8 @@ def record(host):
 
     def make_match(*arguments):
         def entrant(player):
-            seat = host.seats[player]
-            return Entrant(seat.name, seat.is_bot, seat.look)
+            slot = host.slots[player]
+            return Entrant(slot.name, slot.is_bot, slot.look)
 
         def deliver(take):
             file.write(writer.pack(transcribe(take, header.causes)))

@@ -33,7 +33,7 @@ class RemoteMap:
     def load(self, name, drawn=False, navigation=True, until="") -> str | None:
         """Return why it failed, or "". With `until`, return None as soon as that is reported."""
         answer = self._ask("load", name, drawn, navigation, until)
-        failure, self.news, self.layout, self.minimap = answer
+        failure, self.progress, self.layout, self.minimap = answer
         return failure
 
     def walk(self, start, goal):

@@ -3,11 +3,11 @@
 import os
 
 from godot import Camera3D, Vector3, exposed
-from tests.support.presentation_set import StageSet
+from tests.support.presentation_set import PresentationSet
 
 
 @exposed
-class LevelTexturesSet(StageSet):
+class LevelTexturesSet(PresentationSet):
     def play(self):
         os.environ["CONSTRICTOR_CACHE"] = str(self.folder / "cache")
         yield from self.open(self.folder / "panels.glb")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from constrictor.client.remote_players import FIGURE
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
 from constrictor.presentation import skeleton
@@ -14,7 +14,7 @@ from constrictor.shared.entities import Entity
 from constrictor.shared.events import Corpse
 from constrictor.wire import packets
 from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
-from tests.support.presentation_set import StageSet
+from tests.support.presentation_set import PresentationSet
 
 RULES = {"weapons": {"rifle": {"model": "blaster"}, "smg": {"model": "absent"}}}
 ROBOT = len(HEADGEAR)
@@ -23,25 +23,25 @@ JOINTS = ("Head", "RightHand", "LeftHand", "LeftFoot", "LeftLowerLeg", "LeftUppe
 
 
 @exposed
-class OwnArtSet(StageSet):
+class OwnArtSet(PresentationSet):
     def prepare(self):
         robot = ResourceLoader.load("res://scenes/characters/robot.tscn")
-        people = self.stage.get_node("People")
+        people = self.presentation.get_node("People")
         people.characters = [*people.characters, robot]
 
     def play(self):
         RenderingServer.render_loop_enabled = False
         yield from self.open("arena")
         view = self.view = View(self.world.layout, "royale", make_rules(RULES), player=0)
-        view.stage, self.people = "playing", self.stage.get_node("People")
-        self.stage.configure(Settings(quality="low"))
-        self.stage.begin(view, self.world)
+        view.phase, self.people = "playing", self.presentation.get_node("People")
+        self.presentation.configure(Settings(quality="low"))
+        self.presentation.begin(view, self.world)
         self.gun, self.feet = view.armoury.item_names.index("rifle"), self.world.layout.spawns[0]
         theme = Theme()
-        self.stage.library.lend_icons(theme)
+        self.presentation.library.lend_icons(theme)
         found = {
             "icon": theme.get_icon("blaster", "Hud").resource_path,
-            "sound": self.stage.get_node("Speakers").stream("far_blaster").resource_path,
+            "sound": self.presentation.get_node("Speakers").stream("far_blaster").resource_path,
         }
         found["muzzle"] = yield from self.hold_it()
         yield from self.drop_it()
@@ -67,10 +67,10 @@ class OwnArtSet(StageSet):
         ):
             view.armoury.equip(view.body, (weapon,))
             view.body["buttons"] = buttons
-            self.draw(Cue(packets.SHOT, 0, view.armoury.item_names.index(weapon), (0, 99, 0)))
+            self.draw(Effect(packets.SHOT, 0, view.armoury.item_names.index(weapon), (0, 99, 0)))
             yield from self.photograph(name)
-        camera = self.stage.camera
-        muzzle = Vector3(*self.stage.get_node("Camera/Hands").muzzle(camera))
+        camera = self.presentation.camera
+        muzzle = Vector3(*self.presentation.get_node("Camera/Hands").muzzle(camera))
         return list(camera.transform.affine_inverse() * muzzle)
 
     def drop_it(self):

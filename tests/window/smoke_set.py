@@ -7,11 +7,11 @@ import numpy as np
 from constrictor.shared import smoke
 from constrictor.shared.entities import Entity
 from godot import Vector2, exposed
-from tests.support.presentation_set import StageSet
+from tests.support.presentation_set import PresentationSet
 
 
 @exposed
-class SmokeSet(StageSet):
+class SmokeSet(PresentationSet):
     def play(self):
         os.environ["CONSTRICTOR_CACHE"] = str(self.folder / "cache")
         yield from self.open(self.folder / "hut.glb")
@@ -34,7 +34,9 @@ class SmokeSet(StageSet):
         rows, columns = np.indices(pictures[0].shape[:2])[:, 2::4, 2::4].reshape(2, -1)
         scale = self.get_viewport().get_visible_rect().size.y / len(pictures[0])
         spots = (np.column_stack([columns, rows]) + 0.5) * scale
-        ways = np.array([tuple(self.stage.camera.project_ray_normal(Vector2(*s))) for s in spots])
+        ways = np.array(
+            [tuple(self.presentation.camera.project_ray_normal(Vector2(*s))) for s in spots]
+        )
         starts = np.tile(eye, (len(ways), 1))
         ends = (
             starts + ways * 40 * self.world.cast_rays(starts, starts + ways * 40).fraction[:, None]

@@ -8,7 +8,7 @@ from PIL import Image
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.gltf.writer import write_level
 from support.gltf_levels import Gltf, png
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 
 REPEAT, CLAMP, MIRROR = 10497, 33071, 33648
 NEAREST, LINEAR, MIPMAPS = 9728, 9729, 9987
@@ -55,7 +55,7 @@ def test_samplers_are_obeyed(display, tmp_path, subtests):
     (tmp_path / "panels.txt").write_text("\n".join(panels))
     window = "--audio-driver", "Dummy", "--resolution", f"{SIDE * 2}x{SIDE}"
     script = Path(__file__).with_name("level_textures_set.py")
-    run_stage(script, tmp_path, *window, env={"DISPLAY": display})
+    run_presentation(script, tmp_path, *window, env={"DISPLAY": display})
 
     def pixels(name):
         picture = np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB"), int)

@@ -10,7 +10,7 @@ from PIL import Image
 
 from constrictor.presentation.skeleton import HEAD_HEIGHT_M
 from support.gltf_art import write_art
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 from support.processes import ROOT, Game, run_game
 
 WINDOW = ("--audio-driver", "Dummy", "--resolution", "320x180")
@@ -30,7 +30,7 @@ def project(tmp_path_factory):
 
 def test_each_is_played(project, display, tmp_path, subtests):
     script = Path(__file__).with_name("own_art_set.py")
-    found = run_stage(script, tmp_path, "--path", project, *WINDOW, env={"DISPLAY": display})
+    found = run_presentation(script, tmp_path, "--path", project, *WINDOW, env={"DISPLAY": display})
 
     def pixels(name):
         return np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB"), int)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from support.gltf_levels import Gltf
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 
 
 def test_smoke_in_a_hut_shows_only_where_it_comes_out(display, tmp_path):
@@ -22,7 +22,7 @@ def test_smoke_in_a_hut_shows_only_where_it_comes_out(display, tmp_path):
     (tmp_path / "hut.glb").write_bytes(level.glb())
     window = "--audio-driver", "Dummy", "--resolution", "320x180"
     script = Path(__file__).with_name("smoke_set.py")
-    found = run_stage(script, tmp_path, *window, env={"DISPLAY": display})
+    found = run_presentation(script, tmp_path, *window, env={"DISPLAY": display})
     hidden, clear, smoky = (np.array(found[name]) for name in ("hidden", "clear", "smoky"))
     is_red = clear[:, 0] > clear[:, 2] + 60
     is_changed, is_grey = np.abs(smoky - clear).max(axis=1) > 20, np.ptp(smoky, axis=1) < 40

@@ -87,8 +87,8 @@ def test_keys_move_the_player_and_a_click_hits_the_target(display, on_the_range,
     log, server_log = tmp_path / "client.jsonl", tmp_path / "server.jsonl"
     target = standing_target(duel, on_the_range)
     flags = ("--log", log, "--fps", 10, "--lag", 60, "--name", NAME)
-    seat = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
-    with target, Desk("--", "join", duel.address, *flags, **seat) as desk:
+    slot = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
+    with target, Desk("--", "join", duel.address, *flags, **slot) as desk:
         desk.take_focus()
         me = int(desk.wait_for_output(r"^Joined as player (\d+)")[1])
         until(lambda: len(logged(server_log, "spawn")) == 2, "both to spawn")
@@ -130,7 +130,7 @@ def test_the_practice_range_with_real_keys(display, on_the_range, tmp_path):
     (tmp_path / "range.toml").write_text("server.countdown_s = 0.1\nmovement.crouch_m_per_s = 1.2")
     flags = ("--mode", "practice", "--map", "range", "--config", tmp_path / "range.toml")
     listen = ("--bind", "127.0.0.1", "--port", 0, "--log", server_log)
-    seat = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
+    slot = {"display": display, "home": tmp_path, "program": on_the_range, "size": (480, 270)}
 
     def wait_for(event, **fields):
         return until(lambda: logged(server_log, event, **fields), f"{event} {fields}")[0]
@@ -170,7 +170,7 @@ def test_the_practice_range_with_real_keys(display, on_the_range, tmp_path):
 
     with Game("--headless", "--", "server", *flags, *listen, program=on_the_range) as server:
         address = server.wait_for_output(r"^Listening on (\S+)")[1]
-        with Desk("--", "join", address, "--log", log, "--fps", 10, **seat) as desk:
+        with Desk("--", "join", address, "--log", log, "--fps", 10, **slot) as desk:
             desk.take_focus()
             until(lambda: logged(log, "sample") and place(log).any(), "a body")
             desk.do("keydown", "c")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support.presentation_run import run_stage
+from support.presentation_run import run_presentation
 
 WINDOW = ("--audio-driver", "Dummy", "--resolution", "160x90")
 
@@ -11,7 +11,7 @@ def test_the_wall_shows_where_damage_starts_from_both_sides_at_the_lowest_and_hi
     display, tmp_path
 ):
     script = Path(__file__).with_name("zone_wall_set.py")
-    looks = run_stage(script, tmp_path, *WINDOW, env={"DISPLAY": display})
+    looks = run_presentation(script, tmp_path, *WINDOW, env={"DISPLAY": display})
     assert [look["inside"] for look in looks] == [True, False, True, False]
     for look in looks:
         assert look["all"] > 0.7, looks

@@ -6,16 +6,16 @@ from constrictor.interface.settings import Settings
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
 from godot import RenderingServer, exposed
-from tests.support.presentation_set import StageSet
+from tests.support.presentation_set import PresentationSet
 
 RADIUS_M, GAP_M = 105.0, 2.0
 
 
 @exposed
-class ZoneWallSet(StageSet):
+class ZoneWallSet(PresentationSet):
     def play(self):
         RenderingServer.render_loop_enabled = False
-        self.stage.configure(Settings(quality="low"))
+        self.presentation.configure(Settings(quality="low"))
         yield from self.open("island")
         ground, found = self.view.layout.ground.points(), []
         for feet in (ground[ground[:, 1].argmin()], ground[ground[:, 1].argmax()]):
@@ -40,12 +40,12 @@ class ZoneWallSet(StageSet):
         """Find what share of the view the wall changes, with the far plane each side of the rim."""
         shares, wall, lens = (
             {},
-            self.stage.get_node("ZoneWall"),
-            self.stage.get_node("Overlay/Lens"),
+            self.presentation.get_node("ZoneWall"),
+            self.presentation.get_node("Overlay/Lens"),
         )
         self.look(eye, eye + np.array([1, 0, 0]))
         for name, far_m in (("all", 4000), ("short", GAP_M - 0.25), ("beyond", GAP_M + 0.25)):
-            self.stage.camera.far = far_m
+            self.presentation.camera.far = far_m
             self.draw(delta=1)
             shares["tinted"] = lens.visible
             lens.hide()

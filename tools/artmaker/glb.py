@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.presentation.model import Surface
+from constrictor.presentation.model import Facets
 from constrictor_kit.timed import Point
 
 MATERIAL = "Paint"
@@ -49,7 +49,7 @@ class Glb:
             **more,
         )
 
-    def mesh(self, name: str, surface: Surface) -> int:
+    def mesh(self, name: str, surface: Facets) -> int:
         """Add a mesh whose colours are the paints, and whose UVs are the tags."""
         if not self.tables["materials"]:
             self.add("materials", name=MATERIAL, pbrMetallicRoughness={"metallicFactor": 0})

@@ -15,7 +15,7 @@ from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink
 from godot import RenderingServer, SubViewport, Transform3D, Vector3, exposed
 from scripts.maps.map_world import MapWorld
-from scripts.presentation.presentation import Stage
+from scripts.presentation.presentation import Presentation
 
 PICTURE = "res://scenes/interface/menus/backdrop.webp"
 EYE, TARGET = Vector3(78, 50, 168), Vector3(-8, 30, 70)
@@ -34,10 +34,13 @@ class Backdrop(SubViewport):
         self._world.load_map("island", drawn=True, navigation=False)
 
     def _take(self) -> None:
-        stage, camera = self.get_node_as("Stage", Stage), Transform3D().translated(EYE)
-        camera = stage.free_camera = camera.looking_at(TARGET)
+        presentation, camera = (
+            self.get_node_as("Presentation", Presentation),
+            Transform3D().translated(EYE),
+        )
+        camera = presentation.free_camera = camera.looking_at(TARGET)
         view = View(self._world.layout, "royale", make_rules(), player=None)
-        view.stage, view.now_us, view.drawn_us = "playing", 1, 1
+        view.phase, view.now_us, view.drawn_us = "playing", 1, 1
         view.zones = [Shrink(0, SECOND_US, 0, ZONE, ZONE, 0)]
         origin, target = (point(np.array(tuple(camera * Vector3(*end)))) for end in PLANE)
         view.flight = Flight(0, 60 * SECOND_US, origin, target)
@@ -45,10 +48,10 @@ class Backdrop(SubViewport):
         view.figures["player"] = np.arange(len(JUMPERS)) + 1
         view.figures["position"] = [tuple(camera * Vector3(*place)) for place in JUMPERS]
         view.figures["stance"], view.figures["yaw_rad"] = body.PARACHUTING, 2.9
-        stage.configure(Settings(field_of_view_deg=50))
-        stage.begin(view, self._world)
+        presentation.configure(Settings(field_of_view_deg=50))
+        presentation.begin(view, self._world)
         for _ in range(10):
-            stage.draw(view, 0, 0, 0.1)
+            presentation.draw(view, 0, 0, 0.1)
         self.render_target_update_mode = SubViewport.UPDATE_ALWAYS
         self.get_tree().process_frame.connect(self._save)
 

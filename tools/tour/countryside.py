@@ -83,7 +83,7 @@ class Countryside(Stops):
             for row, items in enumerate(rows)
             for at, (name, tier) in enumerate(items)
         ]
-        game.state.item_ticks[laid] += 1  # This tick's news has already gone out.
+        game.state.item_ticks[laid] += 1  # This tick's messages have already gone out.
         game.put(game.player, self._floor(pad, 6.4, 9.8), "marksman")
         game.state.bodies[game.player]["tiers"][0] = 3
         game.aim(self._floor(pad, 6.4, 6) + UP * 0.5)

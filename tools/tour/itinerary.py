@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from constrictor.client.view import Cue
+from constrictor.client.view import Effect
 from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import unit
 from constrictor.core.ticks import ticks_in
@@ -316,8 +316,10 @@ class Itinerary(Countryside):
             firing = FIRE * (tick > ticks_in(after_s))
             game.aim(body.chests(game.state.bodies[player]), buttons | firing)
             yield from self._wait(1 / 60)
-            cues = [what for what in self._view.happenings if isinstance(what, Cue)]
-            shots += any(cue.kind == packets.SHOT and cue.player == game.player for cue in cues)
+            effects = [what for what in self._view.events if isinstance(what, Effect)]
+            shots += any(
+                effect.kind == packets.SHOT and effect.player == game.player for effect in effects
+            )
             if shots == 2:
                 break
         game.intent = game.intent._replace(buttons=0)

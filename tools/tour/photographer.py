@@ -50,7 +50,7 @@ class Photographer(Node):
         for _ in range(_LAYOUT_FRAMES):
             yield
             if client.session is not None:
-                client.view.happenings = []
+                client.view.events = []
                 client.framed.emit()
         yield
         RenderingServer.force_draw()

@@ -12,10 +12,10 @@ from constrictor.core.ticks import tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
 from constrictor.server.host import Host, Options
-from constrictor.server.outbox import Route
+from constrictor.server.outbox import Channel
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
-from constrictor.wire.messages import NEWS, Challenge, Disconnect, Mark, Welcome
+from constrictor.wire.messages import SERVER_MESSAGES, Challenge, Disconnect, Mark, Welcome
 from constrictor_kit.arrays import Floats
 from constrictor_kit.secret import secret_from_seed
 
@@ -91,7 +91,7 @@ class Rehearsal:
         bots.commands_by_player = lambda senses: thought(senses) | held  # type: ignore[method-assign]
 
     def ping(self, player: int, mark: Mark) -> None:
-        self._host.requested(self._host.seats[player], mark)
+        self._host.requested(self._host.slots[player], mark)
 
     def aim(self, target: ArrayLike, buttons: int = 0) -> None:
         yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))
@@ -99,21 +99,21 @@ class Rehearsal:
 
     def _deliver(self, now_us: int) -> None:
         connection_handler, layout = self._host.connection_handler, self.config.layout
-        for _, route, data in self._host.outbox.take():
-            if route is Route.GREETING:
+        for _, channel, data in self._host.outbox.take():
+            if channel is Channel.GREETING:
                 greeting = handshake.read_greeting(data)
                 assert not isinstance(greeting, Disconnect), greeting
                 if isinstance(greeting, Challenge):
                     hello = handshake.answer(greeting, handshake.Identity("Player"), layout.digest)
                     connection_handler.greeted(_PEER, hello, now_us)
-            elif route is Route.ADMIT:
+            elif channel is Channel.ADMIT:
                 connection_handler.entered(_PEER, now_us)
-            elif route is Route.NEWS and not self._is_in:
-                welcome = NEWS.decode(data)
+            elif channel is Channel.RELIABLE and not self._is_in:
+                welcome = SERVER_MESSAGES.decode(data)
                 assert isinstance(welcome, Welcome), welcome
                 self.session = Session(welcome, layout, self.config.world, self._clock, now_us)
                 self._is_in = True
-            elif route is Route.NEWS:
-                self.session.receive_news(data)
-            elif route is Route.SNAPSHOT:
+            elif channel is Channel.RELIABLE:
+                self.session.receive_message(data)
+            elif channel is Channel.SNAPSHOT:
                 self.session.receive_snapshot(data, now_us)

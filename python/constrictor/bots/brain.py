@@ -11,11 +11,11 @@ from constrictor.bots.drop import Drop
 from constrictor.bots.errands import SQUAD_M, Errands
 from constrictor.bots.fight import Fighter
 from constrictor.bots.forage import Forager
-from constrictor.bots.gear import Gear
+from constrictor.bots.gear import GearValues
 from constrictor.bots.grenadier import Grenadier
 from constrictor.bots.hearing import Noise
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.path_follower import Errand, Route
+from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
 from constrictor.bots.squad import patient_and_medic
 from constrictor.bots.temper import Temper
@@ -43,12 +43,12 @@ class Brain:
     def __init__(
         self,
         skill: Skill,
-        gear: Gear,
+        gear: GearValues,
         map_queries: MapQueries,
         random: np.random.Generator,
         bots: Container[int],
     ) -> None:
-        self.route = route = Route()
+        self.route = route = PathFollower()
         self._gear, self._random, self._bots = gear, random, bots
         self._map_queries = map_queries
         self._attention = attention = Attention(skill, random)

@@ -6,7 +6,7 @@ import numpy as np
 
 from constrictor.bots.aim import Aim
 from constrictor.bots.brain import Brain
-from constrictor.bots.gear import Gear
+from constrictor.bots.gear import GearValues
 from constrictor.bots.hearing import Hearing
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
@@ -37,7 +37,7 @@ class BotController:
     ) -> None:
         self.players, count = np.array(list(skills)), len(skills)
         self._skills, self._random = skills, random
-        self._gear, self._map_queries = Gear(rules), MapQueries(rules, layout, world)
+        self._gear, self._map_queries = GearValues(rules), MapQueries(rules, layout, world)
         self._has_edges = layout.water_level_m == -np.inf or bool(layout.hazards)
         self.brains = [self._new_mind(player) for player in skills]
         self._aim, self._ears = Aim(list(skills.values()), random), Hearing(self.players)

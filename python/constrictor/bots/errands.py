@@ -8,7 +8,7 @@ import numpy as np
 from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
-from constrictor.bots.path_follower import Errand, Route
+from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.squad import RESCUE_M
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.arrays import FLAT, unit
@@ -41,7 +41,7 @@ class Errands:
     def __init__(
         self,
         attention: Attention,
-        route: Route,
+        route: PathFollower,
         map_queries: MapQueries,
         random: np.random.Generator,
     ) -> None:

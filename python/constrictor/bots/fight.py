@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from constrictor.bots.attention import Attention
-from constrictor.bots.gear import Gear
+from constrictor.bots.gear import GearValues
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.path_follower import Errand, Route
+from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
 from constrictor.core.ticks import TICK_S, ticks_in
@@ -34,8 +34,8 @@ class Fighter:
         self,
         skill: Skill,
         attention: Attention,
-        route: Route,
-        gear: Gear,
+        route: PathFollower,
+        gear: GearValues,
         map_queries: MapQueries,
         random: np.random.Generator,
     ) -> None:

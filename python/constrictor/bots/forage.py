@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from constrictor.bots.gear import Gear
+from constrictor.bots.gear import GearValues
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.path_follower import Errand, Route
+from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.ticks import ticks_in
 from constrictor.shared.commands import USE
@@ -26,7 +26,7 @@ _CLIMBING = np.array([1.0, 3.0, 1.0])
 
 
 class Forager:
-    def __init__(self, route: Route, gear: Gear, map_queries: MapQueries) -> None:
+    def __init__(self, route: PathFollower, gear: GearValues, map_queries: MapQueries) -> None:
         self._route, self._gear, self._map_queries = route, gear, map_queries
         self._item, self._place, self._tries = 0, np.zeros(3), 0
         self._shunned: list[int] = []

@@ -25,7 +25,7 @@ _POUCH_WORTH = 1.5, 1.2, 1.2, 0.8
 _WORTH_PER_TIER = 1.5
 
 
-class Gear:
+class GearValues:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.armoury = rules, Armoury(rules)
         zooms = np.array([1.0, *(weapon.zoom for weapon in rules.weapons.values())])

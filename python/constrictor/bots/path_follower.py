@@ -35,7 +35,7 @@ class Errand(Enum):
     ROAM = auto()
 
 
-class Route:
+class PathFollower:
     def __init__(self) -> None:
         self.errand = Errand.NONE
         self.goal: Floats | None = None

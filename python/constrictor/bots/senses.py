@@ -10,7 +10,7 @@ from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.shared.entities import Entity
 from constrictor.shared.items import ITEMS_MAX
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.arrays import Floats, Ints, Mask
 from constrictor_kit.timed import Shrink
 
@@ -25,7 +25,7 @@ class Senses(NamedTuple):
     """A bot acts on an item only once it has had a clear view of it."""
     zone: Shrink | None
     flight: Flight | None
-    hills: Sequence[Hill]
+    hills: Sequence[OpenHill]
     airdrops: Sequence[Airdrop]
     noises: Sequence[Noise]
     """Those made since the last tick."""

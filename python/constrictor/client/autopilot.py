@@ -7,7 +7,7 @@ from constrictor.bots.hearing import STEPS_HEARD_M, Noise
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
 from constrictor.bots.think_context import THINK_TICKS
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Effect, View
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import tick_at
@@ -29,7 +29,7 @@ class Autopilot:
         self._heard: object = None
 
     def command(self, view: View) -> Records:
-        if view.player is None or view.stage != "playing" or view.is_watching:
+        if view.player is None or view.phase != "playing" or view.is_watching:
             return np.zeros(1, COMMAND)
         if self._bot_controller is None or self._match is not view.started:
             skills = {view.player: SKILLS["hard"]}
@@ -52,21 +52,21 @@ class Autopilot:
         return self._bot_controller.commands(senses)
 
     def _listen(self, view: View, player: int) -> list[Noise]:
-        """A frame's cues are heard once, however many commands it makes."""
-        happenings = [] if view.happenings is self._heard else view.happenings
-        self._heard = view.happenings
+        """A frame's effects are heard once, however many commands it makes."""
+        events = [] if view.events is self._heard else view.events
+        self._heard = view.events
         reaches_m = {
             packets.HIDDEN_SHOT: view.rules.server.sight_m,
             packets.HIDDEN_STEP: STEPS_HEARD_M,
         }
         noises = []
-        for cue in (happening for happening in happenings if isinstance(happening, Cue)):
-            if cue.kind in reaches_m:
-                noises.append(Noise(cue.position, reaches_m[cue.kind]))
-            elif cue.kind in (packets.HIT, packets.HEADSHOT):
-                self._dealt[player] += cue.detail
-            elif cue.kind == packets.HURT and cue.player is not None:
-                noises.append(Noise(cue.position, 0, victim=player))
+        for effect in (event for event in events if isinstance(event, Effect)):
+            if effect.kind in reaches_m:
+                noises.append(Noise(effect.position, reaches_m[effect.kind]))
+            elif effect.kind in (packets.HIT, packets.HEADSHOT):
+                self._dealt[player] += effect.detail
+            elif effect.kind == packets.HURT and effect.player is not None:
+                noises.append(Noise(effect.position, 0, victim=player))
         return noises
 
     def _look(self, view: View, player: int) -> None:

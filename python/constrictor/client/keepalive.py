@@ -1,6 +1,6 @@
 """Notices a dead link while no Commands and snapshots flow: in a handshake, a load or a pause.
 
-Only an answer counts, since other news still arrives over a link that is dead one way.
+Only an answer counts, since other messages still arrive over a link that is dead one way.
 """
 
 from constrictor.client.session import SILENCE_US

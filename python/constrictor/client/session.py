@@ -13,7 +13,7 @@ from constrictor.client.clock import ServerClock
 from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
 from constrictor.client.timeout import Timeout
-from constrictor.client.view import Cue, Respawned, View
+from constrictor.client.view import Effect, Respawned, View
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import (
     CATCH_UP_TICKS,
@@ -25,12 +25,12 @@ from constrictor.core.ticks import (
 from constrictor.shared import body, hands, hitboxes
 from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
 from constrictor.shared.events import point
-from constrictor.shared.mover import Terrain
+from constrictor.shared.mover import Course
 from constrictor.shared.spread import Pellets
 from constrictor.shared.step import Stepper, UseHands
 from constrictor.wire import packets
 from constrictor.wire.messages import (
-    NEWS,
+    SERVER_MESSAGES,
     Disconnect,
     Lobby,
     MapChange,
@@ -68,10 +68,10 @@ class Session:
     ) -> None:
         self.view = View(layout, welcome.mode, welcome.rules, welcome.player, welcome.info)
         self.world, self.clock, self.player = world, clock, welcome.player
-        terrain = Terrain.of(world, layout)
+        terrain = Course.of(world, layout)
         self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
         self.interpolation = InterpolationClock()
-        self.farewell: Disconnect | None = None
+        self.disconnect: Disconnect | None = None
         """Set once the session is over."""
         self.is_lost = False
         """It ended with no word from the server, so another connection may resume it."""
@@ -106,24 +106,24 @@ class Session:
         """Follow an earlier session on this connection, whose Commands the server has counted."""
         self.prediction.number = self.prediction.confirmed = self._sent = commands_sent
 
-    def lose(self, farewell: Disconnect) -> None:
-        if self.farewell is None:
-            self.farewell, self.is_lost = farewell, True
+    def lose(self, disconnect: Disconnect) -> None:
+        if self.disconnect is None:
+            self.disconnect, self.is_lost = disconnect, True
 
-    def receive_news(self, data: object) -> None:
+    def receive_message(self, data: object) -> None:
         try:
-            news = NEWS.decode(data)
-            self.view.hear(news)
+            message = SERVER_MESSAGES.decode(data)
+            self.view.hear(message)
         except ProtocolError as refusal:
-            news = Disconnect(f"The server sent {refusal}.", is_error=True)
-        if isinstance(news, Disconnect):
-            self.farewell = self.farewell or news
-        elif isinstance(news, Welcome | MapChange):
-            self.successor = news
-        elif isinstance(news, Paused):
-            self._is_server_paused = news.is_paused
-            self.is_paused |= news.is_paused
-        elif isinstance(news, Started | Lobby):
+            message = Disconnect(f"The server sent {refusal}.", is_error=True)
+        if isinstance(message, Disconnect):
+            self.disconnect = self.disconnect or message
+        elif isinstance(message, Welcome | MapChange):
+            self.successor = message
+        elif isinstance(message, Paused):
+            self._is_server_paused = message.is_paused
+            self.is_paused |= message.is_paused
+        elif isinstance(message, Started | Lobby):
             if not self._is_caught_up:
                 self._is_caught_up = True
                 self.view.drop_arrivals()
@@ -135,7 +135,7 @@ class Session:
             snapshot = packets.decode_snapshot(data)
             packets.check_snapshot(snapshot, self.view.armoury)
         except ProtocolError as refusal:
-            self.farewell = Disconnect(f"The server sent {refusal}.", is_error=True)
+            self.disconnect = Disconnect(f"The server sent {refusal}.", is_error=True)
             return
         if snapshot.tick in self._recent_ticks or self._is_server_paused:
             return
@@ -147,7 +147,7 @@ class Session:
         self._silence = Timeout(SILENCE_US, local_us)
         sent_us = tick_start_us(snapshot.tick) + snapshot.sent_after_us
         self.clock.observe(local_us, sent_us, snapshot.uplink_us)
-        # Snapshots can overtake the news that a match has begun, or trail the last one.
+        # Snapshots can overtake the message that a match has begun, or trail the last one.
         if (started := self.view.started) is not None and snapshot.tick >= started.tick:
             self.view.see(snapshot)
             if snapshot.body is not None and snapshot.tick > self._body_tick:
@@ -157,7 +157,7 @@ class Session:
         """Run one frame, once the clock has been steered. Return the packets to send."""
         elapsed_us, self._frame_us = local_us - self._frame_us, local_us
         if self.is_paused:
-            self.view.happenings = []
+            self.view.events = []
             return []
         # After so long a frame the server is hanging up, whatever old packets still say.
         if self._silence.has_expired(local_us) or elapsed_us > SILENCE_US:
@@ -201,7 +201,7 @@ class Session:
     def _run_command(self, pilot: CommandSource) -> None:
         view = self.view
         command = pilot.command(view)
-        if view.stage != "playing":
+        if view.phase != "playing":
             command["buttons"] = command["right"] = command["forward"] = command["slot"] = 0
         # The player reacted to the last frame, so that is the moment to be judged at.
         command["view_ms"] = (view.drawn_us + 500) // 1000 % 2**16
@@ -209,10 +209,10 @@ class Session:
         if outcome.pellets is not None:
             self._show_shot(outcome.pellets)
         if len(outcome.punchers):
-            view.note(Cue(packets.SHOT, self.player, body.FISTS, point(view.position)))
+            view.note(Effect(packets.SHOT, self.player, body.FISTS, point(view.position)))
 
     def _show_shot(self, pellets: Pellets) -> None:
-        """Cue each pellet's tracer now. Only the server can say that it hurt anyone."""
+        """Show each pellet's tracer now. Only the server can say that it hurt anyone."""
         view, starts, directions = self.view, pellets.starts, pellets.directions
         ranges_m = view.armoury.range_m[pellets.weapons]
         if view.armoury.kinds[pellets.weapons[0]] != "hitscan":
@@ -223,7 +223,7 @@ class Session:
         for weapon, end in zip(
             pellets.weapons, starts + directions * ranges_m[:, None], strict=True
         ):
-            view.note(Cue(packets.SHOT, self.player, int(weapon), point(end)))
+            view.note(Effect(packets.SHOT, self.player, int(weapon), point(end)))
 
     def _packets(self, local_us: int) -> list[bytes]:
         prediction = self.prediction

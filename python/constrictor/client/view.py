@@ -1,6 +1,6 @@
 """All that a client knows, ready to draw. The drawing nodes read this and nothing else.
 
-It is fed decoded news and snapshots, and told the time once a frame, so a socket, an in-memory
+It is fed decoded messages and snapshots, and told the time once a frame, so a socket, an in-memory
 link or a recording can drive it.
 """
 
@@ -24,7 +24,7 @@ from constrictor.shared.entities import LABEL_CHARS_MAX, Display, Entity, Entity
 from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Standing, point
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info, stand_in_name
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.wire import messages, packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.lobby import Roster
@@ -41,8 +41,8 @@ _TIMED_MAX = 64
 
 
 @dataclass(frozen=True)
-class Cue:
-    """A brief sight or sound; `packets` lists the kinds. One's own shots are SHOT cues too."""
+class Effect:
+    """A brief sight or sound; `packets` lists the kinds. One's own shots are SHOT effects too."""
 
     kind: int
     player: int | None
@@ -57,7 +57,7 @@ class Respawned:
     yaw_rad: float
 
 
-Happening: TypeAlias = messages.News | Cue | Respawned
+ViewEvent: TypeAlias = messages.ServerMessage | Effect | Respawned
 
 
 class View:
@@ -76,13 +76,13 @@ class View:
         """None in a replay."""
         self.now_us = self.drawn_us = 0
         """The server's clock; and the slightly earlier moment at which the others are drawn."""
-        self.seats: dict[int, PlayerJoined] = {}
+        self.slots: dict[int, PlayerJoined] = {}
         self.lobby = Lobby(None, 0)
         self.roster = Roster()
-        self.stage: Literal["lobby", "playing", "results"] = "lobby"
-        self.happenings: list[Happening] = []
-        """This frame's news messages, `Cue`s and `Respawned`, for effects, feeds and logs."""
-        self._pending: list[Happening] = []
+        self.phase: Literal["lobby", "playing", "results"] = "lobby"
+        self.events: list[ViewEvent] = []
+        """This frame's reliable messages, `Effect`s and `Respawned`, to show and to log."""
+        self._pending: list[ViewEvent] = []
         self._left: set[int] = set()
         self._grid = Grid(layout)
         self._forget_match()
@@ -106,7 +106,7 @@ class View:
         self.zones: list[Shrink] = []
         self.flight: Flight | None = None
         self.airdrops: list[Airdrop] = []
-        self.hills: list[Hill] = []
+        self.hills: list[OpenHill] = []
         self.entities: dict[int, Entity] = {}
         """By row."""
         self.marks: dict[int, tuple[Point, int]] = {}
@@ -123,7 +123,7 @@ class View:
         self.zones_were_fair: bool | None = None
         """Once the result is in: whether the circles were those the server committed to."""
         self._others = RemotePlayers(self._grid)
-        self._waiting: list[tuple[int, Happening]] = []
+        self._waiting: list[tuple[int, ViewEvent]] = []
 
     @property
     def zone(self) -> Shrink | None:
@@ -165,8 +165,8 @@ class View:
         return entity.at(self.drawn_us)
 
     def name_of(self, player: int) -> str:
-        if player in self.seats:
-            return self.seats[player].name
+        if player in self.slots:
+            return self.slots[player].name
         return stand_in_name(self.mode, player)
 
     def team_of(self, player: int) -> int:
@@ -185,9 +185,9 @@ class View:
             goal = self.flight.target
         return float(angles_of(np.array(goal) - self.position)[0])
 
-    def note(self, happening: Happening) -> None:
+    def note(self, event: ViewEvent) -> None:
         if len(self._pending) < _WAITING_MAX:
-            self._pending.append(happening)
+            self._pending.append(event)
 
     def mark(self, ping: Marked) -> None:
         """Show a ping in place of its sender's last. An enemy's place goes stale twice as fast."""
@@ -196,94 +196,102 @@ class View:
         self.marked[ping.player] = ping
 
     def drop_arrivals(self) -> None:
-        """Those who were here before this client are no news to it."""
+        """Those who were here before this client have not just arrived."""
         self._pending = [each for each in self._pending if not isinstance(each, PlayerJoined)]
 
-    def hear(self, news: messages.News) -> None:
+    def hear(self, message: messages.ServerMessage) -> None:
         """Apply one reliable message."""
-        match news:
+        match message:
             case PlayerJoined():
-                news = dataclasses.replace(news, name=plain_line(news.name, NAME_CHARS_MAX))
-                self.seats[news.player] = news
-                if news.player in self._left:
-                    self.standings.pop(news.player, None)
-                self.marks.pop(news.player, None)
-                self._left.discard(news.player)
+                message = dataclasses.replace(
+                    message, name=plain_line(message.name, NAME_CHARS_MAX)
+                )
+                self.slots[message.player] = message
+                if message.player in self._left:
+                    self.standings.pop(message.player, None)
+                self.marks.pop(message.player, None)
+                self._left.discard(message.player)
             case Said():
-                news = Said(news.player, plain_line(news.text, CHAT_CHARS_MAX), news.team_only)
-            case messages.PlayerLeft() if news.player not in self.standings:
-                self.seats.pop(news.player, None)  # A player's name stays for the match's results.
+                message = Said(
+                    message.player, plain_line(message.text, CHAT_CHARS_MAX), message.team_only
+                )
+            case messages.PlayerLeft() if message.player not in self.standings:
+                self.slots.pop(
+                    message.player, None
+                )  # A player's name stays for the match's results.
             case EntityChanged(entity=None):
-                self.entities.pop(news.row, None)
+                self.entities.pop(message.row, None)
             case EntityChanged(entity=Entity() as entity):
                 label = plain_line(entity.label, LABEL_CHARS_MAX)
-                self.entities[news.row] = dataclasses.replace(entity, label=label)
-                news = EntityChanged(news.row, self.entities[news.row])
+                self.entities[message.row] = dataclasses.replace(entity, label=label)
+                message = EntityChanged(message.row, self.entities[message.row])
             case Roster():
-                self.roster = news
+                self.roster = message
             case Lobby():
                 self._leave_match()
-                self.lobby, self.stage = news, "lobby"
+                self.lobby, self.phase = message, "lobby"
             case messages.Started():
                 self._leave_match()
-                self.started, self.stage = news, "playing"
+                self.started, self.phase = message, "playing"
             case Ended():
-                self.result, self.stage = news, "results"
-                self.standings |= {row.player: row for row in news.standings}
-                self.zones_were_fair = self._check_zones(news.zone_secret)
+                self.result, self.phase = message, "results"
+                self.standings |= {row.player: row for row in message.standings}
+                self.zones_were_fair = self._check_zones(message.zone_secret)
             case Corpse():
-                self._wait(tick_start_us(news.tick) * (news.player != self.player), news)
+                self._wait(tick_start_us(message.tick) * (message.player != self.player), message)
                 return
             case _:
-                self._hear_of_match(news)
-        self.note(news)
+                self._hear_of_match(message)
+        self.note(message)
 
-    def _hear_of_match(self, news: messages.News) -> None:
-        match news:
+    def _hear_of_match(self, message: messages.ServerMessage) -> None:
+        match message:
             case messages.PlayerLeft():
-                self._left.add(news.player)
+                self._left.add(message.player)
             case messages.Scores():
-                self.standings |= {row.player: row for row in news.changed}
+                self.standings |= {row.player: row for row in message.changed}
             case Status():
-                self.status = news
+                self.status = message
             case Shrink():
-                self.zones = [*self.zones, news][-_TIMED_MAX:]
+                self.zones = [*self.zones, message][-_TIMED_MAX:]
             case Flight():
-                self.flight = news
+                self.flight = message
             case Airdrop():
-                self.airdrops = [*self.airdrops, news][-_TIMED_MAX:]
-            case Hill():
-                self.hills = [*self.hills[-1:], news]
-            case Casualty() if not news.knocked_down:
-                self._others.bury(news.player, news.tick)
+                self.airdrops = [*self.airdrops, message][-_TIMED_MAX:]
+            case OpenHill():
+                self.hills = [*self.hills[-1:], message]
+            case Casualty() if not message.knocked_down:
+                self._others.bury(message.player, message.tick)
             case messages.Returning():
-                self.returns_us = news.time_us
+                self.returns_us = message.time_us
             case Marked():
-                self.mark(news)
+                self.mark(message)
             case messages.Vitals():
-                self.vitals[news.player] = news.health, news.armour
+                self.vitals[message.player] = message.health, message.armour
             case Recap():
-                self.recap = self._after_knock_down(news)
+                self.recap = self._after_knock_down(message)
             case messages.ItemsChanged():
-                self._change_items(news.rows)
+                self._change_items(message.rows)
 
     def see(self, snapshot: Snapshot) -> None:
-        """Take in a snapshot's poses and cues. Each tick's must come only once."""
+        """Take in a snapshot's poses and effects. Each tick's must come only once."""
         self._others.add(snapshot.tick, snapshot.poses)
-        if not len(snapshot.cues):
+        if not len(snapshot.effects):
             return
-        places = self._grid.unpack(snapshot.cues["position"])
-        for (kind, player, detail, _), place in zip(snapshot.cues.tolist(), places, strict=True):
-            cue = Cue(kind, None if player == packets.NO_PLAYER else player, detail, point(place))
-            # A shot is shown when its shooter is drawn firing; a hit is news at once.
-            self._wait(tick_start_us(snapshot.tick) * (kind < packets.HIT), cue)
+        places = self._grid.unpack(snapshot.effects["position"])
+        for (kind, player, detail, _), place in zip(snapshot.effects.tolist(), places, strict=True):
+            effect = Effect(
+                kind, None if player == packets.NO_PLAYER else player, detail, point(place)
+            )
+            # A shot is shown when its shooter is drawn firing; a hit is shown at once.
+            self._wait(tick_start_us(snapshot.tick) * (kind < packets.HIT), effect)
 
     def advance(self, now_us: int, drawn_us: int) -> None:
         """Begin a frame."""
         self.now_us, self.drawn_us = now_us, drawn_us
         self.figures = self._others.at(drawn_us)
-        self.happenings, self._pending = self._pending, []
-        self.happenings += [what for due_us, what in self._waiting if due_us <= drawn_us]
+        self.events, self._pending = self._pending, []
+        self.events += [what for due_us, what in self._waiting if due_us <= drawn_us]
         self._waiting = [entry for entry in self._waiting if entry[0] > drawn_us]
         if len(self.hills) > 1 and now_us >= self.hills[0].end_us:
             del self.hills[0]
@@ -302,12 +310,12 @@ class View:
 
     def _leave_match(self) -> None:
         self._forget_match()
-        self.seats = {slot: seat for slot, seat in self.seats.items() if slot not in self._left}
+        self.slots = {player: who for player, who in self.slots.items() if player not in self._left}
         self._left.clear()
 
-    def _wait(self, due_us: int, happening: Happening) -> None:
+    def _wait(self, due_us: int, event: ViewEvent) -> None:
         if len(self._waiting) < _WAITING_MAX:
-            self._waiting.append((due_us, happening))
+            self._waiting.append((due_us, event))
 
     def _change_items(self, data: bytes) -> None:
         if len(data) % packets.ITEM_CHANGE.itemsize:

@@ -173,7 +173,7 @@ class Respawn:
 
 
 @dataclass(frozen=True)
-class Loot:
+class LootRules:
     filled_share: Share
     weights: Annotated[dict[str, Weight], Within(0, 32)]
     airdrop: Annotated[tuple[str, ...], Within(0, 8)]
@@ -181,7 +181,7 @@ class Loot:
 
 
 @dataclass(frozen=True)
-class Royale:
+class RoyaleRules:
     squad_size: Annotated[int, Within(1, 4)]
     plane: bool
     loadout: Loadout
@@ -209,7 +209,7 @@ class HillContest(Contest):
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerRules:
     players_max: Annotated[int, Within(2, PLAYERS_MAX)]
     countdown_s: Seconds
     results_s: Seconds
@@ -230,8 +230,8 @@ class Rules:
     OPEN: ClassVar[bool] = True
 
     format: int
-    server: Server
-    royale: Royale
+    server: ServerRules
+    royale: RoyaleRules
     hill: HillContest
     deathmatch: Contest
     zone: Zone
@@ -239,7 +239,7 @@ class Rules:
     movement: Movement
     health: Health
     melee: Melee
-    loot: Loot
+    loot: LootRules
     weapons: Annotated[dict[str, Weapon], Within(1, WEAPONS_MAX)]
     modes: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Each mod's settings, by its mode's name. Only that mode knows their shape, and checks it."""

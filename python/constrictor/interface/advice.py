@@ -131,8 +131,8 @@ def recap_line(view: View) -> str:
 
 
 def banner(view: View, last_death: str) -> Banner:
-    if view.stage != "playing":
-        return _lobby_banner(view) if view.stage == "lobby" else Banner()
+    if view.phase != "playing":
+        return _lobby_banner(view) if view.phase == "lobby" else Banner()
     stance = view.body["stance"]
     if view.is_watching or stance == body.DEAD:
         return _banner_of_the_dead(view, last_death)
@@ -151,7 +151,7 @@ def banner(view: View, last_death: str) -> Banner:
 def prompt(view: View, world: World | None) -> Prompt:
     """Without a world to look through, items go unmentioned."""
     one = view.body
-    if view.stage != "playing" or view.player is None:
+    if view.phase != "playing" or view.player is None:
         return Prompt()
     if view.is_watching:
         return Prompt("fire", f"Watching {isolated(view.name_of(view.subject))}  ·  next player")
@@ -195,7 +195,7 @@ def task(view: View) -> Progress:
 
 
 def _lobby_banner(view: View) -> Banner:
-    lobby, present = view.lobby, f"{match_title(view)}  ·  {_players(len(view.seats))}"
+    lobby, present = view.lobby, f"{match_title(view)}  ·  {_players(len(view.slots))}"
     if lobby.starts_us is not None and view.now_us:
         return Banner(f"Starting in {_whole_seconds(lobby.starts_us - view.now_us)}", present)
     if lobby.missing > 0:

@@ -20,7 +20,7 @@ class BannerTiming:
 
     def banner(self, view: View, last_death: str) -> advice.Banner:
         banner, stance = advice.banner(view, last_death), view.body["stance"]
-        if view.stage != "playing" or view.player is None:
+        if view.phase != "playing" or view.player is None:
             return banner
         if view.is_watching or stance == body.DEAD:
             own = view.standings.get(view.player)

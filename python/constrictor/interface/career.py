@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Effect, View
 from constrictor.core.schema import Within
 from constrictor.core.ticks import tick_start_us
 from constrictor.interface.standings import ordinal
@@ -90,12 +90,12 @@ class Tally:
             self._headshots, self._longest_kill_m = 0, 0.0
         if self._is_summed or view.started is None or view.player is None:
             return None
-        for happening in view.happenings:
-            if isinstance(happening, Cue):
-                self._headshots += happening.kind == packets.HEADSHOT and not view.is_watching
-            elif isinstance(happening, Casualty) and happening.by == view.player:
-                struck = happening.cause in view.armoury.item_names and not view.is_watching
-                if struck and (place := view.locate(happening.player)):
+        for event in view.events:
+            if isinstance(event, Effect):
+                self._headshots += event.kind == packets.HEADSHOT and not view.is_watching
+            elif isinstance(event, Casualty) and event.by == view.player:
+                struck = event.cause in view.armoury.item_names and not view.is_watching
+                if struck and (place := view.locate(event.player)):
                     gap_m = math.dist(place, view.position)
                     self._longest_kill_m = max(self._longest_kill_m, gap_m)
         own = view.standings.get(view.player)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from constrictor.client.view import Cue, View
+from constrictor.client.view import Effect, View
 from constrictor.wire import packets
 from constrictor_kit.timed import SECOND_US, Point
 
@@ -20,23 +20,23 @@ class Number:
     hit_us: int = 0
 
 
-class DamageNumbers:
+class DamageTally:
     def __init__(self) -> None:
         self._by_victim: dict[int, Number] = {}
 
-    def hear(self, cue: Cue, view: View) -> None:
+    def hear(self, effect: Effect, view: View) -> None:
         kinds = packets.HIT, packets.HEADSHOT, packets.ARMOUR_BROKEN
-        if cue.kind not in kinds or cue.player is None or cue.player == view.subject:
+        if effect.kind not in kinds or effect.player is None or effect.player == view.subject:
             return
-        if cue.player not in self._by_victim and len(self._by_victim) == NUMBERS_MAX:
+        if effect.player not in self._by_victim and len(self._by_victim) == NUMBERS_MAX:
             del self._by_victim[next(iter(self._by_victim))]
-        number = self._by_victim.setdefault(cue.player, Number(None))
-        number.feet, number.hit_us = view.locate(cue.player) or number.feet, view.now_us
-        number.amount += cue.detail
-        if cue.kind == packets.ARMOUR_BROKEN:
+        number = self._by_victim.setdefault(effect.player, Number(None))
+        number.feet, number.hit_us = view.locate(effect.player) or number.feet, view.now_us
+        number.amount += effect.detail
+        if effect.kind == packets.ARMOUR_BROKEN:
             number.broke_armour = True
         else:
-            number.is_headshot = cue.kind == packets.HEADSHOT
+            number.is_headshot = effect.kind == packets.HEADSHOT
 
     def shown(self, now_us: int) -> list[tuple[Number, float]]:
         """List each with its age, from 0 to 1."""

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from constrictor.config.rules import Rules
 from constrictor.core.text import isolated
 from constrictor.shared.entities import Entity, EntityChanged
 from constrictor.shared.events import Casualty, Revived
-from constrictor.shared.timed import Airdrop, Hill
+from constrictor.shared.timed import Airdrop, OpenHill
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 from constrictor_kit.timed import Shrink
 
@@ -40,55 +40,55 @@ def item_icon(name: str, rules: Rules) -> str:
     return rules.weapons[name].model if name in rules.weapons else name
 
 
-def feed_line(happening: Happening, rules: Rules) -> FeedLine | None:
-    match happening:
+def feed_line(event: ViewEvent, rules: Rules) -> FeedLine | None:
+    match event:
         case Revived():
-            return FeedLine(happening.by, "", "revived", happening.player)
+            return FeedLine(event.by, "", "revived", event.player)
         case Casualty(by=None, knocked_down=True):
-            return FeedLine(happening.player, "", "is down", None)
-        case Casualty(by=None) if happening.cause in rules.weapons:
-            return FeedLine(happening.player, "", "was too near their own blast", None)
+            return FeedLine(event.player, "", "is down", None)
+        case Casualty(by=None) if event.cause in rules.weapons:
+            return FeedLine(event.player, "", "was too near their own blast", None)
         case Casualty(by=None):
-            return FeedLine(happening.player, "", _UNAIDED.get(happening.cause, "died"), None)
+            return FeedLine(event.player, "", _UNAIDED.get(event.cause, "died"), None)
         case Casualty(by=int(by), cause=cause):
             icon = {"melee": "fists", "frag": "frag"}.get(cause, "")
             icon = item_icon(cause, rules) if cause in rules.weapons else icon
-            words = "knocked down" if happening.knocked_down else "" if icon else "finished"
-            return FeedLine(by, icon, words, happening.player, happening.headshot)
+            words = "knocked down" if event.knocked_down else "" if icon else "finished"
+            return FeedLine(by, icon, words, event.player, event.headshot)
     return None
 
 
-def chat_line(happening: Happening, view: View) -> str | None:
-    match happening:
+def chat_line(event: ViewEvent, view: View) -> str | None:
+    match event:
         case Said(player=None):
-            return f"[Server] {isolated(happening.text)}"
+            return f"[Server] {isolated(event.text)}"
         case Said(player=int(player)):
-            channel = "[Team] " * happening.team_only
-            return f"{channel}{isolated(view.name_of(player))}: {isolated(happening.text)}"
-        case PlayerJoined(is_bot=False) if happening.player != view.player and view.now_us:
-            return f"{isolated(happening.name)} joined"
-        case PlayerLeft() if happening.player in view.seats and happening.reason:
-            return f"{isolated(view.name_of(happening.player))} left"
+            channel = "[Team] " * event.team_only
+            return f"{channel}{isolated(view.name_of(player))}: {isolated(event.text)}"
+        case PlayerJoined(is_bot=False) if event.player != view.player and view.now_us:
+            return f"{isolated(event.name)} joined"
+        case PlayerLeft() if event.player in view.slots and event.reason:
+            return f"{isolated(view.name_of(event.player))} left"
     return None
 
 
-def announcement(happening: Happening, view: View) -> str | None:
+def announcement(event: ViewEvent, view: View) -> str | None:
     """Return the large words, if any, that this deserves in the middle of the screen."""
-    match happening:
-        case Casualty() if happening.by == view.subject != happening.player:
-            verb = "Knocked down" if happening.knocked_down else "Eliminated"
-            return f"{verb} {isolated(view.name_of(happening.player))}"
-        case Revived() if happening.player == view.subject:
-            return f"Revived by {isolated(view.name_of(happening.by))}"
-        case Shrink() if happening.phase and happening.start_us > view.now_us:
+    match event:
+        case Casualty() if event.by == view.subject != event.player:
+            verb = "Knocked down" if event.knocked_down else "Eliminated"
+            return f"{verb} {isolated(view.name_of(event.player))}"
+        case Revived() if event.player == view.subject:
+            return f"Revived by {isolated(view.name_of(event.by))}"
+        case Shrink() if event.phase and event.start_us > view.now_us:
             return "The next zone is on the map"
-        case Airdrop() if happening.end_us > view.now_us:
+        case Airdrop() if event.end_us > view.now_us:
             return "Airdrop on its way"
         case EntityChanged(entity=Entity(display="announcement") as entity) if view.concerns(
             entity
         ):
             return entity.label
-        case Hill() if len(view.hills) > 1:
+        case OpenHill() if len(view.hills) > 1:
             return "The hill is about to move"
     return None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from constrictor.client.view import View
 from constrictor.shared import body, grenades
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats
 from constrictor_kit.timed import Point
 
@@ -15,7 +15,7 @@ WARNED_SHARE = 1.4
 """Of a frag's radius."""
 
 
-def aiming_arc(view: View, world: Rays) -> Floats:
+def aiming_arc(view: View, world: RayCaster) -> Floats:
     """Return points along the throw, bounces included. The last is where it would go off."""
     if view.body["task"] != body.THROWING:
         return np.zeros((0, 3))

@@ -10,7 +10,7 @@ from constrictor.match.modes import MODES, Mode
 
 _CONTEST_BOTS = 7
 _SOLO_RECONNECT_S = 3600
-"""Nobody else is waiting for the seat, so a game that was suspended finds it kept."""
+"""Nobody else is waiting for the slot, so a game that was suspended finds it kept."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def team_name(roster: Roster, team: int) -> str:
 
 
 def headcount(view: View) -> str:
-    people, bots = len(view.roster.members), sum(seat.is_bot for seat in view.seats.values())
+    people, bots = len(view.roster.members), sum(slot.is_bot for slot in view.slots.values())
     ready = sum(member.is_ready for member in view.roster.members)
     filling = f"  ·  {bots} bot{'s' * (bots > 1)}" if bots else ""
     return f"{ready} of {people} ready{filling}"

@@ -9,14 +9,14 @@ from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES, Mode
 
 
-class Offer(NamedTuple):
+class ModeChoice(NamedTuple):
     mode: type[Mode]
     mod: Path | None = None
 
 
-def offered_modes(folders: Iterable[Path]) -> tuple[list[Offer], list[str]]:
+def offered_modes(folders: Iterable[Path]) -> tuple[list[ModeChoice], list[str]]:
     """Return the modes, and a complaint for each mod that is left out."""
-    offers, complaints = {name: Offer(mode) for name, mode in MODES.items()}, []
+    offers, complaints = {name: ModeChoice(mode) for name, mode in MODES.items()}, []
     for folder in filter(Path.is_dir, folders):
         try:
             paths = mods_in(folder)
@@ -28,7 +28,7 @@ def offered_modes(folders: Iterable[Path]) -> tuple[list[Offer], list[str]]:
                 for mode in load_mod(path):
                     if mode.name in MODES:
                         raise ModError(f"{path}: there is already a mode called {mode.name}")
-                    offers[mode.name] = Offer(mode, path)  # A later folder's copy wins.
+                    offers[mode.name] = ModeChoice(mode, path)  # A later folder's copy wins.
             except ModError as error:
                 complaints.append(str(error))
     return list(offers.values()), complaints

@@ -9,7 +9,7 @@ from constrictor.core.arrays import unit
 from constrictor.shared import body, smoke
 from constrictor.shared.events import point
 from constrictor.wire.messages import Mark
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import UP, Floats, dot, length
 
 RANGE_M = 900.0
@@ -18,7 +18,7 @@ _NEAR_RAD, _NEAR_M = math.radians(2), 0.6
 _LOOT_M = 40.0
 
 
-def ping_along(view: View, eye: Floats, way: Floats, world: Rays) -> Mark | None:
+def ping_along(view: View, eye: Floats, way: Floats, world: RayCaster) -> Mark | None:
     """Only what the player can see counts, so a ping never finds someone behind a wall."""
     sight = smoke.sight(world, view.entities.values(), view.drawn_us)
     enemies = view.figures[[not view.is_ally(player) for player in view.figures["player"].tolist()]]
@@ -35,7 +35,7 @@ def ping_along(view: View, eye: Floats, way: Floats, world: Rays) -> Mark | None
     return Mark(point(eye + way * RANGE_M * share)) if share < 1 else None
 
 
-def _picked(places: Floats, eye: Floats, way: Floats, sight: Rays) -> int | None:
+def _picked(places: Floats, eye: Floats, way: Floats, sight: RayCaster) -> int | None:
     offsets = places - eye
     angles_rad = np.arccos(dot(unit(offsets), way).clip(-1, 1))
     near = (angles_rad < _NEAR_RAD + _NEAR_M / np.maximum(length(offsets), 1)).nonzero()[0]

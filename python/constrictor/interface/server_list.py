@@ -25,7 +25,7 @@ class Answer:
     refusal: str = ""
 
 
-class Row(NamedTuple):
+class ServerRow(NamedTuple):
     address: Address
     is_favourite: bool
     source: str
@@ -63,17 +63,19 @@ class ServerList:
                 del self.nearby[address], self._heard_us[address]
                 self.answers.pop(address, None)
 
-    def rows(self, favourites: Sequence[Address] = (), recent: Sequence[Address] = ()) -> list[Row]:
+    def rows(
+        self, favourites: Sequence[Address] = (), recent: Sequence[Address] = ()
+    ) -> list[ServerRow]:
         sources = dict.fromkeys(self.nearby, "Nearby")
         for source, addresses in (("Favourite", favourites), ("Recent", recent)):
             sources |= {address: source for address in addresses if address not in sources}
         return [self._row(at, at in favourites, source) for at, source in sources.items()]
 
-    def _row(self, address: Address, is_favourite: bool, source: str) -> Row:
+    def _row(self, address: Address, is_favourite: bool, source: str) -> ServerRow:
         answer = self.answers.get(address)
         info = self.nearby.get(address) or (answer and answer.info)
         protocol = info.protocol if info else answer.protocol if answer else PROTOCOL
-        row = Row(address, is_favourite, source, str(address))
+        row = ServerRow(address, is_favourite, source, str(address))
         if answer and answer.ping_ms is not None:
             row = row._replace(ping=f"{answer.ping_ms} ms")
         if info:
@@ -94,7 +96,7 @@ class ServerList:
         return row if info or answer else row._replace(note="Asking")
 
 
-def as_line(row: Row) -> str:
+def as_line(row: ServerRow) -> str:
     """With tabs between its fields, which no field can hold."""
     return "\t".join(
         (str(row.address), row.name, row.mode, row.map, row.players, row.note)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from constrictor.maps.walkways import Walkways
-from constrictor.world.height_grid import Land
+from constrictor.world.height_grid import HeightGrid
 from constrictor.world.layout import Layout, Place, Volume
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -74,7 +74,7 @@ class Baked:
             land = None
             if facts["land"]:
                 west_m, north_m, cell_m = facts["land"]
-                land = Land(west_m, north_m, cell_m, file["land"])
+                land = HeightGrid(west_m, north_m, cell_m, file["land"])
             west_m, north_m, cell_m = facts["grid"]
             layout = Layout(
                 name=facts["name"],

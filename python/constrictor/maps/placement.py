@@ -8,7 +8,7 @@ import numpy as np
 from constrictor.core.arrays import unit
 from constrictor.maps import survey
 from constrictor.maps.raster import look_down
-from constrictor.maps.survey import MapError, Solids
+from constrictor.maps.survey import MapError, SolidQueries
 from constrictor.maps.walkways import areas, nearest_triangles
 from constrictor.shared import body_size
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
@@ -55,7 +55,7 @@ class _Storey(NamedTuple):
 
 
 def choose_ground(
-    world: Solids,
+    world: SolidQueries,
     islands: list[Floats],
     fronts: Floats,
     marked: Floats,
@@ -105,7 +105,7 @@ def roof_height_m(ground: Ground, triangles: Floats, area: Circle) -> float:
 class Spots:
     """The points of some walkable ground where a marker could be."""
 
-    def __init__(self, world: Solids, walkable: Floats, area: Circle, water_m: float) -> None:
+    def __init__(self, world: SolidQueries, walkable: Floats, area: Circle, water_m: float) -> None:
         self._world = world
         feet = _usable(world, scatter(walkable, SPOTS), area, water_m)
         self._area_m2 = area_of(walkable) * len(feet) / SPOTS
@@ -167,7 +167,7 @@ def spread(points: Floats, count: int, gap_min_m: float = 1.0) -> Floats:
     return points[taken]
 
 
-def _storey(world: Solids, island: Floats, area: Circle) -> _Storey:
+def _storey(world: SolidQueries, island: Floats, area: Circle) -> _Storey:
     feet = scatter(island, _PROBES)
     tops, reach_m = (feet + UP * _WALL_M).repeat(len(_RING), 0), 2 * area.radius_m
     walls = world.cast_rays(tops, tops + np.tile(_RING, (len(feet), 1)) * reach_m).fraction < 1
@@ -212,7 +212,7 @@ def _is_hollow(own: _Storey, storeys: list[_Storey]) -> bool:
     )
 
 
-def _usable(world: Solids, points: Floats, area: Circle, water_m: float) -> Floats:
+def _usable(world: SolidQueries, points: Floats, area: Circle, water_m: float) -> Floats:
     faults = survey.faults(world, points, area, water_m, _BURIED_WAYS)
     is_sound = np.array([not fault for fault in faults])
     feet = survey.settle(world, points[is_sound])[0]

@@ -10,7 +10,7 @@ from constrictor.maps.raster import look_down, pixel_centres
 from constrictor.shared import body_size
 from constrictor.world import height_grid
 from constrictor.world.layout import Layout
-from constrictor.world.queries import Contacts, RayHits, Rays
+from constrictor.world.queries import Contacts, RayCaster, RayHits
 from constrictor_kit.arrays import UP, Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -31,7 +31,7 @@ class MapError(Exception):
     """A map cannot be played. The message is meant for whoever chose or made it."""
 
 
-class Solids(Protocol):
+class SolidQueries(Protocol):
     """The part of `World` that answers before any navigation has been baked."""
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits: ...
@@ -39,7 +39,9 @@ class Solids(Protocol):
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts: ...
 
 
-def settle(world: Solids, points: Floats, from_m: float = SETTLE_FROM_M) -> tuple[Floats, Mask]:
+def settle(
+    world: SolidQueries, points: Floats, from_m: float = SETTLE_FROM_M
+) -> tuple[Floats, Mask]:
     """Move points to the floor. Also says which found one that can be stood on."""
     starts, ends = points + UP * from_m, points - UP * SETTLE_TO_M
     fraction, normal = world.cast_rays(starts, ends)
@@ -47,7 +49,7 @@ def settle(world: Solids, points: Floats, from_m: float = SETTLE_FROM_M) -> tupl
     return feet, normal[:, 1] >= body_size.WALKABLE_NORMAL_Y
 
 
-def have_room(world: Solids, feet: Floats) -> Mask:
+def have_room(world: SolidQueries, feet: Floats) -> Mask:
     """Whether a standing player fits at each spot."""
     height_m = body_size.STANDING_HEIGHT_M - body_size.STEP_M
     centres = feet + UP * (body_size.STEP_M + height_m / 2)
@@ -55,7 +57,7 @@ def have_room(world: Solids, feet: Floats) -> Mask:
     return contacts.depth_m <= 0
 
 
-def are_buried(world: Solids, points: Floats, ways_min: int) -> Mask:
+def are_buried(world: SolidQueries, points: Floats, ways_min: int) -> Mask:
     """Whether each point is inside a solid. A capsule cannot tell: a triangle mesh is hollow.
 
     A ray leaves a solid unhindered, so the way out is clear while the way back is not. That must be
@@ -69,7 +71,11 @@ def are_buried(world: Solids, points: Floats, ways_min: int) -> Mask:
 
 
 def faults(
-    world: Solids, points: Floats, area: Circle | None, water_level_m: float, buried_ways: int = 5
+    world: SolidQueries,
+    points: Floats,
+    area: Circle | None,
+    water_level_m: float,
+    buried_ways: int = 5,
 ) -> list[str]:
     """Say what is wrong with each marker's position: an empty text where nothing is."""
     feet, floored = settle(world, points)
@@ -87,7 +93,9 @@ def faults(
     ]
 
 
-def find_ground(world: Solids, walkable: Floats, area: Circle, water_level_m: float) -> Ground:
+def find_ground(
+    world: SolidQueries, walkable: Floats, area: Circle, water_level_m: float
+) -> Ground:
     """Sample the lowest of the (n, 3, 3) `walkable` triangles, and check each cell for real."""
     cells = min(math.ceil(2 * area.radius_m), GROUND_CELLS_MAX)
     heights = -look_down(walkable * (1, -1, 1), area, cells).heights_m
@@ -101,7 +109,7 @@ def find_ground(world: Solids, walkable: Floats, area: Circle, water_level_m: fl
     return Ground(west, north, 2 * area.radius_m / cells, standable)
 
 
-def find_land(world: Rays, area: Circle, top_m: float) -> height_grid.Land:
+def find_land(world: RayCaster, area: Circle, top_m: float) -> height_grid.HeightGrid:
     """Drop a ray through each corner of a grid, floor after floor, to the last."""
     cells = min(math.ceil(2 * area.radius_m), LAND_CELLS_MAX)
     cell_m = 2 * area.radius_m / cells
@@ -122,7 +130,7 @@ def find_land(world: Rays, area: Circle, top_m: float) -> height_grid.Land:
     )
     around = np.lib.stride_tricks.sliding_window_view(corners.reshape(cells + 1, -1), (2, 2))
     heights = np.pad(around.min(axis=(2, 3)), 1, constant_values=height_grid.VOID)
-    return height_grid.Land(west - cell_m, north - cell_m, cell_m, heights)
+    return height_grid.HeightGrid(west - cell_m, north - cell_m, cell_m, heights)
 
 
 def without_hazards(layout: Layout) -> Layout:

@@ -15,7 +15,7 @@ from constrictor.shared import body
 from constrictor.shared.body_limits import impossible_field
 from constrictor.shared.entities import COORDINATE_MAX_M
 from constrictor.shared.events import Event
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Shrink
 
@@ -38,7 +38,7 @@ _NUMBERS = {
 }
 _LISTS: dict[str, tuple[type, ...]] = {
     "events": typing.get_args(Event),
-    "hills": (Hill,),
+    "hills": (OpenHill,),
     "airdrops": (Airdrop,),
 }
 _TIMED: dict[str, type] = {"flight": Flight, "zone": Shrink}

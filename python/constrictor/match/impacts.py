@@ -8,7 +8,7 @@ from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import point
-from constrictor.world.queries import Rays, nudged
+from constrictor.world.queries import RayCaster, nudged
 from constrictor_kit.arrays import Floats, length
 from constrictor_kit.timed import microseconds
 
@@ -25,7 +25,7 @@ def damage_at(armoury: Armoury, weapon: int, distance_m: float) -> float:
     return float(armoury.damage[weapon] * share)
 
 
-def off_the_wall(world: Rays, place: Floats, way: Floats, normal: Floats) -> Floats:
+def off_the_wall(world: RayCaster, place: Floats, way: Floats, normal: Floats) -> Floats:
     """Return where a blast starts, for a shot that has met the map."""
     return nudged(world, place - way * SHORT_M, normal * _OFF_THE_WALL_M)
 

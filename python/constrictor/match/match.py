@@ -35,10 +35,10 @@ from constrictor.shared import body, hands
 from constrictor.shared.body import Body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
-from constrictor.shared.mover import Terrain
+from constrictor.shared.mover import Course
 from constrictor.shared.step import Outcome, Stepper, UseHands
 from constrictor.world.layout import Layout
-from constrictor.world.queries import Rays, World
+from constrictor.world.queries import RayCaster, World
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Shrink
 
@@ -73,7 +73,7 @@ class MatchConfig:
     rules: Rules
     layout: Layout
     world: World
-    sight_rays: Rays | None = None
+    sight_rays: RayCaster | None = None
     """The same geometry at less cost, for fog of war alone."""
     mode_class: type[Mode] | None = None
     """A mod's. Without it, `mode` names a built-in one."""
@@ -85,8 +85,8 @@ class MatchConfig:
         return self.mode_class or MODES[self.mode]
 
     @property
-    def terrain(self) -> Terrain:
-        return Terrain.of(self.world, self.layout)
+    def terrain(self) -> Course:
+        return Course.of(self.world, self.layout)
 
 
 class Match:

@@ -26,21 +26,21 @@ HEAD_AND_BODY_M = (
 )
 
 
-class Choice(NamedTuple):
+class SpawnChoice(NamedTuple):
     position: Floats
     seen: bool
 
 
-Chooser = Callable[[Floats, Surroundings, Respawn, np.random.Generator], Choice | None]
+Chooser = Callable[[Floats, Surroundings, Respawn, np.random.Generator], SpawnChoice | None]
 
 
 def choose_spawn(
     points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-) -> Choice | None:
+) -> SpawnChoice | None:
     """Draw among the farthest hidden points; else take the safest seen one; else return None."""
     best = spawns.shortlist(points, around, rules.enemy_distance_m, rules.choices)
     row = spawns.draw(best, random)
-    return None if row is None else Choice(points[row], best.seen)
+    return None if row is None else SpawnChoice(points[row], best.seen)
 
 
 def surroundings(state: State, player: int) -> Surroundings:
@@ -85,7 +85,7 @@ def begin_life(state: State, player: int, stance: int, loadout: tuple[str, ...])
     state.spawn_tick[player], state.last_attacker[player] = NEVER, NOBODY
 
 
-def _choose_ahead(state: State, around: Surroundings, choose: Chooser) -> Choice | None:
+def _choose_ahead(state: State, around: Surroundings, choose: Chooser) -> SpawnChoice | None:
     """Look for a hidden place in the next circle, so that a second life is not spent running."""
     if state.zone is None:
         return None
@@ -99,7 +99,7 @@ def _choose_ahead(state: State, around: Surroundings, choose: Chooser) -> Choice
     return None if choice is None or choice.seen else choice
 
 
-def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> Choice | None:
+def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> SpawnChoice | None:
     """Try ground inside the zone, or what is nearest to a zone that has none left."""
     points, random = state.layout.ground.points(), state.spawn_random
     if around.zone:
@@ -115,7 +115,7 @@ def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> Choic
     return choose(points, around, rules, random) or choose(points, around, crowded, random)
 
 
-def _place(state: State, player: int, choice: Choice, loadout: tuple[str, ...]) -> None:
+def _place(state: State, player: int, choice: SpawnChoice, loadout: tuple[str, ...]) -> None:
     begin_life(state, player, body.ON_FOOT, loadout)
     one = state.bodies[player]
     one["position"], one["grounded"] = choice.position, True

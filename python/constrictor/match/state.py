@@ -19,7 +19,7 @@ from constrictor.shared.events import Event, Standing, point
 from constrictor.shared.grenades import Leg
 from constrictor.shared.hitboxes import History
 from constrictor.shared.items import ITEM, ITEMS_MAX
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
@@ -97,7 +97,7 @@ class State:
         self.zone: Shrink | None = None
         self.flight: Flight | None = None
         self.airdrops: list[Airdrop] = []
-        self.hills: list[Hill] = []
+        self.hills: list[OpenHill] = []
         """The open hill, and the next once it is announced."""
         self.hill_holder = NOBODY
         self.hill_contested = False

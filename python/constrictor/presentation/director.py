@@ -59,7 +59,7 @@ class Director:
         """`corpse` is where the subject's ragdoll is, if there is one."""
         self._clock_s += delta_s
         stance = int(view.body["stance"])
-        if view.stage == "lobby":
+        if view.phase == "lobby":
             self._pivot = None
         elif stance != body.DEAD:
             height_m = (
@@ -83,7 +83,7 @@ class Director:
         if stance == body.DEAD:
             self._turn_to(self._yaw_rad + 1, -0.5, 0.3 * delta_s, _ease(4, delta_s))
             return self._on_boom(view, self._pivot, _BOOMS[body.DEAD], delta_s)
-        if view.stage == "results" and stance != body.IN_PLANE:
+        if view.phase == "results" and stance != body.IN_PLANE:
             facing_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN + 2.2
             self._turn_to(facing_rad, -0.05, _ease(3, delta_s), _ease(3, delta_s))
             return self._on_boom(view, self._pivot, _PORTRAIT, delta_s)

@@ -72,7 +72,9 @@ class Hold(NamedTuple):
 
 class Handling:
     def __init__(
-        self, view: View, fitting_of: Callable[[str], Fitting | weapons.Weapon] = weapons.weapon
+        self,
+        view: View,
+        fitting_of: Callable[[str], Fitting | weapons.WeaponParts] = weapons.weapon,
     ) -> None:
         self._models, self._fitting_of = weapons.models_of(view.rules), fitting_of
         self._item = ""

@@ -6,7 +6,7 @@ import numpy as np
 
 from constrictor.maps import terrain
 from constrictor.shared import body_size
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import UP, Floats, length
 
 TILE_M = 20.0
@@ -39,7 +39,7 @@ def tiles_of(points: Floats) -> list[Floats]:
     ]
 
 
-def sow(tile: Floats, world: Rays, seed: int) -> Tufts:
+def sow(tile: Floats, world: RayCaster, seed: int) -> Tufts:
     """Scatter tufts on the green ground of a tile, except where something is built on it."""
     random, facets = np.random.default_rng(seed), terrain.facets(tile)
     area_m2 = length(tile[0, -1] - tile[0, 0]) * length(tile[-1, 0] - tile[0, 0])

@@ -22,7 +22,7 @@ GLOW, TEAM, SKIN, ACCENT, RARITY = (kind << 24 for kind in range(1, 6))
 Pair: TypeAlias = tuple[float, float]
 
 
-class Surface(NamedTuple):
+class Facets(NamedTuple):
     """One row a corner, three to a triangle, clockwise from outside as Godot wants them."""
 
     vertices: Floats
@@ -142,7 +142,7 @@ class Model:
         for pair in pairwise(rings):
             self.loft(np.add(pair, centre), paint)
 
-    def surface(self) -> Surface:
+    def surface(self) -> Facets:
         faces = np.concatenate([faces for faces, _, _ in self._pieces])
         counts = [3 * len(faces) for faces, _, _ in self._pieces]
         paints, bones = np.repeat([piece[1:] for piece in self._pieces], counts, axis=0).T
@@ -153,7 +153,7 @@ class Model:
         corners = np.where(inward[:, None, None], faces[:, 2::-1], faces[:, :3])
         colours = np.ones((len(paints), 4))
         colours[:, :3] = (paints[:, None] >> (16, 8, 0) & 255) / 255
-        return Surface(
+        return Facets(
             corners.reshape(-1, 3),
             np.repeat(unit(normals * 1e6), 3, axis=0),
             colours,

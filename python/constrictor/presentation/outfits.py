@@ -53,9 +53,9 @@ _UNCHOSEN = [Look.of(0, player) for player in range(PLAYERS_MAX)]
 def looks(view: View) -> list[Look]:
     """List each slot's."""
     worn = _UNCHOSEN.copy()
-    for player, seat in view.seats.items():
-        if seat.look:
-            worn[player] = Look.of(seat.look, player)
+    for player, slot in view.slots.items():
+        if slot.look:
+            worn[player] = Look.of(slot.look, player)
     return worn
 
 

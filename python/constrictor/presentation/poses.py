@@ -94,7 +94,7 @@ _EMPTY_HANDED = {"swim", "skydive", "parachute", "fallen", "throw", "climb"}
 FISTS, ONE_HANDED, TWO_HANDED = range(3)
 """Grips."""
 CHEERING = 8
-"""A task that only the stage gives: to the winners."""
+"""A task that only the presentation gives: to the winners."""
 _TASK_ARMS = {
     body.RELOADING: "reload",
     body.SWITCHING: "switch",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.client.view import Cue, Happening, Respawned, View
+from constrictor.client.view import Effect, Respawned, View, ViewEvent
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.presentation import weapons
@@ -62,8 +62,8 @@ class Soundtrack:
 
     def hear(self, view: View, ear: Point, walkers: list[int], delta_s: float) -> list[Play]:
         """`walkers` are the players who have just put a foot down."""
-        # A shotgun cues each pellet, and a long frame many shots: one of each is enough.
-        plays = [play for what in view.happenings for play in self._news(view, what, ear)]
+        # A shotgun has many pellets, and a long frame many shots: one of each is enough.
+        plays = [play for what in view.events for play in self._plays_for(view, what, ear)]
         plays += self._others(view, ear, walkers)
         if view.entities or self._entities:
             plays += self._objects(view)
@@ -80,13 +80,13 @@ class Soundtrack:
             del plays[sum(play.position is None for play in plays) + PLACED_AT_ONCE_MAX :]
         return plays
 
-    def _news(self, view: View, what: Happening, ear: Point) -> Iterator[Play]:
+    def _plays_for(self, view: View, what: ViewEvent, ear: Point) -> Iterator[Play]:
         match what:
-            case Cue(packets.SHOT | packets.HIDDEN_SHOT) if what.detail != body.FISTS:
+            case Effect(packets.SHOT | packets.HIDDEN_SHOT) if what.detail != body.FISTS:
                 yield from self._gunfire(view, what, ear)
-            case Cue(packets.HIDDEN_STEP):
+            case Effect(packets.HIDDEN_STEP):
                 yield Play("step", -8, what.position)
-            case Cue() if what.kind in _FEEDBACK:
+            case Effect() if what.kind in _FEEDBACK:
                 yield Play(*_FEEDBACK[what.kind])
             case Casualty() if what.player == view.player:
                 yield Play("death", -10)
@@ -99,15 +99,15 @@ class Soundtrack:
             case Respawned():
                 yield Play("spawn", -14)
 
-    def _gunfire(self, view: View, cue: Cue, ear: Point) -> Iterator[Play]:
-        model, place = self._models[cue.detail], cue.position
-        if cue.player is not None and cue.player == view.player:
+    def _gunfire(self, view: View, effect: Effect, ear: Point) -> Iterator[Play]:
+        model, place = self._models[effect.detail], effect.position
+        if effect.player is not None and effect.player == view.player:
             yield Play(f"shot_{model}", -7)
             return
-        if cue.kind == packets.SHOT:
+        if effect.kind == packets.SHOT:
             if math.dist(place, ear) < 10:
                 yield Play("impact", -7, place)
-            if cue.player is None or (shooter := view.locate(cue.player)) is None:
+            if effect.player is None or (shooter := view.locate(effect.player)) is None:
                 return
             x, y, z = shooter
             place = x, y + 1.3, z
@@ -193,7 +193,7 @@ def _has_gained(now: Records, before: Records) -> bool:
 def depth_in_zone_m(view: View, place: Point) -> float:
     """Measure how far inside the safe zone a place is: negative outside, infinite with no zone."""
     circle = view.circle
-    if circle is None or view.stage != "playing":
+    if circle is None or view.phase != "playing":
         return math.inf
     return circle.radius_m - math.hypot(place[0] - circle.x, place[2] - circle.z)
 
@@ -202,7 +202,7 @@ def music_for(view: View) -> str:
     """Name the piece that should be playing, if any."""
     if view.result is not None:
         return "win_music" if view.player in view.result.winners else ""
-    if view.stage == "lobby":
+    if view.phase == "lobby":
         return "menu_music"
     left = len(view.rules.zone.phases) - view.zone.phase if view.zone else math.inf
     return "last_circles_music" if left <= LAST_CIRCLES and len(view.zones) > 1 else ""
@@ -210,6 +210,6 @@ def music_for(view: View) -> str:
 
 def loop_levels(view: View, ear: Point) -> dict[str, float]:
     """Return the amplitude, from 0 to 1, of the loops that are heard in the head."""
-    stance = int(view.body["stance"]) if view.stage == "playing" else body.DEAD
+    stance = int(view.body["stance"]) if view.phase == "playing" else body.DEAD
     wind = {body.IN_PLANE: 0.1, body.SKYDIVING: 0.55, body.PARACHUTING: 0.18}.get(stance, 0.03)
     return {"wind": wind, "zone": 0.4 / (1 + max(depth_in_zone_m(view, ear), 0) / 3) ** 2}

@@ -22,7 +22,7 @@ TIER = RARITY | 0xFFFFFF
 PIP = GLOW | 0x8CFF6B
 
 
-class Weapon(NamedTuple):
+class WeaponParts(NamedTuple):
     frame: Model
     magazine: Model
     """The part that the left hand takes away in a reload."""
@@ -74,7 +74,7 @@ def _rail(model: Model, y: float, back_z: float, teeth: int) -> None:
         model.box((0, y, back_z - tooth * 0.022), (0.026, 0.009, 0.012), BLACK)
 
 
-def _pistol() -> Weapon:
+def _pistol() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, WALNUT)
     frame.box((0, 0.052, -0.065), (0.034, 0.024, 0.2), GUNMETAL, 0.005)
@@ -87,10 +87,10 @@ def _pistol() -> Weapon:
     _iron_sights(frame, 0.1, 0.112, 0.022, -0.168)
     magazine.plate([(-0.02, 0.02), (0.014, 0.02), (0.046, -0.08), (-0.002, -0.082)], 0.026, BLACK)
     hold, eye = (-0.008, -0.04, -0.005), (0, 0.112, 0.36)
-    return Weapon(frame, magazine, (0, 0.08, -0.2), hold, eye, (0.85, 0.9, 1), one_handed=True)
+    return WeaponParts(frame, magazine, (0, 0.08, -0.2), hold, eye, (0.85, 0.9, 1), one_handed=True)
 
 
-def _smg() -> Weapon:
+def _smg() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     side = [(0.07, 0.04), (0.06, 0.112), (-0.24, 0.112), (-0.29, 0.085), (-0.28, 0.04)]
@@ -112,10 +112,10 @@ def _smg() -> Weapon:
     magazine.plate([(-0.11, 0), (-0.15, 0), (-0.16, -0.16), (-0.12, -0.16)], 0.028, STEEL, 0.004)
     magazine.box((0, -0.16, -0.14), (0.034, 0.016, 0.05), WHITE)
     hold, eye = (0, 0.03, -0.235), (0, 0.16, 0.2)
-    return Weapon(frame, magazine, (0, 0.078, -0.42), hold, eye, (0.2, 1, 0.75))
+    return WeaponParts(frame, magazine, (0, 0.078, -0.42), hold, eye, (0.2, 1, 0.75))
 
 
-def _rifle() -> Weapon:
+def _rifle() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     frame.plate([(0.07, 0.04), (0.05, 0.116), (-0.2, 0.116), (-0.2, 0.04)], 0.05, GUNMETAL, 0.008)
@@ -143,10 +143,10 @@ def _rifle() -> Weapon:
     curve = [(-0.118, -0.07), (-0.185, -0.06), (-0.212, -0.125), (-0.15, -0.148)]
     magazine.plate(curve, 0.032, ORANGE)
     hold, eye = (0, 0.035, -0.33), (0, 0.168, 0.19)
-    return Weapon(frame, magazine, (0, 0.082, -0.63), hold, eye, (0.3, 0.65, 1))
+    return WeaponParts(frame, magazine, (0, 0.082, -0.63), hold, eye, (0.3, 0.65, 1))
 
 
-def _shotgun() -> Weapon:
+def _shotgun() -> WeaponParts:
     frame, shell = Model(), Model()
     _grip(frame, WALNUT)
     frame.plate([(0.07, 0.04), (0.02, 0.112), (-0.19, 0.112), (-0.19, 0.035)], 0.052, RED, 0.009)
@@ -170,10 +170,10 @@ def _shotgun() -> Weapon:
     _iron_sights(frame, 0.111, 0.134, -0.02, -0.6)
     shell.rod((0, 0.04, -0.11), (0, 0.04, -0.17), 0.012, WHITE, 6)
     hold, eye = (0, 0.024, -0.34), (0, 0.134, 0.24)
-    return Weapon(frame, shell, (0, 0.094, -0.66), hold, eye, (1, 0.4, 0.25))
+    return WeaponParts(frame, shell, (0, 0.094, -0.66), hold, eye, (1, 0.4, 0.25))
 
 
-def _sniper() -> Weapon:
+def _sniper() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     side = [(0.08, 0.035), (0.07, 0.085), (-0.46, 0.085), (-0.48, 0.06), (-0.2, 0.03)]
@@ -196,10 +196,10 @@ def _sniper() -> Weapon:
         frame.box((0, 0.135, z), (0.042, 0.08, 0.016), STEEL, 0.007)
     magazine.box((0, 0.005, -0.14), (0.034, 0.08, 0.075), GUNMETAL, 0.005)
     hold, eye = (0, 0.035, -0.31), (0, 0.155, 0.14)
-    return Weapon(frame, magazine, (0, 0.09, -0.87), hold, eye, (0.9, 0.4, 1))
+    return WeaponParts(frame, magazine, (0, 0.09, -0.87), hold, eye, (0.9, 0.4, 1))
 
 
-def _marksman() -> Weapon:
+def _marksman() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, WALNUT)
     frame.plate([(0.07, 0.04), (0.04, 0.108), (-0.22, 0.108), (-0.22, 0.036)], 0.048, BLACK, 0.008)
@@ -217,10 +217,10 @@ def _marksman() -> Weapon:
     frame.rod((0, 0.162, -0.08), (0, 0.162, -0.079), 0.001, BEAD)
     magazine.plate([(-0.11, 0.04), (-0.19, 0.04), (-0.195, -0.05), (-0.115, -0.06)], 0.032, STEEL)
     hold, eye = (0, 0.035, -0.34), (0, 0.162, 0.11)
-    return Weapon(frame, magazine, (0, 0.082, -0.76), hold, eye, (1, 0.8, 0.4))
+    return WeaponParts(frame, magazine, (0, 0.082, -0.76), hold, eye, (1, 0.8, 0.4))
 
 
-def _launcher() -> Weapon:
+def _launcher() -> WeaponParts:
     frame, warhead = Model(), Model()
     _grip(frame, BLACK)
     frame.box((0, 0.055, -0.03), (0.04, 0.03, 0.16), GUNMETAL, 0.005)
@@ -233,10 +233,10 @@ def _launcher() -> Weapon:
     _reflex_sight(frame, 0.15, 0.215, -0.09, ORANGE)
     warhead.rod((0, 0.11, -0.02), (0, 0.11, -0.26), (0.025, 0.04, 0.04, 0.028, 0.006), RED, 10)
     hold, eye = (0, 0.025, -0.28), (0, 0.215, 0.16)
-    return Weapon(frame, warhead, (0, 0.11, -0.5), hold, eye, (1, 0.5, 0.2))
+    return WeaponParts(frame, warhead, (0, 0.11, -0.5), hold, eye, (1, 0.5, 0.2))
 
 
-def _machine_gun() -> Weapon:
+def _machine_gun() -> WeaponParts:
     frame, drum = Model(), Model()
     _grip(frame, BLACK)
     frame.plate([(0.08, 0.036), (0.06, 0.125), (-0.26, 0.125), (-0.28, 0.03)], 0.07, GUNMETAL, 0.01)
@@ -256,10 +256,10 @@ def _machine_gun() -> Weapon:
     drum.box((-0.012, -0.03, -0.15), (0.11, 0.12, 0.11), OLIVE, 0.012)
     _reflex_sight(frame, 0.124, 0.178, -0.02, BRASS)
     hold, eye = (0, 0.04, -0.35), (0, 0.178, 0.2)
-    return Weapon(frame, drum, (0, 0.084, -0.74), hold, eye, (1, 0.7, 0.15))
+    return WeaponParts(frame, drum, (0, 0.084, -0.74), hold, eye, (1, 0.7, 0.15))
 
 
-MODELS: dict[str, Callable[[], Weapon]] = {
+MODELS: dict[str, Callable[[], WeaponParts]] = {
     "pistol": _pistol,
     "smg": _smg,
     "rifle": _rifle,
@@ -273,7 +273,7 @@ MODELS: dict[str, Callable[[], Weapon]] = {
 
 
 @functools.cache
-def weapon(model: str) -> Weapon:
+def weapon(model: str) -> WeaponParts:
     return MODELS[model]()
 
 

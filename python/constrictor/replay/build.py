@@ -13,16 +13,8 @@ SYSTEM_PARTS = ("system", "engine", "physics")
 """The physics engine rounds differently where any of these differs."""
 SIMULATION_PACKAGES = ("loops", "match", "shared")
 SIMULATION_MODULES = (
-    "arrays",
-    "figure",
-    "land",
-    "layout",
-    "limits",
-    "rules",
-    "streams",
-    "structs",
-    "ticks",
-    "vectors",
+    *(f"core/{name}" for name in ("arrays", "limits", "streams", "structs", "ticks", "vectors")),
+    *("config/rules", "world/height_grid", "world/layout"),
 )
 KIT_MODULES = (
     "accumulator",

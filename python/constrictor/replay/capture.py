@@ -30,7 +30,7 @@ class Entrant(NamedTuple):
     look: int = 0
 
 
-class Sample(NamedTuple):
+class PoseSample(NamedTuple):
     """What a pose needs besides its body."""
 
     tick: int
@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     spawn_tick: Ints
 
 
-class Summary(NamedTuple):
+class Changes(NamedTuple):
     """What has changed since the last one."""
 
     tick: int
@@ -64,8 +64,8 @@ class RawBlock:
     falls: list[tuple[Casualty, Floats]] = field(default_factory=list)
     """With where the fallen player and the attacker stood."""
     pings: list[tuple[int, Marked]] = field(default_factory=list)
-    samples: list[Sample] = field(default_factory=list)
-    summaries: list[Summary] = field(default_factory=list)
+    samples: list[PoseSample] = field(default_factory=list)
+    summaries: list[Changes] = field(default_factory=list)
     is_last: bool = False
 
 
@@ -203,7 +203,7 @@ class RecordedMatch(Match):
 
     def _sample(self) -> None:
         state = self.state
-        sample = Sample(state.tick, state.protected_until.copy(), state.spawn_tick.copy())
+        sample = PoseSample(state.tick, state.protected_until.copy(), state.spawn_tick.copy())
         self._take.samples.append(sample)
 
     def _summarise(self) -> None:
@@ -218,8 +218,8 @@ class RecordedMatch(Match):
         was_stocked, self._stocked = self._stocked, state.items["kind"] > 0
         is_touched = state.item_ticks > self._items_tick
         item_rows = (is_touched & (was_stocked | self._stocked)).nonzero()[0]
-        news = status if status != self._status else None
+        new_status = status if status != self._status else None
         items = item_rows, state.items[item_rows], state.item_tiers[item_rows]
-        summary = Summary(state.tick, changed, news, *items)
+        summary = Changes(state.tick, changed, new_status, *items)
         self._take.summaries.append(summary)
         self._standings, self._status, self._items_tick = standings, status, state.tick

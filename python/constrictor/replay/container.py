@@ -38,7 +38,7 @@ def damaged(how: str) -> RecordingError:
     return RecordingError(f"is damaged: {how}")
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     """Where a packed section lies in its file."""
 
     offset: int
@@ -53,7 +53,7 @@ def pack_chunk(sections: Sequence[bytes]) -> bytes:
     return sizes + _CRC.pack(zlib.crc32(sizes)) + contents
 
 
-def find_chunks(file: BinaryIO) -> Iterator[list[Span]]:
+def find_chunks(file: BinaryIO) -> Iterator[list[Extent]]:
     """Yield each whole chunk's sections, once its checksum has passed."""
     file_bytes = file.seek(0, io.SEEK_END)
     _check_opening(file, file_bytes)
@@ -74,10 +74,10 @@ def find_chunks(file: BinaryIO) -> Iterator[list[Span]]:
                 return
             raise damaged(f"the chunk at byte {offset} fails its checksum")
         *starts, offset = itertools.accumulate(sizes, initial=offset + _HEAD_BYTES)
-        yield list(map(Span, starts, sizes))
+        yield list(map(Extent, starts, sizes))
 
 
-def read_section(file: BinaryIO, span: Span) -> bytes:
+def read_section(file: BinaryIO, span: Extent) -> bytes:
     lzma = _load_lzma()
     file.seek(span.offset)
     unpacker = lzma.LZMADecompressor(lzma.FORMAT_RAW, filters=_FILTERS)

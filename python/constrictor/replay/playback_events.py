@@ -1,11 +1,11 @@
-"""A recording's rows as the messages and cues that today's `View` understands."""
+"""A recording's rows as the messages and effects that today's `View` understands."""
 
 from collections.abc import Iterator
 from typing import cast
 
 import numpy as np
 
-from constrictor.client.view import Cue
+from constrictor.client.view import Effect
 from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import tick_at
@@ -15,9 +15,9 @@ from constrictor.replay.pose_track import places_m
 from constrictor.replay.recording import Recording
 from constrictor.shared.commands import TURN
 from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Revived, Standing, point
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.wire import packets
-from constrictor.wire.messages import Marked, MarkKind, News, PlayerLeft, Scores, Status
+from constrictor.wire.messages import Marked, MarkKind, PlayerLeft, Scores, ServerMessage, Status
 from constrictor_kit.arrays import Ints
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Point, Shrink
@@ -31,7 +31,7 @@ def latest(table: Records, key: str) -> Ints:
     return len(table) - 1 - np.unique(table[key][::-1], return_index=True)[1]
 
 
-def lasting_news(story: Tables) -> Iterator[News]:
+def lasting_messages(story: Tables) -> Iterator[ServerMessage]:
     """Yield what still matters after the moment has passed."""
     for row in _last(story["zones"]):
         ends = _circle(row, "from_"), _circle(row, "to_")
@@ -41,7 +41,7 @@ def lasting_news(story: Tables) -> Iterator[News]:
     for row in _last(story["airdrops"]):
         yield Airdrop(*_times(row), _point(row, "from_"), _point(row, "to_"))
     for row in _last(story["hills"]):
-        yield Hill(*_times(row), _point(row), int(row["radius_mm"]) / 1000)
+        yield OpenHill(*_times(row), _point(row), int(row["radius_mm"]) / 1000)
     for _, in_play, deadline_us, holder, is_contested in story["statuses"][-1:].tolist():
         yield Status(in_play, deadline_us, _team(holder), bool(is_contested))
     if len(changes := story["standings"]):
@@ -49,7 +49,7 @@ def lasting_news(story: Tables) -> Iterator[News]:
         yield Scores(tuple(Standing(player, _team(team), *rest) for _, player, team, *rest in rows))
 
 
-def passing_news(story: Tables, recording: Recording) -> Iterator[News]:
+def passing_messages(story: Tables, recording: Recording) -> Iterator[ServerMessage]:
     for tick, player, by, cause, headshot, knocked_down, *_ in _last(story["falls"]).tolist():
         how = recording.header.causes[cause], bool(headshot), bool(knocked_down)
         yield Casualty(player, _player(by), *how, tick_at(recording.time_us(tick)))
@@ -59,19 +59,21 @@ def passing_news(story: Tables, recording: Recording) -> Iterator[News]:
         yield PlayerLeft(player, "")
 
 
-def cues(motion: Tables, subject: int, positions: Records, weapons: Ints) -> Iterator[Cue | Corpse]:
+def effects(
+    motion: Tables, subject: int, positions: Records, weapons: Ints
+) -> Iterator[Effect | Corpse]:
     """`positions` has a row a slot, and `weapons` gives today's number for each recorded one."""
     for row in _last(motion["shots"]):
-        yield Cue(packets.SHOT, int(row["player"]), int(weapons[row["weapon"]]), _point(row))
+        yield Effect(packets.SHOT, int(row["player"]), int(weapons[row["weapon"]]), _point(row))
     hits = motion["hits"]
     own = hits[(hits["player"] == subject) | (hits["by"] == subject)]
     for _, player, by, damage, headshot, broke_armour in _last(own).tolist():
         if broke_armour:
-            yield Cue(packets.ARMOUR_BROKEN, player, 0, (0, 0, 0))
+            yield Effect(packets.ARMOUR_BROKEN, player, 0, (0, 0, 0))
         if player == subject:
-            yield Cue(packets.HURT, _player(by), damage, point(positions[by]))
+            yield Effect(packets.HURT, _player(by), damage, point(positions[by]))
         else:
-            yield Cue(packets.HEADSHOT if headshot else packets.HIT, player, damage, (0, 0, 0))
+            yield Effect(packets.HEADSHOT if headshot else packets.HIT, player, damage, (0, 0, 0))
     for row in _last(motion["corpses"]):
         pose = _point(row), int(row["yaw"]) * TURN // contents.TURN, bool(row["crouched"])
         push = _point(row, "velocity_"), _point(row, "impulse_")

@@ -12,7 +12,7 @@ from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.core.ticks import Count
 from constrictor.replay import container, contents
 from constrictor.replay.columns import Shape, Tables, unpack_section
-from constrictor.replay.container import RecordingError, Span, damaged
+from constrictor.replay.container import Extent, RecordingError, damaged
 from constrictor.replay.contents import INPUT, MOTION, STORY, Block, Header, Notes
 from constrictor_kit.timed import SECOND_US
 
@@ -41,7 +41,7 @@ class Recording:
 
     def __init__(self, file: BinaryIO) -> None:
         self.header, self._file = read_header(file), file
-        self._spans: list[list[Span]] = []
+        self._spans: list[list[Extent]] = []
         for spans in container.find_chunks(file):
             self._spans.append(spans)
             if len(self._spans) > 1 + contents.BLOCKS_MAX:

@@ -52,17 +52,17 @@ class ReplayPlayer:
         self.now_us = max(min(time_us, self.end_us), self.start_us)
         started = Started(tick_at(self.start_us), b"")
         view.hear(started)
-        view.seats, view.items_version = {}, version + 1
+        view.slots, view.items_version = {}, version + 1
         self._tell_story(self._between(-2, self._tick))
         self._show(self._tick)
-        view.happenings = [started, *filter(None, [view.result])]
+        view.events = [started, *filter(None, [view.result])]
 
     def advance(self, elapsed_us: int) -> None:
         told_tick, self.now_us = self._tick, min(self.now_us + elapsed_us, self.end_us)
         if self._tick > told_tick:
             story = self._between(told_tick, self._tick)
             self._tell_story(story)
-            for message in playback_events.passing_news(story, self.recording):
+            for message in playback_events.passing_messages(story, self.recording):
                 self.view.hear(message)
         self._show(told_tick)
 
@@ -108,7 +108,7 @@ class ReplayPlayer:
                 view.hear(
                     PlayerJoined(player, self.recording.names[first + row], bool(is_bot), look)
                 )
-        for message in playback_events.lasting_news(story):
+        for message in playback_events.lasting_messages(story):
             view.hear(message)
         if len(entities := story["entities"]):
             for record in entities[playback_events.latest(entities, "row")]:
@@ -157,7 +157,7 @@ class ReplayPlayer:
                 name: table[(table["tick"] > told_tick) & (table["tick"] <= tick)]
                 for name, table in motion.items()
             }
-            view.happenings += playback_events.cues(
+            view.events += playback_events.effects(
                 fresh, view.subject, figures["position"], self._weapons
             )
 

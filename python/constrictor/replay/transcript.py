@@ -19,7 +19,7 @@ from constrictor.shared import body
 from constrictor.shared.commands import AIM, COMMAND
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Corpse, Damaged, Ended, Recap, Revived, Shots
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Shrink
 
@@ -97,7 +97,7 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
             case Flight() | Airdrop():
                 row = tick, event.start_us, event.duration_us, *_mm(event.origin, event.target)
                 rows["flights" if isinstance(event, Flight) else "airdrops"].append(row)
-            case Hill():
+            case OpenHill():
                 place = _mm(event.centre, [event.radius_m])
                 rows["hills"].append((tick, event.start_us, event.duration_us, *place))
             case Ended():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from constrictor.client.session import Session
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from constrictor.match.match import Match
 from constrictor.server.host import Host, JournalEntry
 from constrictor.shared.armoury import Armoury
@@ -20,7 +20,7 @@ from constrictor.shared.events import (
     Spawned,
     Thrown,
 )
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink, Timed
@@ -76,11 +76,11 @@ def server_sample(host: Host, tick: int, now_us: int) -> Line:
     return {"event": "sample", "zone": _circle(circle), "tick": tick, "alive": host.alive}
 
 
-def client_lines(happening: Happening, view: View) -> Iterator[Line]:
-    if isinstance(happening, Started):
+def client_lines(event: ViewEvent, view: View) -> Iterator[Line]:
+    if isinstance(event, Started):
         yield {"event": "match_start", "mode": view.mode, "map": view.layout.name}
-    fairness = {"zones_fair": view.zones_were_fair} if isinstance(happening, Ended) else {}
-    yield from (line | fairness for line in _shared_lines(happening))
+    fairness = {"zones_fair": view.zones_were_fair} if isinstance(event, Ended) else {}
+    yield from (line | fairness for line in _shared_lines(event))
 
 
 def client_sample(session: Session) -> Line:
@@ -94,7 +94,7 @@ def client_sample(session: Session) -> Line:
     }
 
 
-def _shared_lines(entry: JournalEntry | Happening) -> Iterator[Line]:
+def _shared_lines(entry: JournalEntry | ViewEvent) -> Iterator[Line]:
     match entry:
         case Shrink():
             ends = {"from": list(entry.origin), "to": list(entry.target)}
@@ -102,7 +102,7 @@ def _shared_lines(entry: JournalEntry | Happening) -> Iterator[Line]:
         case Flight() | Airdrop():
             ends = {"from": _rounded(entry.origin), "to": _rounded(entry.target)}
             yield _timed("plane" if isinstance(entry, Flight) else "airdrop", entry) | ends
-        case Hill():
+        case OpenHill():
             yield _timed("hill", entry) | {
                 "position": _rounded(entry.centre),
                 "radius": entry.radius_m,

@@ -1,1 +1,1 @@
-"""The server around the matches: connections, seats, command queues and packets."""
+"""The server around the matches: connections, slots, command queues and packets."""

@@ -78,7 +78,7 @@ class QueryResponder:
                 struct.pack("<H3Bcc??", 0, *counts, b"d", self._system, info.has_password, False),
                 _texts(str(info.protocol)),
                 struct.pack("<BH", _HAS_PORT | _HAS_KEYWORDS, info.port),
-                _texts(f"{self._host.config.mode},{self._host.stage}"),
+                _texts(f"{self._host.config.mode},{self._host.phase}"),
             ]
         )
 
@@ -87,13 +87,13 @@ class QueryResponder:
         kills = host.match.state.kills.tolist() if host.match else None
         rows = [
             bytes([index])
-            + _texts(seat.name)
+            + _texts(slot.name)
             + struct.pack(
                 "<if",
-                kills[seat.player] if kills else 0,
-                max(host.now_us - seat.joined_us, 0) / SECOND_US,
+                kills[slot.player] if kills else 0,
+                max(host.now_us - slot.joined_us, 0) / SECOND_US,
             )
-            for index, seat in enumerate(host.seats)
+            for index, slot in enumerate(host.slots)
         ]
         return b"D" + bytes([len(rows)]) + b"".join(rows)
 

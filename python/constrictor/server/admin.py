@@ -16,7 +16,7 @@ from constrictor.wire.messages import Disconnect, Said
 RESTART_COUNTDOWN_S = 0.5
 _STOP_REASON = "The server was stopped after its match."
 HELP = """\
-status                        the mode, the map, the stage and what comes next
+status                        the mode, the map, the phase and what comes next
 list                          players, with their numbers, addresses and round trips
 left                          those who left lately
 kick PLAYER                   remove a player, by number or by name
@@ -79,15 +79,15 @@ def _manage_players(verb: str, rest: str, host: Host) -> str | None:
         case "", _:
             return ""
         case "list", False:
-            return "\n".join(_describe(seat) for seat in host.seats) or "Nobody is here."
+            return "\n".join(_describe(slot) for slot in host.slots) or "Nobody is here."
         case "left", False:
             return sanctions.describe_leavers(host)
         case "kick", True:
-            if (seat := host.seats.find(rest)) is None:
+            if (slot := host.slots.find(rest)) is None:
                 return f"No player is called {rest}. Try: list"
-            farewell = Disconnect("You were kicked.", is_error=True)
-            host.connection_handler.dismiss(seat, "kicked", farewell)
-            return f"Kicked {seat.name}."
+            disconnect = Disconnect("You were kicked.", is_error=True)
+            host.connection_handler.dismiss(slot, "kicked", disconnect)
+            return f"Kicked {slot.name}."
         case "ban" | "mute", True:
             return sanctions.impose("bans" if verb == "ban" else "mutes", rest, host)
         case "unban" | "unmute", True:
@@ -95,7 +95,7 @@ def _manage_players(verb: str, rest: str, host: Host) -> str | None:
         case "bans" | "mutes", False:
             return sanctions.describe("bans" if verb == "bans" else "mutes", host)
         case "say", True:
-            host.outbox.tell(host.seats, Said(None, rest[:CHAT_CHARS_MAX], team_only=False))
+            host.outbox.tell(host.slots, Said(None, rest[:CHAT_CHARS_MAX], team_only=False))
             return ""
     return None
 
@@ -131,7 +131,7 @@ def _manage_match(verb: str, rest: str, host: Host) -> str | None:
             host.stops_after_match = _STOP_REASON
             if host.match:
                 notice = Said(None, "This server stops after the match.", team_only=False)
-                host.outbox.tell(host.seats, notice)
+                host.outbox.tell(host.slots, notice)
             return "Stopping after this match." if host.match else "Stopping."
         case "stop-after-match", "off":
             host.stops_after_match = None
@@ -143,8 +143,8 @@ def _manage_server(verb: str, rest: str, host: Host, supervisor: Supervisor) -> 
     match verb, bool(rest):
         case "status", False:
             lines = [
-                f"Now: {host.config.mode}:{host.config.layout.name}, {host.stage}",
-                f"Players: {host.people} people, {len(host.seats) - host.people} bots",
+                f"Now: {host.config.mode}:{host.config.layout.name}, {host.phase}",
+                f"Players: {host.people} people, {len(host.slots) - host.people} bots",
                 f"Matches played: {host.matches_played}",
                 f"Next: {'stop' if host.stops_after_match else supervisor.rotation.upcoming}",
             ]
@@ -161,8 +161,8 @@ def _manage_server(verb: str, rest: str, host: Host, supervisor: Supervisor) -> 
     return HELP
 
 
-def _describe(seat: PlayerSlot) -> str:
-    link = f"{seat.connection.round_trip_us // 1000} ms" if seat.connection else "lost"
+def _describe(slot: PlayerSlot) -> str:
+    link = f"{slot.connection.round_trip_us // 1000} ms" if slot.connection else "lost"
     return (
-        f"{seat.player:>3}  {'bot' if seat.is_bot else f'{seat.address} {link}':<22}  {seat.name}"
+        f"{slot.player:>3}  {'bot' if slot.is_bot else f'{slot.address} {link}':<22}  {slot.name}"
     )

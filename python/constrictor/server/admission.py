@@ -21,28 +21,28 @@ _BLANK = bytes(COMMAND.itemsize)
 
 
 def admit(
-    seats: Iterable[PlayerSlot],
+    slots: Iterable[PlayerSlot],
     ring: CommandRing,
     bot_commands: dict[int, bytes],
     bodies: Records,
     now_us: int,
     rewind_max_us: int,
 ) -> list[Batch]:
-    """Take what each seat may run this tick. The second batch is of those catching up."""
-    seats = list(seats)
-    room = 2 * len(seats)
+    """Take what each slot may run this tick. The second batch is of those catching up."""
+    slots = list(slots)
+    room = 2 * len(slots)
     both = Batch(np.empty(room, np.int64), np.empty(room, COMMAND), np.empty(room, np.int64))
-    ends = _admit(seats, bot_commands, bodies, *ring, now_us, rewind_max_us, *both)
+    ends = _admit(slots, bot_commands, bodies, *ring, now_us, rewind_max_us, *both)
     return [
         Batch(both.players[start:end], both.commands[start:end], both.views_us[start:end])
-        for start, end in ((0, ends[0]), (len(seats), ends[1]))
+        for start, end in ((0, ends[0]), (len(slots), ends[1]))
         if end > start
     ]
 
 
 @loop
 def _admit(
-    seats: list[PlayerSlot],
+    slots: list[PlayerSlot],
     bot_commands: dict[int, bytes],
     bodies: Span[Body],
     queues: Span[Queue],
@@ -55,13 +55,13 @@ def _admit(
     views_us: Span[int],
 ) -> tuple[int, int]:
     """Fill the last three: one batch from their start, one from their middle. Return the ends."""
-    first_end, second_end = 0, len(seats)
-    for seat in seats:
-        player, given = int(seat.player), None
+    first_end, second_end = 0, len(slots)
+    for slot in slots:
+        player, given = int(slot.player), None
         count, first, second = 1, NEUTRAL, NEUTRAL
-        if seat.connection is not None:
+        if slot.connection is not None:
             count, first, second = command_buffer.take(queues[player], player)
-        elif seat.is_bot:
+        elif slot.is_bot:
             given = bot_commands.get(player)
         for turn in range(count):
             at, place = second_end if turn else first_end, second if turn else first

@@ -1,4 +1,4 @@
-"""Connections' comings and goings: the handshake, seating, losing and resuming."""
+"""Connections' comings and goings: the handshake, giving slots, losing and resuming."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.server import packet_batches
 from constrictor.server.command_buffer import CommandRing
 from constrictor.server.map_uploads import MapUploads
-from constrictor.server.outbox import Outbox, Outgoing, Route
+from constrictor.server.outbox import Channel, Outbox, Outgoing
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.validator import HANDSHAKE_US, Connection, PacketValidator
 from constrictor.wire.lobby import AskInfo, ServerInfo
@@ -16,7 +16,7 @@ from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
-    NEWS,
+    SERVER_MESSAGES,
     TOKEN_BYTES,
     Accepted,
     Challenge,
@@ -42,10 +42,10 @@ MADE_ROOM = "made room for a player"
 _ASK_INFO = HELLOS.encode(AskInfo())
 
 
-class Listener(Protocol):
-    def seated(self, seat: PlayerSlot, *, resumed: bool) -> None: ...
-    def unseated(self, seat: PlayerSlot, reason: str) -> None: ...
-    def requested(self, seat: PlayerSlot, request: Request) -> None: ...
+class SlotListener(Protocol):
+    def slot_taken(self, slot: PlayerSlot, *, resumed: bool) -> None: ...
+    def slot_released(self, slot: PlayerSlot, reason: str) -> None: ...
+    def requested(self, slot: PlayerSlot, request: Request) -> None: ...
 
 
 @dataclass
@@ -53,20 +53,20 @@ class ConnectionHandler:
     """The transport calls the public methods. A peer that is not known here is ignored."""
 
     validator: PacketValidator
-    seats: PlayerSlots
+    slots: PlayerSlots
     outbox: Outbox
-    listener: Listener
+    listener: SlotListener
     entropy: Callable[[int], bytes]
     reconnect_s: float
     spare_bot: Callable[[], PlayerSlot | None] = lambda: None
-    """Names the bot, if any, that gives its seat up when a person finds none."""
+    """Names the bot, if any, that gives its slot up when a person finds none."""
     describe: Callable[[], ServerInfo] | None = None
     """Answers a list of servers, which asks in place of a Hello."""
     _waiting: list[int] = field(default_factory=list, init=False)
     _asking: set[int] = field(default_factory=set, init=False)
     """The peers whose keepalives are answered after this tick."""
     _is_settled: bool = field(default=True, init=False)
-    """No seat has been given up since the last tick."""
+    """No slot has been given up since the last tick."""
 
     def __post_init__(self) -> None:
         self.uploads = MapUploads(self.outbox, self.entropy)
@@ -74,7 +74,7 @@ class ConnectionHandler:
 
     @property
     def has_queue(self) -> bool:
-        """Tell whether someone is about to be seated."""
+        """Tell whether someone is about to be admitted."""
         return bool(self._waiting)
 
     def connected(self, peer: int, address: str, now_us: int) -> None:
@@ -94,7 +94,7 @@ class ConnectionHandler:
             return
         if self.describe and data == _ASK_INFO and connection.requests.spend(now_us):
             info = GREETINGS.encode(self.describe())
-            self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, info))
+            self.outbox.outgoing.append(Outgoing(peer, Channel.GREETING, info))
             return
         try:
             message = self.validator.check_fetch(connection, data, now_us)
@@ -105,7 +105,7 @@ class ConnectionHandler:
                 self._serve_map(connection, message, now_us)
                 return
             connection.hello = self.validator.check_hello(connection, data)
-            if not (former := self._former_seat(connection.hello, now_us)):
+            if not (former := self._former_slot(connection.hello, now_us)):
                 self._check_room(connection)
         except ProtocolError as refusal:
             self._turn_away(peer, str(refusal))
@@ -113,35 +113,35 @@ class ConnectionHandler:
             connection.token = former.token if former else self.entropy(TOKEN_BYTES)
             connection.is_loading = connection.hello.map_digest is None
             self._greet(peer, Accepted(connection.token))
-            self.outbox.outgoing.append(Outgoing(peer, Route.ADMIT))
+            self.outbox.outgoing.append(Outgoing(peer, Channel.ADMIT))
 
     def entered(self, peer: int, now_us: int) -> None:
         """Both sides have completed the handshake."""
         connection = self.validator.connections.get(peer)
         if connection is None or connection.hello is None or connection.player is not None:
             return
-        seat = self._former_seat(connection.hello, now_us)
-        resumed = seat is not None
-        if seat is None:
+        slot = self._former_slot(connection.hello, now_us)
+        resumed = slot is not None
+        if slot is None:
             try:
                 self._check_room(connection)  # Again, since others were in their handshakes too.
             except ProtocolError as refusal:
                 self._hang_up(connection, Disconnect(str(refusal), is_error=True))
                 return
-            if self.seats.is_full and (bot := self.spare_bot()):
+            if self.slots.is_full and (bot := self.spare_bot()):
                 self.dismiss(bot, MADE_ROOM, Disconnect("", is_error=False))
             if not self._is_settled:
                 self._waiting.append(peer)
                 return
-            seat = self.seats.add(connection.hello.name, connection.hello.party, connection.token)
-            seat.former_tokens, seat.joined_us = connection.hello.tokens, now_us
-            seat.look = connection.hello.look
-        elif seat.connection:
-            self._hang_up(seat.connection, Disconnect("You joined again elsewhere.", is_error=True))
-        seat.connection, seat.address, seat.lost_us = connection, connection.address, None
-        connection.player, connection.heard_us = seat.player, now_us
-        self.ring.clear(seat.player)
-        self.listener.seated(seat, resumed=resumed)
+            slot = self.slots.add(connection.hello.name, connection.hello.party, connection.token)
+            slot.former_tokens, slot.joined_us = connection.hello.tokens, now_us
+            slot.look = connection.hello.look
+        elif slot.connection:
+            self._hang_up(slot.connection, Disconnect("You joined again elsewhere.", is_error=True))
+        slot.connection, slot.address, slot.lost_us = connection, connection.address, None
+        connection.player, connection.heard_us = slot.player, now_us
+        self.ring.clear(slot.player)
+        self.listener.slot_taken(slot, resumed=resumed)
 
     def settle(self, now_us: int) -> None:
         """Call after each tick. A leaver's death is told before anyone new can take their slot."""
@@ -152,7 +152,7 @@ class ConnectionHandler:
         while self._asking:
             connection = self.validator.connections.get(self._asking.pop())
             if connection and connection.player is not None:
-                self.outbox.tell([self.seats[connection.player]], StillHere())
+                self.outbox.tell([self.slots[connection.player]], StillHere())
             elif connection and not connection.hello:
                 self._greet(connection.peer, StillHere())
 
@@ -175,29 +175,29 @@ class ConnectionHandler:
             return
         if isinstance(request, Leave):
             self.dismiss(
-                self.seats[connection.player], "quit", Disconnect("You left.", is_error=False)
+                self.slots[connection.player], "quit", Disconnect("You left.", is_error=False)
             )
         elif isinstance(request, MapRequest | MapReceipt):
             try:
                 if connection.is_loading:
                     self._serve_map(connection, request, now_us)
             except ProtocolError as refusal:
-                farewell = Disconnect(str(refusal), is_error=True)
-                self.dismiss(self.seats[connection.player], "lacks the map", farewell)
+                disconnect = Disconnect(str(refusal), is_error=True)
+                self.dismiss(self.slots[connection.player], "lacks the map", disconnect)
         elif isinstance(request, StillLoading):
             self._keep_alive(connection, now_us)
         elif isinstance(request, MapLoaded):
-            self._map_loaded(self.seats[connection.player], connection, request, now_us)
+            self._map_loaded(self.slots[connection.player], connection, request, now_us)
         else:
-            self.listener.requested(self.seats[connection.player], request)
+            self.listener.requested(self.slots[connection.player], request)
 
-    def change_map(self, seat: PlayerSlot, *, is_loaded_here: bool) -> None:
+    def change_map(self, slot: PlayerSlot, *, is_loaded_here: bool) -> None:
         """Tell a client to wait for the server's next map, or else to load it."""
-        if connection := seat.connection:
+        if connection := slot.connection:
             connection.is_loading, connection.nonce, connection.fetching_since_us = True, b"", None
             challenge = self.validator.challenge(connection) if is_loaded_here else None
-            self.outbox.outgoing.append(Outgoing(connection.peer, Route.LOADING))
-            self.outbox.tell([seat], MapChange(challenge))
+            self.outbox.outgoing.append(Outgoing(connection.peer, Channel.LOADING))
+            self.outbox.tell([slot], MapChange(challenge))
 
     def offer_map(self, digest: str, file: bytes, kb_per_s: int) -> None:
         """Call after the validator has the map. A handshake that was fetching the last restarts."""
@@ -215,34 +215,34 @@ class ConnectionHandler:
     def _serve_map(
         self, connection: Connection, message: MapRequest | MapReceipt, now_us: int
     ) -> None:
-        peer, is_seated = connection.peer, connection.player is not None
+        peer, has_slot = connection.peer, connection.player is not None
         if self.uploads.file:
             _keep_waiting_for(connection, now_us)
         if isinstance(message, MapReceipt):
             if self.uploads.confirm(peer, message.receipt):
                 connection.packets.charge(-1)  # It was the server that asked for this one.
         elif message.map_digest == self.uploads.digest:
-            route = Route.NEWS if is_seated else Route.GREETING
-            self.uploads.start(peer, route, message.first_chunk)
-        elif not is_seated:  # The map has changed since its challenge. The seated are told anyway.
+            channel = Channel.RELIABLE if has_slot else Channel.GREETING
+            self.uploads.start(peer, channel, message.first_chunk)
+        elif not has_slot:  # The map has changed since its challenge. The admitted are told anyway.
             self._greet(peer, self.validator.challenge(connection))
 
     def _greet(self, peer: int, greeting: Challenge | Accepted | StillHere) -> None:
-        self.outbox.outgoing.append(Outgoing(peer, Route.GREETING, GREETINGS.encode(greeting)))
+        self.outbox.outgoing.append(Outgoing(peer, Channel.GREETING, GREETINGS.encode(greeting)))
 
     def _map_loaded(
-        self, seat: PlayerSlot, connection: Connection, answer: MapLoaded, now_us: int
+        self, slot: PlayerSlot, connection: Connection, answer: MapLoaded, now_us: int
     ) -> None:
         if not (connection.is_loading and answer.nonce and answer.nonce == connection.nonce):
             return  # The map has changed again meanwhile.
         try:
             self.validator.check_map(connection, answer.map_digest)
         except ProtocolError as refusal:
-            self.dismiss(seat, "has another map", Disconnect(str(refusal), is_error=True))
+            self.dismiss(slot, "has another map", Disconnect(str(refusal), is_error=True))
             return
         connection.is_loading, connection.heard_us = False, now_us
-        self.outbox.outgoing.append(Outgoing(connection.peer, Route.LOADED))
-        self.listener.seated(seat, resumed=True)
+        self.outbox.outgoing.append(Outgoing(connection.peer, Channel.LOADED))
+        self.listener.slot_taken(slot, resumed=True)
 
     def strike(self, peer: int, fault: str, now_us: int, weight: int = 1) -> None:
         """Count a bad message against a peer, be it found by the validator or by the engine."""
@@ -250,34 +250,34 @@ class ConnectionHandler:
             return
         if connection.strikes.spend(now_us, weight):
             return
-        farewell = Disconnect(f"Dropped for sending {fault}.", is_error=True)
+        disconnect = Disconnect(f"Dropped for sending {fault}.", is_error=True)
         if connection.player is None:
-            self._turn_away(peer, farewell.reason)
+            self._turn_away(peer, disconnect.reason)
         else:
-            self.dismiss(self.seats[connection.player], f"dropped for sending {fault}", farewell)
+            self.dismiss(self.slots[connection.player], f"dropped for sending {fault}", disconnect)
 
     def disconnected(self, peer: int, now_us: int) -> None:
         connection = self.validator.connections.pop(peer, None)
         if connection and connection.player is not None:
-            seat = self.seats[connection.player]
-            seat.connection, seat.lost_us = None, now_us
+            slot = self.slots[connection.player]
+            slot.connection, slot.lost_us = None, now_us
             if connection.is_loading:  # A server that stalls in a load makes every client redial.
-                seat.lost_us = max(now_us, connection.heard_us + HANDSHAKE_US)
+                slot.lost_us = max(now_us, connection.heard_us + HANDSHAKE_US)
 
-    def dismiss(self, seat: PlayerSlot, reason: str, farewell: Disconnect) -> None:
-        if seat.connection:
-            self._hang_up(seat.connection, farewell)
-        seat.connection, self._is_settled = None, False
-        self.seats.remove(seat.player)
-        self.listener.unseated(seat, reason)
+    def dismiss(self, slot: PlayerSlot, reason: str, disconnect: Disconnect) -> None:
+        if slot.connection:
+            self._hang_up(slot.connection, disconnect)
+        slot.connection, self._is_settled = None, False
+        self.slots.remove(slot.player)
+        self.listener.slot_released(slot, reason)
 
-    def expel(self, address: str, farewell: Disconnect) -> None:
-        for seat in self.seats:
-            if seat.address == address:
-                self.dismiss(seat, "banned", farewell)
+    def expel(self, address: str, disconnect: Disconnect) -> None:
+        for slot in self.slots:
+            if slot.address == address:
+                self.dismiss(slot, "banned", disconnect)
         for connection in list(self.validator.connections.values()):
             if connection.address == address:
-                self._turn_away(connection.peer, farewell.reason)
+                self._turn_away(connection.peer, disconnect.reason)
 
     def expire(self, now_us: int) -> None:
         for connection in list(self.validator.connections.values()):
@@ -287,42 +287,44 @@ class ConnectionHandler:
                 LOADING_US if connection.is_loading else SILENCE_US
             ):
                 self._lose(connection, now_us)
-        for seat in self.seats:
-            if seat.lost_us is not None and now_us - seat.lost_us >= microseconds(self.reconnect_s):
-                self.dismiss(seat, "connection lost", Disconnect("", is_error=True))
+        for slot in self.slots:
+            if slot.lost_us is not None and now_us - slot.lost_us >= microseconds(self.reconnect_s):
+                self.dismiss(slot, "connection lost", Disconnect("", is_error=True))
 
-    def close(self, farewell: Disconnect) -> None:
-        for seat in self.seats:
-            if not seat.is_bot:
-                self.dismiss(seat, "server stopped", farewell)
+    def close(self, disconnect: Disconnect) -> None:
+        for slot in self.slots:
+            if not slot.is_bot:
+                self.dismiss(slot, "server stopped", disconnect)
         for peer in list(self.validator.connections):
-            self._turn_away(peer, farewell.reason)
+            self._turn_away(peer, disconnect.reason)
 
-    def _former_seat(self, hello: Hello, now_us: int) -> PlayerSlot | None:
-        return self.seats.resumable(hello.tokens, now_us, resuming=hello.resuming)
+    def _former_slot(self, hello: Hello, now_us: int) -> PlayerSlot | None:
+        return self.slots.resumable(hello.tokens, now_us, resuming=hello.resuming)
 
     def _check_room(self, connection: Connection) -> None:
-        self.validator.check_room(connection.address, (seat.address for seat in self.seats))
-        if self.seats.is_full and self.spare_bot() is None:
+        self.validator.check_room(connection.address, (slot.address for slot in self.slots))
+        if self.slots.is_full and self.spare_bot() is None:
             raise ProtocolError("The server is full.")
 
     def _lose(self, connection: Connection, now_us: int) -> None:
         """Hang up with no reason, so that a client that is still there reconnects."""
         self.disconnected(connection.peer, now_us)
-        self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))
+        self.outbox.outgoing.append(Outgoing(connection.peer, Channel.HANG_UP))
 
     def _turn_away(self, peer: int, reason: str) -> None:
         self.validator.connections.pop(peer, None)
         data = GREETINGS.encode(Disconnect(reason, is_error=True))
         self.outbox.outgoing += [
-            Outgoing(peer, Route.GREETING, data),
-            Outgoing(peer, Route.HANG_UP),
+            Outgoing(peer, Channel.GREETING, data),
+            Outgoing(peer, Channel.HANG_UP),
         ]
 
-    def _hang_up(self, connection: Connection, farewell: Disconnect) -> None:
+    def _hang_up(self, connection: Connection, disconnect: Disconnect) -> None:
         self.validator.connections.pop(connection.peer, None)
-        self.outbox.outgoing.append(Outgoing(connection.peer, Route.NEWS, NEWS.encode(farewell)))
-        self.outbox.outgoing.append(Outgoing(connection.peer, Route.HANG_UP))
+        self.outbox.outgoing.append(
+            Outgoing(connection.peer, Channel.RELIABLE, SERVER_MESSAGES.encode(disconnect))
+        )
+        self.outbox.outgoing.append(Outgoing(connection.peer, Channel.HANG_UP))
 
 
 def _keep_waiting_for(connection: Connection, now_us: int) -> None:

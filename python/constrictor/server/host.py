@@ -24,12 +24,12 @@ from constrictor.match.mode_faults import ModError
 from constrictor.replay.capture import RecordedMatch
 from constrictor.server import command_buffer, packet_batches
 from constrictor.server.admission import admit
-from constrictor.server.bot_slots import BotSeats
+from constrictor.server.bot_slots import BotSlots
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.idle_watch import IdleWatch
 from constrictor.server.lobby import LobbyState
 from constrictor.server.moderation import Leaver, Moderation
-from constrictor.server.outbox import Outbox, Route
+from constrictor.server.outbox import Channel, Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.rejoiners import Rejoiners
 from constrictor.server.replication.pair_table import UNATTENDED
@@ -81,16 +81,16 @@ class Host:
         mode = check_playable(config, options)
         self.config, self.options, self._drivers = config, options, drivers
         rules = config.rules.server
-        self.seats, self.outbox = PlayerSlots(rules.players_max), Outbox()
+        self.slots, self.outbox = PlayerSlots(rules.players_max), Outbox()
         validator = PacketValidator(rules, config.layout, options.password, entropy)
         self.connection_handler = ConnectionHandler(
-            validator, self.seats, self.outbox, self, entropy, rules.reconnect_s
+            validator, self.slots, self.outbox, self, entropy, rules.reconnect_s
         )
-        self.connection_handler.spare_bot = lambda: self._bot_seats.spare(self.match)
+        self.connection_handler.spare_bot = lambda: self._bot_slots.spare(self.match)
         self._offer_map()
         self.moderation = Moderation(validator.banned)
         self.lobby = LobbyState(
-            self.seats, self.outbox, options.min_players, waits_for_start=options.waits_for_start
+            self.slots, self.outbox, options.min_players, waits_for_start=options.waits_for_start
         )
         self.lobby.set_mode(mode)
         self.journal: list[JournalEntry] = []
@@ -112,8 +112,8 @@ class Host:
         self.latencies_s = np.full(PLAYERS_MAX, UNATTENDED)
         self.bot_latency_s = UNATTENDED
         """A benchmark sets this, to have fog of war treat every bot as a client."""
-        self.bots_wanted, self._bot_seats = options.bots, BotSeats(self.seats)
-        self._bot_seats.adjust(self.bots_wanted, self.connection_handler)
+        self.bots_wanted, self._bot_slots = options.bots, BotSlots(self.slots)
+        self._bot_slots.adjust(self.bots_wanted, self.connection_handler)
 
     def tick(self, tick: int, now_us: int) -> None:
         """Run one tick. `now_us` is the time it really is: at or after the tick's start."""
@@ -125,7 +125,7 @@ class Host:
         if self.match is None and self.stops_after_match:
             self.stop(self.stops_after_match)
         elif self.match is None and not self.is_changing_map:
-            self._bot_seats.adjust(self.bots_wanted, self.connection_handler)
+            self._bot_slots.adjust(self.bots_wanted, self.connection_handler)
             if self.lobby.update(tick, self.config.rules.server.countdown_s):
                 self._start_match(tick)
         if self.match and self.replicator and self.match.result is None:
@@ -134,7 +134,7 @@ class Host:
             except Exception as error:
                 self._abandon(tick, self.match, error)
         else:
-            rows = [seat.player for seat, _ in self.seats.connected()]
+            rows = [slot.player for slot, _ in self.slots.connected()]
             command_buffer.discard(self.connection_handler.ring.queues, rows)
             if self.match and tick >= self._results_until:
                 self._clear_match()
@@ -150,15 +150,15 @@ class Host:
     def set_paused(self, is_paused: bool) -> None:
         if is_paused != self.is_paused:
             self.is_paused = is_paused
-            self.outbox.tell(self.seats, Paused(is_paused))
-            for _, connection in self.seats.connected():
+            self.outbox.tell(self.slots, Paused(is_paused))
+            for _, connection in self.slots.connected():
                 connection.uplink_us = None  # It would tell the client of the clock as it was.
 
     def begin_map_change(self) -> None:
         """Call between matches. The world is not used again until `reconfigure`."""
         self.is_changing_map = True
-        for seat in self.seats:
-            self.connection_handler.change_map(seat, is_loaded_here=False)
+        for slot in self.slots:
+            self.connection_handler.change_map(slot, is_loaded_here=False)
 
     def reconfigure(self, config: MatchConfig) -> None:
         """Change the mode, rules or map between matches. Raises `Unplayable`, changing nothing."""
@@ -168,8 +168,8 @@ class Host:
         self.connection_handler.validator.reconfigure(rules, config.layout)
         self._offer_map()
         self.lobby.set_mode(mode)
-        for seat, _ in self.seats.connected():
-            self.seated(seat, resumed=True)
+        for slot, _ in self.slots.connected():
+            self.slot_taken(slot, resumed=True)
 
     def end_match(self) -> bool:
         """End any match, and its results, on the next tick. Return whether there was one."""
@@ -185,107 +185,107 @@ class Host:
         self.connection_handler.close(Disconnect(reason, is_error=False))
         self.is_finished = True
 
-    def seated(self, seat: PlayerSlot, *, resumed: bool) -> None:
-        tell, is_welcomed = self.outbox.tell, self._welcome(seat)
-        for other in self.seats if is_welcomed else ():
-            if other is not seat or resumed:
-                tell([seat], PlayerJoined(other.player, other.name, other.is_bot, other.look))
+    def slot_taken(self, slot: PlayerSlot, *, resumed: bool) -> None:
+        tell, is_welcomed = self.outbox.tell, self._welcome(slot)
+        for other in self.slots if is_welcomed else ():
+            if other is not slot or resumed:
+                tell([slot], PlayerJoined(other.player, other.name, other.is_bot, other.look))
         if not resumed:
             self.journal.append(
-                arrival := PlayerJoined(seat.player, seat.name, seat.is_bot, seat.look)
+                arrival := PlayerJoined(slot.player, slot.name, slot.is_bot, slot.look)
             )
-            tell(self.seats, arrival)
+            tell(self.slots, arrival)
             if self._rejoiners:
-                self._rejoiners.join(seat, self.seats)
+                self._rejoiners.join(slot, self.slots)
             if self.replicator:
-                self.replicator.arrived(seat)
+                self.replicator.arrived(slot)
         if is_welcomed and self.replicator:
-            self.replicator.catch_up(seat)
+            self.replicator.catch_up(slot)
         elif is_welcomed:
-            self.lobby.catch_up(seat)
+            self.lobby.catch_up(slot)
         if is_welcomed and self.is_paused:
-            tell([seat], Paused(is_paused=True))
+            tell([slot], Paused(is_paused=True))
 
-    def unseated(self, seat: PlayerSlot, reason: str) -> None:
-        self.journal.append(departure := PlayerLeft(seat.player, reason))
-        self.outbox.tell(self.seats, departure)
-        self._bot_seats.note_departure(seat, reason)
-        if not seat.is_bot:
-            self.moderation.leavers.append(Leaver(seat.name, seat.address, self.moderation.now_s))
+    def slot_released(self, slot: PlayerSlot, reason: str) -> None:
+        self.journal.append(departure := PlayerLeft(slot.player, reason))
+        self.outbox.tell(self.slots, departure)
+        self._bot_slots.note_departure(slot, reason)
+        if not slot.is_bot:
+            self.moderation.leavers.append(Leaver(slot.name, slot.address, self.moderation.now_s))
         if self._rejoiners:
-            self._rejoiners.leave(seat)
+            self._rejoiners.leave(slot)
         if self.replicator:
-            self.replicator.departed(seat)
+            self.replicator.departed(slot)
 
-    def requested(self, seat: PlayerSlot, request: messages.Request) -> None:
+    def requested(self, slot: PlayerSlot, request: messages.Request) -> None:
         if self._idle_watch:
-            self._idle_watch.note_request(seat)
+            self._idle_watch.note_request(slot)
         is_speech = isinstance(request, messages.Say | messages.Mark)
-        if is_speech and self.moderation.is_muted(seat.address):
-            self.outbox.tell([seat], Said(None, "You are muted.", team_only=False))
+        if is_speech and self.moderation.is_muted(slot.address):
+            self.outbox.tell([slot], Said(None, "You are muted.", team_only=False))
         elif isinstance(request, PickTeam | SetReady):
-            self.lobby.request(seat, request)
+            self.lobby.request(slot, request)
         elif isinstance(request, messages.Say):
             if text := plain_line(request.text, CHAT_CHARS_MAX):
-                self.journal.append(said := Said(seat.player, text, request.team_only))
-                self.outbox.tell(self._team_of(seat) if request.team_only else self.seats, said)
+                self.journal.append(said := Said(slot.player, text, request.team_only))
+                self.outbox.tell(self._team_of(slot) if request.team_only else self.slots, said)
         elif isinstance(request, messages.Mark) and self.match and self.replicator:
-            marked = messages.Marked(seat.player, made_us=self.match.state.now_us, **vars(request))
-            self.replicator.mark(marked, self._team_of(seat))
+            marked = messages.Marked(slot.player, made_us=self.match.state.now_us, **vars(request))
+            self.replicator.mark(marked, self._team_of(slot))
             if isinstance(self.match, RecordedMatch):
                 self.match.note_ping(marked)
             if self._bot_controller:
                 self._bot_controller.ping(
-                    (mate.player for mate in self._team_of(seat)), request.position, request.kind
+                    (mate.player for mate in self._team_of(slot)), request.position, request.kind
                 )
         elif isinstance(request, messages.WatchNext) and self.replicator:
-            self.replicator.watch_next(seat, request.step)
+            self.replicator.watch_next(slot, request.step)
 
     def _offer_map(self) -> None:
         config, kb_per_s = self.config, self.config.rules.server.map_upload_kb_per_s
         self.connection_handler.offer_map(config.layout.digest, config.map_file, kb_per_s)
 
-    def _welcome(self, seat: PlayerSlot) -> bool:
+    def _welcome(self, slot: PlayerSlot) -> bool:
         """Begin a client's session, unless it must first load the map. Return whether it began."""
-        config, connection = self.config, seat.connection
+        config, connection = self.config, slot.connection
         if connection is None:
             return False
         has_map = connection.map_digest == config.layout.digest and not connection.is_loading
         if self.is_changing_map or not has_map:
-            self.connection_handler.change_map(seat, is_loaded_here=not self.is_changing_map)
+            self.connection_handler.change_map(slot, is_loaded_here=not self.is_changing_map)
             return False
         welcome = messages.Welcome(
-            seat.player, seat.token, config.mode, config.rules, self.lobby.mode.info
+            slot.player, slot.token, config.mode, config.rules, self.lobby.mode.info
         )
-        self.outbox.tell([seat], welcome)
+        self.outbox.tell([slot], welcome)
         return True
 
     def _measure_latencies(self) -> None:
         latencies_s = [self.bot_latency_s] * PLAYERS_MAX
         shown = self.replicator.shown if self.replicator else {}
-        for seat, connection in self.seats.connected():
+        for slot, connection in self.slots.connected():
             latency_s = min(connection.measure_round_trip() / SECOND_US, _LOOK_AHEAD_MAX_S)
-            for player in (seat.player, shown.get(seat.player)):
+            for player in (slot.player, shown.get(slot.player)):
                 if player is not None and latency_s > latencies_s[player]:
                     latencies_s[player] = latency_s
         self.latencies_s[:] = latencies_s
 
-    def _team_of(self, seat: PlayerSlot) -> list[PlayerSlot]:
-        if self.match is None or (team := self.match.state.teams[seat.player]) == NOBODY:
-            return [seat]
-        return [other for other in self.seats if self.match.state.teams[other.player] == team]
+    def _team_of(self, slot: PlayerSlot) -> list[PlayerSlot]:
+        if self.match is None or (team := self.match.state.teams[slot.player]) == NOBODY:
+            return [slot]
+        return [other for other in self.slots if self.match.state.teams[other.player] == team]
 
     def _start_match(self, tick: int) -> None:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
-        people_first = sorted(self.seats, key=lambda seat: seat.is_bot)
-        parties = {seat.player: seat.party for seat in people_first}
+        people_first = sorted(self.slots, key=lambda slot: slot.is_bot)
+        parties = {slot.player: slot.party for slot in people_first}
         self.match = self.make_match(self.config, secret, tick, parties, self._drivers)
-        self.replicator = Replicator(self.match, self.seats, self.outbox, self.config.sight_rays)
+        self.replicator = Replicator(self.match, self.slots, self.outbox, self.config.sight_rays)
         self._rejoiners = Rejoiners(self.match)
         self.journal.append(self.match)
         setting = self.config.rules.server.bot_skill
         skills = {
-            seat.player: skill_for(setting, seat.player) for seat in self.seats if seat.is_bot
+            slot.player: skill_for(setting, slot.player) for slot in self.slots if slot.is_bot
         }
         config, random = self.config, streams.generator(secret, "bots")
         self._bot_controller = (
@@ -295,7 +295,7 @@ class Host:
         )
 
     def _play(self, tick: int, match: Match, replicator: Replicator) -> None:
-        state, seats = match.state, self.seats
+        state, slots = match.state, self.slots
         bot_commands = {}
         if self._bot_controller:
             timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
@@ -305,10 +305,10 @@ class Host:
             bot_commands = self._bot_controller.commands_by_player(senses)
         rewind_max_us = self.config.rules.server.rewind_max_ms * 1000
         now_us, ring = tick_start_us(tick), self.connection_handler.ring
-        batches = admit(seats, ring, bot_commands, state.bodies, now_us, rewind_max_us)
+        batches = admit(slots, ring, bot_commands, state.bodies, now_us, rewind_max_us)
         events = match.step(tick, batches)
         needs_people = self.options.min_players > 0
-        deserted = all(seat.is_bot and needs_people for seat in seats)
+        deserted = all(slot.is_bot and needs_people for slot in slots)
         if deserted and match.result is None:
             match.end()
         elif self._idle_watch and tick % _HOUSEKEEPING_TICKS == _IDLE_PHASE:
@@ -345,16 +345,16 @@ class Host:
     def _send_snapshots(self, tick: int, now_us: int) -> None:
         after = min(max(now_us - tick_start_us(tick), 0) // packets.SENT_AFTER_UNIT_US, 2**16 - 1)
         queues = self.connection_handler.ring.queues
-        seats, peers, stamps = packet_batches.stamp(list(self.seats), queues, tick, after)
+        slots, peers, stamps = packet_batches.stamp(list(self.slots), queues, tick, after)
         if self.replicator and self.match and self.match.result is None:
             try:
-                built = self.replicator.snapshots(stamps, seats)
+                built = self.replicator.snapshots(stamps, slots)
             except Exception as error:
                 self._abandon(tick, self.match, error)
                 return
         else:
-            built = list(map(packets.encode_snapshot, stamps, (seat.player for seat in seats)))
-        self.outbox.send_each(peers, Route.SNAPSHOT, built)
+            built = list(map(packets.encode_snapshot, stamps, (slot.player for slot in slots)))
+        self.outbox.send_each(peers, Channel.SNAPSHOT, built)
 
     @property
     def is_idle(self) -> bool:
@@ -367,10 +367,10 @@ class Host:
 
     @property
     def people(self) -> int:
-        return sum(not seat.is_bot for seat in self.seats)
+        return sum(not slot.is_bot for slot in self.slots)
 
     @property
-    def stage(self) -> str:
+    def phase(self) -> str:
         if self.is_changing_map or self.is_paused:
             return "paused" if self.is_paused else "loading"
         return "lobby" if not self.match else "results" if self.match.result else "playing"

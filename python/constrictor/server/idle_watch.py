@@ -10,7 +10,7 @@ from constrictor.shared import body
 from constrictor.wire.messages import Disconnect, Said
 
 WARNING_S = 10.0
-_FAREWELL = Disconnect("You were removed for being idle.", is_error=True)
+_DISCONNECT = Disconnect("You were removed for being idle.", is_error=True)
 _SPAWN_TICKS = ticks_in(2)
 """A game turns its player as a life begins, which is not that player's doing."""
 
@@ -32,29 +32,29 @@ class IdleWatch:
         self._records: dict[bytes, _Record] = {}
         """By token, since a slot changes hands."""
 
-    def note_request(self, seat: PlayerSlot) -> None:
-        if record := self._records.get(seat.token):
+    def note_request(self, slot: PlayerSlot) -> None:
+        if record := self._records.get(slot.token):
             record.idle_ticks = 0
 
     def enforce(self, handler: ConnectionHandler, bodies: Records, ticks: int) -> None:
         """Count `ticks` more, and warn or remove whoever is due."""
         known, self._records = self._records, {}
         is_present, lives = body.is_present(bodies).tolist(), bodies["life"].tolist()
-        connected = handler.seats.connected()
-        latest = handler.ring.latest([seat.player for seat, _ in connected])
+        connected = handler.slots.connected()
+        latest = handler.ring.latest([slot.player for slot, _ in connected])
         controls = latest[["buttons", "right", "forward", "slot", "yaw", "pitch"]].tolist()
-        for (seat, connection), (*held, yaw, pitch) in zip(connected, controls, strict=True):
-            record = self._records[seat.token] = known.get(seat.token) or _Record()
-            if record.life != lives[seat.player]:
-                record.life, record.lived_ticks = lives[seat.player], 0
+        for (slot, connection), (*held, yaw, pitch) in zip(connected, controls, strict=True):
+            record = self._records[slot.token] = known.get(slot.token) or _Record()
+            if record.life != lives[slot.player]:
+                record.life, record.lived_ticks = lives[slot.player], 0
             has_turned = (yaw, pitch) != record.aim and record.lived_ticks > _SPAWN_TICKS
             record.aim = yaw, pitch
             if any(held) or has_turned:
                 record.idle_ticks = 0
-            elif is_present[seat.player] and not connection.is_loading:
+            elif is_present[slot.player] and not connection.is_loading:
                 before, record.idle_ticks = record.idle_ticks, record.idle_ticks + ticks
                 if record.idle_ticks >= self._limit_ticks:
-                    handler.dismiss(seat, "idle", _FAREWELL)
+                    handler.dismiss(slot, "idle", _DISCONNECT)
                 elif before < self._warning_ticks <= record.idle_ticks:
-                    handler.outbox.tell([seat], self._warning)
-            record.lived_ticks += ticks * is_present[seat.player]
+                    handler.outbox.tell([slot], self._warning)
+            record.lived_ticks += ticks * is_present[slot.player]

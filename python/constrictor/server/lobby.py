@@ -22,9 +22,9 @@ _ROSTER_TICKS = 6
 
 class LobbyState:
     def __init__(
-        self, seats: PlayerSlots, outbox: Outbox, min_players: int, *, waits_for_start: bool
+        self, slots: PlayerSlots, outbox: Outbox, min_players: int, *, waits_for_start: bool
     ) -> None:
-        self._seats, self._outbox, self._min_players = seats, outbox, min_players
+        self._slots, self._outbox, self._min_players = slots, outbox, min_players
         self._waits_for_start = waits_for_start
         self.announced: Lobby | None = Lobby(None, 0)
         """None from a match's start until the next lobby."""
@@ -41,33 +41,33 @@ class LobbyState:
 
     @property
     def opponents_missing(self) -> int:
-        present = sum(seat.is_bot or seat.connection is not None for seat in self._seats)
+        present = sum(slot.is_bot or slot.connection is not None for slot in self._slots)
         return max((1 if self.mode.starts_joinable else 2) - present, 0)
 
     def start(self, countdown_s: float) -> None:
         """Begin the next countdown without waiting for more people."""
         self._asked_countdown_s = countdown_s
 
-    def catch_up(self, seat: PlayerSlot) -> None:
+    def catch_up(self, slot: PlayerSlot) -> None:
         if self.announced:
-            self._outbox.tell([seat], self.announced)
-            self._outbox.tell([seat], self._roster)
+            self._outbox.tell([slot], self.announced)
+            self._outbox.tell([slot], self._roster)
 
-    def request(self, seat: PlayerSlot, request: PickTeam | SetReady) -> None:
+    def request(self, slot: PlayerSlot, request: PickTeam | SetReady) -> None:
         """A request that comes too late, or for a team that has just filled, changes nothing."""
         if self.announced is None:
             return
         if isinstance(request, SetReady):
-            seat.is_ready = request.is_ready
+            slot.is_ready = request.is_ready
             return
         teams, size = self._teams()
-        taken = sum(other.team == request.team for other in self._seats)
+        taken = sum(other.team == request.team for other in self._slots)
         if not request.team or (request.team <= teams and taken < size):
-            _put_in_team(seat, request.team)
+            _put_in_team(slot, request.team)
 
     def update(self, tick: int, countdown_s: float) -> bool:
         """Call on each tick with no match. Return whether one starts now."""
-        connected, asked_s = self._seats.connected(), self._asked_countdown_s
+        connected, asked_s = self._slots.connected(), self._asked_countdown_s
         missing = self.opponents_missing
         if asked_s is None:
             missing = max(self._min_players - len(connected), missing)
@@ -86,30 +86,30 @@ class LobbyState:
         if missing or is_held or tick_start_us(tick) < starts_us:
             return False
         self.announced = self._asked_countdown_s = None
-        for seat in self._seats:
-            seat.is_ready = False
+        for slot in self._slots:
+            slot.is_ready = False
         return True
 
     def _announce(self, lobby: Lobby) -> None:
         if lobby != self.announced:
             self.announced = lobby
-            self._outbox.tell(self._seats, lobby)
+            self._outbox.tell(self._slots, lobby)
 
     def _update_roster(self) -> None:
         teams, size = self._teams()
-        people = [seat for seat in self._seats if not seat.is_bot]
-        for seat in people:
-            if seat.team > teams:
-                _put_in_team(seat, 0)
-        members = tuple(Member(seat.player, seat.team, seat.is_ready) for seat in people)
+        people = [slot for slot in self._slots if not slot.is_bot]
+        for slot in people:
+            if slot.team > teams:
+                _put_in_team(slot, 0)
+        members = tuple(Member(slot.player, slot.team, slot.is_ready) for slot in people)
         roster = Roster(members, teams, size, self._waits_for_start)
         if roster != self._roster or self.announced is None:
             self._roster = roster
-            self._outbox.tell(self._seats, roster)
+            self._outbox.tell(self._slots, roster)
 
     def _teams(self) -> tuple[int, int]:
         """Ask the mode how it would divide this many. Return the count, and the largest's size."""
-        players = len(self._seats)
+        players = len(self._slots)
         if self._shape is None or self._shape[0] != players:
             sizes: Counter[int] = Counter()
             # A mod's fault is reported when the match asks the same of it.
@@ -121,9 +121,9 @@ class LobbyState:
         return self._shape[1:]
 
 
-def _put_in_team(seat: PlayerSlot, team: int) -> None:
+def _put_in_team(slot: PlayerSlot, team: int) -> None:
     """A team is a party word to the match. It stands in for the word that the player came with."""
-    if team and not seat.team:
-        seat.own_party = seat.party
-    if team or seat.team:
-        seat.team, seat.party = team, f"{PICKED_TEAM}{team}" if team else seat.own_party
+    if team and not slot.team:
+        slot.own_party = slot.party
+    if team or slot.team:
+        slot.team, slot.party = team, f"{PICKED_TEAM}{team}" if team else slot.own_party

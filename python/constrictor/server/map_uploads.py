@@ -5,9 +5,9 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from constrictor.core.ticks import TICKS_PER_SECOND
-from constrictor.server.outbox import Outbox, Outgoing, Route
+from constrictor.server.outbox import Channel, Outbox, Outgoing
 from constrictor.wire.map_transfer import CHUNK_BYTES, RECEIPT_BYTES, MapChunk
-from constrictor.wire.messages import GREETINGS, NEWS, ProtocolError
+from constrictor.wire.messages import GREETINGS, SERVER_MESSAGES, ProtocolError
 
 CHUNKS_PER_RECEIPT, RECEIPTS_DUE_MAX = 32, 4
 """So at most 120 kB wait in the socket's queue for one client, however slow or false it is."""
@@ -16,7 +16,7 @@ _RECEIPT_EVERY_BYTES = CHUNK_BYTES * CHUNKS_PER_RECEIPT
 
 @dataclass
 class _Upload:
-    route: Route
+    channel: Channel
     sent_bytes: int = 0
     receipts_due: deque[bytes] = field(default_factory=deque)
 
@@ -38,11 +38,11 @@ class MapUploads:
         self._bytes_per_tick = kb_per_s * 1000 / TICKS_PER_SECOND
         return cut_off
 
-    def start(self, peer: int, route: Route, first_chunk: int) -> None:
+    def start(self, peer: int, channel: Channel, first_chunk: int) -> None:
         """Raises `ProtocolError`, with words fit for the player."""
         if not (self.file and self._bytes_per_tick):
             raise ProtocolError("You do not have this server's map, and it does not send it.")
-        self._uploads.setdefault(peer, _Upload(route, first_chunk * CHUNK_BYTES))
+        self._uploads.setdefault(peer, _Upload(channel, first_chunk * CHUNK_BYTES))
 
     def confirm(self, peer: int, receipt: bytes) -> bool:
         """Tell whether this is the receipt that was due."""
@@ -77,6 +77,6 @@ class MapUploads:
         self._credit -= len(data)
         if upload.sent_bytes % _RECEIPT_EVERY_BYTES == 0 or upload.sent_bytes == len(self.file):
             upload.receipts_due.append(receipt := self._entropy(RECEIPT_BYTES))
-        codec = NEWS if upload.route is Route.NEWS else GREETINGS
+        codec = SERVER_MESSAGES if upload.channel is Channel.RELIABLE else GREETINGS
         chunk = codec.encode(MapChunk(len(self.file), data, receipt))
-        self._outbox.outgoing.append(Outgoing(peer, upload.route, chunk))
+        self._outbox.outgoing.append(Outgoing(peer, upload.channel, chunk))

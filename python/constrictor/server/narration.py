@@ -30,10 +30,10 @@ class Narrator:
             case Match():
                 config, number = host.config, host.matches_played + 1
                 game = f"{config.mode} on {config.layout.name}"
-                return f"Match {number}: {game}, {len(host.seats)} players"
+                return f"Match {number}: {game}, {len(host.slots)} players"
             case Shrink():
                 return f"Zone {entry.phase + 1} will close to {entry.target.radius_m:.0f} m"
-            case Casualty(knocked_down=False) if not host.seats.connected():
+            case Casualty(knocked_down=False) if not host.slots.connected():
                 # With nobody to see the kill feed, this is the only show there is.
                 killer = "" if entry.by is None else f" by {name_of(entry.by)}"
                 return f"{name_of(entry.player)} was killed{killer} ({entry.cause})"

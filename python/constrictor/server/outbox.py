@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.wire import fragments
-from constrictor.wire.messages import NEWS, News
+from constrictor.wire.messages import SERVER_MESSAGES, ServerMessage
 
 
-class Route(Enum):
+class Channel(Enum):
     GREETING = auto()
     """Part of the handshake."""
     ADMIT = auto()
     """Complete the handshake. No data."""
-    NEWS = auto()
+    RELIABLE = auto()
     SNAPSHOT = auto()
     LOADING = auto()
     """The peer may stall for long, until LOADED. Neither has data."""
@@ -26,7 +26,7 @@ class Route(Enum):
 
 class Outgoing(NamedTuple):
     peer: int
-    route: Route
+    channel: Channel
     data: bytes = b""
 
 
@@ -34,14 +34,14 @@ class Outbox:
     def __init__(self) -> None:
         self.outgoing: list[Outgoing] = []
 
-    def tell(self, seats: Iterable[PlayerSlot], message: News) -> None:
-        if peers := [seat.connection.peer for seat in seats if seat.connection]:
-            data = NEWS.encode(message)
-            self.outgoing += [Outgoing(peer, Route.NEWS, data) for peer in peers]
+    def tell(self, slots: Iterable[PlayerSlot], message: ServerMessage) -> None:
+        if peers := [slot.connection.peer for slot in slots if slot.connection]:
+            data = SERVER_MESSAGES.encode(message)
+            self.outgoing += [Outgoing(peer, Channel.RELIABLE, data) for peer in peers]
 
-    def send_each(self, peers: list[int], route: Route, data: list[bytes]) -> None:
+    def send_each(self, peers: list[int], channel: Channel, data: list[bytes]) -> None:
         # As `Outgoing._make` does, less a Python call for each.
-        self.outgoing += map(tuple.__new__, repeat(Outgoing), zip(peers, repeat(route), data))
+        self.outgoing += map(tuple.__new__, repeat(Outgoing), zip(peers, repeat(channel), data))
 
     def take(self) -> list[Outgoing]:
         outgoing, self.outgoing = self.outgoing, []
@@ -49,19 +49,19 @@ class Outbox:
 
 
 def as_packets(outgoing: Iterable[Outgoing]) -> Iterator[Outgoing]:
-    """Fit each peer's news to as few packets as keep all that it is sent in order."""
+    """Fit each peer's reliable messages to as few packets as keep all that it is sent in order."""
     held: dict[int, list[bytes]] = {}
     for entry in outgoing:
-        peer, route, data = entry
-        if route is Route.NEWS:
+        peer, channel, data = entry
+        if channel is Channel.RELIABLE:
             held.setdefault(peer, []).append(data)
             continue
         if peer in held:
-            yield from _news_packets(peer, held.pop(peer))
+            yield from _reliable_packets(peer, held.pop(peer))
         yield entry
     for peer, messages in held.items():
-        yield from _news_packets(peer, messages)
+        yield from _reliable_packets(peer, messages)
 
 
-def _news_packets(peer: int, messages: list[bytes]) -> list[Outgoing]:
-    return [Outgoing(peer, Route.NEWS, packet) for packet in fragments.pack(messages)]
+def _reliable_packets(peer: int, messages: list[bytes]) -> list[Outgoing]:
+    return [Outgoing(peer, Channel.RELIABLE, packet) for packet in fragments.pack(messages)]

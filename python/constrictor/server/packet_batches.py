@@ -55,14 +55,14 @@ def receive(
 
 @loop
 def stamp(
-    seats: list[PlayerSlot], queues: Span[Queue], tick: int, sent_after: int
+    slots: list[PlayerSlot], queues: Span[Queue], tick: int, sent_after: int
 ) -> tuple[list[PlayerSlot], list[int], list[Stamps]]:
-    """List the connected seats, their peers and their snapshots' stamps. An uplink goes once."""
+    """List the connected slots, their peers and their snapshots' stamps. An uplink goes once."""
     connected, peers, stamps = [], [], []
-    for seat in seats:
-        connection, queue = seat.connection, queues[int(seat.player)]
+    for slot in slots:
+        connection, queue = slot.connection, queues[int(slot.player)]
         if connection is not None:
-            connected.append(seat)
+            connected.append(slot)
             peers.append(connection.peer)
             stamps.append((tick, queue.newest - queue.depth, sent_after, connection.uplink_us))
             connection.uplink_us = None

@@ -1,4 +1,4 @@
-"""Who holds each player slot. A seat outlives its connection for a while, so it can be resumed."""
+"""Who holds each player slot. A slot outlives its connection for a while, so it can be resumed."""
 
 import hmac
 from collections.abc import Iterator
@@ -37,63 +37,63 @@ class PlayerSlot:
 
 class PlayerSlots:
     def __init__(self, players_max: int) -> None:
-        self._seats: dict[int, PlayerSlot] = {}
+        self._slots: dict[int, PlayerSlot] = {}
         self._players_max = players_max
         self._vacated: dict[int, int] = {}
 
     def __iter__(self) -> Iterator[PlayerSlot]:
-        return iter(self._seats.values())  # Safe to change meanwhile: the table is replaced whole.
+        return iter(self._slots.values())  # Safe to change meanwhile: the table is replaced whole.
 
     def __len__(self) -> int:
-        return len(self._seats)
+        return len(self._slots)
 
     def __getitem__(self, player: int) -> PlayerSlot:
-        return self._seats[player]
+        return self._slots[player]
 
     def __contains__(self, player: object) -> bool:
-        return player in self._seats
+        return player in self._slots
 
     @property
     def is_full(self) -> bool:
-        return len(self._seats) >= self._players_max
+        return len(self._slots) >= self._players_max
 
     def connected(self) -> list[tuple[PlayerSlot, Connection]]:
-        return [(seat, seat.connection) for seat in self._seats.values() if seat.connection]
+        return [(slot, slot.connection) for slot in self._slots.values() if slot.connection]
 
     def find(self, who: str) -> PlayerSlot | None:
         """By number or by name. No name is a number or an address, and no two look alike."""
         if is_numeric(who):
-            return next((seat for seat in self if str(seat.player) == who), None)
+            return next((slot for slot in self if str(slot.player) == who), None)
         looks = skeleton(who)
-        return next((seat for seat in self if skeleton(seat.name) == looks), None)
+        return next((slot for slot in self if skeleton(slot.name) == looks), None)
 
     def on_turn(self, tick: int, every_ticks: int) -> list[PlayerSlot]:
-        """Share periodic work out over the ticks: return the seats whose turn this one is."""
-        slots, seats = range(-tick % every_ticks, self._players_max, every_ticks), self._seats
-        return [seats[slot] for slot in slots if slot in seats]
+        """Share periodic work out over the ticks: return the slots whose turn this one is."""
+        players, slots = range(-tick % every_ticks, self._players_max, every_ticks), self._slots
+        return [slots[player] for player in players if player in slots]
 
     def add(self, name: str, party: str = "", token: bytes = b"") -> PlayerSlot:
         """Take the slot that has been free longest, so that a leaver's is not reused at once."""
-        free = (slot for slot in range(self._players_max) if slot not in self._seats)
-        player = min(free, key=lambda slot: self._vacated.get(slot, -1))
-        seat = PlayerSlot(
+        free = (player for player in range(self._players_max) if player not in self._slots)
+        player = min(free, key=lambda player: self._vacated.get(player, -1))
+        slot = PlayerSlot(
             player, unique_name(name, (other.name for other in self)), party.casefold(), token
         )
-        self._seats = dict(sorted({**self._seats, player: seat}.items()))
-        return seat
+        self._slots = dict(sorted({**self._slots, player: slot}.items()))
+        return slot
 
     def remove(self, player: int) -> None:
-        self._seats = {slot: seat for slot, seat in self._seats.items() if slot != player}
+        self._slots = {other: slot for other, slot in self._slots.items() if other != player}
         self._vacated[player] = max(self._vacated.values(), default=0) + 1
 
     def resumable(
         self, tokens: tuple[bytes, ...], now_us: int, *, resuming: bool = False
     ) -> PlayerSlot | None:
         tokens = tokens[-1:] if resuming else tokens
-        for seat in self._seats.values():
+        for slot in self._slots.values():
             quiet = (
-                resuming or seat.connection is None or now_us - seat.connection.heard_us > QUIET_US
+                resuming or slot.connection is None or now_us - slot.connection.heard_us > QUIET_US
             )
-            if quiet and seat.token and any(hmac.compare_digest(seat.token, t) for t in tokens):
-                return seat
+            if quiet and slot.token and any(hmac.compare_digest(slot.token, t) for t in tokens):
+                return slot
         return None

@@ -12,22 +12,22 @@ class Rejoiners:
         self._leavers: dict[int, PlayerSlot] = {}
         """By the number of their record, the latest first."""
 
-    def join(self, seat: PlayerSlot, seats: PlayerSlots) -> None:
+    def join(self, slot: PlayerSlot, slots: PlayerSlots) -> None:
         """Quitting wipes no record, and another name shortens no respawn delay."""
-        friends = [other.player for other in seats if other.party == seat.party != ""]
+        friends = [other.player for other in slots if other.party == slot.party != ""]
         leavers = self._leavers
-        neighbours = [number for number, old in leavers.items() if old.address == seat.address]
-        selves = [number for number, old in leavers.items() if old.token in seat.former_tokens]
-        selves += [number for number in neighbours if leavers[number].name == seat.name]
+        neighbours = [number for number, old in leavers.items() if old.address == slot.address]
+        selves = [number for number, old in leavers.items() if old.token in slot.former_tokens]
+        selves += [number for number in neighbours if leavers[number].name == slot.name]
         if selves:
             del leavers[selves[0]]
             self._match.inherit(selves[0], with_record=True)
         elif neighbours:
             self._match.inherit(neighbours[0], with_record=False)
-        self._match.join(seat.player, friends)
+        self._match.join(slot.player, friends)
 
-    def leave(self, seat: PlayerSlot) -> None:
-        if (number := self._match.leave(seat.player)) is not None:
+    def leave(self, slot: PlayerSlot) -> None:
+        if (number := self._match.leave(slot.player)) is not None:
             self._leavers.pop(number, None)
-            if not seat.is_bot:
-                self._leavers = {number: seat} | self._leavers
+            if not slot.is_bot:
+                self._leavers = {number: slot} | self._leavers

@@ -19,8 +19,8 @@ def impose(kind: Kind, words: str, host: Host) -> str:
     who, length_s = words, 0
     if _identify(words, host) is None and (timed := _TIMED.fullmatch(words)):
         who, length_s = timed[1], int(timed[2]) * _UNITS_S[timed[3]]
-    if (seat := host.seats.find(who)) and seat.is_bot:
-        return f"{seat.name} is a bot. Try: kick {seat.player}"
+    if (slot := host.slots.find(who)) and slot.is_bot:
+        return f"{slot.name} is a bot. Try: kick {slot.player}"
     if (found := _identify(who, host)) is None:
         return f"{who} is neither a player nor an IPv4 address. Try: list, or left"
     (name, address), moderation = found, host.moderation
@@ -29,10 +29,10 @@ def impose(kind: Kind, words: str, host: Host) -> str:
         return f"The list already holds {BANS_MAX} addresses."
     term = f" for {duration_text(length_s)}" if length_s else ""
     if kind == "bans":
-        farewell = Disconnect(f"You were banned{term}.", is_error=True)
-        host.connection_handler.expel(address, farewell)
+        disconnect = Disconnect(f"You were banned{term}.", is_error=True)
+        host.connection_handler.expel(address, disconnect)
     else:
-        muted = [seat for seat in host.seats if seat.address == address]
+        muted = [slot for slot in host.slots if slot.address == address]
         host.outbox.tell(muted, Said(None, f"You were muted{term}.", team_only=False))
     return f"{_DONE[kind].capitalize()} {address}{term}."
 
@@ -55,7 +55,7 @@ def lift(kind: Kind, who: str, host: Host) -> str:
 def adopt(saved: Saved, host: Host) -> None:
     """Go by what the file holds. Someone who is here may have been banned elsewhere."""
     host.moderation.restore(saved)
-    for address in {seat.address for seat in host.seats}:
+    for address in {slot.address for slot in host.slots}:
         if address in host.moderation.lists["bans"]:
             host.connection_handler.expel(address, Disconnect("You were banned.", is_error=True))
 
@@ -93,8 +93,8 @@ def duration_text(seconds: int) -> str:
 
 def _identify(who: str, host: Host) -> tuple[str, str] | None:
     """Return a name and an address. Someone who is here comes before the latest to leave."""
-    if seat := host.seats.find(who):
-        return seat.name, seat.address
+    if slot := host.slots.find(who):
+        return slot.name, slot.address
     if is_address(who):
         return "", who
     looks, leavers = skeleton(who), reversed(host.moderation.leavers)

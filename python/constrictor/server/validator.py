@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from constrictor.config.rules import Server
+from constrictor.config.rules import ServerRules
 from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.server.moderation import AddressList
 from constrictor.server.rate_limits import AddressLimiter, TokenBucket
@@ -38,7 +38,7 @@ HANDSHAKE_US = 120 * SECOND_US
 ABANDONED_US = 5 * SECOND_US
 """A handshake this quiet gives way to a caller from its address, who is likely its own client."""
 QUIET_US = SECOND_US
-"""A token takes a seat only from a connection this quiet, never from a game that is running."""
+"""A token takes a slot only from a connection this quiet, never from a game that is running."""
 HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
 _FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading)]
@@ -88,7 +88,7 @@ class PacketValidator:
     """Each check returns what was sent, or raises `ProtocolError` with words fit for the player."""
 
     def __init__(
-        self, rules: Server, layout: Layout, password: str, entropy: Callable[[int], bytes]
+        self, rules: ServerRules, layout: Layout, password: str, entropy: Callable[[int], bytes]
     ) -> None:
         self.connections: dict[int, Connection] = {}
         self.banned = AddressList()
@@ -97,7 +97,7 @@ class PacketValidator:
         self._key = passwords.stretch(password, self._salt) if password else b""
         self._attempts = AddressLimiter(rules.attempts_per_minute / 60, rules.attempts_per_minute)
 
-    def reconfigure(self, rules: Server, layout: Layout) -> None:
+    def reconfigure(self, rules: ServerRules, layout: Layout) -> None:
         if (limit := rules.attempts_per_minute) != self._rules.attempts_per_minute:
             self._attempts = AddressLimiter(limit / 60, limit)
         self._rules, self._layout = rules, layout
@@ -194,7 +194,7 @@ class PacketValidator:
         self.check_room(address, (connection.address for connection in self._active(now_us)))
 
     def _active(self, now_us: int) -> list[Connection]:
-        # A quiet connection may be this caller's own. Its seat is counted if another is asked for.
+        # A quiet connection may be this caller's own. Its slot is counted if another is asked for.
         return [
             connection
             for connection in self.connections.values()
@@ -202,7 +202,7 @@ class PacketValidator:
         ]
 
     def check_room(self, address: str, holders: Iterable[str]) -> None:
-        """Refuse an address that already has its share of the connections or of the seats."""
+        """Refuse an address that already has its share of the connections or of the slots."""
         held = sum(holder == address for holder in holders)
         if held >= self._rules.connections_per_address and not _is_loopback(address):
             raise ProtocolError("Too many connections from your address.")

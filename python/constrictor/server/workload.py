@@ -40,6 +40,6 @@ class Workload:
         return None
 
     def status(self, host: Host) -> str:
-        stage = "lobby" if host.match is None else f"match {host.matches_played + 1}"
-        players = f"{len(host.seats.connected())} clients, {host.alive} alive"
-        return f"Status: {stage}, {players}, {self.tick_us / 1000:.1f} ms a tick"
+        phase = "lobby" if host.match is None else f"match {host.matches_played + 1}"
+        players = f"{len(host.slots.connected())} clients, {host.alive} alive"
+        return f"Status: {phase}, {players}, {self.tick_us / 1000:.1f} ms a tick"

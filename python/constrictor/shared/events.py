@@ -10,7 +10,7 @@ from constrictor.config.rules import RARITIES
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.schema import Within
 from constrictor.shared.entities import EntityChanged
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Point, Shrink
 
@@ -162,7 +162,7 @@ Event: TypeAlias = (
     | Shrink
     | Flight
     | Airdrop
-    | Hill
+    | OpenHill
 )
 
 

@@ -9,7 +9,7 @@ from constrictor.config.rules import Grenades
 from constrictor.core.arrays import Records
 from constrictor.shared import body
 from constrictor.shared.commands import PITCH_MAX, TURN, facing
-from constrictor.world.queries import Rays, nudged
+from constrictor.world.queries import RayCaster, nudged
 from constrictor_kit.arrays import UP, Floats
 
 GRAVITY_M_PER_S2 = 14.0
@@ -47,7 +47,7 @@ def throw_of(one: Records, rules: Grenades) -> Leg:
     return Leg(0.0, body.eyes(one), facing(one["yaw"], np.array(pitch)) * rules.throw_m_per_s)
 
 
-def flight(throw: Leg, seconds: float, world: Rays) -> list[Leg]:
+def flight(throw: Leg, seconds: float, world: RayCaster) -> list[Leg]:
     """Bounce a throw off the map until it rests or the time is up."""
     legs = [throw]
     while (leg := legs[-1]).gravity_m_per_s2 and leg.start_s < seconds:

@@ -45,7 +45,7 @@ _SKIN_M = 0.002
 _OVERLAP_ALLOWED_M = 0.02
 
 
-class Terrain(NamedTuple):
+class Course(NamedTuple):
     """All of a map that movement depends on."""
 
     world: World
@@ -56,7 +56,7 @@ class Terrain(NamedTuple):
     """A parachute opens above this height even over the void, so that its wearer can steer back."""
 
     @classmethod
-    def of(cls, world: World, layout: Layout) -> "Terrain":
+    def of(cls, world: World, layout: Layout) -> "Course":
         pads = tuple(volume for volume in layout.volumes if volume.effect == "launch")
         lowest_floor_m = layout.void_m + VOID_BELOW_M
         return cls(world, layout.play_area, layout.water_level_m, pads, lowest_floor_m)
@@ -85,7 +85,7 @@ class Move(Row):
 _MOVE = dtype_of(Move)
 
 
-def move(bodies: Records, commands: Records, terrain: Terrain, rules: Movement) -> Floats:
+def move(bodies: Records, commands: Records, terrain: Course, rules: Movement) -> Floats:
     """Run one command for each body, in place. Return the speeds of any hard landings."""
     world, moves, landings = terrain.world, np.zeros(len(bodies), _MOVE), np.zeros(len(bodies))
     count, rising = _begin(bodies, commands, moves)
@@ -170,7 +170,7 @@ def _start_mantles(
             footwork.start_mantle(bodies[move["row"]], wall, coast_m, world, rules)
 
 
-def _open_parachutes(bodies: Records, rows: Ints, terrain: Terrain) -> None:
+def _open_parachutes(bodies: Records, rows: Ints, terrain: Course) -> None:
     feet = bodies["position"][rows].astype(float)
     below = feet - UP * PARACHUTE_OPENS_M
     bottom_m = max(terrain.water_level_m, terrain.lowest_floor_m)
@@ -218,7 +218,7 @@ def _land(
     bottoms: Span[Vector],
     fractions: Span[float],
     normals: Span[Vector],
-    terrain: Terrain,
+    terrain: Course,
     askers: Span[int],
     centres: Span[Vector],
     sizes_m: Span[float],

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from constrictor.shared.entities import Entity
-from constrictor.world.queries import RayHits, Rays
+from constrictor.world.queries import RayCaster, RayHits
 from constrictor_kit.arrays import Floats, Mask, dot, length
 from constrictor_kit.timed import SECOND_US
 
@@ -52,7 +52,7 @@ class Cloud(NamedTuple):
     spread: Spread
 
 
-_measured: WeakKeyDictionary[Entity, tuple[Rays, Spread]] = WeakKeyDictionary()
+_measured: WeakKeyDictionary[Entity, tuple[RayCaster, Spread]] = WeakKeyDictionary()
 
 
 def radius_m(cloud: Entity, now_us: int) -> float:
@@ -60,7 +60,7 @@ def radius_m(cloud: Entity, now_us: int) -> float:
     return cloud.radius_m * max(min((now_us - cloud.start_us) / GROWS_US, left, 1.0), 0.0)
 
 
-def spread_of(world: Rays, cloud: Entity) -> Spread:
+def spread_of(world: RayCaster, cloud: Entity) -> Spread:
     if (known := _measured.get(cloud)) and known[0] is world:
         return known[1]
     centres = np.tile(cloud.position, (len(_SOURCES), 1))
@@ -76,7 +76,7 @@ def spread_of(world: Rays, cloud: Entity) -> Spread:
 
 
 def clouds_of(
-    world: Rays, entities: Iterable[Entity], now_us: int, until_us: int | None = None
+    world: RayCaster, entities: Iterable[Entity], now_us: int, until_us: int | None = None
 ) -> list[Cloud]:
     """List the clouds, each with the least that its radius is over this time."""
     times_us = now_us, now_us if until_us is None else until_us
@@ -109,7 +109,7 @@ def are_obscured(clouds: Sequence[Cloud], starts: Floats, ends: Floats) -> Mask:
     return hidden
 
 
-def sight(world: Rays, entities: Iterable[Entity], now_us: int) -> Rays:
+def sight(world: RayCaster, entities: Iterable[Entity], now_us: int) -> RayCaster:
     """Return a map's geometry as eyes find it now: `are_clear` counts smoke too."""
     clouds = clouds_of(world, entities, now_us)
     return _Obscured(world, clouds) if clouds else world
@@ -148,7 +148,7 @@ def _are_reached(nearness: Floats, offsets: Floats) -> Mask:
 
 
 class _Obscured:
-    def __init__(self, world: Rays, clouds: Sequence[Cloud]) -> None:
+    def __init__(self, world: RayCaster, clouds: Sequence[Cloud]) -> None:
         self._world, self._clouds = world, clouds
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:

@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 class Stepper:
     def __init__(
-        self, rules: Rules, terrain: mover.Terrain, use_hands: UseHands = hands.use_hands
+        self, rules: Rules, terrain: mover.Course, use_hands: UseHands = hands.use_hands
     ) -> None:
         self.rules, self.terrain, self.armoury = rules, terrain, Armoury(rules)
         self._use_hands = use_hands

@@ -19,7 +19,7 @@ class Airdrop(Travel):
 
 
 @dataclass(frozen=True)
-class Hill(Timed):
+class OpenHill(Timed):
     """A hill, and the time for which it is open."""
 
     centre: Point

@@ -1,4 +1,4 @@
-"""Fits news to packets of our own size: long messages are cut up, and short ones travel together.
+"""Fits reliable messages to our own size of packet: long ones are cut up, and short ones share.
 
 ENet would cut at 1,392 bytes, which some tunnels drop, and Godot cannot be told otherwise. Godot
 also sends each RPC at once, so a roster of 250 players would be a burst of 250 datagrams.
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import msgpack
 
-from constrictor.wire.messages import NEWS, ProtocolError
+from constrictor.wire.messages import SERVER_MESSAGES, ProtocolError
 
 FRAGMENT_BYTES_MAX = 1000
 _MORE, _LAST, _SEVERAL = b"\xff", b"\xfe", b"\xfd"
@@ -57,7 +57,7 @@ class Reassembler:
         if packet[:1] == _SEVERAL:
             return _messages_in(packet)
         whole, self._pieces = self._pieces + packet[1:], b""
-        if len(whole) > NEWS.bytes_max:
+        if len(whole) > SERVER_MESSAGES.bytes_max:
             raise ProtocolError("a message of the wrong type or size")
         if packet[:1] == _LAST:
             return [whole]

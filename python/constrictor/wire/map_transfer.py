@@ -1,4 +1,4 @@
-"""How a map file travels: in the handshake, or as requests and news between two matches."""
+"""How a map file travels: in the handshake, or as reliable messages between two matches."""
 
 from dataclasses import dataclass
 from typing import Annotated

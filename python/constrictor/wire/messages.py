@@ -18,7 +18,7 @@ from constrictor.core.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Player, Recap, Revived, Standing
 from constrictor.shared.mode_info import ModeInfo
-from constrictor.shared.timed import Airdrop, Flight, Hill
+from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.wire.lobby import AskInfo, PickTeam, Roster, ServerInfo, SetReady
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 from constrictor_kit.timed import Shrink
@@ -294,7 +294,7 @@ Request: TypeAlias = (
     | MapRequest
     | MapReceipt
 )
-News: TypeAlias = (
+ServerMessage: TypeAlias = (
     Welcome
     | Disconnect
     | PlayerJoined
@@ -308,7 +308,7 @@ News: TypeAlias = (
     | Shrink
     | Flight
     | Airdrop
-    | Hill
+    | OpenHill
     | Casualty
     | Corpse
     | Revived
@@ -347,7 +347,7 @@ REQUESTS = Codec(
     },
     bytes_max=1024,
 )
-NEWS = Codec(
+SERVER_MESSAGES = Codec(
     {
         0: Welcome,
         1: Disconnect,
@@ -362,7 +362,7 @@ NEWS = Codec(
         10: Shrink,
         11: Flight,
         12: Airdrop,
-        13: Hill,
+        13: OpenHill,
         14: Casualty,
         15: Corpse,
         16: Revived,

@@ -45,7 +45,7 @@ SNAPSHOT_HEADER = np.dtype(
         ("uplink_us", "<u4"),  # low bits of the least (server's arrival - client's sending) lately
         ("flags", "u1"),
         ("subject", "u1"),  # whose eyes these are: the client's own, or the watched player's
-        ("poses", "u1"),  # how many follow the body; cues fill the rest
+        ("poses", "u1"),  # how many follow the body; effects fill the rest
     ]
 )
 _SNAPSHOT_HEADER = struct_of(SNAPSHOT_HEADER)
@@ -74,16 +74,16 @@ AFLOAT, AFLOAT_DOWNED = 6, 7
 """In place of the two stances that can swim, since no bit is left for that."""
 
 
-class Cue(Row):
+class EffectRow(Row):
     kind: U8
     player: U8
     detail: U8
     position: Steps
 
 
-CUE = dtype_of(Cue)
+EFFECT = dtype_of(EffectRow)
 SHOT, HIDDEN_SHOT, HIDDEN_STEP, HIT, HEADSHOT, HURT, ARMOUR_BROKEN = range(7)
-"""Cues are brief and cosmetic, so a lost one is not sent again.
+"""Effects are brief and cosmetic, so a lost one is not sent again.
 
 SHOT: `player` fired weapon `detail` (0 is a punch) towards `position`.
 HIDDEN_SHOT, HIDDEN_STEP: someone unseen is in the coarse cell at `position`.
@@ -93,12 +93,12 @@ ARMOUR_BROKEN: `player`, who is the subject or was hit by them, has just lost th
 """
 NO_PLAYER = 255
 
-CUES_PER_PACKET_MAX = 14
+EFFECTS_PER_PACKET_MAX = 14
 POSES_PER_PACKET_MAX = (
     PACKET_BYTES_MAX
     - SNAPSHOT_HEADER.itemsize
     - body.BODY.itemsize
-    - CUES_PER_PACKET_MAX * CUE.itemsize
+    - EFFECTS_PER_PACKET_MAX * EFFECT.itemsize
 ) // POSE.itemsize
 
 
@@ -157,7 +157,7 @@ class Snapshot(NamedTuple):
     subject: int
     body: Records | None
     poses: Records
-    cues: Records
+    effects: Records
 
 
 Stamps: TypeAlias = tuple[int, int, int, int | None]
@@ -165,13 +165,13 @@ Stamps: TypeAlias = tuple[int, int, int, int | None]
 
 
 def encode_snapshot(
-    stamps: Stamps, subject: int, own: bytes = b"", poses: bytes = b"", cues: bytes = b""
+    stamps: Stamps, subject: int, own: bytes = b"", poses: bytes = b"", effects: bytes = b""
 ) -> bytes:
     tick, last_run, sent_after, uplink_us = stamps
     flags = (HAS_BODY if own else 0) | (0 if uplink_us is None else HAS_UPLINK)
     run, uplink = int(last_run) & 0xFFFF, int(uplink_us or 0) & 0xFFFFFFFF
     header = _pack_header(tick, run, sent_after, uplink, flags, subject, len(poses) // POSE_BYTES)
-    return b"".join((header, own, poses, cues))
+    return b"".join((header, own, poses, effects))
 
 
 def decode_snapshot(data: object) -> Snapshot:
@@ -181,14 +181,14 @@ def decode_snapshot(data: object) -> Snapshot:
     header = _SNAPSHOT_HEADER.unpack_from(data)
     tick, last_run, sent_after, uplink_us, flags, subject, pose_count = header
     poses_at = at + body.BODY.itemsize * bool(flags & HAS_BODY)
-    cues_at = poses_at + pose_count * POSE.itemsize
-    if cues_at > len(data) or (len(data) - cues_at) % CUE.itemsize:
+    effects_at = poses_at + pose_count * POSE.itemsize
+    if effects_at > len(data) or (len(data) - effects_at) % EFFECT.itemsize:
         raise ProtocolError("a snapshot of the wrong size")
     own = np.frombuffer(bytearray(data[at:poses_at]), body.BODY) if flags & HAS_BODY else None
-    poses = np.frombuffer(data[poses_at:cues_at], POSE)
+    poses = np.frombuffer(data[poses_at:effects_at], POSE)
     if (
         subject >= PLAYERS_MAX
-        or max(data[poses_at : cues_at : POSE.itemsize], default=0) >= PLAYERS_MAX
+        or max(data[poses_at : effects_at : POSE.itemsize], default=0) >= PLAYERS_MAX
     ):
         raise ProtocolError("a snapshot of players that cannot exist")
     return Snapshot(
@@ -199,15 +199,15 @@ def decode_snapshot(data: object) -> Snapshot:
         subject,
         own,
         poses,
-        np.frombuffer(data[cues_at:], CUE),
+        np.frombuffer(data[effects_at:], EFFECT),
     )
 
 
 def check_snapshot(snapshot: Snapshot, armoury: Armoury) -> None:
     """Refuse what would index past a table or poison prediction, should a server send it."""
-    weapons, shots = len(armoury.weapons), snapshot.cues["kind"] <= HIDDEN_SHOT
+    weapons, shots = len(armoury.weapons), snapshot.effects["kind"] <= HIDDEN_SHOT
     held = (snapshot.poses["gear"] & WEAPON_BITS).tolist()
-    sound = max([0, *held, *snapshot.cues["detail"][shots].tolist()]) < weapons
+    sound = max([0, *held, *snapshot.effects["detail"][shots].tolist()]) < weapons
     if not sound or (snapshot.body is not None and impossible_field(snapshot.body[0], armoury)):
         raise ProtocolError("a snapshot out of range")
 

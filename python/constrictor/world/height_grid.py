@@ -19,7 +19,7 @@ _SHARES = tuple((np.sin(np.linspace(0, np.pi / 2, _SAMPLES + 4)[2:-2]) ** 2).tol
 
 
 @dataclass(frozen=True, eq=False)
-class Land:
+class HeightGrid:
     west_m: float
     north_m: float
     cell_m: float
@@ -50,7 +50,7 @@ class Land:
 
 @loop
 def _bury(
-    land: Land,
+    land: HeightGrid,
     heights: Span[I16],
     columns: int,
     starts: Span[Vector],

@@ -9,7 +9,7 @@ import numpy as np
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
-from constrictor.world.height_grid import STEP_M, VOID, Land
+from constrictor.world.height_grid import STEP_M, VOID, HeightGrid
 from constrictor_kit.arrays import Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -78,7 +78,7 @@ class Layout:
     hills: Floats
     """(n, 4) The centre of each hill's floor, and its radius."""
     places: tuple[Place, ...] = ()
-    land: Land | None = None
+    land: HeightGrid | None = None
     """Without it, fog of war needs rays to notice hills."""
     volumes: tuple[Volume, ...] = ()
 

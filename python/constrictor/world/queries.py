@@ -23,7 +23,7 @@ class Contacts(NamedTuple):
     """(n, 3) The unit direction that leads out of that overlap; zero where it is free."""
 
 
-class Rays(Protocol):
+class RayCaster(Protocol):
     """All that fog of war needs."""
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
@@ -35,7 +35,7 @@ class Rays(Protocol):
         ...
 
 
-class World(Rays, Protocol):
+class World(RayCaster, Protocol):
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts:
         """Find the deepest overlap of each upright capsule. Heights are from tip to tip."""
         ...
@@ -48,7 +48,7 @@ class World(Rays, Protocol):
         ...
 
 
-def nudged(world: Rays, place: Floats, offset: Floats) -> Floats:
+def nudged(world: RayCaster, place: Floats, offset: Floats) -> Floats:
     """Move a point by an offset, or halfway to whatever is in the way of that."""
     fraction: float = world.cast_rays(place[None], (place + offset)[None]).fraction.item(0)
     return place + offset * (1.0 if fraction == 1 else fraction / 2)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.interface.feed import chat_line
 from constrictor_kit.timed import SECOND_US
@@ -44,9 +44,9 @@ class Chat(VBoxContainer):
             self._field.hide()
             self.closed.emit()
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        if text := chat_line(happening, view):
-            team_only = getattr(happening, "team_only", False)
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        if text := chat_line(event, view):
+            team_only = getattr(event, "team_only", False)
             self._lines.append((text, team_only, view.now_us + SHOWN_US))
 
     def refresh(self, view: View, style: Style) -> None:

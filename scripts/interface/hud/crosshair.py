@@ -2,7 +2,7 @@
 
 import math
 
-from constrictor.client.view import Cue, Happening, View
+from constrictor.client.view import Effect, View, ViewEvent
 from constrictor.interface.palette import CROSSHAIRS
 from constrictor.presentation.handling import SCOPE_ZOOM
 from constrictor.shared import body
@@ -36,17 +36,17 @@ class Crosshair(Control):
         shape = float(_SHAPES.index(settings.crosshair))
         self._uniforms.set(shape=shape, sights_size=settings.crosshair_size)
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        match happening:
-            case Cue(kind=packets.HIT) if self._hit_left_s <= HIT_S:
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        match event:
+            case Effect(kind=packets.HIT) if self._hit_left_s <= HIT_S:
                 self._mark_hit(PLAIN, HIT_S)
-            case Cue(kind=packets.HEADSHOT) if self._hit_left_s <= HIT_S:
+            case Effect(kind=packets.HEADSHOT) if self._hit_left_s <= HIT_S:
                 self._mark_hit(style.colour("own"), HIT_S)
-            case Casualty() if happening.by == view.subject:
+            case Casualty() if event.by == view.subject:
                 self._mark_hit(style.colour("danger"), KILL_S)
-            case Cue(kind=packets.HURT, player=int(attacker)):
-                # A cue gives only a coarse cell, which says little of someone close by.
-                x, _, z = view.locate(attacker) or happening.position
+            case Effect(kind=packets.HURT, player=int(attacker)):
+                # An effect gives only a coarse cell, which says little of someone close by.
+                x, _, z = view.locate(attacker) or event.position
                 self._wounds.pop(attacker, None)
                 latest = [*self._wounds.items(), (attacker, (x, z, HURT_S))]
                 self._wounds = dict(latest[-WOUNDS_MAX:])

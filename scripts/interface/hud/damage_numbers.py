@@ -1,7 +1,7 @@
 """Draws the damage that the subject deals, and the breaking of anyone's armour."""
 
-from constrictor.client.view import Cue, Happening, View
-from constrictor.interface.damage_numbers import DamageNumbers as Numbers
+from constrictor.client.view import Effect, View, ViewEvent
+from constrictor.interface.damage_numbers import DamageTally as Numbers
 from constrictor.wire import packets
 from godot import (
     HORIZONTAL_ALIGNMENT_LEFT,
@@ -23,7 +23,7 @@ _ARMOUR = Color(0.35, 0.75, 1)
 
 
 @exposed
-class DamageNumbers(Control):
+class DamageTally(Control):
     def _ready(self) -> None:
         self.clear()
 
@@ -32,10 +32,10 @@ class DamageNumbers(Control):
         self._drawn: list[tuple[Vector2, str, Color, bool]] = []
         self.queue_redraw()
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        if isinstance(happening, Cue):
-            self._numbers.hear(happening, view)
-            if happening.kind == packets.ARMOUR_BROKEN and happening.player == view.subject:
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        if isinstance(event, Effect):
+            self._numbers.hear(event, view)
+            if event.kind == packets.ARMOUR_BROKEN and event.player == view.subject:
                 self._own_broken_s = BROKEN_S
 
     def animate(self, view: View, camera: Camera3D, style: Style, delta: float) -> None:

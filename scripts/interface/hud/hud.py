@@ -99,15 +99,15 @@ class Hud(Control):
 
     def present(self, view: View, camera: Camera3D, zoom: float, delta: float) -> None:
         """Call once a frame, after the camera has been placed."""
-        style, is_playing = self._style, view.stage == "playing"
-        for happening in view.happenings:
+        style, is_playing = self._style, view.phase == "playing"
+        for event in view.events:
             for part in self._listeners:
-                part.hear(happening, view, style)
-        shows_results = view.stage == "results" and not self._victory.is_centre_stage
+                part.hear(event, view, style)
+        shows_results = view.phase == "results" and not self._victory.is_showing
         self._scoreboard.visible = shows_results or (is_playing and self.shows_scores)
         shows_map = self.full_map.visible = self.full_map.visible and is_playing
         self._in_play.visible, self._map_shade.visible = is_playing, shows_map
-        self._left.visible = view.stage != "results"
+        self._left.visible = view.phase != "results"
         self._notices.visible = self._crosshair.visible = self._markers.visible = not (
             self._scoreboard.visible or shows_map
         )

@@ -1,6 +1,6 @@
 """The last few falls and revivals. Its rows are reused, oldest first."""
 
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from constrictor.interface.feed import feed_line
 from constrictor.wire.messages import Started
 from constrictor_kit.timed import SECOND_US
@@ -19,10 +19,10 @@ class KillFeed(VBoxContainer):
         for row in self._rows:
             row.hide()
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        if isinstance(happening, Started):
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        if isinstance(event, Started):
             self.clear()
-        if (line := feed_line(happening, view.rules)) is None:
+        if (line := feed_line(event, view.rules)) is None:
             return
         row = self._rows[0]
         self._rows = [*self._rows[1:], row]

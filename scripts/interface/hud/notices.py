@@ -1,6 +1,6 @@
 """The words in the middle of the screen: banner, announcement, prompt and task."""
 
-from constrictor.client.view import Happening, Respawned, View
+from constrictor.client.view import Respawned, View, ViewEvent
 from constrictor.interface import advice, feed
 from constrictor.interface.banner_timing import BannerTiming
 from constrictor.shared import body
@@ -36,30 +36,30 @@ class Notices(Control):
         self._announced_until_us, self._warned_phase = 0, -1
         self._timing = BannerTiming()
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        match happening:
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        match event:
             case Started():
                 self.begin(self._world)
             case Respawned():
                 self._last_death = ""
-            case Casualty(knocked_down=False) if happening.player == view.player:
-                self._last_death = feed.death_notice(happening, view)
-            case Ended() if view.player in happening.winners:
+            case Casualty(knocked_down=False) if event.player == view.player:
+                self._last_death = feed.death_notice(event, view)
+            case Ended() if view.player in event.winners:
                 self.sounded.emit("victory")
-        if text := feed.announcement(happening, view):
+        if text := feed.announcement(event, view):
             self._announce(text, view)
 
     def refresh(self, view: View, style: Style) -> None:
         labels = self._labels
         self._warn_of_zone(view)
-        is_fresh = view.stage == "playing" and view.now_us < self._announced_until_us
+        is_fresh = view.phase == "playing" and view.now_us < self._announced_until_us
         labels["Announcement"].visible = is_fresh
         banner = self._timing.banner(view, self._last_death)
         is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
         is_felled |= view.player is None  # A replay has a recap only while its subject is down.
-        recap = advice.recap_line(view) if is_felled and view.stage == "playing" else ""
+        recap = advice.recap_line(view) if is_felled and view.phase == "playing" else ""
         labels["Recap"].text, labels["Recap"].visible = recap, bool(recap)
-        self._report.visible = bool(banner.title) and view.stage == "playing" and bool(style.report)
+        self._report.visible = bool(banner.title) and view.phase == "playing" and bool(style.report)
         self._banner.visible = bool(banner.title)
         labels["Title"].text, labels["Detail"].text = banner.title, banner.detail
         labels["Title"].self_modulate = style.urgency(banner.is_urgent)
@@ -81,12 +81,12 @@ class Notices(Control):
         labels["WayOut"].visible = bool(prompt.text) and view.is_watching and not view.returns_us
         labels["WayOut"].text = f"{style.captions.get('menu')} opens the menu"
         task = advice.task(view)
-        self._task.visible = bool(task.text) and view.stage == "playing"
+        self._task.visible = bool(task.text) and view.phase == "playing"
         labels["TaskText"].text, self._task_bar.value = task.text, task.share
 
     def _warn_of_zone(self, view: View) -> None:
         zone = view.zone
-        if zone is None or view.stage != "playing" or zone.phase == self._warned_phase:
+        if zone is None or view.phase != "playing" or zone.phase == self._warned_phase:
             return
         if zone.start_us - advice.ZONE_WARNING_US <= view.now_us < zone.start_us:
             self._warned_phase = zone.phase

@@ -1,6 +1,6 @@
 """Every player's figures: on request during a match, and under the verdict after it."""
 
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from constrictor.core.limits import NOBODY
 from constrictor.interface import standings
 from constrictor.interface.advice import clock_text
@@ -46,8 +46,8 @@ class Scoreboard(Control):
         self.is_final, self._next_us = False, 0
         self._outdate()
 
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        match happening:
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        match event:
             case Started() | Lobby():
                 self.clear()
             case Ended():

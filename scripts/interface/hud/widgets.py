@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-from constrictor.client.view import Happening, View
+from constrictor.client.view import View, ViewEvent
 from godot import Camera3D, Node
 from scripts.interface.hud.style import Style
 
@@ -15,8 +15,8 @@ class Readout(Protocol):
 
 @runtime_checkable
 class Listener(Protocol):
-    def hear(self, happening: Happening, view: View, style: Style) -> None:
-        """Called for each piece of news and each cue."""
+    def hear(self, event: ViewEvent, view: View, style: Style) -> None:
+        """Called for each message and each effect."""
 
 
 @runtime_checkable

@@ -72,14 +72,14 @@ class LobbyPage(CenterContainer):
         self.get_node_as("%Chat", RichTextLabel).text = ""
 
     def _present(self, view: View) -> None:
-        if lines := list(filter(None, (chat_line(each, view) for each in view.happenings))):
+        if lines := list(filter(None, (chat_line(each, view) for each in view.events))):
             self._chat += lines
             self.get_node_as("%Chat", RichTextLabel).text = "\n".join(self._chat)
-        if view.stage != "lobby":
+        if view.phase != "lobby":
             return
         self.get_node_as("%Outlook", Label).text = lobby_words.outlook(view, is_host=self._is_host)
         self._start.disabled = view.lobby.missing > 0 or view.lobby.starts_us is not None
-        if (state := (view.roster, dict(view.seats), view.info, view.layout.name)) != self._shown:
+        if (state := (view.roster, dict(view.slots), view.info, view.layout.name)) != self._shown:
             self._shown = state
             self._list(view)
 

@@ -10,7 +10,7 @@ from constrictor.shared import body
 from godot import HBoxContainer, OptionButton, exposed
 from scripts.interface.preferences import Preferences
 from scripts.presentation.people import People
-from scripts.presentation.presentation import Stage
+from scripts.presentation.presentation import Presentation
 
 _TURN_RAD_PER_S = 0.7
 
@@ -22,12 +22,12 @@ class LookTab(HBoxContainer):
     def _ready(self) -> None:
         self.set_process(False)
 
-    def attach(self, preferences: Preferences, stage: Stage) -> None:
-        self._preferences, self._stage = preferences, stage
+    def attach(self, preferences: Preferences, presentation: Presentation) -> None:
+        self._preferences, self._presentation = preferences, presentation
         self._choices = [
             self.get_node_as(f"%{part.title()}", OptionButton) for part in Look._fields
         ]
-        names = [style.name.capitalize() for style in stage.people.styles]
+        names = [style.name.capitalize() for style in presentation.people.styles]
         for choice, items in zip(self._choices, (names, outfits.SKINS, outfits.TRIMS), strict=True):
             for item in items:
                 choice.add_item(item)
@@ -50,7 +50,7 @@ class LookTab(HBoxContainer):
         if not self.is_visible_in_tree():
             return
         if self._people is None:
-            self._people = self._stage.add_people_to(self.get_node("%Mirror"))
+            self._people = self._presentation.add_people_to(self.get_node("%Mirror"))
         settings = self._preferences.settings
         look = Look.of(settings.look, player=0)
         for choice, part in zip(self._choices, look, strict=True):

@@ -1,7 +1,7 @@
 """The Join page's table of servers. It uses the network only while it is on show."""
 
 from constrictor.config.command_line import Address, parse_address
-from constrictor.interface.server_list import Row, ServerList
+from constrictor.interface.server_list import ServerList, ServerRow
 from constrictor.interface.settings import Settings
 from godot import HORIZONTAL_ALIGNMENT_LEFT, Tree, exposed, signal
 from scripts.client.server_probe import ServerProbe
@@ -21,7 +21,7 @@ class ServerBrowser(Tree):
     """The rows have changed."""
 
     def _ready(self) -> None:
-        self.rows: list[Row] = []
+        self.rows: list[ServerRow] = []
         self.problem = ""
         self._list, self._settings = ServerList(), Settings()
         self._listener: AnnouncementListener | None = None
@@ -37,7 +37,7 @@ class ServerBrowser(Tree):
         self.set_process(False)
 
     @property
-    def chosen(self) -> Row | None:
+    def chosen(self) -> ServerRow | None:
         item = self.get_selected()
         return self.rows[item.get_index()] if item else None
 

@@ -9,6 +9,6 @@ class CountingZone(ShrinkingZone):
     answers = 0
 
     @rpc("authority", "reliable")
-    def _hear(self, news):
+    def _hear(self, announcement):
         self.answers += 1
-        super()._hear(news)
+        super()._hear(announcement)

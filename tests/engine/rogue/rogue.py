@@ -45,5 +45,5 @@ class Rogue(HeadlessClient):
 
     def wrong_calls(self, link):
         for _ in range(400):
-            link.rpc_id(1, "news", b"")
+            link.rpc_id(1, "message", b"")
             link.rpc_id(1, "snapshot", b"")

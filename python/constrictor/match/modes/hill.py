@@ -11,7 +11,7 @@ from constrictor.match.modes.deathmatch import Deathmatch
 from constrictor.match.state import State
 from constrictor.shared.events import Casualty, point
 from constrictor.shared.mode_info import BUILT_IN_TITLES
-from constrictor.shared.timed import HILL_HEIGHT_M, Hill
+from constrictor.shared.timed import HILL_HEIGHT_M, OpenHill
 from constrictor.world.layout import Layout
 from constrictor_kit.timed import microseconds
 
@@ -55,7 +55,7 @@ class KingOfTheHill(Deathmatch):
             options = [(point(row[:3]), float(row[3])) for row in state.layout.hills]
             options = [o for o in options if not hills or o[0] != hills[-1].centre] or options
             centre, radius_m = options[state.mode_random.integers(len(options))]
-            hills.append(Hill(opens_us, microseconds(rules.move_every_s), centre, radius_m))
+            hills.append(OpenHill(opens_us, microseconds(rules.move_every_s), centre, radius_m))
             state.events.append(hills[-1])
         if state.now_us >= hills[0].end_us:
             del hills[0]

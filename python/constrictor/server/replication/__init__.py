@@ -1,1 +1,1 @@
-"""What each client is sent of a match: snapshots, news, fog of war and spectating."""
+"""What each client is sent of a match: snapshots, messages, fog of war and spectating."""

@@ -14,8 +14,8 @@ from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.shared import body_size
-from constrictor.world.height_grid import Land
-from constrictor.world.queries import Rays
+from constrictor.world.height_grid import HeightGrid
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 _SAME_SURFACE_M = 0.2
@@ -63,12 +63,12 @@ def beams_between(feet: Floats, velocities: Floats, ahead_s: Floats) -> Beams:
     return beams
 
 
-def are_buried(land: Land, beams: Beams) -> Mask:
+def are_buried(land: HeightGrid, beams: Beams) -> Mask:
     edges = land.buries(beams.starts.reshape(-1, 3), beams.ends.reshape(-1, 3))
     return edges[::2] & edges[1::2]
 
 
-def find_walls(world: Rays, beams: Beams, from_share: Floats, rays_max: int) -> Search:
+def find_walls(world: RayCaster, beams: Beams, from_share: Floats, rays_max: int) -> Search:
     """Try the next obstacle along each beam. `rays_max` must cover EDGE_RAYS for every beam."""
     count, starts = len(from_share), np.empty((len(from_share) * EDGE_RAYS, 3))
     _resume(beams.starts, beams.ends, from_share, starts)

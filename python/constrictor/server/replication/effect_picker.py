@@ -17,14 +17,14 @@ from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
-from constrictor.wire.packets import CUE, NO_PLAYER, Cue
+from constrictor.wire.packets import EFFECT, NO_PLAYER, EffectRow
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 STEPS_HEARD_M = 25.0
 _STEP_EVERY_SNAPSHOTS = 10
 _STEP_SPEED_M_PER_S = 3.5
 _HIT, _STEP, _SEEN_SHOT, _HIDDEN_SHOT = range(4)
-_MOST = packets.CUES_PER_PACKET_MAX, packets.CUES_PER_PACKET_MAX, 8, 2
+_MOST = packets.EFFECTS_PER_PACKET_MAX, packets.EFFECTS_PER_PACKET_MAX, 8, 2
 """Of each of those sorts in one packet, nearest first. The earlier sorts get any room first."""
 _SORT_OF_KIND = np.full(packets.ARMOUR_BROKEN + 1, _HIT)
 _SORT_OF_KIND[packets.HIDDEN_STEP], _SORT_OF_KIND[packets.SHOT] = _STEP, _SEEN_SHOT
@@ -42,16 +42,16 @@ class Audience(NamedTuple):
     """Ignored: the match's bodies say where everyone is."""
 
 
-class Offer(Row):
+class Candidate(Row):
     pick: int
     sort: int
     rank: float
 
 
-_OFFER = dtype_of(Offer)
+_OFFER = dtype_of(Candidate)
 
 
-class Cues:
+class EffectPicker:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._shots: list[Shots] = []
@@ -67,12 +67,12 @@ class Cues:
         self._shots, self._damage = [], []
 
     def choose(self, state: State, audience: Audience) -> tuple[Ints, Records]:
-        """Return the cues to send, and beside each the row of its viewer, in the order of those."""
+        """Return the effects to send, and each one's viewer's row, in the order of those rows."""
         noises, sources, reaches_m = self._noises(state)
         hits, owners = self._hits(state)
-        table = np.frombuffer(bytearray(noises.tobytes() + hits.tobytes()), CUE)
-        room = len(audience.subjects) * packets.CUES_PER_PACKET_MAX
-        rows, chosen = np.empty(room, np.intp), np.empty(room, CUE)
+        table = np.frombuffer(bytearray(noises.tobytes() + hits.tobytes()), EFFECT)
+        room = len(audience.subjects) * packets.EFFECTS_PER_PACKET_MAX
+        rows, chosen = np.empty(room, np.intp), np.empty(room, EFFECT)
         offers = np.empty(len(sources) + len(hits), _OFFER)
         count = _choose(
             *(state.bodies, audience.subjects, audience.known, sources, reaches_m),
@@ -81,22 +81,28 @@ class Cues:
         return rows[:count], chosen[:count]
 
     def _noises(self, state: State) -> tuple[Records, Ints, Floats]:
-        """Return all the coarse cues, then the shots' exact ones; and each's maker and reach."""
+        """Return all the coarse effects, then the shots' exact ones; and each's maker and reach."""
         turn = state.tick // TICKS_PER_PACKET % _STEP_EVERY_SNAPSHOTS
         shooters = [player for shots in self._shots for player in shots.players.tolist()]
         sources = np.array(shooters + _walkers(state.bodies, turn), np.intp)
         weapons = [weapon for shots in self._shots for weapon in shots.weapons.tolist()]
         count, fired = len(sources), len(shooters)
-        cues, feet, reaches_m = np.zeros(count + fired, CUE), np.empty((count, 3)), np.empty(count)
-        _describe(state.bodies, sources, weapons, state.rules.server.sight_m, cues, feet, reaches_m)
-        cues["position"][:count] = self._grid.pack_coarse(feet)
+        effects, feet, reaches_m = (
+            np.zeros(count + fired, EFFECT),
+            np.empty((count, 3)),
+            np.empty(count),
+        )
+        _describe(
+            state.bodies, sources, weapons, state.rules.server.sight_m, effects, feet, reaches_m
+        )
+        effects["position"][:count] = self._grid.pack_coarse(feet)
         if fired:
             ends = np.concatenate([shots.ends for shots in self._shots])
-            cues["position"][count:] = self._grid.pack_line(feet[:fired], ends)
-        return cues, sources, reaches_m
+            effects["position"][count:] = self._grid.pack_line(feet[:fired], ends)
+        return effects, sources, reaches_m
 
     def _hits(self, state: State) -> tuple[Records, list[int]]:
-        """Return a cue for each victim and each attacker, and whose each is."""
+        """Return an effect for each victim and each attacker, and whose each is."""
         rows: list[tuple[int, int, int, object]] = []
         owners = []
         for hit in self._damage:
@@ -112,7 +118,7 @@ class Cues:
                 if hit.broke_armour:
                     rows += [(packets.ARMOUR_BROKEN, hit.player, 0, 0)] * 2
                     owners += [hit.player, hit.by]
-        return np.array(rows, CUE), owners
+        return np.array(rows, EFFECT), owners
 
 
 @loop
@@ -131,16 +137,16 @@ def _describe(
     sources: Span[int],
     weapons: list[int],
     sight_m: float,
-    cues: Span[Cue],
+    effects: Span[EffectRow],
     feet: Span[Vector],
     reaches_m: Span[float],
 ) -> None:
     """The first sources fired these weapons, and the rest took a step."""
     for noise in range(len(sources)):
-        coarse, feet[noise] = cues[noise], bodies[sources[noise]].position
+        coarse, feet[noise] = effects[noise], bodies[sources[noise]].position
         coarse.kind, coarse.player, reaches_m[noise] = packets.HIDDEN_STEP, NO_PLAYER, STEPS_HEARD_M
         if noise < len(weapons):
-            exact, weapon = cues[len(sources) + noise], int(weapons[noise])
+            exact, weapon = effects[len(sources) + noise], int(weapons[noise])
             coarse.kind, coarse.detail = packets.HIDDEN_SHOT, weapon
             exact.kind, exact.player, exact.detail = packets.SHOT, sources[noise], weapon
             reaches_m[noise] = 0.0 if weapon == body.FISTS else sight_m
@@ -154,12 +160,12 @@ def _choose(
     sources: Span[int],
     reaches_m: Span[float],
     owners: Span[int],
-    table: Span[Cue],
-    offers: Span[Offer],
+    table: Span[EffectRow],
+    offers: Span[Candidate],
     rows: Span[int],
-    chosen: Span[Cue],
+    chosen: Span[EffectRow],
 ) -> int:
-    """`table` has a cue for each of `sources`, then the shots' exact ones, then one an owner."""
+    """`table` has a row for each of `sources`, then the shots' exact ones, then one an owner."""
     count, first_hit = 0, len(table) - len(owners)
     for row in range(len(subjects)):
         offered, subject = 0, bodies[subjects[row]]
@@ -176,7 +182,7 @@ def _choose(
                     offered = _offer(offers, offered, table, len(sources) + noise, gap_m)
             elif gap_m < reaches_m[noise] and subject.stance in body.IN_WORLD:
                 offered = _offer(offers, offered, table, noise, gap_m)
-        full, alike = count + packets.CUES_PER_PACKET_MAX, 0
+        full, alike = count + packets.EFFECTS_PER_PACKET_MAX, 0
         for at in range(offered):
             alike = alike + 1 if at and offers[at].sort == offers[at - 1].sort else 0
             if alike < _MOST[offers[at].sort] and count < full:
@@ -185,7 +191,9 @@ def _choose(
     return count
 
 
-def _offer(offers: Span[Offer], count: int, table: Span[Cue], pick: int, gap_m: float) -> int:
+def _offer(
+    offers: Span[Candidate], count: int, table: Span[EffectRow], pick: int, gap_m: float
+) -> int:
     """Insert it in order of sort and then of distance. Return the new count."""
     at, sort = count, _SORT_OF_KIND.item(table[pick].kind)
     rank = sort * _BEYOND_M + gap_m

@@ -21,13 +21,13 @@ ENTITIES_PER_UPDATE_MAX = 64
 """The rest wait their turn, and only the latest state of each is sent."""
 
 
-class EntityNews:
+class EntityUpdates:
     """A spectator knows what the watched player would."""
 
     def __init__(
-        self, state: State, seats: PlayerSlots, outbox: Outbox, subject: Callable[[PlayerSlot], int]
+        self, state: State, slots: PlayerSlots, outbox: Outbox, subject: Callable[[PlayerSlot], int]
     ) -> None:
-        self._state, self._seats, self._outbox, self._subject = state, seats, outbox, subject
+        self._state, self._slots, self._outbox, self._subject = state, slots, outbox, subject
         self._entities: dict[int, Entity] = {}
         self._told: dict[int, set[int]] = {}
         """By row, the clients that have it."""
@@ -58,7 +58,7 @@ class EntityNews:
     def update(self) -> None:
         if not (self._entities or self._due):
             return
-        subjects = {seat.player: self._subject(seat) for seat, _ in self._seats.connected()}
+        subjects = {slot.player: self._subject(slot) for slot, _ in self._slots.connected()}
         teams = self._state.teams.tolist()
         viewers = {viewer: (subject, teams[subject]) for viewer, subject in subjects.items()}
         if viewers != self._viewers:
@@ -90,7 +90,7 @@ class EntityNews:
         self._send(told - audience, EntityChanged(row, None))
 
     def _send(self, viewers: set[int], change: EntityChanged) -> None:
-        self._outbox.tell((self._seats[v] for v in sorted(viewers) if v in self._seats), change)
+        self._outbox.tell((self._slots[v] for v in sorted(viewers) if v in self._slots), change)
 
     def _look(self) -> None:
         """Find who has newly sighted an `in_sight` entity. Short of rays, pairs take turns."""

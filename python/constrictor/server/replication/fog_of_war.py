@@ -27,7 +27,7 @@ from constrictor.server.replication.pair_table import (
 from constrictor.server.replication.smoke_screen import screened_pairs
 from constrictor.shared import body
 from constrictor.shared.body import Body
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 RAYS_PER_TICK_MAX = 900
@@ -45,7 +45,7 @@ _PLAYERS = np.indices((PLAYERS_MAX, PLAYERS_MAX)).reshape(2, -1).T.copy()
 
 
 class FogOfWar:
-    def __init__(self, rays: Rays | None = None) -> None:
+    def __init__(self, rays: RayCaster | None = None) -> None:
         """`rays`, if given, is asked in place of the match's own world."""
         square = PLAYERS_MAX, PLAYERS_MAX
         self.sees: Mask = np.zeros(square, bool)
@@ -192,7 +192,7 @@ class FogOfWar:
         self._watched = np.concatenate([kept, cells[watched]])
         return wanted & ~walled & ~watched
 
-    def _look(self, rays: Rays, motion: sight_lines.Motion, tests: Records, now: int) -> None:
+    def _look(self, rays: RayCaster, motion: sight_lines.Motion, tests: Records, now: int) -> None:
         """Find whose eyes meet."""
         askers, (starts, ends) = np.empty(len(tests), np.intp), np.empty((2, len(tests), 3))
         count = pair_table.aim_at_eyes(
@@ -202,7 +202,7 @@ class FogOfWar:
         self.rays_cast += count
 
     def _find_walls(
-        self, rays: Rays, cells: Ints, beams: cover.Beams, wanted: Mask, quick: Mask
+        self, rays: RayCaster, cells: Ints, beams: cover.Beams, wanted: Mask, quick: Mask
     ) -> tuple[Mask, Mask]:
         """Return who is behind a wall, and who only behind clutter.
 

@@ -27,7 +27,7 @@ _ARM_S_LENGTH_M = 4.0
 _STROLL_M = 8.0
 
 
-class ItemNews:
+class ItemUpdates:
     def __init__(self, grid: Grid) -> None:
         self.rays_cast = 0
         """In the latest tick."""

@@ -11,13 +11,13 @@ from constrictor.match.match import Match
 from constrictor.match.state import NEVER
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
-from constrictor.server.replication.entity_updates import EntityNews
+from constrictor.server.replication.entity_updates import EntityUpdates
 from constrictor.server.replication.fog_of_war import FogOfWar
-from constrictor.server.replication.item_updates import ItemNews
+from constrictor.server.replication.item_updates import ItemUpdates
 from constrictor.server.replication.retained import RetainedMessages
 from constrictor.server.replication.snapshots import Snapshots
 from constrictor.server.replication.spectating import Spectating
-from constrictor.server.replication.squad_updates import SquadNews
+from constrictor.server.replication.squad_updates import SquadUpdates
 from constrictor.shared import body, zones
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import (
@@ -32,7 +32,7 @@ from constrictor.shared.events import (
     Spawned,
     Standing,
 )
-from constrictor.shared.timed import Hill
+from constrictor.shared.timed import OpenHill
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import (
     Marked,
@@ -45,7 +45,7 @@ from constrictor.wire.messages import (
     Status,
 )
 from constrictor.wire.packets import Stamps
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.timed import Timed
 
 _SUMMARY_TICKS = 12
@@ -54,15 +54,15 @@ _ITEM_TICKS = 15
 
 class Replicator:
     def __init__(
-        self, match: Match, seats: PlayerSlots, outbox: Outbox, sight_rays: Rays | None = None
+        self, match: Match, slots: PlayerSlots, outbox: Outbox, sight_rays: RayCaster | None = None
     ) -> None:
         self.sight = FogOfWar(sight_rays)
-        self._match, self._state, self._seats, self._outbox = match, match.state, seats, outbox
+        self._match, self._state, self._slots, self._outbox = match, match.state, slots, outbox
         state, grid = match.state, Grid(match.state.layout)
-        self._snapshots, self.item_news = Snapshots(grid), ItemNews(grid)
-        self._spectating, self._retained = Spectating(state, seats), RetainedMessages(seats, outbox)
-        self._entity_news = EntityNews(state, seats, outbox, self.subject)
-        self._squad_news = SquadNews(state, seats, outbox) if match.has_squads else None
+        self._snapshots, self.item_updates = Snapshots(grid), ItemUpdates(grid)
+        self._spectating, self._retained = Spectating(state, slots), RetainedMessages(slots, outbox)
+        self._entity_updates = EntityUpdates(state, slots, outbox, self.subject)
+        self._squad_updates = SquadUpdates(state, slots, outbox) if match.has_squads else None
         self.shown: dict[int, int] = {}
         """For each client that is watching another player, whom its last snapshot showed."""
         self._standings: dict[int, Standing] = {}
@@ -74,19 +74,19 @@ class Replicator:
         self._retained.publish(Started, started)
         self._summarise()
 
-    def catch_up(self, seat: PlayerSlot) -> None:
+    def catch_up(self, slot: PlayerSlot) -> None:
         """Tell a client what it would know if it had been here all along."""
-        self._retained.recap(seat)
-        if self._squad_news:
-            self._squad_news.repeat_for(seat.player)
-        self._entity_news.forget(seat.player)
-        for news in self.item_news.recap(seat.player):
-            self._outbox.tell([seat], news)
+        self._retained.recap(slot)
+        if self._squad_updates:
+            self._squad_updates.repeat_for(slot.player)
+        self._entity_updates.forget(slot.player)
+        for message in self.item_updates.recap(slot.player):
+            self._outbox.tell([slot], message)
 
-    def arrived(self, seat: PlayerSlot) -> None:
+    def arrived(self, slot: PlayerSlot) -> None:
         """Clear a newcomer's slot of its last holder, as the clients do."""
-        player = seat.player
-        self.item_news.forget(player)
+        player = slot.player
+        self.item_updates.forget(player)
         for kind in (PlayerJoined, PlayerLeft, Marked):
             self._retained.withdraw((kind, player))
         self.shown.pop(player, None)
@@ -94,15 +94,15 @@ class Replicator:
         self._keep_scores()
         self._tallies = []
         if self._match.result is None:
-            self._tell_return(seat, unless_tick=self._state.tick + 1)
+            self._tell_return(slot, unless_tick=self._state.tick + 1)
 
-    def departed(self, seat: PlayerSlot) -> None:
+    def departed(self, slot: PlayerSlot) -> None:
         """A leaver's name stays on the scoreboard."""
-        self._has_leavers, player = True, seat.player
+        self._has_leavers, player = True, slot.player
         self._retained.withdraw((Returning, player))
         if player in self._standings:
             self._retained.keep(
-                (PlayerJoined, player), PlayerJoined(player, seat.name, seat.is_bot, seat.look)
+                (PlayerJoined, player), PlayerJoined(player, slot.name, slot.is_bot, slot.look)
             )
             self._retained.keep((PlayerLeft, player), PlayerLeft(player, ""))
 
@@ -110,7 +110,7 @@ class Replicator:
         self._retained.publish((Marked, marked.player), marked, team)
 
     def announce(self, events: list[Event]) -> None:
-        """Send the reliable news of one tick. Call before sight forgets those who died in it."""
+        """Send one tick's reliable messages. Call before sight forgets those who died in it."""
         state, rummaging = self._state, set()
         self._spectating.begin_tick()
         for event in events:
@@ -123,27 +123,27 @@ class Replicator:
         if is_due and self._match.result is None:
             self._summarise()
         if state.tick % TICKS_PER_PACKET == 0:
-            self._entity_news.update()
-        self.item_news.begin_tick(state)
-        due = self._seats.on_turn(state.tick, _ITEM_TICKS)
-        rummaging.difference_update(seat.player for seat in due)
-        due += [self._seats[player] for player in sorted(rummaging) if player in self._seats]
-        for seat in due:
-            if not seat.is_bot and (
-                news := self.item_news.update(state, seat.player, self.subject(seat))
+            self._entity_updates.update()
+        self.item_updates.begin_tick(state)
+        due = self._slots.on_turn(state.tick, _ITEM_TICKS)
+        rummaging.difference_update(slot.player for slot in due)
+        due += [self._slots[player] for player in sorted(rummaging) if player in self._slots]
+        for slot in due:
+            if not slot.is_bot and (
+                message := self.item_updates.update(state, slot.player, self.subject(slot))
             ):
-                self._outbox.tell([seat], news)
+                self._outbox.tell([slot], message)
 
-    def snapshots(self, stamps: Sequence[Stamps], seats: list[PlayerSlot]) -> list[bytes]:
+    def snapshots(self, stamps: Sequence[Stamps], slots: list[PlayerSlot]) -> list[bytes]:
         built, self.shown = [], {}
-        if seats:
-            viewers = np.array([seat.player for seat in seats])
+        if slots:
+            viewers = np.array([slot.player for slot in slots])
             subjects, bodiless = viewers.copy(), []
             for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0].tolist():
-                seat = seats[row]
-                if (subject := self.subject(seat)) != seat.player:
-                    subjects[row] = self.shown[seat.player] = subject
-                elif not self._spectating.has_played(seat):
+                slot = slots[row]
+                if (subject := self.subject(slot)) != slot.player:
+                    subjects[row] = self.shown[slot.player] = subject
+                elif not self._spectating.has_played(slot):
                     bodiless.append(row)
             state, sight = self._state, self.sight
             built = self._snapshots.build(stamps, viewers, subjects, state, sight, bodiless)
@@ -155,47 +155,47 @@ class Replicator:
         """As the clients were last told."""
         return self._status.in_play if self._status else 0
 
-    def subject(self, seat: PlayerSlot) -> int:
-        """Return the player through whose eyes this seat looks."""
-        return self._spectating.subject(seat)
+    def subject(self, slot: PlayerSlot) -> int:
+        """Return the player through whose eyes this slot looks."""
+        return self._spectating.subject(slot)
 
-    def watch_next(self, seat: PlayerSlot, step: int) -> None:
-        self._spectating.watch_next(seat, step)
+    def watch_next(self, slot: PlayerSlot, step: int) -> None:
+        self._spectating.watch_next(slot, step)
 
     def _tell(self, event: Event) -> None:
         retained = self._retained
-        if isinstance(event, Hill):  # Clients keep the last two.
+        if isinstance(event, OpenHill):  # Clients keep the last two.
             self._hills_told += 1
-            retained.publish((Hill, self._hills_told % 2), event)
+            retained.publish((OpenHill, self._hills_told % 2), event)
         elif isinstance(event, Timed | Ended):  # A match has at most two of these a zone phase.
             retained.publish(event, event)
         elif isinstance(event, EntityChanged):
-            self._entity_news.note(event)
+            self._entity_updates.note(event)
         elif isinstance(event, ModFailed):
             self._outbox.tell(
-                self._seats, Said(None, "The mod has failed, so the match is over.", False)
+                self._slots, Said(None, "The mod has failed, so the match is over.", False)
             )
-        elif isinstance(event, Recap) and event.player in self._seats:
-            self._outbox.tell([self._seats[event.player]], event)
+        elif isinstance(event, Recap) and event.player in self._slots:
+            self._outbox.tell([self._slots[event.player]], event)
         elif isinstance(event, Revived):
-            self._outbox.tell(self._seats, event)
+            self._outbox.tell(self._slots, event)
         elif isinstance(event, Casualty):
-            self._outbox.tell(self._seats, event)
+            self._outbox.tell(self._slots, event)
             self._spectating.note(event)
-            if not event.knocked_down and event.player in self._seats:
-                self._tell_return(self._seats[event.player])
+            if not event.knocked_down and event.player in self._slots:
+                self._tell_return(self._slots[event.player])
         elif isinstance(event, Spawned):
             self._spectating.note(event)
             self.shown.pop(event.player, None)
             retained.withdraw((Returning, event.player))
         elif isinstance(event, Corpse):
             knew, shown = self.sight.knew_of(self._state, event.player), self.shown
-            witnesses = (s for s in self._seats if knew[shown.get(s.player, s.player)])
+            witnesses = (s for s in self._slots if knew[shown.get(s.player, s.player)])
             self._outbox.tell(witnesses, event)
 
-    def _tell_return(self, seat: PlayerSlot, unless_tick: int = NEVER) -> None:
-        if (due := self._state.spawn_tick.item(seat.player)) not in (NEVER, unless_tick):
-            self._retained.publish((Returning, seat.player), Returning(tick_start_us(due)), [seat])
+    def _tell_return(self, slot: PlayerSlot, unless_tick: int = NEVER) -> None:
+        if (due := self._state.spawn_tick.item(slot.player)) not in (NEVER, unless_tick):
+            self._retained.publish((Returning, slot.player), Returning(tick_start_us(due)), [slot])
 
     def _summarise(self) -> None:
         state, self._has_leavers = self._state, False
@@ -203,8 +203,8 @@ class Replicator:
         if (tallies := [column.tobytes() for column in columns]) != self._tallies:
             self._tallies = tallies
             self._tell_scores()
-        if self._squad_news:
-            self._squad_news.update()
+        if self._squad_updates:
+            self._squad_updates.update()
         in_play = int(np.count_nonzero(state.in_play()))
         status = Status(in_play, state.deadline_us, state.hill_holder, state.hill_contested)
         if status != self._status:
@@ -218,7 +218,7 @@ class Replicator:
             standings[player] = dataclasses.replace(self._standings[player], team=NOBODY)
         changed = [row for player, row in standings.items() if self._standings.get(player) != row]
         if changed:
-            self._outbox.tell(self._seats, Scores(tuple(changed)))
+            self._outbox.tell(self._slots, Scores(tuple(changed)))
             self._standings = standings
             self._keep_scores()
 

@@ -11,7 +11,7 @@ from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.shared import body_size
 from constrictor.shared.steering import GROUND_GRIP_M_PER_S2
-from constrictor.world.queries import Rays
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
 
 RAYS_PER_PAIR = 6
@@ -44,7 +44,7 @@ class Motion(NamedTuple):
     latencies_s: Floats
 
 
-def are_glimpsed(world: Rays, motion: Motion, pairs: Ints) -> Mask:
+def are_glimpsed(world: RayCaster, motion: Motion, pairs: Ints) -> Mask:
     """Tell whether either of each (n, 2) pair will see any of the other when a packet reaches them.
 
     By then a player's own eyes are a round trip ahead of the server, and the others just behind.
@@ -55,7 +55,7 @@ def are_glimpsed(world: Rays, motion: Motion, pairs: Ints) -> Mask:
 
 
 def could_be_glimpsed(
-    world: Rays, motion: Motion, pairs: Ints, top_m_per_s: float, turn: int
+    world: RayCaster, motion: Motion, pairs: Ints, top_m_per_s: float, turn: int
 ) -> Mask:
     """Look from a few of the places that each viewer could swerve to within their round trip.
 

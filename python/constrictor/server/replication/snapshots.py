@@ -10,7 +10,7 @@ from constrictor.core.vectors import moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match.state import State
-from constrictor.server.replication.effect_picker import Audience, Cues
+from constrictor.server.replication.effect_picker import Audience, EffectPicker
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.body import Body
@@ -25,25 +25,25 @@ FULL_RATE_POSES = 20
 FULL_RATE_M = 40.0
 BODY_EVERY_SNAPSHOTS = 3
 """Prediction needs the body only to check itself against. What it cannot foresee goes at once."""
-_BODY_BYTES, _CUE_BYTES = body.BODY.itemsize, packets.CUE.itemsize
+_BODY_BYTES, _EFFECT_BYTES = body.BODY.itemsize, packets.EFFECT.itemsize
 
 
 class Snapshots:
     def __init__(self, grid: Grid) -> None:
-        self.cues, self._grid = Cues(grid), grid
+        self.effects, self._grid = EffectPicker(grid), grid
         self._sent_tick = np.full(PLAYERS_MAX * PLAYERS_MAX, -(2**40))
         """By viewer and player."""
         self._touched = np.zeros(PLAYERS_MAX, bool)
         self._rounds = 0
 
     def note(self, event: Event) -> None:
-        self.cues.note(event)
+        self.effects.note(event)
         if isinstance(event, Damaged | Casualty | ItemMoved | Revived | Spawned):
             self._touched[event.player] = True
 
     def forget(self) -> None:
         """Call once the snapshots of a tick have been built."""
-        self.cues.forget()
+        self.effects.forget()
         self._touched.fill(False)
         self._rounds += 1
 
@@ -78,8 +78,8 @@ class Snapshots:
             chosen,
             ends,
         )
-        rows, cues = self.cues.choose(state, Audience(subjects, known))
-        records = bodies.tobytes(), chosen[: ends[-1]].tobytes(), cues.tobytes()
+        rows, effects = self.effects.choose(state, Audience(subjects, known))
+        records = bodies.tobytes(), chosen[: ends[-1]].tobytes(), effects.tobytes()
         return _assemble(
             stamps, viewers, subjects, self._touched, self._rounds, bodiless, *records, ends, rows
         )
@@ -160,19 +160,19 @@ def _assemble(
     bodiless: Sequence[int],
     bodies: bytes,
     poses: bytes,
-    cues: bytes,
+    effects: bytes,
     pose_ends: Span[int],
-    cue_rows: Span[int],
+    effect_rows: Span[int],
 ) -> list[bytes]:
-    built, cue_end = [], 0
+    built, effect_end = [], 0
     for row in range(len(viewers)):
-        own, subject, cue_start = b"", subjects[row], cue_end
+        own, subject, effect_start = b"", subjects[row], effect_end
         if (viewers[row] + rounds) % BODY_EVERY_SNAPSHOTS == 0 or touched[subject]:
             own = bodies[subject * _BODY_BYTES : (subject + 1) * _BODY_BYTES]
             own = bytes(_BODY_BYTES) if bodiless and row in bodiless else own
-        while cue_end < len(cue_rows) and cue_rows[cue_end] == row:
-            cue_end += 1
+        while effect_end < len(effect_rows) and effect_rows[effect_end] == row:
+            effect_end += 1
         seen = poses[pose_ends[row] * POSE_BYTES : pose_ends[row + 1] * POSE_BYTES]
-        heard = cues[cue_start * _CUE_BYTES : cue_end * _CUE_BYTES]
+        heard = effects[effect_start * _EFFECT_BYTES : effect_end * _EFFECT_BYTES]
         built.append(packets.encode_snapshot(stamps[row], subject, own, seen, heard))
     return built

@@ -11,13 +11,13 @@ OWN_FALL_TICKS = ticks_in(3)
 
 
 class Spectating:
-    def __init__(self, state: State, seats: PlayerSlots) -> None:
-        self._state, self._seats = state, seats
-        self._entrants = {seat.player: seat for seat in seats}
+    def __init__(self, state: State, slots: PlayerSlots) -> None:
+        self._state, self._slots = state, slots
+        self._entrants = {slot.player: slot for slot in slots}
         """By slot, whoever last played in it. Leavers stay: their side may still be in play."""
         self._watchable: dict[tuple[int, str, str], list[int]] = {}
-        for seat in seats:
-            seat.watching, seat.watch_from_tick = None, 0
+        for slot in slots:
+            slot.watching, slot.watch_from_tick = None, 0
         self._teams = state.teams.copy()
         """Of the entrants."""
 
@@ -25,34 +25,34 @@ class Spectating:
         self._watchable.clear()
 
     def note(self, event: Casualty | Spawned) -> None:
-        if event.player not in self._seats:
+        if event.player not in self._slots:
             return
-        seat = self._seats[event.player]
+        slot = self._slots[event.player]
         if isinstance(event, Spawned):
-            seat.watching, self._entrants[seat.player] = None, seat
-            self._teams[seat.player] = self._state.teams[seat.player]
+            slot.watching, self._entrants[slot.player] = None, slot
+            self._teams[slot.player] = self._state.teams[slot.player]
         elif not event.knocked_down:
-            seat.watching, seat.watch_from_tick = event.by, event.tick + OWN_FALL_TICKS
+            slot.watching, slot.watch_from_tick = event.by, event.tick + OWN_FALL_TICKS
 
-    def has_played(self, seat: PlayerSlot) -> bool:
-        """Tell whether the body in this seat's slot is its own, and not a former holder's."""
-        return self._entrants.get(seat.player) is seat
+    def has_played(self, slot: PlayerSlot) -> bool:
+        """Tell whether the body in this slot is its holder's own, and not a former holder's."""
+        return self._entrants.get(slot.player) is slot
 
-    def subject(self, seat: PlayerSlot) -> int:
+    def subject(self, slot: PlayerSlot) -> int:
         state = self._state
-        if state.bodies["stance"][seat.player] != body.DEAD or state.tick < seat.watch_from_tick:
-            return seat.player
-        watchable = self._allowed(seat)
-        if seat.watching not in watchable:
-            seat.watching = watchable[0] if watchable else None
-        return seat.player if seat.watching is None else seat.watching
+        if state.bodies["stance"][slot.player] != body.DEAD or state.tick < slot.watch_from_tick:
+            return slot.player
+        watchable = self._allowed(slot)
+        if slot.watching not in watchable:
+            slot.watching = watchable[0] if watchable else None
+        return slot.player if slot.watching is None else slot.watching
 
-    def watch_next(self, seat: PlayerSlot, step: int) -> None:
-        if seat.watching in (watchable := self._allowed(seat)):
-            seat.watching = watchable[(watchable.index(seat.watching) + step) % len(watchable)]
+    def watch_next(self, slot: PlayerSlot, step: int) -> None:
+        if slot.watching in (watchable := self._allowed(slot)):
+            slot.watching = watchable[(watchable.index(slot.watching) + step) % len(watchable)]
 
-    def _allowed(self, seat: PlayerSlot) -> list[int]:
-        key = self._state.teams.item(seat.player), seat.address, seat.party
+    def _allowed(self, slot: PlayerSlot) -> list[int]:
+        key = self._state.teams.item(slot.player), slot.address, slot.party
         if key not in self._watchable:
             self._watchable[key] = self._find_allowed(*key)
         return self._watchable[key]

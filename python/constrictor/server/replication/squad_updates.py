@@ -8,9 +8,9 @@ from constrictor.server.player_slots import PlayerSlots
 from constrictor.wire.messages import Vitals
 
 
-class SquadNews:
-    def __init__(self, state: State, seats: PlayerSlots, outbox: Outbox) -> None:
-        self._state, self._seats, self._outbox = state, seats, outbox
+class SquadUpdates:
+    def __init__(self, state: State, slots: PlayerSlots, outbox: Outbox) -> None:
+        self._state, self._slots, self._outbox = state, slots, outbox
         self._told = np.full((len(state.bodies), 2), -1)
 
     def repeat_for(self, player: int) -> None:
@@ -25,5 +25,5 @@ class SquadNews:
         self._told = vitals
         for player in changed.nonzero()[0].tolist():
             mates = (mate for mate in state.members(state.teams[player]).tolist() if mate != player)
-            seats = [self._seats[mate] for mate in mates if mate in self._seats]
-            self._outbox.tell(seats, Vitals(player, *vitals[player].tolist()))
+            slots = [self._slots[mate] for mate in mates if mate in self._slots]
+            self._outbox.tell(slots, Vitals(player, *vitals[player].tolist()))
