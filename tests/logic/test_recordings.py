@@ -163,9 +163,10 @@ def test_the_build_covers_every_module_that_a_match_imports():
                     waiting += [node.module, *(f"{node.module}.{one.name}" for one in node.names)]
     in_kit = {path for path in seen if path.parent.name == "constrictor_kit"}
     assert {path.stem for path in in_kit} == set(build.KIT_MODULES)
-    tops = {path.relative_to(root).parts[1].removesuffix(".py") for path in seen - in_kit}
-    only_declare = {"command_line", "schema", "text", "world"}
-    assert tops - only_declare == {*build.SIMULATION_PACKAGES, *build.SIMULATION_MODULES}
+    places = [path.relative_to(root / "constrictor").with_suffix("") for path in seen - in_kit]
+    modules = {path.as_posix() for path in places if path.parts[0] not in build.SIMULATION_PACKAGES}
+    only_declare = {"config/command_line", "core/schema", "core/text", "world/queries"}
+    assert modules - only_declare == set(build.SIMULATION_MODULES)
 
 
 def test_the_format_has_room_for_all_of_todays_game():
