@@ -35,6 +35,7 @@ from constrictor.wire.messages import (
     StillHere,
     StillLoading,
     Welcome,
+    WelcomeReceived,
 )
 from godot import Node, exposed, signal
 from scripts.client import client_transport, tokens
@@ -320,6 +321,7 @@ class Client(Node):
                 welcome, world.layout, world, clock, monotonic_us(), shooting.use_hands
             )
             self.session.continue_numbering(self._commands_sent)
+            self.request(WelcomeReceived())
             if self._reconnection or not self._has_joined:
                 self._unlogged, self.is_changing = (
                     [{"event": "joined", "player": welcome.player}],

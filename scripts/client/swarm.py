@@ -25,6 +25,7 @@ from constrictor.wire.messages import (
     MapLoaded,
     StillLoading,
     Welcome,
+    WelcomeReceived,
 )
 from constrictor_kit.timed import SECOND_US
 from godot import Node, exposed, onready
@@ -128,6 +129,8 @@ class Swarm(Node):
         message = (
             data[:1] if kind == client_transport.RELIABLE and isinstance(data, bytes) else None
         )
+        if message == _WELCOME:
+            member.connection.send("request", REQUESTS.encode(WelcomeReceived()))
         if kind == client_transport.SNAPSHOT and member.drone:
             member.drone.receive_snapshot(data)
         elif message == _MAP_CHUNK:

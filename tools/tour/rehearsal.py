@@ -15,7 +15,15 @@ from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Channel
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
-from constrictor.wire.messages import SERVER_MESSAGES, Challenge, Disconnect, Mark, Welcome
+from constrictor.wire.messages import (
+    REQUESTS,
+    SERVER_MESSAGES,
+    Challenge,
+    Disconnect,
+    Mark,
+    Welcome,
+    WelcomeReceived,
+)
 from constrictor_kit.arrays import Floats
 from constrictor_kit.secret import secret_from_seed
 
@@ -113,6 +121,7 @@ class Rehearsal:
                 assert isinstance(welcome, Welcome), welcome
                 self.session = Session(welcome, layout, self.config.world, self._clock, now_us)
                 self._is_in = True
+                connection_handler.request(_PEER, REQUESTS.encode(WelcomeReceived()), now_us)
             elif channel is Channel.RELIABLE:
                 self.session.receive_message(data)
             elif channel is Channel.SNAPSHOT:

@@ -223,6 +223,11 @@ class MapLoaded:
 
 
 @dataclass(frozen=True)
+class WelcomeReceived:
+    """Answers each Welcome. Snapshots, which could overtake it, are sent only after this."""
+
+
+@dataclass(frozen=True)
 class StillLoading:
     """A keepalive, sent in place of Commands: in the handshake, a change of map or a pause."""
 
@@ -290,6 +295,7 @@ Request: TypeAlias = (
     | PickTeam
     | SetReady
     | MapLoaded
+    | WelcomeReceived
     | StillLoading
     | MapRequest
     | MapReceipt
@@ -342,6 +348,7 @@ REQUESTS = Codec(
         11: SetReady,
         12: MapLoaded,
         13: StillLoading,
+        17: WelcomeReceived,
         15: MapRequest,
         16: MapReceipt,
     },
