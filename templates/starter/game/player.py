@@ -19,7 +19,7 @@ class Player(godot.CharacterBody3D):
 
     def _ready(self) -> None:
         self.is_mine = self.name == str(self.multiplayer.get_unique_id())
-        self.slot = self.get_node_as(f"../../Airship/Slot{int(self.name != '1')}", godot.Node3D)
+        self.seat = self.get_node_as(f"../../Airship/Seat{int(self.name != '1')}", godot.Node3D)
         self.get_node_as("Hud", godot.CanvasLayer).visible = self.head.current = self.is_mine
         self.get_node_as("Body", godot.Node3D).visible = not self.is_mine
 
@@ -34,7 +34,7 @@ class Player(godot.CharacterBody3D):
 
     def _process(self, delta: float) -> None:
         if self.is_aboard:  # Both computers work out where the airship is, so this does not lag.
-            self.position = self.slot.global_position
+            self.position = self.seat.global_position
         if self.is_mine and not self.is_queued_for_deletion():
             walk = Input.get_vector("left", "right", "forward", "back")
             keys = map(Input.is_action_pressed, ("jump", "fire"))
