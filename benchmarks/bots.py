@@ -18,6 +18,7 @@ from benchmarks.on_map import on_map
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.match.match import MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Damaged, ItemMoved, Shots
 from constrictor.world.layout import Layout
@@ -45,7 +46,10 @@ def stuck_seconds(places: Floats, idle: Mask) -> Mask:
 
 
 def royale(world: World, layout: Layout, seeds: list[int]) -> list[dict[str, Any]]:
-    return [_royale(MatchConfig("royale", make_rules(), layout, world), seed) for seed in seeds]
+    return [
+        _royale(MatchConfig("royale", make_rules(), layout, world, pure_mechanics()), seed)
+        for seed in seeds
+    ]
 
 
 def _royale(config: MatchConfig, seed: int) -> dict[str, Any]:
@@ -89,7 +93,9 @@ def duels(world: World, layout: Layout, stronger: str, weaker: str, count: int) 
     for seed in range(count):
         duel = {"score_limit": 1, "loadout": [weapons[seed % len(weapons)]]}
         rules = make_rules({"deathmatch": duel, "loot": {"filled_share": 0}})
-        for host in play(MatchConfig("deathmatch", rules, layout, world), seed, len(_DUELLISTS)):
+        for host in play(
+            MatchConfig("deathmatch", rules, layout, world, pure_mechanics()), seed, len(_DUELLISTS)
+        ):
             assert host.match
             host.match.leave(absent)
             result = host.match.result

@@ -20,6 +20,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import ticks_in
 from constrictor.match.match import MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.state import State
 from constrictor.shared import body, smoke
 from constrictor.world.layout import Layout
@@ -69,7 +70,9 @@ def judge(
     past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
     rays = world.sight_rays()
-    for host in play(MatchConfig(mode, rules, layout, world, rays), 2, bots, seconds):
+    for host in play(
+        MatchConfig(mode, rules, layout, world, pure_mechanics(), rays), 2, bots, seconds
+    ):
         assert host.match and host.replicator
         host.bot_latency_s = round_trip_s
         state, sight = host.match.state, host.replicator.sight

@@ -15,6 +15,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
 from constrictor.match.match import Batch, Match, MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
@@ -72,13 +73,13 @@ class Crowd:
 
 def measure(world: World, layout: Layout, seconds: float) -> dict[str, float]:
     config, secret = (
-        MatchConfig("deathmatch", make_rules(_RULES), layout, world),
+        MatchConfig("deathmatch", make_rules(_RULES), layout, world, pure_mechanics()),
         secret_from_seed(1),
     )
     parties, crowd = dict.fromkeys(range(PLAYERS), ""), Crowd(np.random.default_rng(1))
     takes: list[RawBlock] = []
     recorded = RecordedMatch(
-        config, secret, 1, parties, None, lambda p: Entrant(f"Player {p}", False), takes.append
+        config, secret, 1, parties, lambda p: Entrant(f"Player {p}", False), takes.append
     )
     plain, header = Match(config, secret, 1, parties), recorded.header(0, {})
     writer, file = Writer(header), io.BytesIO()

@@ -5,6 +5,7 @@ off, so that early deaths show the choice alone. A match's opening spawns are no
 """
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from benchmarks.on_map import on_map
 from constrictor.config.rules import Respawn
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import ticks_in
-from constrictor.match.match import Drivers, MatchConfig
+from constrictor.match.match import MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.respawn import Chooser, SpawnChoice, choose_spawn
 from constrictor.shared import body_size
 from constrictor.shared.events import Casualty, Spawned
@@ -94,8 +96,10 @@ def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float)
         return choice
 
     rules = make_rules({"deathmatch": {"score_limit": 9999}, "respawn": {"protection_s": 0}})
-    config = MatchConfig("deathmatch", rules, layout, world)
-    for host in play(config, 1, bots, seconds, Drivers(choose_spawn=choose)):
+    config = MatchConfig(
+        "deathmatch", rules, layout, world, replace(pure_mechanics(), choose_spawn=choose)
+    )
+    for host in play(config, 1, bots, seconds):
         assert host.match
         state = host.match.state
         for event in host.journal:

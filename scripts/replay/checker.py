@@ -5,7 +5,6 @@ import traceback
 from argparse import Namespace
 from collections.abc import Iterator
 
-from constrictor.match.match import Drivers
 from constrictor.match.mod_loading import load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.replay.container import RecordingError
@@ -15,9 +14,7 @@ from constrictor.replay.verification import Mismatch, Unverifiable, verify
 from godot import Image, Node, exposed, onready
 from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
-from scripts.mechanics.respawner import Respawner
-from scripts.mechanics.safe_zone import SafeZone
-from scripts.mechanics.shooting import Shooting
+from scripts.mechanics.wiring import mechanics_under
 from scripts.replay import library
 from scripts.replay.lettering import letter
 from scripts.replay.this_build import this_build
@@ -102,11 +99,8 @@ class ReplayChecker(Node):
                 yield from self._verify(self._recording)
 
     def _verify(self, recording: Recording) -> Iterator[None]:
-        zone, world = self.get_node_as("SafeZone", SafeZone), self._world
-        choose = self.get_node_as("Respawner", Respawner).choose
-        use_hands = self.get_node_as("Shooting", Shooting).use_hands
-        drivers, told_s = Drivers(zone.plan, zone.advance, choose, use_hands), time.monotonic()
-        for block in verify(recording, world.layout, world, this_build(), drivers, self._modes):
+        world, mechanics, told_s = self._world, mechanics_under(self), time.monotonic()
+        for block in verify(recording, world.layout, world, mechanics, this_build(), self._modes):
             if time.monotonic() - told_s > _PROGRESS_EVERY_S:
                 told_s = time.monotonic()
                 print(f"Checked {(block + 1) / recording.blocks:.0%}")

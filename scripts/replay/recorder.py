@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from constrictor.match.match import Drivers, Match, MatchConfig
+from constrictor.match.match import Match, MatchConfig
 from constrictor.replay import retention
 from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.contents import Header
@@ -54,7 +54,6 @@ class Recorder:
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
-        drivers: Drivers | None,
     ) -> Match:
         """With `slots` bound, this is a host's `make_match`."""
 
@@ -64,9 +63,9 @@ class Recorder:
         self._reels = list(filter(RecordingFile.is_running, self._reels))
         if len(self._reels) >= REELS_MAX:
             _complain(self._target, _TOO_SLOW)
-            return Match(config, secret, start_tick, parties, drivers)
+            return Match(config, secret, start_tick, parties)
         reel = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
-        match = RecordedMatch(config, secret, start_tick, parties, drivers, entrant, reel.add)
+        match = RecordedMatch(config, secret, start_tick, parties, entrant, reel.add)
         reel.start(match.header(int(time.time()), self._build))
         self._reels.append(reel)
         return match

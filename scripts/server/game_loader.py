@@ -20,6 +20,7 @@ from constrictor.config.rules_file import (
 from constrictor.core.schema import suggest
 from constrictor.maps.survey import MapError
 from constrictor.match.match import MatchConfig
+from constrictor.match.mechanics import Mechanics
 from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.server.host import Host, Options, Unplayable, check_playable
@@ -47,9 +48,12 @@ class Owner(Protocol):
 class GameLoader:
     """It is also the console's `Supervisor`."""
 
-    def __init__(self, world: MapWorld, options: Namespace, owner: Owner) -> None:
+    def __init__(
+        self, world: MapWorld, mechanics: Mechanics, options: Namespace, owner: Owner
+    ) -> None:
         """Raises `RulesError` or `ModError`."""
         self._world, self._options, self._owner = world, options, owner
+        self._mechanics = mechanics
         self._inspected = layers_in(world.get_parent())
         self._file = self._sound_file = read_layer(options.config)
         self._read_rules = self._rules(self._file)
@@ -142,7 +146,8 @@ class GameLoader:
         rules = self._rules(*layers_in(world, owned=False), self._file)
         mode = choose_mode(self._modes, game.mode, rules)
         file = world.file.data if world.file else b""
-        return MatchConfig(mode.name, rules, world.layout, world, self._sight_rays, mode, file)
+        setting = rules, world.layout, world, self._mechanics
+        return MatchConfig(mode.name, *setting, self._sight_rays, mode, file)
 
     def _load(self, name: str, *, navigation: bool) -> None:
         self.is_loading, self._game = True, None

@@ -11,7 +11,7 @@ from pathlib import Path
 from constrictor.config.rules_file import RulesError
 from constrictor.core.text import plain_line
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
-from constrictor.match.match import Drivers, MatchConfig
+from constrictor.match.match import MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.reporting import match_log
 from constrictor.reporting.server_status import TEXT_CHARS_MAX, ServerStatus
@@ -26,6 +26,7 @@ from scripts.maps.map_world import MapWorld
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
+from scripts.mechanics.wiring import mechanics_under
 from scripts.net.link import Link
 from scripts.replay.recorder import Recorder
 from scripts.server.console import Console, print_dated
@@ -85,7 +86,7 @@ class Server(Node):
             self._status_file = StatusFile(options.status)
             closers.callback(self._status_file.close)
             self._status_file.write(self._status)
-        self._loader = GameLoader(world, options, self)
+        self._loader = GameLoader(world, mechanics_under(self), options, self)
         folder = options.state or Path(OS.get_user_data_dir(), "server")
         try:
             self._sanctions = SanctionsFile(folder, must_be_writable=options.state is not None)
@@ -124,7 +125,6 @@ class Server(Node):
                 secret, *counts, password_of(options), options.wait_for_start, options.idle_kick
             ),
             os.urandom,
-            Drivers(zone.plan, zone.advance, respawner.choose, shooting.use_hands),
         )
         try:
             self._log = LogFile(options.log, may_wait=options.fast)  # Last: it moves the old one.

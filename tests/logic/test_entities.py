@@ -8,6 +8,7 @@ from benchmarks.forgery import read, rewritten
 from constrictor.core.schema import ValidationError
 from constrictor.core.ticks import tick_start_us
 from constrictor.match.entity_table import ADDED_MAX, EntityTable
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.modes import Deathmatch
 from constrictor.replay.container import RecordingError
 from constrictor.replay.replay_player import ReplayPlayer
@@ -131,7 +132,9 @@ def test_a_recording_shows_entities_at_any_moment_and_they_cannot_be_forged():
 
     def check(data):
         modes = {"deathmatch": Signposted}
-        return list(verify(read(data), layout, BoxWorld(), recordings.BUILD, modes=modes))
+        return list(
+            verify(read(data), layout, BoxWorld(), pure_mechanics(), recordings.BUILD, modes=modes)
+        )
 
     def reword(block):
         object.__setattr__(block.notes, "words", tuple(word.upper() for word in block.notes.words))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.forgery import read
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.modding import Deathmatch, Entity, Royale, ScoredMode, ScoredSettings
 from constrictor.replay.verification import verify
 from constrictor.shared import body
@@ -42,7 +43,16 @@ def verified(game, files, mode):
     game.host.end_match()
     recording = read(files[0].getvalue())
     modes = {game.config.mode: mode}
-    assert list(verify(recording, game.config.layout, BoxWorld(), recordings.BUILD, modes=modes))
+    assert list(
+        verify(
+            recording,
+            game.config.layout,
+            BoxWorld(),
+            pure_mechanics(),
+            recordings.BUILD,
+            modes=modes,
+        )
+    )
     return recording
 
 

@@ -16,6 +16,7 @@ from constrictor.interface import advice, feed, standings
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
 from constrictor.interface.mode_list import offered_modes
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES
@@ -221,9 +222,16 @@ def test_a_stock_client_plays_capture_the_flag_and_its_recording_needs_no_mod():
         True,
     ]
     with pytest.raises(Unverifiable, match="name the mod with --mod"):
-        list(verify(recording, layout, BoxWorld(), recordings.BUILD))
+        list(verify(recording, layout, BoxWorld(), pure_mechanics(), recordings.BUILD))
     assert list(
-        verify(recording, layout, BoxWorld(), recordings.BUILD, modes=load_modes([EXAMPLES]))
+        verify(
+            recording,
+            layout,
+            BoxWorld(),
+            pure_mechanics(),
+            recordings.BUILD,
+            modes=load_modes([EXAMPLES]),
+        )
     )
 
 

@@ -16,6 +16,7 @@ from constrictor.interface.grenade_aids import live_frags
 from constrictor.interface.landmarks import landmarks, legend, stacked
 from constrictor.interface.pickups import offer
 from constrictor.interface.pings import ping_along
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.state import PendingDamage
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
@@ -224,7 +225,9 @@ def test_a_replay_shows_the_pings_of_whichever_side_is_followed():
     game.bystanders(ann, bob, cat)
     game.run(6.5)
     player = watched(game, files[0])
-    assert list(verify(player.recording, game.config.layout, game.config.world, BUILD)) == [0, 1, 2]
+    assert list(
+        verify(player.recording, game.config.layout, game.config.world, pure_mechanics(), BUILD)
+    ) == [0, 1, 2]
 
     def pings(followed, seconds):
         player.followed = followed.player

@@ -14,6 +14,7 @@ from benchmarks import forgery
 from benchmarks.forgery import read, rewritten
 from constrictor.client.view import Effect
 from constrictor.core.ticks import tick_start_us
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay import aim, build, contents, numbering
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
@@ -60,7 +61,9 @@ def royale():
 
 def verified(data, layout=LAYOUT, build=BUILD):
     recording = read(data)
-    return list(verify(recording, layout, BoxWorld(), build)) == list(range(recording.blocks))
+    return list(verify(recording, layout, BoxWorld(), pure_mechanics(), build)) == list(
+        range(recording.blocks)
+    )
 
 
 def test_a_recorded_match_verifies():

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.forgery import read, rewritten
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay import container, contents
 from constrictor.replay.capture import Entrant, RecordedMatch
 from constrictor.replay.container import RecordingError
@@ -129,4 +130,4 @@ def _use(recording, layout, random, verifies):
         assert (view.figures["weapon"] < len(view.armoury.weapons)).all()
         assert (view.items["kind"] < len(view.armoury.item_names)).all()
     if verifies:
-        list(verify(recording, layout, BoxWorld(), BUILD))
+        list(verify(recording, layout, BoxWorld(), pure_mechanics(), BUILD))

@@ -9,6 +9,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import unit
 from constrictor.core.ticks import ticks_in
 from constrictor.match.match import MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.state import PendingDamage
 from constrictor.presentation.director import PLANE_PITCH_RAD
 from constrictor.shared import body
@@ -277,7 +278,7 @@ class Itinerary(Countryside):
         while world.is_processing():
             yield None
         self._game = Rehearsal(
-            MatchConfig(mode, make_rules(rules), world.layout, world), bots, seed
+            MatchConfig(mode, make_rules(rules), world.layout, world, pure_mechanics()), bots, seed
         )
         app.client.session = self._game.session
         app.screen.begin(has_controls=False)

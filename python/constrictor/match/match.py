@@ -22,21 +22,21 @@ from constrictor.match import (
     plane,
     projectiles,
     respawn,
-    safe_zone,
     shoving,
     weapon_kinds,
 )
 from constrictor.match.guarded_mode import GuardedMode
+from constrictor.match.mechanics import Mechanics
 from constrictor.match.mode_faults import blame, mod_packages
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
-from constrictor.shared import body, hands
+from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
 from constrictor.shared.mover import Course
-from constrictor.shared.step import Outcome, Stepper, UseHands
+from constrictor.shared.step import Outcome, Stepper
 from constrictor.world.layout import Layout
 from constrictor.world.queries import RayCaster, World
 from constrictor_kit.arrays import Ints
@@ -56,16 +56,6 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Drivers:
-    """Who runs each core mechanic. In the game these are methods of the mechanics' own nodes."""
-
-    plan_zone: Callable[[State, int], list[Shrink]] = safe_zone.plan_zone
-    advance_zone: Callable[[State, list[Shrink]], None] = safe_zone.advance_zone
-    choose_spawn: respawn.Chooser = respawn.choose_spawn
-    use_hands: UseHands = hands.use_hands
-
-
-@dataclass(frozen=True)
 class MatchConfig:
     """What stays the same from one match on a server to the next."""
 
@@ -73,6 +63,7 @@ class MatchConfig:
     rules: Rules
     layout: Layout
     world: World
+    mechanics: Mechanics
     sight_rays: RayCaster | None = None
     """The same geometry at less cost, for fog of war alone."""
     mode_class: type[Mode] | None = None
@@ -91,12 +82,7 @@ class MatchConfig:
 
 class Match:
     def __init__(
-        self,
-        config: MatchConfig,
-        secret: bytes,
-        start_tick: int,
-        parties: dict[int, str],
-        drivers: Drivers | None = None,
+        self, config: MatchConfig, secret: bytes, start_tick: int, parties: dict[int, str]
     ) -> None:
         self.result: Ended | None = None
         self.fault: BaseException | None = None
@@ -109,8 +95,8 @@ class Match:
             self.guard = guard = GuardedMode(Mode, dataclasses.replace(config.rules, modes={}))
         self.mode, layout = guard.mode, guard.layout_from(config.layout)
         self.state = state = State(guard.rules, layout, config.world, secret, start_tick)
-        self._drivers = drivers or Drivers()
-        self._stepper = Stepper(config.rules, config.terrain, self._drivers.use_hands)
+        self._mechanics = config.mechanics
+        self._stepper = Stepper(config.rules, config.terrain, self._mechanics.use_hands)
         self._sides = Sides(state, guard, parties)
         self._claim: Claim | None = None
         self._zone_plan: list[Shrink] = []
@@ -124,7 +110,7 @@ class Match:
             state.teams[player] = team
         guard.call("stock", state)
         if guard.has("has_zone"):
-            self._zone_plan = self._drivers.plan_zone(state, len(parties))
+            self._zone_plan = self._mechanics.plan_zone(state, len(parties))
         guard.call("start", state, np.array(sorted(parties), np.int64))
         self.has_squads = guard.has("knock_downs") and guard.info.teams
 
@@ -173,7 +159,7 @@ class Match:
         state, tick = self.state, self.state.tick
         state.entities.expire(state.now_us)
         if self._zone_plan:
-            self._drivers.advance_zone(state, self._zone_plan)
+            self._mechanics.advance_zone(state, self._zone_plan)
         outcomes = [self._run(batch) for batch in batches]
         state.history.remember(tick, state.bodies)
         for batch, outcome in zip(batches, outcomes, strict=True):
@@ -186,7 +172,7 @@ class Match:
             shoving.shove_apart(state.bodies)
         health.revive(state)
         deaths = self._settle()
-        respawn.spawn_the_due(state, self.loadout, self._drivers.choose_spawn)
+        respawn.spawn_the_due(state, self.loadout, self._mechanics.choose_spawn)
         team = self.guard.advance(state, deaths)
         if (team := self._sides.unopposed_team() if team is None else team) is not None:
             self.end(team)

@@ -10,7 +10,7 @@ from constrictor.config.rules_file import as_toml
 from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import TICKS_PER_SECOND
-from constrictor.match.match import Batch, Drivers, Match, MatchConfig
+from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.modes.teams import PICKED_TEAM
 from constrictor.replay import contents
 from constrictor.replay.build import SIMULATION
@@ -78,7 +78,6 @@ class RecordedMatch(Match):
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
-        drivers: Drivers | None,
         entrant: Callable[[int], Entrant],
         deliver: Callable[[RawBlock], None],
         teams: Sequence[int] = (),
@@ -87,7 +86,7 @@ class RecordedMatch(Match):
         self._teams = tuple(teams)
         self._entrant, self._deliver, self._take = entrant, deliver, RawBlock(start_tick)
         self._ran_tick, self._is_stepping = start_tick - 1, False
-        super().__init__(config, secret, start_tick, parties, drivers)
+        super().__init__(config, secret, start_tick, parties)
         self._config, self._secret, self._parties = config, secret, parties
         self._slots = (
             max([*parties, *(self.state.teams != NOBODY).nonzero()[0].tolist()], default=0) + 1

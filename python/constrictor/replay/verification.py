@@ -14,7 +14,8 @@ from constrictor.core.arrays import Records
 from constrictor.core.text import isolated, plain_line
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
-from constrictor.match.match import Batch, Drivers, MatchConfig
+from constrictor.match.match import Batch, MatchConfig
+from constrictor.match.mechanics import Mechanics
 from constrictor.match.mode_faults import ModError, blame
 from constrictor.match.modes import MODES, Mode
 from constrictor.replay import contents
@@ -56,8 +57,8 @@ def verify(
     recording: Recording,
     layout: Layout,
     world: World,
+    mechanics: Mechanics,
     build: dict[str, str],
-    drivers: Drivers | None = None,
     modes: Mapping[str, type[Mode]] = MODES,
 ) -> Iterator[int]:
     """Yield each block's number once it has matched. Raises `Mismatch` or `RecordingError`.
@@ -68,11 +69,10 @@ def verify(
     header = recording.header
     takes: list[RawBlock] = []
     match = RecordedMatch(
-        _config(recording, layout, world, modes),
+        _config(recording, layout, world, mechanics, modes),
         header.secret,
         header.start_tick,
         dict(header.parties),
-        drivers,
         entrant=lambda _: Entrant("", is_bot=False),
         deliver=takes.append,
         teams=header.teams,
@@ -102,7 +102,11 @@ def verify(
 
 
 def _config(
-    recording: Recording, layout: Layout, world: World, modes: Mapping[str, type[Mode]]
+    recording: Recording,
+    layout: Layout,
+    world: World,
+    mechanics: Mechanics,
+    modes: Mapping[str, type[Mode]],
 ) -> MatchConfig:
     header = recording.header
     if header.simulation != SIMULATION:
@@ -128,7 +132,7 @@ def _config(
             zones.check_closable(rules.zone, layout)
     except (schema.ValidationError, ZoneError, ModError) as error:
         raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
-    return MatchConfig(header.mode, rules, layout, world, mode_class=modes[header.mode])
+    return MatchConfig(header.mode, rules, layout, world, mechanics, mode_class=modes[header.mode])
 
 
 def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:

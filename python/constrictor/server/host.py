@@ -19,7 +19,7 @@ from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us, ticks_in
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
-from constrictor.match.match import Drivers, Match, MatchConfig
+from constrictor.match.match import Match, MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.replay.capture import RecordedMatch
 from constrictor.server import command_buffer, packet_batches
@@ -50,7 +50,7 @@ _LOOK_AHEAD_MAX_S = 0.45
 
 JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said
 """What the log and the console are told. A `Match` is the start of one."""
-MakeMatch = Callable[[MatchConfig, bytes, int, dict[int, str], Drivers | None], Match]
+MakeMatch = Callable[[MatchConfig, bytes, int, dict[int, str]], Match]
 
 
 class Unplayable(Exception):
@@ -76,10 +76,9 @@ class Host:
         config: MatchConfig,
         options: Options,
         entropy: Callable[[int], bytes],
-        drivers: Drivers | None = None,
     ) -> None:
         mode = check_playable(config, options)
-        self.config, self.options, self._drivers = config, options, drivers
+        self.config, self.options = config, options
         rules = config.rules.server
         self.slots, self.outbox = PlayerSlots(rules.players_max), Outbox()
         validator = PacketValidator(rules, config.layout, options.password, entropy)
@@ -279,7 +278,7 @@ class Host:
         secret = streams.derive(self.options.secret, f"match {self.matches_played}")
         people_first = sorted(self.slots, key=lambda slot: slot.is_bot)
         parties = {slot.player: slot.party for slot in people_first}
-        self.match = self.make_match(self.config, secret, tick, parties, self._drivers)
+        self.match = self.make_match(self.config, secret, tick, parties)
         self.replicator = Replicator(self.match, self.slots, self.outbox, self.config.sight_rays)
         self._rejoiners = Rejoiners(self.match)
         self.journal.append(self.match)

@@ -17,6 +17,7 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.match import respawn
 from constrictor.match.match import Batch, Match, MatchConfig
+from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import PendingDamage
 from constrictor.server.replication.fog_of_war import FogOfWar
@@ -61,7 +62,7 @@ class Sandbox:
         tables = [rules] if isinstance(rules, dict) else list(rules)
         tables += [{"modes": {mode_class.name: settings}}] if settings else []
         setting = make_rules(*tables), layout or flat_layout(300), BoxWorld(boxes)
-        config = MatchConfig(mode_class.name, *setting, mode_class=mode_class)
+        config = MatchConfig(mode_class.name, *setting, pure_mechanics(), mode_class=mode_class)
         words = dict(enumerate(parties or [""] * len(places)))
         self.match = Match(config, secret_from_seed(seed + 1), _FIRST_TICK, words)
         self._raise_fault()
