@@ -75,16 +75,16 @@ func drive_zone() -> void:
 
 func drive_route() -> void:
 	var route := DropRoute.new()
-	var slot := Node3D.new()
+	var seat := Node3D.new()
 	route.clock = clock
 	route.zone = zone
 	route.speed_m_per_s = 500
-	route.add_child(slot)
+	route.add_child(seat)
 	yard.add_child(route)
 	route.start()
-	seen.route = [xyz(slot.global_position), xyz(route.get_velocity()), xyz(-route.basis.z)]
+	seen.route = [xyz(seat.global_position), xyz(route.get_velocity()), xyz(-route.basis.z)]
 	await route.arrived
-	seen.arrival = [xyz(slot.global_position), route.progress(), route.is_flying()]
+	seen.arrival = [xyz(seat.global_position), route.progress(), route.is_flying()]
 
 
 func drive_looks() -> void:

@@ -78,11 +78,11 @@ class Drive(SceneTree):
 
     def drive_route(self):
         route = self.add(DropRoute(), clock=self.clock, zone=self.zone, speed_m_per_s=500)
-        route.add_child(slot := Node3D())
+        route.add_child(seat := Node3D())
         route.start()
-        seen["route"] = [slot.global_position, route.get_velocity(), -route.basis.z]
+        seen["route"] = [seat.global_position, route.get_velocity(), -route.basis.z]
         yield from until_emitted(route.arrived)
-        seen["arrival"] = [slot.global_position, route.progress(), route.is_flying()]
+        seen["arrival"] = [seat.global_position, route.progress(), route.is_flying()]
 
     def drive_looks(self):
         wall, ring, tint = (
