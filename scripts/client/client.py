@@ -18,7 +18,7 @@ from constrictor.client.timeout import Timeout
 from constrictor.client.view import View
 from constrictor.config.command_line import Address
 from constrictor.core.text import plain_line
-from constrictor.reporting import match_log
+from constrictor.reporting import client_log, match_log
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
@@ -350,11 +350,11 @@ class Client(Node):
         """Lines wait for the clock, so that every `t` is a real estimate."""
         view = session.view
         for event in view.events:
-            self._unlogged += match_log.client_lines(event, view)
+            self._unlogged += client_log.client_lines(event, view)
         if session.clock.is_synced:
-            if (sample := local_us // match_log.SAMPLE_EVERY_US) != self._sampled:
+            if (sample := local_us // client_log.SAMPLE_EVERY_US) != self._sampled:
                 self._sampled = sample
-                self._unlogged.append(match_log.client_sample(session))
+                self._unlogged.append(client_log.client_sample(session))
             self._visit.log.write(self._unlogged, view.now_us, local_us)
             self._unlogged = []
 

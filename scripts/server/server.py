@@ -13,7 +13,7 @@ from constrictor.core.text import plain_line
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.match.mode_faults import ModError
-from constrictor.reporting import match_log
+from constrictor.reporting import server_log
 from constrictor.reporting.server_status import TEXT_CHARS_MAX, ServerStatus
 from constrictor.server import admin
 from constrictor.server.host import Host, Options
@@ -229,7 +229,7 @@ class Server(Node):
         self._flush(host)
         if self._log.is_open and tick % _SAMPLE_TICKS == 0 and (host.match or host.people):
             now_us, local_us = self._read_clocks()
-            self._log.write([match_log.server_sample(host, tick, now_us)], now_us, local_us)
+            self._log.write([server_log.server_sample(host, tick, now_us)], now_us, local_us)
         busy_us = monotonic_us() - began_us
         self._monitoring.note_tick(host, tick, busy_us, real_time=not self.options.fast)
         self.ticked.emit(busy_us)
@@ -249,7 +249,7 @@ class Server(Node):
             if self._named[0] is not host.config.rules:  # A kept config would keep its map too.
                 self._named = host.config.rules, Armoury(host.config.rules)
             armoury = self._named[1]
-            lines = (x for entry in journal for x in match_log.server_lines(entry, host, armoury))
+            lines = (x for entry in journal for x in server_log.server_lines(entry, host, armoury))
             self._log.write(lines, *self._read_clocks())
 
     def _keep_others_informed(self, host: Host) -> None:

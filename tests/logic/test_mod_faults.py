@@ -11,7 +11,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.match import mod_calls
 from constrictor.match.mod_loading import choose_mode, load_mod, load_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.reporting import match_log
+from constrictor.reporting import server_log
 from constrictor.server.host import Unplayable
 from constrictor.server.narration import Narrator
 from constrictor.shared.events import Casualty, Ended, ModFailed
@@ -61,7 +61,7 @@ def failure_on_a_server(mode):
     narrator = Narrator()
     for entry in game.journal:
         (narrator.line_for(entry, game.host) or "").encode()
-        lines = list(match_log.server_lines(entry, game.host, game.state.armoury))
+        lines = list(server_log.server_lines(entry, game.host, game.state.armoury))
         json.dumps(lines, allow_nan=False)
     assert client.session.disconnect is None and read(files[0].getvalue()).is_complete
     assert game.logged(Ended)[0].winners == ()

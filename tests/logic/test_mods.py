@@ -24,7 +24,7 @@ from constrictor.modding import Deathmatch, Entity, ScoredMode, ScoredSettings
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Unverifiable, verify
-from constrictor.reporting import match_log
+from constrictor.reporting import server_log
 from constrictor.server.host import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed
@@ -114,7 +114,7 @@ def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, 
     game.run_until(lambda: len(game.logged(Ended)) == 2, 5)
     failure = game.logged(ModFailed)[0]
     assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
-    assert next(match_log.server_lines(failure, game.host, None))["event"] == "mod_error"
+    assert next(server_log.server_lines(failure, game.host, None))["event"] == "mod_error"
     told = [message.text for message in client.events if isinstance(message, Said)]
     assert "The mod has failed, so the match is over." in told and client.session.disconnect is None
     assert not any(b"my mod" in data for _, data in client.received)
