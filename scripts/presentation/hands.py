@@ -93,7 +93,7 @@ class Hands(Node3D):
         self._flash.hide()
 
     def begin(self, view: View, library: ItemLibrary) -> None:
-        self._handling, self._library = Handling(view, library.fitting), library
+        self._handling, self._library = Handling(library.fitting), library
 
     def dress(self, outfit: Floats) -> None:
         for name, colour in zip(("team", "skin"), outfit.tolist(), strict=False):

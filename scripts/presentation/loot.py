@@ -8,7 +8,6 @@ from constrictor.client.view import View
 from constrictor.config.rules import RARITIES
 from constrictor.core.arrays import Records
 from constrictor.interface.palette import tier_colour
-from constrictor.presentation import weapons
 from constrictor_kit.timed import SECOND_US, Point
 from godot import Material, Node3D, export, exposed
 from scripts.art.flattening import is_painted
@@ -37,7 +36,7 @@ class Loot(Node3D):
         self._beacons = MeshBatch(self, quads(beacons.SQUARES), self.beacon_material, shadows=False)
 
     def begin(self, view: View, library: ItemLibrary) -> None:
-        arts = [library.weapon(name).item for name in weapons.models_of(view.rules)[1:]]
+        arts = [library.weapon(rule.model).item for rule in view.rules.weapons.values()]
         arts += map(library.supply, view.armoury.item_names[view.armoury.ammo :])
         self._glows = np.array([(0, 0, 0), *(art.glow for art in arts)])
         self._batch_of = np.array([-1, *map(self._batch_for, arts)])

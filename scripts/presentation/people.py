@@ -12,7 +12,7 @@ import numpy as np
 from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
-from constrictor.presentation import poses, skeleton, weapons
+from constrictor.presentation import poses, skeleton
 from constrictor.presentation.animator import Animator
 from constrictor.presentation.outfits import Look
 from constrictor.shared import body
@@ -71,10 +71,8 @@ class People(Node3D):
         return [style for scene in scenes if isinstance(scene, PackedScene) for style in add(scene)]
 
     def begin(self, rules: Rules, library: ItemLibrary) -> None:
-        held, add = (
-            [library.weapon(name) for name in weapons.models_of(rules)[1:]],
-            self.wardrobe.add,
-        )
+        held = [library.weapon(rule.model) for rule in rules.weapons.values()]
+        add = self.wardrobe.add
         self._muzzles: list[Point] = [(0, 0, 0), *(weapon.fitting.muzzle for weapon in held)]
         grips = (poses.ONE_HANDED if w.fitting.one_handed else poses.TWO_HANDED for w in held)
         self._grips = np.array([poses.FISTS, *grips])

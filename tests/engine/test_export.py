@@ -15,7 +15,7 @@ import pytest
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
-from constrictor.presentation.sounds import RECIPES
+from constrictor.presentation.outfits import SKINS
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
 from support.builds import (
@@ -160,8 +160,8 @@ def list_what_source_does(computer):
     built = {"program": computer.program("game")}
     weapons = [tomllib.loads(run_game("rules", **how).output)["weapons"] for how in ({}, built)]
     assert weapons[0] and weapons[0] == weapons[1]
-    listing = "from constrictor.presentation import sounds; print(*sounds.RECIPES)"
-    assert run_game("-c", listing, program=computer.python("game")).output.split() == [*RECIPES]
+    listing = "from constrictor.presentation import outfits; print(*outfits.SKINS)"
+    assert run_game("-c", listing, program=computer.python("game")).output.split() == [*SKINS]
     refusal = run_game("bake", "--map", "absent", **built).output
     maps = re.search(r"Known maps: (.*)", refusal)[1].split(", ")
     assert maps == sorted(path.stem for path in ROOT.glob("scenes/maps/*.tscn"))

@@ -12,15 +12,16 @@ from constrictor.client.view import View
 from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import unit
 from constrictor.interface.palette import colours
-from constrictor.presentation import outfits, person, poses, props, skeleton, weapons
+from constrictor.presentation import outfits, poses, skeleton
 from constrictor.presentation.animator import Animator
 from constrictor.presentation.director import Director
 from constrictor.presentation.handling import Handling
-from constrictor.presentation.model import GLOW, Model
 from constrictor.shared import body, body_size, hitboxes
 from constrictor.shared.commands import AIM
 from constrictor.shared.events import Standing
 from constrictor.testing.box_world import BoxWorld, flat_layout
+from tools.artmaker import person, props, weapons
+from tools.artmaker.model import GLOW, Facets, Model
 
 FRAME_S = 1 / 60
 
@@ -148,8 +149,9 @@ def test_limbs_stay_with_their_owners_as_others_come_and_go():
 
 def test_models_face_outward():
     mirrored = Model()
-    mirrored.include(weapons.gripping_arm(), scale=(-1, 1, 1))
-    for model in (person.body(), props.plane(), weapons.weapon("rifle").frame, mirrored):
+    with mirrored.on_both_sides():
+        mirrored.rod((1, 0, 0), (2, 1, 0), 0.1, 0xFFFFFF)
+    for model in (person.body(), props.plane(), weapons.MODELS["rifle"]().frame, mirrored):
         surface = model.surface()
         a, b, c = surface.vertices.reshape(-1, 3, 3).transpose(1, 0, 2)
         clockwise = np.cross(c - a, b - a)
@@ -161,13 +163,15 @@ def test_models_face_outward():
 def test_aiming_puts_the_bead_and_nothing_else_on_the_middle_of_the_screen(model):
     view, number = new_view(rules={"weapons": {"pistol": {"model": model}}}), 1
     view.body["weapons"][0], view.body["buttons"], view.body["velocity"] = number, AIM, (3, 0, 0)
-    handling = Handling(view)
+    parts = weapons.MODELS[model]()
+    handling = Handling({model: parts}.get)
     for frame in range(30):
         hold = handling.hold(view, 0.02 * frame, 0, FRAME_S)
     assert hold.zoom == pytest.approx(view.armoury.weapons[number].zoom)
     assert hold.right[3:] == pytest.approx([0, 0, 0], abs=1e-9)
 
-    surface = weapons.weapon(hold.item).whole().surface()
+    both = zip(parts.frame.surface(), parts.magazine.surface(), strict=True)
+    surface = Facets(*map(np.concatenate, both))
     triangles = (surface.vertices + np.array(hold.right[:3]) - (1e-5, 2e-5, 0)).reshape(-1, 3, 3)
     x, y = triangles[..., 0], triangles[..., 1]
     sides = x * np.roll(y, 1, axis=1) - y * np.roll(x, 1, axis=1)

@@ -8,7 +8,6 @@ import pytest
 
 from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
-from constrictor.presentation import music, sounds, weapons
 from constrictor.presentation.soundtrack import Soundtrack, loop_levels, music_for
 from constrictor.shared import body
 from constrictor.shared.entities import Entity
@@ -16,6 +15,7 @@ from constrictor.testing.box_world import flat_layout
 from constrictor.wire import packets
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
+from tools.artmaker import music, sounds, weapons
 
 EAR = (0.0, 1.6, 0.0)
 

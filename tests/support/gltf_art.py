@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from constrictor.presentation.model import Model
 from support.gltf_levels import png
 from tools.artmaker.glb import Glb
+from tools.artmaker.model import Model
 
 GUN_COLOUR, SUIT_COLOUR = (255, 0, 255), (255, 255, 0)
 # In centimetres, facing +z, in a T-pose, with short arms, and named as no profile names them.

@@ -7,7 +7,6 @@ from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
 from constrictor.presentation import skeleton
-from constrictor.presentation.person import HEADGEAR
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
 from constrictor.shared.entities import Entity
@@ -15,6 +14,7 @@ from constrictor.shared.events import Corpse
 from constrictor.wire import packets
 from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
 from tests.support.presentation_set import PresentationSet
+from tools.artmaker.person import HEADGEAR
 
 RULES = {"weapons": {"rifle": {"model": "blaster"}, "smg": {"model": "absent"}}}
 ROBOT = len(HEADGEAR)

@@ -1,11 +1,12 @@
-"""Turns the models and sounds of `constrictor.presentation` into files under scenes/."""
+"""Turns the models and sounds into files under scenes/."""
 
 import io
 import wave
 
-from constrictor.presentation import music, person, props, skeleton, sounds, weapons
-from constrictor.presentation.model import Model
+from constrictor.presentation import skeleton
+from tools.artmaker import music, person, props, sounds, weapons
 from tools.artmaker.glb import MATERIAL, Glb
+from tools.artmaker.model import Model
 from tools.generated import PROJECT, Output
 from tools.scene_text import SceneText, new_uid, numbers, pose, uid_of
 
@@ -59,7 +60,7 @@ def write_models(output: Output) -> None:
 
 
 def _write_weapon(output: Output, name: str) -> None:
-    weapon, path = weapons.weapon(name), f"scenes/weapons/{name}"
+    weapon, path = weapons.MODELS[name](), f"scenes/weapons/{name}"
     model = _write_parts(output, f"{path}.glb", Frame=weapon.frame, Magazine=weapon.magazine)
     scene = SceneText(f"{path}.tscn", name.title().replace("_", ""), "Node3D")
     scene.set_root(

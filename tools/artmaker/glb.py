@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.presentation.model import Facets
 from constrictor_kit.timed import Point
+from tools.artmaker.model import Facets
 
 MATERIAL = "Paint"
 _COMPONENTS = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}

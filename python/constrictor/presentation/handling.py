@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from constrictor.client.view import View
-from constrictor.presentation import weapons
 from constrictor.presentation.poses import SPRINTING_M_PER_S
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
@@ -71,12 +70,8 @@ class Hold(NamedTuple):
 
 
 class Handling:
-    def __init__(
-        self,
-        view: View,
-        fitting_of: Callable[[str], Fitting | weapons.WeaponParts] = weapons.weapon,
-    ) -> None:
-        self._models, self._fitting_of = weapons.models_of(view.rules), fitting_of
+    def __init__(self, fitting_of: Callable[[str], Fitting]) -> None:
+        self._fitting_of = fitting_of
         self._item = ""
         self._offset: Placing = _LOWERED
         self._sway = 0.0, 0.0
@@ -93,7 +88,8 @@ class Handling:
         own = view.body
         weapon, task = int(own["weapons"][own["slot"]]), int(own["task"])
         rule = view.armoury.weapons[weapon]
-        item, is_supply = self._models[weapon], task in (body.HEALING, body.THROWING)
+        item = rule.model if rule else ""
+        is_supply = task in (body.HEALING, body.THROWING)
         if is_supply:
             item = view.armoury.item_names[view.armoury.medkit + int(own["supply"])]
         elif task == body.CLIMBING:

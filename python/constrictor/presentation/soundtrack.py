@@ -9,7 +9,6 @@ import numpy as np
 from constrictor.client.view import Effect, Respawned, View, ViewEvent
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
-from constrictor.presentation import weapons
 from constrictor.shared import body
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Corpse
@@ -54,7 +53,7 @@ class Play(NamedTuple):
 
 class Soundtrack:
     def __init__(self, view: View) -> None:
-        self._models = weapons.models_of(view.rules)
+        self._models = [rule.model if rule else "" for rule in view.armoury.weapons]
         self._tasks = np.zeros(PLAYERS_MAX, np.uint8)
         self._before, self._subject = view.body.copy(), view.subject
         self._steps, self._was_closing, self._was_sliding = 0.0, False, False

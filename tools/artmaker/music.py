@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from constrictor.presentation.sounds import RATE_HZ, burst, mix, note, sweep, to_samples
 from constrictor_kit.arrays import Floats
+from tools.artmaker.sounds import RATE_HZ, burst, mix, note, sweep, to_samples
 
 Part = tuple[float, float, Floats]
 """The beat on which it starts, its level, and its wave."""

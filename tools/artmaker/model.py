@@ -46,11 +46,6 @@ class Model:
         yield
         self._mirrored = False
 
-    def include(self, other: "Model", offset: Point = (0, 0, 0), scale: ArrayLike = 1) -> None:
-        """Copy in another model's pieces, on this one's current bone."""
-        for faces, paint, _ in other._pieces:
-            self._pieces.append((faces * np.asarray(scale) + offset, paint, self.bone))
-
     def loft(self, rings: ArrayLike, paint: int) -> None:
         """Skin (rings, corners, 3) convex outlines, and cap both ends."""
         points = np.asarray(rings, float)

@@ -3,15 +3,13 @@
 A weapon's origin is the middle of the hand on its grip, and it points along -z.
 """
 
-import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from constrictor.config.rules import Rules
-from constrictor.presentation.model import GLOW, RARITY, Model
-from constrictor.presentation.person import FLESH, GLOVE, JACKET, JACKET_SHADE
 from constrictor_kit.timed import Point
+from tools.artmaker.model import GLOW, RARITY, Model
+from tools.artmaker.person import FLESH, GLOVE, JACKET, JACKET_SHADE
 
 STEEL, GUNMETAL, BLACK, SILVER = 0x66708A, 0x414860, 0x252938, 0xCBD3DF
 WALNUT, SAND, WHITE = 0xB4652E, 0xE3B873, 0xF1EEE6
@@ -34,12 +32,6 @@ class WeaponParts(NamedTuple):
     glow: tuple[float, float, float]
     """The colour that marks it on the ground."""
     one_handed: bool = False
-
-    def whole(self, bone: int = 0) -> Model:
-        model = Model(bone)
-        model.include(self.frame)
-        model.include(self.magazine)
-        return model
 
 
 def _grip(model: Model, paint: int) -> None:
@@ -269,17 +261,6 @@ MODELS: dict[str, Callable[[], WeaponParts]] = {
     "launcher": _launcher,
     "machine_gun": _machine_gun,
 }
-"""tools/artmaker writes each as a scene in scenes/weapons."""
-
-
-@functools.cache
-def weapon(model: str) -> WeaponParts:
-    return MODELS[model]()
-
-
-def models_of(rules: Rules) -> list[str]:
-    """List the model of each weapon number. Fists have none."""
-    return ["", *(rule.model for rule in rules.weapons.values())]
 
 
 def gripping_arm() -> Model:

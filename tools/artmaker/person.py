@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from constrictor.presentation import skeleton as bones
-from constrictor.presentation.model import ACCENT, GLOW, SKIN, TEAM, Model
+from tools.artmaker.model import ACCENT, GLOW, SKIN, TEAM, Model
 
 JACKET, JACKET_SHADE = TEAM | 0xFFFFFF, TEAM | 0xB4B4B4
 FLESH, FLESH_SHADE = SKIN | 0xFFFFFF, SKIN | 0xE6C8C0

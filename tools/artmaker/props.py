@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from constrictor.presentation.model import GLOW, RARITY, TEAM, Model
+from tools.artmaker.model import GLOW, RARITY, TEAM, Model
 
 WHITE, RED, ORANGE, NAVY, SKY = 0xF4F0E6, 0xDD3F36, 0xFF8A2B, 0x2C3A5C, 0x3F8FE0
 OLIVE, BRASS, COPPER, GREEN, IRON = 0x62783F, 0xF2C14E, 0xC8702F, 0x2DB56B, 0x3B4252
