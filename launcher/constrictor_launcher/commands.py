@@ -31,7 +31,7 @@ _CLONE_COMMANDS = ("editor", "test", "bench", *packages.COMMANDS)
 _PRINT_RULES = """
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
-from constrictor.config.rules_file import print_rules
+from constrictor.config.print_rules import print_rules
 config, *mods = (pathlib.Path(path) if path else None for path in sys.argv[2:])
 sys.exit(print_rules(config, mods))
 """

@@ -3,7 +3,8 @@
 import sys
 from argparse import Namespace
 
-from constrictor.config.rules_file import Layer, print_rules
+from constrictor.config.print_rules import print_rules
+from constrictor.config.rules_file import Layer
 from godot import PackedScene, ResourceLoader
 from scripts.maps import catalogue, map_files
 from scripts.mechanics.settings import SERVER_SCENE, layers_in

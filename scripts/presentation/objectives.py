@@ -5,9 +5,8 @@ import numpy as np
 from constrictor.client.view import View
 from constrictor.core.limits import NOBODY
 from constrictor.interface.palette import Colours, Rgb
-from constrictor.match.modes import HILL_HEIGHT_M
 from constrictor.presentation.retargeting import axes
-from constrictor.shared.timed import OpenHill
+from constrictor.shared.timed import HILL_HEIGHT_M, OpenHill
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.timed import SECOND_US, Point
 from godot import (

@@ -1,6 +1,5 @@
 """Loading mods, containing their faults, and playing them with a client that has no copy."""
 
-import dataclasses
 import re
 import sys
 import tomllib
@@ -11,12 +10,13 @@ import pytest
 from benchmarks.forgery import read
 from constrictor.client.view import View
 from constrictor.config import command_line
-from constrictor.config.rules_file import make_rules, print_rules
+from constrictor.config.print_rules import print_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.interface import advice, feed, standings
 from constrictor.interface.hosting import HostPlan
 from constrictor.interface.landmarks import landmarks
-from constrictor.interface.mode_list import offered_modes
 from constrictor.match.mechanics import pure_mechanics
+from constrictor.match.mod_listing import list_mods, listing_of
 from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES
@@ -28,6 +28,7 @@ from constrictor.reporting import server_log
 from constrictor.server.host import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed
+from constrictor.shared.mode_info import BUILT_IN_MODES
 from constrictor.testing import BoxWorld, Sandbox, flat_layout
 from constrictor.wire.messages import SERVER_MESSAGES, Said, Started, Welcome
 from support import recordings
@@ -247,13 +248,16 @@ def test_a_stock_client_is_handed_gun_game_s_next_weapon():
     assert len((EXAMPLES / "gun_game.py").read_text().splitlines()) <= 80
 
 
+def test_the_menu_lists_the_built_in_modes_as_they_are():
+    assert list(BUILT_IN_MODES.items()) == [(name, listing_of(MODES[name])) for name in MODES]
+
+
 def test_the_menu_offers_sound_mods_and_names_the_rest(tmp_path):
     mod_of(tmp_path, "1 / 0")
-    offers, complaints = offered_modes([EXAMPLES, tmp_path, tmp_path / "absent"])
-    assert [offer.mode.name for offer in offers] == [*MODES, "capture_the_flag", "gun_game"]
+    offers, complaints = list_mods([EXAMPLES, tmp_path, tmp_path / "absent"])
+    assert [offer.name for offer in offers] == ["capture_the_flag", "gun_game"]
     assert len(complaints) == 1 and "line 1: ZeroDivisionError" in complaints[0]
-    mode, mod = offers[-1]
-    plan = dataclasses.replace(HostPlan(mode.name), mod=mod, mode_class=mode)
+    plan = HostPlan(offers[-1].name, listing=offers[-1])
     options = command_line.parse(plan.arguments())
     rules = make_rules(tomllib.loads(plan.rules_toml()))
     assert choose_mode(load_modes(options.mod), options.mode, rules).title == "Gun Game"

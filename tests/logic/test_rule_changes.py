@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from constrictor.config.print_rules import print_rules
 from constrictor.config.rules import PROJECTILE_KEYS, WEAPONS_MAX, Rules
-from constrictor.config.rules_file import make_rules, print_rules
+from constrictor.config.rules_file import make_rules
 from constrictor.core import schema
 from constrictor.modding import Mode
 from constrictor.shared import body

@@ -13,8 +13,8 @@ from constrictor.bots.squad import RESCUE_M
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.arrays import FLAT, unit
 from constrictor.core.ticks import ticks_in
-from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
+from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.commands import CROUCH, USE
 from constrictor.shared.entities import Entity
 from constrictor.shared.items import PRIZE

@@ -1,9 +1,9 @@
-"""Reads a host's rules file over the defaults, and prints the rules in force."""
+"""Reads a host's rules file over the defaults."""
 
 import functools
 import sys
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +12,6 @@ import tomli_w
 
 from constrictor.config.rules import PROJECTILE_KEYS, RULES_FORMAT, Rules, Weapon
 from constrictor.core import schema
-from constrictor.match.mod_loading import load_modes, with_settings
-from constrictor.match.mode_faults import ModError
 from constrictor.storage import files, toml_text
 
 FILE_BYTES_MAX = 256 * 1024
@@ -74,20 +72,6 @@ def name_ignored_keys(rules: Rules) -> None:
 
 def as_toml(rules: Rules) -> str:
     return tomli_w.dumps(schema.flatten(rules, named=True))
-
-
-def print_rules(
-    path: Path | None, mod_paths: Iterable[Path] = (), beneath: Iterable[Layer] = ()
-) -> int:
-    """Run the `rules` command, and return its exit code."""
-    try:
-        modes, rules = load_modes(mod_paths), stack_rules([*beneath, read_layer(path)])
-        print(as_toml(with_settings(modes, rules)), end="")
-        name_ignored_keys(rules)
-    except (RulesError, ModError) as error:
-        print(f"constrictor: {error}", file=sys.stderr)
-        return 2
-    return 0
 
 
 @functools.cache

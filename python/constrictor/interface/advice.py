@@ -11,8 +11,8 @@ from constrictor.interface.feed import item_icon
 from constrictor.interface.landmarks import way_to_safety
 from constrictor.interface.pickups import offer, tiered_title
 from constrictor.interface.standings import contest_of, match_title, ordinal
-from constrictor.match.health import REVIVE_REACH_M
 from constrictor.shared import body
+from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.items import item_in_reach
 from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US, microseconds

@@ -6,7 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from constrictor.config.command_line import DEFAULT_PORT
-from constrictor.match.modes import MODES, Mode
+from constrictor.shared.mode_info import BUILT_IN_MODES, ModeListing
 
 _CONTEST_BOTS = 7
 _SOLO_RECONNECT_S = 3600
@@ -28,9 +28,8 @@ class HostPlan:
     is_public: bool = False
     port: int = DEFAULT_PORT
     password: str = ""
-    mod: Path | None = None
-    mode_class: type[Mode] | None = None
-    """These two are given for a mod's mode."""
+    listing: ModeListing | None = None
+    """Needed for a mod's mode."""
     other_mods: tuple[Path, ...] = ()
     """Loaded too, so that the lobby can change to their modes."""
     name: str = ""
@@ -39,7 +38,7 @@ class HostPlan:
     @property
     def rules_table(self) -> str:
         """Name the table that holds the sides. Empty for a mod that decides them itself."""
-        return (self.mode_class or MODES[self.mode]).rules_table
+        return (self.listing or BUILT_IN_MODES[self.mode]).rules_table
 
     @property
     def is_royale(self) -> bool:
@@ -50,7 +49,8 @@ class HostPlan:
         """Leave out the password, since other users of a computer can read a command line."""
         bind, port = ("0.0.0.0", self.port) if self.is_public else ("127.0.0.1", 0)
         public = [f"--name={self.name}", "--wait-for-start", *["--upnp"] * self.upnp]
-        mods = dict.fromkeys(filter(None, (self.mod, *self.other_mods * self.is_public)))
+        own_mod = self.listing.mod if self.listing else None
+        mods = dict.fromkeys(filter(None, (own_mod, *self.other_mods * self.is_public)))
         return [
             *("server", "--mode", self.mode, f"--map={self.map}", "--bots", str(self.bots)),
             *("--min-players", str(self.people), "--bind", bind, "--port", str(port)),
@@ -68,11 +68,12 @@ class HostPlan:
         return tomli_w.dumps({"server": server, **({table: sides} if table else {})})
 
 
-def usual_bots(mode: type[Mode]) -> int:
+def usual_bots(mode: ModeListing) -> int:
     if mode.name == "practice":
         return 0
-    return HostPlan.bots if HostPlan(mode_class=mode).is_royale else _CONTEST_BOTS
+    return HostPlan.bots if HostPlan(listing=mode).is_royale else _CONTEST_BOTS
 
 
 def solo_plan(mode: str, bot_skill: str) -> HostPlan:
-    return HostPlan(mode, MODES[mode].default_map, usual_bots(MODES[mode]), bot_skill)
+    listing = BUILT_IN_MODES[mode]
+    return HostPlan(mode, listing.default_map, usual_bots(listing), bot_skill)

@@ -14,6 +14,7 @@ from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.match import loot
 from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
+from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
 from constrictor_kit.arrays import length
@@ -22,7 +23,6 @@ CREDIT_TICKS = ticks_in(15)
 """An attacker gets the kill if the victim falls, bleeds, leaves or stays outside within this."""
 STEADY_DAMAGE_TICKS = 30
 """The zone and bleeding hurt in pulses: each change of health makes a client replay."""
-REVIVE_REACH_M = 2.0
 REVIVED_HEALTH = 30.0
 _IMPULSE_PER_DAMAGE = 3.0
 _IMPULSE_MAX = 220.0

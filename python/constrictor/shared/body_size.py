@@ -9,6 +9,7 @@ KNEE_M = 0.5
 """The lowest part that counts as seen."""
 HEAD_RADIUS_M = 0.18
 TORSO_RADIUS_M = 0.3
+REVIVE_REACH_M = 2.0
 STEP_M = 0.4
 """The highest ledge that is climbed without a jump."""
 WALKABLE_NORMAL_Y = 0.68

@@ -1,18 +1,32 @@
 """All that a client or a recording needs to know of a mode. Neither needs the mode's code."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, NamedTuple
 
 from constrictor.config.rules import Rules
 from constrictor.core.schema import Within
 
 TITLE_CHARS_MAX = 40
-BUILT_IN_TITLES = {
-    "royale": "Battle royale",
-    "hill": "King of the Hill",
-    "deathmatch": "Deathmatch",
-    "practice": "Practice range",
+
+
+class ModeListing(NamedTuple):
+    """What the menus know of a mode. Each field but the last is the `Mode`'s of that name."""
+
+    name: str
+    title: str
+    default_map: str
+    rules_table: str
+    mod: Path | None = None
+
+
+BUILT_IN_MODES = {
+    "royale": ModeListing("royale", "Battle royale", "island", "royale"),
+    "hill": ModeListing("hill", "King of the Hill", "arena", "hill"),
+    "deathmatch": ModeListing("deathmatch", "Deathmatch", "arena", "deathmatch"),
+    "practice": ModeListing("practice", "Practice range", "island", ""),
 }
+BUILT_IN_TITLES = {name: listing.title for name, listing in BUILT_IN_MODES.items()}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.interface.hosting import HostPlan, usual_bots
-from constrictor.interface.mode_list import offered_modes
+from constrictor.shared.mode_info import BUILT_IN_MODES
 from godot import (
     OS,
     Button,
@@ -42,9 +42,9 @@ class HostPage(CenterContainer):
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
-        self._offers, _ = offered_modes([])
+        self._offers = list(BUILT_IN_MODES.values())
         for offer in self._offers:
-            self._mode.add_item(offer.mode.title)
+            self._mode.add_item(offer.title)
         self.visibility_changed.connect(self._list_mods)
         self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(mod_folders.own_folder()))
         self.get_node_as("%Maps", Button).pressed.connect(lambda: _reveal(map_files.own_folder()))
@@ -67,11 +67,10 @@ class HostPage(CenterContainer):
 
     def plan(self) -> HostPlan:
         sides, is_public = self._teams.text, self._reach.selected == 1
-        mode, mod = self._offers[self._mode.selected]
+        mode = self._offers[self._mode.selected]
         return HostPlan(
             mode=mode.name,
-            mod=mod,
-            mode_class=mode,
+            listing=mode,
             map=self._maps[self._map.selected],
             bots=round(self._bots.value),
             bot_skill=self._skill.text.lower(),
@@ -97,13 +96,16 @@ class HostPage(CenterContainer):
         """Mods are run only once this page is opened, and afresh each time."""
         if not self.is_visible_in_tree():
             return
+        from constrictor.match.mod_listing import list_mods  # It brings the whole match with it.
+
         self._list_maps()
-        chosen = self._offers[self._mode.selected].mode.name
-        self._offers, complaints = offered_modes(mod_folders.folders())
+        chosen = self._offers[self._mode.selected].name
+        modded, complaints = list_mods(mod_folders.folders())
+        self._offers = [*BUILT_IN_MODES.values(), *modded]
         self._mode.clear()
-        for mode, mod in self._offers:
-            self._mode.add_item(f"{mode.title} (mod)" if mod else mode.title)
-        names = [offer.mode.name for offer in self._offers]
+        for mode in self._offers:
+            self._mode.add_item(f"{mode.title} (mod)" if mode.mod else mode.title)
+        names = [offer.name for offer in self._offers]
         self._mode.selected = names.index(chosen) if chosen in names else 0
         if chosen not in names:
             self._suit_mode(0)
@@ -111,8 +113,8 @@ class HostPage(CenterContainer):
         faults.text, faults.visible = "\n".join(complaints[:_COMPLAINTS_MAX]), bool(complaints)
 
     def _suit_mode(self, index: int) -> None:
-        mode = self._offers[index].mode
-        is_royale = HostPlan(mode_class=mode).is_royale
+        mode = self._offers[index]
+        is_royale = HostPlan(listing=mode).is_royale
         self._teams.clear()
         self._teams.disabled = not mode.rules_table
         for choice in _SQUADS if is_royale else _SIDES if mode.rules_table else ["As the mod says"]:

@@ -2,7 +2,7 @@
 
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.settings import PLAY_MODES, PLAY_SKILLS
-from constrictor.match.modes import MODES
+from constrictor.shared.mode_info import BUILT_IN_TITLES
 from godot import Control, Label, OptionButton, exposed
 from scripts.interface.preferences import Preferences
 
@@ -14,7 +14,7 @@ class TitlePage(Control):
         self._mode = self.get_node_as("%Mode", OptionButton)
         self._skill = self.get_node_as("%Skill", OptionButton)
         for mode in PLAY_MODES:
-            self._mode.add_item(MODES[mode].title)
+            self._mode.add_item(BUILT_IN_TITLES[mode])
         for skill in PLAY_SKILLS:
             self._skill.add_item(f"{skill.capitalize()} bots")
         self._mode.item_selected.connect(lambda at: preferences.change(play_mode=PLAY_MODES[at]))

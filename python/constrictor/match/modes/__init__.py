@@ -6,14 +6,12 @@ from constrictor.match.modes.hill import KingOfTheHill
 from constrictor.match.modes.practice import Practice
 from constrictor.match.modes.royale import Royale
 from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
-from constrictor.shared.timed import HILL_HEIGHT_M
 
 MODES: dict[str, type[Mode]] = {
     mode.name: mode for mode in (Royale, KingOfTheHill, Deathmatch, Practice)
 }
 
 __all__ = [
-    "HILL_HEIGHT_M",
     "MODES",
     "SIDES_APART_MAX",
     "Deathmatch",

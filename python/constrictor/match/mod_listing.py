@@ -1,22 +1,21 @@
-"""The modes that the Host menu offers: the built-in ones, and those of the player's mods."""
+"""Runs a player's mods, to tell the Host menu which modes they offer."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from constrictor.match.mod_loading import load_mod, mods_in
 from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES, Mode
+from constrictor.shared.mode_info import ModeListing
 
 
-class ModeChoice(NamedTuple):
-    mode: type[Mode]
-    mod: Path | None = None
+def listing_of(mode: type[Mode], mod: Path | None = None) -> ModeListing:
+    return ModeListing(mode.name, mode.title, mode.default_map, mode.rules_table, mod)
 
 
-def offered_modes(folders: Iterable[Path]) -> tuple[list[ModeChoice], list[str]]:
-    """Return the modes, and a complaint for each mod that is left out."""
-    offers, complaints = {name: ModeChoice(mode) for name, mode in MODES.items()}, []
+def list_mods(folders: Iterable[Path]) -> tuple[list[ModeListing], list[str]]:
+    """Return their modes, and a complaint for each mod that is left out."""
+    listings, complaints = {}, []
     for folder in filter(Path.is_dir, folders):
         try:
             paths = mods_in(folder)
@@ -28,7 +27,7 @@ def offered_modes(folders: Iterable[Path]) -> tuple[list[ModeChoice], list[str]]
                 for mode in load_mod(path):
                     if mode.name in MODES:
                         raise ModError(f"{path}: there is already a mode called {mode.name}")
-                    offers[mode.name] = ModeChoice(mode, path)  # A later folder's copy wins.
+                    listings[mode.name] = listing_of(mode, path)  # A later folder's copy wins.
             except ModError as error:
                 complaints.append(str(error))
-    return list(offers.values()), complaints
+    return list(listings.values()), complaints
