@@ -24,7 +24,7 @@ def test_a_silent_player_s_body_waits_and_then_the_other_wins():
     silent.frozen = True
     game.run(11.5)
     assert silent.body["stance"] == body.ON_FOOT
-    game.run(1)
+    game.run_until(lambda: stayer.view.result, 1)
     assert stayer.view.result.winners == (stayer.player,)
 
 

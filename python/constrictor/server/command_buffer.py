@@ -69,6 +69,10 @@ class CommandRing(NamedTuple):
         for array in self:
             array.reshape(len(self.queues), -1)[row] = np.zeros(1, array.dtype)
 
+    def forget_grants(self, row: int) -> None:
+        """Grants from before a client could send would leave its jitter buffer no room to grow."""
+        self.queues["grants"][row] = self.queues["has_lapsed"][row] = 0
+
     def latest(self, rows: list[int]) -> Records:
         """Return the newest command to have arrived in each row."""
         written = self.queues["written"].tolist()

@@ -29,6 +29,7 @@ from constrictor.wire.messages import (
     Request,
     StillHere,
     StillLoading,
+    WelcomeReceived,
 )
 from constrictor_kit.timed import SECOND_US, microseconds
 
@@ -38,6 +39,8 @@ LOADING_US = 2 * HANDSHAKE_US
 """The same during a change of map, which the server and then the client may have to bake."""
 FETCHING_US = 1800 * SECOND_US
 """A client that keeps answering may take this long to download, bake and load a map."""
+WELCOME_US = 15 * SECOND_US
+"""To answer a Welcome. A sound link that cannot do it in this time has been lost before then."""
 MADE_ROOM = "made room for a player"
 _ASK_INFO = HELLOS.encode(AskInfo())
 
@@ -186,6 +189,10 @@ class ConnectionHandler:
                 self.dismiss(self.slots[connection.player], "lacks the map", disconnect)
         elif isinstance(request, StillLoading):
             self._keep_alive(connection, now_us)
+        elif isinstance(request, WelcomeReceived):
+            if connection.welcomes_unanswered:
+                connection.welcomes_unanswered -= 1
+                self.ring.forget_grants(connection.player)
         elif isinstance(request, MapLoaded):
             self._map_loaded(self.slots[connection.player], connection, request, now_us)
         else:
@@ -287,6 +294,11 @@ class ConnectionHandler:
                 LOADING_US if connection.is_loading else SILENCE_US
             ):
                 self._lose(connection, now_us)
+        for slot, connection in self.slots.connected():
+            is_due = connection.welcomes_unanswered and not connection.is_loading
+            if is_due and now_us - connection.welcomed_us > WELCOME_US:
+                disconnect = Disconnect("Your game did not answer the server.", is_error=True)
+                self.dismiss(slot, "did not answer its welcome", disconnect)
         for slot in self.slots:
             if slot.lost_us is not None and now_us - slot.lost_us >= microseconds(self.reconnect_s):
                 self.dismiss(slot, "connection lost", Disconnect("", is_error=True))

@@ -257,6 +257,8 @@ class Host:
             slot.player, slot.token, config.mode, config.rules, self.lobby.mode.info
         )
         self.outbox.tell([slot], welcome)
+        connection.welcomes_unanswered += 1
+        connection.welcomed_us = max(self.now_us, connection.heard_us)
         return True
 
     def _measure_latencies(self) -> None:

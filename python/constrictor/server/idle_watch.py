@@ -30,7 +30,7 @@ class IdleWatch:
         self._limit_ticks = ticks_in(limit_s)
         self._warning_ticks = ticks_in(limit_s - notice_s)
         self._records: dict[bytes, _Record] = {}
-        """By token, since a slot changes hands."""
+        """By token, since a slot changes hands. Reconnecting does not reset one."""
 
     def note_request(self, slot: PlayerSlot) -> None:
         if record := self._records.get(slot.token):
@@ -38,13 +38,14 @@ class IdleWatch:
 
     def enforce(self, handler: ConnectionHandler, bodies: Records, ticks: int) -> None:
         """Count `ticks` more, and warn or remove whoever is due."""
-        known, self._records = self._records, {}
+        known, people = self._records, (slot for slot in handler.slots if slot.token)
+        self._records = {slot.token: known.get(slot.token) or _Record() for slot in people}
         is_present, lives = body.is_present(bodies).tolist(), bodies["life"].tolist()
         connected = handler.slots.connected()
         latest = handler.ring.latest([slot.player for slot, _ in connected])
         controls = latest[["buttons", "right", "forward", "slot", "yaw", "pitch"]].tolist()
         for (slot, connection), (*held, yaw, pitch) in zip(connected, controls, strict=True):
-            record = self._records[slot.token] = known.get(slot.token) or _Record()
+            record = self._records[slot.token]
             if record.life != lives[slot.player]:
                 record.life, record.lived_ticks = lives[slot.player], 0
             has_turned = (yaw, pitch) != record.aim and record.lived_ticks > _SPAWN_TICKS

@@ -57,11 +57,13 @@ def receive(
 def stamp(
     slots: list[PlayerSlot], queues: Span[Queue], tick: int, sent_after: int
 ) -> tuple[list[PlayerSlot], list[int], list[Stamps]]:
-    """List the connected slots, their peers and their snapshots' stamps. An uplink goes once."""
+    """List the slots that are due a snapshot, their peers and the stamps. An uplink goes once."""
     connected, peers, stamps = [], [], []
     for slot in slots:
         connection, queue = slot.connection, queues[int(slot.player)]
-        if connection is not None:
+        if connection is None or connection.is_loading:
+            continue
+        if not connection.welcomes_unanswered:
             connected.append(slot)
             peers.append(connection.peer)
             stamps.append((tick, queue.newest - queue.depth, sent_after, connection.uplink_us))

@@ -27,6 +27,7 @@ from constrictor.wire.messages import (
     ProtocolError,
     Request,
     StillLoading,
+    WelcomeReceived,
     protocol_of,
     version_mismatch,
 )
@@ -43,7 +44,8 @@ HANDSHAKES_MAX = 300
 _ROUND_TRIP_MAX_US = SECOND_US
 _FETCH_IDS = [bytes([HELLOS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading)]
 _LOADING_IDS = [
-    bytes([REQUESTS.id_of(kind)]) for kind in (MapRequest, MapReceipt, StillLoading, MapLoaded)
+    bytes([REQUESTS.id_of(kind)])
+    for kind in (MapRequest, MapReceipt, StillLoading, MapLoaded, WelcomeReceived)
 ]
 """These count as packets, of which a loading client sends no others. None is sent twice, so one
 that was refused after a stall, or after a burst of chat, would leave its client waiting."""
@@ -73,6 +75,9 @@ class Connection:
     is_loading: bool = False
     """It has been told of a change of map, and has not yet been welcomed to the new one."""
     fetching_since_us: int | None = None
+    welcomes_unanswered: int = 0
+    """A count, since the answer to an earlier one must not pass for the answer to the latest."""
+    welcomed_us: int = 0
 
     def measure_round_trip(self) -> int:
         """Take in the latest packet's sample, and return the smoothed figure."""
