@@ -1,7 +1,5 @@
 """The `pack` command: writes a map as one .glb, which a server can hand to its clients."""
 
-import os
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 from urllib.parse import unquote
@@ -26,6 +24,7 @@ from constrictor.maps.level_scenery import to_linear
 from constrictor.maps.level_solids import settle_level, weld
 from constrictor.maps.raster import look_down
 from constrictor.maps.survey import MapError
+from constrictor.storage import files
 from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from godot import BaseMaterial3D, Image, Material, Mesh, Node, Texture2D
@@ -71,9 +70,7 @@ def save(level: Level, scale: float, out: Path) -> int:
     data = write_level(level.scaled(scale))
     settle_level(read_level(data))
     try:
-        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
-            Path(scratch, out.name).write_bytes(data)
-            os.replace(Path(scratch, out.name), out)
+        files.replace(out, data)
     except OSError as error:
         raise MapError(f"cannot write {out}: {error.strerror}") from None
     return len(data)
