@@ -6,10 +6,12 @@ generated.sha256 lists what was last written, in the format of `sha256sum`.
 import argparse
 import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parents[1]
+from tools import editor
+from tools.editor import PROJECT
+
 RECORD = "tools/generated.sha256"
 
 
@@ -30,19 +32,22 @@ class Output:
         if found != digest:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
-            print(f"wrote {path}")
+            print(f"wrote {path}", file=sys.stderr)
         self._digests[path] = digest
         record = "".join(f"{self._digests[path]}  {path}\n" for path in sorted(self._digests))
         (self._project / RECORD).write_text(record, "utf-8", newline="\n")
 
 
-def run(description: str | None, *generators: Callable[[Output], None]) -> int:
-    """Run generators as a command, and return its exit code: 1 if an edited file was kept."""
+def run(description: str | None, module: str) -> int:
+    """Run a generator as a command, and return its exit code: 1 if an edited file was kept."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--overwrite", action="store_true", help="replace edited files too")
-    output = Output(overwrite=parser.parse_args().overwrite)
-    for generate in generators:
-        generate(output)
-    for path in dict.fromkeys(output.kept):
-        print(f"kept {path}: it was edited. Delete it, or pass --overwrite.", file=sys.stderr)
-    return 1 if output.kept else 0
+    return editor.run(module, *["--overwrite"] * parser.parse_args().overwrite)
+
+
+def generate(arguments: Sequence[str], *generators: Callable[[Output], None]) -> list[str]:
+    """The editor's side of `run`. Return what to say of the files that were kept."""
+    output = Output(overwrite="--overwrite" in arguments)
+    for write in generators:
+        write(output)
+    return [f"kept {path}: it was edited. Delete it, or pass --overwrite." for path in output.kept]

@@ -8,22 +8,22 @@ With no FILE it does them all. A scene that would lose a value is named and left
 
 import argparse
 import os
-import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).resolve().parents[1]
-DRIVER = "res://tools/resave_in_editor.tscn"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tools import editor
+from tools.editor import PROJECT
+
 PASSES_MAX = 4
 """A file's first save gives it an id, and the next save of each file that uses it records that."""
-TIMEOUT_S = 900
 
 
 def every_file() -> list[Path]:
     """Return those that the editor sees."""
-    found = [ROOT / "project.godot"]
-    for folder, subfolders, names in os.walk(ROOT):
+    found = [PROJECT / "project.godot"]
+    for folder, subfolders, names in os.walk(PROJECT):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         if ".gdignore" in names:
             subfolders.clear()
@@ -35,16 +35,8 @@ def every_file() -> list[Path]:
 def resave(files: list[Path]) -> list[Path]:
     """Run the editor once, and return the files that it changed."""
     before = [file.read_bytes() for file in files]
-    paths = [f"res://{file.relative_to(ROOT).as_posix()}" for file in files]
-    command = [sys.executable, str(ROOT / "run.py"), "editor", "--headless", DRIVER]
-    with TemporaryDirectory() as settings:  # The result must not depend on the user's own.
-        run = subprocess.run(
-            [*command, "--", *paths],
-            env=os.environ | {"XDG_CONFIG_HOME": settings},
-            stdout=subprocess.DEVNULL,
-            timeout=TIMEOUT_S,
-        )
-    if run.returncode:
+    paths = [f"res://{file.relative_to(PROJECT).as_posix()}" for file in files]
+    if editor.run("tools.resave_in_editor", *paths):
         raise SystemExit("Not every file could be saved. The reasons are above.")
     return [file for file, old in zip(files, before, strict=True) if file.read_bytes() != old]
 
@@ -63,7 +55,7 @@ def main() -> int:
         if not changed:
             print(f"All {len(files)} files are as the editor saves them.")
             return 0
-        print(*(f"rewrote {file.relative_to(ROOT)}" for file in changed), sep="\n", flush=True)
+        print(*(f"rewrote {file.relative_to(PROJECT)}" for file in changed), sep="\n", flush=True)
     print("These change at every save. Does a tool script edit its own scene?", file=sys.stderr)
     return 1
 

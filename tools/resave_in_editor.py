@@ -1,12 +1,9 @@
-"""The editor's side of resave.py: once its scene opens, it saves each file it is given."""
+"""The editor's side of resave.py: it saves each file it is given."""
 
-import inspect
-import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator, Sequence
 
 from godot import (
     OK,
-    OS,
     EditorInterface,
     Node,
     PackedScene,
@@ -15,9 +12,7 @@ from godot import (
     ResourceSaver,
     ResourceUID,
     SceneState,
-    SceneTree,
     Script,
-    exposed,
 )
 
 BUSES = "audio/buses/default_bus_layout"
@@ -73,30 +68,10 @@ def save(path: str) -> list[str]:
     return faults
 
 
-def save_all(tree: SceneTree) -> Generator[None, None, None]:
+async def main(paths: Sequence[str]) -> list[str]:
     """A file a frame, so that what each scene defers is done before the next one opens."""
-    exit_code = 1
-    try:
-        EditorInterface.close_scene()
-        faults = []
-        for path in OS.get_cmdline_user_args():
-            yield
-            faults += [f"{path} was not saved: {fault}\n" for fault in save(path)]
-        sys.stderr.writelines(faults)
-        exit_code = 1 if faults else 0
-    finally:
-        tree.quit(exit_code)
-
-
-@exposed(tool=True)
-class ResaveInEditor(Node):
-    def _ready(self) -> None:
-        steps = save_all(self.get_tree())
-
-        def step() -> None:
-            # The editor's progress bars run frames of their own, from inside a step.
-            if inspect.getgeneratorstate(steps) != inspect.GEN_RUNNING:
-                next(steps, None)
-
-        if OS.get_cmdline_user_args():
-            self.get_tree().process_frame.connect(step)
+    faults = []
+    for path in paths:
+        await EditorInterface.get_base_control().get_tree().process_frame
+        faults += [f"{path} was not saved: {fault}" for fault in save(path)]
+    return faults

@@ -63,7 +63,7 @@ def test_saving_every_scene_again_changes_nothing(tmp_path):
         if name.endswith((".tscn", ".tres", ".godot")) and not name.startswith(IGNORED)
     ]
     stamps = {name: (project / name).stat().st_mtime_ns for name in saved}
-    driver = ["--editor", "res://tools/resave_in_editor.tscn", "--"]
+    driver = ["--editor", "res://tools/editor_job.tscn", "--", "tools.resave_in_editor"]
     with engine(project, *driver, *(f"res://{name}" for name in saved)) as editor:
         assert editor.wait(250) == 0
     assert [name for name in saved if (project / name).stat().st_mtime_ns == stamps[name]] == []

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from constrictor.maps.gltf.glb import Glb
 from support.gltf_levels import png
-from tools.artmaker.glb import Glb
-from tools.artmaker.model import Model
+from tools.artmaker.model import Model, add_mesh
 
 GUN_COLOUR, SUIT_COLOUR = (255, 0, 255), (255, 255, 0)
 # In centimetres, facing +z, in a T-pose, with short arms, and named as no profile names them.
@@ -98,9 +98,9 @@ def _gun():
     frame.box((3.22, 1.1, 2), (0.76, 0.1, 0.07), 0xFFFFFF)
     frame.box((3, 1, 2), (0.05, 0.14, 0.04), 0xFFFFFF)
     magazine.box((0, 0, 0), (0.07, 0.2, 0.04), 0xFFFFFF)
-    glb.node("Frame", mesh=glb.mesh("Frame", frame.surface()))
-    mesh = glb.mesh("Magazine", magazine.surface())
-    glb.node("Magazine", at=(3.16, 0.98, 2), scale=[1, 1, -1], mesh=mesh)
+    glb.node("Frame", mesh=add_mesh(glb, "Frame", frame.surface()))
+    mesh = add_mesh(glb, "Magazine", magazine.surface())
+    glb.node("Magazine", translation=(3.16, 0.98, 2), scale=[1, 1, -1], mesh=mesh)
     return glb.as_bytes()
 
 
@@ -115,7 +115,8 @@ def _character():
     armature = glb.node("Armature", scale=[0.01] * 3)
     for name, (own, parent, place) in BONES.items():
         start = BONES[parent][2] if parent else (0, 0, 0)
-        nodes[name] = glb.node(own, nodes.get(parent, armature), np.subtract(place, start).tolist())
+        offset = np.subtract(place, start).tolist()
+        nodes[name] = glb.node(own, nodes.get(parent, armature), translation=offset)
         if parent:
             model.bone = [*BONES].index(parent)
             model.rod(start, place, 13 if name in ("Spine", "Chest") else 5, 0xFFFFFF)
@@ -133,15 +134,19 @@ def _character():
     joints[:, 0], weights[:, 0] = surface.tags[:, 0], 1
     places = surface.vertices.astype("<f4")
     attributes = {
-        "POSITION": glb.accessor(places, min=places.min(0).tolist(), max=places.max(0).tolist()),
+        "POSITION": glb.positions(places),
         "NORMAL": glb.accessor(surface.normals.astype("<f4")),
         "JOINTS_0": glb.accessor(joints.astype("u1")),
         "WEIGHTS_0": glb.accessor(weights.astype("<f4")),
     }
-    indices = glb.accessor(np.arange(len(places), dtype="<u2").reshape(-1, 3)[:, ::-1].ravel())
+    indices = glb.accessor(
+        np.arange(len(places), dtype="<u2").reshape(-1, 3)[:, ::-1].reshape(-1, 1)
+    )
     unbind = np.tile(np.eye(4, dtype="<f4"), (len(BONES), 1, 1))
     unbind[:, 3, :3] = [np.negative(place) for _, _, place in BONES.values()]
-    skin = glb.add("skins", joints=[*nodes.values()], inverseBindMatrices=glb.accessor(unbind))
+    shape = {"componentType": 5126, "type": "MAT4", "count": len(unbind)}
+    matrices = glb.add("accessors", bufferView=glb.view(unbind.tobytes()), **shape)
+    skin = glb.add("skins", joints=[*nodes.values()], inverseBindMatrices=matrices)
     primitive = {"attributes": attributes, "indices": indices, "material": 0}
     glb.node("Suit", armature, mesh=glb.add("meshes", primitives=[primitive]), skin=skin)
     return glb.as_bytes()

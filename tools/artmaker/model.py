@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.core.arrays import unit
+from constrictor.maps.gltf.glb import Glb
 from constrictor_kit.arrays import Floats, dot
 from constrictor_kit.timed import Point
 
@@ -154,6 +155,24 @@ class Model:
             colours,
             np.stack([bones, paints >> 24], axis=1).astype(float),
         )
+
+
+def add_mesh(glb: Glb, name: str, surface: Facets) -> int:
+    """Its colours are the paints, its UVs are the tags, and its material is the file's first."""
+    # Rounded, so that equal corners merge and every computer writes the same bytes.
+    corners = np.hstack([surface.vertices.round(5), surface.normals.round(3), *surface[2:]])
+    corners = corners[np.linalg.norm(surface.normals, axis=1) > 0.5]  # Those with an area.
+    corners, indices = np.unique((corners + 0.0).astype("<f4"), axis=0, return_inverse=True)
+    places, normals, colours, tags = np.split(corners, [3, 6, 10], axis=1)
+    attributes = {
+        "POSITION": glb.positions(places),
+        "NORMAL": glb.accessor(normals / np.linalg.norm(normals, axis=1, keepdims=True)),
+        "COLOR_0": glb.accessor(np.rint(colours * 255).astype("u1"), normalized=True),
+        "TEXCOORD_0": glb.accessor(tags),
+    }
+    anticlockwise = glb.accessor(indices.reshape(-1, 3)[:, ::-1].reshape(-1, 1).astype("<u2"))
+    primitive = {"attributes": attributes, "indices": anticlockwise, "material": 0}
+    return glb.add("meshes", name=name, primitives=[primitive])
 
 
 def _chamfered(

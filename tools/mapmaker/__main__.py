@@ -1,8 +1,7 @@
-"""Write the built-in maps. Run as `PYTHONPATH=python python3 -m tools.mapmaker`."""
+"""Write the built-in maps. Run as `python3 -m tools.mapmaker`."""
 
 import sys
 
 from tools import generated
-from tools.mapmaker import arena, island
 
-sys.exit(generated.run(__doc__, island.write, arena.write))
+sys.exit(generated.run(__doc__, "tools.mapmaker.maps"))

@@ -13,7 +13,7 @@ from tools.mapmaker import palette
 from tools.mapmaker.places import PLANS
 from tools.mapmaker.relief import Relief
 from tools.mapmaker.site import Site
-from tools.scene_text import pose
+from tools.scene_builder import pose
 
 SEED = 11
 PLAY_RADIUS_M = 550

@@ -10,13 +10,23 @@ from numpy.typing import ArrayLike
 
 from constrictor.core.arrays import unit
 from constrictor_kit.arrays import Floats
+from godot import (
+    ArrayMesh,
+    BoxShape3D,
+    CollisionShape3D,
+    ConvexPolygonShape3D,
+    Mesh,
+    MeshInstance3D,
+    PackedColorArray,
+    PackedVector3Array,
+    StaticBody3D,
+    Vector3,
+)
 from tools.generated import Output
 from tools.mapmaker.palette import Colour
-from tools.scene_text import SceneText, byte_array, numbers, pose
+from tools.scene_builder import SceneBuilder, pose
 
 Span = tuple[float, float]
-POSITION_NORMAL_COLOUR_INDEX = 1 << 35 | 1 | 2 | 8 | 4096
-"""The engine's flags for a surface with these four arrays."""
 
 
 def ring(sides: int, radius: float, y: float, turn: float = 0.5) -> Floats:
@@ -29,7 +39,7 @@ class Model:
         self.name = name
         self._frame = pose()
         self._faces: list[tuple[Floats, Floats, Colour]] = []
-        self._boxes: list[tuple[Floats, Floats]] = []
+        self._boxes: list[tuple[Floats, Vector3]] = []
         self._hulls: list[Floats] = []
         self._loot: list[Floats] = []
 
@@ -45,7 +55,7 @@ class Model:
         self.loft([[(east, level, south) for east, south in corners] for level in y], colour, False)
         if solid:
             spans = np.array([x, y, z])
-            size = np.abs(spans[:, 1] - spans[:, 0])
+            size = Vector3(*np.ptp(spans, axis=1).round(3).tolist())
             self._boxes.append((self._frame @ pose(*spans.mean(axis=1)), size))
 
     def loft(self, rings: ArrayLike, colour: Colour, solid: bool = True) -> None:
@@ -105,21 +115,22 @@ class Model:
         return float(np.hypot(points[:, 0], points[:, 2]).max())
 
     def save(self, output: Output, folder: str) -> str:
-        title = self.name.title().replace("_", "")
-        scene = SceneText(f"scenes/maps/{folder}/{self.name}.tscn", title, "StaticBody3D")
-        material = scene.external("Material", "scenes/maps/look/painted.tres")
-        surfaces = self._surfaces(material)
-        mesh = scene.internal("ArrayMesh", _surfaces=surfaces, blend_shape_mode="0")
-        scene.node("Mesh", "MeshInstance3D", groups=["batched"], mesh=mesh)
+        scene = SceneBuilder(f"scenes/maps/{folder}/{self.name}.tscn", StaticBody3D())
+        mesh = scene.embed(self._mesh())
+        mesh.set("surface_0/material", scene.load("scenes/maps/look/painted.tres"))
+        scene.add("Mesh", MeshInstance3D(), mesh=mesh).add_to_group("batched", True)
+        shapes: dict[Vector3, BoxShape3D] = {}
         for frame, size in self._boxes:
-            shape = scene.internal("BoxShape3D", size=numbers("Vector3", size))
-            scene.node("Box", "CollisionShape3D", at=frame, shape=shape)
+            if size not in shapes:
+                shapes[size] = scene.embed(BoxShape3D())
+                shapes[size].size = size
+            scene.add("Box", CollisionShape3D(), at=frame, shape=shapes[size])
         for points in self._hulls:
-            corners = numbers("PackedVector3Array", points)
-            shape = scene.internal("ConvexPolygonShape3D", points=corners)
-            scene.node("Hull", "CollisionShape3D", shape=shape)
+            hull = scene.embed(ConvexPolygonShape3D())
+            hull.points = points
+            scene.add("Hull", CollisionShape3D(), shape=hull)
         for point in self._loot:
-            scene.marker("Loot", "loot_point", ".", pose(*point))
+            scene.marker("Loot", "loot_point", scene.root, pose(*point))
         return scene.save(output)
 
     def _placed(self, points: ArrayLike) -> Floats:
@@ -136,7 +147,7 @@ class Model:
         facing = (corners[::-1], unit(area)) if outward else (corners, -unit(area))
         self._faces.append((*facing, colour))
 
-    def _surfaces(self, material: str) -> str:
+    def _mesh(self) -> ArrayMesh:
         counts = [len(corners) for corners, _, _ in self._faces]
         positions = np.concatenate([face[0] for face in self._faces]).round(3) + 0.0
         normals = np.repeat([face[1] for face in self._faces], counts, axis=0)
@@ -146,25 +157,11 @@ class Model:
             for first, count in zip(np.cumsum(counts) - counts, counts, strict=True)
             for corner in range(2, count)
         ]
-        vertices = positions.astype("<f4").tobytes() + _octahedral(normals)
-        fields = {
-            "aabb": numbers("AABB", [positions.min(axis=0), np.ptp(positions, axis=0)]),
-            "attribute_data": byte_array(colours.astype("u1").tobytes()),
-            "format": POSITION_NORMAL_COLOUR_INDEX,
-            "index_count": 3 * len(indices),
-            "index_data": byte_array(np.array(indices, dtype="<u2").tobytes()),
-            "material": material,
-            "primitive": 3,
-            "uv_scale": "Vector4(0, 0, 0, 0)",
-            "vertex_count": len(positions),
-            "vertex_data": byte_array(vertices),
-        }
-        return "[{\n" + ",\n".join(f'"{key}": {value}' for key, value in fields.items()) + "\n}]"
-
-
-def _octahedral(normals: Floats) -> bytes:
-    """Pack unit vectors into two 16-bit numbers each, as the engine stores normals."""
-    scaled = normals.round(6) / np.abs(normals).sum(axis=1, keepdims=True)
-    folded = (1 - np.abs(scaled[:, 1::-1])) * np.where(scaled[:, :2] >= 0, 1, -1)
-    square = np.where(scaled[:, 2:] >= 0, scaled[:, :2], folded)
-    return bytes(((square * 0.5 + 0.5) * 65535).clip(0, 65535).astype("<u2").tobytes())
+        arrays: list[object] = [None] * Mesh.ARRAY_MAX
+        arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(positions)
+        arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(normals.round(6))
+        arrays[Mesh.ARRAY_COLOR] = PackedColorArray((colours + 0.5) / 255)  # It rounds them down.
+        arrays[Mesh.ARRAY_INDEX] = np.array(indices, np.int32).ravel()
+        mesh = ArrayMesh()
+        mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+        return mesh

@@ -7,12 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor_kit.arrays import Floats
+from godot import (
+    CollisionShape3D,
+    Color,
+    Curve3D,
+    HeightMapShape3D,
+    Node3D,
+    Path3D,
+    StaticBody3D,
+    Vector3,
+)
 from tools.generated import Output
 from tools.mapmaker import buildings, landmarks, props
 from tools.mapmaker.model import Model
 from tools.mapmaker.palette import Colour
 from tools.mapmaker.relief import CELL_M, Relief
-from tools.scene_text import SceneText, numbers, pose
+from tools.scene_builder import SceneBuilder, pose
 
 
 @functools.cache
@@ -31,29 +41,27 @@ class Site:
         self._output, self.relief = output, relief
         self._library = dict(library(output))
         self._taken = np.zeros((0, 3))
-        self._scene = scene = SceneText(f"scenes/maps/{name}.tscn", name.title(), "Node3D")
-        scene.node("Daylight", "scenes/maps/look/daylight.tscn")
-        scene.node("Sea", "scenes/maps/look/sea.tscn")
-        size = f"{radius_m:.1f}"
-        scene.marker("PlayArea", "play_area", ".", pose(), radius_m=size, has_water="true")
-        for node, file in (("SafeZone", "safe_zone"), ("Respawner", "respawner")):
-            script = scene.external("Script", f"scripts/mechanics/{file}.py")
-            scene.node(node, "Node3D", script=script)
-        side = str(len(relief.heights_m))
-        heights = numbers("PackedFloat32Array", relief.heights_m / CELL_M)
-        shape = scene.internal("HeightMapShape3D", map_width=side, map_depth=side, map_data=heights)
-        scene.node("Ground", "StaticBody3D")
-        script = scene.external("Script", "scripts/maps/terrain.py")
-        scene.node(
-            "Terrain", "CollisionShape3D", "Ground", pose(scale=CELL_M), shape=shape, script=script
+        self._scene = scene = SceneBuilder(f"scenes/maps/{name}.tscn", Node3D())
+        self._folder, self._origin = scene.root, pose()
+        scene.add("Daylight", scene.instance("scenes/maps/look/daylight.tscn"))
+        scene.add("Sea", scene.instance("scenes/maps/look/sea.tscn"))
+        scene.marker("PlayArea", "play_area", scene.root, pose(), radius_m=radius_m, has_water=True)
+        scene.add("SafeZone", Node3D(), script=scene.load("scripts/mechanics/safe_zone.py"))
+        scene.add("Respawner", Node3D(), script=scene.load("scripts/mechanics/respawner.py"))
+        shape = scene.embed(HeightMapShape3D())
+        shape.map_width = shape.map_depth = len(relief.heights_m)
+        shape.map_data = (relief.heights_m / CELL_M).round(3).ravel()
+        ground = scene.add("Ground", StaticBody3D())
+        script = scene.load("scripts/maps/terrain.py")
+        scene.add(
+            "Terrain", CollisionShape3D(), ground, pose(scale=CELL_M), shape=shape, script=script
         )
-        scene.node("Paint", "Node3D", "Ground")
-        self._folder, self._origin = ".", pose()
+        self._paints = scene.add("Paint", Node3D(), ground)
 
     def open_folder(self, name: str, x: float = 0, z: float = 0, yaw: float = 0) -> None:
         """Gather what follows under one node, and measure it from this spot."""
         self._origin = pose(x, 0, z, yaw)
-        self._folder = self._scene.node(name.title().replace(" ", ""), "Node3D", at=self._origin)
+        self._folder = self._scene.add(name.title().replace(" ", ""), Node3D(), at=self._origin)
 
     def adopt(self, model: Model, folder: str) -> None:
         self._library[model.name] = (model.save(self._output, folder), 0.0)
@@ -71,7 +79,9 @@ class Site:
         path, reach_m = self._library[name]
         level = self._ground(x, z) + lift_m if y is None else y
         title = name.title().replace("_", "")
-        self._scene.node(title, path, self._folder, pose(x, level, z, yaw, scale))
+        self._scene.add(
+            title, self._scene.instance(path), self._folder, pose(x, level, z, yaw, scale)
+        )
         self.reserve(x, z, reach_m * scale)
 
     def reach_m(self, name: str) -> float:
@@ -86,22 +96,15 @@ class Site:
 
     def paint(self, name: str, line: ArrayLike, colour: Colour, width_m: float = 0) -> None:
         """Paint a road along a line of (x, z), or with no width fill it."""
-        points = self._on_map(line)
-        rows = np.zeros((len(points), 9))
-        rows[:, 6], rows[:, 7], rows[:, 8] = points[:, 0], self.relief.at(*points.T), points[:, 1]
-        corners = numbers("PackedVector3Array", rows, 1)
-        tilts = numbers("PackedFloat32Array", np.zeros(len(points)))
-        data = f'{{\n"points": {corners},\n"tilts": {tilts}\n}}'
-        closed = {} if width_m else {"closed": "true"}
-        curve = self._scene.internal("Curve3D", **closed, _data=data, point_count=str(len(points)))
-        self._scene.node(
-            name,
-            "Path3D",
-            "Ground/Paint",
-            curve=curve,
-            script=self._scene.external("Script", "scripts/maps/ground_paint.py"),
-            colour=numbers("Color", [*np.array(colour[:3]) / 255, 1]),
-            width_m=f"{width_m:.1f}",
+        x, z = self._on_map(line).T
+        curve = self._scene.embed(Curve3D())
+        for point in np.column_stack([x, self.relief.at(x, z), z]).round(1).tolist():
+            curve.add_point(Vector3(*point))
+        curve.closed = not width_m
+        script = self._scene.load("scripts/maps/ground_paint.py")
+        tint = Color(*(round(part / 255, 3) for part in colour[:3]))
+        self._scene.add(
+            name, Path3D(), self._paints, curve=curve, script=script, colour=tint, width_m=width_m
         )
 
     def spawn(self, x: float, z: float, lift_m: float = 0) -> None:
@@ -112,25 +115,27 @@ class Site:
         self._mark("Loot", "loot_point", x, z, lift_m)
 
     def hill(self, x: float, z: float, radius_m: float, lift_m: float = 0) -> None:
-        self._mark("Hill", "hill", x, z, lift_m, radius_m=f"{radius_m:.1f}")
+        self._mark("Hill", "hill", x, z, lift_m, radius_m=radius_m)
         self.reserve(x, z, 2)
 
     def launch_pad(
         self, x: float, z: float, yaw: float, up: float, forward: float, lift_m: float = 0
     ) -> None:
         """Speeds are in metres a second. At a yaw of 0 it throws toward -z."""
-        speeds = {"up_m_per_s": f"{up:.1f}", "forward_m_per_s": f"{forward:.1f}"}
+        speeds = {"up_m_per_s": up, "forward_m_per_s": forward}
         at = pose(x, self._ground(x, z) + lift_m, z, yaw)
         self._scene.marker("LaunchPad", "launch_volume", self._folder, at, **speeds)
         self.reserve(x, z, 3)
 
     def name_place(self, title: str, radius_m: float, x: float = 0, z: float = 0) -> None:
-        self._mark("Place", "named_place", x, z, 0, title=f'"{title}"', radius_m=f"{radius_m:.1f}")
+        self._mark("Place", "named_place", x, z, 0, title=title, radius_m=radius_m)
 
     def save(self) -> None:
         self._scene.save(self._output)
 
-    def _mark(self, name: str, script: str, x: float, z: float, lift_m: float, **more: str) -> None:
+    def _mark(
+        self, name: str, script: str, x: float, z: float, lift_m: float, **more: object
+    ) -> None:
         at = pose(x, self._ground(x, z) + lift_m, z)
         self._scene.marker(name, script, self._folder, at, **more)
 

@@ -1,19 +1,13 @@
 """Writes a `Level` as a .glb that `reader` reads back, and that any glTF tool opens."""
 
-import json
-from collections import defaultdict
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from constrictor.maps import level
-from constrictor.maps.gltf import document, materials
+from constrictor.maps.gltf import materials
+from constrictor.maps.gltf.glb import Glb
 from constrictor.maps.level import Level, Paint, Picture, Piece, Surface, Texture
 from constrictor_kit.arrays import Floats
 
-_CODES = {np.dtype(kind): code for code, kind in document.COMPONENTS.items()}
-_TYPES = {width: name for name, width in document.WIDTHS.items()}
 _UNLIT = "KHR_materials_unlit"
 
 
@@ -23,56 +17,42 @@ def write_level(whole: Level) -> bytes:
         writer.add_piece(piece)
     for marker in whole.markers:
         extras = {"extras": marker.properties} if marker.properties else {}
-        writer.add("nodes", {"name": marker.name, **_placed(marker.placement), **extras})
+        writer.node(marker.name, None, **_placed(marker.placement), **extras)
     return writer.finish()
 
 
-class _Writer:
+class _Writer(Glb):
     def __init__(self) -> None:
-        self._lists: dict[str, list[object]] = defaultdict(list)
-        self._binary = bytearray()
+        super().__init__()
         self._paints: dict[Paint, int] = {}
         self._pictures: dict[Picture, int] = {}
 
-    def add(self, key: str, entry: object) -> int:
-        self._lists[key].append(entry)
-        return len(self._lists[key]) - 1
-
     def add_piece(self, piece: Piece) -> None:
         primitives = [self._primitive(surface, piece.is_drawn) for surface in piece.surfaces]
-        mesh = self.add("meshes", {"primitives": primitives})
+        mesh = self.add("meshes", primitives=primitives)
         suffix = level.NOT_SOLID * (not piece.is_solid) + level.NOT_DRAWN * (not piece.is_drawn)
         for placement in piece.placements:
-            self.add("nodes", {"name": f"Mesh{mesh}{suffix}", "mesh": mesh, **_placed(placement)})
+            self.node(f"Mesh{mesh}{suffix}", None, mesh=mesh, **_placed(placement))
 
     def finish(self) -> bytes:
-        self.add("scenes", {"nodes": list(range(len(self._lists["nodes"])))})
-        self.add("buffers", {"byteLength": len(self._binary)})
         if any(paint.is_unlit for paint in self._paints):
-            self.add("extensionsUsed", _UNLIT)
-        root = {"asset": {"version": "2.0", "generator": "Constrictor"}, "scene": 0, **self._lists}
-        text = json.dumps(root, separators=(",", ":")).encode()
-        chunks = {document.JSON_CHUNK: text + b" " * (-len(text) % 4)}
-        chunks[document.BINARY_CHUNK] = bytes(self._binary)
-        body = b"".join(document.CHUNK.pack(len(data), k) + data for k, data in chunks.items())
-        return document.HEADER.pack(document.MAGIC, 2, document.HEADER.size + len(body)) + body
+            return self.as_bytes(extensionsUsed=[_UNLIT])
+        return self.as_bytes()
 
     def _primitive(self, surface: Surface, is_drawn: bool) -> dict[str, object]:
-        vertices = surface.vertices.astype("<f4")
-        bounds = {"min": vertices.min(axis=0).tolist(), "max": vertices.max(axis=0).tolist()}
-        attributes = {"POSITION": self._accessor(vertices, **bounds)}
-        kind = "<u2" if len(vertices) < 2**16 else "<u4"
-        indices = self._accessor(surface.faces.reshape(-1, 1).astype(kind))
+        attributes = {"POSITION": self.positions(surface.vertices)}
+        kind = "<u2" if len(surface.vertices) < 2**16 else "<u4"
+        indices = self.accessor(surface.faces.reshape(-1, 1).astype(kind))
         if not is_drawn:
             return {"attributes": attributes, "indices": indices}
         for name, values in (("NORMAL", surface.normals), ("TEXCOORD_0", surface.uvs)):
             if values is not None:
-                attributes[name] = self._accessor(values.astype("<f4"))
+                attributes[name] = self.accessor(values.astype("<f4"))
         if surface.colours is not None:
             colours = np.rint(surface.colours * 65535).astype("<u2")
-            attributes["COLOR_0"] = self._accessor(colours, normalized=True)
+            attributes["COLOR_0"] = self.accessor(colours, normalized=True)
         if surface.paint not in self._paints:
-            self._paints[surface.paint] = self.add("materials", self._material(surface.paint))
+            self._paints[surface.paint] = self.add("materials", **self._material(surface.paint))
         material = self._paints[surface.paint]
         return {"attributes": attributes, "indices": indices, "material": material}
 
@@ -94,27 +74,17 @@ class _Writer:
 
     def _texture(self, texture: Texture) -> dict[str, int]:
         if (picture := texture.picture) not in self._pictures:
-            image = {"bufferView": self._view(picture.data), "mimeType": picture.mime_type}
-            self._pictures[picture] = self.add("images", image)
+            image = {"bufferView": self.view(picture.data), "mimeType": picture.mime_type}
+            self._pictures[picture] = self.add("images", **image)
         filters = materials.LINEAR, materials.LINEAR_MIPMAPS
         if texture.is_pixelated:
             filters = materials.NEAREST, materials.NEAREST_MIPMAPS
         if not texture.has_mipmaps:
             filters = filters[0], filters[0]
         keys = "magFilter", "minFilter", "wrapS", "wrapT"
-        sampler = self.add("samplers", dict(zip(keys, filters + texture.wraps, strict=True)))
+        sampler = self.add("samplers", **dict(zip(keys, filters + texture.wraps, strict=True)))
         source = self._pictures[picture]
-        return {"index": self.add("textures", {"source": source, "sampler": sampler})}
-
-    def _accessor(self, rows: NDArray[Any], **more: object) -> int:
-        shape = {"componentType": _CODES[rows.dtype], "type": _TYPES[rows.shape[1]]}
-        view = self._view(rows.tobytes())
-        return self.add("accessors", {"bufferView": view, "count": len(rows), **shape, **more})
-
-    def _view(self, data: bytes) -> int:
-        view = {"buffer": 0, "byteOffset": len(self._binary), "byteLength": len(data)}
-        self._binary += data + bytes(-len(data) % 4)
-        return self.add("bufferViews", view)
+        return {"index": self.add("textures", source=source, sampler=sampler)}
 
 
 def _placed(placement: Floats) -> dict[str, object]:
