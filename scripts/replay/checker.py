@@ -11,12 +11,12 @@ from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
-from godot import Image, Node, exposed, onready
+from godot import Node, exposed, onready
 from scripts.maps.catalogue import source_for
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.wiring import mechanics_under
 from scripts.replay import library
-from scripts.replay.lettering import letter
+from scripts.replay.painter import paint
 from scripts.replay.this_build import this_build
 from scripts.system.process import fail, on_stop_signal, pace_by_hand
 
@@ -85,13 +85,8 @@ class ReplayChecker(Node):
     def _examine(self) -> Iterator[None]:
         if self.options.report:
             with library.reading():
-                pixels = draw_report(
-                    self._recording, self._world.layout, self._world.minimap, letter
-                )
-            height, width, _ = pixels.shape
-            image = Image.create_from_data(
-                width, height, False, Image.FORMAT_RGB8, pixels.tobytes()
-            )
+                chart, panel = draw_report(self._recording, self._world.layout)
+            image = paint(chart, panel, self._world.minimap)
             self.options.report.write_bytes(image.save_png_to_buffer())
             print(f"Drew {self.options.report}")
         if self.options.verify:

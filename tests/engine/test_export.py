@@ -11,11 +11,14 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
 from constrictor.presentation.outfits import SKINS
+from constrictor.replay import report
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
 from support.builds import (
@@ -62,6 +65,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         hides_everything,
         play_a_match,
         play_a_mod,
+        draw_a_report,
         answer_commands,
         serve_on_a_double_click,
         list_what_source_does,
@@ -130,6 +134,17 @@ def play_a_mod(computer):
     match = ("--bots", 8, "--min-players", 0, "--matches", 1, "--fast")
     server = run_game("server", *mod, *match, program=computer.program("server"))
     assert server.wait() == 0 and "gun_game on arena" in server.output and "Winner" in server.output
+
+
+def draw_a_report(computer):
+    shutil.copy(ROOT / "tests/recordings/format_1.replay", computer.home)
+    asked = "replay", "format_1.replay", "--report", "match.png"
+    server = run_game(*asked, program=computer.program("server"))
+    assert server.wait() == 0, server.output
+    picture = np.array(Image.open(computer.home / "match.png")) / 255
+    is_gold = np.abs(picture - report.GOLD).max(axis=2) < 0.06
+    assert is_gold[:, : report.MAP_PX].sum() > 200, "the winners' routes"
+    assert is_gold[150:185, report.MAP_PX :].sum() > 300, "the winners' names"
 
 
 def answer_commands(computer):
