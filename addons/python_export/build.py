@@ -5,7 +5,7 @@ import plistlib
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,9 +84,7 @@ class Build:
         (self.folder / MARKER).write_text(self.system, "utf-8")
 
     def add_data(self, project: Path, places: Iterable[str]) -> None:
-        for place in places:
-            (self.data / place).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(project / place, self.data / place)
+        copy_files({place: project / place for place in places}, self.data)
 
     def remove(self) -> None:
         self._remove_additions()
@@ -132,6 +130,13 @@ class Build:
                     shutil.rmtree(path)
                 else:
                     path.unlink(missing_ok=True)
+
+
+def copy_files(originals: Mapping[str, Path], folder: Path) -> None:
+    """Copy each to its place under `folder`."""
+    for place, original in originals.items():
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(original, folder / place)
 
 
 def _what_windows_needs() -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import re
-import shutil
 import tomllib
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
@@ -44,7 +43,7 @@ def shipped(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> li
     return [installed[name] for name in sorted({name for name, _ in seen})]
 
 
-def files_of(packages: Iterable[Distribution]) -> dict[Path, Path]:
+def files_of(packages: Iterable[Distribution]) -> dict[str, Path]:
     """Return where each file is, by its place in a folder of packages. Commands are left out."""
     files = {}
     for package in packages:
@@ -53,24 +52,18 @@ def files_of(packages: Iterable[Distribution]) -> dict[Path, Path]:
         for file in package.files:
             is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in _FOR_BUILDING
             if file.parts[0] not in ("..", "bin") and not is_unused:
-                files[Path(file)] = Path(file.locate())
+                files[file.as_posix()] = Path(file.locate())
     return files
 
 
 def module_names(packages: Iterable[Distribution]) -> set[str]:
-    return {place.parts[0].partition(".")[0] for place in files_of(packages)}
+    return {re.split(r"[/.]", place)[0] for place in files_of(packages)}
 
 
 def conditional_modules(project: Path) -> set[str]:
     """Name the packages that are declared only for some systems. A script must do without them."""
     matches = map(_REQUIREMENT.match, _dependencies(project))
     return {_normal(parts[1]).replace("-", "_") for parts in matches if parts and parts[3]}
-
-
-def copy(packages: Iterable[Distribution], folder: Path) -> None:
-    for place, original in files_of(packages).items():
-        (folder / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(original, folder / place)
 
 
 def _dependencies(project: Path) -> list[str]:

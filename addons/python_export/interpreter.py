@@ -8,7 +8,7 @@ from importlib.metadata import Distribution
 from pathlib import Path
 
 from addons.python_export import declared, elf
-from addons.python_export.build import Build
+from addons.python_export.build import Build, copy_files
 from addons.python_export.runtime import BINDING, Runtime
 from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
@@ -40,10 +40,7 @@ def carry(
     if build.system == "linux":
         for path in (build.python / runtime.executable, *build.python.rglob("*.so*")):
             elf.drop_debugging_data(path)
-    declared.copy(shipped, build.packages)
-    for place, source in modules.items():
-        (build.packages / place).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, build.packages / place)
+    copy_files(declared.files_of(shipped) | modules, build.packages)
     for place, source in runtime.compiled.items():
         _copy_part(source, build.packages / place)
     for name in BINDING_PACKAGES:

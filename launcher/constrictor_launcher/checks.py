@@ -41,9 +41,7 @@ CHECKS = {
 
 def run_all(root: Path) -> int:
     """Run every check even after one fails, so that a single run shows all there is to fix."""
-    project.prepare(
-        root, with_maps=True
-    )  # The binding is only ever compiled with warnings as errors.
+    project.prepare(root, with_maps=True)  # It compiles the binding with warnings as errors.
     python = environments.ensure(root, "checks")
     failed = []
     for name, command in CHECKS.items():
@@ -51,9 +49,8 @@ def run_all(root: Path) -> int:
         started = time.monotonic()
         if _call([python, "-m", *command], root):
             failed.append(name)
-        say(
-            f"== {name}: {'FAILED' if name in failed else 'ok'}, {time.monotonic() - started:.0f} s"
-        )
+        verdict = "FAILED" if name in failed else "ok"
+        say(f"== {name}: {verdict}, {time.monotonic() - started:.0f} s")
     say(f"Failed: {', '.join(failed)}." if failed else "Every check passed.")
     return 1 if failed else 0
 
@@ -69,9 +66,8 @@ def run_pytest(root: Path, arguments: Sequence[str]) -> int:
 
 
 def _call(command: Command, folder: Path, **variables: str) -> int:
-    with subprocess.Popen(
-        command, cwd=folder, env={**os.environ, **variables, NO_SKIPS: "1"}
-    ) as process:
+    environment = {**os.environ, **variables, NO_SKIPS: "1"}
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
         try:
             return process.wait()
         except KeyboardInterrupt:

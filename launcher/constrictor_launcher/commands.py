@@ -20,7 +20,6 @@ from . import (
 )
 from .steps import SetupError, say
 
-EXIT_INTERRUPTED = project_commands.EXIT_INTERRUPTED
 _OWN_COMMANDS = {
     "bench": "run benchmarks: bench [NAME ...]; with no name, our server against a stock one",
     "test": "run every check; with ARGS, only pytest ARGS",

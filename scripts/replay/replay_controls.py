@@ -68,12 +68,13 @@ class ReplayControls(PanelContainer):
     sounded = signal("name")
     _timeline = onready("%Timeline", Timeline)
     _players = onready("%Players", OptionButton)
+    _clock = onready("%Clock", Label)
+    _rate = onready("%Rate", Label)
+    _hint = onready("%Hint", Label)
+    _pause = onready("%Pause", Button)
+    _fly = onready("%Fly", Button)
 
     def _ready(self) -> None:
-        self._clock, self._rate, self._hint = (
-            self.get_node_as(f"%{name}", Label) for name in ("Clock", "Rate", "Hint")
-        )
-        self._pause, self._fly = (self.get_node_as(f"%{n}", Button) for n in ("Pause", "Fly"))
         self._timeline.sought.connect(self.sought.emit)
         self._players.item_selected.connect(
             lambda index: self.followed.emit(self._players.get_item_id(index))
@@ -92,11 +93,9 @@ class ReplayControls(PanelContainer):
         return self._players.get_popup().visible
 
     def begin(self, replay_player: ReplayPlayer, colour_blind: bool) -> None:
-        self._replay_player, self._is_paused, self._speed_index = (
-            replay_player,
-            False,
-            SPEEDS.index(1.0),
-        )
+        self._replay_player = replay_player
+        self._is_paused = False
+        self._speed_index = SPEEDS.index(1.0)
         self._timeline.begin(replay_player, palette.colours(colour_blind))
         self._list_players()
         self.show_flying(False)
@@ -108,10 +107,8 @@ class ReplayControls(PanelContainer):
 
     def present(self, replay_player: ReplayPlayer) -> None:
         view, start_us = replay_player.view, replay_player.start_us
-        played, whole = (
-            clock(view.now_us - start_us),
-            clock(replay_player.recording.end_us - start_us),
-        )
+        played = clock(view.now_us - start_us)
+        whole = clock(replay_player.recording.end_us - start_us)
         self._clock.text = f"{played} / {whole}"
         self._rate.text = f"{SPEEDS[self._speed_index]:g}\N{MULTIPLICATION SIGN}"
         is_over = replay_player.now_us == replay_player.end_us

@@ -37,9 +37,8 @@ class Timeline(Control):
         self._handle, self.is_held = self.get_node_as("Handle", Control), False
 
     def present(self, replay_player: ReplayPlayer) -> None:
-        self._handle.position = Vector2(
-            float(self._x(replay_player, replay_player.now_us)) - 1.5, 0
-        )
+        now_x = float(self._x(replay_player, replay_player.now_us))
+        self._handle.position = Vector2(now_x - 1.5, 0)
         if self._subject != replay_player.view.subject:
             self._subject = replay_player.view.subject
             self.queue_redraw()
@@ -58,7 +57,7 @@ class Timeline(Control):
     def _draw(self) -> None:
         if (replay_player := self._replay_player) is None:
             return
-        recording, deaths, colours = replay_player.recording, replay_player.deaths, self._colours
+        recording, colours = replay_player.recording, self._colours
         self.draw_rect(Rect2(0, _TRACK_TOP, self.size.x, _TRACK_HEIGHT), _TRACK)
         for table, word, colour in (
             ("zones", "Zone", colours.zone),
@@ -68,9 +67,9 @@ class Timeline(Control):
                 times_us = np.array([row["start_us"], row["start_us"] + row["duration_us"]])
                 left, right = self._x(replay_player, times_us).tolist()
                 self._draw_band(left, right, word, number, Color(*colour, 0.6))
-        times_us = recording.time_us(deaths["tick"])
+        times_us = recording.time_us(recording.deaths["tick"])
         self._draw_ticks(self._x(replay_player, times_us), 5, Color(*colours.enemy))
-        own = self._x(replay_player, times_us[deaths["by"] == self._subject])
+        own = self._x(replay_player, times_us[recording.deaths["by"] == self._subject])
         self._draw_ticks(own, 0, Color(*colours.own))
 
     def _draw_band(self, left: float, right: float, word: str, number: int, colour: Color) -> None:

@@ -243,7 +243,7 @@ def test_playing_through_tells_everything_once(frame_us):
 
 def test_the_camera_finds_kills_and_goes_round_the_players():
     replay_player = ReplayPlayer(read(FIRST_FORMAT), LAYOUT)
-    first = replay_player.deaths[0]
+    first = replay_player.recording.deaths[0]
     replay_player.seek(replay_player.end_us)
     while (time_us := replay_player.find_kill(-1)) is not None:
         replay_player.seek(time_us)
@@ -271,7 +271,7 @@ def test_the_first_format_is_still_read_the_same():
     view = replay_player.view
     assert (recording.start_us, recording.end_us) == (25_483_333, 44_450_000)
     assert recording.names == ["Adder", "Asp", "Boa", "Boomslang"]
-    assert replay_player.deaths[["player", "by"]].tolist() == [(0, 3), (3, 1), (1, 2)]
+    assert replay_player.recording.deaths[["player", "by"]].tolist() == [(0, 3), (3, 1), (1, 2)]
     assert aim.join_aim(recording.block(3).input["commands"])[0][[0, -1]].tolist() == [8562, 41237]
     replay_player.seek(recording.start_us + 12_050_000)
     assert view.subject == 2 and view.position == pytest.approx([-17.76, 3.008, 4.968])

@@ -1,11 +1,12 @@
 """Names the code that a match's outcome depends on, to explain why a re-run came out otherwise."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from importlib import resources
-from importlib.resources.abc import Traversable
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
+
+import constrictor_kit
 
 SIMULATION = 3
 """Raise this in a release whose rules would play an earlier recording's commands out otherwise."""
@@ -32,22 +33,14 @@ RECORDING_MODULES = ("capture", "entity_rows", "transcript")
 
 def describe_build() -> dict[str, str]:
     """Whoever answers for `World` adds its own parts."""
-    root = resources.files("constrictor")
+    root = Path(__file__).parents[1]
     files = [root / f"{name}.py" for name in SIMULATION_MODULES]
     files += [root / "replay" / f"{name}.py" for name in RECORDING_MODULES]
     for package in SIMULATION_PACKAGES:
-        files += _sources_under(root / package)
-    files += [resources.files("constrictor_kit") / f"{name}.py" for name in KIT_MODULES]
+        files += sorted((root / package).rglob("*.py"))
+    files += [Path(constrictor_kit.__file__).with_name(f"{name}.py") for name in KIT_MODULES]
     code = hash_sources(file.read_text("utf-8") for file in files)
     return {"simulation code": code, "numpy": np.__version__}
-
-
-def _sources_under(folder: Traversable) -> Iterator[Traversable]:
-    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.is_dir():
-            yield from _sources_under(entry)
-        elif entry.name.endswith(".py"):
-            yield entry
 
 
 def hash_sources(texts: Iterable[str]) -> str:

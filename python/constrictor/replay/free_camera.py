@@ -19,8 +19,8 @@ class FreeCamera:
         self.position, self.yaw_rad, self.pitch_rad = position, yaw_rad, pitch_rad
         area = layout.play_area
         self.speed_m_per_s = max(area.radius_m / 15, 10.0)
-        self._centre, self._reach_m = np.array([area.x, 0, area.z]), area.radius_m * _REACH_RADII
-        self._reach_m += abs(layout.top_m)
+        self._centre = np.array([area.x, 0, area.z])
+        self._reach_m = area.radius_m * _REACH_RADII + abs(layout.top_m)
         self._velocity: Floats = np.zeros(3)
 
     def turn(self, right_rad: float, up_rad: float) -> None:
@@ -33,15 +33,11 @@ class FreeCamera:
 
     def fly(self, right: float, up: float, forward: float, elapsed_s: float) -> None:
         """Each wish is in multiples of the speed. It stays near the map, so it cannot get lost."""
-        sine, cosine, level = (
-            math.sin(self.yaw_rad),
-            math.cos(self.yaw_rad),
-            math.cos(self.pitch_rad),
-        )
+        sine, cosine = math.sin(self.yaw_rad), math.cos(self.yaw_rad)
+        level = math.cos(self.pitch_rad)
         ahead = np.array([-sine * level, math.sin(self.pitch_rad), -cosine * level])
-        wish = (
-            ahead * forward + np.array([cosine, 0, -sine]) * right + UP * up
-        ) * self.speed_m_per_s
+        rightward = np.array([cosine, 0, -sine])
+        wish = (ahead * forward + rightward * right + UP * up) * self.speed_m_per_s
         self._velocity += (wish - self._velocity) * (1 - math.exp(-_EASE_PER_S * elapsed_s))
         offset = self.position + self._velocity * elapsed_s - self._centre
         self.position = self._centre + offset / max(float(length(offset)) / self._reach_m, 1)

@@ -19,7 +19,7 @@ _RAD_PER_UNIT = math.tau / contents.TURN
 _DEAD = contents.STANCES.index("dead")
 
 
-class PoseSample(NamedTuple):
+class Keyframe(NamedTuple):
     """One sample, with a row for every slot."""
 
     tick: int
@@ -37,20 +37,20 @@ class PoseTrack:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self.motion = functools.lru_cache(BLOCKS_KEPT)(recording.motion)
-        self._still = functools.lru_cache(4)(self._read_still)
+        self._keyframe = functools.lru_cache(4)(self._read_keyframe)
 
-    def around(self, tick: int) -> tuple[PoseSample, PoseSample]:
+    def around(self, tick: int) -> tuple[Keyframe, Keyframe]:
         """Return the last sample up to a tick and the one after it; at the end, one twice."""
         block = self._recording.block_at(tick)
         ticks = self._sample_ticks(block)
         earlier, later = ticks[ticks <= tick], ticks[ticks > tick]
-        before = self._still(block, int(earlier.max()) if len(earlier) else tick)
+        before = self._keyframe(block, int(earlier.max()) if len(earlier) else tick)
         if not len(later) and block + 1 < self._recording.blocks:
             block += 1
             later = self._sample_ticks(block)
-        return before, self._still(block, int(later.min())) if len(later) else before
+        return before, self._keyframe(block, int(later.min())) if len(later) else before
 
-    def blend(self, before: PoseSample, after: PoseSample, time_us: int) -> Records:
+    def blend(self, before: Keyframe, after: Keyframe, time_us: int) -> Records:
         """Return a FIGURE for every slot, less its weapon."""
         a, b = before.poses, after.poses
         start_us, end_us = map(self._recording.time_us, (before.tick, after.tick))
@@ -75,9 +75,9 @@ class PoseTrack:
     def _sample_ticks(self, block: int) -> Records:
         return self.motion(block)["samples"]["tick"]
 
-    def _read_still(self, block: int, tick: int) -> PoseSample:
+    def _read_keyframe(self, block: int, tick: int) -> Keyframe:
         tables: Tables = self.motion(block)
         rows = tables["poses"][tables["poses"]["tick"] == tick]
         poses, in_play = np.zeros(contents.SLOTS, rows.dtype), np.zeros(contents.SLOTS, bool)
         poses[rows["player"]], in_play[rows["player"]] = rows, True
-        return PoseSample(tick, poses, in_play, places_m(poses))
+        return Keyframe(tick, poses, in_play, places_m(poses))

@@ -60,6 +60,7 @@ class Recording:
         self.last_tick = self.header.start_tick + sum(self._ticks) - 1
         self.start_us, self.end_us = map(self.time_us, (self.header.start_tick, self.last_tick))
         self.is_complete = len(self.story["winners"]) > 0
+        self.deaths: Records = self.story["falls"][self.story["falls"]["knocked_down"] == 0]
 
     def time_us(self, tick: Count) -> Count:
         return tick * SECOND_US // self.header.ticks_per_second

@@ -7,7 +7,7 @@ from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_at
 from constrictor.replay import contents, entity_rows, numbering, playback_events
 from constrictor.replay.columns import Tables
-from constrictor.replay.pose_track import PoseSample, PoseTrack, places_m
+from constrictor.replay.pose_track import Keyframe, PoseTrack, places_m
 from constrictor.replay.recorded_rules import nearest_rules
 from constrictor.replay.recording import Recording
 from constrictor.shared import body
@@ -40,8 +40,7 @@ class ReplayPlayer:
         )
         self._weapons = np.array([n * view.armoury.is_weapon(n) for n in self._items.tolist()])
         self._ticks = {name: table["tick"].copy() for name, table in recording.story.items()}
-        falls, arrivals = recording.story["falls"], recording.story["arrivals"]
-        self.deaths: Records = falls[falls["knocked_down"] == 0]
+        arrivals = recording.story["arrivals"]
         people = arrivals["player"][arrivals["is_bot"] == 0].tolist()
         self.followed: int = [*people, *playback_events.ending(recording).winners, 0][0]
         """Whom to watch. While they are out of the match, whoever killed them is shown instead."""
@@ -78,7 +77,8 @@ class ReplayPlayer:
 
     def find_kill(self, step: int) -> int | None:
         """Follow whoever makes the next kill, or the last. Return the time to seek to."""
-        kills = self.deaths[self.deaths["by"] != contents.NONE][::step]
+        deaths = self.recording.deaths
+        kills = deaths[deaths["by"] != contents.NONE][::step]
         times_us = np.maximum(self.recording.time_us(kills["tick"]) - LEAD_IN_US, self.start_us)
         # Going back skips a kill that was only just sought, as with the tracks of a record.
         margin_us = 0 if step > 0 else SECOND_US
@@ -99,6 +99,10 @@ class ReplayPlayer:
         story = self.recording.story
         return {name: story[name][self._rows(name, after_tick, last_tick)] for name in story}
 
+    def _deaths_so_far(self) -> Records:
+        deaths: Records = self.recording.deaths[self.recording.deaths["tick"] <= self._tick]
+        return deaths
+
     def _tell_story(self, story: Tables) -> None:
         view = self.view
         if len(arrivals := story["arrivals"]):
@@ -118,10 +122,8 @@ class ReplayPlayer:
             changes = changes[changes["row"] < len(view.items)]
             items, rows = view.items, changes["row"]
             items["position"][rows], items["loaded"][rows] = places_m(changes), changes["loaded"]
-            items["kind"][rows], view.item_tiers[rows] = (
-                self._items[changes["item"]],
-                changes["tier"],
-            )
+            items["kind"][rows] = self._items[changes["item"]]
+            view.item_tiers[rows] = changes["tier"]
             view.items_version += 1
 
     def _show(self, told_tick: int) -> None:
@@ -172,13 +174,13 @@ class ReplayPlayer:
                 if row["tick"] > told_tick:
                     view.note(ping)
 
-    def _choose_subject(self, still: PoseSample) -> int:
+    def _choose_subject(self, keyframe: Keyframe) -> int:
         player = self.followed
-        if not still.in_play[player]:
-            deaths = self.deaths[self.deaths["tick"] <= self._tick]
+        if not keyframe.in_play[player]:
+            deaths = self._deaths_so_far()
             for _ in range(_KILLERS_TRACED_MAX):
                 own = deaths[deaths["player"] == player]
-                if still.in_play[player] or not len(own):
+                if keyframe.in_play[player] or not len(own):
                     break
                 is_recent = self.now_us - self.recording.time_us(int(own["tick"][-1])) < MOURNING_US
                 if is_recent:
@@ -186,7 +188,7 @@ class ReplayPlayer:
                 if own["by"][-1] == contents.NONE:
                     break
                 player = int(own["by"][-1])
-        return player if still.in_play[player] else int(still.in_play.argmax())
+        return player if keyframe.in_play[player] else int(keyframe.in_play.argmax())
 
     def _embody(self, figure: Records, pose: Records) -> None:
         view, one = self.view, np.zeros(1, body.BODY)[0]
@@ -210,5 +212,6 @@ class ReplayPlayer:
         elif one["stance"] != body.DEAD:
             view.position = figure["position"].copy()
         else:
-            own = (self.deaths["player"] == view.subject) & (self.deaths["tick"] <= self._tick)
-            view.position = places_m(self.deaths[own][-1]) if own.any() else np.zeros(3)
+            deaths = self._deaths_so_far()
+            own = deaths[deaths["player"] == view.subject]
+            view.position = places_m(own[-1]) if len(own) else np.zeros(3)

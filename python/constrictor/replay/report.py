@@ -62,12 +62,6 @@ def read_routes(recording: Recording) -> Ints:
     return points[points[:, 0].argsort(kind="stable")]
 
 
-def _deaths(recording: Recording) -> Records:
-    falls = recording.story["falls"]
-    deaths: Records = falls[falls["knocked_down"] == 0]
-    return deaths
-
-
 class _Chart:
     def __init__(self, recording: Recording, layout: Layout) -> None:
         self._recording, self._layout = recording, layout
@@ -140,7 +134,7 @@ class _Chart:
         self._drawing.dots(drops, ORANGE, 9)
 
     def _draw_deaths(self) -> None:
-        deaths = _deaths(self._recording)[-MARKS_MAX:]
+        deaths = self._recording.deaths[-MARKS_MAX:]
         places, is_kill = self._places(deaths), deaths["by"] != contents.NONE
         killers = self._places(deaths[is_kill], "by_")
         self._drawing.lines(np.stack([killers, places[is_kill]], axis=1), RED, 1, 0.5)
@@ -177,7 +171,7 @@ def _names(recording: Recording) -> dict[int, str]:
 
 def _draw_heading(panel: Drawing, recording: Recording) -> None:
     names, winners = _names(recording), recording.story["winners"]["player"].tolist()
-    kills = int((_deaths(recording)["by"] != contents.NONE).sum())
+    kills = int((recording.deaths["by"] != contents.NONE).sum())
     length = clock(recording.end_us - recording.start_us)
     width = _RIGHT - _LEFT
     panel.write(Caption(title(recording.header), _LEFT, 64, 28, WHITE, width_max=width))
@@ -222,7 +216,7 @@ def _draw_history(panel: Drawing, recording: Recording) -> None:
         label = "PLAYERS LEFT"
         counts = statuses["in_play"][(statuses["tick"].searchsorted(ticks, "right") - 1).clip(0)]
     else:
-        label, counts = "DEATHS SO FAR", _deaths(recording)["tick"].searchsorted(ticks, "right")
+        label, counts = "DEATHS SO FAR", recording.deaths["tick"].searchsorted(ticks, "right")
     panel.write(Caption(label, _LEFT, top - 28, 13, GREY))
     panel.write(Caption(f"at most {counts.max()}", _RIGHT, top - 28, 13, GREY, align=1))
     heights = counts / max(counts.max(), 1) * height
