@@ -12,18 +12,17 @@ import numpy as np
 
 from benchmarks.bot_match import play
 from benchmarks.on_map import on_map
-from constrictor.config.rules import Respawn
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import ticks_in
 from constrictor.match.match import MatchConfig
 from constrictor.match.mechanics import pure_mechanics
-from constrictor.match.respawn import Chooser, SpawnChoice, choose_spawn
+from constrictor.match.respawn import PureRespawner
 from constrictor.shared import body_size
 from constrictor.shared.events import Casualty, Spawned
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import Floats, Mask, length
-from constrictor_kit.spawns import OCCUPIED_M, Surroundings
+from constrictor_kit.spawns import OCCUPIED_M, SpawnChoice, Surroundings
 
 CASES = (("arena", 12, 150), ("island", 60, 100))
 """The map, the bots and the seconds."""
@@ -42,27 +41,27 @@ def _gaps_m(points: Floats, others: Floats) -> Floats:
 
 
 def choose_at_random(
-    points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
+    points: Floats, around: Surroundings, random: np.random.Generator
 ) -> SpawnChoice | None:
-    points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
-    return SpawnChoice(random.choice(points), seen=False) if len(points) else None
+    rows = np.flatnonzero(_gaps_m(points, around.occupied) > OCCUPIED_M)
+    if not len(rows):
+        return None
+    row = int(random.choice(rows))
+    return SpawnChoice(row, points[row], seen=False)
 
 
 def choose_farthest(
-    points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
+    points: Floats, around: Surroundings, random: np.random.Generator
 ) -> SpawnChoice | None:
     """Take the point farthest from the enemies' centre of mass, seen or not."""
-    points = points[_gaps_m(points, around.occupied) > OCCUPIED_M]
-    if not len(points) or not len(around.enemy_feet):
-        return choose_at_random(points, around, rules, random)
-    return SpawnChoice(points[length(points - around.enemy_feet.mean(axis=0)).argmax()], seen=False)
+    rows = np.flatnonzero(_gaps_m(points, around.occupied) > OCCUPIED_M)
+    if not len(rows) or not len(around.enemy_feet):
+        return choose_at_random(points, around, random)
+    row = int(rows[length(points[rows] - around.enemy_feet.mean(axis=0)).argmax()])
+    return SpawnChoice(row, points[row], seen=False)
 
 
-CHOOSERS: dict[str, Chooser] = {
-    "random": choose_at_random,
-    "farthest": choose_farthest,
-    "ours": choose_spawn,
-}
+CHOOSERS = {"random": choose_at_random, "farthest": choose_farthest, "ours": None}
 
 
 def _are_seen(points: Floats, parts: Floats, around: Surroundings) -> Mask:
@@ -80,25 +79,36 @@ def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float)
     spawn_ticks: dict[int, int] = {}
     opened = False
 
-    def choose(
-        points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-    ) -> SpawnChoice | None:
-        choice = CHOOSERS[chooser](points, around, rules, random)
-        if choice is not None and opened:
-            uses[choice.position.tobytes()] += 1
-            seen = bool(_are_seen(choice.position[None], _HEAD_AND_BODY, around)[0])
-            counts["seen"] += seen
-            counts["glimpsed"] += seen or bool(_are_seen(choice.position[None], _LIMBS, around)[0])
-            if seen:
-                free = _gaps_m(points, around.occupied) > OCCUPIED_M
-                free &= _gaps_m(points, around.enemy_feet) >= rules.enemy_distance_m
-                counts["needless"] += not _are_seen(points[free], _HEAD_AND_BODY, around).all()
-        return choice
-
     rules = make_rules({"deathmatch": {"score_limit": 9999}, "respawn": {"protection_s": 0}})
-    config = MatchConfig(
-        "deathmatch", rules, layout, world, replace(pure_mechanics(), choose_spawn=choose)
-    )
+
+    def count(choice: SpawnChoice, points: Floats, around: Surroundings) -> None:
+        uses[choice.position.tobytes()] += 1
+        seen = bool(_are_seen(choice.position[None], _HEAD_AND_BODY, around)[0])
+        counts["seen"] += seen
+        counts["glimpsed"] += seen or bool(_are_seen(choice.position[None], _LIMBS, around)[0])
+        if seen:
+            free = _gaps_m(points, around.occupied) > OCCUPIED_M
+            free &= _gaps_m(points, around.enemy_feet) >= rules.respawn.enemy_distance_m
+            counts["needless"] += not _are_seen(points[free], _HEAD_AND_BODY, around).all()
+
+    class JudgedRespawner(PureRespawner):
+        def choose(
+            self,
+            points: Floats,
+            around: Surroundings,
+            random: np.random.Generator,
+            crowded: bool = False,
+        ) -> SpawnChoice | None:
+            if rival := CHOOSERS[chooser]:
+                choice = rival(points, around, random)
+            else:
+                choice = super().choose(points, around, random, crowded)
+            if choice is not None and opened:
+                count(choice, points, around)
+            return choice
+
+    mechanics = replace(pure_mechanics(), respawner_for=JudgedRespawner)
+    config = MatchConfig("deathmatch", rules, layout, world, mechanics)
     for host in play(config, 1, bots, seconds):
         assert host.match
         state = host.match.state

@@ -1,7 +1,9 @@
 """A compass strip. Its scale is drawn once, and a shader slides and fades it."""
 
+from typing import Any
+
 from addons.constrictor_kit.cameras import current_camera, yaw_of
-from addons.constrictor_kit.editing import every_moment, rest_in_editor
+from addons.constrictor_kit.editing import every_moment, grey_out, rest_in_editor
 from constrictor_kit import compass
 from godot import (
     HORIZONTAL_ALIGNMENT_CENTER,
@@ -45,10 +47,14 @@ class CompassStrip(Control):
     """Whose heading to show. If empty, the current camera."""
     marker_group = export(str, default="compass_markers")
     """The visible Node3Ds in this group are shown. One that is off the strip waits at its end."""
+    driven = export(bool, default=False)
+    """Your script calls `redraw`. Set this before it enters the tree."""
 
     export_group("Look")
     span_deg = export(float, default=130.0, range=(60, 180, 1, "degrees"))
     """How much of the horizon the strip covers."""
+    shows_backing = export(bool, default=True)
+    """Draw the shade behind the scale, and the heading under it."""
 
     def __init__(self) -> None:
         self._heading = self._drawn_span_deg = 0.0
@@ -65,7 +71,7 @@ class CompassStrip(Control):
         return [x for x, _, _ in self._pins]
 
     def face(self, yaw_rad: float) -> None:
-        """Turn the scale. `_process` does so from the camera."""
+        """Turn the scale. `redraw` does so from a camera."""
         heading, self._heading = self._heading, compass.heading_deg(yaw_rad)
         if self.span_deg != self._drawn_span_deg:
             self._redraw_scale()
@@ -80,6 +86,8 @@ class CompassStrip(Control):
     def _ready(self) -> None:
         if rest_in_editor(self):
             every_moment(self, lambda: self.face(0.0))
+        elif self.driven:
+            self.set_process(False)
         shader = ResourceLoader.load("res://addons/constrictor_kit/compass.gdshader")
         assert isinstance(shader, Shader)
         self._slider.shader, self._scale = shader, Control()
@@ -97,9 +105,12 @@ class CompassStrip(Control):
 
     def _process(self, delta: float) -> None:
         camera = self.camera or current_camera(self)
-        if not (camera and camera.is_inside_tree() and self.is_visible_in_tree()):
-            return
-        shown = self._heading, self._pins
+        if camera and camera.is_inside_tree() and self.is_visible_in_tree():
+            self.redraw(camera)
+
+    def redraw(self, camera: Camera3D) -> None:
+        """Show a camera's heading, and the markers' bearings from it."""
+        heading, pins = self._heading, self._pins
         self.face(yaw_of(camera))
         self._pins = []
         for node in self.get_tree().get_nodes_in_group(self.marker_group):
@@ -108,17 +119,26 @@ class CompassStrip(Control):
                 colour = node.get_meta("compass_colour", self._colour("marker"))
                 label = str(node.get_meta("compass_label", ""))
                 self._pins.append((self.offset_of(east_m, south_m), Color(colour), label))
-        if (self._heading, self._pins) != shown:
+        if self._pins != pins or (self.shows_backing and self._heading != heading):
             self.queue_redraw()
 
-    def _draw(self) -> None:
-        width, shadow = self.size.x, self._colour("shadow")
+    def _validate_property(self, info: dict[str, Any]) -> None:
+        if self.driven:
+            grey_out(info, "camera")
+
+    def _draw_backing(self, shadow: Color) -> None:
+        width = self.size.x
         clear = Color(shadow, 0.0)
         for end, inner in ((0.0, 0.18 * width), (width, 0.82 * width)):
             corners = [Vector2(end, 0), Vector2(inner, 0), Vector2(inner, 33), Vector2(end, 33)]
             self.draw_polygon(corners, [clear, shadow, shadow, clear])
         self.draw_rect(Rect2(0.18 * width, 0, 0.64 * width, 33), shadow)
         self._write(self, Vector2(width / 2, 44), compass.reading(self._heading), "between")
+
+    def _draw(self) -> None:
+        shadow = self._colour("shadow")
+        if self.shows_backing:
+            self._draw_backing(shadow)
         for x, colour, label in self._pins:
             self.draw_circle(Vector2(x, _MARKER_Y - 8), 6.5, shadow, True, -1.0, True)
             self.draw_circle(Vector2(x, _MARKER_Y - 8), 4.5, colour, True, -1.0, True)

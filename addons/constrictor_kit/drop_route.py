@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from addons.constrictor_kit.announcer import NO_CLOCK, Announcement, Announcer
+from addons.constrictor_kit.announcer import Announcement, Announcer
 from addons.constrictor_kit.editing import rest_in_editor
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from constrictor_kit.flight import plan_route
@@ -70,12 +70,15 @@ class DropRoute(Announcer):
             self.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 
     def _keep_up(self) -> None:
-        if self._decides():
+        if self.carried or self._decides():  # A carried client simply has no plans.
             self._depart()
         self._fly()
 
     def _physics_process(self, delta: float) -> None:
-        self._fly()
+        if self.driven:
+            self.set_physics_process(False)
+        else:
+            self._fly()
 
     def _depart(self) -> None:
         if not (self._is_starting and self._has_time()):
@@ -87,7 +90,7 @@ class DropRoute(Announcer):
             push_error(f"{self.name} cannot start: {' '.join(mistakes)}")
             return
         area, height_m = self.zone.circle(), self.zone.global_position.y + self.height_m
-        random = np.random.default_rng()
+        random = np.random.default_rng(int.from_bytes(self._draw_secret(), "little"))
         route = plan_route(area, height_m, self.speed_m_per_s, self.now_us(), random)
         self._announce(route.as_numbers())
 
@@ -103,7 +106,7 @@ class DropRoute(Announcer):
         self._is_flying = False
         if route:
             self.place_on(route, now_us := self.now_us())
-            self._is_flying = self._leader is None or now_us < route.end_us
+            self._is_flying = now_us < route.end_us or not (self._leader or self._is_following)
         if self._is_flying:
             self.departed.emit()
 
@@ -117,4 +120,4 @@ class DropRoute(Announcer):
         return found if self.speed_m_per_s > 0 else [*found, "speed_m_per_s must be above 0."]
 
     def _get_configuration_warnings(self) -> list[str]:
-        return [*([] if self.clock else [NO_CLOCK]), *self._mistakes()]
+        return [*self._clock_faults(), *self._mistakes()]

@@ -1,9 +1,10 @@
 """Keeps a node's warnings and preview up to date while a maker edits the scene around it."""
 
 from collections.abc import Callable
+from typing import Any
 
 import godot
-from godot import Engine, Node, Timer
+from godot import PROPERTY_USAGE_READ_ONLY, Engine, Node, Timer
 
 RECHECK_S = 0.1
 
@@ -20,6 +21,12 @@ def every_moment(node: Node, look: Callable[[], object]) -> None:
 def is_selected(node: Node) -> bool:
     """In the editor only: an export has no `EditorInterface`, so it is not imported by name."""
     return node in godot.EditorInterface.get_selection().get_selected_nodes()
+
+
+def grey_out(info: dict[str, Any], *names: str) -> None:
+    """For `_validate_property`: show these exports as having no effect in the node's mode."""
+    if info["name"] in names:
+        info["usage"] |= PROPERTY_USAGE_READ_ONLY
 
 
 def rest_in_editor(node: Node) -> bool:

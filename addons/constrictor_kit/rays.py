@@ -1,6 +1,6 @@
 """The kit's questions about the world, put to the engine's 3D raycasts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -25,6 +25,10 @@ _REACH_M = 2000.0
 _STANDABLE_NORMAL_Y = 0.7
 
 
+def places_of(nodes: Sequence[Node3D]) -> Floats:
+    return np.array([tuple(node.global_position) for node in nodes], float).reshape(-1, 3)
+
+
 class Rays:
     """Casts in the world of `host`, which must be in the tree. Characters block nothing."""
 
@@ -33,7 +37,12 @@ class Rays:
         self._ray.enabled = self._ray.exclude_parent = False
         self._ray.top_level = True
         self._ignored: list[CollisionObject3D] = []
+        self._meets_characters = True
         host.add_child(self._ray, False, Node.INTERNAL_MODE_BACK)
+
+    def assume_solids(self) -> None:
+        """Promise that these layers hold only closed shapes, and no character. It casts faster."""
+        self._meets_characters = self._ray.hit_back_faces = False
 
     def aim(self, collision_mask: int, ignored: Iterable[Node] = ()) -> None:
         """Choose what blocks: these layers, but no collider at or under an ignored node."""
@@ -52,6 +61,8 @@ class Rays:
         if not probe.can_raycast():
             return probe.cast(self._host, self._ray.collision_mask, self._ignored, starts, ends)
         ray, hits = self._ray, batch.cast_rays(self._ray, starts, ends)
+        if not self._meets_characters:
+            return hits
         for row in hits.found.nonzero()[0].tolist():  # A batch does not say what was hit.
             ray.position = Vector3(*starts[row].tolist())
             ray.target_position = Vector3(*(ends[row] - starts[row]).tolist())

@@ -1,23 +1,23 @@
 """Zone generation: nested circles, each announced once and followed by timestamp."""
 
 import functools
-import os
-from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from addons.constrictor_kit.announcer import NO_CLOCK, Announcement, Announcer
-from addons.constrictor_kit.editing import rest_in_editor
+from addons.constrictor_kit.announcer import Announcement, Announcer
+from addons.constrictor_kit.editing import grey_out, rest_in_editor
+from addons.constrictor_kit.player_marker import PlayerMarker
 from addons.constrictor_kit.probe import can_raycast
-from addons.constrictor_kit.rays import Rays
+from addons.constrictor_kit.rays import Rays, places_of
 from addons.constrictor_kit.zone_phase import ZonePhase
 from addons.constrictor_kit.zone_preview import Recipe, ZonePreview
 from constrictor_kit import zones
+from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
-from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
-from constrictor_kit.timed import SECOND_US, Shrink, microseconds
+from constrictor_kit.secret import secret_from_seed
+from constrictor_kit.timed import SECOND_US, Shrink
 from godot import (
     PROPERTY_HINT_LAYERS_3D_PHYSICS,
     Engine,
@@ -32,8 +32,6 @@ from godot import (
 )
 
 _DEFAULT_PHASES = ((0.6, 20, 20, 2), (0.3, 15, 15, 5), (0.12, 10, 10, 10), (0, 10, 15, 20))
-_HURT_GAP_MAX_US = SECOND_US
-"""A stall costs nobody more than this, beyond the usual interval."""
 _COLLIDER_FRAMES = 2
 """CSG builds its collider at the end of a frame, and physics takes it in on its next step."""
 
@@ -50,7 +48,10 @@ class ShrinkingZone(Announcer):
     """The next circle is known. Phases count from 0. A late joiner gets the current one."""
     stopped = signal()
     hurt = signal(node=Node3D, damage=float)
-    """On the authority only, for each node of `target_group` that is outside, and not paused."""
+    """On the authority only, for each node of `target_group` that is outside, and not paused.
+
+    For a player given to `hurt_players`, the node is a PlayerMarker.
+    """
 
     autostart = export(bool, default=False)
     """Start as soon as the scene does."""
@@ -88,13 +89,18 @@ class ShrinkingZone(Announcer):
 
     shrink: Shrink | None = None
     """The phase in force, for Python."""
+    pace = 1.0
+    """Scales every wait and shrink of the next start."""
+    ground: Ground | None = None
+    """Where a driven zone may close. Its own look at the ground would take a varying time."""
     _preview: ZonePreview | None = None
 
     def __init__(self) -> None:
         super().__init__()
-        self._plan: Sequence[Shrink] = []
+        self._run: zones.ZoneRun | None = None
+        self._markers: dict[int, PlayerMarker] = {}
         self._is_starting = self._awaits_physics = False
-        self._hurt_us = self._entered_frame = 0
+        self._entered_frame = 0
 
     def start(self) -> None:
         """Draw new circles and begin the first phase. It does nothing on a client."""
@@ -109,6 +115,24 @@ class ShrinkingZone(Announcer):
         if self.is_inside_tree() and self._decides():
             self._forget_plans()
             self._announce([])
+
+    def damage_due(self) -> float:
+        """Return what being outside costs at this `advance`. It is 0 between two intervals."""
+        return self._run.damage if self._run else 0.0
+
+    def hurt_players(self, players: Ints, positions: Floats) -> list[int]:
+        """Return which of these players take `damage_due()`, and emit `hurt` for each.
+
+        It is for players who are no nodes: give their numbers, and their (n, 3) positions.
+        """
+        if not (self._run and (damage := self._run.damage)):
+            return []
+        rows = self._run.outsiders(positions, self.now_us())
+        outside: list[int] = players[rows].tolist()
+        if self.has_connections("hurt"):
+            for player, place in zip(outside, positions[rows].tolist(), strict=True):
+                self.hurt.emit(self._mark(player, Vector3(*place)), damage)
+        return outside
 
     def is_running(self) -> bool:
         return self.shrink is not None
@@ -153,18 +177,28 @@ class ShrinkingZone(Announcer):
 
     def find_ground(self) -> Ground | None:
         """Return where the zone may close. None is anywhere."""
+        if self.driven:
+            return self.ground
         if not self.ground_mask:
             return None
-        self._rays.aim(self.ground_mask)
-        return self._rays.survey(self.first_circle(), self.lowest_ground_m)
+        self.rays.aim(self.ground_mask)
+        return self.rays.survey(self.first_circle(), self.lowest_ground_m)
 
     def find_mistakes(self) -> list[str]:
         """List what would keep it from starting."""
         return zones.find_mistakes(self.radius_m, self.phases)
 
     @functools.cached_property
-    def _rays(self) -> Rays:
+    def rays(self) -> Rays:
         return Rays(self)
+
+    def _mark(self, player: int, place: Vector3) -> PlayerMarker:
+        if not (marker := self._markers.get(player)):
+            marker = self._markers[player] = PlayerMarker()
+            marker.name, marker.player = f"Player{player}", player
+            self.add_child(marker, False, self.INTERNAL_MODE_BACK)
+        marker.global_position = place
+        return marker
 
     def _enter_tree(self) -> None:
         super()._enter_tree()
@@ -173,11 +207,11 @@ class ShrinkingZone(Announcer):
     def _ready(self) -> None:
         if rest_in_editor(self):
             self._preview = ZonePreview(self, self._recipe, self.find_ground)
-        elif self.autostart and self._decides():
+        elif self.autostart and not self.driven and self._decides():
             self._is_starting = True  # On the first frame, when listeners have connected.
 
     def _keep_up(self) -> None:
-        if not self._decides():
+        if not (self.carried or self._decides()):  # A carried client simply has no plans.
             return
         if self._is_starting and not (self.can_process() or self.get_tree().paused):
             # Its level is loaded but disabled, which also takes the ground out of the world.
@@ -187,7 +221,7 @@ class ShrinkingZone(Announcer):
         self._hurt_outsiders()
 
     def _can_draw(self) -> bool:
-        if not self.ground_mask:
+        if self.driven or not self.ground_mask:
             return True
         if not can_raycast() and not self._awaits_physics:
             self._awaits_physics = True
@@ -204,23 +238,25 @@ class ShrinkingZone(Announcer):
     def _advance(self) -> None:
         if self._is_starting and self._has_time() and self._can_draw():
             self._is_starting = False
-            if plan := self._draw_plan():
-                self._plan, self._hurt_us = plan, self.now_us()
-                self._announce(plan[0].as_numbers())
+            self._run = self._draw_run() or self._run
         # One at a time, since a listener may stop or restart the zone.
-        while self._plan and (due := zones.next_due(self._plan, self.shrink, self.now_us())):
+        while self._run and (due := self._run.announce(self.now_us())):
             self._announce(due.as_numbers())
 
-    def _draw_plan(self) -> Sequence[Shrink]:
+    def _draw_run(self) -> zones.ZoneRun | None:
         try:
             if mistakes := self.find_mistakes():
                 raise zones.ZoneError(" ".join(mistakes))
-            secret = secret_from_seed(abs(self.seed)) if self.seed else os.urandom(SECRET_BYTES)
+            secret = secret_from_seed(abs(self.seed)) if self.seed else self._draw_secret()
             circles = self._recipe().circles(self.find_ground(), secret)
         except zones.ZoneError as error:
             push_error(f"{self.name} cannot start: {error}")
-            return []
-        return zones.schedule(self.phases, circles, self.now_us())
+            return None
+        now_us = self.now_us()
+        pulse_us = (
+            zones.last_round_pulse_us(now_us, self.hurt_interval_s) if self.driven else now_us
+        )
+        return zones.ZoneRun(zones.schedule(self.phases, circles, now_us, self.pace), pulse_us)
 
     def _recipe(self) -> Recipe:
         first = self.first_circle()
@@ -229,19 +265,22 @@ class ShrinkingZone(Announcer):
         return Recipe(first, radii_m, self.placement, abs(self.seed), self.preview, ground)
 
     def _hurt_outsiders(self) -> None:
-        now_us, interval_us = self.now_us(), microseconds(self.hurt_interval_s)
-        if self.shrink is None or not self.is_inside_tree() or now_us - self._hurt_us < interval_us:
+        if (run := self._run) is None:
             return
-        elapsed_us = min(now_us - self._hurt_us, interval_us + _HURT_GAP_MAX_US)
-        self._hurt_us, damage = now_us, self.shrink.damage_per_s * elapsed_us / SECOND_US
-        is_unpaused = self.can_process()
-        for node in self.get_tree().get_nodes_in_group(self.target_group) if damage else ():
-            # A listener may have freed it; and one tree can hold both a server and a client.
-            is_ours = node and self.shrink and node.multiplayer == self.multiplayer
-            if not (is_ours and node.is_inside_tree() and (is_unpaused or node.can_process())):
-                continue
-            if isinstance(node, Node3D) and not self.contains(node.global_position):
-                self.hurt.emit(node, damage)
+        run.pulse(self.now_us(), self.hurt_interval_s)
+        if not (run.damage and self.is_inside_tree()):
+            return
+        group = self.get_tree().get_nodes_in_group(self.target_group)
+        nodes = [node for node in group if isinstance(node, Node3D) and self._can_hurt(node)]
+        for row in run.outsiders(places_of(nodes), self.now_us()).tolist():
+            # A listener may have stopped the zone, or freed or removed this node.
+            if self._run is run and self._can_hurt(nodes[row]):
+                self.hurt.emit(nodes[row], run.damage)
+
+    def _can_hurt(self, node: Node3D) -> bool:
+        """One tree can hold both a server and a client."""
+        is_ours = node and node.is_inside_tree() and node.multiplayer == self.multiplayer
+        return bool(is_ours) and (self.can_process() or node.can_process())
 
     def _take(self, announcement: Announcement) -> None:
         self.shrink = Shrink.from_numbers(announcement) if announcement else None
@@ -251,10 +290,13 @@ class ShrinkingZone(Announcer):
             self.stopped.emit()
 
     def _forget_plans(self) -> None:
-        self._plan, self._is_starting = [], False
+        self._run, self._is_starting = None, False
+
+    def _validate_property(self, info: dict[str, Any]) -> None:
+        super()._validate_property(info)
+        if self.driven:
+            grey_out(info, "autostart", "ground_mask", "lowest_ground_m")
 
     def _get_configuration_warnings(self) -> list[str]:
-        return [*([] if self.clock else [NO_CLOCK]), *self.find_mistakes(), *self._ground_faults()]
-
-    def _ground_faults(self) -> list[str]:
-        return [self._preview.fault] if self._preview and self._preview.fault else []
+        faults = [self._preview.fault] if self._preview and self._preview.fault else []
+        return [*self._clock_faults(), *self.find_mistakes(), *faults]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from addons.constrictor_kit.editing import every_moment, is_selected, rest_in_editor
-from addons.constrictor_kit.rays import Rays
+from addons.constrictor_kit.rays import Rays, places_of
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.spawn_preview import SpawnPreview
 from addons.constrictor_kit.stand_in_enemy import StandInEnemy
@@ -15,6 +15,7 @@ from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.geometry import Circle
 from godot import (
     PROPERTY_HINT_LAYERS_3D_PHYSICS,
+    Engine,
     Marker3D,
     Node,
     Node3D,
@@ -63,7 +64,15 @@ class SpawnPicker(Node3D):
     export_group("Preview")
     preview_in_editor = export(bool, default=True)
     """Colour each point against the scene's StandInEnemy nodes, and draw the rays."""
-    preview_in_game = export(bool, default=False)
+
+    def is_previewed_in_game(self) -> bool:
+        return self._previews_in_game
+
+    def set_preview_in_game(self, is_on: bool) -> None:
+        self._previews_in_game = is_on
+        self.set_process(not Engine.is_editor_hint())  # For one frame at least, to clear it.
+
+    preview_in_game = export(bool)(property(is_previewed_in_game, set_preview_in_game))
     """Draw the same in the running game."""
     preview_group = export(str, default="")
     """Nodes in this group count as enemies in the preview too."""
@@ -74,22 +83,40 @@ class SpawnPicker(Node3D):
 
     _preview: SpawnPreview | None = None
 
+    def __init__(self) -> None:
+        self.random = np.random.default_rng()
+        """The dice of `pick`. Seed them to repeat its draws."""
+        self._previews_in_game = False
+
     def pick(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> Marker3D | None:
         """Return a hidden point; or else the one farthest from any enemy; or, with none, null.
 
         Points that `friends` stand on are ruled out.
         """
         markers, around = self.get_points(), self.look_around(enemies, friends)
-        best = spawns.shortlist(_places(markers), around, self.enemy_distance_m, self.choices)
-        if (row := spawns.draw(best, np.random.default_rng())) is None:
+        if (choice := self.choose(places_of(markers), around, self.random)) is None:
             return None
-        self.picked.emit(markers[row], best.seen)
-        return markers[row]
+        self.picked.emit(markers[choice.row], choice.seen)
+        return markers[choice.row]
+
+    def choose(
+        self,
+        points: Floats,
+        around: spawns.Surroundings,
+        random: np.random.Generator,
+        crowded: bool = False,
+    ) -> spawns.SpawnChoice | None:
+        """As `pick`, for an owner who gives it places and dice. It emits nothing.
+
+        With `crowded`, points near an enemy are not ruled out.
+        """
+        distance_m = 0.0 if crowded else self.enemy_distance_m
+        return spawns.choose(points, around, distance_m, self.choices, random)
 
     def judge(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> list[str]:
         """Call each of `get_points()` "hidden", "seen" or "ruled_out"."""
         around = self.look_around(enemies, friends)
-        return spawns.verdicts(_places(self.get_points()), around, self.enemy_distance_m)
+        return spawns.verdicts(places_of(self.get_points()), around, self.enemy_distance_m)
 
     def get_points(self) -> list[Marker3D]:
         return [child for child in self.get_children() if isinstance(child, Marker3D)]
@@ -98,10 +125,9 @@ class SpawnPicker(Node3D):
         self, enemies: Iterable[Node3D], friends: Iterable[Node3D] = ()
     ) -> spawns.Surroundings:
         enemies, friends = _present(enemies), _present(friends)
-        self._rays.aim(self.collision_mask, [*enemies, *friends])
         feet = self._feet(enemies)
         return spawns.Surroundings(
-            self._rays,
+            self.cover([*enemies, *friends]),
             feet,
             feet + UP * self.eye_height_m,
             np.concatenate([feet, self._feet(friends)]),
@@ -110,8 +136,13 @@ class SpawnPicker(Node3D):
             (self.eye_height_m, self.body_height_m),
         )
 
+    def cover(self, ignored: Iterable[Node] = ()) -> Rays:
+        """Return the raycasts that find cover, which no collider under an ignored node is."""
+        self.rays.aim(self.collision_mask, ignored)
+        return self.rays
+
     @functools.cached_property
-    def _rays(self) -> Rays:
+    def rays(self) -> Rays:
         return Rays(self)
 
     def _limits(self) -> Circle | None:
@@ -121,7 +152,7 @@ class SpawnPicker(Node3D):
         origins_m = [
             0 if isinstance(one, StandInEnemy) else self.origin_height_m for one in players
         ]
-        feet: Floats = _places(players) - UP * np.reshape(origins_m, (-1, 1))
+        feet: Floats = places_of(players) - UP * np.reshape(origins_m, (-1, 1))
         return feet
 
     def _ready(self) -> None:
@@ -131,6 +162,7 @@ class SpawnPicker(Node3D):
 
     def _process(self, delta: float) -> None:
         self._show_preview()
+        self.set_process(self.preview_in_game)
 
     def _show_preview(self) -> None:
         is_wanted = self.preview_in_editor if self._is_in_editor else self.preview_in_game
@@ -143,7 +175,9 @@ class SpawnPicker(Node3D):
             return
         around = self.look_around(one for one in dict.fromkeys(enemies) if isinstance(one, Node3D))
         self._preview = self._preview or SpawnPreview(self)
-        self._preview.show(_places(self.get_points()), around, self.enemy_distance_m, self.choices)
+        self._preview.show(
+            places_of(self.get_points()), around, self.enemy_distance_m, self.choices
+        )
 
     def _get_configuration_warnings(self) -> list[str]:
         found = []
@@ -161,7 +195,3 @@ class SpawnPicker(Node3D):
 def _present(nodes: Iterable[Node3D]) -> list[Node3D]:
     """A list of players may still hold one that has left."""
     return [node for node in nodes if node and node.is_inside_tree()]
-
-
-def _places(nodes: Sequence[Node3D]) -> Floats:
-    return np.array([tuple(node.global_position) for node in nodes], float).reshape(-1, 3)

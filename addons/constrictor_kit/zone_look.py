@@ -12,10 +12,11 @@ def zone_warnings(node: Node, zone: Node | None) -> list[str]:
     return [] if zone or is_in_own_scene else ["It has no zone to show. Assign a ShrinkingZone."]
 
 
-def get_ready(node: Node) -> bool:
+def get_ready(node: Node, driven: bool) -> bool:
     """Return whether it is in a game. There it outlasts a pause, as its zone does."""
     if rest_in_editor(node):
         return False
+    node.set_process(not driven)
     node.process_mode = node.process_mode or Node.PROCESS_MODE_ALWAYS
     return True
 

@@ -2,9 +2,6 @@ shader_type canvas_item;
 
 #include "res://addons/constrictor_kit/zone_ring.gdshaderinc"
 
-uniform vec2 size = vec2(180.0); // of the control, in its own pixels
-uniform bool has_subject = false;
-
 vec3 drawn_over(vec3 colour, vec2 uv) {
 	float metres_per_px = window.z / min(size.x, size.y);
 	vec2 at = window.xy + (uv - 0.5) * size * metres_per_px;

@@ -7,6 +7,8 @@ uniform vec3 next_circle = vec3(0.0, 0.0, -1.0);
 uniform vec4 zone_colour : source_color = vec4(0.62, 0.33, 1.0, 1.0);
 uniform vec4 next_zone_colour : source_color = vec4(1.0);
 uniform vec4 own_colour : source_color = vec4(1.0, 0.8, 0.25, 1.0);
+uniform vec2 size = vec2(180.0); // of the control, in its own pixels
+uniform bool has_subject = false;
 
 const vec3 INK = vec3(0.05, 0.08, 0.16);
 

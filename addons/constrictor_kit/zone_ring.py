@@ -1,6 +1,9 @@
 """The zone on a minimap: this circle, the next, and an arrow for the player."""
 
+from typing import Any
+
 from addons.constrictor_kit.cameras import yaw_of
+from addons.constrictor_kit.editing import grey_out
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.zone_look import (
     COLOUR,
@@ -36,6 +39,8 @@ class ZoneRing(ColorRect):
     """Whose circles to draw."""
     subject = export(Node3D)
     """Who the arrow stands for. If empty, the current camera."""
+    driven = export(bool, default=False)
+    """Your script calls `redraw`. Set this before it enters the tree."""
 
     export_group("Look")
     span_m = export(float, default=0.0, range=(0, 2000, 1, "or_greater", "suffix:m"))
@@ -44,32 +49,45 @@ class ZoneRing(ColorRect):
     """Of the circle, and of what lies outside it."""
     shows_arrow = export(bool, default=True)
     """Draw the subject."""
+    shows_idle_circle = export(bool, default=True)
+    """Draw the first circle while the zone is not running."""
 
-    def _ready(self) -> None:
-        if get_ready(self):
-            self.material = own_copy(self.material)
-
-    def _process(self, delta: float) -> None:
+    def redraw(self, window: Vector3, arrow: Vector3 | None) -> None:
+        """Draw the circles. `window` is (x, z, width), and `arrow` is (x, z, yaw), or null."""
         zone, material = self.zone, self.material
-        if not (zone and self.is_visible_in_tree() and isinstance(material, ShaderMaterial)):
+        if not (zone and isinstance(material, ShaderMaterial)):
             return
-        x, z, radius_m = zone.first_circle()
-        window, arrow = Vector3(x, z, self.span_m or radius_m * _WHOLE_ZONE_RADII), Vector3()
-        if subject := subject_or_camera(self, self.subject, zone):
-            x, _, z = subject.global_position
-            arrow = Vector3(x, z, yaw_of(subject))
-            window = Vector3(x, z, self.span_m) if self.span_m else window
+        is_running = zone.is_running()
         values = {
             "window": window,
-            "subject": arrow,
-            "has_subject": self.shows_arrow and subject is not None,
-            "circle": zone.get_circle(),
-            "next_circle": zone.get_next_circle() if zone.is_running() else _NO_CIRCLE,
+            "subject": Vector3() if arrow is None else arrow,
+            "has_subject": self.shows_arrow and arrow is not None,
+            "circle": zone.get_circle() if is_running or self.shows_idle_circle else _NO_CIRCLE,
+            "next_circle": zone.get_next_circle() if is_running else _NO_CIRCLE,
             "size": self.size.max(Vector2.ONE),
             "zone_colour": self.colour,
         }
         for name, value in values.items():
             material.set_shader_parameter(name, value)
+
+    def _ready(self) -> None:
+        if get_ready(self, self.driven):
+            self.material = own_copy(self.material)
+
+    def _process(self, delta: float) -> None:
+        if not ((zone := self.zone) and self.is_visible_in_tree()):
+            return
+        x, z, radius_m = zone.first_circle()
+        window, arrow = Vector3(x, z, self.span_m or radius_m * _WHOLE_ZONE_RADII), None
+        if subject := subject_or_camera(self, self.subject, zone):
+            x, _, z = subject.global_position
+            arrow = Vector3(x, z, yaw_of(subject))
+            window = Vector3(x, z, self.span_m) if self.span_m else window
+        self.redraw(window, arrow)
+
+    def _validate_property(self, info: dict[str, Any]) -> None:
+        if self.driven:
+            grey_out(info, "subject")
 
     def _get_configuration_warnings(self) -> list[str]:
         return zone_warnings(self, self.zone)

@@ -1,7 +1,9 @@
 """The screen effect for being outside the zone."""
 
 import math
+from typing import Any
 
+from addons.constrictor_kit.editing import grey_out
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.zone_look import (
     COLOUR,
@@ -11,7 +13,17 @@ from addons.constrictor_kit.zone_look import (
     zone_warnings,
 )
 from constrictor_kit.timed import SECOND_US
-from godot import Color, ColorRect, Node3D, ShaderMaterial, Time, export, export_group, exposed
+from godot import (
+    Color,
+    ColorRect,
+    Node3D,
+    ShaderMaterial,
+    Time,
+    Vector3,
+    export,
+    export_group,
+    exposed,
+)
 
 _FADE_PER_S = 9.0
 
@@ -24,6 +36,8 @@ class ZoneTint(ColorRect):
     """It shows while the subject is outside this zone."""
     subject = export(Node3D)
     """Who must be outside. If empty, the current camera."""
+    driven = export(bool, default=False)
+    """Your script calls `redraw`. Set this before it enters the tree."""
 
     export_group("Look")
     colour = export(Color, default=COLOUR)
@@ -35,7 +49,15 @@ class ZoneTint(ColorRect):
     """From 0 inside to 1 outside."""
     _faded_us = 0
 
-    def fade(self, outside: bool, delta: float, *, stay_shown: bool = False) -> None:
+    def redraw(self, point: Vector3 | None, delta: float, stay_shown: bool = False) -> bool:
+        """Fade in or out, and return whether `point` is outside. A null point is nobody's.
+
+        `stay_shown` is for a material of your own that draws more than the tint.
+        """
+        zone = self.zone
+        outside = (
+            bool(zone) and point is not None and zone.is_running() and not zone.contains(point)
+        )
         self.strength += (outside - self.strength) * (1 - math.exp(-_FADE_PER_S * delta))
         # It copies the whole screen, so it is hidden whenever it would change nothing.
         needed = self.visible = stay_shown or self.strength > 0.01
@@ -43,9 +65,10 @@ class ZoneTint(ColorRect):
             material.set_shader_parameter("outside", self.strength)
             material.set_shader_parameter("zone", self.colour)
             material.set_shader_parameter("ripple", float(self.ripples))
+        return outside
 
     def _ready(self) -> None:
-        if get_ready(self):
+        if get_ready(self, self.driven):
             self.material = own_copy(self.material)
 
     def _process(self, delta: float) -> None:
@@ -53,7 +76,11 @@ class ZoneTint(ColorRect):
         real_s = (self._faded_us - before_us) / SECOND_US  # `delta` follows Engine.time_scale.
         if zone := self.zone:
             subject = subject_or_camera(self, self.subject, zone) if zone.is_running() else None
-            self.fade(subject is not None and not zone.contains(subject.global_position), real_s)
+            self.redraw(subject.global_position if subject else None, real_s)
+
+    def _validate_property(self, info: dict[str, Any]) -> None:
+        if self.driven:
+            grey_out(info, "subject")
 
     def _get_configuration_warnings(self) -> list[str]:
         return zone_warnings(self, self.zone)

@@ -4,7 +4,7 @@ import math
 
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.zone_look import COLOUR, get_ready, own_copy, zone_warnings
-from constrictor_kit.timed import SECOND_US, Shrink, microseconds
+from constrictor_kit.timed import SECOND_US, microseconds
 from godot import Color, MeshInstance3D, ShaderMaterial, Vector3, export, export_group, exposed
 
 _THINNEST_M = 0.05
@@ -16,6 +16,8 @@ class ZoneWall(MeshInstance3D):
 
     zone = export(ShrinkingZone)
     """It shows while this zone runs."""
+    driven = export(bool, default=False)
+    """Your script calls `redraw`. Set this before it enters the tree."""
 
     export_group("Look")
     colour = export(Color, default=COLOUR)
@@ -27,10 +29,14 @@ class ZoneWall(MeshInstance3D):
     warning_s = export(float, default=10.0, range=(0, 60, 0.5, "suffix:s"))
     """It throbs for this long before it moves."""
 
-    def show_phase(self, shrink: Shrink | None, now_us: int, base_m: float = 0.0) -> None:
-        self.visible = shrink is not None
-        if shrink is None:
+    def redraw(self) -> None:
+        """Stand where the zone's edge is. Unless it is driven, it does so on every frame."""
+        if not ((zone := self.zone) and zone.is_inside_tree()):
             return
+        self.visible = zone.is_running()
+        if (shrink := zone.shrink) is None:
+            return
+        now_us, base_m = zone.now_us(), zone.global_position.y
         circle, material = shrink.at(now_us), self.material_override
         assert isinstance(material, ShaderMaterial)
         radius_m = max(circle.radius_m, _THINNEST_M)
@@ -44,13 +50,12 @@ class ZoneWall(MeshInstance3D):
         material.set_shader_parameter("alarm", alarm)
 
     def _ready(self) -> None:
-        if get_ready(self):
+        if get_ready(self, self.driven):
             self.material_override = own_copy(self.material_override)
             self.physics_interpolation_mode = self.PHYSICS_INTERPOLATION_MODE_OFF
 
     def _process(self, delta: float) -> None:
-        if (zone := self.zone) and zone.is_inside_tree():
-            self.show_phase(zone.shrink, zone.now_us(), zone.global_position.y)
+        self.redraw()
 
     def _get_configuration_warnings(self) -> list[str]:
         return zone_warnings(self, self.zone)

@@ -36,6 +36,13 @@ class Shortlist(NamedTuple):
     seen: bool
 
 
+class SpawnChoice(NamedTuple):
+    row: int
+    """Of the points that were offered."""
+    position: Floats
+    seen: bool
+
+
 def sight_lines(position: Floats, around: Surroundings) -> tuple[Floats, Floats]:
     """Return the lines from each enemy in range, nearest first, to a head and a body there."""
     distances_m = length(around.enemy_feet - position)
@@ -77,6 +84,19 @@ def shortlist(
     if hidden:
         return Shortlist(np.array(hidden), seen=False)
     return Shortlist(rows[[_nearest_m(points[rows], around.enemy_feet).argmax()]], seen=True)
+
+
+def choose(
+    points: Floats,
+    around: Surroundings,
+    enemy_distance_m: float,
+    choices: int,
+    random: np.random.Generator,
+) -> SpawnChoice | None:
+    """Draw among the farthest hidden points; else take the safest seen one; else return None."""
+    best = shortlist(points, around, enemy_distance_m, choices)
+    row = draw(best, random)
+    return None if row is None else SpawnChoice(row, points[row], best.seen)
 
 
 def draw(best: Shortlist, random: np.random.Generator) -> int | None:

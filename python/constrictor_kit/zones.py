@@ -1,17 +1,19 @@
-"""The safe zone's circles: a pure function of the phases, the standable ground and a secret."""
+"""The safe zone: circles drawn from a secret, announced one at a time, and the damage outside."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Protocol
 
-from constrictor_kit.arrays import Floats
+from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.secret import HashStream
-from constrictor_kit.timed import Shrink, microseconds
+from constrictor_kit.timed import SECOND_US, Shrink, microseconds
 
 _TRIES_MAX = 100
+_HURT_GAP_MAX_US = SECOND_US
+"""A stall costs nobody more than this, beyond the usual interval."""
 
 
 class ZoneError(ValueError):
@@ -68,6 +70,49 @@ def next_due(plan: Sequence[Shrink], current: Shrink | None, now_us: int) -> Shr
         return plan[0]
     following = current.phase + 1
     return plan[following] if now_us >= current.end_us and following < len(plan) else None
+
+
+def last_round_pulse_us(now_us: int, interval_s: float) -> int:
+    """Counted from here, pulses fall on multiples of the interval, and so on a game's ticks."""
+    return now_us - now_us % _interval_us(interval_s)
+
+
+def _interval_us(interval_s: float) -> int:
+    return max(microseconds(interval_s), 1)
+
+
+class ZoneRun:
+    """A planned zone under way, on the computer that decides."""
+
+    def __init__(self, plan: Sequence[Shrink], pulse_us: int) -> None:
+        """Damage falls due a whole number of intervals after `pulse_us`."""
+        self.shrink: Shrink | None = None
+        """The phase in force."""
+        self.damage = 0.0
+        """What being outside costs at the last `pulse`. It is 0 between two intervals."""
+        self._plan = plan
+        self._pulse_us = pulse_us
+
+    def announce(self, now_us: int) -> Shrink | None:
+        """Begin the next phase, if it is due."""
+        due = next_due(self._plan, self.shrink, now_us)
+        self.shrink = due or self.shrink
+        return due
+
+    def pulse(self, now_us: int, interval_s: float) -> None:
+        """Set `damage`, for the intervals that have gone by."""
+        interval_us = _interval_us(interval_s)
+        elapsed_us = (now_us - self._pulse_us) // interval_us * interval_us
+        self.damage = 0.0
+        if self.shrink and elapsed_us > 0:
+            self._pulse_us += elapsed_us
+            counted_us = min(elapsed_us, interval_us + _HURT_GAP_MAX_US)
+            self.damage = self.shrink.damage_per_s * counted_us / SECOND_US
+
+    def outsiders(self, positions: Floats, now_us: int) -> Ints:
+        """Return the rows of (n, 3) positions that `damage` falls on."""
+        assert self.shrink is not None, "there is damage only once a phase has been announced"
+        return (~self.shrink.at(now_us).contains(positions)).nonzero()[0]
 
 
 def schedule(

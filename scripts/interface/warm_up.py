@@ -42,6 +42,7 @@ def warm_up(presentation: Presentation, hud: Hud, world: MapWorld) -> None:
         for row, kind in enumerate(("smoke", "frag", "unknown"))
     }
     view.events = [Effect(packets.SHOT, shooter, 1, ahead) for shooter in (0, 1)]
+    presentation.zone.set_block_signals(True)  # No listener should hear of a made-up phase.
     presentation.begin(view, world)
     hud.begin(view, world.minimap)
     # A tick on the ground, with a shot and the zone's tint; then the whole map, from the plane.
@@ -56,3 +57,5 @@ def warm_up(presentation: Presentation, hud: Hud, world: MapWorld) -> None:
         presentation.get_viewport().get_texture().get_image()
     hud.end()
     presentation.end()
+    presentation.zone.forget()
+    presentation.zone.set_block_signals(False)

@@ -1,38 +1,44 @@
 """Respawning: chooses a spawn point by the enemies' centre of mass and the engine's raycasts."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
+from addons.constrictor_kit.rays import places_of
 from addons.constrictor_kit.spawn_picker import SpawnPicker
-from constrictor.config.rules import Respawn
-from constrictor.match.respawn import HEAD_AND_BODY_M, SpawnChoice, choose_spawn
+from constrictor.maps.survey import SETTLE_TO_M
+from constrictor.match.state import State
+from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats
-from constrictor_kit.spawns import Surroundings
-from godot import Engine, Marker3D, Vector3, export_group, exposed, signal
-from scripts.maps.physics_queries import WORLD_LAYER
+from constrictor_kit.spawns import SpawnChoice
+from godot import Marker3D, Vector3, export_group, exposed
 from scripts.maps.spawn_point import SPAWN_POINTS
 from scripts.mechanics.settings import RuleSettings, setting
+
+_RULES = (
+    "enemy_distance_m",
+    "choices",
+    "collision_mask",
+    "eye_height_m",
+    "body_height_m",
+    "delay_s",
+    "protection_s",
+)
+_SETTLED_M = (0.01, SETTLE_TO_M, 0.01)
+"""How far along each axis the bake can have moved a SpawnPoint."""
 
 
 @exposed(global_name=True, icon="res://addons/constrictor_kit/icons/spawn_picker.svg", tool=True)
 class Respawner(RuleSettings, SpawnPicker):
     """Chooses where the dead return. In a map it previews that, and overrides the server's.
 
-    Its points are the map's SpawnPoints, wherever they are in the scene.
+    Its points are the map's SpawnPoints, wherever they are in the scene. In a match they are those
+    that the bake kept or placed. `pick` then draws with dice of its own, and moves no player.
     """
 
-    KEYS: ClassVar = {
-        "visibility_m": "server.sight_m",
-        **{name: f"respawn.{name}" for name in ("enemy_distance_m", "choices")},
-        **{name: f"respawn.{name}" for name in ("delay_s", "protection_s")},
+    KEYS: ClassVar = {"visibility_m": "server.sight_m"} | {
+        name: f"respawn.{name}" for name in _RULES
     }
-    UNUSED = (
-        *("zone", "collision_mask", "eye_height_m", "body_height_m", "origin_height_m"),
-        *("preview_in_game", "preview_group"),
-    )
-
-    spawn_chosen = signal("position", "seen")
 
     visibility_m = setting("server.sight_m")
     """Enemies farther than this cannot see a point. Players are sent and drawn this far too."""
@@ -46,27 +52,55 @@ class Respawner(RuleSettings, SpawnPicker):
     protection_s = setting("respawn.protection_s")
     """How long a newcomer cannot be hurt, unless they attack."""
 
+    _layout: Layout | None = None
+
     def __init__(self) -> None:
-        self.collision_mask = WORLD_LAYER
-        self.eye_height_m, self.body_height_m = HEAD_AND_BODY_M
+        super().__init__()
+        self._markers: dict[bytes, Marker3D] = {}
+        """By their positions."""
+        self.mirrors: list[Respawner] = []
+        """The loaded map's, which emit `picked` too."""
 
-    def choose(
-        self, points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-    ) -> SpawnChoice | None:
-        """As `pick`, for players who are rows of an array, and with the match's own dice.
+    def prepare(self, state: State) -> Self:
+        """On the server, become a new match's respawner."""
+        self.adopt(state.rules)
+        self.rays.assume_solids()
+        for marker in self._markers.values():
+            if marker and marker.get_parent() == self:
+                marker.queue_free()
+        self._layout, self._markers = state.layout, {}
+        self.mirrors = [mirror for mirror in self.mirrors if mirror]
+        return self
 
-        `around.world` is the map's `MapWorld`, so each sight line is a Godot raycast.
-        """
-        choice = choose_spawn(points, around, rules, random)
-        if choice is not None:
-            self.spawn_chosen.emit(Vector3(*choice.position.tolist()), choice.seen)
-        return choice
+    def note_spawn(self, choice: SpawnChoice) -> None:
+        for picker in (self, *self.mirrors):
+            if picker and picker.has_connections("picked"):
+                picker.picked.emit(self._marker_at(choice.position), choice.seen)
 
     def get_points(self) -> list[Marker3D]:
+        if self._layout:
+            return [self._marker_at(place) for place in self._layout.spawns]
+        return self._spawn_points()
+
+    def _spawn_points(self) -> list[Marker3D]:
         points = self.get_tree().get_nodes_in_group(SPAWN_POINTS)
         return [point for point in points if isinstance(point, Marker3D)]
 
+    def _marker_at(self, place: Floats) -> Marker3D:
+        """Return the map's own, moved to where the bake put it. Bare ground gets a new one."""
+        if not (marker := self._markers.get(place.tobytes())):
+            points = self._spawn_points()
+            gaps = (np.abs(places_of(points) - place) / _SETTLED_M).max(axis=1)
+            if gaps.min(initial=np.inf) <= 1:
+                marker = points[gaps.argmin()]
+            else:
+                self.add_child(marker := Marker3D(), False, self.INTERNAL_MODE_BACK)
+            marker.global_position = Vector3(*place.tolist())
+            self._markers[place.tobytes()] = marker
+        return marker
+
     def _ready(self) -> None:
         super()._ready()
-        if not Engine.is_editor_hint():
-            self.set_process(False)
+        if lead := self.find_lead():
+            lead.mirrors.append(self)
+            self.zone = self.zone or lead.zone

@@ -1,21 +1,25 @@
-"""Zone generation: draws a match's nested circles, and runs them on the server."""
+"""Zone generation: draws a match's circles on the server, and holds them on a client."""
 
 import dataclasses
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.zone_phase import ZonePhase
-from constrictor.config.rules import Phase
-from constrictor.match import safe_zone
+from constrictor.client.view import View
+from constrictor.config.rules import Phase, Rules
 from constrictor.match.state import State
+from constrictor.shared import zones
+from constrictor.world.layout import Layout
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.timed import Shrink
-from godot import PROPERTY_USAGE_STORAGE, Engine, export, export_group, exposed, rpc
+from godot import PROPERTY_USAGE_STORAGE, Engine, Node, export, export_group, exposed
 from scripts.maps.marker import PLAY_AREAS, CircleMarker
 from scripts.maps.physics_queries import WORLD_LAYER
 from scripts.mechanics.safe_zone_phase import SafeZonePhase
 from scripts.mechanics.settings import RuleSettings, default_of, setting, tidy
+
+_RULES = ("phases", "placement", "small_match_pace", "radius_m", "seed", "hurt_interval_s")
 
 
 def _as_resource(table: dict[str, Any]) -> ZonePhase:
@@ -37,16 +41,16 @@ def _as_table(phase: ZonePhase | None) -> dict[str, Any]:
 class SafeZone(RuleSettings, ShrinkingZone):
     """The battle royale's zone. In a map it previews the circles, and overrides the server's.
 
-    The match's ticks drive it, the map's play area is its first circle, and the game's own
-    messages tell the clients.
+    The match drives it, and the game's own messages carry it to the clients and into recordings.
     """
 
-    KEYS: ClassVar = {name: f"zone.{name}" for name in ("phases", "placement", "small_match_pace")}
-    UNUSED = (
-        *("clock", "autostart", "radius_m", "seed", "ground_mask", "lowest_ground_m"),
-        *("target_group", "hurt_interval_s"),
-    )
+    KEYS: ClassVar = {name: f"zone.{name}" for name in _RULES}
 
+    driven = True
+    carried = True
+
+    radius_m = setting("zone.radius_m")
+    """Of the first circle, which is centred on the map's play area, and never larger than it."""
     phases = export(list[ZonePhase], default=list(map(_as_resource, default_of("zone.phases"))))
     """In order. The last must close to 0, and hurt."""
     placement = setting("zone.placement")
@@ -55,58 +59,121 @@ class SafeZone(RuleSettings, ShrinkingZone):
     small_match_pace = setting("zone.small_match_pace")
     """Scales every wait and shrink for 2 players, and rises to 1 for 100."""
 
-    _area: Circle | None = None
-    _tick_us = 0
+    _layout: Layout | None = None
+    _lead: "SafeZone | None" = None
 
-    def plan(self, state: State, players: int) -> list[Shrink]:
-        self._area = state.layout.play_area
-        self._read([])
-        return safe_zone.plan_zone(state, players)
+    def __init__(self) -> None:
+        super().__init__()
+        self._unsent: list[Shrink] = []
 
-    def advance(self, state: State, plan: list[Shrink]) -> None:
-        before, self._tick_us = state.zone, state.now_us
-        safe_zone.advance_zone(state, plan)
-        if state.zone is not None and state.zone is not before:
-            self._read(state.zone.as_numbers())
+    @classmethod
+    def under(cls, parent: Node) -> Self:
+        """Add one for a scene that draws a zone and was given none."""
+        parent.add_child(zone := cls(), False, Node.INTERNAL_MODE_BACK)
+        return zone
+
+    def prepare(self, state: State, players: int) -> Self:
+        """On the server, become a new match's zone."""
+        self.stop()
+        self._enter(state.rules, state.layout)
+        self._unsent = []
+        self.secret, self.pace = state.zone_secret, zones.pace(state.rules.zone, players)
+        self.advance(state.now_us)
+        if not self.announced.is_connected(self._carry):
+            self.announced.connect(self._carry)
+        return self
+
+    def step(self, now_us: int) -> list[Shrink]:
+        self.advance(now_us)
+        unsent, self._unsent = self._unsent, []
+        return unsent
+
+    def follow(self, view: View) -> None:
+        """On a client or in a replay, catch up with a view. Calling it again changes nothing."""
+        self.advance(view.now_us)
+        if view.layout is not self._layout:
+            self._enter(view.rules, view.layout)
+        if view.zone == self.shrink:
+            return
+        if self.shrink and self.shrink in view.zones:
+            fresh = view.zones[view.zones.index(self.shrink) + 1 :]
+        else:  # A late join, another match, or a seek backward.
+            self.forget()
+            self._enter(view.rules, view.layout)
+            fresh = view.zones[-1:]
+        for shrink in fresh:
+            self.receive(shrink.as_numbers())
+
+    def forget(self) -> None:
+        """The view that it followed is gone."""
+        self.receive([])
 
     def now_us(self) -> int:
-        return self._tick_us
+        return self._lead.now_us() if self._lead else super().now_us()
 
     def first_circle(self) -> Circle:
+        if self._lead:
+            return self._lead.first_circle()
+        if self._layout:
+            return zones.first_circle(self._layout.play_area, self.radius_m)
         limits = self._play_area()
-        return self._area or (limits.circle() if limits else super().first_circle())
+        return (
+            zones.first_circle(limits.circle(), self.radius_m) if limits else super().first_circle()
+        )
 
     def find_ground(self) -> Ground | None:
-        """For the preview. A match uses the bake, which also knows what can be walked to."""
-        if (limits := self._play_area()) is None:
-            return None
-        self._rays.aim(WORLD_LAYER)
-        return self._rays.survey(limits.circle(), limits.water_m())
+        """A match has the bake's, which knows what can be walked to. The preview casts rays."""
+        if not Engine.is_editor_hint() or (limits := self._play_area()) is None:
+            return super().find_ground()
+        self.rays.aim(WORLD_LAYER)
+        return self.rays.survey(limits.circle(), limits.water_m())
+
+    def start(self) -> None:
+        """In a match, begin its circles again. Its recording will then not verify."""
+        ShrinkingZone.start(self._lead or self)
+
+    def stop(self) -> None:
+        """In a match, end the zone for everyone. Its recording will then not verify."""
+        ShrinkingZone.stop(self._lead or self)
 
     def rule_value(self, name: str) -> object:
         return list(map(_as_table, self.phases)) if name == "phases" else super().rule_value(name)
+
+    def set_rule_value(self, name: str, value: Any) -> None:
+        if name == "phases":
+            value = [_as_resource(dataclasses.asdict(phase)) for phase in value]
+        super().set_rule_value(name, value)
+
+    def _enter(self, rules: Rules, layout: Layout) -> None:
+        self.adopt(rules)
+        self._layout, self.ground = layout, layout.ground
+
+    def _carry(self, message: list[Any]) -> None:
+        area = self.first_circle()
+        stop = Shrink(self.now_us(), 0, zones.STOPPED, area, area, 0.0)
+        self._unsent.append(Shrink.from_numbers(message) if message else stop)
+
+    def _mirror(self, message: list[Any]) -> None:
+        assert self._lead is not None
+        if self.has_connections("hurt") and not self._lead.hurt.is_connected(self._pass_on_hurt):
+            self._lead.hurt.connect(self._pass_on_hurt)
+        self.receive(message)
+
+    def _pass_on_hurt(self, node: Node, damage: float) -> None:
+        self.hurt.emit(node, damage)
 
     def _play_area(self) -> CircleMarker | None:
         areas = self.get_tree().get_nodes_in_group(PLAY_AREAS) if self.is_inside_tree() else []
         return next((node for node in areas if isinstance(node, CircleMarker)), None)
 
     def _ready(self) -> None:
-        if Engine.is_editor_hint():
-            super()._ready()
-        self.set_process(False)
-
-    def _decides(self) -> bool:
-        return False  # The match does.
-
-    @rpc("authority")
-    def _subscribe(self, has_heard: bool) -> None:
-        """Closed to clients, whose every message goes through the validator."""
+        super()._ready()
+        if lead := self.find_lead():
+            self._lead = lead
+            lead.announced.connect(self._mirror)
 
     def _validate_property(self, info: dict[str, Any]) -> None:
         """Unchanged phases are not saved, or the scene would hold on to today's defaults."""
         super()._validate_property(info)
         if info["name"] == "phases" and self.rule_value("phases") == default_of("zone.phases"):
             info["usage"] &= ~PROPERTY_USAGE_STORAGE
-
-    def _get_configuration_warnings(self) -> list[str]:
-        return super()._get_configuration_warnings() or self._ground_faults()

@@ -5,12 +5,14 @@ Weakest first: default_rules.toml, the nodes of scenes/server.tscn, the same nod
 """
 
 import functools
-from typing import Any, ClassVar
+import operator
+from typing import Any, ClassVar, Self
 
 from constrictor.config.rules import Rules
 from constrictor.config.rules_file import Layer, RulesError, make_rules, stack_rules
 from constrictor.core import schema
-from godot import PROPERTY_HINT_ENUM, PROPERTY_USAGE_NONE, Node, export
+from godot import PROPERTY_HINT_ENUM, Node, export
+from scripts.maps.map_world import MapWorld
 
 SERVER_SCENE = "res://scenes/server.tscn"
 DEFAULTS: dict[str, Any] = schema.flatten(make_rules(), named=True)
@@ -39,15 +41,30 @@ def tidy(value: object) -> object:
 
 
 class RuleSettings:
-    """A mixin for a kit node whose exports stand for the game's rules."""
+    """A mixin for a node whose exports stand for the game's rules."""
 
     KEYS: ClassVar[dict[str, str]] = {}
     """Each export's key in a rules file."""
-    UNUSED: ClassVar[tuple[str, ...]] = ()
-    """The kit's exports that a match takes from elsewhere. The inspector hides them."""
 
     def rule_value(self, name: str) -> object:
         return tidy(getattr(self, name))
+
+    def adopt(self, rules: Rules) -> None:
+        """Take a match's values, in which the map and --config have had their say."""
+        for name, key in self.KEYS.items():
+            self.set_rule_value(name, operator.attrgetter(key)(rules))
+
+    def set_rule_value(self, name: str, value: Any) -> None:
+        setattr(self, name, value)
+
+    def find_lead(self) -> Self | None:
+        """For a node in a loaded map, return the server's or the client's, which it mirrors."""
+        assert isinstance(self, Node)
+        ancestor = self.get_parent()
+        while ancestor and not isinstance(ancestor, MapWorld):
+            ancestor = ancestor.get_parent()
+        beside = ancestor.get_parent().get_children() if ancestor else []
+        return next((node for node in beside if isinstance(node, type(self))), None)
 
     def layer(self) -> Layer:
         assert isinstance(self, Node)
@@ -59,10 +76,6 @@ class RuleSettings:
         scene = (self.owner or self).scene_file_path.removeprefix("res://")
         return Layer(f"{scene}, node {self.name}", changes)
 
-    def _validate_property(self, info: dict[str, Any]) -> None:
-        if info["name"] in self.UNUSED:
-            info["usage"] = PROPERTY_USAGE_NONE
-
     def _get_configuration_warnings(self) -> list[str]:
         assert isinstance(self, Node)
         layer = self.layer()
@@ -71,7 +84,9 @@ class RuleSettings:
         except RulesError as error:
             return [f"{error}.{_COUNTING * ('phases[' in str(error))}"]
         scene = self.owner.scene_file_path if self.owner else ""
-        if layer.changes and scene not in ("", SERVER_SCENE) and "/maps/" not in scene:
+        if "/maps/" in scene:  # The kit's own warnings are about the map around the node.
+            return list(getattr(super(), "_get_configuration_warnings", list)())
+        if layer.changes and scene not in ("", SERVER_SCENE):
             return ["Its settings count only in scenes/server.tscn, or in a map."]
         return []
 

@@ -2,17 +2,16 @@
 
 from typing import ClassVar
 
-from addons.constrictor_kit.fire_timer import FireTimer
 from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.shared import hands
 from constrictor.shared.armoury import Armoury
-from godot import export_group, exposed
+from godot import Node, export_group, exposed, signal
 from scripts.mechanics.settings import DEFAULTS, RuleSettings, setting
 
 
 @exposed(global_name=True, icon="res://addons/constrictor_kit/icons/fire_timer.svg", tool=True)
-class Shooting(RuleSettings, FireTimer):
+class Shooting(RuleSettings, Node):
     """Every player's FireTimer at once. It holds each weapon's seconds between shots.
 
     In a map it overrides the server's. On a client, `fired` also comes when a correction replays
@@ -22,7 +21,8 @@ class Shooting(RuleSettings, FireTimer):
     KEYS: ClassVar = {
         f"{weapon}_interval_s": f"weapons.{weapon}.interval_s" for weapon in DEFAULTS["weapons"]
     }
-    UNUSED = ("interval_s", "catch_up_s")
+
+    fired = signal(shots=int)
 
     export_group("Time between shots")
     vars().update({name: setting(key) for name, key in KEYS.items()})

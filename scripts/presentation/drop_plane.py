@@ -16,15 +16,18 @@ _CLIMB_M_PER_S2 = 0.5
 class DropPlane(DropRoute):
     """Its model is whatever is under it, nose to -z. Nodes named Propeller... turn about z."""
 
+    driven = True
+    carried = True
+
     _engines = onready("Engines", AudioStreamPlayer3D)
 
     def _ready(self) -> None:
-        self.set_process(False)  # The presentation drives it, from the flight in the view.
-        self.set_physics_process(False)
+        super()._ready()
         found = self.find_children("Propeller*", "Node3D", True, False)
         self._propellers = [node for node in found if isinstance(node, Node3D)]
 
     def land(self) -> None:
+        self.receive([])
         self.hide()
         self._engines.stop()
 
@@ -40,7 +43,12 @@ class DropPlane(DropRoute):
         if not self.visible:
             self.show()
             self._engines.play()
-        self.place_on(flight, view.now_us)
+        if view.now_us < self.now_us():  # A replay has gone back, perhaps to before the arrival.
+            self.receive([])
+        self.advance(view.now_us)
+        self.receive(flight.as_numbers())
+        if not self.is_flying():
+            self.place_on(flight, view.now_us)
         flown_s = max(view.now_us - flight.start_us, 0) / SECOND_US
         if (beyond_s := (view.now_us - flight.end_us) / SECOND_US) > 0:
             onward = Vector3(*flight.velocity()) + Vector3.UP * (_CLIMB_M_PER_S2 * beyond_s)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from addons.constrictor_kit.zone_tint import ZoneTint
 from addons.constrictor_kit.zone_wall import ZoneWall
 from constrictor.client.remote_players import FIGURE
 from constrictor.client.view import Effect, Respawned, View
@@ -19,16 +20,27 @@ from constrictor.shared.events import Corpse, Ended
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, PlayerJoined, Scores, Started
 from constrictor_kit.timed import Point
-from godot import Basis, Camera3D, Color, Node, Node3D, Transform3D, Vector3, exposed, onready
+from godot import (
+    Basis,
+    Camera3D,
+    Color,
+    Node,
+    Node3D,
+    Transform3D,
+    Vector3,
+    export,
+    exposed,
+    onready,
+)
 from scripts.art.item_library import ItemLibrary
 from scripts.maps.map_world import MapWorld
+from scripts.mechanics.safe_zone import SafeZone
 from scripts.presentation.corpses import Corpses
 from scripts.presentation.drop_plane import DropPlane
 from scripts.presentation.effects import Effects
 from scripts.presentation.entities import Entities
 from scripts.presentation.grass import Grass
 from scripts.presentation.hands import Hands
-from scripts.presentation.lens import Lens
 from scripts.presentation.loot import Loot
 from scripts.presentation.objectives import Objectives
 from scripts.presentation.people import People
@@ -43,6 +55,9 @@ _FIGURE_BYTES = np.dtype((np.void, FIGURE.itemsize))
 
 @exposed
 class Presentation(Node3D):
+    zone = export(SafeZone)
+    """What the wall and the tint read. If it is empty, it makes one."""
+
     zoom = 1.0
     """The magnification in force."""
     first_person = False
@@ -66,11 +81,13 @@ class Presentation(Node3D):
     _grass = onready("Grass", Grass)
     _plane = onready("Plane", DropPlane)
     _objectives = onready("Objectives", Objectives)
-    _lens = onready("Overlay/Lens", Lens)
+    _lens = onready("Overlay/Lens", ZoneTint)
+    """The scope shares the tint's shader, so that the screen is copied once."""
     _speakers = onready("Speakers", Speakers)
 
     def _ready(self) -> None:
         self.library = self._speakers.library = ItemLibrary()
+        self.zone = self._wall.zone = self._lens.zone = self.zone or SafeZone.under(self)
         self.configure(Settings())
         self.end()  # The scene is saved visible, so that the editor shows it.
 
@@ -80,8 +97,8 @@ class Presentation(Node3D):
         self._loot.range_m, self._corpses.corpses_max = quality.loot_range_m, quality.corpses_max
         self._hands.flashes = self._effects.flashes = not settings.reduced_effects
         self._objectives.colours = self._entities.colours = palette
-        self._wall.colour = Color(*palette.zone)
-        self._lens.configure(palette.zone, ripples=not settings.reduced_effects)
+        self._wall.colour = self._lens.colour = Color(*palette.zone)
+        self._lens.ripples = not settings.reduced_effects
         self._speakers.configure(settings)
         if self._sunlight is not None:
             self._sunlight.apply(quality)
@@ -105,7 +122,8 @@ class Presentation(Node3D):
         self.zoom = 1.0
         self._corpses.clear()
         self._plane.land()
-        self._lens.clear()
+        self._lens.strength = 0.0
+        self._lens.hide()
         self._speakers.hush()
         self._speakers.play_music("menu_music")
         self.hide()
@@ -128,6 +146,7 @@ class Presentation(Node3D):
         """The angles are the player's own aim. Call it once a frame, between `begin` and `end`."""
         if (world := self._world) is None:
             return
+        self.zone.follow(view)
         effects = self._take_events(view, world)
         if self._dressed != view.subject:
             self._dressed = view.subject
@@ -146,14 +165,8 @@ class Presentation(Node3D):
         self._loot.draw(view, eye)
         self._plane.draw(view)
         self._objectives.draw(view)
-        self._wall.show_phase(view.zone, view.now_us)
-
-        # The tint says who is being hurt, so it follows the body and not a camera behind it.
-        embodied = self.free_camera is None and bool(body.is_present(view.body))
-        x, y, z = view.position.tolist() if embodied else eye
-        outside = soundtrack.depth_in_zone_m(view, (x, y, z)) <= 0
-        outside &= embodied or self.free_camera is not None
-        self._lens.look(outside, scoped, delta)
+        self._wall.redraw()
+        outside = self._tint(view, eye, scoped, delta)
         walkers = figures["player"][stepped].tolist()
         for play in self._soundtrack.hear(view, eye, walkers, delta):
             self._speakers.play(play)
@@ -229,12 +242,25 @@ class Presentation(Node3D):
         rows = figures.view(_FIGURE_BYTES), np.array([row], FIGURE).view(_FIGURE_BYTES)
         return np.concatenate(rows).view(FIGURE)
 
+    def _tint(self, view: View, eye: Point, scoped: bool, delta: float) -> bool:
+        """It says who is being hurt, so it follows the body and not a camera behind it."""
+        place = None
+        if self.free_camera is not None:
+            place = Vector3(*eye)
+        elif body.is_present(view.body):
+            place = Vector3(*view.position.tolist())
+        outside = self._lens.redraw(place, delta, stay_shown=scoped)
+        if self._lens.visible:
+            self._lens.material.set("shader_parameter/scoped", scoped)
+        return outside
+
     def _flinch_outside_zone(self, view: View, figures: Records, delta: float) -> None:
         self._since_flinch_s += delta
         if self._since_flinch_s > _FLINCH_EVERY_S and view.phase == "playing":
             self._since_flinch_s = 0
-            if circle := view.circle:
-                for player in figures["player"][~circle.contains(figures["position"])].tolist():
+            if self.zone.is_running():
+                outside = ~self.zone.circle().contains(figures["position"])
+                for player in figures["player"][outside].tolist():
                     self.people.poser.flinch(player)
 
     def _show_effects(self, view: View, effects: list[Effect]) -> None:

@@ -66,6 +66,7 @@ class Viewer(Node):
         self._world, self._presentation, self._preferences = world, presentation, preferences
         self._overlay = self.get_node_as("Overlay", CanvasLayer)
         self._hud = self.get_node_as("%Hud", Hud)
+        self._hud.zone = presentation.zone
         self._hud.help.hide()
         self._hud.get_node_as("MapShade/Key/Legend/ping/Text", Label).text = "Click to fly there"
         self._tags = self.get_node_as("%NameTags", NameTags)
@@ -103,6 +104,7 @@ class Viewer(Node):
             self._overlay.hide()
             self._hud.end()
             self._presentation.end()
+            self._presentation.zone.forget()
         if self._file is not None:
             self._file.close()
             self._file = None

@@ -32,7 +32,7 @@ class Metrics:
     def count_shots(self, shots: int) -> None:
         self._shots.inc(shots)
 
-    def count_spawn(self, position: object, seen: bool) -> None:
+    def count_spawn(self, marker: object, seen: bool) -> None:
         self._spawns.labels(str(seen).lower()).inc()
 
     def count_phase(self, phase: int) -> None:

@@ -48,7 +48,7 @@ class Monitoring(Node):
     def watch(self, zone: SafeZone, respawner: Respawner, shooting: Shooting) -> None:
         if self._metrics:
             zone.phase_announced.connect(self._metrics.count_phase)
-            respawner.spawn_chosen.connect(self._metrics.count_spawn)
+            respawner.picked.connect(self._metrics.count_spawn)
             shooting.fired.connect(self._metrics.count_shots)
 
     @property

@@ -100,6 +100,7 @@ def test_only_in_a_royale_is_a_distant_fight_broken_off(mode, survives):
 
 def test_a_bot_starts_no_fight_until_the_last_small_circle_has_closed():
     game = BotSandbox(HERE, (0, 0, -14), rules={"weapons": {"rifle": {"damage": 0.01}}})
+    game.step()  # The first phase is announced, and the next is far off.
     game.state.zone = Shrink(
         game.state.now_us, 2 * 10**6, 4, Circle(0, -7, 40), Circle(0, -7, 16), 0
     )
@@ -140,7 +141,7 @@ def test_a_second_life_starts_in_the_next_circle_unless_all_of_that_is_in_sight(
     state = game.state
     state.zone = Shrink(10**9, 1, 0, Circle(0, 0, 400), Circle(0, -110, 40), 1)
     state.bodies["stance"][1], state.deaths[1], state.spawn_tick[1] = body.DEAD, 1, state.tick
-    respawn.spawn_the_due(state, lambda _: ())
+    respawn.spawn_the_due(state, lambda _: (), respawn.PureRespawner(state))
     (spawned,) = (event for event in state.events if isinstance(event, Spawned))
     assert (state.zone.target.contains(np.array(spawned.position)), spawned.seen) == (
         has_cover,

@@ -87,12 +87,12 @@ def test_no_throw_leaves_a_closed_room(yaw_deg, pitch_deg, x_cm):
 def test_smoke_grows_where_it_rests_and_hides_a_spawn_point():
     game = Sandbox(HERE, FAR)
     behind = np.array([0.0, 0, -60])
-    assert is_seen(behind, respawn.surroundings(game.state, 1))
+    assert is_seen(behind, respawn.surroundings(game.state, 1, game.state.world))
     end = lob(game, SMOKE)
     game.run(1)
     (screen,) = game.state.entities.values()
     assert screen.position[::2] == pytest.approx(end[::2])
-    assert not is_seen(behind, respawn.surroundings(game.state, 1))
+    assert not is_seen(behind, respawn.surroundings(game.state, 1, game.state.world))
     assert not game.happened(Damaged)
 
 

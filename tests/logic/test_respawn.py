@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 
 from constrictor.config.rules_file import make_rules
-from constrictor.match.respawn import choose_spawn
 from constrictor.match.state import PendingDamage
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Spawned
 from constrictor.testing.box_world import BoxWorld, flat_layout
+from constrictor_kit import spawns
 from constrictor_kit.geometry import Circle
 from constrictor_kit.spawns import Surroundings, is_seen
 from support.properties import given, st
@@ -26,7 +26,8 @@ def around(*enemies, boxes=(), zone=None, sight_m=220):
 
 def choose(xs, surroundings, rules=FARTHEST, seed=0):
     points = np.array([(x, 0, 0) for x in xs], float)
-    choice = choose_spawn(points, surroundings, rules, np.random.default_rng(seed))
+    random = np.random.default_rng(seed)
+    choice = spawns.choose(points, surroundings, rules.enemy_distance_m, rules.choices, random)
     return choice and (choice.position[0], choice.seen)
 
 

@@ -252,6 +252,8 @@ class View:
                 self.standings |= {row.player: row for row in message.changed}
             case Status():
                 self.status = message
+            case Shrink(phase=zones.STOPPED):
+                self.zones = []
             case Shrink():
                 self.zones = [*self.zones, message][-_TIMED_MAX:]
             case Flight():

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.schema import ValidationError, Within, suggest
+from constrictor_kit.spawns import BODY_HEIGHT_M, EYE_HEIGHT_M
 from constrictor_kit.zones import find_growth
 
 RULES_FORMAT = 1
@@ -153,6 +154,9 @@ class Zone:
     placement: Literal["rim", "disc"]
     small_match_pace: Annotated[float, Within(0.1, 1)]
     phases: Annotated[tuple[Phase, ...], Within(1, 32)]
+    radius_m: Annotated[float, Within(5, 1000)] = 1000.0
+    seed: Annotated[int, Within(0, 2**31 - 1)] = 0
+    hurt_interval_s: Annotated[float, Within(0.05, 5)] = 0.5
 
     def __post_init__(self) -> None:
         if growth := find_growth(self.phases):
@@ -170,6 +174,9 @@ class Respawn:
     choices: Annotated[int, Within(1, 100)]
     enemy_distance_m: Metres
     protection_s: Seconds
+    collision_mask: Annotated[int, Within(0, 2**32 - 1)] = 1
+    eye_height_m: Annotated[float, Within(0, 5)] = EYE_HEIGHT_M
+    body_height_m: Annotated[float, Within(0, 5)] = BODY_HEIGHT_M
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from constrictor.shared import body
 from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.items import item_in_reach
 from constrictor.world.queries import World
-from constrictor_kit.timed import SECOND_US, microseconds
+from constrictor_kit.timed import SECOND_US, Shrink, microseconds
 
 ZONE_WARNING_US = 10 * SECOND_US
 LOW_HEALTH = 35
@@ -51,8 +51,7 @@ def clock_text(left_us: int) -> str:
     return f"{minutes}:{seconds:02}"
 
 
-def zone_timer(view: View) -> Progress:
-    zone, now_us = view.zone, view.now_us
+def zone_timer(zone: Shrink | None, now_us: int) -> Progress:
     if zone is None:
         return Progress()
     if now_us < zone.start_us:

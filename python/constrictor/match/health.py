@@ -22,7 +22,7 @@ from constrictor_kit.arrays import length
 CREDIT_TICKS = ticks_in(15)
 """An attacker gets the kill if the victim falls, bleeds, leaves or stays outside within this."""
 STEADY_DAMAGE_TICKS = 30
-"""The zone and bleeding hurt in pulses: each change of health makes a client replay."""
+"""Bleeding hurts in pulses, as the zone does: each change of health makes a client replay."""
 REVIVED_HEALTH = 30.0
 _IMPULSE_PER_DAMAGE = 3.0
 _IMPULSE_MAX = 220.0

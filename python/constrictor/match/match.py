@@ -22,6 +22,7 @@ from constrictor.match import (
     plane,
     projectiles,
     respawn,
+    safe_zone,
     shoving,
     weapon_kinds,
 )
@@ -40,7 +41,6 @@ from constrictor.shared.step import Outcome, Stepper
 from constrictor.world.layout import Layout
 from constrictor.world.queries import RayCaster, World
 from constrictor_kit.arrays import Ints
-from constrictor_kit.timed import Shrink
 
 _SHOVE_TICKS = 2
 _VOID_TICKS = 6
@@ -95,11 +95,11 @@ class Match:
             self.guard = guard = GuardedMode(Mode, dataclasses.replace(config.rules, modes={}))
         self.mode, layout = guard.mode, guard.layout_from(config.layout)
         self.state = state = State(guard.rules, layout, config.world, secret, start_tick)
-        self._mechanics = config.mechanics
-        self._stepper = Stepper(config.rules, config.terrain, self._mechanics.use_hands)
+        self._zone = config.mechanics.zone_for(state, len(parties))
+        self._respawner = config.mechanics.respawner_for(state)
+        self._stepper = Stepper(config.rules, config.terrain, config.mechanics.use_hands)
         self._sides = Sides(state, guard, parties)
         self._claim: Claim | None = None
-        self._zone_plan: list[Shrink] = []
         self.has_squads = False
         self._contained(lambda: self._start(parties))
 
@@ -110,7 +110,7 @@ class Match:
             state.teams[player] = team
         guard.call("stock", state)
         if guard.has("has_zone"):
-            self._zone_plan = self._mechanics.plan_zone(state, len(parties))
+            self._zone.start()
         guard.call("start", state, np.array(sorted(parties), np.int64))
         self.has_squads = guard.has("knock_downs") and guard.info.teams
 
@@ -158,8 +158,7 @@ class Match:
     def _advance(self, batches: Sequence[Batch]) -> None:
         state, tick = self.state, self.state.tick
         state.entities.expire(state.now_us)
-        if self._zone_plan:
-            self._mechanics.advance_zone(state, self._zone_plan)
+        safe_zone.advance_zone(state, self._zone)
         outcomes = [self._run(batch) for batch in batches]
         state.history.remember(tick, state.bodies)
         for batch, outcome in zip(batches, outcomes, strict=True):
@@ -172,7 +171,7 @@ class Match:
             shoving.shove_apart(state.bodies)
         health.revive(state)
         deaths = self._settle()
-        respawn.spawn_the_due(state, self.loadout, self._mechanics.choose_spawn)
+        respawn.spawn_the_due(state, self.loadout, self._respawner)
         team = self.guard.advance(state, deaths)
         if (team := self._sides.unopposed_team() if team is None else team) is not None:
             self.end(team)
@@ -181,6 +180,7 @@ class Match:
 
     def end(self, winning_team: int = NOBODY) -> None:
         state = self.state
+        self._zone.stop()
         if self.fault is not None:
             state.events.append(ModFailed(str(blame(self.fault, self._mode_class))))
         winners = () if winning_team == NOBODY else tuple(state.members(winning_team).tolist())

@@ -3,23 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from constrictor.match import respawn, safe_zone
+from constrictor.match.respawn import MatchRespawner, PureRespawner
+from constrictor.match.safe_zone import MatchZone, PureZone
 from constrictor.match.state import State
 from constrictor.shared import hands
 from constrictor.shared.step import UseHands
-from constrictor_kit.timed import Shrink
 
 
 @dataclass(frozen=True)
 class Mechanics:
-    plan_zone: Callable[[State, int], list[Shrink]]
-    advance_zone: Callable[[State, list[Shrink]], None]
-    choose_spawn: respawn.Chooser
+    zone_for: Callable[[State, int], MatchZone]
+    """Given a new match's state, and how many play."""
+    respawner_for: Callable[[State], MatchRespawner]
     use_hands: UseHands
 
 
 def pure_mechanics() -> Mechanics:
     """The same rules with no nodes, for matches that are played outside the engine."""
-    return Mechanics(
-        safe_zone.plan_zone, safe_zone.advance_zone, respawn.choose_spawn, hands.use_hands
-    )
+    return Mechanics(PureZone, PureRespawner, hands.use_hands)

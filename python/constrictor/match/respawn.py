@@ -1,64 +1,75 @@
 """Brings the dead back, at points that the kit's spawn rule chooses."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Protocol
 
 import numpy as np
 
-from constrictor.config.rules import Respawn
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import ticks_in
 from constrictor.match.state import NEVER, State
-from constrictor.shared import body, body_size, smoke
+from constrictor.shared import body, smoke
 from constrictor.shared.events import Spawned, point
 from constrictor_kit import spawns
 from constrictor_kit.arrays import Floats
-from constrictor_kit.spawns import OCCUPIED_M, Surroundings
+from constrictor_kit.spawns import OCCUPIED_M, Sight, SpawnChoice, Surroundings
 
 PATIENCE_TICKS = ticks_in(2)
 """How long to wait for a spawn point before settling for any standable ground."""
 SPAWNS_PER_TICK_MAX = 8
 _RETRY_TICKS = 6
 _GROUND_SAMPLES = 48
-HEAD_AND_BODY_M = (
-    body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M,
-    body_size.STANDING_HEIGHT_M / 2,
-)
 
 
-class SpawnChoice(NamedTuple):
-    position: Floats
-    seen: bool
+class MatchRespawner(Protocol):
+    """What chooses one match's spawn points. In the game it is the Respawner node."""
+
+    def cover(self) -> Sight: ...
+    def choose(
+        self, points: Floats, around: Surroundings, random: np.random.Generator, crowded: bool = ...
+    ) -> SpawnChoice | None: ...
+    def note_spawn(self, choice: SpawnChoice) -> None:
+        """Learn that a player has appeared there. One spawn can take several choices."""
 
 
-Chooser = Callable[[Floats, Surroundings, Respawn, np.random.Generator], SpawnChoice | None]
+class PureRespawner:
+    def __init__(self, state: State) -> None:
+        self._world, self._rules = state.world, state.rules.respawn
+
+    def cover(self) -> Sight:
+        return self._world
+
+    def choose(
+        self,
+        points: Floats,
+        around: Surroundings,
+        random: np.random.Generator,
+        crowded: bool = False,
+    ) -> SpawnChoice | None:
+        distance_m = 0.0 if crowded else self._rules.enemy_distance_m
+        return spawns.choose(points, around, distance_m, self._rules.choices, random)
+
+    def note_spawn(self, choice: SpawnChoice) -> None:
+        """Nobody listens."""
 
 
-def choose_spawn(
-    points: Floats, around: Surroundings, rules: Respawn, random: np.random.Generator
-) -> SpawnChoice | None:
-    """Draw among the farthest hidden points; else take the safest seen one; else return None."""
-    best = spawns.shortlist(points, around, rules.enemy_distance_m, rules.choices)
-    row = spawns.draw(best, random)
-    return None if row is None else SpawnChoice(points[row], best.seen)
-
-
-def surroundings(state: State, player: int) -> Surroundings:
+def surroundings(state: State, player: int, cover: Sight) -> Surroundings:
     everyone = state.present()
     enemies = body.take(state.bodies, everyone[state.teams[everyone] != state.teams[player]])
+    clouds = smoke.clouds_of(state.world, state.entities.values(), state.now_us)
     return Surroundings(
-        smoke.sight(state.world, state.entities.values(), state.now_us),
+        smoke.Obscured(cover, clouds) if clouds else cover,
         enemies["position"].astype(np.float64),
         body.eyes(enemies),
         state.bodies["position"][everyone].astype(np.float64),
         state.zone.at(state.now_us) if state.zone else None,
         state.rules.server.sight_m,
-        HEAD_AND_BODY_M,
+        (state.rules.respawn.eye_height_m, state.rules.respawn.body_height_m),
     )
 
 
 def spawn_the_due(
-    state: State, loadout: Callable[[int], tuple[str, ...]], choose: Chooser = choose_spawn
+    state: State, loadout: Callable[[int], tuple[str, ...]], respawner: MatchRespawner
 ) -> None:
     if state.spawn_tick.item(state.spawn_tick.argmin()) > state.tick:
         return
@@ -67,13 +78,14 @@ def spawn_the_due(
     if len(due) <= SPAWNS_PER_TICK_MAX:  # Not a queue, so those still waiting found no room.
         due = due[(waited[due] <= 1) | (waited[due] % _RETRY_TICKS == 0)]
     for player in due[np.argsort(-waited[due], kind="stable")][:SPAWNS_PER_TICK_MAX].tolist():
-        around, rules = surroundings(state, player), state.rules.respawn
-        choice = _choose_ahead(state, around, choose) if state.deaths[player] else None
-        choice = choice or choose(state.layout.spawns, around, rules, state.spawn_random)
+        around = surroundings(state, player, respawner.cover())
+        choice = _choose_ahead(state, around, respawner) if state.deaths[player] else None
+        choice = choice or respawner.choose(state.layout.spawns, around, state.spawn_random)
         if choice is None and waited[player] >= PATIENCE_TICKS:
-            choice = _choose_ground(state, around, choose)
+            choice = _choose_ground(state, around, respawner)
         if choice is not None:
             _place(state, player, choice, loadout(player))
+            respawner.note_spawn(choice)
 
 
 def begin_life(state: State, player: int, stance: int, loadout: tuple[str, ...]) -> None:
@@ -85,21 +97,25 @@ def begin_life(state: State, player: int, stance: int, loadout: tuple[str, ...])
     state.spawn_tick[player], state.last_attacker[player] = NEVER, NOBODY
 
 
-def _choose_ahead(state: State, around: Surroundings, choose: Chooser) -> SpawnChoice | None:
+def _choose_ahead(
+    state: State, around: Surroundings, respawner: MatchRespawner
+) -> SpawnChoice | None:
     """Look for a hidden place in the next circle, so that a second life is not spent running."""
     if state.zone is None:
         return None
-    around, rules = around._replace(zone=state.zone.target), state.rules.respawn
-    choice = choose(state.layout.spawns, around, rules, state.spawn_random)
+    around = around._replace(zone=state.zone.target)
+    choice = respawner.choose(state.layout.spawns, around, state.spawn_random)
     if choice is None or choice.seen:
         ground = state.layout.ground.points()
         if len(ground := ground[state.zone.target.contains(ground)]):
             points = ground[state.spawn_random.integers(len(ground), size=_GROUND_SAMPLES)]
-            choice = choose(points, around, rules, state.spawn_random)
+            choice = respawner.choose(points, around, state.spawn_random)
     return None if choice is None or choice.seen else choice
 
 
-def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> SpawnChoice | None:
+def _choose_ground(
+    state: State, around: Surroundings, respawner: MatchRespawner
+) -> SpawnChoice | None:
     """Try ground inside the zone, or what is nearest to a zone that has none left."""
     points, random = state.layout.ground.points(), state.spawn_random
     if around.zone:
@@ -110,9 +126,8 @@ def _choose_ground(state: State, around: Surroundings, choose: Chooser) -> Spawn
             inside = distances_m <= distances_m.min() + 8 * OCCUPIED_M
         points = points[inside]
     points = points[random.integers(len(points), size=_GROUND_SAMPLES)]
-    rules = state.rules.respawn
-    crowded = Respawn(rules.delay_s, rules.choices, 0, rules.protection_s)
-    return choose(points, around, rules, random) or choose(points, around, crowded, random)
+    choice = respawner.choose(points, around, random)
+    return choice or respawner.choose(points, around, random, crowded=True)
 
 
 def _place(state: State, player: int, choice: SpawnChoice, loadout: tuple[str, ...]) -> None:

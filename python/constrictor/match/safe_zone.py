@@ -1,45 +1,79 @@
-"""Runs the planned zone: announces each phase as the last ends, and hurts whoever is outside."""
+"""Takes the zone's phases and damage into the match, and sends the airdrops that come with them."""
+
+from typing import Protocol
 
 import numpy as np
 
-from constrictor.core.ticks import TICK_S
 from constrictor.match import loot
-from constrictor.match.health import STEADY_DAMAGE_TICKS
 from constrictor.match.state import PendingDamage, State
-from constrictor.shared import body, zones
+from constrictor.shared import zones
 from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop
-from constrictor_kit.arrays import UP
+from constrictor_kit.arrays import UP, Floats, Ints
 from constrictor_kit.timed import Shrink, microseconds
-from constrictor_kit.zones import next_due
+from constrictor_kit.zones import ZoneRun, last_round_pulse_us
 
 AIRDROP_FALL_S = 25.0
 AIRDROP_HEIGHT_M = 180.0
 
 
-def plan_zone(state: State, players: int) -> list[Shrink]:
-    """Make the whole sequence now. It stays on the server; one phase at a time is announced."""
-    circles = zones.plan_circles(state.rules.zone, state.layout, state.zone_secret)
-    return zones.schedule(state.rules.zone, circles, state.now_us, players)
+class MatchZone(Protocol):
+    """One match's zone. In the game it is the SafeZone node."""
+
+    def start(self) -> None: ...
+    def stop(self) -> None: ...
+    def step(self, now_us: int) -> list[Shrink]:
+        """Go on to this time, and return what has been announced since the last step."""
+
+    def damage_due(self) -> float: ...
+    def hurt_players(self, players: Ints, positions: Floats) -> list[int]: ...
 
 
-def advance_zone(state: State, plan: list[Shrink]) -> None:
+class PureZone:
+    def __init__(self, state: State, players: int) -> None:
+        self._state, self._players = state, players
+        self._run: ZoneRun | None = None
+
+    def start(self) -> None:
+        state, rules = self._state, self._state.rules.zone
+        circles = zones.plan_circles(rules, state.layout, state.zone_secret)
+        plan = zones.schedule(rules, circles, state.now_us, self._players)
+        self._run = ZoneRun(plan, last_round_pulse_us(state.now_us, rules.hurt_interval_s))
+
+    def stop(self) -> None:
+        self._run = None
+
+    def step(self, now_us: int) -> list[Shrink]:
+        announced = []
+        if self._run:
+            while due := self._run.announce(now_us):
+                announced.append(due)
+            self._run.pulse(now_us, self._state.rules.zone.hurt_interval_s)
+        return announced
+
+    def damage_due(self) -> float:
+        return self._run.damage if self._run else 0.0
+
+    def hurt_players(self, players: Ints, positions: Floats) -> list[int]:
+        assert self._run is not None
+        outside: list[int] = players[self._run.outsiders(positions, self._state.now_us)].tolist()
+        return outside
+
+
+def advance_zone(state: State, zone: MatchZone) -> None:
     now_us = state.now_us
-    while due := next_due(plan, state.zone, now_us):
-        state.zone = due
-        state.events.append(state.zone)
-        if state.has_items and state.rules.zone.phases[state.zone.phase].airdrop:
-            _send_airdrop(state, state.zone)
+    for shrink in zone.step(now_us):
+        state.events.append(shrink)
+        state.zone = None if shrink.phase == zones.STOPPED else shrink
+        if state.zone and state.has_items and state.rules.zone.phases[shrink.phase].airdrop:
+            _send_airdrop(state, shrink)
     for airdrop in [drop for drop in state.airdrops if now_us >= drop.end_us]:
         state.airdrops.remove(airdrop)
         loot.unpack_airdrop(state, np.array(airdrop.target))
-    if state.zone and state.tick % STEADY_DAMAGE_TICKS == 0:
-        outside = body.is_present(state.bodies)
-        outside &= ~state.zone.at(now_us).contains(state.bodies["position"])
-        amount = state.zone.damage_per_s * STEADY_DAMAGE_TICKS * TICK_S
-        state.pending_damage += [
-            PendingDamage(row, None, "zone", amount) for row in outside.nonzero()[0].tolist()
-        ]
+    if amount := zone.damage_due():
+        players = state.present()
+        for player in zone.hurt_players(players, state.bodies["position"][players]):
+            state.pending_damage.append(PendingDamage(player, None, "zone", amount))
 
 
 def _send_airdrop(state: State, zone: Shrink) -> None:

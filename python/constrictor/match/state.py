@@ -23,6 +23,7 @@ from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
+from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Point, Shrink, microseconds
 
 NEVER = 1 << 60
@@ -65,7 +66,8 @@ class State:
     ) -> None:
         self.rules, self.layout, self.world, self.armoury = rules, layout, world, Armoury(rules)
         self.start_tick = self.tick = start_tick
-        self.zone_secret = streams.derive(secret, "zones")
+        seed = rules.zone.seed
+        self.zone_secret = secret_from_seed(seed) if seed else streams.derive(secret, "zones")
         self.loot_random = streams.generator(secret, "loot")
         self.spawn_random = streams.generator(secret, "spawns")
         self.mode_random = streams.generator(secret, "mode")

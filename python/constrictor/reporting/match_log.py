@@ -6,6 +6,7 @@ docs/hosting.md lists the events and their fields.
 from collections.abc import Iterator
 from typing import Any
 
+from constrictor.shared import zones
 from constrictor.shared.events import Ended
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.geometry import Circle
@@ -17,6 +18,8 @@ DATED_EVENTS = frozenset({"listening", "join", "leave", "chat", "match_start", "
 
 def shared_lines(entry: object) -> Iterator[Line]:
     match entry:
+        case Shrink(phase=zones.STOPPED):
+            yield {"event": "zone_stopped"}
         case Shrink():
             ends = {"from": list(entry.origin), "to": list(entry.target)}
             yield _timed("zone", entry) | {"phase": entry.phase} | ends

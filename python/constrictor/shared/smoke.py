@@ -15,6 +15,7 @@ import numpy as np
 from constrictor.shared.entities import Entity
 from constrictor.world.queries import RayCaster, RayHits
 from constrictor_kit.arrays import Floats, Mask, dot, length
+from constrictor_kit.spawns import Sight
 from constrictor_kit.timed import SECOND_US
 
 KIND = "smoke"
@@ -112,7 +113,7 @@ def are_obscured(clouds: Sequence[Cloud], starts: Floats, ends: Floats) -> Mask:
 def sight(world: RayCaster, entities: Iterable[Entity], now_us: int) -> RayCaster:
     """Return a map's geometry as eyes find it now: `are_clear` counts smoke too."""
     clouds = clouds_of(world, entities, now_us)
-    return _Obscured(world, clouds) if clouds else world
+    return _ObscuredWorld(world, clouds) if clouds else world
 
 
 def _cube_ways() -> Floats:
@@ -147,12 +148,20 @@ def _are_reached(nearness: Floats, offsets: Floats) -> Mask:
     return reached
 
 
-class _Obscured:
+class Obscured:
+    """Lines of sight that both solids and smoke block."""
+
+    def __init__(self, solids: Sight, clouds: Sequence[Cloud]) -> None:
+        self._solids, self._clouds = solids, clouds
+
+    def are_clear(self, starts: Floats, ends: Floats) -> Mask:
+        return self._solids.are_clear(starts, ends) & ~are_obscured(self._clouds, starts, ends)
+
+
+class _ObscuredWorld(Obscured):
     def __init__(self, world: RayCaster, clouds: Sequence[Cloud]) -> None:
-        self._world, self._clouds = world, clouds
+        super().__init__(world, clouds)
+        self._world = world
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
         return self._world.cast_rays(starts, ends)
-
-    def are_clear(self, starts: Floats, ends: Floats) -> Mask:
-        return self._world.are_clear(starts, ends) & ~are_obscured(self._clouds, starts, ends)

@@ -11,6 +11,8 @@ from constrictor_kit.timed import Shrink
 from constrictor_kit.zones import nest_circles
 
 FULL_MATCH_PLAYERS = 100
+STOPPED = 255
+"""The phase of the `Shrink` that tells clients and recordings that a script stopped the zone."""
 
 
 def commitment(secret: bytes) -> bytes:
@@ -18,19 +20,27 @@ def commitment(secret: bytes) -> bytes:
     return hashlib.sha256(b"constrictor zones\0" + secret).digest()
 
 
+def first_circle(area: Circle, radius_m: float) -> Circle:
+    return area._replace(radius_m=min(area.radius_m, radius_m))
+
+
 def plan_circles(zone: Zone, layout: Layout, secret: bytes) -> list[Circle]:
-    """Return the play area and then each phase's circle."""
-    radii = zones.radii_m(layout.play_area, zone.phases)
-    return nest_circles(layout.play_area, radii, zone.placement, layout.ground, secret)
+    """Return the first circle and then each phase's."""
+    first = first_circle(layout.play_area, zone.radius_m)
+    radii = zones.radii_m(first, zone.phases)
+    return nest_circles(first, radii, zone.placement, layout.ground, secret)
 
 
 def check_closable(zone: Zone, layout: Layout) -> None:
     """Raise `ZoneError` unless planning will succeed on this map, whatever the secret."""
-    radii = zones.radii_m(layout.play_area, zone.phases)
-    zones.check_reach(layout.play_area, radii, zone.placement, layout.ground)
+    first = first_circle(layout.play_area, zone.radius_m)
+    zones.check_reach(first, zones.radii_m(first, zone.phases), zone.placement, layout.ground)
+
+
+def pace(zone: Zone, players: int) -> float:
+    crowd = min(max(players - 2, 0) / (FULL_MATCH_PLAYERS - 2), 1)
+    return zone.small_match_pace + (1 - zone.small_match_pace) * crowd
 
 
 def schedule(zone: Zone, circles: Sequence[Circle], start_us: int, players: int) -> list[Shrink]:
-    crowd = min(max(players - 2, 0) / (FULL_MATCH_PLAYERS - 2), 1)
-    pace = zone.small_match_pace + (1 - zone.small_match_pace) * crowd
-    return zones.schedule(zone.phases, circles, start_us, pace)
+    return zones.schedule(zone.phases, circles, start_us, pace(zone, players))

@@ -8,7 +8,6 @@ uniform vec3 area = vec3(0.0, 0.0, 500.0);
 uniform vec3 hill = vec3(0.0, 0.0, -1.0);
 uniform vec4 route = vec4(0.0);
 uniform vec4 way = vec4(0.0);
-uniform float side = 200.0; // of the control, in its own pixels
 uniform vec4 hill_colour : source_color = vec4(1.0, 0.8, 0.25, 1.0);
 
 // Dashes are counted from the line's end, so that they stay put as its start moves.
@@ -25,7 +24,7 @@ float dashes(vec2 at, vec4 line, float metres_per_px, float half_width, float pe
 }
 
 void fragment() {
-	float metres_per_px = window.z / side;
+	float metres_per_px = window.z / size.x;
 	vec2 at = window.xy + (UV - 0.5) * window.z;
 	vec2 on_map = (at - area.xy) / (2.0 * area.z) + 0.5;
 	vec3 colour = texture(terrain, on_map).rgb;
@@ -37,8 +36,8 @@ void fragment() {
 	colour = with_circles(colour, at, metres_per_px);
 	colour = stroke(colour, own_colour.rgb, dashes(at, route, metres_per_px, 1.3, 14.0));
 	colour = stroke(colour, next_zone_colour.rgb, dashes(at, way, metres_per_px, 0.9, 8.0));
-	colour = with_arrow(colour, at, metres_per_px);
+	colour = has_subject ? with_arrow(colour, at, metres_per_px) : colour;
 
-	float to_edge = rounded_frame(UV, vec2(side));
+	float to_edge = rounded_frame(UV, vec2(size.x));
 	COLOR = vec4(mix(INK, colour, cover(to_edge + 3.0)), cover(to_edge));
 }

@@ -4,22 +4,21 @@ from addons.constrictor_kit.compass_strip import CompassStrip
 from constrictor.client.view import View
 from constrictor.interface.landmarks import Landmark
 from constrictor_kit import compass
-from godot import Label, exposed, onready
+from godot import Camera3D, Label, exposed, onready
 from scripts.interface.hud.markers import Markers, Pin
 from scripts.interface.hud.style import Style
 
 
 @exposed
 class Compass(CompassStrip):
+    driven = True
+    shows_backing = False  # Its children are the backing and the reading.
+
     _reading = onready("Reading", Label)
     _markers = onready("Markers", Markers)
 
-    def _ready(self) -> None:
-        super()._ready()
-        self.set_process(False)  # The HUD drives it.
-
-    def present(self, view: View, yaw_rad: float, marks: list[Landmark], style: Style) -> None:
-        self.face(yaw_rad)
+    def present(self, view: View, camera: Camera3D, marks: list[Landmark], style: Style) -> None:
+        self.redraw(camera)
         self._reading.text = compass.reading(self.get_heading())
         x, _, z = view.position.tolist()
         pins: list[Pin] = [
@@ -27,6 +26,3 @@ class Compass(CompassStrip):
             for kind, (east, _, south), _ in marks
         ]
         self._markers.place(pins, style)
-
-    def _draw(self) -> None:
-        """Its children are the backing and the reading."""

@@ -9,7 +9,7 @@ from constrictor.interface.career import Report
 from constrictor.interface.landmarks import ALLIES_IN_SIGHT_MAX, landmarks, legend
 from constrictor.interface.settings import Settings
 from constrictor.world.queries import World
-from godot import Camera3D, Control, Image, ImageTexture, exposed, onready, signal
+from godot import Camera3D, Control, Image, ImageTexture, export, exposed, onready, signal
 from scripts.interface.hud import widgets
 from scripts.interface.hud.chat import Chat
 from scripts.interface.hud.compass import Compass
@@ -19,10 +19,12 @@ from scripts.interface.hud.help_card import HelpCard
 from scripts.interface.hud.kill_feed import KillFeed
 from scripts.interface.hud.map_view import MapView
 from scripts.interface.hud.markers import ROLES, Markers
+from scripts.interface.hud.match_status import MatchStatus
 from scripts.interface.hud.notices import Notices
 from scripts.interface.hud.scoreboard import Scoreboard
 from scripts.interface.hud.style import Style
 from scripts.interface.hud.victory import Victory
+from scripts.mechanics.safe_zone import SafeZone
 
 REFRESH_S = 0.1
 """Words and bars need no more. They take turns, so that no one frame pays for all of them."""
@@ -31,6 +33,9 @@ REFRESH_S = 0.1
 @exposed
 class Hud(Control):
     sounded = signal("name")
+
+    zone = export(SafeZone)
+    """What the maps and the timer read. If it is empty, it makes one."""
 
     shows_scores = False
     chat = onready("%Chat", Chat)
@@ -76,6 +81,9 @@ class Hud(Control):
 
     def begin(self, view: View, terrain: NDArray[np.uint8], world: World | None = None) -> None:
         """`terrain` is the map from above. Only pickup prompts and throws need `world`."""
+        self.zone = self.zone or SafeZone.under(self)
+        for reader in (self._minimap, self.full_map, *widgets.under(self, MatchStatus)):
+            reader.zone = self.zone
         rows, columns, _ = terrain.shape
         picture = Image.create_from_data(columns, rows, False, Image.FORMAT_RGB8, terrain.tobytes())
         picture.generate_mipmaps()
@@ -99,6 +107,7 @@ class Hud(Control):
 
     def present(self, view: View, camera: Camera3D, zoom: float, delta: float) -> None:
         """Call once a frame, after the camera has been placed."""
+        self.zone.follow(view)
         style, is_playing = self._style, view.phase == "playing"
         for event in view.events:
             for part in self._listeners:
@@ -123,7 +132,7 @@ class Hud(Control):
                 self._trim_legend(view)
             else:
                 marks = landmarks(view, ALLIES_IN_SIGHT_MAX)
-                self._compass.present(view, yaw_rad, marks, style)
+                self._compass.present(view, camera, marks, style)
                 self._minimap.present(view, yaw_rad, style)
                 self._markers.project(view, camera, marks, style)
 

@@ -1,19 +1,19 @@
 """The minimap and the full map: north is up, and a shader draws the circles and the lines."""
 
+from addons.constrictor_kit.zone_ring import ZoneRing
 from constrictor.client.view import View
 from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.shared import body
 from constrictor.world.layout import Layout
 from godot import (
     MOUSE_BUTTON_LEFT,
-    ColorRect,
     Control,
     InputEvent,
     InputEventMouseButton,
     Label,
     Texture2D,
     Vector2,
-    export,
+    Vector3,
     exposed,
     onready,
     signal,
@@ -29,20 +29,24 @@ _PIN_EVERY_US = 60_000
 
 
 @exposed
-class MapView(ColorRect):
+class MapView(ZoneRing):
+    """With a `span_m` of 0 it shows the whole map, with its places' names."""
+
     marked = signal("x", "z")
 
-    span_m = export(float, default=0.0, range=(0, 2000))
-    """How much shows around the subject. 0 shows the whole map, with its places' names."""
+    driven = True
+    shows_idle_circle = False
 
     _markers = onready("Markers", Markers)
 
     def _ready(self) -> None:
+        super()._ready()
         self._uniforms = Uniforms(self)
         self._window, self._pinned_us = (0.0, 0.0, 1.0), -_PIN_EVERY_US
 
     def restyle(self, style: Style) -> None:
-        for role in ("zone", "next_zone", "hill", "own"):
+        self.colour = style.colour("zone")
+        for role in ("next_zone", "hill", "own"):
             self._uniforms.material.set_shader_parameter(f"{role}_colour", style.colour(role))
 
     def begin(self, layout: Layout, terrain: Texture2D) -> None:
@@ -65,26 +69,23 @@ class MapView(ColorRect):
             names.add_child(label)
 
     def present(self, view: View, yaw_rad: float, style: Style) -> None:
-        (x, _, z), zone, flight = view.position.tolist(), view.zone, view.flight
+        (x, _, z), zone, flight = view.position.tolist(), self.zone.shrink, view.flight
         centre_x, centre_z, span_m = self._window = self._frame(view, x, z)
         safety = zone and way_to_safety(zone.target, x, z)
         is_flying = flight and view.now_us < flight.end_us
         hill = view.hills[0] if view.hills else None
+        self.redraw(Vector3(*self._window), Vector3(x, z, yaw_rad))
         self._uniforms.set(
-            window=self._window,
-            subject=(x, z, yaw_rad),
-            circle=view.circle or _NO_CIRCLE,
-            next_circle=zone.target if zone else _NO_CIRCLE,
             hill=(*hill.centre[::2], hill.radius_m) if hill else _NO_CIRCLE,
             route=(*flight.origin[::2], *flight.target[::2]) if flight and is_flying else _NO_LINE,
             way=(x, z, *safety) if safety else _NO_LINE,
-            side=(side := self.size.x),
         )
         # A marker moves a pixel in several frames.
         if 0 < view.now_us - self._pinned_us < _PIN_EVERY_US:
             return
         self._pinned_us = view.now_us
         pins: list[Pin] = []
+        side = self.size.x
         for kind, (east, _, south), _ in landmarks(view):
             if kind != "zone":
                 across, down = (east - centre_x) / span_m, (south - centre_z) / span_m

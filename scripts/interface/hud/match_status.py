@@ -1,5 +1,6 @@
 """The state of the match: players left, kills and the zone's timer; or scores, time and hill."""
 
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from constrictor.client.view import View
 from constrictor.config.rules import Contest
 from constrictor.interface import advice, standings
@@ -9,6 +10,8 @@ from scripts.interface.hud.style import Style
 
 @exposed
 class MatchStatus(Control):
+    zone: ShrinkingZone
+
     _zone_bar = onready("%ZoneBar", ProgressBar)
 
     def _ready(self) -> None:
@@ -25,7 +28,7 @@ class MatchStatus(Control):
         labels["SecondLifeText"].text = advice.second_life_timer(view)
         squads = standings.squads_left(view)
         labels["Squads"].text, labels["Squads"].visible = squads, bool(squads)
-        timer = advice.zone_timer(view)
+        timer = advice.zone_timer(self.zone.shrink, self.zone.now_us())
         self._zone.visible = bool(timer.text)
         labels["ZoneTimer"].text = timer.text
         labels["ZoneTimer"].self_modulate = style.urgency(timer.is_urgent)

@@ -129,6 +129,63 @@ async def check_a_flood_of_asks_draws_few_answers(tree, home):
     assert asker.answers < 20
 
 
+async def check_a_driven_zone_repeats_its_dice_and_hurts_nodes_and_rows(tree, home):
+    one, other = (add_zone(home, [(0.5, 1, 1, 10)], driven=True, secret=b"dice") for _ in "ab")
+    add(home, Node3D(), name="Far", position=Vector3(500, 0, 0)).add_to_group("players")
+    hurt = []
+    one.hurt.connect(lambda node, damage: hurt.append((node.name, node.position.x, damage)))
+    for zone in (one, other):
+        zone.advance(7_000_000)
+        zone.start()
+    await physics_frames(tree)
+    assert one.shrink == other.shrink and one.time_left() == 1
+    one.advance(7_499_999)
+    assert not hurt and one.damage_due() == 0
+    one.advance(7_500_000)
+    assert one.hurt_players(np.array([4, 9]), np.array([(0, 0, 0), (200.0, 0, 0)])) == [9]
+    assert hurt == [("Far", 500, 5), ("Player9", 200, 5)]
+    usages = {info["name"]: info["usage"] for info in one.get_property_list()}
+    greyed = {name for name, usage in usages.items() if usage & godot.PROPERTY_USAGE_READ_ONLY}
+    assert greyed >= {"clock", "autostart", "ground_mask"} and "radius_m" not in greyed
+
+
+async def check_a_driven_zone_still_tells_its_clients(tree, home):
+    zone, followed = (add_zone(one, name="Own", driven=True) for one in await two_computers(home))
+    zone.start()
+    await until(followed.is_running)
+    assert followed.shrink == zone.shrink
+
+
+async def check_carried_nodes_follow_their_messages_and_have_no_rpcs(tree, home):
+    zone, followed, late = (add_zone(home, carried=True) for _ in range(3))
+    route, flown = (add(home, DropRoute(), zone=zone, carried=True) for _ in range(2))
+    for sender, receiver in ((zone, followed), (route, flown)):
+        sender.announced.connect(receiver.receive)
+        sender.start()
+    late.receive(zone.get_message())
+    followed.stop()
+    late.start()
+    await physics_frames(tree)
+    assert zone.is_running() and zone.shrink == followed.shrink == late.shrink
+    assert flown.is_flying() and flown.get_velocity() == route.get_velocity()
+    assert not zone.get_node_rpc_config()
+    zone.stop()
+    assert not followed.is_running()
+
+
+async def check_a_picker_repeats_its_dice_and_previews_when_switched_on(tree, home):
+    picker, draws = add(home, SpawnPicker()), []
+    for x in range(20):
+        add(picker, godot.Marker3D(), position=Vector3(x, 0, 0))
+    for _ in range(2):
+        picker.random = np.random.default_rng(5)
+        draws.append([picker.pick([]) for _ in range(9)])
+    assert draws[0] == draws[1] and len(set(draws[0])) > 1
+    await until(lambda: not picker.is_processing())
+    picker.preview_in_game = True
+    await until(lambda: picker._preview and len(picker._preview.verdicts) == 20)
+
+
 async def check_a_guest_moves_to_another_host_and_both_reparent(tree, home):
     _, guest = await two_computers(home)
     add_level(other := add_computer(home, "Other"))
