@@ -20,7 +20,7 @@ from godot import (
 )
 from scripts.art.flattening import is_paint, merge, pieces_of, placement
 from scripts.maps.node_search import find_all
-from scripts.maps.transforms import axes_of, transformed
+from scripts.maps.transforms import matrix_of, transformed
 
 _HEAD_SHARE_MAX = 1.5
 """Of its hit box's width, which leaves room for hair or a hat."""
@@ -72,7 +72,7 @@ class CharacterModel(Node3D):
         return Rig(
             [bones.get_bone_name(bone) for bone in numbers],
             [bones.get_bone_parent(bone) for bone in numbers],
-            np.array([_matrix(rest) for rest in rests]),
+            np.array([matrix_of(rest) for rest in rests]),
             transformed(self._carried_by(bones, head), rests[head]) if head >= 0 else _NOTHING,
         )
 
@@ -121,9 +121,3 @@ def _skinned_to(node: MeshInstance3D, bones: Skeleton3D, bone: int) -> Iterator[
                 vertices = arrays[Mesh.ARRAY_VERTEX]
                 weights = (arrays[Mesh.ARRAY_WEIGHTS] * (binds == bind)).reshape(len(vertices), -1)
                 yield transformed(vertices[weights.sum(axis=1) > 0.5], skin.get_bind_pose(bind))
-
-
-def _matrix(transform: Transform3D) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = axes_of(transform).T, tuple(transform.origin)
-    return matrix

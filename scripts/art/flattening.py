@@ -1,45 +1,31 @@
 """Merges a scene's meshes into one, so that any number of copies take a draw call a material."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from constrictor.core.arrays import unit
-from godot import (
-    ArrayMesh,
-    Material,
-    Mesh,
-    MeshInstance3D,
-    Node,
-    Node3D,
-    PackedColorArray,
-    PackedFloat32Array,
-    PackedInt32Array,
-    PackedScene,
-    PackedVector2Array,
-    PackedVector3Array,
-    Transform3D,
-)
+from constrictor_kit.arrays import Floats, Ints
+from godot import ArrayMesh, Material, Mesh, MeshInstance3D, Node, Node3D, PackedScene, Transform3D
+from scripts.maps.mesh_arrays import add_surface, faces_of
 from scripts.maps.transforms import axes_of, transformed
 
 PAINT = "res://scenes/presentation/paint.tres"
 """The built-in models' material. The game's shaders can take its place, and move them too."""
-_COLUMNS: dict[int, tuple[Callable[[Any], object], tuple[int, ...]]] = {
-    Mesh.ARRAY_VERTEX: (PackedVector3Array, (0, 0, 0)),
-    Mesh.ARRAY_NORMAL: (PackedVector3Array, (0, 1, 0)),
-    Mesh.ARRAY_TANGENT: (lambda rows: PackedFloat32Array(rows.ravel()), (1, 0, 0, 1)),
-    Mesh.ARRAY_COLOR: (PackedColorArray, (1, 1, 1, 1)),
-    Mesh.ARRAY_TEX_UV: (PackedVector2Array, (0, 0)),
+_COLUMNS: dict[int, tuple[int, ...]] = {
+    Mesh.ARRAY_VERTEX: (0, 0, 0),
+    Mesh.ARRAY_NORMAL: (0, 1, 0),
+    Mesh.ARRAY_TANGENT: (1, 0, 0, 1),
+    Mesh.ARRAY_COLOR: (1, 1, 1, 1),
+    Mesh.ARRAY_TEX_UV: (0, 0),
 }
-"""How each is handed to the engine, and what stands in where a mesh has none."""
+"""What stands in for each where a mesh has none."""
 
 
 class MeshPart(NamedTuple):
-    columns: dict[int, NDArray[np.float64]]
-    triangles: NDArray[np.int64]
+    columns: dict[int, Floats]
+    triangles: Ints
     material: Material | None
 
 
@@ -80,13 +66,10 @@ def merge(pieces: list[MeshPart]) -> ArrayMesh:
         alike[piece.material.get_instance_id() if piece.material else 0].append(piece)
     mesh = ArrayMesh()
     for surface, group in enumerate(alike.values()):
-        arrays: list[object] = [None] * Mesh.ARRAY_MAX
-        for column, (pack, _) in _COLUMNS.items():
-            arrays[column] = pack(np.concatenate([piece.columns[column] for piece in group]))
+        columns = {key: np.concatenate([piece.columns[key] for piece in group]) for key in _COLUMNS}
         firsts = np.cumsum([0, *(len(piece.columns[Mesh.ARRAY_VERTEX]) for piece in group)])
         triangles = [piece.triangles + first for piece, first in zip(group, firsts, strict=False)]
-        arrays[Mesh.ARRAY_INDEX] = PackedInt32Array(np.concatenate(triangles).ravel())
-        mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+        add_surface(mesh, {**columns, Mesh.ARRAY_INDEX: np.concatenate(triangles)})
         mesh.surface_set_material(surface, group[0].material)
     return mesh
 
@@ -107,13 +90,13 @@ def _piece(arrays: list[Any], frame: Transform3D, material: Material | None) -> 
         column: np.array(
             np.tile(default, count) if arrays[column] is None else arrays[column], float
         ).reshape(count, -1)
-        for column, (_, default) in _COLUMNS.items()
+        for column, default in _COLUMNS.items()
     }
     columns[Mesh.ARRAY_VERTEX] = transformed(columns[Mesh.ARRAY_VERTEX], frame)
     columns[Mesh.ARRAY_NORMAL] = unit(columns[Mesh.ARRAY_NORMAL] @ np.linalg.pinv(axes).T)
-    tangents, indices = columns[Mesh.ARRAY_TANGENT], arrays[Mesh.ARRAY_INDEX]
+    tangents = columns[Mesh.ARRAY_TANGENT]
     tangents[:, :3] = unit(tangents[:, :3] @ axes)
-    triangles = np.array(range(count) if indices is None else indices, np.int64).reshape(-1, 3)
+    triangles = faces_of(arrays)
     if np.linalg.det(axes) < 0:  # A mirror turns faces inside out.
         triangles, tangents[:, 3] = triangles[:, ::-1], -tangents[:, 3]
     return MeshPart(columns, triangles, material)

@@ -1,6 +1,7 @@
 """The root of a scene that shows an item."""
 
-from godot import Color, MeshInstance3D, Node, Node3D, Texture2D, export, exposed
+from godot import Color, MeshInstance3D, Node3D, Texture2D, export, exposed
+from scripts.maps.node_search import find_all
 
 
 @exposed(global_name=True, tool=True)
@@ -14,14 +15,9 @@ class ItemModel(Node3D):
 
     def faults(self) -> list[str]:
         """List what keeps it from being drawn."""
-        if _has_mesh(self):
+        if any(node.mesh is not None for node in find_all(self, MeshInstance3D)):
             return []
         return ["It has no mesh. Drag a glTF file onto this node."]
 
     def _get_configuration_warnings(self) -> list[str]:
         return self.faults()
-
-
-def _has_mesh(node: Node) -> bool:
-    is_one = isinstance(node, MeshInstance3D) and node.mesh is not None
-    return is_one or any(map(_has_mesh, node.get_children()))

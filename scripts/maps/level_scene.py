@@ -19,10 +19,7 @@ from godot import (
     Mesh,
     MeshInstance3D,
     Node3D,
-    PackedColorArray,
-    PackedInt32Array,
     PackedScene,
-    PackedVector2Array,
     PackedVector3Array,
     ResourceLoader,
     StaticBody3D,
@@ -33,6 +30,7 @@ from scripts.maps import bake_store, level_markers
 from scripts.maps.digest import BAKED_FOR
 from scripts.maps.level_materials import LevelMaterials, decode
 from scripts.maps.map_files import MapFile
+from scripts.maps.mesh_arrays import add_surface
 from scripts.maps.node_search import find_all
 from scripts.maps.physics_queries import WORLD_LAYER
 from scripts.maps.play_area import PlayArea
@@ -109,18 +107,16 @@ def _body(faces: Floats) -> StaticBody3D:
 
 
 def _drawn(surface: Surface, material: Material) -> MeshInstance3D:
-    assert surface.normals is not None and surface.colours is not None
-    arrays: list[object] = [None] * Mesh.ARRAY_MAX
-    arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(surface.vertices)
-    arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(surface.normals)
-    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(surface.colours)
-    arrays[Mesh.ARRAY_INDEX] = PackedInt32Array(surface.faces[:, ::-1].ravel())
-    if surface.uvs is not None:
-        arrays[Mesh.ARRAY_TEX_UV] = PackedVector2Array(surface.uvs)
-    node, mesh = MeshInstance3D(), ArrayMesh()
-    mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-    mesh.surface_set_material(0, material)
-    node.mesh = mesh
+    columns = {
+        Mesh.ARRAY_VERTEX: surface.vertices,
+        Mesh.ARRAY_NORMAL: surface.normals,
+        Mesh.ARRAY_COLOR: surface.colours,
+        Mesh.ARRAY_TEX_UV: surface.uvs,
+        Mesh.ARRAY_INDEX: surface.faces[:, ::-1],
+    }
+    node = MeshInstance3D()
+    node.mesh = add_surface(ArrayMesh(), columns)
+    node.mesh.surface_set_material(0, material)
     return node
 
 

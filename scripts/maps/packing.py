@@ -29,6 +29,7 @@ from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from godot import BaseMaterial3D, Image, Material, Mesh, Node, Texture2D
 from scripts.maps import level_markers, map_files
+from scripts.maps.mesh_arrays import faces_of
 from scripts.maps.navigation_baker import collider_triangles
 from scripts.maps.node_search import find_all
 from scripts.maps.surfaces import UNPAINTED, drawn_meshes
@@ -95,10 +96,7 @@ class _Meshes:
 
     def _surface(self, mesh: Mesh, index: int, material: Material | None) -> Surface:
         arrays = mesh.surface_get_arrays(index)
-        vertices, indices = arrays[Mesh.ARRAY_VERTEX], arrays[Mesh.ARRAY_INDEX]
-        if indices is None or not len(indices):
-            indices = np.arange(len(vertices))
-        faces = indices[: len(indices) // 3 * 3].reshape(-1, 3)[:, ::-1]
+        vertices, faces = arrays[Mesh.ARRAY_VERTEX], faces_of(arrays)[:, ::-1]
         colours, uvs = arrays[Mesh.ARRAY_COLOR], None
         if isinstance(material, BaseMaterial3D):
             paint = self._paints[material] = self._paints.get(material) or self._paint(material)

@@ -17,6 +17,7 @@ from godot import (
     ShaderMaterial,
     Transform3D,
 )
+from scripts.maps.mesh_arrays import faces_of
 from scripts.maps.node_search import find_all
 from scripts.maps.terrain import Terrain
 from scripts.maps.transforms import transformed
@@ -73,10 +74,7 @@ def drawn_meshes(
 
 def _read_surface(mesh: Mesh, surface: int, material: Material | None) -> tuple[Floats, Floats]:
     arrays = mesh.surface_get_arrays(surface)
-    vertices, indices = arrays[Mesh.ARRAY_VERTEX], arrays[Mesh.ARRAY_INDEX]
-    if indices is None or not len(indices):
-        indices = np.arange(len(vertices))
-    faces = indices[: len(indices) // 3 * 3].reshape(-1, 3)
+    vertices, faces = arrays[Mesh.ARRAY_VERTEX], faces_of(arrays)
     colours = np.ones((len(faces), 3))
     is_standard = isinstance(material, BaseMaterial3D)
     if (painted := arrays[Mesh.ARRAY_COLOR]) is not None:

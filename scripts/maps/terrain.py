@@ -16,8 +16,6 @@ from godot import (
     Mesh,
     MeshInstance3D,
     Node,
-    PackedColorArray,
-    PackedVector3Array,
     ResourceLoader,
     Shader,
     ShaderMaterial,
@@ -25,6 +23,7 @@ from godot import (
     exposed,
 )
 from scripts.maps.ground_paint import GroundPaint
+from scripts.maps.mesh_arrays import add_surface
 from scripts.maps.node_search import find_all
 from scripts.maps.transforms import transformed
 
@@ -53,8 +52,7 @@ class Terrain(CollisionShape3D):
         if not isinstance(shape := self.shape, HeightMapShape3D):
             return np.zeros((1, 1, 3))
         heights = np.reshape(shape.map_data, (shape.map_depth, shape.map_width))
-        z, x = np.indices(heights.shape) - (np.array(heights.shape)[:, None, None] - 1) / 2
-        return transformed(np.stack([x, heights, z], axis=2), self.global_transform)
+        return transformed(terrain.grid(heights), self.global_transform)
 
     def strokes(self) -> list[terrain.Stroke]:
         return [paint.stroke() for paint in find_all(self.get_parent(), GroundPaint)]
@@ -81,23 +79,19 @@ class Terrain(CollisionShape3D):
         self.material.set_shader_parameter("paint_bounds", bounds)
 
     def _add_chunks(self) -> Iterator[MeshInstance3D]:
-        points = self.points()
-        for row in range(0, points.shape[0] - 1, CHUNK_CELLS):
-            for column in range(0, points.shape[1] - 1, CHUNK_CELLS):
-                part = points[row : row + CHUNK_CELLS + 1, column : column + CHUNK_CELLS + 1]
-                chunk = MeshInstance3D()
-                chunk.mesh, chunk.material_override = _mesh(terrain.facets(part)), self.material
-                chunk.top_level = True
-                self.add_child(chunk, False, Node.INTERNAL_MODE_BACK)
-                yield chunk
+        for tile in terrain.tiles(self.points(), CHUNK_CELLS):
+            chunk = MeshInstance3D()
+            chunk.mesh, chunk.material_override = _mesh(terrain.facets(tile)), self.material
+            chunk.top_level = True
+            self.add_child(chunk, False, Node.INTERNAL_MODE_BACK)
+            yield chunk
 
 
 def _mesh(triangles: Floats) -> ArrayMesh:
     colours = np.insert(terrain.corner_colours(triangles).reshape(-1, 3), 3, 1, axis=1)
-    arrays: list[object] = [None] * Mesh.ARRAY_MAX
-    arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(triangles.reshape(-1, 3))
-    arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(terrain.facet_normals(triangles).repeat(3, 0))
-    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(colours)
-    mesh = ArrayMesh()
-    mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-    return mesh
+    columns = {
+        Mesh.ARRAY_VERTEX: triangles.reshape(-1, 3),
+        Mesh.ARRAY_NORMAL: terrain.facet_normals(triangles).repeat(3, 0),
+        Mesh.ARRAY_COLOR: colours,
+    }
+    return add_surface(ArrayMesh(), columns)

@@ -30,8 +30,5 @@ class VolumeMarker(CircleMarker):
         return "" if is_sound else f"has a radius or a height under {SIZE_MIN_M:g} m"
 
     def mistakes(self) -> list[str]:
-        return (
-            [f"This marker {fault}, so it will be left out."]
-            if (fault := self.size_fault())
-            else []
-        )
+        fault = self.size_fault()
+        return [f"This marker {fault}, so it will be left out."] if fault else []

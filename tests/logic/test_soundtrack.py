@@ -22,7 +22,7 @@ EAR = (0.0, 1.6, 0.0)
 
 @functools.cache
 def wave(name):
-    return np.frombuffer(sounds.synthesise(name), "<i2") / 32767
+    return np.frombuffer(sounds.to_samples(sounds.RECIPES[name]()), "<i2") / 32767
 
 
 def centroid_hz(name):
@@ -52,7 +52,7 @@ def test_a_sound_is_audible_unclipped_and_free_of_clicks(name):
 
 @pytest.mark.parametrize("name", music.PIECES)
 def test_a_piece_of_music_is_even_and_has_no_seam(name):
-    samples = np.frombuffer(music.synthesise(name), "<i2") / 32767
+    samples = np.frombuffer(sounds.to_samples(music.PIECES[name]()), "<i2") / 32767
     seconds = samples[: 5 * sounds.RATE_HZ].reshape(5, -1)
     assert seconds.std(axis=1).min() > 0.05 and abs(samples.mean()) < 0.02
     assert abs(samples[0] - samples[-1]) <= np.abs(np.diff(samples[-500:])).max() + 0.01

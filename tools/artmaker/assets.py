@@ -35,8 +35,8 @@ async def main(arguments: Sequence[str]) -> list[str]:
 
 
 def write_sounds(output: Output) -> None:
-    for name in (*sounds.RECIPES, *music.PIECES):
-        samples, file = (music if name in music.PIECES else sounds).synthesise(name), io.BytesIO()
+    for name, synthesise in (sounds.RECIPES | music.PIECES).items():
+        samples, file = sounds.to_samples(synthesise()), io.BytesIO()
         loops = name in (*sounds.LOOPS, *music.LOOPS)
         with wave.open(file, "wb") as writer:
             writer.setparams((1, 2, sounds.RATE_HZ, 0, "NONE", ""))

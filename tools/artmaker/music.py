@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from constrictor_kit.arrays import Floats
-from tools.artmaker.sounds import RATE_HZ, burst, mix, note, sweep, to_samples
+from tools.artmaker.sounds import RATE_HZ, burst, mix, note, sweep
 
 Part = tuple[float, float, Floats]
 """The beat on which it starts, its level, and its wave."""
@@ -114,7 +114,3 @@ PIECES: dict[str, Callable[[], Floats]] = {
     "win_music": _win,
 }
 LOOPS = ("menu_music", "last_circles_music")
-
-
-def synthesise(name: str) -> bytes:
-    return to_samples(PIECES[name]())

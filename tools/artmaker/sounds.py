@@ -190,10 +190,6 @@ RECIPES: dict[str, Callable[[], Floats]] = {
 }
 
 
-def synthesise(name: str) -> bytes:
-    """Return 16-bit samples that peak at PEAK. How loud each is played is the player's business."""
-    return to_samples(RECIPES[name]())
-
-
 def to_samples(wave: Floats) -> bytes:
+    """Return 16-bit samples that peak at PEAK. How loud each is played is the player's business."""
     return bytes(np.rint(wave * (PEAK * 32767 / np.abs(wave).max())).astype("<i2"))

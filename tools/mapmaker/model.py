@@ -17,11 +17,10 @@ from godot import (
     ConvexPolygonShape3D,
     Mesh,
     MeshInstance3D,
-    PackedColorArray,
-    PackedVector3Array,
     StaticBody3D,
     Vector3,
 )
+from scripts.maps.mesh_arrays import add_surface
 from tools.generated import Output
 from tools.mapmaker.palette import Colour
 from tools.scene_builder import SceneBuilder, pose
@@ -157,11 +156,10 @@ class Model:
             for first, count in zip(np.cumsum(counts) - counts, counts, strict=True)
             for corner in range(2, count)
         ]
-        arrays: list[object] = [None] * Mesh.ARRAY_MAX
-        arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(positions)
-        arrays[Mesh.ARRAY_NORMAL] = PackedVector3Array(normals.round(6))
-        arrays[Mesh.ARRAY_COLOR] = PackedColorArray((colours + 0.5) / 255)  # It rounds them down.
-        arrays[Mesh.ARRAY_INDEX] = np.array(indices, np.int32).ravel()
-        mesh = ArrayMesh()
-        mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-        return mesh
+        columns = {
+            Mesh.ARRAY_VERTEX: positions,
+            Mesh.ARRAY_NORMAL: normals.round(6),
+            Mesh.ARRAY_COLOR: (colours + 0.5) / 255,  # The engine rounds them down to bytes.
+            Mesh.ARRAY_INDEX: indices,
+        }
+        return add_surface(ArrayMesh(), columns)

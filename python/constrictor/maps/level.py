@@ -1,5 +1,6 @@
 """A map as plain data, which is all that is kept of a glTF file, and the limits on its size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -114,13 +115,8 @@ class Level:
     """What was left out, for the maker to read."""
 
     def transformed(self, matrix: Floats) -> "Level":
-        pieces = [
-            Piece(p.surfaces, compose(matrix, p.placements), p.is_solid, p.is_drawn)
-            for p in self.pieces
-        ]
-        markers = [
-            Marker(m.kind, m.name, compose(matrix, m.placement), m.properties) for m in self.markers
-        ]
+        pieces = (replace(p, placements=compose(matrix, p.placements)) for p in self.pieces)
+        markers = (replace(m, placement=compose(matrix, m.placement)) for m in self.markers)
         return Level(tuple(pieces), tuple(markers), self.notes)
 
     def scaled(self, scale: float) -> "Level":
@@ -134,6 +130,13 @@ class Level:
             for m in self.markers
         )
         return replace(self, markers=markers).transformed(np.diag([scale, scale, scale, 1]))
+
+
+def join(surfaces: Sequence[Surface]) -> tuple[Floats, Ints]:
+    """Return the vertices and faces of several surfaces, as those of one."""
+    starts = np.cumsum([0, *(len(surface.vertices) for surface in surfaces)])
+    faces = [surface.faces + start for surface, start in zip(surfaces, starts, strict=False)]
+    return np.concatenate([surface.vertices for surface in surfaces]), np.concatenate(faces)
 
 
 def moved_to(position: Floats) -> Floats:

@@ -112,7 +112,7 @@ def _merged(group: list[Surface]) -> Surface:
     def joined(name: str) -> Floats:
         return np.concatenate([getattr(surface, name) for surface in group])
 
-    starts, paint = np.cumsum([0, *(len(surface.vertices) for surface in group)]), group[0].paint
-    faces = np.concatenate([s.faces + start for s, start in zip(group, starts, strict=False)])
+    vertices, faces = level.join(group)
+    paint = group[0].paint
     uvs = joined("uvs") if paint.texture or paint.glow_texture else None
-    return Surface(joined("vertices"), faces, paint, joined("normals"), uvs, joined("colours"))
+    return Surface(vertices, faces, paint, joined("normals"), uvs, joined("colours"))

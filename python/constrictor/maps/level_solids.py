@@ -85,21 +85,15 @@ def weld(vertices: Floats) -> tuple[Floats, Ints]:
     return vertices[order[is_new]], rows
 
 
-def _joined(piece: Piece) -> tuple[Floats, Ints]:
-    """A box whose sides differ in material is still one closed box."""
-    starts = np.cumsum([0, *(len(surface.vertices) for surface in piece.surfaces)])
-    faces = [surface.faces + start for surface, start in zip(piece.surfaces, starts, strict=False)]
-    return np.concatenate([surface.vertices for surface in piece.surfaces]), np.concatenate(faces)
-
-
 def _points(piece: Piece) -> Floats:
-    return place_points(_joined(piece)[0], piece.placements)
+    return place_points(level.join(piece.surfaces)[0], piece.placements)
 
 
 def _solids(settled: Level) -> Solids:
     fronts, sheets = [], []
     for piece in (piece for piece in settled.pieces if piece.is_solid):
-        vertices, faces = _joined(piece)
+        # A box whose sides differ in material is still one closed box.
+        vertices, faces = level.join(piece.surfaces)
         points = place_points(vertices, piece.placements).reshape(-1, 3).astype(np.float32)
         fronts.append(points[place_faces(faces, len(vertices), piece.placements)])
         sheets.append(np.tile(find_sheets(vertices, faces), len(piece.placements)))

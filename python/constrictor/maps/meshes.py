@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from constrictor.maps import terrain
 from constrictor_kit.arrays import UP, Floats, dot, length
 
 _TOLERANCE = 1e-3
@@ -66,10 +67,7 @@ def slab_corners(point: Floats, normal: Floats, centre: Floats, radius_m: float)
 
 def height_map_faces(heights: Floats) -> Floats:
     """Triangulate (rows, columns) heights round the origin, leaving out the holes."""
-    z, x = np.indices(heights.shape) - (np.array(heights.shape)[:, None, None] - 1) / 2
-    grid = np.stack([x, heights, z], axis=2)
-    nw, ne, sw, se = grid[:-1, :-1], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]
-    faces = np.stack([nw, ne, sw, ne, se, sw], axis=2).reshape(-1, 3, 3)
+    faces = terrain.facets(terrain.grid(heights))
     whole: Floats = faces[np.isfinite(faces).all(axis=(1, 2))]
     return whole
 

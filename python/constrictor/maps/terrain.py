@@ -51,6 +51,21 @@ def value_noise(x: Floats, z: Floats, seed: int) -> Floats:
     return north * (1 - down) + south * down
 
 
+def grid(heights: Floats) -> Floats:
+    """Return the (rows, columns, 3) corners of a height map, 1 apart and round the origin."""
+    z, x = np.indices(heights.shape) - (np.array(heights.shape)[:, None, None] - 1) / 2
+    return np.stack([x, heights, z], axis=2)
+
+
+def tiles(points: Floats, cells: int) -> list[Floats]:
+    """Cut a grid into squares that share their edges."""
+    return [
+        points[row : row + cells + 1, column : column + cells + 1]
+        for row in range(0, points.shape[0] - 1, cells)
+        for column in range(0, points.shape[1] - 1, cells)
+    ]
+
+
 def facets(points: Floats) -> Floats:
     """Cut a (rows, columns, 3) grid into (n, 3, 3) triangles, along the physics' diagonal."""
     north_west, north_east = points[:-1, :-1], points[:-1, 1:]

@@ -28,15 +28,11 @@ class Tufts(NamedTuple):
 
 
 def tiles_of(points: Floats) -> list[Floats]:
-    """Cut a terrain's (rows, columns, 3) grid into squares that share their edges."""
+    """Cut a terrain's (rows, columns, 3) grid into squares of about TILE_M."""
     if min(points.shape[:2]) < 2:
         return []
     cells = max(round(TILE_M / float(length(points[0, 1] - points[0, 0]))), 1)
-    return [
-        points[row : row + cells + 1, column : column + cells + 1]
-        for row in range(0, points.shape[0] - 1, cells)
-        for column in range(0, points.shape[1] - 1, cells)
-    ]
+    return terrain.tiles(points, cells)
 
 
 def sow(tile: Floats, world: RayCaster, seed: int) -> Tufts:
