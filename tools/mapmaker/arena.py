@@ -6,7 +6,7 @@ from constrictor.maps.terrain import smoothstep
 from tools.generated import Output
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import FLOOR_M, STOREY_M, Style, crate, parapet, shell, stairs
-from tools.mapmaker.model import Model
+from tools.mapmaker.model import Prop
 from tools.mapmaker.palette import CREAM, SANDSTONE, Colour
 from tools.mapmaker.relief import Relief
 from tools.mapmaker.site import Site, around
@@ -53,9 +53,9 @@ def write(output: Output) -> None:
     site.save()
 
 
-def _dais() -> Model:
+def _dais() -> Prop:
     """A deck over a hall of pillars, under a canopy."""
-    model = Model("dais")
+    model = Prop("dais")
     model.box((-HALF_M - 2, HALF_M + 2), (-2, 0), (-HALF_M - 2, HALF_M + 2), palette.PAVING)
     model.box((-9, 9), (DECK_M - 0.4, DECK_M), (-9, 9), palette.patterned(SANDSTONE, palette.TILES))
     model.box((-1.5, 1.5), (0, DECK_M - 0.4), (-1.5, 1.5), palette.BRICK)
@@ -78,9 +78,9 @@ def _dais() -> Model:
     return model
 
 
-def _quarter(name: str, colour: Colour) -> Model:
+def _quarter(name: str, colour: Colour) -> Prop:
     """The south wall with its gallery, the bridge to the dais, and the south-east tower."""
-    model = Model(name)
+    model = Prop(name)
     model.box((-HALF_M, HALF_M + 2), (0, 9.5), (HALF_M, HALF_M + 2), SANDSTONE)
     for x in range(-36, 40, 4):
         model.box((x, x + 2), (9.5, 10.6), (HALF_M, HALF_M + 2), SANDSTONE)
@@ -108,7 +108,7 @@ def _quarter(name: str, colour: Colour) -> Model:
     return model
 
 
-def _gallery(model: Model, colour: Colour) -> None:
+def _gallery(model: Prop, colour: Colour) -> None:
     deck, rail = (DECK_M - 0.35, DECK_M), (DECK_M, DECK_M + 1.05)
     boards = palette.patterned(colour, palette.RIBS)
     model.box((-26, 23), deck, (32, HALF_M), palette.WOOD)

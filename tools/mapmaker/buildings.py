@@ -18,14 +18,14 @@ from tools.mapmaker.carpentry import (
     stairs,
     walls,
 )
-from tools.mapmaker.model import Model
+from tools.mapmaker.model import Prop
 from tools.mapmaker.palette import PLANKS, RIBS, patterned
 
 GROUND_FLOOR = ("wdw", "d.", "...", "w.")
 UPPER_FLOOR = ("www", "w.", "w...w", ".w")
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[Prop]:
     white, tiles = palette.WHITE, palette.TERRACOTTA
     yield _house(
         "house_ochre",
@@ -81,8 +81,8 @@ def models() -> Iterator[Model]:
     yield from (_church(), _watchtower(), _ruin())
 
 
-def _house(name: str, style: Style) -> Model:
-    model, half = Model(name), (5.3, 4.3)
+def _house(name: str, style: Style) -> Prop:
+    model, half = Prop(name), (5.3, 4.3)
     top = shell(model, half, [GROUND_FLOOR, UPPER_FLOOR], style)
     with model.at(y=top):
         gable_roof(model, half, style)
@@ -91,8 +91,8 @@ def _house(name: str, style: Style) -> Model:
     return model
 
 
-def _cottage(name: str, style: Style) -> Model:
-    model, half = Model(name), (4.6, 3.5)
+def _cottage(name: str, style: Style) -> Prop:
+    model, half = Prop(name), (4.6, 3.5)
     top = shell(model, half, [("wdw", "w", ".d.", "w")], style)
     with model.at(y=top):
         gable_roof(model, half, style, 0.75)
@@ -101,8 +101,8 @@ def _cottage(name: str, style: Style) -> Model:
     return model
 
 
-def _block(name: str, storeys: int, style: Style, merlons: bool = False) -> Model:
-    model, half = Model(name), (6.5, 5.5)
+def _block(name: str, storeys: int, style: Style, merlons: bool = False) -> Prop:
+    model, half = Prop(name), (6.5, 5.5)
     floors = [("wdw", "dw", "...", "wd"), *[("www", "ww", "w...w", "ww")] * (storeys - 1)]
     top = shell(model, half, floors, style, terrace=True)
     with model.at(y=top):
@@ -114,9 +114,9 @@ def _block(name: str, storeys: int, style: Style, merlons: bool = False) -> Mode
     return model
 
 
-def _hall(name: str, style: Style, pitch: float) -> Model:
+def _hall(name: str, style: Style, pitch: float) -> Prop:
     """One tall room with a gate at each end and a loft along the north wall."""
-    model, half, height = Model(name), (10.0, 7.0), 6.6
+    model, half, height = Prop(name), (10.0, 7.0), 6.6
     x, z = half[0] - WALL_M, half[1] - WALL_M
     foundation(model, half, style)
     with model.at(y=FLOOR_M):
@@ -137,8 +137,8 @@ def _hall(name: str, style: Style, pitch: float) -> Model:
     return model
 
 
-def _church() -> Model:
-    model = Model("church")
+def _church() -> Prop:
+    model = Prop("church")
     style = Style(
         palette.WHITE, palette.OCHRE, palette.TERRACOTTA, palette.PAVING, lining=palette.PLASTER
     )
@@ -162,8 +162,8 @@ def _church() -> Model:
     return model
 
 
-def _watchtower() -> Model:
-    model, deck = Model("watchtower"), 6.0
+def _watchtower() -> Prop:
+    model, deck = Prop("watchtower"), 6.0
     model.box((-2.5, 2.5), (deck - 0.25, deck), (-2.5, 2.5), palette.WOOD)
     stairs(model, (-11.5, -2.5), (-0.5, deck), (-1.2, 1.2), palette.WOOD, hanging=True)
     for turn in range(4):
@@ -177,8 +177,8 @@ def _watchtower() -> Model:
     return model
 
 
-def _ruin() -> Model:
-    model, stone = Model("ruin"), palette.SANDSTONE
+def _ruin() -> Prop:
+    model, stone = Prop("ruin"), palette.SANDSTONE
     style = Style(stone, palette.CREAM, stone, palette.PAVING, lining=stone)
     foundation(model, (5, 4), style)
     with model.at(y=FLOOR_M):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tools.mapmaker import palette
-from tools.mapmaker.model import Model, Span
+from tools.mapmaker.model import Prop, Span
 from tools.mapmaker.palette import Colour
 
 FLOOR_M = 0.15
@@ -28,7 +28,7 @@ class Style:
     lining: Colour = palette.GOLD_PAPER
 
 
-def wall(model: Model, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
+def wall(model: Prop, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
     """Build along x with its outside at z = 0. Bays are w(indow), d(oor), g(ate) or a dot."""
     depth, bay_m = (-WALL_M, 0.0), 2 * half_m / len(bays)
     lintel = 4.0 if "g" in bays else WINDOW[1] + 0.1 if "d" in bays else WINDOW[1]
@@ -65,7 +65,7 @@ def wall(model: Model, half_m: float, bays: str, style: Style, height_m: float =
 
 
 def walls(
-    model: Model, half: Span, sides: Sequence[str], style: Style, height_m: float = STOREY_M
+    model: Prop, half: Span, sides: Sequence[str], style: Style, height_m: float = STOREY_M
 ) -> None:
     """Enclose a room. `sides` are the bays of the south, east, north and west walls."""
     for turn, bays in enumerate(sides):
@@ -82,7 +82,7 @@ def walls(
                         _picture(model, (palette.LEAF, palette.AUTUMN)[turn // 2])
 
 
-def _picture(model: Model, hills: Colour) -> None:
+def _picture(model: Prop, hills: Colour) -> None:
     """Hang a framed landscape on a wall that faces -z."""
     layers = (
         (palette.BARK, [(-0.65, -0.45), (0.65, -0.45), (0.65, 0.45), (-0.65, 0.45)]),
@@ -95,7 +95,7 @@ def _picture(model: Model, hills: Colour) -> None:
         model.sheet([(x, y, -0.01 * depth) for x, y in outline], (0, 0, 1), colour)
 
 
-def stairs(model: Model, x: Span, y: Span, z: Span, colour: Colour, hanging: bool = False) -> None:
+def stairs(model: Prop, x: Span, y: Span, z: Span, colour: Colour, hanging: bool = False) -> None:
     """Climb from (x[0], y[0]) to (x[1], y[1]). Feet meet a smooth ramp through the treads."""
     steps = round((y[1] - y[0]) / 0.23)
     run, rise = (x[1] - x[0]) / steps, (y[1] - y[0]) / steps
@@ -112,7 +112,7 @@ def stairs(model: Model, x: Span, y: Span, z: Span, colour: Colour, hanging: boo
         model.prism(tread, z, colour, solid=False)
 
 
-def gable_roof(model: Model, half: Span, style: Style, pitch: float = 0.6) -> None:
+def gable_roof(model: Prop, half: Span, style: Style, pitch: float = 0.6) -> None:
     """Cover a room from y = 0, with the ridge along x."""
     with model.at(yaw=90):
         span, length = half[1], half[0]
@@ -125,7 +125,7 @@ def gable_roof(model: Model, half: Span, style: Style, pitch: float = 0.6) -> No
             model.prism(outline, (-length - 0.5, length + 0.5), style.roof)
 
 
-def parapet(model: Model, half: Span, colour: Colour, merlons: bool = False) -> None:
+def parapet(model: Prop, half: Span, colour: Colour, merlons: bool = False) -> None:
     for turn in range(4):
         along, out = (half[1] - WALL_M, half[0]) if turn % 2 else half
         with model.at(yaw=90 * turn):
@@ -137,7 +137,7 @@ def parapet(model: Model, half: Span, colour: Colour, merlons: bool = False) -> 
 
 
 def shell(
-    model: Model, half: Span, storeys: Sequence[Sequence[str]], style: Style, terrace: bool = False
+    model: Prop, half: Span, storeys: Sequence[Sequence[str]], style: Style, terrace: bool = False
 ) -> float:
     """Stack storeys, joined by stairs along the north wall, and return the height of the top.
 
@@ -173,7 +173,7 @@ def shell(
     return top
 
 
-def _furnish(model: Model, half: Span, storey: int, style: Style) -> None:
+def _furnish(model: Prop, half: Span, storey: int, style: Style) -> None:
     """A rug and a lamp; a dresser downstairs, a bed upstairs. All are clear of doors and loot."""
     for inset, level, colour in ((0, 0.015, style.trim), (0.2, 0.03, palette.ROSE)):
         x, z = 1.7 - inset, 1.1 - inset
@@ -191,12 +191,12 @@ def _furnish(model: Model, half: Span, storey: int, style: Style) -> None:
             model.box((-0.65, 1.15), (0.8, 0.88), (-0.6, 0), palette.CREAM, False)
 
 
-def foundation(model: Model, half: Span, style: Style) -> None:
+def foundation(model: Prop, half: Span, style: Style) -> None:
     x, z = half[0] + 0.12, half[1] + 0.12
     model.box((-x, x), (-1.5, FLOOR_M), (-z, z), style.floor)
 
 
-def crate(model: Model, x: float, y: float, z: float, size_m: float = 1.0) -> None:
+def crate(model: Prop, x: float, y: float, z: float, size_m: float = 1.0) -> None:
     half = size_m / 2
     with model.at(x, y, z):
         model.box((-half, half), (0, size_m), (-half, half), palette.WOOD)

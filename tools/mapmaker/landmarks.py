@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import Style, crate, parapet, shell, stairs
-from tools.mapmaker.model import Model, ring
+from tools.mapmaker.model import Prop, ring
 from tools.mapmaker.palette import RIBS, patterned
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[Prop]:
     yield from (_lighthouse(), _windmill(), _silo(), _crane(), _pier(), _rampart())
     yield from (_temple(), _radar(), _mast())
 
 
-def _lighthouse() -> Model:
-    model = Model("lighthouse")
+def _lighthouse() -> Prop:
+    model = Prop("lighthouse")
     style = Style(palette.WHITE, palette.RED, palette.SLATE, palette.PAVING)
     floors = [("wdw", "d.", "...", "w."), ("www", "ww", "w...w", "ww")]
     top = shell(model, (6.5, 7.5), floors, style, terrace=True)
@@ -30,8 +30,8 @@ def _lighthouse() -> Model:
     return model
 
 
-def _windmill() -> Model:
-    model = Model("windmill")
+def _windmill() -> Prop:
+    model = Prop("windmill")
     model.lathe(8, [(4.2, -1), (4.0, 2.5)], palette.STONE)
     model.lathe(8, [(3.8, 2.5), (2.5, 13)], palette.WHITE)
     model.lathe(8, [(3.0, 13), (2.2, 15.2), (0, 16.6)], palette.TERRACOTTA)
@@ -45,15 +45,15 @@ def _windmill() -> Model:
     return model
 
 
-def _silo() -> Model:
-    model = Model("silo")
+def _silo() -> Prop:
+    model = Prop("silo")
     model.lathe(10, [(3, -1), (3, 12)], patterned(palette.CONCRETE, palette.PLANKS))
     model.lathe(10, [(3.2, 12), (2.2, 13.6), (0, 14.5)], palette.RED)
     return model
 
 
-def _crane() -> Model:
-    model = Model("crane")
+def _crane() -> Prop:
+    model = Prop("crane")
     for z in (-4, 4):
         for x in (-5, 5):
             model.beam((x, -0.5, z), (x * 0.7, 17, z), 0.9, palette.YELLOW)
@@ -70,9 +70,9 @@ def _crane() -> Model:
     return model
 
 
-def _pier() -> Model:
+def _pier() -> Prop:
     """Runs east from the shore. A slipway at its side lets swimmers out."""
-    model = Model("pier")
+    model = Prop("pier")
     model.box((-6, 46), (-14, 0.12), (-4, 4), palette.PAVING)
     model.prism([(30, 0.12), (42, -5), (42, -14), (30, -14)], (4, 7), palette.CONCRETE)
     model.box((26, 30), (-14, 0.12), (4, 7), palette.PAVING)
@@ -86,9 +86,9 @@ def _pier() -> Model:
     return model
 
 
-def _rampart() -> Model:
+def _rampart() -> Prop:
     """One side of a 64 m square fort centred on the origin: gate, wall walk, stairs and turret."""
-    model, stone, walk = Model("rampart"), palette.STONE, 5.0
+    model, stone, walk = Prop("rampart"), palette.STONE, 5.0
     for span in ((-28.5, -2.5), (2.5, 28.5)):
         model.box(span, (-3, walk), (28.5, 32), stone)
     model.box((-2.5, 2.5), (3.8, walk), (28.5, 32), stone)
@@ -109,8 +109,8 @@ def _rampart() -> Model:
     return model
 
 
-def _temple() -> Model:
-    model, stone = Model("temple"), palette.SANDSTONE
+def _temple() -> Prop:
+    model, stone = Prop("temple"), palette.SANDSTONE
     for tier, half in enumerate((17, 12.5, 8)):
         top = 2.8 * (tier + 1)
         model.box((-half, half), (top - 2.8 - (tier == 0), top), (-half, half), stone)
@@ -130,8 +130,8 @@ def _temple() -> Model:
     return model
 
 
-def _radar() -> Model:
-    model = Model("radar")
+def _radar() -> Prop:
+    model = Prop("radar")
     model.lathe(8, [(5, -1), (4.2, 8)], patterned(palette.CONCRETE, palette.BLOCKS))
     model.lathe(8, [(5.6, 8), (5.6, 8.7)], palette.RED)
     angles = [math.radians(degrees) for degrees in (-45, -15, 15, 45, 70, 88)]
@@ -143,8 +143,8 @@ def _radar() -> Model:
     return model
 
 
-def _mast() -> Model:
-    model = Model("mast")
+def _mast() -> Prop:
+    model = Prop("mast")
     for stage in range(6):
         colour = palette.WHITE if stage % 2 else palette.RED
         low, high = (ring(3, 3.2 - 0.5 * at, 6 * at - 0.5) for at in (stage, stage + 1))

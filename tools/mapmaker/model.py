@@ -33,7 +33,7 @@ def ring(sides: int, radius: float, y: float, turn: float = 0.5) -> Floats:
     return np.stack([radius * np.cos(angles), np.full(sides, y), radius * np.sin(angles)], axis=1)
 
 
-class Model:
+class Prop:
     def __init__(self, name: str) -> None:
         self.name = name
         self._frame = pose()

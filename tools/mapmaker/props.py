@@ -7,14 +7,14 @@ import numpy as np
 from constrictor_kit.arrays import UP
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import crate
-from tools.mapmaker.model import Model, ring
+from tools.mapmaker.model import Prop, ring
 from tools.mapmaker.palette import Colour, patterned
 
 CONTAINERS = {"red": palette.RED, "blue": palette.BLUE, "yellow": palette.YELLOW}
 _SACK = ((0.55, -1), (0.92, -0.55), (1, 0), (0.92, 0.55), (0.55, 1))
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[Prop]:
     yield from (_pine(), _palm(), _broadleaf("oak", palette.LEAF))
     yield _broadleaf("maple", palette.AUTUMN)
     yield _lump("boulder", (2.3, 2.6, 1.8), palette.ROCK, seed=1)
@@ -26,8 +26,8 @@ def models() -> Iterator[Model]:
     yield from (_sandbags(), _broken_wall())
 
 
-def _pine() -> Model:
-    model = Model("pine")
+def _pine() -> Prop:
+    model = Prop("pine")
     model.lathe(5, [(0.42, -1), (0.28, 3)], palette.BARK)
     for radius, low, high in ((2.7, 2.9, 7.2), (2.1, 5.2, 9.2), (1.35, 7.6, 11.4)):
         model.lathe(6, [(radius, low), (0, high)], palette.NEEDLES, solid=False)
@@ -35,8 +35,8 @@ def _pine() -> Model:
     return model
 
 
-def _broadleaf(name: str, colour: Colour) -> Model:
-    model = Model(name)
+def _broadleaf(name: str, colour: Colour) -> Prop:
+    model = Prop(name)
     model.lathe(5, [(0.55, -1), (0.3, 3.6)], palette.BARK)
     profile = ((1.5, 3.1), (3.1, 4.6), (2.7, 6.6), (1.0, 8.0))
     rings = np.array([ring(6, radius, y, turn / 2) for turn, (radius, y) in enumerate(profile)])
@@ -44,8 +44,8 @@ def _broadleaf(name: str, colour: Colour) -> Model:
     return model
 
 
-def _palm() -> Model:
-    model = Model("palm")
+def _palm() -> Prop:
+    model = Prop("palm")
     model.loft([ring(5, 0.36, -1), np.add(ring(5, 0.2, 7), (0.9, 0, 0))], palette.DARK_WOOD)
     for frond in range(7):
         with model.at(0.9, 7, 0, frond * 360 / 7):
@@ -55,8 +55,8 @@ def _palm() -> Model:
     return model
 
 
-def _lump(name: str, size: tuple[float, float, float], colour: Colour, seed: int) -> Model:
-    model = Model(name)
+def _lump(name: str, size: tuple[float, float, float], colour: Colour, seed: int) -> Prop:
+    model = Prop(name)
     profile = ((0.9, -0.6), (1.0, 0.25), (0.8, 0.72), (0.35, 1.0))
     rings = np.array([ring(6, radius, y, turn / 2) for turn, (radius, y) in enumerate(profile)])
     rings += np.random.default_rng(seed).uniform(-0.07, 0.07, rings.shape)
@@ -64,31 +64,31 @@ def _lump(name: str, size: tuple[float, float, float], colour: Colour, seed: int
     return model
 
 
-def _container(name: str, colour: Colour) -> Model:
-    model = Model(f"container_{name}")
+def _container(name: str, colour: Colour) -> Prop:
+    model = Prop(f"container_{name}")
     model.box((-3, 3), (0, 2.6), (-1.2, 1.2), patterned(colour, palette.RIBS))
     for end in (-3.02, 2.87):
         model.box((end, end + 0.15), (0, 2.62), (-1.22, 1.22), palette.IRON, solid=False)
     return model
 
 
-def _crates() -> Model:
-    model = Model("crates")
+def _crates() -> Prop:
+    model = Prop("crates")
     crate(model, -0.5, 0, 0, 1.5)
     crate(model, 0.77, 0, 0.1, 0.9)
     model.loot(0, 0, 2)
     return model
 
 
-def _hay() -> Model:
-    model = Model("hay")
+def _hay() -> Prop:
+    model = Prop("hay")
     outline = ring(8, 0.95, 0)[:, ::2] + (0, 0.7)
     model.prism([(x, y) for x, y in outline], (-0.8, 0.8), palette.STRAW)
     return model
 
 
-def _logs() -> Model:
-    model = Model("logs")
+def _logs() -> Prop:
+    model = Prop("logs")
     for x, y in ((-0.8, 0.3), (0, 0.3), (0.8, 0.3), (-0.4, 1.0), (0.4, 1.0), (0, 1.7)):
         outline = [(a, b) for a, b in ring(6, 0.46, 0)[:, ::2] + (x, y)]
         model.prism(outline, (-2.5, 2.5), palette.BARK, solid=False)
@@ -99,25 +99,25 @@ def _logs() -> Model:
     return model
 
 
-def _barrier() -> Model:
-    model = Model("barrier")
+def _barrier() -> Prop:
+    model = Prop("barrier")
     model.prism([(-0.4, -0.3), (0.4, -0.3), (0.2, 1.3), (-0.2, 1.3)], (-1.8, 1.8), palette.CONCRETE)
     band = [(-0.26, 0.9), (0.26, 0.9), (0.235, 1.1), (-0.235, 1.1)]
     model.prism(band, (-1.81, 1.81), palette.YELLOW, solid=False)
     return model
 
 
-def _field_wall() -> Model:
-    model = Model("field_wall")
+def _field_wall() -> Prop:
+    model = Prop("field_wall")
     model.box((-0.35, 0.35), (-1, 1.15), (-3.5, 3.5), palette.STONE)
     for end in (-4.3, 3.5):
         model.box((-0.45, 0.45), (-1, 1.5), (end, end + 0.8), palette.STONE)
     return model
 
 
-def _sandbags() -> Model:
+def _sandbags() -> Prop:
     """Three sides of a nest. It hides someone who crouches, and can be fired over."""
-    model, sack = Model("sandbags"), np.array([ring(8, r, y, 0.5) for r, y in _SACK])
+    model, sack = Prop("sandbags"), np.array([ring(8, r, y, 0.5) for r, y in _SACK])
     sack[..., ::2] = (
         np.sign(sack[..., ::2]) * np.abs(sack[..., ::2]) ** 0.6
     )  # Squarer, as a pillow.
@@ -134,9 +134,9 @@ def _sandbags() -> Model:
     return model
 
 
-def _broken_wall() -> Model:
+def _broken_wall() -> Prop:
     """The corner of a house, with a window to shoot through."""
-    model = Model("broken_wall")
+    model = Prop("broken_wall")
     for x, y in (
         ((-2, -1), (-1, 3)),
         ((-1, 0.5), (-1, 1)),
@@ -151,24 +151,24 @@ def _broken_wall() -> Model:
     return model
 
 
-def _column() -> Model:
-    model = Model("column")
+def _column() -> Prop:
+    model = Prop("column")
     model.box((-0.9, 0.9), (-0.5, 0.7), (-0.9, 0.9), palette.SANDSTONE)
     model.lathe(8, [(0.68, 0.7), (0.55, 5.6)], palette.CREAM)
     model.box((-0.8, 0.8), (5.6, 6.1), (-0.8, 0.8), palette.SANDSTONE)
     return model
 
 
-def _lamp() -> Model:
-    model = Model("lamp")
+def _lamp() -> Prop:
+    model = Prop("lamp")
     model.lathe(4, [(0.16, -0.3), (0.08, 3.6)], palette.IRON)
     model.lathe(4, [(0.16, 3.6), (0.3, 4.1)], palette.YELLOW, solid=False)
     model.lathe(4, [(0.42, 4.1), (0, 4.45)], palette.IRON, solid=False)
     return model
 
 
-def _stall() -> Model:
-    model = Model("stall")
+def _stall() -> Prop:
+    model = Prop("stall")
     model.box((-1.8, 1.8), (0, 1.0), (-0.6, 0.6), palette.WOOD)
     for x in (-1.8, 1.68):
         model.box((x, x + 0.12), (1.0, 2.75), (-0.06, 0.06), palette.BARK)
@@ -182,8 +182,8 @@ def _stall() -> Model:
     return model
 
 
-def _fountain() -> Model:
-    model = Model("fountain")
+def _fountain() -> Prop:
+    model = Prop("fountain")
     model.lathe(8, [(3, -0.3), (3, 0.8)], palette.STONE)
     model.sheet(ring(8, 2.6, 0.82), (0, 0, 0), palette.WATER)
     model.lathe(8, [(0.6, 0.8), (0.3, 2.8)], palette.WHITE)
@@ -192,8 +192,8 @@ def _fountain() -> Model:
     return model
 
 
-def _truck() -> Model:
-    model = Model("truck")
+def _truck() -> Prop:
+    model = Prop("truck")
     model.box((-2.9, 2.9), (0, 1.1), (-0.95, 0.95), palette.IRON)
     model.box((-3, 0.9), (1.1, 3.0), (-1.15, 1.15), patterned(palette.OLIVE, palette.RIBS))
     cab = [(0.9, 1.1), (3, 1.1), (3, 1.75), (2.5, 2.6), (0.9, 2.6)]
@@ -206,8 +206,8 @@ def _truck() -> Model:
     return model
 
 
-def _boat() -> Model:
-    model = Model("boat")
+def _boat() -> Prop:
+    model = Prop("boat")
     deck = np.array([(-5, 0, -1.8), (2, 0, -2), (6, 0, 0), (2, 0, 2), (-5, 0, 1.8)])
     model.loft([deck * 0.7 - (0, 1, 0), deck + 1.1 * UP], palette.RED)
     model.sheet(deck * 0.9 + (0, 1.12, 0), (0, 0, 0), palette.WOOD)
@@ -217,8 +217,8 @@ def _boat() -> Model:
     return model
 
 
-def _parasol() -> Model:
-    model = Model("parasol")
+def _parasol() -> Prop:
+    model = Prop("parasol")
     model.lathe(4, [(0.07, -0.5), (0.07, 2.5)], palette.WHITE)
     rim = ring(8, 1.8, 2.5)
     for side in range(8):

@@ -19,7 +19,7 @@ from godot import (
 )
 from tools.generated import Output
 from tools.mapmaker import buildings, landmarks, props
-from tools.mapmaker.model import Model
+from tools.mapmaker.model import Prop
 from tools.mapmaker.palette import Colour
 from tools.mapmaker.relief import CELL_M, Relief
 from tools.scene_builder import SceneBuilder, pose
@@ -63,7 +63,7 @@ class Site:
         self._origin = pose(x, 0, z, yaw)
         self._folder = self._scene.add(name.title().replace(" ", ""), Node3D(), at=self._origin)
 
-    def adopt(self, model: Model, folder: str) -> None:
+    def adopt(self, model: Prop, folder: str) -> None:
         self._library[model.name] = (model.save(self._output, folder), 0.0)
 
     def put(
