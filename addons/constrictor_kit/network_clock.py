@@ -1,6 +1,7 @@
 """Timestamp sync: one clock that every computer in a game agrees on."""
 
 import random
+from collections.abc import Callable
 from typing import NamedTuple
 
 from addons.constrictor_kit.editing import rest_in_editor
@@ -43,76 +44,65 @@ class NetworkClock(Node):
     export_group("Sync")
     ping_interval_s = export(float, default=0.25, range=(0, 5, 0.01, "suffix:s"))
     """How often a client asks the authority for the time. 0 never asks: call `feed` instead."""
+    driven = export(bool, default=False)
+    """It does nothing by itself, pings included: its owner calls `feed`, `steer` and `reset`."""
 
     def __init__(self) -> None:
+        self.estimate = ClockEstimate()
+        """What `now` reads. Python code that has no nodes can be handed it, to feed and to read."""
+        self.time_source: Callable[[], int] = Time.get_ticks_usec
+        """This computer's own time, in microseconds. On the authority, `now` returns it."""
         self._leader: Leader | None = None
-        self._estimate: ClockEstimate | None = None
         self._held: list[_HeldPing] = []
         self._was_synced = False
-        self._latest_us = self._pinged_us = self._answers = self._unanswered = 0
-        self._processed_us = self._frame_us = 0
+        self._jumps = self._pinged_us = self._answers = self._unanswered = 0
 
     def now(self) -> float:
-        """Return the authority's `Time.get_ticks_usec()`, in seconds."""
+        """Return the authority's time, in seconds. It goes back only with `jumped`."""
         return self.now_us() / SECOND_US
 
     def now_us(self) -> int:
-        """As `now`, in microseconds. It goes back only with `jumped`."""
-        local_us = self.local_us()
-        if self._estimate is None:
-            return local_us
-        self._latest_us = max(self._latest_us, self._estimate.now_us(local_us))
-        return self._latest_us
-
-    def local_us(self) -> int:
-        """Return this computer's own time, which stamps what it sends."""
-        return Time.get_ticks_usec()
+        """As `now`, in microseconds."""
+        return self.estimate.now_us(self.time_source())
 
     def is_synced(self) -> bool:
         """Always true on the authority, and when alone."""
-        if self._estimate is None:
-            return not self.is_inside_tree() or leader_of(self) is None
-        return self._estimate.is_synced
+        return self.estimate.is_synced if self.estimate.is_fed else self._find_leader() is None
 
     def round_trip(self) -> float:
         """Return the best recent round trip to the authority, in seconds."""
-        return self._estimate.round_trip_us / SECOND_US if self._estimate else 0.0
+        return self.estimate.round_trip_us / SECOND_US
 
-    def feed(self, stamp_s: float, asked_s: float = -1.0, held_s: float = 0.0) -> None:
+    def feed(
+        self, stamp_s: float, asked_s: float = -1.0, held_s: float = 0.0, frame_s: float = 1 / 60
+    ) -> None:
         """Take the time from a packet of your own, as it arrives.
 
         `stamp_s` is the authority's `now()` as it sent the packet. If that answers one of ours,
-        `asked_s` is our `Time.get_ticks_usec()` in seconds as we sent it, and `held_s` is how long
-        the authority kept it. It takes one answer to sync.
+        `asked_s` is our `time_source` in seconds as we sent it, and `held_s` is how long the
+        authority kept it. It takes one answer to sync. The authority reads packets every `frame_s`.
         """
-        self._notice_leader()
-        self._estimate = self._estimate or ClockEstimate()
-        stamp_us = microseconds(stamp_s)
-        high_us = microseconds(stamp_s - held_s - asked_s) if asked_s >= 0 else None
-        self._estimate.bound(stamp_us - self.local_us(), high_us)
+        if not self.driven:
+            self._notice_leader()
+        stamp_us, frame_us = microseconds(stamp_s), microseconds(frame_s)
+        uplink_us = microseconds(stamp_s - held_s - asked_s) if asked_s >= 0 else None
+        self.estimate.feed(self.time_source(), stamp_us, uplink_us, frame_us)
 
     def reset(self) -> None:
-        """Forget all that was fed or measured. A change of peer does this by itself."""
-        was_following, self._estimate = self._estimate is not None, None
+        """Forget all that was fed or measured. Unless `driven`, a change of peer does this."""
+        self.estimate.forget()
+        self.estimate.samples_min = SAMPLES_TO_TRUST if self._is_pinging() else 1
         self._was_synced = False
-        self._latest_us = self._answers = self._unanswered = 0
-        if self._leader is not None:
-            self._estimate = ClockEstimate(SAMPLES_TO_TRUST if self.ping_interval_s > 0 else 1)
-        if was_following:
-            self.jumped.emit()
+        self._answers = self._unanswered = 0
+        self._report_jump()
 
     def steer(self) -> int:
-        """Slew toward the estimate, and return the local time. `_process` calls it each frame."""
-        local_us, estimate = self.local_us(), self._estimate
-        if estimate is not None:
-            jumps = estimate.jumps
-            estimate.steer(local_us)
-            if estimate.jumps != jumps:
-                self._latest_us = estimate.now_us(local_us)
-                if estimate.is_synced:
-                    self.jumped.emit()
-        if not self._was_synced and (estimate is None or estimate.is_synced):
-            self._was_synced = True
+        """Act on the packets read since the last frame, and return `time_source`'s time."""
+        local_us = self.time_source()
+        self.estimate.steer(local_us)
+        self._report_jump()
+        was_synced, self._was_synced = self._was_synced, self.is_synced()
+        if self._was_synced and not was_synced:
             self.synced.emit()
         return local_us
 
@@ -122,31 +112,46 @@ class NetworkClock(Node):
             self.process_mode = self.process_mode or Node.PROCESS_MODE_ALWAYS
 
     def _process(self, delta: float) -> None:
+        if self.driven:
+            return
         self._notice_leader()
         local_us = self.steer()
-        self._frame_us, self._processed_us = local_us - self._processed_us, local_us
         self._answer_pings(local_us)
-        if self._leader is None or self.ping_interval_s <= 0:
-            return
+        if self._leader and self._is_pinging():
+            self._send_pings(self._leader.peer, local_us)
+
+    def _is_pinging(self) -> bool:
+        return self._leader is not None and self.ping_interval_s > 0
+
+    def _report_jump(self) -> None:
+        if self._jumps != self.estimate.jumps:
+            self._jumps = self.estimate.jumps
+            self.jumped.emit()
+
+    def _send_pings(self, peer: int, local_us: int) -> None:
         is_opening = self._answers < SAMPLES and self._unanswered < _UNANSWERED_MAX
         interval_us = _OPENING_INTERVAL_US if is_opening else microseconds(self.ping_interval_s)
-        if local_us - self._pinged_us >= interval_us and self._leader.peer in reachable_peers(self):
+        if local_us - self._pinged_us >= interval_us and peer in reachable_peers(self):
             due = (local_us - self._pinged_us) // interval_us if is_opening else 1
             for _ in range(min(due, _PINGS_PER_FRAME_MAX)):  # A slow client syncs as soon.
                 self._pinged_us, self._unanswered = local_us, self._unanswered + 1
-                self.rpc_id(self._leader.peer, "_ping", self.local_us(), self._frame_us)
+                self.rpc_id(peer, "_ping", self.time_source(), self.estimate.frame_us)
+
+    def _find_leader(self) -> Leader | None:
+        return leader_of(self) if self.is_inside_tree() else None
 
     def _notice_leader(self) -> None:
-        if (leader := leader_of(self) if self.is_inside_tree() else None) != self._leader:
+        if (leader := self._find_leader()) != self._leader:
             self._leader = leader
             self.reset()
 
     def _answer_pings(self, local_us: int) -> None:
         held, self._held = self._held, [ping for ping in self._held if ping.due_us > local_us]
         peers = reachable_peers(self) if len(held) > len(self._held) else ()
+        frame_us = self.estimate.frame_us
         for due_us, peer, asked_us, heard_us in held:
             if due_us <= local_us and peer in peers:
-                self.rpc_id(peer, "_pong", asked_us, heard_us, self.now_us(), self._frame_us)
+                self.rpc_id(peer, "_pong", asked_us, heard_us, self.now_us(), frame_us)
 
     @rpc("any_peer", "unreliable")
     def _ping(self, asked_us: object, frame_us: object) -> None:
@@ -157,19 +162,20 @@ class NetworkClock(Node):
         """
         if not (isinstance(asked_us, int) and isinstance(frame_us, int)):
             return
-        if len(self._held) < _HELD_MAX and leader_of(self) is None:
-            due_us = self.local_us() + random.randint(0, max(min(frame_us, _HOLD_MAX_US), 0))
+        if len(self._held) < _HELD_MAX and not self.driven and leader_of(self) is None:
+            due_us = self.time_source() + random.randint(0, max(min(frame_us, _HOLD_MAX_US), 0))
             sender = self.multiplayer.get_remote_sender_id()
             self._held.append(_HeldPing(due_us, sender, asked_us, self.now_us()))
 
     @rpc("authority", "unreliable")
     def _pong(self, asked_us: int, heard_us: int, stamp_us: int, frame_us: int) -> None:
-        if self._estimate is not None:
-            self._estimate.bound(stamp_us - self.local_us(), heard_us - asked_us)
-            self._estimate.note_frames(self._frame_us, frame_us)
+        if self._leader is not None:
+            self.estimate.feed(self.time_source(), stamp_us, heard_us - asked_us, frame_us)
             self._answers, self._unanswered = self._answers + 1, 0
 
     def _get_configuration_warnings(self) -> list[str]:
+        if self.driven and self.ping_interval_s > 0:
+            return ["A driven clock sends no pings, and needs `feed`. Set Ping Interval to 0."]
         if self.ping_interval_s > _SLOW_PING_S:
             return [f"Clocks drift apart between such rare pings. Use {_SLOW_PING_S:g} s or less."]
         return []

@@ -315,7 +315,7 @@ class Client(Node):
         else:
             visit, world = self._visit, self.world
             tokens.remember(visit.address, visit.identity.name, welcome.token)
-            clock, shooting = self._clock_sync.restart(), self.get_node_as("Shooting", Shooting)
+            clock, shooting = self._clock_sync.estimate, self.get_node_as("Shooting", Shooting)
             self._pilot = visit.pilot or Autopilot(world, np.random.default_rng())
             self.session = Session(
                 welcome, world.layout, world, clock, monotonic_us(), shooting.use_hands
@@ -359,7 +359,7 @@ class Client(Node):
             self._unlogged = []
 
     def _note_clock_set(self) -> None:
-        if self._visit.log.is_open:
+        if self._visit.log.is_open and self._clock_sync.estimate.is_synced:
             self._unlogged.append({"event": "clock_set"})
 
     def _log_now(self, line: match_log.Line) -> None:
@@ -382,6 +382,7 @@ class Client(Node):
         self._hang_up()
         self._fetcher.cancel()
         self._log_now({"event": "left", "reason": disconnect.reason})
+        self._clock_sync.reset()
         self.is_changing = False
         self._is_visiting, self.session, self._reconnection = False, None, None
         self.left.emit(plain_line(disconnect.reason, 400), disconnect.is_error)

@@ -3,10 +3,10 @@ import functools
 import numpy as np
 import pytest
 
-from constrictor.client.clock import ServerClock
 from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.bad_link import BAD_LINK, Conditions
+from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame
 
@@ -22,11 +22,10 @@ def test_ticks_and_times_invert_each_other():
 
 def follow(seconds, local_at, delay_us):
     """Yield the true and the shown time, thirty times a second."""
-    clock = ServerClock()
+    clock = ClockEstimate()
     for now_us in range(0, seconds * 1_000_000, 33_333):
         local_us, up_us = local_at(now_us), delay_us()
-        uplink_us = (now_us - local_at(now_us - up_us)) % 2**32
-        clock.observe(local_us, now_us - delay_us(), uplink_us)
+        clock.feed(local_us, now_us - delay_us(), now_us - local_at(now_us - up_us), 33_333)
         clock.steer(local_us)
         yield now_us, clock.now_us(local_us)
 
@@ -58,6 +57,50 @@ def test_on_the_bad_link_the_clock_is_within_ten_milliseconds(fps):
     client.after_frame = lambda: errors_us.append(abs(client.view.now_us - game.now_us))
     game.run(20)
     assert np.percentile(errors_us, 95) < 10_000
+
+
+@pytest.mark.parametrize("fps", [13, 30, 60, 144])
+def test_on_the_bad_link_no_phase_of_the_frames_pulls_the_clock_aside(fps):
+    """Frames in step keep their phase against the server's ticks, but for a drift of 100 ppm."""
+    game, errors_us = MemoryGame(min_players=9), []
+    clients = [
+        game.join(f"P{n}", BAD_LINK, fps, clock_rate=1 + (n % 3 - 1) * 1e-4) for n in range(6)
+    ]
+    for number, client in enumerate(clients):
+        client.next_frame_us += client.frame_us * (number + 0.5) / len(clients)
+    game.run(5)
+    for _ in range(40):
+        game.run(0.2)
+        errors_us.append([client.clock.now_us(client.local_us) - game.now_us for client in clients])
+    assert (np.percentile(np.abs(errors_us), 95, axis=0) <= 2_500).sum() >= 5
+
+
+def test_a_reading_is_never_taken_back_without_a_jump():
+    random, clock, readings = np.random.default_rng(0), ClockEstimate(10), []
+    for local_us in np.cumsum(random.integers(1, 30_000, 600)).tolist():
+        down_us, up_us = random.integers(0, 90_000, 2).tolist()
+        readings.append((clock.jumps, clock.now_us(local_us)))
+        clock.feed(local_us, local_us - HOUR_US - down_us, up_us - HOUR_US, 16_667)
+        readings.append((clock.jumps, clock.now_us(local_us)))
+        clock.steer(local_us)
+        readings.append((clock.jumps, clock.now_us(local_us)))
+    assert readings == sorted(readings)
+    assert clock.jumps == 2, "at the first stamp, and on syncing"
+
+
+def test_the_clock_stands_still_while_the_server_is_paused():
+    game = MemoryGame(min_players=9)
+    client = game.join()
+    game.run(1)
+    game.host.set_paused(True)
+    game.run_until(lambda: client.session.is_paused, 1)
+    paused_us = client.clock.now_us(client.local_us)
+    game.run(1)
+    assert client.clock.now_us(client.local_us) == paused_us
+    game.host.set_paused(False)
+    game.run(1)
+    assert client.clock.is_synced
+    assert client.clock.now_us(client.local_us) == pytest.approx(game.now_us, abs=17_000)
 
 
 def test_a_late_joiner_an_hour_off_draws_the_same_zone():

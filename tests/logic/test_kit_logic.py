@@ -172,7 +172,7 @@ def test_the_clock_is_found_through_jitter_and_slow_frames(seed):
             random.integers(80_000, 120_000, 2) + random.integers(0, 16_667, 2)
         ).tolist()
         stamp_us, now_us = sent_us + up_us + offset_us, sent_us + up_us + down_us
-        clock.bound(stamp_us - now_us, stamp_us - sent_us)
+        clock.feed(now_us, stamp_us, stamp_us - sent_us, 16_667)
         clock.steer(sent_us + 200_000)
         errors_us += [abs(clock.now_us(0) - offset_us)] * clock.is_synced
     assert len(errors_us) == 300 - 23 and np.percentile(errors_us, 95) <= 6000
@@ -201,9 +201,10 @@ def errors_on_syncing_ms(our_fps, their_fps, up_jitter_us, down_jitter_us):
         heard = next_frame(asked + way_us + up, theirs_us, start_us)
         answered = next_frame(heard + hold, theirs_us, start_us)
         read = next_frame(answered + way_us + down, ours_us)
-        for low_us, high_us in zip(answered - read, heard - asked, strict=True):
-            clock.bound(round(low_us), round(high_us))
-            clock.note_frames(round(ours_us), round(theirs_us))
+        for frame in (-2, -1):
+            clock.steer(round(frame * ours_us))
+        for stamps_us in np.rint([read, answered, heard - asked]).astype(int).T.tolist():
+            clock.feed(*stamps_us, round(theirs_us))
         clock.steer(0)
         assert clock.is_synced
         errors_ms.append(abs(clock.now_us(0)) / 1000)

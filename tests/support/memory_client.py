@@ -1,7 +1,6 @@
 """A client of a `MemoryGame`."""
 
 from constrictor.client import handshake
-from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
 from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
@@ -16,6 +15,7 @@ from constrictor.wire.messages import (
     Welcome,
     WelcomeReceived,
 )
+from constrictor_kit.clock import ClockEstimate
 
 
 class Steady:
@@ -32,7 +32,7 @@ class Client:
     def __init__(self, game, peer, identity, link, fps, pilot, clock_offset_us, clock_rate):
         self.game, self.peer, self.identity, self.pilot = game, peer, identity, pilot
         self.up, self.down = BadLink(link, game.random), BadLink(link, game.random)
-        self.clock, self.session, self.refusal, self.token = ServerClock(), None, None, None
+        self.clock, self.session, self.refusal, self.token = ClockEstimate(), None, None, None
         self.digest = game.config.layout.digest
         self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
         self.offset_us, self.rate = clock_offset_us, clock_rate

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from constrictor.client import handshake
-from constrictor.client.clock import ServerClock
 from constrictor.client.session import Session
 from constrictor.client.view import View
 from constrictor.core.arrays import Records
@@ -25,6 +24,7 @@ from constrictor.wire.messages import (
     WelcomeReceived,
 )
 from constrictor_kit.arrays import Floats
+from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.secret import secret_from_seed
 
 _PEER = 2
@@ -40,7 +40,7 @@ class Rehearsal:
         self.config, self.intent = config, Intent()
         options = Options(secret_from_seed(seed), bots=bots)
         self._host = Host(config, options, np.random.default_rng(seed).bytes)
-        self._tick, self._clock, self._is_in = 0, ServerClock(), False
+        self._tick, self._clock, self._is_in = 0, ClockEstimate(), False
         self._host.connection_handler.connected(_PEER, "127.0.0.1", 0)
         for _ in range(_HANDSHAKE_ROUNDS):
             self._deliver(0)

@@ -9,7 +9,6 @@ from typing import Protocol
 
 import numpy as np
 
-from constrictor.client.clock import ServerClock
 from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
 from constrictor.client.timeout import Timeout
@@ -21,6 +20,7 @@ from constrictor.core.ticks import (
     TICKS_PER_SECOND,
     tick_at,
     tick_start_us,
+    unwrap,
 )
 from constrictor.shared import body, hands, hitboxes
 from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
@@ -42,12 +42,15 @@ from constrictor.wire.messages import (
 from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
+from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.timed import SECOND_US
 
 SILENCE_US = 7 * SECOND_US
 """A connection is lost when either side has sent nothing for this long."""
 NO_ANSWER = Disconnect("The server stopped answering.", is_error=True)
 _RECENT_SNAPSHOTS = 90
+_SERVER_FRAME_US = tick_start_us(1)
+"""The server reads its socket as each tick starts."""
 
 
 class CommandSource(Protocol):
@@ -62,12 +65,13 @@ class Session:
         welcome: Welcome,
         layout: Layout,
         world: World,
-        clock: ServerClock,
+        clock: ClockEstimate,
         local_us: int,
         use_hands: UseHands = hands.use_hands,
     ) -> None:
         self.view = View(layout, welcome.mode, welcome.rules, welcome.player, welcome.info)
         self.world, self.clock, self.player = world, clock, welcome.player
+        clock.forget()  # This may be another server.
         terrain = Course.of(world, layout)
         self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
         self.interpolation = InterpolationClock()
@@ -145,8 +149,7 @@ class Session:
         self._recent_ticks.append(snapshot.tick)
         self._newest_tick = max(self._newest_tick, snapshot.tick)
         self._silence = Timeout(SILENCE_US, local_us)
-        sent_us = tick_start_us(snapshot.tick) + snapshot.sent_after_us
-        self.clock.observe(local_us, sent_us, snapshot.uplink_us)
+        self._feed_clock(snapshot, local_us)
         # Snapshots can overtake the message that a match has begun, or trail the last one.
         if (started := self.view.started) is not None and snapshot.tick >= started.tick:
             self.view.see(snapshot)
@@ -157,6 +160,7 @@ class Session:
         """Run one frame, once the clock has been steered. Return the packets to send."""
         elapsed_us, self._frame_us = local_us - self._frame_us, local_us
         if self.is_paused:
+            self.clock.pause(local_us)
             self.view.events = []
             return []
         # After so long a frame the server is hanging up, whatever old packets still say.
@@ -180,6 +184,13 @@ class Session:
             view.position = self.prediction.drawn_position(share, elapsed_us)
         view.advance(now_us, self.interpolation.advance(now_us, tick_start_us(self._newest_tick)))
         return self._packets(local_us)
+
+    def _feed_clock(self, snapshot: Snapshot, local_us: int) -> None:
+        sent_us = tick_start_us(snapshot.tick) + snapshot.sent_after_us
+        uplink_us = snapshot.uplink_us
+        if uplink_us is not None:
+            uplink_us = unwrap(uplink_us, 32, sent_us - local_us)
+        self.clock.feed(local_us, sent_us, uplink_us, _SERVER_FRAME_US)
 
     def _reconcile(self, snapshot: Snapshot) -> None:
         assert snapshot.body is not None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from constrictor.core.ticks import unwrap
+from constrictor.core.ticks import TICKS_PER_PACKET
 from constrictor.loops import loop
 from constrictor.loops.rows import Span, row_in
 from constrictor.server import command_buffer
@@ -46,10 +46,9 @@ def receive(
             connection.round_trip_us,
         )
         connection.heard_us, connection.seen_tick = arrived, header.seen_tick
-        uplink_us, least_us = now_us - header.sent_us, connection.uplink_us
-        if least_us is not None:
-            uplink_us = min(unwrap(uplink_us, 32, least_us), int(least_us))
-        connection.uplink_us = uplink_us
+        # A snapshot tells of one packet. Always the first, last or fastest would skew their mean.
+        if connection.uplink_us is None or header.newest // TICKS_PER_PACKET % 2:
+            connection.uplink_us = now_us - header.sent_us
     return refused
 
 

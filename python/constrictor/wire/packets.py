@@ -42,7 +42,7 @@ SNAPSHOT_HEADER = np.dtype(
         ("tick", "<u4"),
         ("last_run", "<u2"),  # low bits of the number of this client's last command run
         ("sent_after", "<u2"),  # how long after the tick's start this left, in SENT_AFTER_UNIT_US
-        ("uplink_us", "<u4"),  # low bits of the least (server's arrival - client's sending) lately
+        ("uplink_us", "<u4"),  # low bits of (server's reading - client's sending) of one packet
         ("flags", "u1"),
         ("subject", "u1"),  # whose eyes these are: the client's own, or the watched player's
         ("poses", "u1"),  # how many follow the body; effects fill the rest
