@@ -43,6 +43,7 @@ from scripts.client.client_transport import ClientTransport
 from scripts.client.map_fetcher import MapFetcher
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.clock_sync import ClockSync
+from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.shooting import Shooting
 from scripts.net.link import Link
 from scripts.system.log_file import LogFile
@@ -101,6 +102,10 @@ class Client(Node):
         self.world.progressed.connect(self.progressed.emit)
         self.world.failed.connect(self._give_up)
         self.world.loaded.connect(self._map_loaded)
+        zone = self.get_node_as("SafeZone", SafeZone)
+        self.framed.connect(lambda: zone.follow(self.view))
+        for view_gone in (self.interrupted, self.changing, self.left):
+            view_gone.connect(lambda *_: zone.forget())
 
     @property
     def view(self) -> View:
@@ -317,9 +322,7 @@ class Client(Node):
             tokens.remember(visit.address, visit.identity.name, welcome.token)
             clock, shooting = self._clock_sync.estimate, self.get_node_as("Shooting", Shooting)
             self._pilot = visit.pilot or Autopilot(world, np.random.default_rng())
-            self.session = Session(
-                welcome, world.layout, world, clock, monotonic_us(), shooting.use_hands
-            )
+            self.session = Session(welcome, world.layout, world, clock, monotonic_us(), shooting)
             self.session.continue_numbering(self._commands_sent)
             self.request(WelcomeReceived())
             if self._reconnection or not self._has_joined:

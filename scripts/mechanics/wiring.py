@@ -18,7 +18,7 @@ def mechanics_under(parent: Node) -> Mechanics:
     if not (zone.driven and zone.carried):
         raise RulesError(f"{_scene(parent)}, node SafeZone: a match needs Driven and Carried on")
     respawner.zone = respawner.zone or zone
-    return Mechanics(zone.prepare, respawner.prepare, _child(parent, Shooting).use_hands)
+    return Mechanics(zone.prepare, respawner.prepare, _child(parent, Shooting))
 
 
 def _child(parent: Node, kind: type[_Kind]) -> _Kind:

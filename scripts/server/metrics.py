@@ -29,7 +29,7 @@ class Metrics:
         self._phases = Counter("constrictor_zone_phases", "Zone phases announced", ["phase"])
         self._matches_counted = 0
 
-    def count_shots(self, shots: int) -> None:
+    def count_shots(self, player: int, shots: int) -> None:
         self._shots.inc(shots)
 
     def count_spawn(self, marker: object, seen: bool) -> None:

@@ -4,6 +4,7 @@ from constrictor.client import handshake
 from constrictor.client.session import Session
 from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
+from constrictor.shared.step import Triggers
 from constrictor.wire.bad_link import BadLink
 from constrictor.wire.messages import (
     REQUESTS,
@@ -102,7 +103,9 @@ class Client:
         config = self.game.host.config
         if isinstance(message, Welcome):
             self.token = message.token
-            self.session = Session(message, config.layout, config.world, self.clock, self.local_us)
+            self.session = Session(
+                message, config.layout, config.world, self.clock, self.local_us, Triggers()
+            )
             self.session.continue_numbering(self.commands_sent)
             self.request(WelcomeReceived())
         elif isinstance(message, MapChange) and message.challenge:

@@ -14,6 +14,7 @@ from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Channel
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
+from constrictor.shared.step import Triggers
 from constrictor.wire.messages import (
     REQUESTS,
     SERVER_MESSAGES,
@@ -119,7 +120,9 @@ class Rehearsal:
             elif channel is Channel.RELIABLE and not self._is_in:
                 welcome = SERVER_MESSAGES.decode(data)
                 assert isinstance(welcome, Welcome), welcome
-                self.session = Session(welcome, layout, self.config.world, self._clock, now_us)
+                self.session = Session(
+                    welcome, layout, self.config.world, self._clock, now_us, Triggers()
+                )
                 self._is_in = True
                 connection_handler.request(_PEER, REQUESTS.encode(WelcomeReceived()), now_us)
             elif channel is Channel.RELIABLE:

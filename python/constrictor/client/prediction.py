@@ -63,7 +63,7 @@ class Prediction:
             return
         self._confirmed_result, before, self.body = truth.tobytes(), self.body, body.copy_of(truth)
         for index, guess in enumerate(list(self._guesses)):
-            self.stepper.step(self.body, self._player, guess.command)
+            self.stepper.step(self.body, self._player, guess.command, is_replay=True)
             self._guesses[index] = guess._replace(result=self.body.tobytes())
         shift = (self.body["position"][0] - before["position"][0]).astype(np.float64)
         self._previous = self._previous + shift

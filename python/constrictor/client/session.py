@@ -22,12 +22,12 @@ from constrictor.core.ticks import (
     tick_start_us,
     unwrap,
 )
-from constrictor.shared import body, hands, hitboxes
+from constrictor.shared import body, hitboxes
 from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
 from constrictor.shared.events import point
 from constrictor.shared.mover import Course
 from constrictor.shared.spread import Pellets
-from constrictor.shared.step import Stepper, UseHands
+from constrictor.shared.step import Stepper, Triggers
 from constrictor.wire import packets
 from constrictor.wire.messages import (
     SERVER_MESSAGES,
@@ -67,13 +67,13 @@ class Session:
         world: World,
         clock: ClockEstimate,
         local_us: int,
-        use_hands: UseHands = hands.use_hands,
+        shooting: Triggers,
     ) -> None:
         self.view = View(layout, welcome.mode, welcome.rules, welcome.player, welcome.info)
         self.world, self.clock, self.player = world, clock, welcome.player
         clock.forget()  # This may be another server.
         terrain = Course.of(world, layout)
-        self.prediction = Prediction(Stepper(welcome.rules, terrain, use_hands), welcome.player)
+        self.prediction = Prediction(Stepper(welcome.rules, terrain, shooting), welcome.player)
         self.interpolation = InterpolationClock()
         self.disconnect: Disconnect | None = None
         """Set once the session is over."""

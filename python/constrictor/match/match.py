@@ -97,7 +97,7 @@ class Match:
         self.state = state = State(guard.rules, layout, config.world, secret, start_tick)
         self._zone = config.mechanics.zone_for(state, len(parties))
         self._respawner = config.mechanics.respawner_for(state)
-        self._stepper = Stepper(config.rules, config.terrain, config.mechanics.use_hands)
+        self._stepper = Stepper(config.rules, config.terrain, config.mechanics.shooting)
         self._sides = Sides(state, guard, parties)
         self._claim: Claim | None = None
         self.has_squads = False

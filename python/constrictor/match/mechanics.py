@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from constrictor.match.respawn import MatchRespawner, PureRespawner
 from constrictor.match.safe_zone import MatchZone, PureZone
 from constrictor.match.state import State
-from constrictor.shared import hands
-from constrictor.shared.step import UseHands
+from constrictor.shared.step import Triggers
 
 
 @dataclass(frozen=True)
@@ -15,9 +14,9 @@ class Mechanics:
     zone_for: Callable[[State, int], MatchZone]
     """Given a new match's state, and how many play."""
     respawner_for: Callable[[State], MatchRespawner]
-    use_hands: UseHands
+    shooting: Triggers
 
 
 def pure_mechanics() -> Mechanics:
     """The same rules with no nodes, for matches that are played outside the engine."""
-    return Mechanics(PureZone, PureRespawner, hands.use_hands)
+    return Mechanics(PureZone, PureRespawner, Triggers())

@@ -1,6 +1,5 @@
 """One Command, applied whole. The server and the predicting client both call exactly this."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,14 @@ from constrictor.shared.commands import Command
 from constrictor.shared.spread import Pellets, aim_pellets
 from constrictor_kit.arrays import Floats, Ints
 
-UseHands = Callable[[Records, Records, Rules, Armoury], hands.Attacks]
+
+class Triggers:
+    """Steps every player's hands and fire accumulator. In the game it is the Shooting node."""
+
+    use_hands = staticmethod(hands.use_hands)
+
+    def note_shots(self, players: Ints, shots: Ints) -> None:
+        """Learn who has fired, and how many."""
 
 
 class Outcome(NamedTuple):
@@ -33,22 +39,24 @@ class Outcome(NamedTuple):
 
 
 class Stepper:
-    def __init__(
-        self, rules: Rules, terrain: mover.Course, use_hands: UseHands = hands.use_hands
-    ) -> None:
+    def __init__(self, rules: Rules, terrain: mover.Course, shooting: Triggers) -> None:
         self.rules, self.terrain, self.armoury = rules, terrain, Armoury(rules)
-        self._use_hands = use_hands
+        self._shooting = shooting
 
-    def step(self, bodies: Records, players: Ints, commands: Records) -> Outcome:
-        """Run one command for each body, in place."""
+    def step(
+        self, bodies: Records, players: Ints, commands: Records, *, is_replay: bool = False
+    ) -> Outcome:
+        """Run one command for each body, in place. A replay's shots have been noted before."""
         landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
         if self.terrain.launch_volumes:
             volumes.launch(bodies, landings, self.terrain.launch_volumes)
         _note_presses(bodies, commands, pressed := np.empty(len(bodies), np.intp))
-        shots, punches = self._use_hands(bodies, commands, self.rules, self.armoury)
+        shots, punches = self._shooting.use_hands(bodies, commands, self.rules, self.armoury)
         shooters, pellets = shots.nonzero()[0], None
         if len(shooters):
             pellets = aim_pellets(body.take(bodies, shooters), players[shooters], self.armoury)
+            if not is_replay:
+                self._shooting.note_shots(players[shooters], shots[shooters])
         hands.recoil(bodies, shots, self.armoury)
         punchers = punches.nonzero()[0]
         if not len(punchers):
