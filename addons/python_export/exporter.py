@@ -17,9 +17,11 @@ from addons.python_export.carrying import Contents, carry_runtime
 from addons.python_export.project_files import Filters, is_test, looks_secret
 from addons.python_export.selection import Selection
 from godot import (
+    OK,
     OS,
     PROPERTY_HINT_FILE,
     TYPE_STRING,
+    ConfigFile,
     DisplayServer,
     EditorExportPlatform,
     EditorExportPlugin,
@@ -165,6 +167,8 @@ class PythonExporter(EditorExportPlugin):
             )
         self._selection = Selection(_file("res://"), _search_places(), self._filters())
         self._add_data(self._selection.unpacked_data())
+        for place in self._selection.remaps():  # The editor leaves them out.
+            self.add_file(f"res://{place}", _file(f"res://{place}").read_bytes(), False)
         if self._is_a_build():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._runtime = runtime.obtain(_file("res://"), OS.get_executable_path(), self._system)
@@ -310,7 +314,12 @@ def _files_used_by(path: str) -> list[str]:
         uid = ResourceUID.text_to_id(entry.partition("::")[0])
         known = ResourceUID.has_id(uid)
         used.append(ResourceUID.get_id_path(uid) if known else entry.rpartition("::")[2])
-    return used
+    return list(map(_remapped, used))
+
+
+def _remapped(path: str) -> str:
+    remap = ConfigFile()
+    return str(remap.get_value("remap", "path")) if remap.load(f"{path}.remap") == OK else path
 
 
 def _notices() -> dict[str, str]:

@@ -13,7 +13,7 @@ from addons.python_export.script_source import Script
 
 _ENGINE_FORMATS = (
     *("*.tscn", "*.scn", "*.tres", "*.res", "*.gd", "*.cs", "*.gdshader*", "*.gdextension"),
-    "*.translation",
+    *("*.translation", "*.remap"),
 )
 _SELDOM_DATA = (
     *("*.blend*", "*.psd", "*.xcf", "*.kra", "*.aseprite", "*.zip", "*.exe", "pyproject.toml"),
@@ -67,6 +67,10 @@ class Selection:
         if place.endswith(".py"):
             return place not in self.scripts
         return any(project_files.is_foreign(self.project / up) for up in folders_of(place)[:-1])
+
+    def remaps(self) -> list[str]:
+        """List the files that lead from a moved resource's old place to its new one."""
+        return [place for place in self._places if place.endswith(".remap")]
 
     def unpacked_scripts(self) -> list[Script]:
         return [script for place, script in self.scripts.items() if self._root_of(place)]
