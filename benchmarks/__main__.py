@@ -7,6 +7,7 @@ BENCHMARKS = {
     "server": "our server against a stock Godot one, from 10 to 250 clients",
     "binding_cost": "a call and a ray from Python, against GDScript",
     "fairness": "hits, clock, corrections and fire rate on a bad link",
+    "clock": "the clock on the bad link, twelve times over",
     "fog": "what fog of war withholds, and what comes late",
     "bots": "twenty bot matches, and duels",
     "respawns": "three ways to choose a spawn point",
