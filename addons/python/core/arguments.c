@@ -22,13 +22,9 @@ static bool convert(PyObject *value, Parameter *parameter, Variant *out) {
 
 static void name_the_parameter(PyObject *callee_name, const Parameter *parameter) {
     if (!PyErr_ExceptionMatches(PyExc_TypeError)) return;
-    PyObject *type, *cause, *traceback;
-    PyErr_Fetch(&type, &cause, &traceback);
-    PyErr_NormalizeException(&type, &cause, &traceback);
+    PyObject *cause = take_exception();
     PyErr_Format(PyExc_TypeError, "%U() argument '%U': %S", callee_name, parameter->name, cause);
-    Py_XDECREF(type);
-    Py_XDECREF(cause);
-    Py_XDECREF(traceback);
+    Py_DECREF(cause);
 }
 
 bool arguments_convert(Arguments *out, PyObject *const *given, Py_ssize_t count,

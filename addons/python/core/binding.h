@@ -50,6 +50,8 @@ extern PyObject *bound_method_type, *coroutine_type;
  * comes back as it is. */
 PyObject *start_if_coroutine(PyObject *returned, PyObject *give);
 
+/* Returns the current exception, and clears it. Python has this from 3.12 on. */
+PyObject *take_exception(void);
 /* Hands the current exception to the engine's error channel, and clears it. */
 void report_exception(void);
 
@@ -85,9 +87,7 @@ PyObject *from_record(void *dictionary, PyObject **blank);
 /* Converts, then destroys the Variant whatever the outcome. */
 PyObject *consume_variant(Variant *variant);
 PyObject *tuple_from_variants(const GDExtensionConstVariantPtr *variants, int64_t count);
-/* Converts over an initialised Variant. */
-bool store_variant(PyObject *value, Variant *destination);
-/* The same for a Python call's result, which it steals.
+/* Converts a Python call's result, which it steals, over an initialised Variant.
  * Reports the exception, and leaves none set, if the call or the conversion failed. */
 bool deliver_result(PyObject *result, Variant *destination);
 
@@ -135,7 +135,7 @@ typedef struct {
     PyObject *take; /* Checks and converts what `type` cannot say, or is None. */
 } TypedParameter;
 
-/* A Signature of godot_bridge/signatures.py, unpacked. */
+/* A Signature of godot_bridge/calls/signatures.py, unpacked. */
 typedef struct {
     PyObject *source; /* Owned. The other objects are borrowed from it. */
     int required_count, count_max;
@@ -316,7 +316,6 @@ PyObject *py_attach(PyObject *module, PyObject *arguments);
 PyObject *py_replace_members(PyObject *module, PyObject *arguments);
 PyObject *py_create_placeholder(PyObject *module, PyObject *arguments);
 PyObject *py_update_placeholder(PyObject *module, PyObject *arguments);
-void script_instance_forget_wrapper(ScriptInstance *instance);
 PyObject *py_release_at_frame_end(PyObject *module, PyObject *object);
 void release_abandoned_instances(void);
 

@@ -118,3 +118,9 @@ void object_finish_construction(GDExtensionObjectPtr object);
 bool object_has_script(GDExtensionObjectPtr object);
 
 static inline bool is_packed(VariantType type) { return type >= TYPE(PACKED_BYTE_ARRAY); }
+
+/* Ownership moves with the bytes. */
+static inline void variant_replace(Variant *destination, Variant moved) {
+    engine.variant_destroy(destination);
+    *destination = moved;
+}

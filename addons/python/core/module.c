@@ -9,22 +9,27 @@ PyObject *bound_method_type, *coroutine_type;
 static PyObject *lifecycle;        /* The module godot_bridge.lifecycle. */
 static PyThreadState *main_thread; /* Parked here, so that the GIL is free between calls. */
 
-void report_exception(void) {
+PyObject *take_exception(void) {
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     PyErr_NormalizeException(&type, &exception, &traceback);
     if (traceback) PyException_SetTraceback(exception, traceback);
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    return exception;
+}
+
+void report_exception(void) {
+    PyObject *exception = take_exception();
     PyObject *result =
         hooks.report ? PyObject_CallFunctionObjArgs(hooks.report, exception, NULL) : NULL;
     if (!result) {
         /* Too early for the engine's channel, or the report itself failed. */
         PyErr_Clear();
-        PyErr_Display(type, exception, traceback);
+        PyErr_Display(NULL, exception, NULL);
     }
     Py_XDECREF(result);
-    Py_XDECREF(type);
     Py_XDECREF(exception);
-    Py_XDECREF(traceback);
 }
 
 PyObject *start_if_coroutine(PyObject *returned, PyObject *give) {

@@ -2,7 +2,7 @@
  *
  * A wrapper keeps its object's id and not its address, so using a freed object is an exception.
  */
-#include "binding.h"
+#include "script_instance.h"
 
 /* An id's low bits are its slot in the engine's own table, so they spread evenly. */
 #define BUCKET_COUNT 16384
@@ -57,9 +57,7 @@ static void wrapper_dealloc(PyObject *self) {
     Wrapper *wrapper = (Wrapper *)self, **link = &buckets[wrapper->id % BUCKET_COUNT];
     while (*link != wrapper) link = &(*link)->next_in_bucket;
     *link = wrapper->next_in_bucket;
-    if (wrapper->script_instance && python_is_running) {
-        script_instance_forget_wrapper(wrapper->script_instance);
-    }
+    if (wrapper->script_instance && python_is_running) wrapper->script_instance->wrapper = NULL;
     if (wrapper->owns_reference) {
         /* A destructor can call scripts, which must not see an exception in flight. */
         PyObject *type, *value, *traceback;

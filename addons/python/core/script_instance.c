@@ -55,8 +55,6 @@ void script_instance_leave(PyObject *self, PyGILState_STATE gil) {
     release(self, gil);
 }
 
-void script_instance_forget_wrapper(ScriptInstance *instance) { instance->wrapper = NULL; }
-
 /* A RefCounted and its Python object would keep each other alive. So the instance owns the Python
  * object only while something besides that object refers to the RefCounted. */
 static void balance(void *data) {
@@ -104,14 +102,10 @@ static GDExtensionBool has_method(void *instance, GDExtensionConstStringNamePtr 
 
 /* Hands the current exception to a method of the ScriptClass, which may report it. */
 static void blame(const MemberTable *table, const char *fault, const Member *member) {
-    PyObject *type, *exception, *traceback;
-    PyErr_Fetch(&type, &exception, &traceback);
-    PyErr_NormalizeException(&type, &exception, &traceback);
+    PyObject *exception = take_exception();
     PyObject *done = PyObject_CallMethod(table->description, fault, "ON", member->name, exception);
     if (!done) report_exception();
     Py_XDECREF(done);
-    Py_XDECREF(type);
-    Py_XDECREF(traceback);
 }
 
 /* Steals `returned`, which may be NULL. Returns whether there is a result. */

@@ -70,11 +70,9 @@ static const TypedParameter *parameter_at(const Signature *signature, int64_t in
 static void explain_refusal(const Variant *given, VariantType expected, int64_t index) {
     bool looks_right = engine.variant_can_convert_strict(engine.variant_get_type(given), expected);
     if (expected == TYPE(OBJECT) || !(looks_right || expected == TYPE_ANY)) return;
-    PyObject *type, *exception, *traceback;
-    PyErr_Fetch(&type, &exception, &traceback);
-    PyErr_NormalizeException(&type, &exception, &traceback);
+    PyObject *exception = take_exception();
     Py_XDECREF(PyObject_CallFunction(hooks.explain_refusal, "iO", (int)index, exception));
-    PyErr_Restore(type, exception, traceback);
+    PyErr_Restore(PyObject_Type(exception), exception, PyException_GetTraceback(exception));
 }
 
 PyObject *take_arguments(const Signature *signature, const GDExtensionConstVariantPtr *variants,
@@ -150,10 +148,8 @@ bool give_result(const Signature *signature, PyObject *returned, Variant *destin
                                                : to_variant(value, type, &result) &&
                                                      convert_in_place(&result, type));
     Py_XDECREF(value);
-    if (!is_given) return false;
-    engine.variant_destroy(destination);
-    *destination = result; /* Ownership moves with the bytes. */
-    return true;
+    if (is_given) variant_replace(destination, result);
+    return is_given;
 }
 
 PyObject *py_convert(PyObject *module, PyObject *arguments) {

@@ -205,17 +205,11 @@ bool to_variant(PyObject *value, VariantType expected, Variant *out) {
     return to_simplified(value, expected, out);
 }
 
-bool store_variant(PyObject *value, Variant *destination) {
-    Variant converted;
-    if (!to_variant(value, TYPE_ANY, &converted)) return false;
-    engine.variant_destroy(destination);
-    *destination = converted; /* Ownership moves with the bytes. */
-    return true;
-}
-
 bool deliver_result(PyObject *result, Variant *destination) {
-    bool delivered = result && store_variant(result, destination);
-    if (!delivered) report_exception();
+    Variant converted;
+    bool delivered = result && to_variant(result, TYPE_ANY, &converted);
+    if (delivered) variant_replace(destination, converted);
+    else report_exception();
     Py_XDECREF(result);
     return delivered;
 }
