@@ -100,11 +100,10 @@ class Declarations:
         return self._names[key]
 
     def _declare_row(self, row: type) -> str:
-        fields = [
-            f"    {self.stored(hint)} f_{field}" + f"{list(dtype_of(hint).shape)}" * is_array
-            for field, hint in fields_of(row).items()
-            for is_array in [isinstance(kind_of(hint), SpanOf)]
-        ]
+        fields = []
+        for field, hint in fields_of(row).items():
+            shape = list(dtype_of(hint).shape) if element_of(hint) else ""
+            fields.append(f"    {self.stored(hint)} f_{field}{shape}")
         self._names[row] = name = f"{row.__name__}_{len(self._names)}"
         self.lines += [f"cdef packed struct {name}:", *fields]
         return name

@@ -21,7 +21,7 @@ from constrictor.loops.kinds import (
     items_of,
     table_of,
 )
-from constrictor.loops.places import Part, Stored, element_in, field_of
+from constrictor.loops.places import ObjectPart, Stored, element_in, field_of
 from constrictor.loops.rows import U64, element_of, fields_of, is_row, row_in
 
 _LOW_BITS = 2**64 - 1
@@ -33,7 +33,7 @@ class Global(NamedTuple):
     value: Any
 
 
-class Signature(NamedTuple):
+class Prototype(NamedTuple):
     name: str
     arguments: list[Kind]
     result: Kind
@@ -42,12 +42,11 @@ class Signature(NamedTuple):
 
 class Expressions:
     def __init__(
-        self,
-        frame: Frame,
-        source: FunctionType,
-        signature_of: Callable[[FunctionType], Signature],
+        self, frame: Frame, source: FunctionType, prototype_of: Callable[[FunctionType], Prototype]
     ) -> None:
-        self.frame, self.source, self._signature_of = frame, source, signature_of
+        self.frame = frame
+        self.source = source
+        self._prototype_of = prototype_of
         self.variables: dict[str, Value] = {}
         self.line = 1
         """Where in the function's source the translation has got to."""
@@ -114,7 +113,7 @@ class Expressions:
         truth = self._short_circuit(node.op, node.values, lambda each: Value(bool, self.test(each)))
         return truth.text
 
-    def place(self, node: ast.Attribute | ast.Subscript) -> Part | Stored | Value:
+    def place(self, node: ast.Attribute | ast.Subscript) -> ObjectPart | Stored | Value:
         """Find what a dot or an index names. A part of a tuple is only a value."""
         if isinstance(node, ast.Attribute):
             return self._attribute(self.value(node.value), node.attr)
@@ -163,9 +162,7 @@ class Expressions:
         """Find what a global name, or a module's attribute, stands for."""
         if isinstance(node, ast.Name) and node.id not in self._locals:
             module, name = self.source.__module__, node.id
-            names = (
-                vars(builtins) if name not in self.source.__globals__ else self.source.__globals__
-            )
+            names = self.source.__globals__ if name in self.source.__globals__ else vars(builtins)
         elif isinstance(node, ast.Attribute) and (owner := self.global_at(node.value)):
             if not isinstance(owner.value, ModuleType):
                 return None
@@ -241,15 +238,15 @@ class Expressions:
         self.variables, self._locals = outer
         return result
 
-    def _attribute(self, owner: Value, name: str) -> Part | Stored:
+    def _attribute(self, owner: Value, name: str) -> ObjectPart | Stored:
         if owner.kind != OBJECT:
             return field_of(owner, name)
         if not isinstance(hint := owner.kind.hint, type):
-            return Part(f"{owner.text}.{name}")
+            return ObjectPart(f"{owner.text}.{name}")
         self.frame.types.note_read(hint.__module__, hint.__name__)
-        return Part(f"{owner.text}.{name}", fields_of(hint).get(name))
+        return ObjectPart(f"{owner.text}.{name}", fields_of(hint).get(name))
 
-    def _item(self, owner: Value, index: ast.expr) -> Part | Stored | Value:
+    def _item(self, owner: Value, index: ast.expr) -> ObjectPart | Stored | Value:
         if isinstance(owner.kind, tuple):
             at, count = self._whole_at(index), len(owner.kind)
             if at is None or not -count <= at < count:
@@ -260,9 +257,9 @@ class Expressions:
         if isinstance(index, ast.Slice):
             bounds = index.lower, index.upper, index.step
             values = [self.value(each) if each else Value(OBJECT, "None") for each in bounds]
-            return Part(f"{owner.text}[slice({self._listed(values)})]")
+            return ObjectPart(f"{owner.text}[slice({self._listed(values)})]")
         text = f"{owner.text}[{self.frame.boxed(self.value(index))}]"
-        return Part(text, items_of(owner.kind.hint))
+        return ObjectPart(text, items_of(owner.kind.hint))
 
     def _looked_up(self, table: Global, index: Value) -> Stored:
         element = table_of(table.value)
@@ -298,7 +295,7 @@ class Expressions:
         return self.frame.now(OBJECT, f"{owner.text}.{function.attr}({self._listed(values)})")
 
     def _call_ours(self, called: FunctionType, values: list[Value]) -> Value:
-        name, kinds, result = self._signature_of(called)
+        name, kinds, result = self._prototype_of(called)
         if len(values) != len(kinds):
             raise Unlisted(f"gives {called.__name__} {len(values)} of its {len(kinds)} arguments")
         text = f"{name}({', '.join(map(self.frame.converted, values, kinds))})"

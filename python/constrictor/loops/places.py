@@ -20,7 +20,7 @@ from constrictor.loops.rows import dtype_of, element_of, fields_of, is_row
 
 
 @dataclass(frozen=True)
-class Part:
+class ObjectPart:
     """An attribute or an item of a Python object."""
 
     text: str

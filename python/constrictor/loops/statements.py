@@ -6,7 +6,7 @@ from constrictor.loops import operations
 from constrictor.loops.expressions import Expressions
 from constrictor.loops.frame import Value
 from constrictor.loops.kinds import OBJECT, Kind, Unlisted, kind_of
-from constrictor.loops.places import Part, Stored
+from constrictor.loops.places import ObjectPart, Stored
 
 
 class Statements:
@@ -115,7 +115,7 @@ class Statements:
         else:
             self._assign(target, new)
 
-    def _place(self, node: ast.expr) -> Part | Stored:
+    def _place(self, node: ast.expr) -> ObjectPart | Stored:
         if isinstance(node, ast.Attribute | ast.Subscript) and not self._scope.global_at(node):
             place = self._scope.place(node)
             if not isinstance(place, Value):

@@ -13,7 +13,7 @@ from typing import Any
 
 from constrictor.loops import Loop
 from constrictor.loops.declarations import Declarations
-from constrictor.loops.expressions import Expressions, Signature
+from constrictor.loops.expressions import Expressions, Prototype
 from constrictor.loops.frame import Frame, Value
 from constrictor.loops.kinds import OBJECT, SpanOf, Unlisted, is_plain, kind_of
 from constrictor.loops.prelude import PRELUDE
@@ -42,7 +42,7 @@ class _Module:
     def __init__(self) -> None:
         self.types = Declarations()
         self.lines: list[str] = []
-        self._signatures: dict[FunctionType, Signature] = {}
+        self._prototypes: dict[FunctionType, Prototype] = {}
         self._begun: set[FunctionType] = set()
 
     def entry(self, source: Any) -> str:
@@ -63,14 +63,13 @@ class _Module:
         except Unlisted as fault:
             raise _refusal(source, 1, fault) from None
         frame.write(f"{'' if result is None else 'return '}{name}({', '.join(passed)})")
-        self.lines.append(
-            frame.text(f"def run_{name}({', '.join([*given, '/'] if given else [])}):")
-        )
+        parameters = ", ".join([*given, "/"]) if given else ""
+        self.lines.append(frame.text(f"def run_{name}({parameters}):"))
         return f"run_{name}"
 
-    def _function(self, source: FunctionType) -> Signature:
-        if source in self._signatures:
-            return self._signatures[source]
+    def _function(self, source: FunctionType) -> Prototype:
+        if source in self._prototypes:
+            return self._prototypes[source]
         if source in self._begun:
             raise Unlisted(f"is part of a recursion through {source.__name__}")
         if not source.__qualname__.isidentifier() or hasattr(source, "__wrapped__"):
@@ -79,12 +78,12 @@ class _Module:
         self.types.note_read(source.__module__, source.__name__)
         scope = Expressions(Frame(self.types), source, self._function)
         try:
-            self._signatures[source] = self._written(scope, f"{source.__name__}_{len(self._begun)}")
+            self._prototypes[source] = self._written(scope, f"{source.__name__}_{len(self._begun)}")
         except Unlisted as fault:
             raise _refusal(source, scope.line, fault) from None
-        return self._signatures[source]
+        return self._prototypes[source]
 
-    def _written(self, scope: Expressions, name: str) -> Signature:
+    def _written(self, scope: Expressions, name: str) -> Prototype:
         tree = ast.parse(inspect.getsource(scope.source)).body[0]
         if not isinstance(tree, ast.FunctionDef):
             raise Unlisted("is not made by a plain `def`")
@@ -105,10 +104,9 @@ class _Module:
         typed = ", ".join(f"{self.types.passed(kind)} {text}" for kind, text in given)
         head = f"{'int' if result is None else self.types.passed(result)} {name}({typed})"
         can_raise = scope.frame.can_raise() or OBJECT in (result, *(kind for kind, _ in given))
-        self.lines.append(
-            scope.frame.text(f"cdef inline {head}{'' if can_raise else ' noexcept'}:")
-        )
-        return Signature(name, [value.kind for value in given], result)
+        promise = "" if can_raise else " noexcept"
+        self.lines.append(scope.frame.text(f"cdef inline {head}{promise}:"))
+        return Prototype(name, [value.kind for value in given], result)
 
 
 def _refusal(source: FunctionType, line: int, fault: Unlisted) -> Untranslatable:
