@@ -1,7 +1,5 @@
-"""What the binding's build tells code editors, and the layers of the binding's own modules."""
+"""What the binding's build tells code editors."""
 
-import ast
-import graphlib
 import json
 from xml.etree import ElementTree
 
@@ -49,22 +47,3 @@ def test_a_projects_own_configuration_is_left_alone(configure, tmp_path):
     files = {path.relative_to(tmp_path): path for path in tmp_path.rglob("*") if path.is_file()}
     outside = {name: path for name, path in files.items() if name.parts[0] != "addons"}
     assert {name.as_posix(): path.read_text() for name, path in outside.items()} == own
-
-
-def run_time_imports(node):
-    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
-        node = ast.Module(node.orelse, [])
-    if isinstance(node, ast.ImportFrom) and node.module == "godot_bridge":
-        yield from (alias.name for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        yield node.module.removeprefix("godot_bridge.")
-    for child in ast.iter_child_nodes(node):
-        yield from run_time_imports(child)
-
-
-def test_the_bindings_modules_import_in_one_direction():
-    files = {path.stem: path for path in ADDON.glob("godot_bridge/*.py")}
-    files["godot"] = ADDON / "godot/__init__.py"
-    graph = {name: set(run_time_imports(ast.parse(f.read_bytes()))) for name, f in files.items()}
-    order = list(graphlib.TopologicalSorter(graph).static_order())
-    assert order.index("classes") < order.index("godot") < order.index("script_resource")

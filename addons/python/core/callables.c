@@ -1,9 +1,9 @@
 /* Python callables as engine Callables.
  *
  * A method that the engine knows by name becomes the engine's own Callable, which is what the
- * Signals dock and GDScript make: see `as_callable` in godot_bridge/bound_methods.py. Any other
- * method of an engine object is kept as its function and the object's id. So it too does not keep
- * the object alive, and the engine disconnects it when the object is freed.
+ * Signals dock and GDScript make: see `as_callable` in godot_bridge/calls/bound_methods.py. Any
+ * other method of an engine object is kept as its function and the object's id. So it too does not
+ * keep the object alive, and the engine disconnects it when the object is freed.
  */
 #include "binding.h"
 

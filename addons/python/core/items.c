@@ -1,5 +1,5 @@
 /* `target[key]` as GDScript has it: a member of an object's script, or an element of an Array or a
- * Dictionary that stays in the engine. For godot_bridge/foreign.py and shared_containers.py. */
+ * Dictionary that stays in the engine. For the bridge's foreign.py and shared_containers.py. */
 #include "binding.h"
 
 static PyObject *without_copying(const Variant *variant) {

@@ -19,7 +19,7 @@ typedef struct {
 
 /* Never freed, and any thread may search it. One is made each time a class is defined. */
 typedef struct {
-    PyObject *description; /* The ScriptClass of godot_bridge/script_class.py. */
+    PyObject *description; /* The ScriptClass of godot_bridge/language/script_class.py. */
     bool has_notification, has_get, has_set;
     void **base_properties; /* The engine names of the engine class's own. Ends with NULL. */
     Py_ssize_t count;

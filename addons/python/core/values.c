@@ -1,5 +1,5 @@
 /* The Python types for the engine's built-in values: their storage, construction and members.
- * Their methods and constants are added from the API data, in godot_bridge/values.py. */
+ * Their methods and constants are added from the API data, in godot_bridge/engine/values.py. */
 #include "binding.h"
 
 #include <stddef.h>

@@ -1,7 +1,5 @@
 """Start and end of Python in the engine. The core calls `start` and `stop`, once each."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import os
@@ -11,20 +9,19 @@ import sys
 from contextlib import ExitStack
 
 import _godot
-from godot_bridge import (
+from godot_bridge.calls import bound_methods, links, signatures
+from godot_bridge.engine import (
     api,
-    bound_methods,
     classes,
     conversion,
     coroutines,
+    debugging,
     errors,
     foreign,
     keywords,
-    kinds,
-    links,
     locations,
     settings,
-    signatures,
+    streams,
     values,
 )
 from godot_bridge.runtime_record import read_record
@@ -85,10 +82,10 @@ def _set_up_interpreter(record_folder: str) -> None:
 def _register(data_folder: str) -> None:
     # These modules import engine classes, which exist only once the API is loaded.
     from godot import Callable, Engine, EngineDebugger, ResourceLoader, ResourceSaver
-    from godot_bridge import debugging, object_members, script_modules, streams
-    from godot_bridge.language import PythonLanguage
-    from godot_bridge.script_files import PythonLoader, PythonSaver
-    from godot_bridge.script_resource import PythonScript
+    from godot_bridge.language import object_members, script_modules
+    from godot_bridge.language.script_files import PythonLoader, PythonSaver
+    from godot_bridge.language.script_language import PythonLanguage
+    from godot_bridge.language.script_resource import PythonScript
 
     object_members.install()
     has_panel = Engine.is_editor_hint() or EngineDebugger.is_active()
@@ -96,14 +93,25 @@ def _register(data_folder: str) -> None:
     _registrations.callback(streams.uninstall)
     debugging.install(has_panel)
     if locations.is_packed():
-        from godot_bridge.pack_importer import PackFinder
+        from godot_bridge.language.pack_importer import PackFinder
 
         locations.enter_data_folder(data_folder)
         sys.path_hooks.insert(0, PackFinder)
     script_modules.set_search_paths()
-    kinds.script_of = script_modules.file_script
-    for extension in (PythonLanguage, PythonScript, PythonLoader, PythonSaver):
-        extension.register()
+    if Engine.is_editor_hint():  # A game starts sooner without these.
+        from godot_bridge.editor import plugin
+        from godot_bridge.editor.language import LanguageInEditor
+        from godot_bridge.editor.scripts import ScriptInEditor
+
+        LanguageInEditor.register()
+        ScriptInEditor.register()
+        settings.show_in_editor()
+        Callable(plugin.install).call_deferred()  # The editor is made after its extensions.
+    else:
+        PythonLanguage.register()
+        PythonScript.register()
+    PythonLoader.register()
+    PythonSaver.register()
 
     language = PythonScript.language = PythonLanguage.create()
     _registrations.callback(language.free)
@@ -116,15 +124,6 @@ def _register(data_folder: str) -> None:
     _registrations.callback(ResourceLoader.remove_resource_format_loader, loader)
     ResourceSaver.add_resource_format_saver(saver)
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
-    if Engine.is_editor_hint():
-        settings.show_in_editor()
-        Callable(_extend_editor).call_deferred()  # The editor is made after its extensions.
-
-
-def _extend_editor() -> None:
-    from godot_bridge import editor
-
-    editor.install()
 
 
 def _release_engine_objects() -> None:

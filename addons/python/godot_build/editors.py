@@ -14,7 +14,7 @@ from xml.sax.saxutils import quoteattr
 from godot_bridge.runtime_record import read_record
 
 _SOURCE_FOLDERS = ("addons/python/bin/stubs", "addons/python", "python", ".")
-_DEBUG_PORT = 5678  # As in godot_bridge/debugging.py.
+_DEBUG_PORT = 5678  # As in godot_bridge/engine/debugging.py.
 _PYRIGHT_PATHS = "addons/python/bin/pyright.json"
 _PYCHARM_MODULE = ".idea/godot_python.iml"
 _ATTACH = {

@@ -14,8 +14,8 @@ CORE = "python_core" + _SUFFIX
 STEP_TIMEOUT_S = 600  # The first run of `zig cc` builds its own C library.
 COMPILER_FLAGS = [
     *("-std=c11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden"),
-    # Callbacks have signatures that the engine and Python dictate.
     "-ffp-contract=off",  # So that every processor rounds a ray's fraction alike.
+    # Callbacks have signatures that the engine and Python dictate.
     *("-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"),
 ]
 

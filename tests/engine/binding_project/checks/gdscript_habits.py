@@ -24,7 +24,7 @@ from godot import (
     rpc,
     str_to_var,
 )
-from godot_bridge import api, keywords
+from godot_bridge.engine import api, keywords
 
 Shop = load("res://actors/shop.gd")
 

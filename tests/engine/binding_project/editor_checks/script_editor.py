@@ -15,7 +15,7 @@ from editing import (
 )
 
 from godot import EditorInterface, ScriptCreateDialog
-from godot_bridge import completion
+from godot_bridge.editor import completion
 
 
 def check_attach_script_offers_python_with_a_template():

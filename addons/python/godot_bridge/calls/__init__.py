@@ -1,0 +1,1 @@
+"""What becomes of arguments, results and shared containers as they cross."""

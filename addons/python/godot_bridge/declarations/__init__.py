@@ -1,0 +1,1 @@
+"""What a script writes in its class, and what its annotations mean."""

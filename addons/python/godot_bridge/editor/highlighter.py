@@ -1,0 +1,113 @@
+"""Colours Python in the script editor, with the colours of the editor's theme."""
+
+import builtins
+import keyword
+import re
+from typing import Any
+
+import godot
+from godot import CodeEdit, Color, EditorSyntaxHighlighter, exposed
+from godot_bridge.editor.templates import INDENT
+from godot_bridge.engine import api
+
+CONTROL_FLOW = {
+    *("if", "elif", "else", "match", "case", "for", "while", "break", "continue"),
+    *("await", "return", "yield", "pass", "try", "except", "finally", "raise"),
+}
+# A group is named after its colour in the theme.
+_TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+    | (?P<string>(?i:[rbfu]{0,2})(?P<quote>\"\"\"|'''|"|'))
+    | (?P<number>\.?\d(?:[eE][-+]\d|[\w.])*)
+    | (?P<annotation>^\s*@[\w.]+)
+    | (?P<soft_keyword>^\s*(?:match|case)\b(?=\s.*:\s*(?:\#.*)?$))
+    | (?P<word>\w+)
+    | (?P<symbol>[^\w\s])""",
+    re.VERBOSE,
+)
+_ROLES = {"annotation": "gdscript/annotation", "soft_keyword": "control_flow_keyword"}
+_STRING_ENDS = {quote: re.compile(rf"(?:\\.|[^\\])*?{quote}") for quote in ('"""', "'''", '"', "'")}
+
+
+def theme_colour(role: str) -> Any:
+    settings = godot.EditorInterface.get_editor_settings()
+    return settings.get_setting(f"text_editor/theme/highlighting/{role}_color")
+
+
+def spans(line: str, open_quote: str) -> tuple[list[tuple[int, str]], str]:
+    """Return the column and role of each token, and the quote that is still open after the line."""
+    found = [(0, "string")] if open_quote else []
+    column = 0
+    while True:
+        if open_quote:
+            end = _STRING_ENDS[open_quote].match(line, column)
+            if not end:
+                return found, open_quote if len(open_quote) == 3 or line.endswith("\\") else ""
+            column = end.end()
+        token = _TOKEN.search(line, column)
+        if not token:
+            return found, ""
+        kind = token.lastgroup or ""
+        role = _role_of_word(line, token) if kind == "word" else _ROLES.get(kind, kind)
+        found.append((token.start(), role))
+        column, open_quote = token.end(), token["quote"] or ""
+
+
+def _role_of_word(line: str, token: re.Match[str]) -> str:
+    word, is_call = token[0], line.startswith("(", token.end())
+    if keyword.iskeyword(word) or word == "self":
+        return "control_flow_keyword" if word in CONTROL_FLOW else "keyword"
+    if line.endswith(".", 0, token.start()):
+        return "function" if is_call else "member_variable"
+    if line.endswith("def ", 0, token.start()):
+        return "gdscript/function_definition"
+    if word in api.data["classes"]:
+        return "engine_type"
+    if word in api.data["values"] or isinstance(vars(builtins).get(word), type):
+        return "base_type"
+    if word[0].isupper() and not word.isupper():
+        return "user_type"
+    return "function" if is_call else "text"
+
+
+@exposed(tool=True)
+class PythonHighlighter(EditorSyntaxHighlighter):
+    """The editor makes one for each open script."""
+
+    def __init__(self) -> None:
+        self._open_quotes = [""]  # At the start of each line, as far as has been needed.
+        self._version = -1
+        self._colours: dict[str, Color] = {}
+
+    def _get_name(self) -> str:
+        return "Python"
+
+    def _get_supported_languages(self) -> list[str]:
+        return ["Python", "py"]
+
+    def _update_cache(self) -> None:
+        self._colours.clear()
+        self._version = -1
+        self.call_deferred("indent_with_spaces")
+
+    def indent_with_spaces(self) -> None:
+        """Or the editor's default would turn the whole file's indentation to tabs on saving."""
+        if isinstance(code := self.get_text_edit(), CodeEdit):
+            code.indent_use_spaces, code.indent_size = True, len(INDENT)
+
+    def _get_line_syntax_highlighting(self, line: int) -> dict[int, dict[str, Color]]:
+        code, quotes = self.get_text_edit(), self._open_quotes
+        if self._version != code.get_version():
+            self._version = code.get_version()
+            del quotes[1:]
+        while len(quotes) <= line:
+            text = code.get_line(len(quotes) - 1)
+            may_change = '"' in text or "'" in text or len(quotes[-1]) == 1
+            quotes.append(spans(text, quotes[-1])[1] if may_change else quotes[-1])
+        found, _ = spans(code.get_line(line), quotes[line])
+        return {column: {"color": self._colour(role)} for column, role in found}
+
+    def _colour(self, role: str) -> Color:
+        if role not in self._colours:
+            self._colours[role] = theme_colour(role)
+        return self._colours[role]

@@ -1,0 +1,53 @@
+"""What the binding adds to the editor once that is up. It needs no plugin to be enabled."""
+
+import godot
+from godot import OK, CodeEdit, Object, ResourceSaver, Script, Timer
+from godot_bridge.editor import completion, templates
+from godot_bridge.editor.highlighter import PythonHighlighter
+from godot_bridge.editor.scripts import apply_edits
+from godot_bridge.language.script_resource import PythonScript
+
+WATCH_INTERVAL_S = 1.0
+
+
+def install() -> None:
+    if not (scripts := godot.EditorInterface.get_script_editor()):
+        return  # Flags such as --dump-extension-api set the editor's hint, and open no editor.
+    scripts.register_syntax_highlighter(PythonHighlighter())
+    # Both of these put the editor's own indentation back.
+    scripts.editor_script_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
+    scripts.editor_script_changed.connect(_prepare_completion)
+    settings = godot.EditorInterface.get_editor_settings()
+    settings.settings_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
+    # The editor watches only the files that it has loaded, and not the modules that they import.
+    watch = Timer()
+    watch.wait_time, watch.autostart = WATCH_INTERVAL_S, True
+    watch.timeout.connect(apply_edits)
+    godot.EditorInterface.get_base_control().add_child(watch)
+
+
+def _prepare_completion(script: Script | None) -> None:
+    if PythonScript.behind(script):
+        completion.warm_up()
+
+
+def _keep_spaces(*_: object) -> None:
+    for tab in godot.EditorInterface.get_script_editor().get_open_script_editors():
+        code = tab.get_base_editor()
+        if isinstance(code, CodeEdit) and isinstance(code.syntax_highlighter, PythonHighlighter):
+            code.syntax_highlighter.indent_with_spaces()
+
+
+def settle_new_method(method: str) -> None:
+    """Call this once the editor has added `method` to the current script, and saved it."""
+    scripts = godot.EditorInterface.get_script_editor()
+    resource, code = scripts.get_current_script(), scripts.get_current_editor().get_base_editor()
+    script = PythonScript.behind(resource)
+    if not (script and script.description and isinstance(code, CodeEdit)):
+        return
+    source = templates.move_into_class(code.text, method, script.description.cls.__name__)
+    if source != code.text:
+        code.text = resource.source_code = source
+        code.set_caret_line(source.count("\n", 0, source.find(method)) + 1)
+        if ResourceSaver.save(resource) == OK:
+            code.tag_saved_version()

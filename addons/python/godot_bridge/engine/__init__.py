@@ -1,0 +1,1 @@
+"""The engine's classes, values and signals, as Python's."""

@@ -1,0 +1,1 @@
+"""`.py` files as the engine's scripts."""
