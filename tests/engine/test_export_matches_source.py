@@ -28,7 +28,7 @@ import glob, importlib, importlib.resources, json, os, pkgutil, sys
 from pathlib import Path
 from godot import OS, FileAccess, Node, exposed, load
 import shop.stock
-from . import plugins, quests, test_chamber
+from . import moved, plugins, quests, test_chamber
 from .loose import part
 
 HERE = Path(__file__).parent
@@ -58,6 +58,7 @@ class Main(Node):
             "gdscript": self.get_node("Child").describe(),
             "script": self.get_script().resource_path,
             "test level": self.get_node("Level").VALUE,
+            "moved": isinstance(self.get_node("Moved"), moved.Level),
             "flags": OS.get_cmdline_user_args(),
         }))
         self.get_tree().quit()
@@ -79,6 +80,7 @@ SCENE = """[gd_scene format=3]
 [ext_resource type="Script" path="res://game/test_level.py" id="3"]
 [ext_resource type="Resource" path="res://game/stats.tres" id="4"]
 [ext_resource type="AudioStream" path="res://game/beep.wav" id="5"]
+[ext_resource type="Script" path="res://before/moved.py" id="6"]
 [node name="Main" type="Node"]
 script = ExtResource("1")
 [node name="Child" type="Node" parent="."]
@@ -87,6 +89,8 @@ stats = ExtResource("4")
 sound = ExtResource("5")
 [node name="Level" type="Node" parent="."]
 script = ExtResource("3")
+[node name="Moved" type="Node" parent="."]
+script = ExtResource("6")
 """
 NODE = "from godot import Node, exposed\n@exposed\nclass Level(Node):\n    VALUE = 4\n"
 WAV = struct.pack(
@@ -106,6 +110,8 @@ SHIPPED = {
     "game/stats.tres": '[gd_resource type="Resource" format=3]\n[ext_resource type="Script" '
     'path="res://game/stats.gd" id="1"]\n[resource]\nscript = ExtResource("1")\nspeed = 9\n',
     "game/test_level.py": NODE,
+    "game/moved.py": NODE,
+    "before/moved.py.remap": '[remap]\npath="res://game/moved.py"\n',
     "game/test_chamber.py": "VALUE = 3\n",
     "game/quests.py": QUESTS,
     "game/plugins/__init__.py": "",
@@ -175,6 +181,7 @@ def test_the_build_reads_what_the_source_does_and_holds_nothing_private(project,
     with engine(project, "--", *flags) as source:
         expected = seen_by(source)
     assert expected["listed"] == ["1.map", "2.map"] and expected["globbed"] == 1
+    assert expected["moved"]
     assert expected["gdscript"] == [9, 8000, '"lines/1.txt"'] and expected["plugins"] == [2]
     for given in (
         ["--headless", "--", *flags],

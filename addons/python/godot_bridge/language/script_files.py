@@ -44,7 +44,7 @@ class PythonLoader(Extension):
         resource = PythonScript.create()
         script = PythonScript.of(resource)
         script.source = source
-        script.found_at(original_path or path)
+        script.found_at(path)  # After a .remap, the module is the new one.
         return resource
 
 
