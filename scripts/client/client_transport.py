@@ -1,107 +1,63 @@
-"""A client's ENet connection to its server, optionally made worse on purpose."""
+"""A client's `Transport` over ENet, optionally made worse on purpose."""
 
 import socket
-import sys
-from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 
 import numpy as np
 
-from constrictor.client.dialling import Dialling
+from constrictor.client.transport import LinkEvent, PacketKind, Received
 from constrictor.config.command_line import Address
-from constrictor.wire.bad_link import BadLink, Conditions
-from constrictor.wire.fragments import Reassembler
-from constrictor.wire.messages import HELLOS, REQUESTS, ProtocolError
+from constrictor.wire.bad_link import PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
-from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, Engine, MultiplayerPeer
+from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
 from scripts.system.process import monotonic_us
 
-CONNECT_US = 6 * SECOND_US
-
-GREETING, RELIABLE, SNAPSHOT, CLOSED = "greeting", "reliable", "snapshot", "closed"
-"""What `poll` reports. With CLOSED comes the reason, as text."""
+_RETRY_US = SECOND_US // 2
 
 
 class ClientTransport:
-    def __init__(
-        self, link: Link, address: Address, conditions: Conditions, wait_us: int = CONNECT_US
-    ) -> None:
+    def __init__(self, link: Link, address: Address, conditions: Conditions = PERFECT) -> None:
         self.bytes_sent = self.bytes_received = 0
         self._link, self._api, self._address = link, link.api, address
+        self._resolved = _resolve(address.host)
+        self._dial_us: int | None = 0
+        """When to open a socket, if it is still to be opened."""
         self._socket: ENetMultiplayerPeer | None = None
         self._server: ENetPacketPeer | None = None
         self._probe: socket.socket | None = None
-        self._is_open, self._is_accepted, self._is_admitted = True, False, False
-        self._dialling = Dialling(address, sys.platform, wait_us, monotonic_us())
-        self._reassembler = Reassembler()
-        self._resolved = _resolve(address.host)
+        self._undelayed: list[LinkEvent] = []
         random = np.random.default_rng()
-        self._inward: BadLink[tuple[str, object]] = BadLink(conditions, random)
-        self._outward: BadLink[tuple[str, bytes]] = BadLink(conditions, random)
-        link.on_message = self._hear
-        link.on_snapshot = lambda _, data: self._arrive(SNAPSHOT, data)
+        self._inward: BadLink[tuple[PacketKind | LinkEvent, object]] = BadLink(conditions, random)
+        self._outward: BadLink[tuple[PacketKind, bytes]] = BadLink(conditions, random)
+        link.on_message = lambda _, data: self._arrive(PacketKind.RELIABLE, data)
+        link.on_snapshot = lambda _, data: self._arrive(PacketKind.UNRELIABLE, data)
         self._api.auth_timeout = 0
-        self._api.auth_callback = lambda _, data: self._arrive(GREETING, data)
-        self._connections: dict[str, Callable[..., None]] = {
-            "peer_authenticating": self._connected,
-            "peer_connected": self._admitted,
-        }
-        for name in self._connections:
-            self._api.connect(name, self._connections[name])
+        self._api.auth_callback = lambda _, data: self._arrive(PacketKind.GREETING, data)
+        self._api.peer_authenticating.connect(self._connected)
 
-    @property
-    def is_connected(self) -> bool:
-        return bool(self._server and self._server.get_state() == ENetPacketPeer.STATE_CONNECTED)
-
-    def poll(self) -> list[tuple[str, object]]:
-        """Return what has arrived, in order."""
-        is_due = self._socket is None and self._dialling.is_due(monotonic_us())
-        if self._is_open and is_due and self._resolved.done():
-            self._dial()
-        if self._is_open and self._socket is not None:
-            self._read_socket()
+    def poll(self) -> list[Received]:
+        if self._dial_us is not None and monotonic_us() >= self._dial_us and self._resolved.done():
+            self._dial(self._resolved.result())
+        if self._socket is not None:
+            self._api.poll()
             self._transmit()
-            status = self._socket.get_connection_status()
-            if status == MultiplayerPeer.CONNECTION_DISCONNECTED and self._server:
-                self._end("The connection was lost.")
-            elif status == MultiplayerPeer.CONNECTION_DISCONNECTED:
-                self._dial_later()
-        if self._is_open and not self._server and self._dialling.has_expired(monotonic_us()):
-            is_loopback = self._resolved.done() and self._resolved.result().startswith("127.")
-            self._end(self._dialling.failure(is_loopback=is_loopback))
-        return self._inward.receive(monotonic_us())
+            if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+                self._socket_closed()
+        local_us = monotonic_us()
+        received: list[Received] = [(event, None, local_us) for event in self._undelayed]
+        self._undelayed.clear()
+        return received + [(kind, data, local_us) for kind, data in self._inward.receive(local_us)]
 
-    def say_hello(self, hello: bytes) -> None:
-        if self.is_connected:
-            self._api.send_auth(SERVER_PEER, hello)
-
-    def ask_for_map(self, message: object) -> None:
-        """Send a `MapRequest`, a `MapReceipt` or `StillLoading`, in the handshake or after it."""
-        if self._is_admitted:
-            self.send("request", REQUESTS.encode(message))
-        else:
-            self.say_hello(HELLOS.encode(message))
-
-    def enter(self) -> None:
-        """Call once the server has accepted the hello."""
-        if self.is_connected and not self._is_admitted:
-            self._is_accepted = True
-            self._api.complete_auth(SERVER_PEER)
-
-    def send(self, method: str, data: bytes) -> None:
-        """Call `commands` or `request` on the server's link."""
+    def send(self, kind: PacketKind, data: bytes) -> None:
         self.bytes_sent += len(data)
-        self._outward.send((method, data), monotonic_us(), reliable=method == "request")
+        self._outward.send((kind, data), monotonic_us(), reliable=kind is not PacketKind.UNRELIABLE)
         self._transmit()
 
     def finds_port_closed(self) -> bool:
-        """Tell whether the server's computer has said that nothing listens on the port.
-
-        The first call sends one byte to find out, since ENet never hears such answers.
-        """
+        """The first call sends one byte to find out, since ENet never hears such answers."""
         try:
             if self._probe is None and self._resolved.done() and self._resolved.result():
                 self._probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -115,76 +71,56 @@ class ClientTransport:
         return False
 
     def close(self) -> None:
-        for name, handler in self._connections.items():
-            self._api.disconnect(name, handler)
-        self._connections, self._is_open, self._server = {}, False, None
+        self._api.peer_authenticating.disconnect(self._connected)
         self._link.close()
         if self._probe is not None:
             self._probe.close()
 
-    def _read_socket(self) -> None:
-        if self._is_admitted or not self._is_accepted:
-            self._api.poll()
-            return
-        # The handshake's last packet is on its way. The engine drops each snapshot that overtakes
-        # it, which is harmless, and would print an error for each.
-        was_printing, Engine.print_error_messages = Engine.print_error_messages, False
-        try:
-            self._api.poll()
-        finally:
-            Engine.print_error_messages = was_printing
-
     def _transmit(self) -> None:
-        for method, data in self._outward.receive(monotonic_us()):
-            if self._is_admitted and self.is_connected:
-                self._link.rpc_id(SERVER_PEER, method, data)
+        for kind, data in self._outward.receive(monotonic_us()):
+            if not self._server or self._server.get_state() != ENetPacketPeer.STATE_CONNECTED:
+                return
+            if kind is PacketKind.UNRELIABLE:
+                self._link.rpc_id(SERVER_PEER, "commands", data)
+            elif kind is PacketKind.RELIABLE:
+                self._link.rpc_id(SERVER_PEER, "request", data)
+            elif kind is PacketKind.GREETING:
+                self._api.send_auth(SERVER_PEER, data)
+            else:
+                self._api.complete_auth(SERVER_PEER)
 
-    def _dial(self) -> None:
-        if not (numbers := self._resolved.result()):
-            self._end(f"No IPv4 address was found for {self._address.host}.")
+    def _dial(self, numbers: str) -> None:
+        self._dial_us = None
+        if not numbers:
+            self._arrive(LinkEvent.CLOSED, f"No IPv4 address was found for {self._address.host}.")
             return
-        self._socket = ENetMultiplayerPeer()
+        self._socket, local_port = ENetMultiplayerPeer(), 0
         if numbers.startswith("127."):
             self._socket.set_bind_ip("127.0.0.1")
-        # The engine binds to the chosen address only when it is also given a port.
-        if (
-            self._socket.create_client(numbers, self._address.port, 0, 0, 0, _local_port(numbers))
-            != OK
-        ):
-            self._dial_later()
-            return
-        self._api.multiplayer_peer = self._socket
+            local_port = _free_loopback_port()  # Or the engine ignores the address.
+        if self._socket.create_client(numbers, self._address.port, 0, 0, 0, local_port) == OK:
+            self._api.multiplayer_peer = self._socket
+        else:
+            self._socket_closed()
 
-    def _dial_later(self) -> None:
-        """The engine closes its socket as soon as the system refuses one send."""
+    def _socket_closed(self) -> None:
         self._link.close()
         self._socket = None
-        self._dialling.note_refusal(monotonic_us())
+        if self._server:
+            self._arrive(LinkEvent.CLOSED, "The connection was lost.")
+        else:  # The engine closes its socket as soon as the system refuses one send.
+            self._undelayed.append(LinkEvent.BLOCKED)
+            self._dial_us = monotonic_us() + _RETRY_US
 
     def _connected(self, peer: int) -> None:
         if self._socket is not None:
             self._server = self._socket.get_peer(peer)
             enet.tune(self._server)
+            self._undelayed.append(LinkEvent.CONNECTED)
 
-    def _admitted(self, peer: int) -> None:
-        self._is_admitted = True
-
-    def _hear(self, peer: int, packet: object) -> None:
-        try:
-            for message in self._reassembler.add(packet):
-                self._arrive(RELIABLE, message)
-        except ProtocolError:
-            self._arrive(
-                RELIABLE, None
-            )  # Which no codec takes, so it ends as any bad message does.
-
-    def _arrive(self, kind: str, data: object) -> None:
+    def _arrive(self, kind: PacketKind | LinkEvent, data: object) -> None:
         self.bytes_received += len(data) if isinstance(data, bytes) else 0
-        self._inward.send((kind, data), monotonic_us(), reliable=kind != SNAPSHOT)
-
-    def _end(self, reason: str) -> None:
-        self._is_open = False
-        self._arrive(CLOSED, reason)
+        self._inward.send((kind, data), monotonic_us(), reliable=kind is not PacketKind.UNRELIABLE)
 
 
 def _resolve(host: str) -> Future[str]:
@@ -201,10 +137,7 @@ def _resolve(host: str) -> Future[str]:
     return future
 
 
-def _local_port(server: str) -> int:
-    """Find a free loopback port to play a loopback server from; else leave it to the system."""
-    if not server.startswith("127."):
-        return 0
+def _free_loopback_port() -> int:
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as trial:
         trial.bind(("127.0.0.1", 0))
         return int(trial.getsockname()[1])

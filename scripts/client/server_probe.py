@@ -1,18 +1,17 @@
 """Asks one server what it is playing, and times its answers. It joins nothing."""
 
 from constrictor.client import handshake
+from constrictor.client.transport import LinkEvent, PacketKind
 from constrictor.config.command_line import Address
 from constrictor.core.text import plain_line
 from constrictor.interface.server_list import Answer
 from constrictor.wire.announcement import tidied
-from constrictor.wire.bad_link import PERFECT
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import HELLOS, PROTOCOL, Disconnect, protocol_of
 from constrictor_kit.timed import SECOND_US
 from godot import Node
-from scripts.client import client_transport
 from scripts.client.client_transport import ClientTransport
-from scripts.net.link import Link
+from scripts.net.link import add_link
 from scripts.system.process import monotonic_us
 
 WAIT_US = 4 * SECOND_US
@@ -23,21 +22,20 @@ class ServerProbe:
     """It uses the game's own port, which is the only one that a host is sure to have opened."""
 
     def __init__(self, parent: Node, address: Address) -> None:
-        self._root, link = Node(), Link()
-        link.name = "Link"
-        self._root.add_child(link)
-        parent.add_child(self._root)
-        self._transport = ClientTransport(link, address, PERFECT, WAIT_US)
-        self._until_us, self._asked_us = monotonic_us() + 2 * WAIT_US, 0
+        self._link = add_link(parent)
+        self._transport = ClientTransport(self._link, address)
+        self._until_us, self._asked_us = monotonic_us() + WAIT_US, 0
         self._trips_us: list[int] = []
         self._answer = Answer(refusal="No answer")
 
     def poll(self) -> Answer | None:
         """Call once a frame, until it returns the answer. Then `close` it."""
-        for kind, data in self._transport.poll():
-            if kind == client_transport.CLOSED:
+        for kind, data, _ in self._transport.poll():
+            if kind is LinkEvent.CLOSED:
                 return self._answer
-            if kind != client_transport.GREETING:
+            if kind is LinkEvent.CONNECTED:
+                self._until_us += WAIT_US
+            if kind is not PacketKind.GREETING:
                 continue
             if (protocol := protocol_of(data)) is not None and protocol != PROTOCOL:
                 return Answer(protocol=protocol)
@@ -51,9 +49,9 @@ class ServerProbe:
                     return self._answer
             if isinstance(greeting, ServerInfo) or not self._asked_us:
                 self._asked_us = monotonic_us()
-                self._transport.say_hello(HELLOS.encode(AskInfo()))
+                self._transport.send(PacketKind.GREETING, HELLOS.encode(AskInfo()))
         return self._answer if monotonic_us() > self._until_us else None
 
     def close(self) -> None:
         self._transport.close()
-        self._root.queue_free()
+        self._link.get_parent().queue_free()

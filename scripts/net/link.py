@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from godot import ENetMultiplayerPeer, Node, SceneMultiplayer, exposed, rpc
+from godot import Node, SceneMultiplayer, exposed, rpc
 
 SERVER_PEER = 1
 
@@ -45,7 +45,7 @@ class Link(Node):
 
     def close(self) -> None:
         self._leave_path_cache()
-        if isinstance(peer := self.api.multiplayer_peer, ENetMultiplayerPeer):
+        if peer := self.api.multiplayer_peer:
             peer.close()
         self.api.multiplayer_peer = None
 
@@ -69,3 +69,12 @@ class Link(Node):
     @rpc("authority", "reliable")
     def message(self, data: object) -> None:
         self.on_message(SERVER_PEER, data)
+
+
+def add_link(parent: Node) -> Link:
+    """Make one more, under a root of its own, which is the node to free."""
+    root, link = Node(), Link()
+    link.name = "Link"
+    root.add_child(link)
+    parent.add_child(root)
+    return link

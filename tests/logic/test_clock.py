@@ -100,7 +100,7 @@ def test_the_clock_stands_still_while_the_server_is_paused():
     game.host.set_paused(False)
     game.run(1)
     assert client.clock.is_synced
-    assert client.clock.now_us(client.local_us) == pytest.approx(game.now_us, abs=17_000)
+    assert client.clock.now_us(client.local_us) == pytest.approx(game.server_us, abs=17_000)
 
 
 def test_a_late_joiner_an_hour_off_draws_the_same_zone():

@@ -59,7 +59,7 @@ def test_a_token_does_not_take_the_body_of_a_game_that_is_running():
     first, _ = game.start(2)
     twin = game.join("P0", tokens=(first.token,))
     game.run(0.3)
-    assert (twin.player, twin.view.name_of(2), first.session.disconnect) == (2, "P0 2", None)
+    assert (twin.player, twin.view.name_of(2), first.disconnect) == (2, "P0 2", None)
 
 
 def test_a_late_joiner_watches_a_royale_and_plays_a_deathmatch():
@@ -75,8 +75,8 @@ def test_a_dead_server_is_noticed_within_ten_seconds():
     game = MemoryGame(mode="deathmatch")
     (client,) = game.start(1, fps=5)
     game.host.is_finished = True
-    game.run_until(lambda: client.session.disconnect, 10)
-    assert client.session.disconnect.reason == "The server stopped answering."
+    game.run_until(lambda: "interrupted" in client.story, 10)
+    assert client.interruption == "The server stopped answering."
 
 
 def test_the_console_lists_kicks_and_bans():
@@ -92,7 +92,7 @@ def test_the_console_lists_kicks_and_bans():
     assert [reply.split()[0] for reply in replies] == ["Kicked", "Banned", "No", "x"]
     back = game.join("Bob", address="192.0.2.7")
     game.run(0.2)
-    assert [c.session.disconnect.reason for c in (ann, bob)] == [
+    assert [c.disconnect.reason for c in (ann, bob)] == [
         "You were kicked.",
         "You were banned.",
     ]

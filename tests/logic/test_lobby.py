@@ -14,7 +14,7 @@ from constrictor.shared.commands import Intent
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.bad_link import Conditions
 from constrictor.wire.lobby import Member, PickTeam, SetReady
-from constrictor.wire.messages import MapLoaded, PlayerJoined, PlayerLeft, Said, StillLoading
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 from support.memory_game import ARMED, MemoryGame
 
 SQUADS = {"royale": {"squad_size": 4}}
@@ -139,18 +139,15 @@ def test_everyone_plays_on_through_a_change_of_map(seed):
 @pytest.mark.parametrize(("is_alive", "wait_s"), [(True, 60), (False, 15)])
 def test_a_match_waits_for_a_slow_loader_but_not_for_ever(is_alive, wait_s):
     game, (ann, bob) = gathered(2)
-    challenges = []
-    bob.load_map, ann.frame_us, bob.frame_us = challenges.append, 1e6, 1e6
+    bob.loader.load_s, bob.frozen = wait_s + 3, not is_alive
+    ann.frame_us = bob.frame_us = 1e6
     change_map(game, "next")
     admin.run("start", game.host)
-    for _ in range(wait_s - 1):
-        if is_alive:
-            bob.request(StillLoading())
-        game.run(1)
+    game.run(wait_s - 1)
     assert game.host.match is None
     game.run_until(lambda: game.host.match, 3)
-    bob.request(MapLoaded(challenges[0].nonce, "next"))
-    game.run_until(lambda: bob.session and bob.view.phase == "playing", 5)
+    bob.loader.load_s, bob.frozen = 0, False
+    game.run_until(lambda: "changed" in bob.story and bob.view.phase == "playing", 8)
 
 
 def test_a_newcomer_who_was_told_of_the_old_map_gets_the_new():
@@ -163,7 +160,7 @@ def test_a_newcomer_who_was_told_of_the_old_map_gets_the_new():
 
 def test_a_client_with_another_copy_of_the_next_map_is_told_so():
     game, (ann,) = gathered(1)
-    ann.load_map = lambda challenge: ann.request(MapLoaded(challenge.nonce, "edited"))
+    ann.loader.edited_digest = "edited"
     change_map(game, "next")
     game.run(0.3)
     assert ann.refusal == "Your copy of the map next differs from the server's."
@@ -218,7 +215,7 @@ def test_stopping_after_the_match_can_be_called_off():
         admin.run("end", game.host)
         game.run(0.3)
         assert game.host.is_finished == stops
-    assert not ann.session.disconnect.is_error
+    assert not ann.disconnect.is_error
 
 
 def test_a_pause_stops_both_clocks_and_costs_no_correction():
@@ -227,22 +224,17 @@ def test_a_pause_stops_both_clocks_and_costs_no_correction():
     ann.pilot.intent = Intent(forward=1)
     game.run(1)
     admin.run("pause", game.host)
-    for _, route, data in game.host.outbox.take():
-        ann.down.send((route, data), game.now_us, reliable=True)
-    ann.frame()
+    game.run_until(lambda: ann.session.is_paused, 0.1)
     stopped = ann.view.now_us, ann.view.position.tolist()
-    for _ in range(30):  # The server's clock stands still, while the client's own goes on.
-        ann.offset_us += 1_000_000
-        ann.frame()
-    ann.next_frame_us = game.now_us
+    game.run(30)
     assert (ann.view.now_us, ann.view.position.tolist()) == stopped
     admin.run("resume", game.host)
     errors_us = []
-    ann.after_frame = lambda: errors_us.append(abs(ann.view.now_us - game.now_us))
+    ann.after_frame = lambda: errors_us.append(abs(ann.view.now_us - game.server_us))
     game.run(1)
     assert max(errors_us) < 200_000
     assert errors_us[-1] < 20_000
-    assert (ann.session.disconnect, ann.session.prediction.corrections) == (None, 0)
+    assert (ann.disconnect, ann.session.prediction.corrections) == (None, 0)
 
 
 def test_only_someone_alone_can_be_paused():

@@ -6,13 +6,8 @@ from dataclasses import replace
 import pytest
 
 from constrictor.client import handshake
-from constrictor.client.dialling import Dialling
-from constrictor.client.keepalive import Keepalive
-from constrictor.client.map_download import MapDownload
-from constrictor.client.reconnection import Reconnection
-from constrictor.config.command_line import Address
 from constrictor.server.outbox import Channel
-from constrictor.wire.map_transfer import CHUNK_BYTES, MapChunk, MapRequest
+from constrictor.wire.map_transfer import CHUNK_BYTES, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
@@ -75,33 +70,6 @@ class Door:
         layout = replace(config.layout, name="a.glb", digest=DIGEST)
         self.host.begin_map_change()
         self.host.reconfigure(replace(config, layout=layout, map_file=FILE))
-
-
-def expiry_s(keepalive, seconds, answers_until_s=0):
-    for second in seconds:
-        if keepalive.has_expired(second * SECOND_US):
-            return second
-        if keepalive.should_ask(second * SECOND_US) and second <= answers_until_s:
-            keepalive.note_answer(second * SECOND_US)
-    return None
-
-
-def test_a_link_is_lost_seven_seconds_after_its_last_answer_however_long_the_load():
-    assert expiry_s(Keepalive(0), range(1000), answers_until_s=600) == 608
-
-
-def test_a_stall_of_the_client_is_not_taken_for_silence():
-    assert expiry_s(Keepalive(0), [1, 100, 101, 200], answers_until_s=200) is None
-
-
-def test_only_one_keepalive_is_open_at_a_time():
-    keepalive = Keepalive(0)
-    assert sum(keepalive.should_ask(second * SECOND_US) for second in range(7)) == 1
-
-
-def test_a_server_that_stalls_as_it_loads_is_tried_for_two_minutes():
-    attempts = Reconnection("", b"", None, 0)
-    assert [s for s in range(200) if not attempts.is_hopeless(s * SECOND_US)][-1] == 120
 
 
 @pytest.mark.parametrize("moment", ["handshake", "server's load", "client's load"])
@@ -212,17 +180,11 @@ def test_only_a_client_that_resumes_may_come_without_the_map():
 
 
 def test_a_download_goes_on_from_where_its_link_was_lost():
-    door, download = Door(), MapDownload(DIGEST, 0)
+    door = Door()
     door.change_map()
-    for at in (0, CHUNK_BYTES):
-        download.receive(MapChunk(len(FILE), FILE[at : at + CHUNK_BYTES], b""), 0)
     door.knock(2)
-    door.send(2, download.request(b""))
-    chunks = door.take(2)
-    for chunk in chunks:
-        download.receive(chunk, 0)
-    assert download.file == FILE
-    assert sum(len(chunk.data) for chunk in chunks) == len(FILE) - 2 * CHUNK_BYTES
+    door.send(2, MapRequest(DIGEST, b"", 2))
+    assert b"".join(chunk.data for chunk in door.take(2)) == FILE[2 * CHUNK_BYTES :]
     door.knock(3)
     door.send(3, MapRequest(DIGEST, b"", 2**31))
     assert door.take(3) == []
@@ -238,19 +200,3 @@ def test_dead_handshakes_do_not_shut_their_address_out_and_live_ones_are_not_clo
         door.send(peer, StillLoading())
     answers = [isinstance(door.knock(peer, home), Disconnect) for peer in (11, 12)]
     assert (answers, door.take(2)) == ([False, True], [Channel.HANG_UP])
-
-
-@pytest.mark.parametrize(
-    ("system", "is_refused", "wait_s"),
-    [("darwin", True, 30), ("darwin", False, 6), ("linux", True, 6)],
-)
-def test_a_refused_dial_is_repeated_and_waits_for_macos_to_ask_its_user(system, is_refused, wait_s):
-    dialling, dials, second = Dialling(Address("10.0.0.2", 1), system, 6 * SECOND_US, 0), 0, 0
-    while not dialling.has_expired(now_us := second * SECOND_US):
-        if is_refused and dialling.is_due(now_us):
-            dialling.note_refusal(now_us)
-            dials += not dialling.is_due(now_us)
-        second += 1
-    assert (second, dials) == (wait_s + 1, (wait_s + 1) * is_refused)
-    assert ("Local Network" in dialling.failure(is_loopback=False)) == (system == "darwin")
-    assert "Local Network" not in dialling.failure(is_loopback=True)

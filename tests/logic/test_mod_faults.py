@@ -63,7 +63,7 @@ def failure_on_a_server(mode):
         (narrator.line_for(entry, game.host) or "").encode()
         lines = list(server_log.server_lines(entry, game.host, game.state.armoury))
         json.dumps(lines, allow_nan=False)
-    assert client.session.disconnect is None and read(files[0].getvalue()).is_complete
+    assert client.disconnect is None and read(files[0].getvalue()).is_complete
     assert game.logged(Ended)[0].winners == ()
     return game.logged(ModFailed)[0].reason
 

@@ -117,7 +117,7 @@ def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, 
     assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
     assert next(server_log.server_lines(failure, game.host, None))["event"] == "mod_error"
     told = [message.text for message in client.events if isinstance(message, Said)]
-    assert "The mod has failed, so the match is over." in told and client.session.disconnect is None
+    assert "The mod has failed, so the match is over." in told and client.disconnect is None
     assert not any(b"my mod" in data for _, data in client.received)
     assert read(files[0].getvalue()).is_complete
 

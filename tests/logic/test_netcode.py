@@ -31,7 +31,7 @@ def test_everyone_agrees_on_the_result(mode, loss):
     )
     link = Conditions(240, 30, loss, duplicates=0.25)
     clients = [game.join(link=link, fps=fps, pilot="auto") for fps in (10, 20, 30)]
-    game.run_until(lambda: all(c.session and c.session.disconnect for c in clients), 90)
+    game.run_until(lambda: all(c.disconnect for c in clients), 90)
     (result,) = game.logged(Ended)
     assert result.winners
     assert {client.view.result for client in clients} == {result}

@@ -77,6 +77,9 @@ def test_a_match_with_a_bad_link_newcomers_leavers_and_an_early_stop_verifies():
     files, link = recordings.record(game.host), Conditions(200, 20, 0.1)
     (first,) = game.start(1, link=link, fps=20, pilot="auto", party="hush-hush")
     game.join("Late", fps=5, party="hush-hush")
+    first.frozen = True  # So that the server has to run several of its Commands in one tick.
+    game.run(0.3)
+    first.frozen = False
     game.run(1)
     first.request(Leave())
     game.run_until(lambda: game.logged(PlayerLeft), 2)

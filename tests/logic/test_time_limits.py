@@ -1,7 +1,6 @@
 """A pause, on either side, uses up no time limit."""
 
 from constrictor.client.reconnection import Reconnection
-from constrictor.client.timeout import Timeout
 from constrictor.core.ticks import tick_start_us
 from constrictor.server.pacing import TickPacer
 from constrictor_kit.timed import SECOND_US
@@ -33,31 +32,12 @@ def test_only_a_tick_that_sends_no_snapshot_waits_for_the_next_and_only_on_a_lig
     assert pacer.wait_us(60_000, ticks=2) == tick_start_us(5) - 60_000
 
 
-def test_a_time_limit_counts_a_stall_as_one_second():
-    timeout = Timeout(3 * SECOND_US, 0)
-    checks = [timeout.has_expired(seconds * SECOND_US) for seconds in (60, 61, 62, 63)]
-    assert checks == [False, False, False, True]
-
-
-def test_a_client_that_slept_resumes_at_once_with_its_body():
-    game = MemoryGame(min_players=2)
-    sleeper, _ = game.start(2, fps=10)
-    sleeper.frozen = True
-    game.run(9)
-    sleeper.frozen = False
-    game.run(0.2)
-    assert sleeper.session.is_lost
-    again = game.join("P0", tokens=(sleeper.token,), resuming=True)
-    game.run(0.3)
-    assert (again.player, again.view.body["health"]) == (sleeper.player, 100)
-
-
 def test_a_game_takes_its_own_slot_from_a_connection_that_still_seems_alive():
     game = MemoryGame(min_players=2)
     first, _ = game.start(2)
     again = game.join("P0", tokens=(first.token,), resuming=True)
     game.run(0.2)
-    assert (again.player, first.session.is_lost) == (first.player, False)
+    assert (again.player, first.story) == (first.player, ["joined", "closed"])
 
 
 def test_reconnecting_lasts_while_a_body_is_kept_unless_the_server_is_plainly_gone():

@@ -137,12 +137,12 @@ def test_a_bad_message_changes_nothing_and_a_habit_of_them_is_dropped(method, da
     heard = len(bystander.events)
     cheat.send(method, data)
     game.run(0.1)
-    assert (len(bystander.events), cheat.session.disconnect) == (heard, None)
+    assert (len(bystander.events), cheat.disconnect) == (heard, None)
     assert game.host.connection_handler.ring.queues["newest"][cheat.player] < 100
     for _ in range(40):
         cheat.send(method, data)
     game.run(0.1)
-    assert cheat.session.disconnect.reason.startswith("Dropped for sending")
+    assert cheat.disconnect.reason.startswith("Dropped for sending")
     assert [left.player for left in game.logged(PlayerLeft)] == [cheat.player]
 
 
@@ -179,7 +179,7 @@ def test_another_version_or_map_is_named():
     newer = game.join()
     newer.send("greeted", b"\x00" + msgpack.packb([messages.PROTOCOL + 1, "anything"]))
     other_map = game.join()
-    other_map.digest = "1" * 64
+    other_map.loader.edited_digest = "1" * 64
     game.run(0.2)
     assert f"this game speaks {messages.PROTOCOL + 1}" in newer.refusal
     assert "map flat differs" in other_map.refusal
@@ -229,7 +229,7 @@ def test_a_client_refuses_an_impossible_body(field, value):
     game.host.replicator.sight.update = lambda *_: None
     with np.errstate(invalid="ignore"):
         game.run(0.1)
-    assert client.session.disconnect.reason == "The server sent a snapshot out of range."
+    assert client.disconnect.reason == "The server sent a snapshot out of range."
 
 
 FUZZED = int(os.environ.get("CONSTRICTOR_FUZZ", 8_000))

@@ -8,7 +8,15 @@ from constrictor.client import handshake
 from constrictor.server.outbox import Channel
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.lobby import PickTeam, SetReady
-from constrictor.wire.messages import REQUESTS, MapLoaded, Mark, Say, StillLoading, WatchNext
+from constrictor.wire.messages import (
+    REQUESTS,
+    MapLoaded,
+    Mark,
+    ProtocolError,
+    Say,
+    StillLoading,
+    WatchNext,
+)
 from support.memory_game import MemoryGame
 
 ODDITIES = [None, True, -1, 2**70, float("nan"), float("inf"), 1e308, "text", [], {"a": 1}]
@@ -87,7 +95,7 @@ def fuzz_server(seed, messages):
             )
         if number % 20 == 0:
             game.run_until(lambda tick=game.tick: game.tick > tick, 1)
-            client.down.receive(2**62)
+            client.link.down.receive(2**62)
             game.journal.clear()
             if game.host.match:
                 assert np.isfinite(game.state.bodies["position"]).all()
@@ -105,16 +113,20 @@ def fuzz_client(seed, messages):
     for number in range(messages):
         source = reliable if number % 2 else traffic
         channel, data = source[random.integers(len(source))]
-        session.disconnect, data = None, mutate(random, data)
+        data = mutate(random, data)
         session._recent_ticks.clear()
         session._body_tick = 0
-        if channel is Channel.GREETING:
-            handshake.read_greeting(data)
-        elif channel is Channel.RELIABLE:
-            session.receive_message(data)
+        try:
+            if channel is Channel.GREETING:
+                handshake.read_greeting(data)
+            elif channel is Channel.RELIABLE:
+                session.receive_message(data)
+            else:
+                session.receive_snapshot(data, client.local_us)
+        except ProtocolError:
+            outcomes["refused"] += 1
         else:
-            session.receive_snapshot(data, client.local_us)
-        outcomes["refused" if session.disconnect else "accepted"] += 1
+            outcomes["accepted"] += 1
         if number % 4 == 0:
             game.now_us += 17_000
             session.clock.steer(client.local_us)

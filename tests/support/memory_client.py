@@ -1,22 +1,14 @@
-"""A client of a `MemoryGame`."""
+"""A client of a `MemoryGame`: the real `ClientConnection`, with a record of all that it is told."""
 
-from constrictor.client import handshake
+from constrictor.client.connection import ClientConnection
+from constrictor.client.map_fetcher import MapFetcher
 from constrictor.client.session import Session
-from constrictor.server.outbox import Channel
+from constrictor.config.command_line import Address
 from constrictor.shared.commands import Intent
 from constrictor.shared.step import Triggers
-from constrictor.wire.bad_link import BadLink
-from constrictor.wire.messages import (
-    REQUESTS,
-    SERVER_MESSAGES,
-    Challenge,
-    Disconnect,
-    MapChange,
-    MapLoaded,
-    Welcome,
-    WelcomeReceived,
-)
+from constrictor.wire.messages import REQUESTS
 from constrictor_kit.clock import ClockEstimate
+from support.memory_link import MemoryLink, MemoryLoader
 
 
 class Steady:
@@ -30,16 +22,27 @@ class Steady:
 
 
 class Client:
-    def __init__(self, game, peer, identity, link, fps, pilot, clock_offset_us, clock_rate):
-        self.game, self.peer, self.identity, self.pilot = game, peer, identity, pilot
-        self.up, self.down = BadLink(link, game.random), BadLink(link, game.random)
-        self.clock, self.session, self.refusal, self.token = ClockEstimate(), None, None, None
-        self.digest = game.config.layout.digest
+    """Its last session outlasts the connection, so that a test can look at how that ended."""
+
+    def __init__(self, game, identity, address, link, fps, pilot, clock_offset_us, clock_rate):
+        self.game, self.identity, self.address = game, identity, address
+        self.conditions, self.pilot = link, pilot
+        self.clock, self.loader = ClockEstimate(), MemoryLoader(game)
+        self.session = self.token = self.disconnect = None
         self.frame_us, self.next_frame_us = 1e6 / fps, game.now_us
         self.offset_us, self.rate = clock_offset_us, clock_rate
         self.received, self.sent, self.events = [], [], []
-        self.frozen, self.commands_sent = False, 0
+        self.progress, self.story = [], []
+        """The story has a word for each other thing that the listener was told."""
+        self.frozen, self.is_blocked, self.cut_until_us = False, False, 0
         self.after_frame = lambda: None
+
+    def connect(self, server="127.0.0.1", system="linux", maps=None):
+        maps = maps or MapFetcher(self.loader)
+        self.connection = ClientConnection(
+            Address(server, 1), self.identity, self._dial, maps, self, system
+        )
+        self.connection.start(self.local_us)
 
     @property
     def view(self):
@@ -50,6 +53,14 @@ class Client:
         return self.session.player
 
     @property
+    def peer(self):
+        return self.link.peer
+
+    @property
+    def refusal(self):
+        return self.disconnect.reason if self.disconnect and not self.session else None
+
+    @property
     def body(self):
         """As the server has it."""
         return self.game.state.bodies[self.player]
@@ -58,58 +69,53 @@ class Client:
     def local_us(self):
         return round(self.game.now_us * self.rate) + self.offset_us
 
+    def cut(self, seconds):
+        self.cut_until_us = self.game.now_us + seconds * 1e6
+
     def send(self, method, *data, reliable=True):
+        """Go below the connection, which sends nothing odd."""
         self.sent += data
-        self.up.send((method, data), self.game.now_us, reliable=reliable)
+        self.link.carry(self.link.up, (method, data), reliable)
 
     def request(self, message):
         self.send("request", REQUESTS.encode(message))
 
     def frame(self):
         self.next_frame_us = max(self.next_frame_us + self.frame_us, self.game.now_us)
-        for channel, data in self.down.receive(self.game.now_us):
-            self.received.append((channel, data))
-            self._receive(channel, data)
-        if self.session and not self.session.disconnect:
-            self.clock.steer(self.local_us)
-            for packet in self.session.frame(self.local_us, self.pilot):
-                self.send("commands", packet, reliable=False)
-            self.events += self.view.events
-            self.after_frame()
+        self.connection.update(self.local_us)
 
-    def _receive(self, channel, data):
-        if channel is Channel.GREETING:
-            greeting = handshake.read_greeting(data)
-            if isinstance(greeting, Disconnect):
-                self.refusal = greeting.reason
-            elif isinstance(greeting, Challenge):
-                self.send("greeted", handshake.answer(greeting, self.identity, self.digest))
-        elif channel is Channel.ADMIT:
-            self.send("entered")
-        elif channel is Channel.RELIABLE and self.session is None:
-            if isinstance(welcome := SERVER_MESSAGES.decode(data), Disconnect):
-                self.refusal = welcome.reason
-                return
-            self._follow(welcome)
-        elif channel is Channel.RELIABLE:
-            self.session.receive_message(data)
-            if successor := self.session.successor:
-                self.commands_sent, self.session = self.session.commands_sent, None
-                self._follow(successor)
-        elif channel is Channel.SNAPSHOT and self.session:
-            self.session.receive_snapshot(data, self.local_us)
+    def begin_session(self, welcome, local_us):
+        config, self.token = self.game.host.config, welcome.token
+        self.session = Session(
+            welcome, config.layout, config.world, self.clock, local_us, Triggers()
+        )
+        return self.session
 
-    def _follow(self, message):
-        config = self.game.host.config
-        if isinstance(message, Welcome):
-            self.token = message.token
-            self.session = Session(
-                message, config.layout, config.world, self.clock, self.local_us, Triggers()
-            )
-            self.session.continue_numbering(self.commands_sent)
-            self.request(WelcomeReceived())
-        elif isinstance(message, MapChange) and message.challenge:
-            self.load_map(message.challenge)
+    def run_frame(self, session):
+        self.clock.steer(self.local_us)
+        for packet in session.frame(self.local_us, self.pilot):
+            self.connection.send_commands(packet)
+        self.events += session.view.events
+        self.after_frame()
 
-    def load_map(self, challenge):
-        self.request(MapLoaded(challenge.nonce, challenge.map_digest))
+    def on_progress(self, text):
+        self.progress.append(text)
+
+    def on_joined(self, session, *, is_change):
+        self.story.append("changed" if is_change else "joined")
+
+    def on_changing(self):
+        self.session = None
+        self.story.append("changing")
+
+    def on_interrupted(self, reason):
+        self.session, self.interruption = None, reason
+        self.story.append("interrupted")
+
+    def on_closed(self, disconnect):
+        self.disconnect = disconnect
+        self.story.append("closed")
+
+    def _dial(self):
+        self.link = MemoryLink(self)
+        return self.link

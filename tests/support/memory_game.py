@@ -43,12 +43,18 @@ class MemoryGame:
         options = Options(secret_from_seed(seed), **options)
         self.host = Host(self.config, options, np.random.default_rng(seed + 1).bytes)
         self.now_us, self.tick = start_us, tick_at(start_us)
-        self.clients, self.journal = {}, []
+        self.clients, self.links, self.journal = {}, {}, []
+        self.is_listening, self.paused_us = True, 0
         self.after_tick = lambda: None
 
     @property
     def state(self):
         return self.host.match.state
+
+    @property
+    def server_us(self):
+        """It stands still in a pause."""
+        return self.now_us - self.paused_us
 
     def logged(self, kind):
         return [entry for entry in self.journal if isinstance(entry, kind)]
@@ -62,17 +68,20 @@ class MemoryGame:
         address="127.0.0.1",
         clock_offset_us=987_654_321,
         clock_rate=1.0,
+        connects=True,
         **identity,
     ):
         if pilot == "auto":
             pilot = Autopilot(self.config.world, self.random)
-        peer, identity = len(self.clients) + 2, handshake.Identity(name, **identity)
-        client = Client(
-            self, peer, identity, link, fps, pilot or Steady(), clock_offset_us, clock_rate
-        )
-        self.clients[peer] = client
-        self.host.connection_handler.connected(peer, address, self.now_us)
+        identity, pilot = handshake.Identity(name, **identity), pilot or Steady()
+        client = Client(self, identity, address, link, fps, pilot, clock_offset_us, clock_rate)
+        if connects:
+            client.connect()
+        self.clients[len(self.clients) + 2] = client
         return client
+
+    def knock(self, peer, address):
+        self.host.connection_handler.connected(peer, address, self.server_us)
 
     def start(self, count=2, **client):
         """Join some clients, and run until they are all in play."""
@@ -98,7 +107,7 @@ class MemoryGame:
 
     def _step(self):
         clients = [client for client in self.clients.values() if not client.frozen]
-        tick_us = tick_start_us(self.tick + 1)
+        tick_us = tick_start_us(self.tick + 1) + self.paused_us
         self.now_us = max(min([tick_us, *(round(c.next_frame_us) for c in clients)]), self.now_us)
         if self.now_us >= tick_us:
             self._tick()
@@ -108,17 +117,20 @@ class MemoryGame:
 
     def _tick(self):
         """Like the real server, read the sockets only as a tick starts."""
-        self.tick += 1
-        for peer, client in self.clients.items():
-            for method, data in client.up.receive(self.now_us):
-                getattr(self.host.connection_handler, method)(peer, *data, self.now_us)
         if self.host.is_paused:
-            self.host.stand_by(self.now_us)
+            self.paused_us = self.now_us - tick_start_us(self.tick)
+        else:
+            self.tick += 1
+        for peer, link in self.links.items():
+            for method, data in [] if link.is_down else link.up.receive(self.now_us):
+                getattr(self.host.connection_handler, method)(peer, *data, self.server_us)
+        if self.host.is_paused:
+            self.host.stand_by(self.server_us)
         elif not self.host.is_finished:
-            self.host.tick(self.tick, self.now_us)
+            self.host.tick(self.tick, self.server_us)
         self.journal += self.host.journal
         self.host.journal.clear()
         for peer, channel, data in self.host.outbox.take():
-            reliable = channel is not Channel.SNAPSHOT
-            self.clients[peer].down.send((channel, data), self.now_us, reliable=reliable)
+            link = self.links[peer]
+            link.carry(link.down, (channel, data), reliable=channel is not Channel.SNAPSHOT)
         self.after_tick()

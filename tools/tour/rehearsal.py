@@ -3,9 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from constrictor.client import handshake
+from constrictor.client.connection import ClientConnection, ConnectionState
+from constrictor.client.handshake import Identity
+from constrictor.client.listener import ConnectionListener
+from constrictor.client.map_fetcher import MapFetcher, MapLoader
 from constrictor.client.session import Session
+from constrictor.client.transport import LinkEvent, PacketKind, Received, Transport
 from constrictor.client.view import View
+from constrictor.config.command_line import Address
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us
 from constrictor.match.match import MatchConfig
@@ -15,24 +20,62 @@ from constrictor.server.outbox import Channel
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
 from constrictor.shared.step import Triggers
-from constrictor.wire.messages import (
-    REQUESTS,
-    SERVER_MESSAGES,
-    Challenge,
-    Disconnect,
-    Mark,
-    Welcome,
-    WelcomeReceived,
-)
+from constrictor.wire.messages import Mark, Welcome
 from constrictor_kit.arrays import Floats
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.secret import secret_from_seed
 
 _PEER = 2
-_HANDSHAKE_ROUNDS = 4
+_HANDSHAKE_ROUNDS = 3
+_KINDS = {
+    Channel.GREETING: PacketKind.GREETING,
+    Channel.RELIABLE: PacketKind.RELIABLE,
+    Channel.SNAPSHOT: PacketKind.UNRELIABLE,
+}
 
 
-class Rehearsal:
+class _DirectLink(Transport):
+    def __init__(self, host: Host) -> None:
+        self.now_us, self._host = 0, host
+        self._events: list[Received] = [(LinkEvent.CONNECTED, None, 0)]
+        host.connection_handler.connected(_PEER, "127.0.0.1", 0)
+
+    def poll(self) -> list[Received]:
+        received, self._events = self._events, []
+        for _, channel, data in self._host.outbox.take():
+            if channel in _KINDS:
+                received.append((_KINDS[channel], data, self.now_us))
+        return received
+
+    def send(self, kind: PacketKind, data: bytes) -> None:
+        handler = self._host.connection_handler
+        if kind is PacketKind.UNRELIABLE:
+            handler.commands(_PEER, data, self.now_us)
+        elif kind is PacketKind.RELIABLE:
+            handler.request(_PEER, data, self.now_us)
+        elif kind is PacketKind.GREETING:
+            handler.greeted(_PEER, data, self.now_us)
+        else:
+            handler.entered(_PEER, self.now_us)
+
+    def close(self) -> None:
+        self._host.connection_handler.disconnected(_PEER, self.now_us)
+
+
+class _LoadedMap(MapLoader):
+    """The client uses the server's own copy."""
+
+    digest = failure = ""
+
+    def load(self, name: str, digest: str) -> bool:
+        self.digest = digest
+        return True
+
+    def load_download(self, file: bytes) -> None:
+        raise AssertionError("it lacks no map")
+
+
+class Rehearsal(ConnectionListener[Session]):
     """It is the client's pilot too, and holds `intent`. Its player is kept alive."""
 
     session: Session
@@ -41,11 +84,16 @@ class Rehearsal:
         self.config, self.intent = config, Intent()
         options = Options(secret_from_seed(seed), bots=bots)
         self._host = Host(config, options, np.random.default_rng(seed).bytes)
-        self._tick, self._clock, self._is_in = 0, ClockEstimate(), False
-        self._host.connection_handler.connected(_PEER, "127.0.0.1", 0)
+        self._tick, self._clock = 0, ClockEstimate()
+        self._link = _DirectLink(self._host)
+        maps = MapFetcher(_LoadedMap())
+        self._connection = ClientConnection(
+            Address("127.0.0.1", 0), Identity("Player"), lambda: self._link, maps, self
+        )
+        self._connection.start(0)
         for _ in range(_HANDSHAKE_ROUNDS):
-            self._deliver(0)
-        assert self._is_in, "the handshake did not finish"
+            self._connection.update(0)
+        assert self._connection.state is ConnectionState.PLAYING, "the handshake did not finish"
 
     @property
     def state(self) -> State:
@@ -62,16 +110,13 @@ class Rehearsal:
     def step(self) -> None:
         """Run one tick of the server, and one frame of the client."""
         self._tick += 1
-        now_us = tick_start_us(self._tick)
+        now_us = self._link.now_us = tick_start_us(self._tick)
         if self._host.match is not None:
             health = self.state.bodies["health"]
             health[self.player] = max(health[self.player], 76)
         self._host.tick(self._tick, now_us)
         self._host.journal.clear()
-        self._deliver(now_us)
-        self._clock.steer(now_us)
-        for packet in self.session.frame(now_us, self):
-            self._host.connection_handler.commands(_PEER, packet, now_us)
+        self._connection.update(now_us)
 
     def others(self, *, allies: bool) -> list[int]:
         state = self.state
@@ -106,26 +151,12 @@ class Rehearsal:
         yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))
         self.intent = Intent(buttons, yaw_rad=float(yaw), pitch_rad=float(pitch))
 
-    def _deliver(self, now_us: int) -> None:
-        connection_handler, layout = self._host.connection_handler, self.config.layout
-        for _, channel, data in self._host.outbox.take():
-            if channel is Channel.GREETING:
-                greeting = handshake.read_greeting(data)
-                assert not isinstance(greeting, Disconnect), greeting
-                if isinstance(greeting, Challenge):
-                    hello = handshake.answer(greeting, handshake.Identity("Player"), layout.digest)
-                    connection_handler.greeted(_PEER, hello, now_us)
-            elif channel is Channel.ADMIT:
-                connection_handler.entered(_PEER, now_us)
-            elif channel is Channel.RELIABLE and not self._is_in:
-                welcome = SERVER_MESSAGES.decode(data)
-                assert isinstance(welcome, Welcome), welcome
-                self.session = Session(
-                    welcome, layout, self.config.world, self._clock, now_us, Triggers()
-                )
-                self._is_in = True
-                connection_handler.request(_PEER, REQUESTS.encode(WelcomeReceived()), now_us)
-            elif channel is Channel.RELIABLE:
-                self.session.receive_message(data)
-            elif channel is Channel.SNAPSHOT:
-                self.session.receive_snapshot(data, now_us)
+    def begin_session(self, welcome: Welcome, local_us: int) -> Session:
+        layout, world = self.config.layout, self.config.world
+        self.session = Session(welcome, layout, world, self._clock, local_us, Triggers())
+        return self.session
+
+    def run_frame(self, session: Session) -> None:
+        self._clock.steer(self._link.now_us)
+        for packet in session.frame(self._link.now_us, self):
+            self._connection.send_commands(packet)

@@ -34,10 +34,17 @@ class Drone:
         self._recent: list[bytes] = []
         self._packets = int(random.integers(_DECIDE_EVERY_PACKETS))
 
-    def change_map(self, grid: Grid) -> None:
-        self._grid, self._snapshot = grid, None
+    @property
+    def commands_sent(self) -> int:
+        return self._number
 
-    def receive_snapshot(self, data: object) -> None:
+    def follow_on(self, commands_sent: int, *, is_resumed: bool) -> None:
+        self._number = self._last_run = commands_sent
+
+    def receive_message(self, data: object) -> None:
+        """It has no use for any, and decoding them would be most of a swarm's work."""
+
+    def receive_snapshot(self, data: object, local_us: int) -> None:
         if isinstance(data, bytes) and len(data) >= packets.SNAPSHOT_HEADER.itemsize:
             header = np.frombuffer(data, packets.SNAPSHOT_HEADER, 1).item()
             self._tick, self._last_run = header[:2]

@@ -1,7 +1,8 @@
 """A whole client from its Welcome on, less sockets and screen.
 
 Feed it what arrives, call `frame` once a frame, and send the packets that it returns. However long
-the frames are, it makes one Command for each tick that has passed.
+the frames are, it makes one Command for each tick that has passed. What a server should not have
+sent raises `ProtocolError`.
 """
 
 from collections import deque
@@ -11,7 +12,6 @@ import numpy as np
 
 from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
-from constrictor.client.timeout import Timeout
 from constrictor.client.view import Effect, Respawned, View
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import (
@@ -29,25 +29,13 @@ from constrictor.shared.mover import Course
 from constrictor.shared.spread import Pellets
 from constrictor.shared.step import Stepper, Triggers
 from constrictor.wire import packets
-from constrictor.wire.messages import (
-    SERVER_MESSAGES,
-    Disconnect,
-    Lobby,
-    MapChange,
-    Paused,
-    ProtocolError,
-    Started,
-    Welcome,
-)
+from constrictor.wire.messages import SERVER_MESSAGES, Lobby, Paused, Started, Welcome
 from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.timed import SECOND_US
 
-SILENCE_US = 7 * SECOND_US
-"""A connection is lost when either side has sent nothing for this long."""
-NO_ANSWER = Disconnect("The server stopped answering.", is_error=True)
 _RECENT_SNAPSHOTS = 90
 _SERVER_FRAME_US = tick_start_us(1)
 """The server reads its socket as each tick starts."""
@@ -75,14 +63,8 @@ class Session:
         terrain = Course.of(world, layout)
         self.prediction = Prediction(Stepper(welcome.rules, terrain, shooting), welcome.player)
         self.interpolation = InterpolationClock()
-        self.disconnect: Disconnect | None = None
-        """Set once the session is over."""
-        self.is_lost = False
-        """It ended with no word from the server, so another connection may resume it."""
-        self.is_resumed = False
+        self._is_resumed = False
         """Until its first body comes, which then keeps the way that it faces."""
-        self.successor: Welcome | MapChange | None = None
-        """Set when the mode, rules or map change: another session follows on this connection."""
         self.is_paused = False
         """From the server's word until its next snapshot. Meanwhile the view stands still."""
         self._is_server_paused = self._is_caught_up = False
@@ -92,7 +74,7 @@ class Session:
         self._body_tick = 0
         self._tick, self._jumps = 0, -1
         self._sent = 0
-        self._frame_us, self._silence = local_us, Timeout(SILENCE_US, local_us)
+        self._frame_us = local_us
 
     @property
     def loss(self) -> float:
@@ -106,25 +88,15 @@ class Session:
     def commands_sent(self) -> int:
         return self._sent
 
-    def continue_numbering(self, commands_sent: int) -> None:
-        """Follow an earlier session on this connection, whose Commands the server has counted."""
+    def follow_on(self, commands_sent: int, *, is_resumed: bool) -> None:
+        """Follow any earlier session on this link, whose Commands the server has counted."""
         self.prediction.number = self.prediction.confirmed = self._sent = commands_sent
-
-    def lose(self, disconnect: Disconnect) -> None:
-        if self.disconnect is None:
-            self.disconnect, self.is_lost = disconnect, True
+        self._is_resumed = is_resumed
 
     def receive_message(self, data: object) -> None:
-        try:
-            message = SERVER_MESSAGES.decode(data)
-            self.view.hear(message)
-        except ProtocolError as refusal:
-            message = Disconnect(f"The server sent {refusal}.", is_error=True)
-        if isinstance(message, Disconnect):
-            self.disconnect = self.disconnect or message
-        elif isinstance(message, Welcome | MapChange):
-            self.successor = message
-        elif isinstance(message, Paused):
+        message = SERVER_MESSAGES.decode(data)
+        self.view.hear(message)
+        if isinstance(message, Paused):
             self._is_server_paused = message.is_paused
             self.is_paused |= message.is_paused
         elif isinstance(message, Started | Lobby):
@@ -135,12 +107,8 @@ class Session:
             self.prediction.reconcile(np.zeros(1, body.BODY))
 
     def receive_snapshot(self, data: object, local_us: int) -> None:
-        try:
-            snapshot = packets.decode_snapshot(data)
-            packets.check_snapshot(snapshot, self.view.armoury)
-        except ProtocolError as refusal:
-            self.disconnect = Disconnect(f"The server sent {refusal}.", is_error=True)
-            return
+        snapshot = packets.decode_snapshot(data)
+        packets.check_snapshot(snapshot, self.view.armoury)
         if snapshot.tick in self._recent_ticks or self._is_server_paused:
             return
         if self.is_paused:
@@ -148,7 +116,6 @@ class Session:
             self.clock.forget()
         self._recent_ticks.append(snapshot.tick)
         self._newest_tick = max(self._newest_tick, snapshot.tick)
-        self._silence = Timeout(SILENCE_US, local_us)
         self._feed_clock(snapshot, local_us)
         # Snapshots can overtake the message that a match has begun, or trail the last one.
         if (started := self.view.started) is not None and snapshot.tick >= started.tick:
@@ -163,9 +130,6 @@ class Session:
             self.clock.pause(local_us)
             self.view.events = []
             return []
-        # After so long a frame the server is hanging up, whatever old packets still say.
-        if self._silence.has_expired(local_us) or elapsed_us > SILENCE_US:
-            self.lose(NO_ANSWER)
         view, now_us = self.view, self.clock.now_us(local_us)
         if not self._newest_tick:
             view.advance(0, 0)
@@ -206,8 +170,8 @@ class Session:
             view.returns_us = None
             view.position = own["position"].astype(np.float64)
             yaw_rad = int(own["yaw"]) / UNITS_PER_RADIAN
-            view.note(Respawned(yaw_rad if self.is_resumed else view.way_to_go_rad()))
-        self.is_resumed = False
+            view.note(Respawned(yaw_rad if self._is_resumed else view.way_to_go_rad()))
+        self._is_resumed = False
 
     def _run_command(self, pilot: CommandSource) -> None:
         view = self.view

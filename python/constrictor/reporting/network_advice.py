@@ -1,5 +1,19 @@
 """Words for what a system puts in the network's way. A `system` is as `sys.platform`."""
 
+from constrictor.config.command_line import Address
+
+NARROW_PATH = (
+    "Small packets arrive from the server, but large ones do not. "
+    "The way to it, perhaps a VPN, must carry packets of 1,200 bytes (its MTU)."
+)
+
+
+def no_server(address: Address, system: str, was_blocked: bool) -> str:
+    check = "this computer's network" if was_blocked else "that UDP is open"
+    is_loopback = address.host == "localhost" or address.host.startswith("127.")
+    advice = "" if is_loopback else local_network_advice(system)
+    return f"No server answered at {address}. Check the address, and {check}.{advice}"
+
 
 def local_network_advice(system: str) -> str:
     """Return a sentence to append, with its space, or nothing."""
