@@ -12,7 +12,7 @@ TIMEOUT_S = 900
 
 
 def run(module: str, *arguments: str) -> int:
-    """Await the module's `main(arguments)` there. Return 1 if it fails or lists any fault."""
+    """Await the module's `main(*arguments)` there. Return 1 if it fails or lists any fault."""
     command = [sys.executable, str(PROJECT / "run.py"), "editor", "--headless", DRIVER]
     with TemporaryDirectory() as settings:  # The result must not depend on the user's own.
         return subprocess.call(

@@ -11,7 +11,7 @@ async def run(tree: SceneTree, module: str, *arguments: str) -> None:
     try:
         await tree.process_frame
         EditorInterface.close_scene()
-        faults = await importlib.import_module(module).main(arguments)
+        faults = await importlib.import_module(module).main(*arguments)
         sys.stderr.writelines(f"{fault}\n" for fault in faults)
         exit_code = 1 if faults else 0
     finally:

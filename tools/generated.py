@@ -5,8 +5,8 @@ generated.sha256 lists what was last written, in the format of `sha256sum`.
 
 import argparse
 import hashlib
+import importlib
 import sys
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tools import editor
@@ -38,16 +38,16 @@ class Output:
         (self._project / RECORD).write_text(record, "utf-8", newline="\n")
 
 
-def run(description: str | None, module: str) -> int:
-    """Run a generator as a command, and return its exit code: 1 if an edited file was kept."""
+def run(description: str | None, *modules: str) -> int:
+    """Have each module's `write(output)` called. Return 1 if an edited file was kept."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--overwrite", action="store_true", help="replace edited files too")
-    return editor.run(module, *["--overwrite"] * parser.parse_args().overwrite)
+    return editor.run(__name__, "overwrite" if parser.parse_args().overwrite else "keep", *modules)
 
 
-def generate(arguments: Sequence[str], *generators: Callable[[Output], None]) -> list[str]:
+async def main(edited: str, *modules: str) -> list[str]:
     """The editor's side of `run`. Return what to say of the files that were kept."""
-    output = Output(overwrite="--overwrite" in arguments)
-    for write in generators:
-        write(output)
+    output = Output(overwrite=edited == "overwrite")
+    for module in modules:
+        importlib.import_module(module).write(output)
     return [f"kept {path}: it was edited. Delete it, or pass --overwrite." for path in output.kept]

@@ -1,6 +1,6 @@
 """The editor's side of resave.py: it saves each file it is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from godot import (
     OK,
@@ -68,7 +68,7 @@ def save(path: str) -> list[str]:
     return faults
 
 
-async def main(paths: Sequence[str]) -> list[str]:
+async def main(*paths: str) -> list[str]:
     """A file a frame, so that what each scene defers is done before the next one opens."""
     faults = []
     for path in paths:

@@ -86,8 +86,8 @@ class SceneBuilder:
             name, Marker3D(), parent, at, script=self.load(f"scripts/maps/{script}.py"), **more
         )
 
-    def save(self, output: Output) -> str:
-        """Write the file, free the nodes, and return the file's path."""
+    def save(self, output: Output) -> None:
+        """Write the file, and free the nodes."""
         packed = PackedScene()
         packed.pack(self.root)
         self.root.free()
@@ -104,4 +104,3 @@ class SceneBuilder:
                 raise SystemExit(f"the engine could not save {self._path}")
             output.write(self._path, Path(draft).read_bytes())
         EditorInterface.get_resource_filesystem().update_file(f"res://{self._path}")
-        return self._path

@@ -21,7 +21,7 @@ from constrictor.shared.commands import AIM
 from constrictor.shared.events import Standing
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from tools.artmaker import person, props, weapons
-from tools.artmaker.model import GLOW, Facets, Model
+from tools.artmaker.model import GLOW, Facets, Model, build
 
 FRAME_S = 1 / 60
 
@@ -88,7 +88,7 @@ def test_the_knocked_down_sit_on_the_ground_and_sliders_lean_back_inside_their_h
 def test_a_standing_person_is_the_size_of_the_hit_boxes():
     figures = everyone_on_foot()[1:2]
     bones = poses.Poser().pose(figures, np.array([poses.FISTS]), 0).bones[0]
-    corners, numbers = skinned(person.body(), bones)
+    corners, numbers = skinned(build(person.body), bones)
     corners -= figures["position"]
     assert corners[:, 1].min() == pytest.approx(0, abs=0.02)
     assert corners[:, 1].max() == pytest.approx(body_size.STANDING_HEIGHT_M, abs=0.03)
@@ -151,7 +151,8 @@ def test_models_face_outward():
     mirrored = Model()
     with mirrored.on_both_sides():
         mirrored.rod((1, 0, 0), (2, 1, 0), 0.1, 0xFFFFFF)
-    for model in (person.body(), props.plane(), weapons.MODELS["rifle"]().frame, mirrored):
+    rifle = weapons.MODELS["rifle"]().frame
+    for model in (build(person.body), build(props.plane), rifle, mirrored):
         surface = model.surface()
         a, b, c = surface.vertices.reshape(-1, 3, 3).transpose(1, 0, 2)
         clockwise = np.cross(c - a, b - a)

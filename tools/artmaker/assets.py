@@ -2,15 +2,14 @@
 
 import io
 import wave
-from collections.abc import Sequence
 
 from constrictor.maps.gltf.glb import Glb
 from constrictor.presentation import skeleton
 from godot import Color, EditorInterface, Marker3D, Node3D, ResourceUID
 from tools.artmaker import music, person, props, sounds, weapons
-from tools.artmaker.model import Model, add_mesh
+from tools.artmaker.model import Model, add_mesh, build
 from tools.editor import PROJECT
-from tools.generated import Output, generate
+from tools.generated import Output
 from tools.scene_builder import SceneBuilder, pose, stable_id
 
 MATERIAL = "Paint"
@@ -30,11 +29,12 @@ _HEADGEAR_GAP_M = 0.65
 _LOOP_FORWARD = 2
 
 
-async def main(arguments: Sequence[str]) -> list[str]:
-    return generate(arguments, write_sounds, write_models)
+def write(output: Output) -> None:
+    _write_sounds(output)
+    _write_models(output)
 
 
-def write_sounds(output: Output) -> None:
+def _write_sounds(output: Output) -> None:
     for name, synthesise in (sounds.RECIPES | music.PIECES).items():
         samples, file = sounds.to_samples(synthesise()), io.BytesIO()
         loops = name in (*sounds.LOOPS, *music.LOOPS)
@@ -46,19 +46,19 @@ def write_sounds(output: Output) -> None:
         _write_asset(output, f"scenes/sounds/{name}.wav", file.getvalue(), "wav", mode)
 
 
-def write_models(output: Output) -> None:
+def _write_models(output: Output) -> None:
     for name in weapons.MODELS:
         _write_weapon(output, name)
     for name, make in props.SUPPLIES.items():
-        _write_parts(output, f"scenes/items/{name}", Body=make())
+        _write_parts(output, f"scenes/items/{name}", Body=build(make))
         scene = _scene(f"scenes/items/{name}", "item_model", icon=f"{ICONS}/{name}.svg")
         scene.root.set("glow", Color(*props.SUPPLY_GLOWS[name]))
         scene.save(output)
     for name, make in props.ENTITIES.items():
-        _write_parts(output, f"scenes/entities/{name}", Body=make())
+        _write_parts(output, f"scenes/entities/{name}", Body=build(make))
         _scene(f"scenes/entities/{name}", "item_model").save(output)
     for name, make in PROPS.items():
-        _write_parts(output, f"scenes/props/{name}", Body=make())
+        _write_parts(output, f"scenes/props/{name}", Body=build(make))
     _write_plane(output)
     _write_person(output)
 
@@ -93,8 +93,8 @@ def _scene(stem: str, script: str, **resources: str) -> SceneBuilder:
 
 def _write_plane(output: Output) -> None:
     glb = Glb()
-    glb.node("Body", mesh=add_mesh(glb, "Body", props.plane().surface()))
-    propeller = add_mesh(glb, "Propeller", props.propeller().surface())
+    glb.node("Body", mesh=add_mesh(glb, "Body", build(props.plane).surface()))
+    propeller = add_mesh(glb, "Propeller", build(props.propeller).surface())
     for number, hub in enumerate(props.PROPELLERS, start=1):
         glb.node(f"Propeller{number}", translation=hub, mesh=propeller)
     _write_glb(output, "scenes/props/plane", glb)
@@ -102,14 +102,14 @@ def _write_plane(output: Output) -> None:
 
 def _write_person(output: Output) -> None:
     """The body stands at rest. The headgear is in a row, the middle one on its head."""
-    glb, body = Glb(), person.body().surface()
+    glb, body = Glb(), build(person.body).surface()
     standing = body.vertices + skeleton.AT_REST[body.tags[:, 0].astype(int), skeleton.ORIGIN]
     glb.node("Body", mesh=add_mesh(glb, "Body", body._replace(vertices=standing)))
     row, count = glb.node("Headgear"), len(person.HEADGEAR)
     for number, make in enumerate(person.HEADGEAR):
         name = make.__name__.title().replace("_", "")
         place = (_HEADGEAR_GAP_M * (number - count // 2), skeleton.HEAD_HEIGHT_M, 0)
-        mesh = add_mesh(glb, name, person.headgear(number).surface())
+        mesh = add_mesh(glb, name, build(make, skeleton.HEAD).surface())
         glb.node(name, row, translation=place, mesh=mesh)
     _write_glb(output, "scenes/characters/person", glb)
     _scene("scenes/characters/person", "character_model").save(output)

@@ -4,7 +4,7 @@ Metres, with y up and -z ahead. A paint is 0xRRGGBB, plus at most one of the fla
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -155,6 +155,11 @@ class Model:
             colours,
             np.stack([bones, paints >> 24], axis=1).astype(float),
         )
+
+
+def build(recipe: Callable[[Model], None], bone: int = 0) -> Model:
+    recipe(model := Model(bone))
+    return model
 
 
 def add_mesh(glb: Glb, name: str, surface: Facets) -> int:

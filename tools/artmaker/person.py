@@ -1,7 +1,6 @@
 """What a player looks like: one body, a choice of headgear, and a parachute."""
 
 import math
-from collections.abc import Callable
 from itertools import pairwise
 
 from constrictor.presentation import skeleton as bones
@@ -14,15 +13,14 @@ WEBBING, TROUSERS, GLOVE = 0x343B4E, 0x46567A, 0x2E3340
 LEATHER, CANVAS, WHITE, INK, BRASS = 0x7A4B2C, 0xD9C08A, 0xF7F3EA, 0x1D1B26, 0xF2C14E
 
 
-def body() -> Model:
-    model = Model(bones.TORSO)
+def body(model: Model) -> None:
+    model.bone = bones.TORSO
     _torso(model)
     model.bone = bones.HEAD
     _head(model)
     for side in (0, 1):
         _arm(model, side)
         _leg(model, side)
-    return model
 
 
 def _torso(model: Model) -> None:
@@ -148,20 +146,13 @@ def _hair(model: Model, paint: int) -> None:
     model.box((0, 0.025, 0.085), (0.335, 0.19, 0.17), paint, 0.03)
 
 
-HEADGEAR: tuple[Callable[[Model], None], ...] = (
-    *(_snake_hood, _helmet, _cap, _beanie, _stetson, _mohawk, _horns),
-)
+HEADGEAR = (_snake_hood, _helmet, _cap, _beanie, _stetson, _mohawk, _horns)
 
 
-def headgear(number: int) -> Model:
-    model = Model(bones.HEAD)
-    HEADGEAR[number](model)
-    return model
-
-
-def parachute() -> Model:
+def parachute(model: Model) -> None:
     """A striped wing, on lines that meet at the hands."""
-    model, radius_m, cells = Model(bones.HARNESS), 3.3, 9
+    model.bone = bones.HARNESS
+    radius_m, cells = 3.3, 9
     section = ((0.25, -1.05), (0.55, -0.6), (0.3, 0.35), (-0.6, 1.15), (0, -0.4))
     ribs = []
     for rib in range(cells + 1):
@@ -176,4 +167,3 @@ def parachute() -> Model:
                 model.rod(hand, ribs[-1][corner], 0.009, WHITE, 3)
     for cell, pair in enumerate(pairwise(ribs)):
         model.loft(pair, WHITE if cell % 2 else JACKET)
-    return model

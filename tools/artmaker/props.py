@@ -22,18 +22,15 @@ SUPPLY_GLOWS = {
 }
 
 
-def ammo() -> Model:
-    model = Model()
+def ammo(model: Model) -> None:
     model.box((0, -0.04, 0), (0.32, 0.17, 0.15), OLIVE, 0.015)
     model.box((0, -0.04, 0), (0.325, 0.04, 0.155), BRASS)
     for x in (-0.105, -0.035, 0.035, 0.105):
         model.rod((x, 0.04, 0), (x, 0.14, 0), 0.027, BRASS, 6)
         model.rod((x, 0.14, 0), (x, 0.21, 0), (0.023, 0.018, 0.004), COPPER, 6)
-    return model
 
 
-def armour() -> Model:
-    model = Model()
+def armour(model: Model) -> None:
     model.column(
         [(-0.18, 0.3, 0.13, 0), (0.02, 0.36, 0.17, 0), (0.12, 0.25, 0.14, 0)],
         RARITY | 0xFFFFFF,
@@ -43,42 +40,33 @@ def armour() -> Model:
     model.column([(-0.07, 0.01, 0.18, 0), (0, 0.12, 0.18, 0), (0.06, 0.12, 0.18, 0)], WHITE)
     with model.on_both_sides():
         model.box((0.1, 0.15, 0), (0.065, 0.1, 0.14), NAVY, 0.015)
-    return model
 
 
-def medkit(bone: int = 0) -> Model:
-    model = Model(bone)
+def medkit(model: Model) -> None:
     model.box((0, 0, 0), (0.3, 0.22, 0.11), WHITE, 0.022)
     model.box((0, 0, 0), (0.304, 0.224, 0.02), GREEN, 0.006)
     model.box((0, 0, 0), (0.14, 0.046, 0.116), GREEN)
     model.box((0, 0, 0), (0.046, 0.14, 0.117), GREEN)
     model.box((0, 0.125, 0), (0.12, 0.022, 0.03), IRON)
-    return model
 
 
-def bandage() -> Model:
-    model = Model()
+def bandage(model: Model) -> None:
     for x, y in ((-0.065, -0.04), (0.065, -0.04), (0, 0.065)):
         model.rod((x, y, -0.075), (x, y, 0.075), 0.064, WHITE, 10)
         model.rod((x, y, -0.02), (x, y, 0.02), 0.067, GREEN, 10)
         model.rod((x, y, -0.077), (x, y, 0.077), 0.018, COPPER, 6)
-    return model
 
 
-def frag() -> Model:
-    model = Model()
+def frag(model: Model) -> None:
     model.ball((0, 0, 0), (0.085, 0.105, 0.085), OLIVE)
     model.rod((0, -0.012, 0), (0, 0.012, 0), 0.089, GLOW | 0xFF4A38, 10)
     _fuse(model, 0.095)
-    return model
 
 
-def smoke() -> Model:
-    model = Model()
+def smoke(model: Model) -> None:
     model.rod((0, -0.11, 0), (0, 0.1, 0), 0.06, 0x8A96A8, 10)
     model.rod((0, -0.01, 0), (0, 0.05, 0), 0.062, GLOW | 0xD8F4F0, 10)
     _fuse(model, 0.1)
-    return model
 
 
 def _fuse(model: Model, y: float) -> None:
@@ -88,34 +76,29 @@ def _fuse(model: Model, y: float) -> None:
     model.hoop((-0.045, y + 0.02, 0), 0.02, 0.007, 0.007, BRASS)
 
 
-def rocket() -> Model:
-    model = Model()
+def rocket(model: Model) -> None:
     model.rod((0, 0, 0), (0, 0, -0.3), (0.04, 0.08, 0.07, 0.04, 0.008), RED)
     model.rod((0, 0, 0), (0, 0, 0.3), 0.035, OLIVE)
     model.box((0, 0, 0.26), (0.2, 0.012, 0.1), IRON)
     model.box((0, 0, 0.26), (0.012, 0.2, 0.1), IRON)
     model.rod((0, 0, 0.3), (0, 0, 0.8), (0.04, 0.09, 0.05, 0.005), GLOW | 0xFFC45A, 6)
-    return model
 
 
-def flag() -> Model:
-    model = Model()
+def flag(model: Model) -> None:
     model.rod((0, 0, 0.3), (0, 2.8, 0.3), 0.03, WHITE, 6)
     model.ball((0, 2.83, 0.3), (0.06, 0.06, 0.06), BRASS)
     model.plate([(0.3, 2.75), (1.5, 2.38), (0.3, 2.0)], 0.03, TEAM | 0xFFFFFF)
-    return model
 
 
-def launch_pad() -> Model:
+def launch_pad(model: Model) -> None:
     """Of radius 1, and too low to look like a step. Its arrows point the way that it throws."""
-    model, light = Model(), GLOW | 0x5FE8FF
+    light = GLOW | 0x5FE8FF
     model.rod((0, -0.2, 0), (0, 0.06, 0), (1.15, 1.0), ORANGE, 12)
     model.rod((0, 0, 0), (0, 0.07, 0), 0.9, light, 12)
     model.rod((0, 0, 0), (0, 0.08, 0), 0.82, NAVY, 12)
     with model.on_both_sides():
         for z in (-0.55, -0.2, 0.15):
             model.rod((0, 0.05, z), (0.4, 0.05, z + 0.35), 0.075, light, 4)
-    return model
 
 
 SUPPLIES = {make.__name__: make for make in (ammo, armour, medkit, bandage, frag, smoke)}
@@ -123,8 +106,7 @@ ENTITIES = {"frag": frag, "smoke_grenade": smoke, "projectile": rocket, "flag": 
 """By kind."""
 
 
-def falling_crate() -> Model:
-    model = Model()
+def falling_crate(model: Model) -> None:
     model.box((0, 0.65, 0), (1.3, 1.3, 1.3), RED, 0.06)
     model.box((0, 1.2, 0), (1.42, 0.3, 1.42), SKY, 0.06)
     model.box((0, 0.66, 0), (0.16, 1.42, 1.44), WHITE)
@@ -137,24 +119,20 @@ def falling_crate() -> Model:
     for gore, pair in enumerate(pairwise(seams)):
         model.loft(pair, WHITE if gore % 2 else ORANGE)
         model.rod((0, 1.35, 0), pair[0][0], 0.018, WHITE, 3)
-    return model
 
 
-def opened_crate() -> Model:
+def opened_crate(model: Model) -> None:
     """It has fallen flat, since it would stop neither feet nor bullets."""
-    model = Model()
     model.box((0, 0.02, 0), (1.3, 0.06, 1.3), SKY)
     for x, z in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         model.box((1.32 * x, 0.02, 1.32 * z), (1.26, 0.06, 1.26), RED)
         model.box(
             (1.32 * x, 0.03, 1.32 * z), (0.16 + 1.1 * abs(x), 0.06, 0.16 + 1.1 * abs(z)), WHITE
         )
-    return model
 
 
-def plane() -> Model:
+def plane(model: Model) -> None:
     """A four-engined freighter, 24 m long."""
-    model = Model()
     angles = (np.arange(12) + 0.5) * math.tau / 12
     circle = np.stack([np.sin(angles), np.cos(angles), 0 * angles], axis=1)
     stations = [
@@ -181,16 +159,13 @@ def plane() -> Model:
             model.rod((x, y, z + 0.1), (x, y + 0.45, 1.2), (0.55, 0.8, 0.72, 0.55, 0.2), NAVY)
         for z in (-3.8, -2.3, -0.8, 0.7, 2.2):
             model.rod((1.8, 0.2, z), (1.97, 0.2, z), 0.3, GLASS)
-    return model
 
 
-def propeller() -> Model:
-    model = Model()
+def propeller(model: Model) -> None:
     model.rod((0, 0, 0.1), (0, 0, -0.7), (0.4, 0.3, 0.04), ORANGE)
     for angle in np.arange(4) * math.tau / 4:
         tip = (1.7 * math.cos(angle), 1.7 * math.sin(angle), -0.1)
         model.rod((0, 0, -0.1), tip, (0.07, 0.16, 0.14, 0.06), IRON, 4)
-    return model
 
 
 def _rib(x: float, y: float, front_z: float, chord: float) -> list[tuple[float, float, float]]:

@@ -263,9 +263,8 @@ MODELS: dict[str, Callable[[], WeaponParts]] = {
 }
 
 
-def gripping_arm() -> Model:
+def gripping_arm(model: Model) -> None:
     """The right one, closed round a grip at the origin."""
-    model = Model()
     model.box((0.016, -0.008, 0.026), (0.05, 0.092, 0.085), GLOVE, 0.013)
     model.box((0.04, -0.004, 0.012), (0.012, 0.066, 0.044), JACKET, 0.004)
     for finger in range(4):
@@ -275,12 +274,10 @@ def gripping_arm() -> Model:
     model.rod((0, 0.024, 0.055), (-0.03, 0.036, 0.012), (0.02, 0.016), GLOVE, 6)
     model.rod((-0.03, 0.036, 0.014), (-0.03, 0.034, -0.028), (0.014, 0.014, 0.01), FLESH, 6)
     _forearm(model, (0.018, -0.016, 0.05), (0.15, -0.2, 0.5))
-    return model
 
 
-def fist() -> Model:
+def fist(model: Model) -> None:
     """The right one, clenched at the origin, with its knuckles ahead and its back up."""
-    model = Model()
     model.box((0, 0, 0.012), (0.1, 0.07, 0.1), GLOVE, 0.017)
     model.box((0.003, 0.034, 0.012), (0.066, 0.012, 0.048), JACKET, 0.004)
     for finger, reach_m in enumerate((0.004, 0.008, 0.004, -0.003)):
@@ -292,12 +289,10 @@ def fist() -> Model:
     model.rod((-0.06, -0.022, 0.01), (-0.054, -0.046, -0.034), (0.018, 0.018, 0.017), FLESH)
     model.rod((-0.06, -0.046, -0.032), (-0.014, -0.058, -0.044), (0.016, 0.016, 0.012), FLESH)
     _forearm(model, (0, -0.002, 0.052), (0.04, -0.03, 0.52))
-    return model
 
 
-def supporting_arm() -> Model:
+def supporting_arm(model: Model) -> None:
     """The left one, cupped under the origin."""
-    model = Model()
     model.box((-0.014, -0.018, 0.006), (0.078, 0.036, 0.095), GLOVE, 0.012)
     model.box((-0.042, 0.0, 0.016), (0.026, 0.05, 0.07), GLOVE, 0.009)
     model.box((-0.055, -0.002, 0.016), (0.006, 0.024, 0.04), JACKET)
@@ -305,18 +300,15 @@ def supporting_arm() -> Model:
     for finger in range(4):
         model.box((0.034, 0.008, 0.032 - finger * 0.023), (0.02, 0.07, 0.021), FLESH, 0.006)
     _forearm(model, (-0.026, -0.022, 0.035), (-0.27, -0.33, 0.5))
-    return model
 
 
-def muzzle_flash() -> Model:
-    model = Model()
+def muzzle_flash(model: Model) -> None:
     model.rod((0, 0, 0), (0, 0, -0.26), (0.012, 0.042, 0.026, 0.012, 0.001), GLOW | 0xFFF6C8, 6)
     for petal in range(5):
         x, y = math.sin(petal * math.tau / 5), math.cos(petal * math.tau / 5)
         reach_m = 0.12 if petal % 2 else 0.085
         tip = (reach_m * x, reach_m * y, -0.12)
         model.rod((0, 0, -0.03), tip, (0.008, 0.022, 0.012, 0.001), GLOW | 0xFFB638, 4)
-    return model
 
 
 def _forearm(model: Model, wrist: Point, elbow: Point) -> None:

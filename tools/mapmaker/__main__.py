@@ -4,4 +4,4 @@ import sys
 
 from tools import generated
 
-sys.exit(generated.run(__doc__, "tools.mapmaker.maps"))
+sys.exit(generated.run(__doc__, "tools.mapmaker.island", "tools.mapmaker.arena"))

@@ -1,11 +1,13 @@
 """The arena: a walled citadel on an islet. Its four quarters are alike, but for their colours."""
 
+from functools import partial
+
 import numpy as np
 
 from constrictor.maps.terrain import smoothstep
 from tools.generated import Output
 from tools.mapmaker import palette
-from tools.mapmaker.carpentry import FLOOR_M, STOREY_M, Style, crate, parapet, shell, stairs
+from tools.mapmaker.carpentry import FLOOR_M, STOREY_M, Finish, crate, parapet, shell, stairs
 from tools.mapmaker.model import Prop
 from tools.mapmaker.palette import CREAM, SANDSTONE, Colour
 from tools.mapmaker.relief import Relief
@@ -26,13 +28,13 @@ def write(output: Output) -> None:
     relief.level(0, 0, 58, GROUND_M - 0.1, 10)
     site = Site(output, "arena", relief, radius_m=55)
     site.open_folder("Dais")
-    site.adopt(_dais(), "citadel")
+    site.adopt("citadel", "dais", _dais)
     site.put("dais", 0, 0, y=GROUND_M)
     site.hill(0, 0, 6.5, lift_m=DECK_M + 0.1)
     site.name_place("The Dais", 11)
     for turn, (name, colour) in enumerate(QUARTERS.items()):
         site.open_folder(f"{name} Quarter", yaw=90 * turn)
-        site.adopt(_quarter(f"quarter_{name.lower()}", colour), "citadel")
+        site.adopt("citadel", f"quarter_{name.lower()}", partial(_quarter, colour=colour))
         site.put(f"quarter_{name.lower()}", 0, 0, y=GROUND_M)
         site.name_place(f"{name} Court", 15, 20, 20)
         site.hill(17, 16, 5, lift_m=0.1)
@@ -53,9 +55,8 @@ def write(output: Output) -> None:
     site.save()
 
 
-def _dais() -> Prop:
+def _dais(model: Prop) -> None:
     """A deck over a hall of pillars, under a canopy."""
-    model = Prop("dais")
     model.box((-HALF_M - 2, HALF_M + 2), (-2, 0), (-HALF_M - 2, HALF_M + 2), palette.PAVING)
     model.box((-9, 9), (DECK_M - 0.4, DECK_M), (-9, 9), palette.patterned(SANDSTONE, palette.TILES))
     model.box((-1.5, 1.5), (0, DECK_M - 0.4), (-1.5, 1.5), palette.BRICK)
@@ -75,12 +76,10 @@ def _dais() -> Prop:
     model.box((-5.2, 5.2), (top, top + 0.7), (-5.2, 5.2), SANDSTONE)
     dome = [(4.8, top + 0.7), (4.4, top + 2.4), (3, top + 4), (0, top + 5)]
     model.lathe(12, dome, palette.TERRACOTTA)
-    return model
 
 
-def _quarter(name: str, colour: Colour) -> Prop:
+def _quarter(model: Prop, colour: Colour) -> None:
     """The south wall with its gallery, the bridge to the dais, and the south-east tower."""
-    model = Prop(name)
     model.box((-HALF_M, HALF_M + 2), (0, 9.5), (HALF_M, HALF_M + 2), SANDSTONE)
     for x in range(-36, 40, 4):
         model.box((x, x + 2), (9.5, 10.6), (HALF_M, HALF_M + 2), SANDSTONE)
@@ -91,10 +90,10 @@ def _quarter(name: str, colour: Colour) -> Prop:
         banner = [(x, 9), (x + 2, 9), (x + 2, 5.6), (x + 1, 4.8), (x, 5.6)]
         model.sheet([(*corner, HALF_M - 0.04) for corner in banner], (x, 7, 99), colour)
     _gallery(model, colour)
-    style = Style(palette.WHITE, colour, colour, palette.WOOD)
+    finish = Finish(palette.WHITE, colour, colour, palette.WOOD)
     with model.at(30.5, 0, 32, yaw=180):
         floors = [("wdw", "d.", ".", ".."), ("www", "wd", ".", "..")]
-        with model.at(y=shell(model, (7.5, 6), floors, style, terrace=True)):
+        with model.at(y=shell(model, (7.5, 6), floors, finish, terrace=True)):
             parapet(model, (7.5, 6), palette.patterned(colour, palette.BLOCKS))
     inlay = [(17 + x, 0.02, 16 + z) for x, z in around(8, 5.4)]
     model.sheet(inlay, (17, -1, 16), palette.patterned(colour, palette.TILES))
@@ -105,7 +104,6 @@ def _quarter(name: str, colour: Colour) -> Prop:
     crate(model, 3.5, 0, 20, 1.6)
     model.loot(17, 0, 16)
     model.loot(0, 0, 23)
-    return model
 
 
 def _gallery(model: Prop, colour: Colour) -> None:

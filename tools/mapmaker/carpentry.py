@@ -19,7 +19,7 @@ WINDOW = (1.0, 2.4)
 
 
 @dataclass(frozen=True)
-class Style:
+class Finish:
     wall: Colour
     trim: Colour
     roof: Colour
@@ -28,14 +28,14 @@ class Style:
     lining: Colour = palette.GOLD_PAPER
 
 
-def wall(model: Prop, half_m: float, bays: str, style: Style, height_m: float = STOREY_M) -> None:
+def wall(model: Prop, half_m: float, bays: str, finish: Finish, height_m: float = STOREY_M) -> None:
     """Build along x with its outside at z = 0. Bays are w(indow), d(oor), g(ate) or a dot."""
     depth, bay_m = (-WALL_M, 0.0), 2 * half_m / len(bays)
     lintel = 4.0 if "g" in bays else WINDOW[1] + 0.1 if "d" in bays else WINDOW[1]
     if set(bays) == {"."}:
-        model.box((-half_m, half_m), (0, height_m), depth, style.wall)
+        model.box((-half_m, half_m), (0, height_m), depth, finish.wall)
         return
-    model.box((-half_m, half_m), (lintel, height_m), depth, style.wall)
+    model.box((-half_m, half_m), (lintel, height_m), depth, finish.wall)
     pier_from = sill_from = -half_m
     for index, bay in enumerate(bays):
         if bay == ".":
@@ -43,29 +43,29 @@ def wall(model: Prop, half_m: float, bays: str, style: Style, height_m: float = 
         middle = -half_m + (index + 0.5) * bay_m
         half_gap = {"w": 0.65, "d": DOOR_M / 2, "g": 2.2}[bay]
         left, right = middle - half_gap, middle + half_gap
-        model.box((pier_from, left), (WINDOW[0], lintel), depth, style.wall)
+        model.box((pier_from, left), (WINDOW[0], lintel), depth, finish.wall)
         pier_from, frame = right, (-WALL_M - 0.04, 0.06)
         model.box(
-            (left - 0.15, right + 0.15), (lintel - 0.03, lintel + 0.17), frame, style.trim, False
+            (left - 0.15, right + 0.15), (lintel - 0.03, lintel + 0.17), frame, finish.trim, False
         )
         if bay == "w":
-            model.box((left - 0.1, right + 0.1), (0.9, WINDOW[0] + 0.02), frame, style.trim, False)
-            for edge in (left - 0.5, right + 0.02) if style.shutters else ():
+            model.box((left - 0.1, right + 0.1), (0.9, WINDOW[0] + 0.02), frame, finish.trim, False)
+            for edge in (left - 0.5, right + 0.02) if finish.shutters else ():
                 leaf = [
                     (edge + x, y, 0.03) for x, y in ((0, 1), (0.48, 1), (0.48, 2.37), (0, 2.37))
                 ]
-                model.sheet(leaf, (edge, 1, -1), style.shutters or style.trim)
+                model.sheet(leaf, (edge, 1, -1), finish.shutters or finish.trim)
         else:
-            model.box((sill_from, left), (0, WINDOW[0]), depth, style.wall)
+            model.box((sill_from, left), (0, WINDOW[0]), depth, finish.wall)
             sill_from = right
             for jamb in ((left - 0.13, left + 0.02), (right - 0.02, right + 0.13)):
-                model.box(jamb, (0, lintel - 0.03), frame, style.trim, False)
-    model.box((pier_from, half_m), (WINDOW[0], lintel), depth, style.wall)
-    model.box((sill_from, half_m), (0, WINDOW[0]), depth, style.wall)
+                model.box(jamb, (0, lintel - 0.03), frame, finish.trim, False)
+    model.box((pier_from, half_m), (WINDOW[0], lintel), depth, finish.wall)
+    model.box((sill_from, half_m), (0, WINDOW[0]), depth, finish.wall)
 
 
 def walls(
-    model: Prop, half: Span, sides: Sequence[str], style: Style, height_m: float = STOREY_M
+    model: Prop, half: Span, sides: Sequence[str], finish: Finish, height_m: float = STOREY_M
 ) -> None:
     """Enclose a room. `sides` are the bays of the south, east, north and west walls."""
     for turn, bays in enumerate(sides):
@@ -73,10 +73,10 @@ def walls(
         with (
             model.at(yaw=90 * turn),
             model.at(z=out),
-            model.lined((0, 0, -1), style.lining, style.wall),
+            model.lined((0, 0, -1), finish.lining, finish.wall),
         ):
-            wall(model, along, bays, style, height_m)
-            if style.lining[3] == palette.PAPER and turn != 2:  # The stairs climb the north wall.
+            wall(model, along, bays, finish, height_m)
+            if finish.lining[3] == palette.PAPER and turn != 2:  # The stairs climb the north wall.
                 for index in (index for index, bay in enumerate(bays) if bay == "."):
                     with model.at(along * ((2 * index + 1) / len(bays) - 1), 1.75, -WALL_M):
                         _picture(model, (palette.LEAF, palette.AUTUMN)[turn // 2])
@@ -112,17 +112,17 @@ def stairs(model: Prop, x: Span, y: Span, z: Span, colour: Colour, hanging: bool
         model.prism(tread, z, colour, solid=False)
 
 
-def gable_roof(model: Prop, half: Span, style: Style, pitch: float = 0.6) -> None:
+def gable_roof(model: Prop, half: Span, finish: Finish, pitch: float = 0.6) -> None:
     """Cover a room from y = 0, with the ridge along x."""
     with model.at(yaw=90):
         span, length = half[1], half[0]
         peak, eave = span * pitch, span + 0.6
-        with model.lined((0, -1, 0), style.lining, style.wall):
-            model.prism([(-span, 0), (span, 0), (0, peak)], (-length, length), style.wall)
+        with model.lined((0, -1, 0), finish.lining, finish.wall):
+            model.prism([(-span, 0), (span, 0), (0, peak)], (-length, length), finish.wall)
         for side in (-1, 1):
             low = (side * eave, -0.6 * pitch)
             outline = [low, (0, peak), (0, peak + 0.25), (low[0], low[1] + 0.25)]
-            model.prism(outline, (-length - 0.5, length + 0.5), style.roof)
+            model.prism(outline, (-length - 0.5, length + 0.5), finish.roof)
 
 
 def parapet(model: Prop, half: Span, colour: Colour, merlons: bool = False) -> None:
@@ -137,45 +137,45 @@ def parapet(model: Prop, half: Span, colour: Colour, merlons: bool = False) -> N
 
 
 def shell(
-    model: Prop, half: Span, storeys: Sequence[Sequence[str]], style: Style, terrace: bool = False
+    model: Prop, half: Span, storeys: Sequence[Sequence[str]], finish: Finish, terrace: bool = False
 ) -> float:
     """Stack storeys, joined by stairs along the north wall, and return the height of the top.
 
     With `terrace` the stairs go on to a flat roof. Stairs need `half[0]` of 5 m or more.
     """
     x, z = half[0] - WALL_M, half[1] - WALL_M
-    foundation(model, half, style)
+    foundation(model, half, finish)
     well, edge = STAIR_RUN_M / 2, -z + STAIR_WIDTH_M
     for index, sides in enumerate(storeys):
         with model.at(y=FLOOR_M + index * STOREY_M):
-            walls(model, half, sides, style)
+            walls(model, half, sides, finish)
             model.loot(-x + 1.5, 0, z - 1.5)
             model.loot(x - 1.5, 0, z - 1.5)
             model.loot(0, 0, 0.8)
-            _furnish(model, (x, z), index, style)
+            _furnish(model, (x, z), index, finish)
             if index == len(storeys) - 1 and not terrace:
                 break
             stairs(model, (-well, well), (0, STOREY_M), (-z, edge), palette.WOOD, index > 0)
             level = (STOREY_M - SLAB_M, STOREY_M)
-            with model.lined((0, -1, 0), palette.CEILING, style.floor):
-                model.box((-x, x), level, (edge, z), style.floor)
-                model.box((-x, -well), level, (-z, edge), style.floor)
-                model.box((well, x), level, (-z, edge), style.floor)
+            with model.lined((0, -1, 0), palette.CEILING, finish.floor):
+                model.box((-x, x), level, (edge, z), finish.floor)
+                model.box((-x, -well), level, (-z, edge), finish.floor)
+                model.box((well, x), level, (-z, edge), finish.floor)
             for joist in (-well - 0.2, well):
                 model.box(
                     (joist, joist + 0.2), (level[0] - 0.2, level[0]), (edge, z), palette.BARK, False
                 )
             rail = (STOREY_M, STOREY_M + 0.95)
-            model.box((-well + 0.8, well - 0.3), rail, (edge, edge + 0.12), style.trim)
+            model.box((-well + 0.8, well - 0.3), rail, (edge, edge + 0.12), finish.trim)
     top = FLOOR_M + len(storeys) * STOREY_M
     if terrace:
         model.loot(0, top, z - 1.5)
     return top
 
 
-def _furnish(model: Prop, half: Span, storey: int, style: Style) -> None:
+def _furnish(model: Prop, half: Span, storey: int, finish: Finish) -> None:
     """A rug and a lamp; a dresser downstairs, a bed upstairs. All are clear of doors and loot."""
-    for inset, level, colour in ((0, 0.015, style.trim), (0.2, 0.03, palette.ROSE)):
+    for inset, level, colour in ((0, 0.015, finish.trim), (0.2, 0.03, palette.ROSE)):
         x, z = 1.7 - inset, 1.1 - inset
         rug = [(east, level, 0.8 + south) for east, south in ((-x, -z), (x, -z), (x, z), (-x, z))]
         model.sheet(rug, (0, -1, 0), colour)
@@ -191,9 +191,9 @@ def _furnish(model: Prop, half: Span, storey: int, style: Style) -> None:
             model.box((-0.65, 1.15), (0.8, 0.88), (-0.6, 0), palette.CREAM, False)
 
 
-def foundation(model: Prop, half: Span, style: Style) -> None:
+def foundation(model: Prop, half: Span, finish: Finish) -> None:
     x, z = half[0] + 0.12, half[1] + 0.12
-    model.box((-x, x), (-1.5, FLOOR_M), (-z, z), style.floor)
+    model.box((-x, x), (-1.5, FLOOR_M), (-z, z), finish.floor)
 
 
 def crate(model: Prop, x: float, y: float, z: float, size_m: float = 1.0) -> None:

@@ -1,24 +1,17 @@
 """The large, one-of-a-kind structures by which players tell where they are."""
 
 import math
-from collections.abc import Iterator
 
 from tools.mapmaker import palette
-from tools.mapmaker.carpentry import Style, crate, parapet, shell, stairs
-from tools.mapmaker.model import Prop, ring
+from tools.mapmaker.carpentry import Finish, crate, parapet, shell, stairs
+from tools.mapmaker.model import Prop, by_name, ring
 from tools.mapmaker.palette import RIBS, patterned
 
 
-def models() -> Iterator[Prop]:
-    yield from (_lighthouse(), _windmill(), _silo(), _crane(), _pier(), _rampart())
-    yield from (_temple(), _radar(), _mast())
-
-
-def _lighthouse() -> Prop:
-    model = Prop("lighthouse")
-    style = Style(palette.WHITE, palette.RED, palette.SLATE, palette.PAVING)
+def lighthouse(model: Prop) -> None:
+    finish = Finish(palette.WHITE, palette.RED, palette.SLATE, palette.PAVING)
     floors = [("wdw", "d.", "...", "w."), ("www", "ww", "w...w", "ww")]
-    top = shell(model, (6.5, 7.5), floors, style, terrace=True)
+    top = shell(model, (6.5, 7.5), floors, finish, terrace=True)
     with model.at(y=top):
         parapet(model, (6.5, 7.5), palette.WHITE)
         for band in range(6):
@@ -27,11 +20,9 @@ def _lighthouse() -> Prop:
         model.lathe(10, [(2.1, 21.6), (3.2, 22.4)], palette.IRON)
         model.lathe(10, [(1.7, 22.4), (1.7, 25)], palette.YELLOW)
         model.lathe(10, [(2.4, 25), (0, 27.6)], palette.RED)
-    return model
 
 
-def _windmill() -> Prop:
-    model = Prop("windmill")
+def windmill(model: Prop) -> None:
     model.lathe(8, [(4.2, -1), (4.0, 2.5)], palette.STONE)
     model.lathe(8, [(3.8, 2.5), (2.5, 13)], palette.WHITE)
     model.lathe(8, [(3.0, 13), (2.2, 15.2), (0, 16.6)], palette.TERRACOTTA)
@@ -42,18 +33,14 @@ def _windmill() -> Prop:
         cloth = ((2, 0.15), (9.4, 0.15), (9.4, 2.1), (2, 1.7))
         outline = [(a * cos - b * sin, 13.8 + a * sin + b * cos) for a, b in cloth]
         model.prism(outline, (4.25, 4.35), palette.CREAM)
-    return model
 
 
-def _silo() -> Prop:
-    model = Prop("silo")
+def silo(model: Prop) -> None:
     model.lathe(10, [(3, -1), (3, 12)], patterned(palette.CONCRETE, palette.PLANKS))
     model.lathe(10, [(3.2, 12), (2.2, 13.6), (0, 14.5)], palette.RED)
-    return model
 
 
-def _crane() -> Prop:
-    model = Prop("crane")
+def crane(model: Prop) -> None:
     for z in (-4, 4):
         for x in (-5, 5):
             model.beam((x, -0.5, z), (x * 0.7, 17, z), 0.9, palette.YELLOW)
@@ -67,12 +54,10 @@ def _crane() -> Prop:
         model.beam((0, 26.8, 0), end, 0.2, palette.IRON)
     model.beam((20, 18, 0), (20, 10, 0), 0.15, palette.IRON)
     model.box((19.5, 20.5), (9, 10), (-0.4, 0.4), palette.RED)
-    return model
 
 
-def _pier() -> Prop:
+def pier(model: Prop) -> None:
     """Runs east from the shore. A slipway at its side lets swimmers out."""
-    model = Prop("pier")
     model.box((-6, 46), (-14, 0.12), (-4, 4), palette.PAVING)
     model.prism([(30, 0.12), (42, -5), (42, -14), (30, -14)], (4, 7), palette.CONCRETE)
     model.box((26, 30), (-14, 0.12), (4, 7), palette.PAVING)
@@ -83,12 +68,11 @@ def _pier() -> Prop:
     crate(model, 36, 0.12, -2, 1.5)
     for x in (18, 40):
         model.loot(x, 0.12, 0)
-    return model
 
 
-def _rampart() -> Prop:
+def rampart(model: Prop) -> None:
     """One side of a 64 m square fort centred on the origin: gate, wall walk, stairs and turret."""
-    model, stone, walk = Prop("rampart"), palette.STONE, 5.0
+    stone, walk = palette.STONE, 5.0
     for span in ((-28.5, -2.5), (2.5, 28.5)):
         model.box(span, (-3, walk), (28.5, 32), stone)
     model.box((-2.5, 2.5), (3.8, walk), (28.5, 32), stone)
@@ -106,11 +90,10 @@ def _rampart() -> Prop:
         model.sheet([(*corner, 32.04) for corner in banner], (x, 3, 0), palette.RED)
     for x in (-20, 0, 22):
         model.loot(x, walk, 30)
-    return model
 
 
-def _temple() -> Prop:
-    model, stone = Prop("temple"), palette.SANDSTONE
+def temple(model: Prop) -> None:
+    stone = palette.SANDSTONE
     for tier, half in enumerate((17, 12.5, 8)):
         top = 2.8 * (tier + 1)
         model.box((-half, half), (top - 2.8 - (tier == 0), top), (-half, half), stone)
@@ -127,11 +110,9 @@ def _temple() -> Prop:
                 model.loot(x, y, x)
     model.box((-6, 6), (13.4, 14.3), (-6, 6), stone)
     model.lathe(4, [(7.6, 14.3), (0, 18.5)], palette.TEAL)
-    return model
 
 
-def _radar() -> Prop:
-    model = Prop("radar")
+def radar(model: Prop) -> None:
     model.lathe(8, [(5, -1), (4.2, 8)], patterned(palette.CONCRETE, palette.BLOCKS))
     model.lathe(8, [(5.6, 8), (5.6, 8.7)], palette.RED)
     angles = [math.radians(degrees) for degrees in (-45, -15, 15, 45, 70, 88)]
@@ -140,11 +121,9 @@ def _radar() -> Prop:
         for turn, angle in enumerate(angles)
     ]
     model.loft(rings, palette.WHITE)
-    return model
 
 
-def _mast() -> Prop:
-    model = Prop("mast")
+def mast(model: Prop) -> None:
     for stage in range(6):
         colour = palette.WHITE if stage % 2 else palette.RED
         low, high = (ring(3, 3.2 - 0.5 * at, 6 * at - 0.5) for at in (stage, stage + 1))
@@ -153,4 +132,6 @@ def _mast() -> Prop:
             model.beam(high[leg], high[leg - 1], 0.2, colour)
             if stage:
                 model.beam(low[leg], high[leg - 1], 0.16, colour)
-    return model
+
+
+RECIPES = by_name(lighthouse, windmill, silo, crane, pier, rampart, temple, radar, mast)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -34,8 +34,7 @@ def ring(sides: int, radius: float, y: float, turn: float = 0.5) -> Floats:
 
 
 class Prop:
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self) -> None:
         self._frame = pose()
         self._faces: list[tuple[Floats, Floats, Colour]] = []
         self._boxes: list[tuple[Floats, Vector3]] = []
@@ -113,8 +112,8 @@ class Prop:
         points = np.concatenate([corners for corners, _, _ in self._faces] + [np.zeros((1, 3))])
         return float(np.hypot(points[:, 0], points[:, 2]).max())
 
-    def save(self, output: Output, folder: str) -> str:
-        scene = SceneBuilder(f"scenes/maps/{folder}/{self.name}.tscn", StaticBody3D())
+    def save(self, output: Output, path: str) -> None:
+        scene = SceneBuilder(path, StaticBody3D())
         mesh = scene.embed(self._mesh())
         mesh.set("surface_0/material", scene.load("scenes/maps/look/painted.tres"))
         scene.add("Mesh", MeshInstance3D(), mesh=mesh).add_to_group("batched", True)
@@ -130,7 +129,7 @@ class Prop:
             scene.add("Hull", CollisionShape3D(), shape=hull)
         for point in self._loot:
             scene.marker("Loot", "loot_point", scene.root, pose(*point))
-        return scene.save(output)
+        scene.save(output)
 
     def _placed(self, points: ArrayLike) -> Floats:
         placed: Floats = np.asarray(points, float) @ self._frame[:3, :3].T + self._frame[:3, 3]
@@ -163,3 +162,11 @@ class Prop:
             Mesh.ARRAY_INDEX: indices,
         }
         return add_surface(ArrayMesh(), columns)
+
+
+Recipe = Callable[[Prop], None]
+"""Adds its parts to an empty prop."""
+
+
+def by_name(*recipes: Recipe) -> dict[str, Recipe]:
+    return {recipe.__name__: recipe for recipe in recipes}

@@ -19,7 +19,7 @@ from godot import (
 )
 from tools.generated import Output
 from tools.mapmaker import buildings, landmarks, props
-from tools.mapmaker.model import Prop
+from tools.mapmaker.model import Prop, Recipe
 from tools.mapmaker.palette import Colour
 from tools.mapmaker.relief import CELL_M, Relief
 from tools.scene_builder import SceneBuilder, pose
@@ -30,10 +30,16 @@ def library(output: Output) -> dict[str, tuple[str, float]]:
     """Write every shared scene. Returns each one's path and how far it reaches, by name."""
     folders = {"props": props, "buildings": buildings, "landmarks": landmarks}
     return {
-        model.name: (model.save(output, folder), model.reach_m())
+        name: _write_prop(output, f"{folder}/{name}", recipe)
         for folder, module in folders.items()
-        for model in module.models()
+        for name, recipe in module.RECIPES.items()
     }
+
+
+def _write_prop(output: Output, stem: str, recipe: Recipe) -> tuple[str, float]:
+    recipe(model := Prop())
+    model.save(output, path := f"scenes/maps/{stem}.tscn")
+    return path, model.reach_m()
 
 
 class Site:
@@ -63,8 +69,9 @@ class Site:
         self._origin = pose(x, 0, z, yaw)
         self._folder = self._scene.add(name.title().replace(" ", ""), Node3D(), at=self._origin)
 
-    def adopt(self, model: Prop, folder: str) -> None:
-        self._library[model.name] = (model.save(self._output, folder), 0.0)
+    def adopt(self, folder: str, name: str, recipe: Recipe) -> None:
+        path, _ = _write_prop(self._output, f"{folder}/{name}", recipe)
+        self._library[name] = (path, 0.0)
 
     def put(
         self,
