@@ -13,6 +13,8 @@ from constrictor_kit.arrays import Floats
 from constrictor_kit.spawns import SpawnChoice
 from godot import Marker3D, Vector3, export_group, exposed
 from scripts.maps.spawn_point import SPAWN_POINTS
+from scripts.mechanics.leads import find_lead
+from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.settings import RuleSettings, setting
 
 _RULES = (
@@ -58,8 +60,6 @@ class Respawner(RuleSettings, SpawnPicker):
         super().__init__()
         self._markers: dict[bytes, Marker3D] = {}
         """By their positions."""
-        self.mirrors: list[Respawner] = []
-        """The loaded map's, which emit `picked` too."""
 
     def prepare(self, state: State) -> Self:
         """On the server, become a new match's respawner."""
@@ -69,13 +69,11 @@ class Respawner(RuleSettings, SpawnPicker):
             if marker and marker.get_parent() == self:
                 marker.queue_free()
         self._layout, self._markers = state.layout, {}
-        self.mirrors = [mirror for mirror in self.mirrors if mirror]
         return self
 
     def note_spawn(self, choice: SpawnChoice) -> None:
-        for picker in (self, *self.mirrors):
-            if picker and picker.has_connections("picked"):
-                picker.picked.emit(self._marker_at(choice.position), choice.seen)
+        if self.has_connections("picked"):
+            self._emit_picked(self._marker_at(choice.position), choice.seen)
 
     def get_points(self) -> list[Marker3D]:
         if self._layout:
@@ -99,8 +97,11 @@ class Respawner(RuleSettings, SpawnPicker):
             self._markers[place.tobytes()] = marker
         return marker
 
+    def _emit_picked(self, marker: Marker3D, seen: bool) -> None:
+        self.picked.emit(marker, seen)
+
     def _ready(self) -> None:
         super()._ready()
-        if lead := self.find_lead():
-            lead.mirrors.append(self)
-            self.zone = self.zone or lead.zone
+        self.zone = self.zone or find_lead(self, SafeZone)
+        if lead := find_lead(self, Respawner):
+            lead.picked.connect(self._emit_picked)

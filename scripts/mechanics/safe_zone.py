@@ -16,6 +16,7 @@ from constrictor_kit.timed import Shrink
 from godot import PROPERTY_USAGE_STORAGE, Engine, Node, export, export_group, exposed
 from scripts.maps.marker import PLAY_AREAS, CircleMarker
 from scripts.maps.physics_queries import WORLD_LAYER
+from scripts.mechanics.leads import find_lead
 from scripts.mechanics.safe_zone_phase import SafeZonePhase
 from scripts.mechanics.settings import RuleSettings, default_of, setting, tidy
 
@@ -153,12 +154,6 @@ class SafeZone(RuleSettings, ShrinkingZone):
         stop = Shrink(self.now_us(), 0, zones.STOPPED, area, area, 0.0)
         self._unsent.append(Shrink.from_numbers(message) if message else stop)
 
-    def _mirror(self, message: list[Any]) -> None:
-        assert self._lead is not None
-        if self.has_connections("hurt") and not self._lead.hurt.is_connected(self._pass_on_hurt):
-            self._lead.hurt.connect(self._pass_on_hurt)
-        self.receive(message)
-
     def _pass_on_hurt(self, node: Node, damage: float) -> None:
         self.hurt.emit(node, damage)
 
@@ -168,9 +163,10 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def _ready(self) -> None:
         super()._ready()
-        if lead := self.find_lead():
+        if lead := find_lead(self, SafeZone):
             self._lead = lead
-            lead.announced.connect(self._mirror)
+            lead.announced.connect(self.receive)
+            lead.hurt.connect(self._pass_on_hurt)
 
     def _validate_property(self, info: dict[str, Any]) -> None:
         """Unchanged phases are not saved, or the scene would hold on to today's defaults."""

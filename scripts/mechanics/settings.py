@@ -6,13 +6,12 @@ Weakest first: default_rules.toml, the nodes of scenes/server.tscn, the same nod
 
 import functools
 import operator
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from constrictor.config.rules import Rules
 from constrictor.config.rules_file import Layer, RulesError, make_rules, stack_rules
 from constrictor.core import schema
 from godot import PROPERTY_HINT_ENUM, Node, export
-from scripts.maps.map_world import MapWorld
 
 SERVER_SCENE = "res://scenes/server.tscn"
 DEFAULTS: dict[str, Any] = schema.flatten(make_rules(), named=True)
@@ -56,15 +55,6 @@ class RuleSettings:
 
     def set_rule_value(self, name: str, value: Any) -> None:
         setattr(self, name, value)
-
-    def find_lead(self) -> Self | None:
-        """For a node in a loaded map, return the server's or the client's, which it mirrors."""
-        assert isinstance(self, Node)
-        ancestor = self.get_parent()
-        while ancestor and not isinstance(ancestor, MapWorld):
-            ancestor = ancestor.get_parent()
-        beside = ancestor.get_parent().get_children() if ancestor else []
-        return next((node for node in beside if isinstance(node, type(self))), None)
 
     def layer(self) -> Layer:
         assert isinstance(self, Node)

@@ -5,6 +5,7 @@ from typing import ClassVar
 from constrictor.shared.step import Triggers
 from constrictor_kit.arrays import Ints
 from godot import Node, export_group, exposed, signal
+from scripts.mechanics.leads import find_lead
 from scripts.mechanics.settings import DEFAULTS, RuleSettings, setting
 
 
@@ -34,5 +35,5 @@ class Shooting(RuleSettings, Triggers, Node):
         self.fired.emit(player, shots)
 
     def _ready(self) -> None:
-        if lead := self.find_lead():
+        if lead := find_lead(self, Shooting):
             lead.fired.connect(self._emit_fired)
