@@ -67,8 +67,8 @@ class Bake(Node3D):
                     self._scene = None
 
     def _bake(self, source: MapSource, name: str, out: Path | None) -> Iterator[None]:
-        def report(stage: str) -> None:
-            print(f"{bake_process.PROGRESS}{name}: {stage}", flush=True)
+        def report(step: str) -> None:
+            print(f"{bake_process.PROGRESS}{name}: {step}", flush=True)
 
         scene: Node
         if isinstance(source, str):

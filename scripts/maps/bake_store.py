@@ -55,14 +55,13 @@ def find(name: str, digest: str, sources: str) -> Baked | None:
     return None
 
 
-def save(baked: Baked, folder: Path) -> Path:
+def save(baked: Baked, folder: Path) -> None:
     name = baked.layout.name
     path = folder / f"{name}-{baked.layout.digest}{SUFFIX}"
     folder.mkdir(parents=True, exist_ok=True)
     files.replace(path, baked.encode())
     pruning.mark_newest(path, bakes := _bakes_of(name, folder))
     pruning.prune(bakes, count_max=KEPT_OF_FILES if name == FILES else KEPT_PER_MAP)
-    return path
 
 
 @contextmanager

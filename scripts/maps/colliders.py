@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from constrictor.core.arrays import unit
-from constrictor.maps import meshes
+from constrictor.maps import meshes, terrain
 from constrictor.maps.survey import RADIUS_MAX_M
 from constrictor_kit.arrays import Floats
 from godot import (
@@ -36,6 +36,7 @@ from scripts.maps.digest import digest_map
 from scripts.maps.node_search import find_all, solid_csg
 from scripts.maps.physics_queries import WORLD_LAYER
 from scripts.maps.play_area import PlayArea
+from scripts.maps.terrain import corners_of
 from scripts.maps.transforms import axes_of, transformed
 
 _ROUND = (SphereShape3D, CapsuleShape3D, CylinderShape3D)
@@ -139,12 +140,10 @@ class StandIns:
             return  # Flattened to nothing.
         if isinstance(shape, ConcavePolygonShape3D):
             faces = transformed(shape.get_faces().reshape(-1, 3, 3), transform)
-            faces = faces if handedness > 0 else faces[:, ::-1]
-            self._add_mesh(meshes.both_sides(faces) if self._is_sheet(shape) else faces)
+            self._add_mesh(faces if handedness > 0 else faces[:, ::-1], self._is_sheet(shape))
         elif isinstance(shape, HeightMapShape3D):
-            heights = np.reshape(shape.map_data, (shape.map_depth, shape.map_width))
-            faces = transformed(meshes.height_map_faces(heights), transform)
-            self._add_mesh(meshes.both_sides(faces))
+            faces = terrain.facets(corners_of(shape, transform))
+            self._add_mesh(faces[np.isfinite(faces).all(axis=(1, 2))], is_sheet=True)  # No holes.
         elif isinstance(shape, WorldBoundaryShape3D):
             self._add_hull(self._slab(shape, transform))
         elif (points := _hull_points(shape)) is not None:
@@ -158,7 +157,9 @@ class StandIns:
         point, normal = np.array(tuple(plane.get_center())), unit(np.array(tuple(plane.normal)))
         return meshes.slab_corners(point, normal, centre, radius_m + _BOUNDARY_MARGIN_M)
 
-    def _add_mesh(self, faces: Floats) -> None:
+    def _add_mesh(self, faces: Floats, is_sheet: bool) -> None:
+        if is_sheet:
+            faces = np.concatenate([faces, faces[:, ::-1]])
         if len(faces):
             self._made.append(mesh := ConcavePolygonShape3D())
             mesh.set_faces(PackedVector3Array(faces.reshape(-1, 3)))

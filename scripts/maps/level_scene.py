@@ -21,10 +21,10 @@ from godot import (
     Node3D,
     PackedScene,
     PackedVector3Array,
-    ResourceLoader,
     StaticBody3D,
     Vector3,
     exposed,
+    load,
 )
 from scripts.maps import bake_store, level_markers
 from scripts.maps.digest import BAKED_FOR
@@ -62,7 +62,7 @@ class LevelScene(Node3D):
         scenery = level_scenery.merge_scenery(self.level)
         yield
         materials = LevelMaterials()
-        for (surface,) in (piece.surfaces for piece in scenery.pieces):
+        for surface in scenery:
             self.add_child(_drawn(surface, materials.of(surface.paint)))
         self._add_scene(DAYLIGHT)
         if np.isfinite(water_m := find_all(self, PlayArea)[0].water_m()):
@@ -74,7 +74,8 @@ class LevelScene(Node3D):
         triangles: list[Floats] = [np.zeros((0, 3, 3))]
         colours: list[Floats] = [np.zeros((0, 3))]
         swatches: dict[Picture, Floats] = {}
-        for surface, tints in level_scenery.coloured_faces(level_scenery.merge_scenery(self.level)):
+        for surface in level_scenery.merge_scenery(self.level):
+            tints = level_scenery.face_colours(surface)
             if (texture := surface.paint.texture) and surface.uvs is not None:
                 if texture.picture not in swatches:
                     swatches[texture.picture] = _swatch(texture.picture)
@@ -86,9 +87,8 @@ class LevelScene(Node3D):
         return Surfaces(joined[kept], np.concatenate(colours)[kept], np.zeros(kept.sum(), bool))
 
     def _add_scene(self, path: str) -> Node3D:
-        packed, holder = ResourceLoader.load(path), Node3D()
-        assert isinstance(packed, PackedScene)
-        holder.add_child(packed.instantiate())
+        holder = Node3D()
+        holder.add_child(load(path, PackedScene).instantiate())
         self.add_child(holder)
         return holder
 

@@ -11,7 +11,7 @@ from constrictor.maps.level import NOT_SOLID
 from constrictor.maps.survey import MapError
 from constrictor.maps.walkways import Grain, join_tiles, largest_islands, nearest_triangles
 from constrictor.wire.grid import Grid
-from constrictor.world.layout import VOLUMES_MAX, Layout, Place, Volume
+from constrictor.world.layout import VOLUMES_MAX, Layout, Place
 from constrictor_kit.arrays import Floats
 from godot import Node
 from scripts.maps import navigation_baker
@@ -28,7 +28,7 @@ from scripts.maps.surfaces import gather_surfaces
 from scripts.maps.terrain import Terrain
 from scripts.maps.volume_marker import VolumeMarker
 
-Marker = TypeVar("Marker", bound=MapMarker)
+Kind = TypeVar("Kind", bound=MapMarker)
 
 
 def bake_map(
@@ -46,17 +46,18 @@ def bake_map(
     play_area = _play_area(scene)
     area, water_m = play_area.circle(), play_area.water_m()
 
-    def sound(kind: type[Marker]) -> tuple[list[Marker], Floats]:
+    def is_usable(marker: MapMarker, footing_fault: str = "") -> bool:
+        if fault := marker.size_fault() or footing_fault:
+            print(f"{title or name}: left out {scene.get_path_to(marker)}, which {fault}")
+        return not fault
+
+    def sound(kind: type[Kind]) -> tuple[list[Kind], Floats]:
         """Return the markers that can be used, and where they come to rest."""
         markers = find_all(scene, kind)
         points = np.array([tuple(marker.global_position) for marker in markers]).reshape(-1, 3)
         footings = zip(markers, survey.faults(world, points, area, water_m), strict=True)
-        faults = [marker.size_fault() or footing for marker, footing in footings]
-        for marker, fault in zip(markers, faults, strict=True):
-            if fault:
-                print(f"{title or name}: left out {scene.get_path_to(marker)}, which {fault}")
-        kept = [index for index, fault in enumerate(faults) if not fault]
-        return [markers[index] for index in kept], survey.settle(world, points[kept])[0]
+        kept = [at for at, (marker, footing) in enumerate(footings) if is_usable(marker, footing)]
+        return [markers[at] for at in kept], survey.settle(world, points[kept])[0]
 
     solids = navigation_baker.collider_triangles(scene)
     if not len(solids):
@@ -85,6 +86,9 @@ def bake_map(
         if not len(circles):
             report(f"placed {len(circles := spots.hills())} hills")
     report("ground")
+    volumes = tuple(each.volume() for each in find_all(scene, VolumeMarker) if is_usable(each))
+    if len(volumes) > VOLUMES_MAX:
+        raise MapError(f"it has {len(volumes)} volumes, and may have {VOLUMES_MAX}")
     top_m = float(solids[..., 1].max())
     layout = Layout(
         name=name,
@@ -98,7 +102,7 @@ def bake_map(
         hills=circles,
         places=tuple(Place(place.title, place.circle()) for place in find_all(scene, NamedPlace)),
         land=survey.find_land(world, area, top_m),
-        volumes=_volumes(scene, title or name),
+        volumes=volumes,
     )
     layout = survey.without_hazards(layout)
     if not len(layout.ground.points()):
@@ -112,18 +116,6 @@ def bake_map(
         surfaces = gather_surfaces(scene)
     picture = minimap.draw(surfaces, strokes, area, water_m)
     return Baked(layout, walkways, picture, sources)
-
-
-def _volumes(scene: Node, name: str) -> tuple[Volume, ...]:
-    volumes = []
-    for marker in find_all(scene, VolumeMarker):
-        if fault := marker.size_fault():
-            print(f"{name}: left out {scene.get_path_to(marker)}, which {fault}")
-        else:
-            volumes.append(marker.volume())
-    if len(volumes) > VOLUMES_MAX:
-        raise MapError(f"it has {len(volumes)} volumes, and may have {VOLUMES_MAX}")
-    return tuple(volumes)
 
 
 def _check_height(layout: Layout) -> None:

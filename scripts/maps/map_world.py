@@ -155,7 +155,8 @@ class MapWorld(Node3D):
 
     def _open_scene(self, name: str) -> _Steps[Baked]:
         scene = self._scene = yield from catalogue.open_map(name)
-        scenery.conceal(scene)
+        if isinstance(scene, Node3D):
+            scene.hide()  # Until `scenery.draw`.
         digest = yield from add_map(self, scene)
         key = (name, digest, catalogue.hash_sources(name))
         yield None

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from constrictor.maps.walkways import Walkways
+from constrictor.maps.walkways import Walkways, areas
 from constrictor_kit.arrays import Floats, length
 from godot import (
     RID,
@@ -126,9 +126,8 @@ class PathFinder:
 def _anchor(triangles: Floats) -> Floats:
     """Pick where routes cross a patch: on a large triangle, so outdoors, and near its middle."""
     centres = triangles.mean(axis=1)
-    areas = length(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    sizes = areas(triangles)
     middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
-    anchor: Floats = centres[
-        np.where(areas >= areas.mean(), length(centres - middle), 1e9).argmin()
-    ]
+    gaps_m = np.where(sizes >= sizes.mean(), length(centres - middle), 1e9)
+    anchor: Floats = centres[gaps_m.argmin()]
     return anchor

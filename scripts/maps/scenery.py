@@ -1,21 +1,15 @@
-"""Makes a map's scene cheap to draw, or keeps it from being drawn at all."""
+"""Makes a map's scene cheap to draw."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from constrictor.maps.level_scenery import BLOCK_M
 from godot import MeshInstance3D, MultiMesh, MultiMeshInstance3D, Node, Node3D
 from scripts.maps.node_search import find_all
 from scripts.maps.terrain import Terrain
 
 BATCHED = "batched"
 """The group of meshes that never move or change, and so may be drawn many at a time."""
-BLOCK_M = 280.0
-"""Smaller blocks cull better, and larger ones take fewer draw calls."""
-
-
-def conceal(scene: Node) -> None:
-    if isinstance(scene, Node3D):
-        scene.hide()
 
 
 def draw(scene: Node) -> Iterator[None]:

@@ -75,12 +75,9 @@ def drawn_meshes(
 def _read_surface(mesh: Mesh, surface: int, material: Material | None) -> tuple[Floats, Floats]:
     arrays = mesh.surface_get_arrays(surface)
     vertices, faces = arrays[Mesh.ARRAY_VERTEX], faces_of(arrays)
-    colours = np.ones((len(faces), 3))
-    is_standard = isinstance(material, BaseMaterial3D)
+    colours = np.full((len(faces), 3), 1.0 if isinstance(material, BaseMaterial3D) else UNPAINTED)
     if (painted := arrays[Mesh.ARRAY_COLOR]) is not None:
         colours = painted[faces, :3].mean(axis=1)
-    elif not is_standard:
-        colours *= UNPAINTED
     if isinstance(material, BaseMaterial3D):
         colours = colours * tuple(material.albedo_color)[:3] * _texture_colour(material)
     return vertices[faces], colours

@@ -1,7 +1,5 @@
 """Draws a height map collider, so that the ground one sees is the ground one stands on."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from constrictor.maps import terrain
@@ -16,11 +14,12 @@ from godot import (
     Mesh,
     MeshInstance3D,
     Node,
-    ResourceLoader,
     Shader,
     ShaderMaterial,
+    Transform3D,
     Vector4,
     exposed,
+    load,
 )
 from scripts.maps.ground_paint import GroundPaint
 from scripts.maps.mesh_arrays import add_surface
@@ -51,8 +50,7 @@ class Terrain(CollisionShape3D):
         """Return the (rows, columns, 3) corners of the grid, in the map's space."""
         if not isinstance(shape := self.shape, HeightMapShape3D):
             return np.zeros((1, 1, 3))
-        heights = np.reshape(shape.map_data, (shape.map_depth, shape.map_width))
-        return transformed(terrain.grid(heights), self.global_transform)
+        return corners_of(shape, self.global_transform)
 
     def strokes(self) -> list[terrain.Stroke]:
         return [paint.stroke() for paint in find_all(self.get_parent(), GroundPaint)]
@@ -61,9 +59,8 @@ class Terrain(CollisionShape3D):
         for chunk in self._chunks:
             chunk.queue_free()
         self.material = ShaderMaterial()
-        if isinstance(shader := ResourceLoader.load(SHADER), Shader):
-            self.material.shader = shader
-        self._chunks = tuple(self._add_chunks())
+        self.material.shader = load(SHADER, Shader)
+        self._chunks = tuple(map(self._add_chunk, terrain.tiles(self.points(), CHUNK_CELLS)))
         self.repaint()
 
     def repaint(self) -> None:
@@ -78,13 +75,17 @@ class Terrain(CollisionShape3D):
         self.material.set_shader_parameter("paint", ImageTexture.create_from_image(image))
         self.material.set_shader_parameter("paint_bounds", bounds)
 
-    def _add_chunks(self) -> Iterator[MeshInstance3D]:
-        for tile in terrain.tiles(self.points(), CHUNK_CELLS):
-            chunk = MeshInstance3D()
-            chunk.mesh, chunk.material_override = _mesh(terrain.facets(tile)), self.material
-            chunk.top_level = True
-            self.add_child(chunk, False, Node.INTERNAL_MODE_BACK)
-            yield chunk
+    def _add_chunk(self, tile: Floats) -> MeshInstance3D:
+        chunk = MeshInstance3D()
+        chunk.mesh, chunk.material_override = _mesh(terrain.facets(tile)), self.material
+        chunk.top_level = True
+        self.add_child(chunk, False, Node.INTERNAL_MODE_BACK)
+        return chunk
+
+
+def corners_of(shape: HeightMapShape3D, transform: Transform3D) -> Floats:
+    heights = np.reshape(shape.map_data, (shape.map_depth, shape.map_width))
+    return transformed(terrain.grid(heights), transform)
 
 
 def _mesh(triangles: Floats) -> ArrayMesh:

@@ -14,6 +14,7 @@ from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.maps import level_scenery
 from constrictor.maps.gltf.reader import read_level
 from constrictor.maps.gltf.writer import write_level
+from constrictor.maps.level import Level, Piece
 from constrictor.maps.level_solids import settle_level
 from constrictor.maps.survey import MapError
 from support.fuzzing import mutate
@@ -64,8 +65,8 @@ def test_markers_go_by_name_and_neither_their_group_nor_their_meshes_count():
 
 def test_scenery_is_merged_with_normals_that_face_out_of_a_mirrored_mesh():
     scenery = level_scenery.merge_scenery(load(yard())[0])
-    assert len(scenery.pieces) == 4
-    for (surface,) in (piece.surfaces for piece in scenery.pieces):
+    assert len(scenery) == 4
+    for surface in scenery:
         a, b, c = (surface.vertices[surface.faces[:, at]] for at in range(3))
         assert ((np.cross(b - a, c - a) * surface.normals[surface.faces[:, 0]]).sum(1) > 0).all()
 
@@ -222,7 +223,8 @@ def test_fuzzed_files_are_refused_or_read_and_nothing_else():
             except MapError as refusal:
                 outcomes["refused"] += bool(str(refusal).encode())
                 continue
-            scenery = level_scenery.merge_scenery(read)
+            merged = level_scenery.merge_scenery(read)
+        scenery = Level(tuple(Piece((surface,), np.eye(4)[None]) for surface in merged), ())
         assert np.isfinite(solids.fronts).all() and b"NaN" not in write_level(scenery)[:4000]
         outcomes["read"] += 1
     assert min(outcomes["refused"], outcomes["read"]) > outcomes.total() / 10

@@ -4,23 +4,21 @@ A scene node could not shear, and each would be a draw call.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from constrictor.core.arrays import unit
 from constrictor.maps import level
-from constrictor.maps.level import Level, Paint, Piece, Surface
+from constrictor.maps.level import Level, Paint, Surface
 from constrictor_kit.arrays import Floats
 
 BLOCK_M = 280.0
 """Smaller blocks cull better, and larger ones take fewer draw calls."""
-_IN_PLACE = np.eye(4)[None]
 
 
-def merge_scenery(whole: Level) -> Level:
-    """Return one piece for each paint in each block, with normals and colours.
+def merge_scenery(whole: Level) -> list[Surface]:
+    """Return one surface for each paint in each block, with normals and colours.
 
     Those colours are sRGB, unlike glTF's: the Compatibility renderer takes no other kind.
     """
@@ -32,16 +30,13 @@ def merge_scenery(whole: Level) -> Level:
             for block in np.unique(blocks, axis=0):
                 placements = piece.placements[(blocks == block).all(axis=1)]
                 groups[surface.paint, block[0], block[1]].append(_placed(surface, placements))
-    pieces = (Piece((_merged(group),), _IN_PLACE, is_solid=False) for group in groups.values())
-    return Level(tuple(pieces), ())
+    return [_merged(group) for group in groups.values()]
 
 
-def coloured_faces(scenery: Level) -> Iterator[tuple[Surface, Floats]]:
-    """Give each merged surface with the linear RGB of its faces, before any texture."""
-    for (surface,) in (piece.surfaces for piece in scenery.pieces):
-        assert surface.colours is not None
-        tints = to_linear(surface.colours[surface.faces, :3].mean(axis=1))
-        yield surface, tints * surface.paint.colour[:3]
+def face_colours(merged: Surface) -> Floats:
+    """Return the linear RGB of each face, before any texture."""
+    assert merged.colours is not None
+    return to_linear(merged.colours[merged.faces, :3].mean(axis=1)) * merged.paint.colour[:3]
 
 
 def texture_colours(texture: Floats, wraps: tuple[int, int], uvs: Floats) -> Floats:

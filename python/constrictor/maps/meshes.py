@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from constrictor.maps import terrain
 from constrictor_kit.arrays import UP, Floats, dot, length
 
 _TOLERANCE = 1e-3
@@ -34,10 +33,6 @@ def has_inside(faces: Floats) -> bool:
     return bool(volume > 0 and np.array_equal(np.sort(edges), np.sort(reverses)))
 
 
-def both_sides(faces: Floats) -> Floats:
-    return np.concatenate([faces, faces[:, ::-1]])
-
-
 def box_corners(size: Floats) -> Floats:
     corners: Floats = (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * size
     return corners
@@ -63,13 +58,6 @@ def slab_corners(point: Floats, normal: Floats, centre: Floats, radius_m: float)
     middle = centre - normal * (dot(centre - point, normal) + _SLAB_M / 2)
     corners: Floats = box_corners(np.array([2 * radius_m, _SLAB_M, 2 * radius_m])) @ axes + middle
     return corners
-
-
-def height_map_faces(heights: Floats) -> Floats:
-    """Triangulate (rows, columns) heights round the origin, leaving out the holes."""
-    faces = terrain.facets(terrain.grid(heights))
-    whole: Floats = faces[np.isfinite(faces).all(axis=(1, 2))]
-    return whole
 
 
 def _ring(radius_m: float) -> Floats:

@@ -10,7 +10,7 @@ from constrictor.maps.raster import look_down, pixel_centres
 from constrictor.shared import body_size
 from constrictor.world import height_grid
 from constrictor.world.layout import Layout
-from constrictor.world.queries import Contacts, RayCaster, RayHits
+from constrictor.world.queries import Contacts, RayCaster
 from constrictor_kit.arrays import UP, Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
@@ -31,10 +31,8 @@ class MapError(Exception):
     """A map cannot be played. The message is meant for whoever chose or made it."""
 
 
-class SolidQueries(Protocol):
+class SolidQueries(RayCaster, Protocol):
     """The part of `World` that answers before any navigation has been baked."""
-
-    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits: ...
 
     def touch_capsules(self, centres: Floats, heights_m: Floats, radius_m: float) -> Contacts: ...
 

@@ -27,7 +27,7 @@ _UNPAINTED = (0.6, 0.6, 0.6, 1.0)
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
-class Mapping(NamedTuple):
+class UvMapping(NamedTuple):
     """Which texture coordinates a material uses, and the (3, 2) matrix that they go through."""
 
     attribute: str
@@ -37,12 +37,12 @@ class Mapping(NamedTuple):
 class Materials:
     def __init__(self, document: Document, notes: list[str]) -> None:
         self._document, self._notes = document, notes
-        self._known: dict[int, tuple[Paint, Mapping | None]] = {}
+        self._known: dict[int, tuple[Paint, UvMapping | None]] = {}
         self._pictures: dict[int, Picture | None] = {}
         self._plain = {False: Paint(_UNPAINTED), True: Paint()}
         self._pixels = self._bytes = 0
 
-    def of(self, primitive: Entry) -> tuple[Paint, Mapping | None]:
+    def of(self, primitive: Entry) -> tuple[Paint, UvMapping | None]:
         if "material" not in primitive:
             return self._plain["COLOR_0" in primitive.child("attributes")], None
         if (index := primitive.whole("material")) not in self._known:
@@ -50,7 +50,7 @@ class Materials:
             self._known[index] = self._read(self._document.root.item("materials", index))
         return self._known[index]
 
-    def _read(self, material: Entry) -> tuple[Paint, Mapping | None]:
+    def _read(self, material: Entry) -> tuple[Paint, UvMapping | None]:
         base, word = material.child("pbrMetallicRoughness"), "baseColor"
         if (older := material.extension("KHR_materials_pbrSpecularGlossiness")).fields:
             base, word = older, "diffuse"
@@ -110,12 +110,12 @@ class Materials:
         return picture
 
 
-def _mapping(use: Entry) -> Mapping:
+def _mapping(use: Entry) -> UvMapping:
     change = use.extension("KHR_texture_transform")
     (wide, high), turn = change.numbers("scale", (1.0, 1.0)), change.number("rotation", 0.0)
     cos, sin, offset = math.cos(turn), math.sin(turn), change.numbers("offset", (0.0, 0.0))
     matrix = np.array([(wide * cos, -wide * sin), (high * sin, high * cos), offset])
-    return Mapping(f"TEXCOORD_{change.whole('texCoord', use.whole('texCoord', 0))}", matrix)
+    return UvMapping(f"TEXCOORD_{change.whole('texCoord', use.whole('texCoord', 0))}", matrix)
 
 
 def _shares(values: tuple[float, ...]) -> tuple[float, ...]:

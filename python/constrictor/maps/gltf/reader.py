@@ -38,10 +38,10 @@ class _Node(NamedTuple):
 
 def read_level(data: bytes, neighbours: Neighbours | None = None) -> Level:
     with np.errstate(all="ignore"):  # Whatever overflows is caught by `_check_range`.
-        return _Reader(Document(data, neighbours)).read()
+        return _LevelReader(Document(data, neighbours)).read()
 
 
-class _Reader:
+class _LevelReader:
     def __init__(self, document: Document) -> None:
         self._document, self._root = document, document.root
         self._notes: list[str] = []

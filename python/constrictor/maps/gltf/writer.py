@@ -12,7 +12,7 @@ _UNLIT = "KHR_materials_unlit"
 
 
 def write_level(whole: Level) -> bytes:
-    writer = _Writer()
+    writer = _LevelWriter()
     for piece in whole.pieces:
         writer.add_piece(piece)
     for marker in whole.markers:
@@ -21,7 +21,7 @@ def write_level(whole: Level) -> bytes:
     return writer.finish()
 
 
-class _Writer(Glb):
+class _LevelWriter(Glb):
     def __init__(self) -> None:
         super().__init__()
         self._paints: dict[Paint, int] = {}
