@@ -4,8 +4,6 @@ The system closes that input however this process ends, so no server outlives it
 down that input as console commands. The server's state comes back in its `--status` file.
 """
 
-import os
-import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -18,7 +16,7 @@ from constrictor.replay import retention
 from constrictor.reporting import server_status
 from constrictor.reporting.server_status import ServerStatus
 from scripts.replay import library
-from scripts.system.child_processes import game_command
+from scripts.system.child_processes import game_command, start_child
 from scripts.system.process import PASSWORD_VARIABLE
 
 STOP_WAIT_S = 12.0
@@ -39,15 +37,8 @@ class LocalServer:
         self._rules_path.write_text(plan.rules_toml(), encoding="utf-8")
         files = ["--config", self._rules_path, "--status", self._status_path]
         files += ["--state", self._folder.name]  # Not a dedicated server's bans.
-        self._process = subprocess.Popen(
-            game_command(*plan.arguments(), *map(str, files), *library.record_arguments()),
-            env={**os.environ, **MOD_ENVIRONMENT, PASSWORD_VARIABLE: plan.password},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+        command = game_command(*plan.arguments(), *map(str, files), *library.record_arguments())
+        self._process = start_child(command, {**MOD_ENVIRONMENT, PASSWORD_VARIABLE: plan.password})
         self._recordings = library.folder()
         self._deadline = threading.Timer(STOP_WAIT_S, self._process.kill)
         self._threads = [

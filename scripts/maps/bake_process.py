@@ -1,11 +1,10 @@
 """Both ends of a bake in a child process, which ends when its parent closes its input."""
 
 import os
-import subprocess
 import threading
 from collections import deque
 
-from scripts.system.child_processes import game_command
+from scripts.system.child_processes import game_command, start_child
 
 SCENE = "res://scenes/maps/tools/bake.tscn"
 TIED_VARIABLE = "CONSTRICTOR_BAKE_UNTIL_INPUT_ENDS"
@@ -17,15 +16,8 @@ LINES_KEPT = 200
 class BakeProcess:
     def __init__(self, chosen: str, name: str = "") -> None:
         """`name` is what to call the map: a download's file is named by its digest."""
-        self._process = subprocess.Popen(
-            game_command("bake", f"--map={chosen}", scene=SCENE),
-            env={**os.environ, TIED_VARIABLE: name or chosen},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+        command = game_command("bake", f"--map={chosen}", scene=SCENE)
+        self._process = start_child(command, {TIED_VARIABLE: name or chosen})
         self._lines: deque[str] = deque(maxlen=LINES_KEPT)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

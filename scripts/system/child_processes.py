@@ -1,6 +1,7 @@
 """How this game starts another copy of itself, in a checkout and in an exported build alike."""
 
 import os
+import subprocess
 import sys
 
 from godot import OS, FileAccess, ProjectSettings
@@ -21,6 +22,19 @@ def game_command(*args: str, scene: str | None = None) -> list[str]:
         return [_starter_of(engine), *args]
     project = ["--path", ProjectSettings.globalize_path("res://"), *([scene] if scene else [])]
     return [engine, "--headless", "--no-header", *project, "--", *args]
+
+
+def start_child(command: list[str], variables: dict[str, str]) -> subprocess.Popen[str]:
+    """Run a child with these variables added, and with a pipe to its input and from its output."""
+    return subprocess.Popen(
+        command,
+        env={**os.environ, **variables},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    )
 
 
 def _starter_of(engine: str) -> str:
