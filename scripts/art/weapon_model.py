@@ -10,6 +10,7 @@ from godot import (
     PackedScene,
     ResourceLoader,
     Transform3D,
+    Vector3,
     export,
     exposed,
 )
@@ -47,7 +48,7 @@ class WeaponModel(ItemModel):
     def _process(self, delta: float) -> None:
         is_whole = all(map(self.part, MARKERS))
         for marker, arm in self._arms.items():
-            held = self.grip().translated_local(self._from_grip(marker).origin)
+            held = self.grip().translated_local(Vector3(*self._from_grip(marker)))
             place = self.transform.affine_inverse() * held
             if (arm.visible, arm.transform) != (is_whole, place):  # A change redraws the editor.
                 arm.visible, arm.transform = is_whole, place
@@ -66,17 +67,15 @@ class WeaponModel(ItemModel):
 
     def fitting(self) -> Fitting:
         """Return where the markers are, from the grip."""
-        places: list[Point] = []
-        for name in ("Muzzle", "Support", "Sight"):
-            x, y, z = self._from_grip(name).origin
-            places.append((x, y, z))
-        return Fitting(places[0], places[1], places[2], self.one_handed)
+        muzzle, support, sight = map(self._from_grip, ("Muzzle", "Support", "Sight"))
+        return Fitting(muzzle, support, sight, self.one_handed)
 
     def _place_of(self, marker: str) -> Transform3D:
         return placement(self.part(marker) or self, self)
 
-    def _from_grip(self, marker: str) -> Transform3D:
-        return self.grip().affine_inverse() * self._place_of(marker)
+    def _from_grip(self, marker: str) -> Point:
+        x, y, z = (self.grip().affine_inverse() * self._place_of(marker)).origin
+        return x, y, z
 
     def _add_arm(self, path: str) -> Node3D:
         scene = ResourceLoader.load(path) if ResourceLoader.exists(path) else None

@@ -12,10 +12,10 @@ from godot import (
     DisplayServer,
     Node,
     PackedScene,
-    ResourceLoader,
     Script,
     VisualInstance3D,
     exposed,
+    load,
 )
 from scripts.app import App
 from scripts.art import item_library
@@ -63,7 +63,7 @@ class SceneRunner(Node):
         elif any(map(_is_part_of_game, find_all(scene, Node))):
             self._refuse(scene, "It is a part of the game, which drives it. Press F5 to play.")
         elif find_all(scene, VisualInstance3D) and not find_all(scene, Camera3D):
-            turntable = _instantiate(_TURNTABLE)
+            turntable = load(_TURNTABLE, PackedScene).instantiate()
             assert isinstance(turntable, Turntable)
             turntable.subject = scene
             self.add_child(turntable)
@@ -73,17 +73,17 @@ class SceneRunner(Node):
         if faults := model.faults():
             self._refuse(model, " ".join(faults))
         elif isinstance(model, CharacterModel):
-            self._play(model, TrialPlan(), character=ResourceLoader.load(path))
+            self._play(model, TrialPlan(), character=load(path, PackedScene))
         elif path != f"{item_library.WEAPONS}{name}.tscn":
             self._refuse(model, f"To play with it, save it directly in {item_library.WEAPONS}.")
         else:
             self._play(model, TrialPlan(weapon_model=name))
 
-    def _play(self, scene: Node, plan: TrialPlan, character: object = None) -> None:
+    def _play(self, scene: Node, plan: TrialPlan, character: PackedScene | None = None) -> None:
         _empty(scene)
-        app = _instantiate(WINDOW_SCENE)
+        app = load(WINDOW_SCENE, PackedScene).instantiate()
         assert isinstance(app, App)
-        if isinstance(character, PackedScene):
+        if character:
             find_all(app, People)[0].characters = [character]
         app.ready.connect(lambda: app.host(plan))
         self.add_child(app)
@@ -122,9 +122,3 @@ def _empty(scene: Node) -> None:
     for child in scene.get_children():
         child.free()
     scene.set_script(None)
-
-
-def _instantiate(path: str) -> Node:
-    scene = ResourceLoader.load(path)
-    assert isinstance(scene, PackedScene)
-    return scene.instantiate()

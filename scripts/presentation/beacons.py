@@ -3,7 +3,6 @@
 from numpy.typing import ArrayLike
 
 from constrictor.core.arrays import Records
-from constrictor_kit.arrays import Floats
 from scripts.presentation.meshes import copies_at
 
 SQUARES = 2
@@ -11,9 +10,9 @@ SQUARES = 2
 
 
 def beacons_at(
-    positions: Floats, colours: ArrayLike, width_m: float, height_m: ArrayLike, ring_m: ArrayLike
+    positions: ArrayLike, colours: ArrayLike, width_m: float, height_m: ArrayLike, ring_m: ArrayLike
 ) -> Records:
-    """Return copies for a `Batch` that draws with beacon.gdshader."""
+    """Return copies for a `MeshBatch` that draws with beacon.gdshader."""
     copies = copies_at(positions)
     copies["colour"][:, :3], sizes = colours, copies["custom"]
     sizes[:, 0], sizes[:, 1], sizes[:, 2] = width_m, height_m, ring_m

@@ -11,7 +11,6 @@ import numpy as np
 
 from constrictor.client.view import View
 from constrictor.core.arrays import Records
-from constrictor.core.limits import NOBODY
 from constrictor.interface.palette import Colours, Rgb
 from constrictor.presentation.retargeting import axes
 from constrictor.shared import smoke
@@ -87,7 +86,7 @@ class Entities(Node3D):
                 shown[entity.kind].append(self._copy(view, entity))
         for kind in shown.keys() | self._shown.keys():
             copies = shown.get(kind, [])
-            self._batches[kind].show(np.concatenate([copies_at(np.zeros((0, 3))), *copies]))
+            self._batches[kind].show(np.concatenate([copies_at([]), *copies]))
         for blast in blasts - self._blasts:
             self._effects.explode(blast.position, blast.radius_m)
         if clouds and clouds != self._clouds:
@@ -110,7 +109,7 @@ class Entities(Node3D):
             self._beacons.show(beacons.beacons_at(places, colours, 0.25, 25, [m[2] for m in marks]))
 
     def _copy(self, view: View, entity: Entity, scale: float = 1) -> Records:
-        copy = copies_at(np.array([view.place_of(entity)]))
+        copy = copies_at([view.place_of(entity)])
         copy["rows"][:, :, :3] *= scale
         copy["custom"] = (*self._colour(view, entity), 1)
         return copy
@@ -134,8 +133,4 @@ class Entities(Node3D):
         return entity.carried and entity.player == view.subject and not view.is_watching
 
     def _colour(self, view: View, entity: Entity) -> Rgb:
-        if entity.team == NOBODY:
-            return self.colours.hill
-        return (
-            self.colours.ally if entity.team == view.team_of(view.subject) else self.colours.enemy
-        )
+        return self.colours.of_team(entity.team, view.team_of(view.subject))

@@ -55,7 +55,7 @@ class Grass(Node3D):
     def _keep(self, wanted: list[int]) -> None:
         for tile in self._sown.keys() - wanted:
             self._spare.append(self._sown.pop(tile))
-            self._spare[-1].show(copies_at(np.zeros((0, 3))))
+            self._spare[-1].show(copies_at([]))
         self._unsown = [tile for tile in wanted if tile not in self._sown]
 
     def _sow(self, number: int) -> None:

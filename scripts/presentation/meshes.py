@@ -1,9 +1,9 @@
 """Draws many copies of a mesh in one call."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from constrictor.core.arrays import Records
-from constrictor_kit.arrays import Floats
 from godot import (
     AABB,
     ArrayMesh,
@@ -13,10 +13,9 @@ from godot import (
     MultiMesh,
     MultiMeshInstance3D,
     Node,
-    PackedColorArray,
-    PackedVector3Array,
     Vector3,
 )
+from scripts.maps.mesh_arrays import add_surface
 
 COPY = np.dtype([("rows", "<f4", (3, 4)), ("colour", "<f4", 4), ("custom", "<f4", 4)])
 """One instance, as a MultiMesh stores it. The transform's last column is its origin."""
@@ -34,17 +33,14 @@ def triangles(count: int) -> ArrayMesh:
 
 
 def _repeated(shape: tuple[tuple[int, int], ...], count: int) -> ArrayMesh:
-    arrays: list[object] = [None] * Mesh.ARRAY_MAX
     corners = np.array([(x, y, number) for number in range(count) for x, y in shape], np.float32)
-    arrays[Mesh.ARRAY_VERTEX] = PackedVector3Array(corners)
-    arrays[Mesh.ARRAY_COLOR] = PackedColorArray(np.ones((len(corners), 4), np.float32))
-    mesh = ArrayMesh()
-    mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-    return mesh
+    white = np.ones((len(corners), 4), np.float32)
+    return add_surface(ArrayMesh(), {Mesh.ARRAY_VERTEX: corners, Mesh.ARRAY_COLOR: white})
 
 
-def copies_at(positions: Floats) -> Records:
+def copies_at(places: ArrayLike) -> Records:
     """Return white, unturned copies."""
+    positions = np.asarray(places).reshape(-1, 3)
     copies = np.zeros(len(positions), COPY)
     copies["rows"][:, :, :3], copies["rows"][:, :, 3], copies["colour"] = np.eye(3), positions, 1
     return copies

@@ -3,12 +3,11 @@
 import numpy as np
 
 from constrictor.client.view import View
-from constrictor.core.limits import NOBODY
+from constrictor.interface.landmarks import AIRDROP_SHOWN_US
 from constrictor.interface.palette import Colours, Rgb
 from constrictor.presentation.retargeting import axes
 from constrictor.shared.timed import HILL_HEIGHT_M, OpenHill
-from constrictor_kit.arrays import UP, Floats
-from constrictor_kit.timed import SECOND_US, Point
+from constrictor_kit.arrays import UP
 from godot import (
     Color,
     Material,
@@ -24,7 +23,6 @@ from scripts.art.flattening import flatten
 from scripts.presentation import beacons
 from scripts.presentation.meshes import COPY, MeshBatch, copies_at, quads
 
-AIRDROP_LIT_US = 60 * SECOND_US
 _PAD_GLOW = (0.37, 0.9, 1.0)
 
 
@@ -49,7 +47,7 @@ class Objectives(Node3D):
 
     def begin(self, view: View) -> None:
         pads = [volume for volume in view.layout.volumes if volume.effect == "launch"]
-        copies, self._shown = copies_at(_array([pad.position for pad in pads])), ()
+        copies, self._shown = copies_at([pad.position for pad in pads]), ()
         for rows, pad in zip(copies["rows"], pads, strict=True):
             east, _, south = pad.velocity
             side = np.array([-south, 0, east] if east or south else [1, 0, 0], float)
@@ -60,7 +58,7 @@ class Objectives(Node3D):
     def draw(self, view: View) -> None:
         now_us, colours = view.now_us, self.colours
         falling = [drop.at(now_us) for drop in view.airdrops if now_us < drop.end_us]
-        lit = [drop.target for drop in view.airdrops if now_us < drop.end_us + AIRDROP_LIT_US]
+        lit = [drop.target for drop in view.airdrops if now_us < drop.end_us + AIRDROP_SHOWN_US]
         pings = [
             (position, colours.enemy if view.marked[player].kind == "enemy" else colours.own)
             for player, (position, _) in view.marks.items()
@@ -69,34 +67,34 @@ class Objectives(Node3D):
         if (showing := (falling, lit, pings, hills, len(view.airdrops), colours)) == self._shown:
             return
         self._shown = showing
-        self._falling.show(copies_at(_array(falling)))
+        self._falling.show(copies_at(falling))
         landed = [drop.target for drop in view.airdrops if now_us >= drop.end_us]
-        self._opened.show(copies_at(_array(landed)))
+        self._opened.show(copies_at(landed))
         lights = [
             self._pad_lights,
-            beacons.beacons_at(_array(lit), colours.airdrop, 0.7, 90, 2.6),
-            *(beacons.beacons_at(_array([at]), colour, 0.14, 14, 0.8) for at, colour in pings),
+            beacons.beacons_at(lit, colours.airdrop, 0.7, 90, 2.6),
+            *(beacons.beacons_at([at], colour, 0.14, 14, 0.8) for at, colour in pings),
         ]
         for ring in self._rings:
             ring.hide()
-        for ring, (hill, colour, _, is_open) in zip(self._rings, hills, strict=False):
-            self._place_ring(ring, hill, colour, view.status.hill_contested and is_open, is_open)
-            above = _array([hill.centre]) + np.array([0, HILL_HEIGHT_M, 0])
+        for ring, (hill, colour, stripes, is_open) in zip(self._rings, hills, strict=False):
+            self._place_ring(ring, hill, colour, stripes, is_open)
+            above = hill.centre + UP * HILL_HEIGHT_M
             lights.append(beacons.beacons_at(above, colour, 0.6 if is_open else 0.2, 60, 0))
         self._beacons.show(np.concatenate(lights, dtype=COPY))
 
-    def _hill_look(self, view: View, hill: OpenHill) -> tuple[Rgb, bool, bool]:
-        """Return its colour, whether it is contested, and whether it is open."""
+    def _hill_look(self, view: View, hill: OpenHill) -> tuple[Rgb, Rgb, bool]:
+        """Return its colour, that of its stripes, and whether it is open."""
         colours, status = self.colours, view.status
         if view.now_us < hill.start_us:
-            return colours.next_zone, False, False
-        if status.hill_contested or status.hill_holder == NOBODY:
-            return colours.hill, status.hill_contested, True
-        ours = status.hill_holder == view.team_of(view.subject)
-        return colours.ally if ours else colours.enemy, False, True
+            return colours.next_zone, colours.next_zone, False
+        if status.hill_contested:
+            return colours.hill, colours.danger, True
+        colour = colours.of_team(status.hill_holder, view.team_of(view.subject))
+        return colour, colour, True
 
     def _place_ring(
-        self, ring: MeshInstance3D, hill: OpenHill, colour: Rgb, contested: bool, is_open: bool
+        self, ring: MeshInstance3D, hill: OpenHill, colour: Rgb, stripes: Rgb, is_open: bool
     ) -> None:
         ring.show()
         ring.position = Vector3(*hill.centre) + Vector3.UP * (HILL_HEIGHT_M / 2 + 0.03)
@@ -104,11 +102,5 @@ class Objectives(Node3D):
         material = ring.material_override
         assert isinstance(material, ShaderMaterial)
         material.set_shader_parameter("colour", Color(*colour))
-        material.set_shader_parameter(
-            "stripes", Color(*(self.colours.danger if contested else colour))
-        )
+        material.set_shader_parameter("stripes", Color(*stripes))
         material.set_shader_parameter("strength", 1.0 if is_open else 0.45)
-
-
-def _array(points: list[Point]) -> Floats:
-    return np.array(points, float).reshape(-1, 3)

@@ -18,19 +18,10 @@ from constrictor.presentation.outfits import Look
 from constrictor.shared import body
 from constrictor_kit.arrays import Floats, Ints, Mask
 from constrictor_kit.timed import Point
-from godot import (
-    Image,
-    ImageTexture,
-    Node3D,
-    PackedScene,
-    ResourceLoader,
-    ShaderMaterial,
-    export,
-    exposed,
-)
+from godot import Image, ImageTexture, Node3D, PackedScene, ShaderMaterial, export, exposed, load
 from scripts.art.flattening import flatten
 from scripts.art.item_library import ItemLibrary
-from scripts.presentation.wardrobe import NOTHING, Costume, Wardrobe
+from scripts.presentation.wardrobe import NOTHING, Wardrobe
 
 BUILT_IN = "res://scenes/characters/person.tscn"
 _BONE_TEXELS = 3 * skeleton.BONES
@@ -55,9 +46,9 @@ class People(Node3D):
         for material in (self.material, self.overlay):
             material.set_shader_parameter("figures", self._texture)
         self.wardrobe = wardrobe = Wardrobe(self, self.material, self.overlay)
-        self.styles = self._styles_of(self.characters) or self._styles_of(
-            [ResourceLoader.load(BUILT_IN)]
-        )
+        scenes = filter(None, self.characters)  # A slot in the inspector may be empty.
+        self.styles = [style for scene in scenes for style in wardrobe.add_character(scene)]
+        self.styles = self.styles or wardrobe.add_character(load(BUILT_IN, PackedScene))
         self._parachute = wardrobe.add(flatten(self.parachute), skeleton.HARNESS)
         self._parts = np.array([(style.body, style.headgear) for style in self.styles])
 
@@ -65,10 +56,6 @@ class People(Node3D):
         """Both go by player."""
         self.outfits = outfits
         self._parts_of = self._parts.take([look.style for look in looks], axis=0, mode="wrap").T
-
-    def _styles_of(self, scenes: Sequence[object]) -> list[Costume]:
-        add = self.wardrobe.add_character
-        return [style for scene in scenes if isinstance(scene, PackedScene) for style in add(scene)]
 
     def begin(self, rules: Rules, library: ItemLibrary) -> None:
         held = [library.weapon(rule.model) for rule in rules.weapons.values()]

@@ -27,8 +27,9 @@ from godot import (
     batch,
     exposed,
 )
+from scripts.maps.physics_queries import WORLD_LAYER
 
-RAGDOLL_LAYER, WORLD_LAYER = 0b10, 0b01
+RAGDOLL_LAYER = 0b10
 _STRUCK_SHARE = 0.2
 """Of the impulse, for the part that was hit. More would tear a joint, so the rest is spread."""
 _FLINGS_M_PER_S = {bones.UPPER_ARM: 2.5, bones.FOREARM: 4.0, bones.SHIN: 1.2}

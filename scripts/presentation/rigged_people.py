@@ -37,7 +37,7 @@ class RiggedPeople:
     def draw(self, rows: Ints, bones: Floats) -> None:
         """`rows` are the wearers' rows in `bones`, and in the texture that the overlay reads."""
         if rows.tolist() != self._rows:
-            self._recast(rows.tolist())
+            self._assign(rows.tolist())
         if not self._rows:
             return
         places, poses = (
@@ -48,7 +48,7 @@ class RiggedPeople:
             for bone, columns in zip(self._rig.moved, pose, strict=True):
                 set_pose(bone, _transform(*columns))
 
-    def _recast(self, rows: list[int]) -> None:
+    def _assign(self, rows: list[int]) -> None:
         self._rows = rows
         self.puppets += [self._make() for _ in rows[len(self.puppets) :]]
         for number, puppet in enumerate(self.puppets):

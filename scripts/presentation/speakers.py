@@ -1,11 +1,11 @@
 """Plays sounds: a pool of voices, two loops, music, and the buses that the settings turn down."""
 
 import itertools
-import math
 import random
 import time
 
 from constrictor.interface.settings import Settings
+from constrictor.presentation.director import ease
 from constrictor.presentation.soundtrack import Play
 from godot import (
     AudioServer,
@@ -29,6 +29,8 @@ _MUFFLE_EFFECT = 0
 _SILENT = 0.002
 _MIX_WAIT_S = 0.5
 
+Voice = AudioStreamPlayer | AudioStreamPlayer3D
+
 
 @exposed
 class Speakers(Node3D):
@@ -37,13 +39,15 @@ class Speakers(Node3D):
     library: ItemLibrary
 
     def _ready(self) -> None:
-        self._placed = itertools.cycle([self._add_placed() for _ in range(PLACED_VOICES)])
-        self._head = itertools.cycle([self._add("Effects") for _ in range(HEAD_VOICES)])
+        placed = [self._add_placed() for _ in range(PLACED_VOICES)]
+        head = [self._add("Effects") for _ in range(HEAD_VOICES)]
+        self._placed, self._head = itertools.cycle(placed), itertools.cycle(head)
         self._interface = itertools.cycle([self._add("Interface") for _ in range(INTERFACE_VOICES)])
         self._loops = {name: self._add("Effects") for name in ("wind", "zone")}
+        self._effects: list[Voice] = [*placed, *head, *self._loops.values()]
         self._levels = dict.fromkeys(self._loops, 0.0)
         self._muffled = self._has_played = False
-        self._band, self.music, self._playing = self._add("Music"), "", ""
+        self._music_voice, self.music, self._playing = self._add("Music"), "", ""
 
     def play_music(self, name: str) -> None:
         """Fade out what is playing, and then start this. No name is silence."""
@@ -52,16 +56,16 @@ class Speakers(Node3D):
             self.set_process(True)
 
     def _process(self, delta: float) -> None:
-        band = self._band
-        if self._playing != self.music and band.playing and band.volume_linear > _SILENT:
+        voice = self._music_voice
+        if self._playing != self.music and voice.playing and voice.volume_linear > _SILENT:
             step = MUSIC_LEVELS[self._playing] * delta / _MUSIC_FADE_S
-            band.volume_linear = max(band.volume_linear - step, 0)
+            voice.volume_linear = max(voice.volume_linear - step, 0)
             return
-        band.volume_linear = MUSIC_LEVELS.get(self.music, 0)
+        voice.volume_linear = MUSIC_LEVELS.get(self.music, 0)
         if self._playing != self.music:
             self._playing = self.music
-            band.stop()
-            self._start(band, self.music)
+            voice.stop()
+            self._start(voice, self.music)
         self.set_process(False)
 
     def stream(self, name: str) -> AudioStream | None:
@@ -84,7 +88,7 @@ class Speakers(Node3D):
 
     def play(self, play: Play) -> None:
         """When every voice is busy, the one that began first is cut short."""
-        voice: AudioStreamPlayer | AudioStreamPlayer3D
+        voice: Voice
         if play.position is None:
             voice = next(self._head)
         else:
@@ -106,9 +110,7 @@ class Speakers(Node3D):
             before = self._levels[name]
             if abs(levels[name] - before) < _SILENT / 4:
                 continue
-            level = self._levels[name] = before + (levels[name] - before) * (
-                1 - math.exp(-4 * delta)
-            )
+            level = self._levels[name] = before + (levels[name] - before) * ease(4, delta)
             voice.volume_linear = level
             if level < _SILENT:
                 voice.stop()
@@ -119,12 +121,8 @@ class Speakers(Node3D):
 
     def hush(self) -> None:
         """Stop all but the interface."""
-        for voice in self.get_children():
-            if (
-                isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D)
-                and voice.bus == "Effects"
-            ):
-                voice.stop()
+        for voice in self._effects:
+            voice.stop()
         self._levels = dict.fromkeys(self._loops, 0.0)
         self._muffle(False)
 
@@ -133,16 +131,14 @@ class Speakers(Node3D):
 
         This is the scene's first child, and so the last to leave: the plane has stopped by now.
         """
-        for voice in self.get_children():
-            if isinstance(voice, AudioStreamPlayer | AudioStreamPlayer3D):
-                voice.stop()
+        self.propagate_call("stop")
         deadline_s, mixes, since_s = time.monotonic() + _MIX_WAIT_S, 0, 0.0
         while self._has_played and mixes < 2 and time.monotonic() < deadline_s:
             time.sleep(0.003)
             before_s, since_s = since_s, AudioServer.get_time_since_last_mix()
             mixes += since_s < before_s
 
-    def _start(self, voice: AudioStreamPlayer | AudioStreamPlayer3D, name: str) -> None:
+    def _start(self, voice: Voice, name: str) -> None:
         if (stream := self.stream(name)) is not None:
             voice.stream, self._has_played = stream, True
             voice.play()

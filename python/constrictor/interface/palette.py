@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from constrictor.core.limits import NOBODY
+
 Rgb: TypeAlias = tuple[float, float, float]
 
 
@@ -19,6 +21,10 @@ class Colours:
     ally_2: Rgb = (0.3, 0.8, 1.0)
     ally_3: Rgb = (1.0, 0.55, 0.85)
     """With `ally`, one for each of a squad's other members."""
+
+    def of_team(self, team: int, own_team: int) -> Rgb:
+        """For what a team holds, or what nobody does."""
+        return self.hill if team == NOBODY else self.ally if team == own_team else self.enemy
 
 
 _USUAL = Colours(

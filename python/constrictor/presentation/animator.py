@@ -16,18 +16,18 @@ KEY_S = 1 / 20
 class Animator:
     def __init__(self, movement: Movement | None = None) -> None:
         self.poser = Poser(movement)
-        self._cast = b""
+        self._players = b""
         """The players of the last solution, in its order."""
         self._before: Floats = np.zeros(0)
         self._key: Posed | None = None
         self._age_s = self._unposed_s = 0.0
 
     def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
-        cast, stepped = figures["player"].tobytes(), np.zeros(len(figures), bool)
+        players, stepped = figures["player"].tobytes(), np.zeros(len(figures), bool)
         self._age_s, self._unposed_s = self._age_s + delta_s, self._unposed_s + delta_s
         key, has_newcomer = self._key, False
-        if key and cast != self._cast:
-            rows = np.array([self._cast.find(player) for player in cast], np.intp)
+        if key and players != self._players:
+            rows = np.array([self._players.find(player) for player in players], np.intp)
             has_newcomer = -1 in rows
             if not has_newcomer:
                 self._before = self._before.take(rows, axis=0)
@@ -36,7 +36,7 @@ class Animator:
             last, key = key, self.poser.pose_at_origin(figures, grips, self._unposed_s)
             self._before, stepped = (key if has_newcomer else last or key).bones, key.stepped
             self._age_s, self._unposed_s = delta_s, 0.0
-        self._key, self._cast = key, cast
+        self._key, self._players = key, players
         bones, share = key.bones, self._age_s / KEY_S
         if share < 0.95:
             bones = self._before + (bones - self._before) * share

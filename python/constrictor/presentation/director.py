@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.client.view import View
-from constrictor.shared import body, body_size
+from constrictor.presentation.skeleton import CROUCHED_HEAD_HEIGHT_M, HEAD_HEIGHT_M
+from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN
 from constrictor.shared.events import point
 from constrictor.world.queries import World
@@ -47,7 +48,7 @@ class Director:
     def __init__(self, world: World) -> None:
         self._world = world
         self._clock_s = 0.0
-        self._eyes_m = body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
+        self._eyes_m = HEAD_HEIGHT_M
         self._boom = np.zeros(3)
         self._share = 1.0
         self._pivot: Floats | None = None
@@ -62,30 +63,24 @@ class Director:
         if view.phase == "lobby":
             self._pivot = None
         elif stance != body.DEAD:
-            height_m = (
-                body_size.CROUCHING_HEIGHT_M
-                if view.body["crouched"]
-                else body_size.STANDING_HEIGHT_M
-            )
-            self._eyes_m += (height_m - body_size.EYES_BELOW_TOP_M - self._eyes_m) * _ease(
-                16, delta_s
-            )
+            eyes_m = CROUCHED_HEAD_HEIGHT_M if view.body["crouched"] else HEAD_HEIGHT_M
+            self._eyes_m += (eyes_m - self._eyes_m) * ease(16, delta_s)
             self._pivot = view.position + np.array([0, self._eyes_m, 0])
         elif corpse is not None and self._pivot is not None:
             # Chase the body, though not through a wall that it has gone round.
             goal = np.array([corpse]) + np.array([0, 0.6, 0])
-            step = self._pivot + (goal - self._pivot) * _ease(8, delta_s)
+            step = self._pivot + (goal - self._pivot) * ease(8, delta_s)
             if self._world.are_clear(self._pivot[None], step)[0]:
                 self._pivot = step[0]
         if self._pivot is None:
             return self._overview(view)
 
         if stance == body.DEAD:
-            self._turn_to(self._yaw_rad + 1, -0.5, 0.3 * delta_s, _ease(4, delta_s))
+            self._turn_to(self._yaw_rad + 1, -0.5, 0.3 * delta_s, ease(4, delta_s))
             return self._on_boom(view, self._pivot, _BOOMS[body.DEAD], delta_s)
         if view.phase == "results" and stance != body.IN_PLANE:
             facing_rad = int(view.body["yaw"]) / UNITS_PER_RADIAN + 2.2
-            self._turn_to(facing_rad, -0.05, _ease(3, delta_s), _ease(3, delta_s))
+            self._turn_to(facing_rad, -0.05, ease(3, delta_s), ease(3, delta_s))
             return self._on_boom(view, self._pivot, _PORTRAIT, delta_s)
         if view.is_watching:
             self._follow_watched(view, delta_s)
@@ -95,7 +90,7 @@ class Director:
             return self._on_boom(view, self._pivot, _BOOMS.get(stance, _BOOMS[body.DEAD]), delta_s)
         self._boom[:] = 0
         kick_rad = int(view.body["kick"]) / UNITS_PER_RADIAN
-        self._kick_rad += (kick_rad - self._kick_rad) * _ease(60, delta_s)
+        self._kick_rad += (kick_rad - self._kick_rad) * ease(60, delta_s)
         return Shot(point(self._pivot), yaw_rad, pitch_rad + self._kick_rad, first_person=True)
 
     def _follow_watched(self, view: View, delta_s: float) -> None:
@@ -109,7 +104,7 @@ class Director:
             )
         if view.body["stance"] == body.IN_PLANE:
             yaw_rad, pitch_rad = view.way_to_go_rad(), PLANE_PITCH_RAD
-        self._turn_to(yaw_rad, pitch_rad, _ease(12, delta_s), _ease(12, delta_s))
+        self._turn_to(yaw_rad, pitch_rad, ease(12, delta_s), ease(12, delta_s))
 
     def _turn_to(
         self, yaw_rad: float, pitch_rad: float, yaw_share: float, pitch_share: float
@@ -120,11 +115,11 @@ class Director:
     def _on_boom(self, view: View, pivot: Floats, boom: Point, delta_s: float) -> Shot:
         """The boom shortens at once for whatever is in its way, and grows back gently."""
         aboard = view.body["stance"] == body.IN_PLANE
-        self._boom += (boom - self._boom) * (1 if aboard else _ease(5, delta_s))
+        self._boom += (boom - self._boom) * (1 if aboard else ease(5, delta_s))
         axes = _axes(self._yaw_rad, self._pitch_rad)
         ends = pivot + (self._boom + _FEELERS + (0, 0, CLEARANCE_M)) @ axes
         clear = float(self._world.cast_rays(np.tile(pivot, (len(ends), 1)), ends).fraction.min())
-        self._share = min(clear, self._share + (1 - self._share) * _ease(4, delta_s))
+        self._share = min(clear, self._share + (1 - self._share) * ease(4, delta_s))
         reach = self._boom * self._share
         position: Floats = pivot + reach @ axes
         if self._share < 0.99:
@@ -151,7 +146,8 @@ class Director:
         return Shot(position, yaw_rad, -0.8 * math.atan2(drop_m, out_m), near_m=1.0)
 
 
-def _ease(per_s: float, delta_s: float) -> float:
+def ease(per_s: float, delta_s: float) -> float:
+    """Return the share of the remaining way to go in a frame, alike at any frame rate."""
     return 1 - math.exp(-per_s * delta_s)
 
 

@@ -17,7 +17,6 @@ from constrictor_kit.timed import Point
 Placing: TypeAlias = Sequence[float]
 """A position and then a rotation."""
 
-MEDKIT = "medkit"
 SCOPE_ZOOM = 3.0
 """A weapon that magnifies this much is looked through, not along."""
 _AIM_S = 0.16

@@ -15,7 +15,7 @@ from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.presentation import skeleton as bones
 from constrictor.presentation.skeleton import ORIGIN, X_AXIS, Y_AXIS
-from constrictor.shared import body, body_size
+from constrictor.shared import body
 from constrictor.shared.footwork import are_sliding
 from constrictor_kit.arrays import Floats, Ints, Mask
 from constrictor_kit.timed import Point
@@ -24,7 +24,7 @@ SPRINTING_M_PER_S = 5.8
 _EASE_PER_S = 16.0
 _STILL: Point = (0, 0, 0)
 _TALL = bones.HEAD_HEIGHT_M
-_LOW = body_size.CROUCHING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
+_LOW = bones.CROUCHED_HEAD_HEIGHT_M
 
 
 def _legs(

@@ -17,6 +17,7 @@ BONES = 14
 ORIGIN, Y_AXIS, X_AXIS = range(3)
 
 HEAD_HEIGHT_M = body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
+CROUCHED_HEAD_HEIGHT_M = body_size.CROUCHING_HEIGHT_M - body_size.EYES_BELOW_TOP_M
 SPINE_M = 0.78
 """From the hips to the centre of the head."""
 SHOULDER_RISE_M, SHOULDER_OUT_M, HIP_OUT_M = 0.49, 0.245, 0.115

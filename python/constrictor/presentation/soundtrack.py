@@ -62,14 +62,14 @@ class Soundtrack:
     def hear(self, view: View, ear: Point, walkers: list[int], delta_s: float) -> list[Play]:
         """`walkers` are the players who have just put a foot down."""
         # A shotgun has many pellets, and a long frame many shots: one of each is enough.
-        plays = [play for what in view.events for play in self._plays_for(view, what, ear)]
+        plays = [play for event in view.events for play in self._plays_for(view, event, ear)]
         plays += self._others(view, ear, walkers)
         if view.entities or self._entities:
             plays += self._objects(view)
         if view.subject == self._subject and not view.is_watching:
             plays += self._own(view, delta_s)
         self._before, self._subject = body.copy_of(view.body)[0], view.subject
-        closing = view.zone is not None and view.zone.start_us <= view.now_us < view.zone.end_us
+        closing = view.zone is not None and view.zone.is_under_way(view.now_us)
         if closing and not self._was_closing:
             plays.append(Play("surge", -9))
         self._was_closing = closing
@@ -79,20 +79,20 @@ class Soundtrack:
             del plays[sum(play.position is None for play in plays) + PLACED_AT_ONCE_MAX :]
         return plays
 
-    def _plays_for(self, view: View, what: ViewEvent, ear: Point) -> Iterator[Play]:
-        match what:
-            case Effect(packets.SHOT | packets.HIDDEN_SHOT) if what.detail != body.FISTS:
-                yield from self._gunfire(view, what, ear)
+    def _plays_for(self, view: View, event: ViewEvent, ear: Point) -> Iterator[Play]:
+        match event:
+            case Effect(packets.SHOT | packets.HIDDEN_SHOT) if event.detail != body.FISTS:
+                yield from self._gunfire(view, event, ear)
             case Effect(packets.HIDDEN_STEP):
-                yield Play("step", -8, what.position)
-            case Effect() if what.kind in _FEEDBACK:
-                yield Play(*_FEEDBACK[what.kind])
-            case Casualty() if what.player == view.player:
+                yield Play("step", -8, event.position)
+            case Effect() if event.kind in _FEEDBACK:
+                yield Play(*_FEEDBACK[event.kind])
+            case Casualty() if event.player == view.player:
                 yield Play("death", -10)
-            case Casualty() if what.by == view.subject:
+            case Casualty() if event.by == view.subject:
                 yield Play("kill", -7)
             case Corpse():
-                yield Play("land", -4, what.position)
+                yield Play("land", -4, event.position)
             case Marked():
                 yield Play("ping", -12)
             case Respawned():
