@@ -10,7 +10,7 @@ from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.interface.feed import item_icon
 from constrictor.interface.landmarks import way_to_safety
 from constrictor.interface.pickups import offer, tiered_title
-from constrictor.interface.standings import contest_of, match_title, ordinal
+from constrictor.interface.standings import contest_of, counted, match_title, ordinal
 from constrictor.shared import body
 from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.items import item_in_reach
@@ -36,7 +36,7 @@ class Prompt(NamedTuple):
     tier: int = 0
     detail: str = ""
     gain: int = 0
-    """Whether the detail is good news (1) or bad (-1)."""
+    """Whether the detail is an improvement (1) or a loss (-1)."""
 
 
 class Progress(NamedTuple):
@@ -194,11 +194,11 @@ def task(view: View) -> Progress:
 
 
 def _lobby_banner(view: View) -> Banner:
-    lobby, present = view.lobby, f"{match_title(view)}  ·  {_players(len(view.slots))}"
+    lobby, present = view.lobby, f"{match_title(view)}  ·  {counted(len(view.slots), 'player')}"
     if lobby.starts_us is not None and view.now_us:
         return Banner(f"Starting in {_whole_seconds(lobby.starts_us - view.now_us)}", present)
     if lobby.missing > 0:
-        return Banner(f"Waiting for {_players(lobby.missing, 'more ')}", present)
+        return Banner(f"Waiting for {counted(lobby.missing, 'more player')}", present)
     return Banner("Get ready", present)
 
 
@@ -225,7 +225,3 @@ def _banner_of_the_dead(view: View, last_death: str) -> Banner:
 
 def _whole_seconds(left_us: int) -> int:
     return max(-(-left_us // SECOND_US), 0)
-
-
-def _players(count: int, adjective: str = "") -> str:
-    return f"{count} {adjective}player{'s' * (count != 1)}"

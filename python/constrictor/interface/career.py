@@ -8,7 +8,8 @@ from typing import Annotated
 from constrictor.client.view import Effect, View
 from constrictor.core.schema import Within
 from constrictor.core.ticks import tick_start_us
-from constrictor.interface.standings import ordinal
+from constrictor.interface.advice import clock_text
+from constrictor.interface.standings import counted, ordinal
 from constrictor.shared.events import Casualty
 from constrictor.wire import packets
 from constrictor.wire.messages import Started
@@ -42,10 +43,8 @@ class Career:
 
     def with_match(self, match: Summary) -> "Career":
         bests = {f"best_{name}": getattr(match, name) for name in self.beaten_by(match)}
-        totals = self.matches + 1, self.wins + match.is_win, self.kills + match.kills
-        return dataclasses.replace(
-            self, **dict(zip(("matches", "wins", "kills"), totals, strict=True)), **bests
-        )
+        wins, kills = self.wins + match.is_win, self.kills + match.kills
+        return dataclasses.replace(self, matches=self.matches + 1, wins=wins, kills=kills, **bests)
 
     def beaten_by(self, match: Summary) -> list[str]:
         """Name the figures of a match that are new bests."""
@@ -53,9 +52,8 @@ class Career:
         return [name for name in names if getattr(match, name) > getattr(self, f"best_{name}")]
 
     def __str__(self) -> str:
-        counts = (self.wins, "win", "s"), (self.matches, "match", "es"), (self.kills, "kill", "s")
-        wins, matches, kills = (f"{n:,} {word}{plural * (n != 1)}" for n, word, plural in counts)
-        return f"{wins} in {matches}  ·  {kills}, at best {self.best_kills} in one"
+        record = f"{counted(self.wins, 'win')} in {counted(self.matches, 'match', 'es')}"
+        return f"{record}  ·  {counted(self.kills, 'kill')}, at best {self.best_kills} in one"
 
 
 @dataclass(frozen=True)
@@ -68,11 +66,10 @@ class Report:
     """With this match counted. None if it could not be."""
 
     def figures(self) -> dict[str, str]:
-        minutes, seconds = divmod(self.summary.seconds, 60)
         return {name: str(value) for name, value in vars(self.summary).items()} | {
             "placement": ordinal(self.summary.placement),
             "longest_kill_m": f"{self.summary.longest_kill_m} m" if self.summary.kills else "-",
-            "seconds": f"{minutes}:{seconds:02}",
+            "seconds": clock_text(self.summary.seconds * SECOND_US),
         }
 
 

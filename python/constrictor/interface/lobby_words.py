@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from constrictor.client.view import View
+from constrictor.interface.standings import counted
 from constrictor.wire.lobby import Member, Roster
 from constrictor_kit.timed import SECOND_US
 
@@ -44,7 +45,7 @@ def team_name(roster: Roster, team: int) -> str:
 def headcount(view: View) -> str:
     people, bots = len(view.roster.members), sum(slot.is_bot for slot in view.slots.values())
     ready = sum(member.is_ready for member in view.roster.members)
-    filling = f"  ·  {bots} bot{'s' * (bots > 1)}" if bots else ""
+    filling = f"  ·  {counted(bots, 'bot')}" if bots else ""
     return f"{ready} of {people} ready{filling}"
 
 
@@ -54,7 +55,7 @@ def outlook(view: View, *, is_host: bool) -> str:
     if lobby.starts_us is not None and view.now_us:
         return f"Starting in {max(math.ceil((lobby.starts_us - view.now_us) / SECOND_US), 1)}"
     if lobby.missing > 0:
-        return f"Waiting for {lobby.missing} more player{'s' * (lobby.missing > 1)}"
+        return f"Waiting for {counted(lobby.missing, 'more player')}"
     if not view.roster.waits_for_start:
         return "Waiting for everyone to load the map"
     return "Press Start when everyone is here" if is_host else "Waiting for the host to start"

@@ -36,7 +36,6 @@ class ServerRow(NamedTuple):
     ping: str = ""
     note: str = ""
     has_password: bool = False
-    is_other_version: bool = False
 
 
 class ServerList:
@@ -90,7 +89,7 @@ class ServerList:
             )
         if protocol != PROTOCOL:
             note = "Newer version" if protocol > PROTOCOL else "Older version"
-            return row._replace(note=note, is_other_version=True)
+            return row._replace(note=note)
         if answer and answer.refusal:
             return row._replace(note=answer.refusal)
         return row if info or answer else row._replace(note="Asking")

@@ -18,7 +18,7 @@ PlayMode = Literal["royale", "hill", "deathmatch"]
 PLAY_MODES: tuple[str, ...] = get_args(PlayMode)
 BotSkill = Literal["mixed", "easy", "normal", "hard"]
 PLAY_SKILLS: tuple[str, ...] = get_args(BotSkill)
-Volume = Annotated[float, Within(0, 1)]
+Loudness = Annotated[float, Within(0, 1)]
 Sensitivity = Annotated[float, Within(0.1, 5)]
 Bindings = dict[str, Annotated[str, Within(0, 32)]]
 Grip = Literal["hold", "toggle"]
@@ -41,9 +41,9 @@ class Settings:
     colour_blind: bool = False
     reduced_effects: bool = False
     net_graph: bool = False
-    master_volume: Volume = 0.8
-    effects_volume: Volume = 1.0
-    interface_volume: Volume = 0.7
+    master_volume: Loudness = 0.8
+    effects_volume: Loudness = 1.0
+    interface_volume: Loudness = 0.7
     has_played: bool = False
     """Until then, a match opens with the controls on show."""
     recent_servers: Annotated[tuple[str, ...], Within(0, RECENT_SERVERS_MAX)] = ()
@@ -59,7 +59,7 @@ class Settings:
     crosshair_colour: Literal["white", "green", "cyan", "yellow", "magenta"] = "white"
     crosshair_size: Annotated[float, Within(0.5, 2)] = 1.0
     damage_numbers: bool = True
-    music_volume: Volume = 0.6
+    music_volume: Loudness = 0.6
     look: Annotated[int, Within(0, LOOK_MAX)] = 0
     favourite_servers: Annotated[tuple[str, ...], Within(0, FAVOURITE_SERVERS_MAX)] = ()
     play_mode: PlayMode = "royale"

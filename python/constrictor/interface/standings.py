@@ -42,7 +42,7 @@ def ranked(view: View) -> list[Standing]:
         view.standings.values(),
         key=lambda row: (
             *(row.team == NOBODY, row.placement, -row.score),
-            *(row.team if _has_teams(view) else 0, -row.kills, -row.damage, row.player),
+            *(row.team if view.info.teams else 0, -row.kills, -row.damage, row.player),
         ),
     )
 
@@ -70,7 +70,7 @@ def rivals(view: View) -> tuple[Side, Side]:
     )
     own_name = view.name_of(view.subject) if view.is_watching else "You"
     best_name = view.name_of(best.player) if best else "Nobody"
-    if _has_teams(view):
+    if view.info.teams:
         own_name, best_name = "Your team", "Enemy team"
     return Side(own_name, own.score if own else 0), Side(best_name, best.score if best else 0)
 
@@ -94,7 +94,7 @@ def triumph(view: View) -> str:
     own = None if view.player is None else view.standings.get(view.player)
     kills = own.kills if own else 0
     feat = match_title(view) if contest_of(view) else f"The last standing of {len(view.standings)}"
-    return f"{feat}  ·  {kills} kill{'s' * (kills != 1)}"
+    return f"{feat}  ·  {counted(kills, 'kill')}"
 
 
 def fairness(view: View) -> str:
@@ -103,6 +103,10 @@ def fairness(view: View) -> str:
         False: "The zones were not those that the server promised",
         None: "",
     }[view.zones_were_fair]
+
+
+def counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count:,} {noun}{plural * (count != 1)}"
 
 
 def ordinal(number: int) -> str:
@@ -119,8 +123,4 @@ def squads_left(view: View) -> str:
     if not view.info.teams or contest_of(view):
         return ""
     count = len({row.team for row in view.standings.values() if not row.placement} - {NOBODY})
-    return f"{count} squad{'s' * (count != 1)}"
-
-
-def _has_teams(view: View) -> bool:
-    return view.info.teams
+    return counted(count, "squad")

@@ -1,7 +1,7 @@
 """Draws the damage that the subject deals, and the breaking of anyone's armour."""
 
 from constrictor.client.view import Effect, View, ViewEvent
-from constrictor.interface.damage_numbers import DamageTally as Numbers
+from constrictor.interface.damage_numbers import DamageTally
 from constrictor.wire import packets
 from godot import (
     HORIZONTAL_ALIGNMENT_LEFT,
@@ -23,23 +23,23 @@ _ARMOUR = Color(0.35, 0.75, 1)
 
 
 @exposed
-class DamageTally(Control):
+class DamageNumbers(Control):
     def _ready(self) -> None:
         self.clear()
 
     def clear(self) -> None:
-        self._numbers, self._own_broken_s = Numbers(), 0.0
+        self._tally, self._own_broken_s = DamageTally(), 0.0
         self._drawn: list[tuple[Vector2, str, Color, bool]] = []
         self.queue_redraw()
 
     def hear(self, event: ViewEvent, view: View, style: Style) -> None:
         if isinstance(event, Effect):
-            self._numbers.hear(event, view)
+            self._tally.hear(event, view)
             if event.kind == packets.ARMOUR_BROKEN and event.player == view.subject:
                 self._own_broken_s = BROKEN_S
 
     def animate(self, view: View, camera: Camera3D, style: Style, delta: float) -> None:
-        shown = self._numbers.shown(view.now_us)
+        shown = self._tally.shown(view.now_us)
         if not (shown or self._drawn or self._own_broken_s):
             return
         middle, self._drawn = self.size / 2, []

@@ -10,6 +10,7 @@ from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US
 from godot import Control, Label, ProgressBar, TextureRect, exposed, onready, signal
 from scripts.interface.hud.style import Style
+from scripts.maps.node_search import find_all
 
 ANNOUNCED_US = 3 * SECOND_US
 
@@ -22,11 +23,7 @@ class Notices(Control):
     _task_bar = onready("%TaskBar", ProgressBar)
 
     def _ready(self) -> None:
-        self._labels = {
-            x.name: x
-            for x in self.find_children("*", "Label")
-            if isinstance(x, Label) and x.owner == self
-        }
+        self._labels = {label.name: label for label in find_all(self, Label) if label.owner == self}
         self._banner, self._prompt, self._task = (
             self.get_node_as(f"%{name}", Control) for name in ("Banner", "Prompt", "Task")
         )

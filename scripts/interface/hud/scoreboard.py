@@ -10,11 +10,9 @@ from constrictor_kit.timed import microseconds
 from godot import (
     HORIZONTAL_ALIGNMENT_CENTER,
     HORIZONTAL_ALIGNMENT_LEFT,
-    Color,
     Control,
     Label,
     Tree,
-    TreeItem,
     Vector2,
     exposed,
     onready,
@@ -102,12 +100,11 @@ class Scoreboard(Control):
         root = table.create_item()
         for row in standings.ranked(view):
             item = table.create_item(root)
-            _fill(
-                item,
-                _cells(row, places[row.player], view),
-                titles,
-                style.colour_of(row.player, view),
-            )
+            cells, colour = _cells(row, places[row.player], view), style.colour_of(row.player, view)
+            for column, title in enumerate(titles):
+                item.set_text(column, str(cells[title]))
+                item.set_text_alignment(column, _alignment(column))
+                item.set_custom_color(column, colour)
             if row.player == view.player:
                 item.select(0)
         table.call_deferred("ensure_cursor_is_visible")
@@ -119,13 +116,6 @@ def _cells(row: Standing, place: int, view: View) -> dict[str, object]:
     shown = place or ("left" if row.team == NOBODY else "-")
     figures = shown, view.name_of(row.player), row.score, row.kills, row.deaths, row.damage
     return dict(zip(_COLUMNS, figures, strict=True))
-
-
-def _fill(item: TreeItem, cells: dict[str, object], titles: list[str], colour: Color) -> None:
-    for column, title in enumerate(titles):
-        item.set_text(column, str(cells[title]))
-        item.set_text_alignment(column, _alignment(column))
-        item.set_custom_color(column, colour)
 
 
 def _alignment(column: int) -> int:

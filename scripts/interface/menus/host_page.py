@@ -5,7 +5,7 @@ from pathlib import Path
 
 from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.interface.hosting import HostPlan, usual_bots
-from constrictor.shared.mode_info import BUILT_IN_MODES
+from constrictor.shared.mode_info import BUILT_IN_MODES, ModeListing
 from godot import (
     OS,
     Button,
@@ -15,11 +15,11 @@ from godot import (
     Label,
     LineEdit,
     OptionButton,
+    ProjectSettings,
     SpinBox,
     exposed,
     signal,
 )
-from scripts.interface import mod_folders
 from scripts.maps import map_files
 from scripts.maps.catalogue import playable_maps
 
@@ -42,11 +42,9 @@ class HostPage(CenterContainer):
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
-        self._offers = list(BUILT_IN_MODES.values())
-        for offer in self._offers:
-            self._mode.add_item(offer.title)
+        self._offer([])
         self.visibility_changed.connect(self._list_mods)
-        self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(mod_folders.own_folder()))
+        self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(_own_mods()))
         self.get_node_as("%Maps", Button).pressed.connect(lambda: _reveal(map_files.own_folder()))
         self._maps: list[str] = []
         self._list_maps()
@@ -100,17 +98,22 @@ class HostPage(CenterContainer):
 
         self._list_maps()
         chosen = self._offers[self._mode.selected].name
-        modded, complaints = list_mods(mod_folders.folders())
-        self._offers = [*BUILT_IN_MODES.values(), *modded]
-        self._mode.clear()
-        for mode in self._offers:
-            self._mode.add_item(f"{mode.title} (mod)" if mode.mod else mode.title)
+        examples = Path(ProjectSettings.globalize_path("res://examples/mods"))
+        is_checkout = not OS.has_feature("template")
+        modded, complaints = list_mods([examples, _own_mods()] if is_checkout else [_own_mods()])
+        self._offer(modded)
         names = [offer.name for offer in self._offers]
         self._mode.selected = names.index(chosen) if chosen in names else 0
         if chosen not in names:
             self._suit_mode(0)
         faults = self.get_node_as("%ModFaults", Label)
         faults.text, faults.visible = "\n".join(complaints[:_COMPLAINTS_MAX]), bool(complaints)
+
+    def _offer(self, modded: list[ModeListing]) -> None:
+        self._offers = [*BUILT_IN_MODES.values(), *modded]
+        self._mode.clear()
+        for mode in self._offers:
+            self._mode.add_item(f"{mode.title} (mod)" if mode.mod else mode.title)
 
     def _suit_mode(self, index: int) -> None:
         mode = self._offers[index]
@@ -137,6 +140,10 @@ class HostPage(CenterContainer):
             exposure = f"This opens UDP port {plan.port} to {reach}, until you leave."
         warning = "A battle royale needs an opponent: add a bot." if is_lonely else exposure
         self.get_node_as("%Exposure", Label).text = warning
+
+
+def _own_mods() -> Path:
+    return Path(OS.get_user_data_dir(), "mods")
 
 
 def _reveal(folder: Path) -> None:

@@ -22,6 +22,7 @@ from scripts.interface.menus.lobby_page import LobbyPage
 from scripts.interface.menus.settings_page import SettingsPage
 from scripts.interface.menus.title_page import TitlePage
 from scripts.interface.preferences import Preferences
+from scripts.maps.node_search import find_all
 from scripts.replay.replays_page import ReplaysPage
 
 _FIRST_FOCUS = {"Join": ("Address",), "Lobby": ("Start", "Ready"), "Pause": ("Back",)}
@@ -162,8 +163,7 @@ class Menus(Control):
         self._button("Title", "Replays").pressed.connect(lambda: self.open("Replays"))
         self._button("Pause", "Again").pressed.connect(self.again_chosen.emit)
         self._button("Pause", "Leave").pressed.connect(self.leave_chosen.emit)
-        for button in self.find_children("*", "BaseButton", True, False):
-            assert isinstance(button, BaseButton)
+        for button in find_all(self, BaseButton):
             button.pressed.connect(lambda: self.sounded.emit("click"))
             button.mouse_entered.connect(lambda: self.sounded.emit("hover"))
 
