@@ -58,7 +58,8 @@ def project(tmp_path_factory, prepared_project):
     root = tmp_path_factory.mktemp("project")
     for folder in ("addons", "python", "scripts/maps", "scenes/maps/tools"):
         shutil.copytree(ROOT / folder, root / folder, symlinks=True)
-    (root / ".godot").mkdir()
+    for folder in (".godot", "scripts/system"):
+        (root / folder).mkdir()
     for file in ("scripts/system/child_processes.py", ".godot/extension_list.cfg"):
         shutil.copy(ROOT / file, root / file)
     (root / "project.godot").write_text(
