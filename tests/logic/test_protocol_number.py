@@ -45,12 +45,11 @@ def test_the_wire_is_as_it_was_when_the_protocol_got_its_number():
     assert FINGERPRINTS.get(messages.PROTOCOL) == fingerprint(), "raise PROTOCOL, and add a row"
 
 
-@pytest.mark.parametrize(
-    ("union", "codec"),
-    [(messages.ServerMessage, messages.SERVER_MESSAGES), (messages.Request, messages.REQUESTS)],
-)
-def test_every_message_has_both_an_id_and_a_place_in_its_stream_s_type(union, codec):
-    assert set(typing.get_args(union)) == set(codec.kinds)
+@pytest.mark.parametrize("ids", [(1, 1), (0, messages.ID_MAX + 1)])
+def test_an_id_that_is_taken_or_begins_a_fragment_is_refused(ids):
+    kinds = typing.Annotated[messages.Say, ids[0]], typing.Annotated[messages.Leave, ids[1]]
+    with pytest.raises(ValueError, match="each message needs one id"):
+        messages.Codec(kinds, bytes_max=100)
 
 
 def test_a_changed_layout_is_noticed(monkeypatch):

@@ -191,7 +191,7 @@ class ClientConnection(Generic[SessionT]):
             case LinkEvent.CLOSED:
                 self._lose(str(data))
 
-    def _greeted(self, greeting: handshake.Greeting) -> None:
+    def _greeted(self, greeting: messages.Greeting) -> None:
         match greeting:
             case Challenge() if self.state in (_State.GREETING, _State.LOADING):
                 if self._token and not self._maps.holds(greeting):

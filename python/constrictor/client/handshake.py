@@ -4,24 +4,19 @@ from dataclasses import dataclass
 
 from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.wire import password as passwords
-from constrictor.wire.lobby import ServerInfo
-from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
     GREETINGS,
     HELLOS,
     PROTOCOL,
     TOKENS_MAX,
-    Accepted,
     Challenge,
     Disconnect,
+    Greeting,
     Hello,
     ProtocolError,
-    StillHere,
     protocol_of,
     version_mismatch,
 )
-
-Greeting = Challenge | Accepted | Disconnect | MapChunk | StillHere | ServerInfo
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The datagram in which a server announces itself to the local network."""
 
 from dataclasses import replace
+from typing import Annotated
 
 from constrictor.core.text import plain_line
 from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
@@ -9,7 +10,7 @@ from constrictor.wire.messages import Codec, ProtocolError
 PORT = 27459
 MARK = b"Constrictor\0"
 """It never changes, and nor does the message's id."""
-_CODEC = Codec({0: ServerInfo}, bytes_max=1000)
+_CODEC = Codec([Annotated[ServerInfo, 0]], bytes_max=1000)
 BYTES_MAX = len(MARK) + _CODEC.bytes_max
 
 

@@ -1,12 +1,12 @@
 """The rare messages, sent reliably: an id byte, then the fields in order as MessagePack.
 
-Each direction has its own table of ids, so a client cannot speak as a server. `decode` returns a
+Each direction has its own ids, so a client cannot speak as a server. `decode` returns a
 checked, frozen message or raises `ProtocolError`, whatever the bytes are.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
 import msgpack
 
@@ -245,12 +245,12 @@ class Paused:
 
 
 class Codec:
-    def __init__(self, kinds: Mapping[int, type] | Sequence[type], bytes_max: int) -> None:
-        """`kinds` is by id, from 0 to ID_MAX. An id that has been released is never reused."""
-        self.by_id = dict(kinds if isinstance(kinds, Mapping) else enumerate(kinds))
+    def __init__(self, kinds: Sequence[object], bytes_max: int) -> None:
+        """Each of `kinds` is `Annotated[its class, its id]`."""
+        self.by_id: dict[int, type] = {number: kind for kind, number in map(get_args, kinds)}
         self.kinds, self.bytes_max = tuple(self.by_id.values()), bytes_max
         self._ids = {kind: number for number, kind in self.by_id.items()}
-        if len(self._ids) < len(self.by_id) or not all(0 <= n <= ID_MAX for n in self.by_id):
+        if len(self._ids) < len(kinds) or not all(0 <= n <= ID_MAX for n in self.by_id):
             raise ValueError(f"each message needs one id, from 0 to {ID_MAX}")
 
     def id_of(self, kind: type) -> int:
@@ -287,103 +287,67 @@ def version_mismatch(*, server: int | None, client: int | None) -> str:
     )
 
 
+# Each number is a message's id. One that has been released is never reused.
+Greeting: TypeAlias = (
+    Annotated[Challenge, 0]
+    | Annotated[Disconnect, 1]
+    | Annotated[Accepted, 2]
+    | Annotated[MapChunk, 3]
+    | Annotated[StillHere, 4]
+    | Annotated[ServerInfo, 20]
+)
+HandshakeRequest: TypeAlias = (
+    Annotated[Hello, 0]
+    | Annotated[MapRequest, 3]
+    | Annotated[MapReceipt, 4]
+    | Annotated[StillLoading, 5]
+    | Annotated[AskInfo, 20]
+)
 Request: TypeAlias = (
-    Say
-    | Mark
-    | WatchNext
-    | Leave
-    | PickTeam
-    | SetReady
-    | MapLoaded
-    | WelcomeReceived
-    | StillLoading
-    | MapRequest
-    | MapReceipt
+    Annotated[Say, 0]
+    | Annotated[Mark, 1]
+    | Annotated[WatchNext, 2]
+    | Annotated[Leave, 3]
+    | Annotated[PickTeam, 10]
+    | Annotated[SetReady, 11]
+    | Annotated[MapLoaded, 12]
+    | Annotated[StillLoading, 13]
+    | Annotated[WelcomeReceived, 17]
+    | Annotated[MapRequest, 15]
+    | Annotated[MapReceipt, 16]
 )
 ServerMessage: TypeAlias = (
-    Welcome
-    | Disconnect
-    | PlayerJoined
-    | PlayerLeft
-    | Lobby
-    | Started
-    | Ended
-    | Scores
-    | Status
-    | Returning
-    | Shrink
-    | Flight
-    | Airdrop
-    | OpenHill
-    | Casualty
-    | Corpse
-    | Revived
-    | ItemsChanged
-    | Said
-    | Marked
-    | Recap
-    | Vitals
-    | EntityChanged
-    | Roster
-    | MapChange
-    | Paused
-    | MapChunk
-    | StillHere
+    Annotated[Welcome, 0]
+    | Annotated[Disconnect, 1]
+    | Annotated[PlayerJoined, 2]
+    | Annotated[PlayerLeft, 3]
+    | Annotated[Lobby, 4]
+    | Annotated[Started, 5]
+    | Annotated[Ended, 6]
+    | Annotated[Scores, 7]
+    | Annotated[Status, 8]
+    | Annotated[Returning, 9]
+    | Annotated[Shrink, 10]
+    | Annotated[Flight, 11]
+    | Annotated[Airdrop, 12]
+    | Annotated[OpenHill, 13]
+    | Annotated[Casualty, 14]
+    | Annotated[Corpse, 15]
+    | Annotated[Revived, 16]
+    | Annotated[ItemsChanged, 17]
+    | Annotated[Said, 18]
+    | Annotated[Marked, 19]
+    | Annotated[EntityChanged, 20]
+    | Annotated[Roster, 40]
+    | Annotated[MapChange, 41]
+    | Annotated[Paused, 42]
+    | Annotated[Recap, 21]
+    | Annotated[Vitals, 22]
+    | Annotated[MapChunk, 50]
+    | Annotated[StillHere, 43]
 )
 
-GREETINGS = Codec(
-    {0: Challenge, 1: Disconnect, 2: Accepted, 3: MapChunk, 4: StillHere, 20: ServerInfo},
-    bytes_max=2048,
-)
-HELLOS = Codec(
-    {0: Hello, 3: MapRequest, 4: MapReceipt, 5: StillLoading, 20: AskInfo}, bytes_max=1024
-)
-REQUESTS = Codec(
-    {
-        0: Say,
-        1: Mark,
-        2: WatchNext,
-        3: Leave,
-        10: PickTeam,
-        11: SetReady,
-        12: MapLoaded,
-        13: StillLoading,
-        17: WelcomeReceived,
-        15: MapRequest,
-        16: MapReceipt,
-    },
-    bytes_max=1024,
-)
-SERVER_MESSAGES = Codec(
-    {
-        0: Welcome,
-        1: Disconnect,
-        2: PlayerJoined,
-        3: PlayerLeft,
-        4: Lobby,
-        5: Started,
-        6: Ended,
-        7: Scores,
-        8: Status,
-        9: Returning,
-        10: Shrink,
-        11: Flight,
-        12: Airdrop,
-        13: OpenHill,
-        14: Casualty,
-        15: Corpse,
-        16: Revived,
-        17: ItemsChanged,
-        18: Said,
-        19: Marked,
-        20: EntityChanged,
-        40: Roster,
-        41: MapChange,
-        42: Paused,
-        21: Recap,
-        22: Vitals,
-        50: MapChunk,
-        43: StillHere,
-    },
-    bytes_max=32 * 1024,
-)
+GREETINGS = Codec(get_args(Greeting), bytes_max=2048)
+HELLOS = Codec(get_args(HandshakeRequest), bytes_max=1024)
+REQUESTS = Codec(get_args(Request), bytes_max=1024)
+SERVER_MESSAGES = Codec(get_args(ServerMessage), bytes_max=32 * 1024)
