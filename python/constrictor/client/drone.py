@@ -27,19 +27,15 @@ class Drone:
     def __init__(self, grid: Grid, random: np.random.Generator) -> None:
         self._grid, self._random = grid, random
         self._snapshot: object = None
-        self._tick = self._number = self._last_run = 0
+        self._tick = self.commands_sent = self._last_run = 0
         self._home: Floats = np.full(3, np.inf)
         self._heading = random.uniform(0, math.tau)
         self._command = Intent().command().tobytes()
         self._recent: list[bytes] = []
         self._packets = int(random.integers(_DECIDE_EVERY_PACKETS))
 
-    @property
-    def commands_sent(self) -> int:
-        return self._number
-
     def follow_on(self, commands_sent: int, *, is_resumed: bool) -> None:
-        self._number = self._last_run = commands_sent
+        self.commands_sent = self._last_run = commands_sent
 
     def receive_message(self, data: object) -> None:
         """It has no use for any, and decoding them would be most of a swarm's work."""
@@ -58,11 +54,13 @@ class Drone:
             self._decide(packets.decode_snapshot(self._snapshot))
         view_ms = (tick_start_us(self._tick) - _VIEW_DELAY_US) // 1000 % 2**16
         command = self._command[: -_VIEW.size] + _VIEW.pack(view_ms)
-        self._number += TICKS_PER_PACKET
+        self.commands_sent += TICKS_PER_PACKET
         count = TICKS_PER_PACKET + packets.REDUNDANT_COMMANDS
-        count = min(count, (self._number - self._last_run) % 2**16 or 1)
+        count = min(count, (self.commands_sent - self._last_run) % 2**16 or 1)
         self._recent = [*self._recent, *[command] * TICKS_PER_PACKET][-count:]
-        return CommandPacket(self._number, local_us, self._tick, b"".join(self._recent)).encode()
+        return CommandPacket(
+            self.commands_sent, local_us, self._tick, b"".join(self._recent)
+        ).encode()
 
     def _decide(self, snapshot: packets.Snapshot) -> None:
         assert snapshot.body is not None

@@ -73,7 +73,7 @@ class Session:
         self._unchecked: Snapshot | None = None
         self._body_tick = 0
         self._tick, self._jumps = 0, -1
-        self._sent = 0
+        self.commands_sent = 0
         self._frame_us = local_us
 
     @property
@@ -84,13 +84,9 @@ class Session:
         expected = (self._newest_tick - min(self._recent_ticks)) // TICKS_PER_PACKET + 1
         return 1 - len(self._recent_ticks) / max(expected, len(self._recent_ticks))
 
-    @property
-    def commands_sent(self) -> int:
-        return self._sent
-
     def follow_on(self, commands_sent: int, *, is_resumed: bool) -> None:
         """Follow any earlier session on this link, whose Commands the server has counted."""
-        self.prediction.number = self.prediction.confirmed = self._sent = commands_sent
+        self.prediction.number = self.prediction.confirmed = self.commands_sent = commands_sent
         self._is_resumed = is_resumed
 
     def receive_message(self, data: object) -> None:
@@ -202,10 +198,10 @@ class Session:
 
     def _packets(self, local_us: int) -> list[bytes]:
         prediction = self.prediction
-        fresh = prediction.number - self._sent
+        fresh = prediction.number - self.commands_sent
         if fresh < TICKS_PER_PACKET:
             return []
-        self._sent = prediction.number
+        self.commands_sent = prediction.number
         count = min(fresh + packets.REDUNDANT_COMMANDS, packets.COMMANDS_PER_PACKET_MAX)
         commands = prediction.recent_commands(count) or bytes(COMMAND.itemsize)
         packet = CommandPacket(prediction.number, local_us, self._newest_tick, commands).encode()

@@ -216,9 +216,8 @@ class View:
                     message.player, plain_line(message.text, CHAT_CHARS_MAX), message.team_only
                 )
             case messages.PlayerLeft() if message.player not in self.standings:
-                self.slots.pop(
-                    message.player, None
-                )  # A player's name stays for the match's results.
+                # The name of one who has played stays, for the match's results.
+                self.slots.pop(message.player, None)
             case EntityChanged(entity=None):
                 self.entities.pop(message.row, None)
             case EntityChanged(entity=Entity() as entity):

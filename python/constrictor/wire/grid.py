@@ -21,8 +21,10 @@ class Grid:
         self.reach_m = max(area.radius_m + 32, 256)
         self.step_m = self.reach_m / _STEPS_MAX
 
-    def pack(self, positions: Floats) -> Ints:
-        return self._pack(np.array(positions, float, order="C"), 0.0)
+    def pack(self, positions: Floats, cell_m: float = 0.0) -> Ints:
+        steps = np.empty(np.shape(positions), np.int16)
+        _pack(np.array(positions, float, order="C"), self._centre, self.step_m, cell_m, steps)
+        return steps
 
     def unpack(self, steps: Ints) -> Floats:
         positions: Floats = steps * self.step_m + self._centre
@@ -32,21 +34,11 @@ class Grid:
         """Pack each line's end. One that leaves the grid is shortened: clipping would bend it."""
         ends = np.array(ends, float, order="C")
         _shorten(np.ascontiguousarray(starts, float), ends, self._centre, self.step_m * _STEPS_MAX)
-        return self._pack(ends, 0.0)
+        return self.pack(ends)
 
     def pack_coarse(self, positions: Floats) -> Ints:
         """A fixed lattice, not noise: noise could be averaged away."""
-        return self._pack(np.array(positions, float, order="C"), COARSE_CELL_M)
-
-    def _pack(self, positions: Floats, cell_m: float) -> Ints:
-        _pack(
-            positions,
-            self._centre,
-            self.step_m,
-            cell_m,
-            steps := np.empty(positions.shape, np.int16),
-        )
-        return steps
+        return self.pack(positions, COARSE_CELL_M)
 
 
 @loop
