@@ -70,11 +70,9 @@ def judge(
     past_bodies: deque[Records] = deque(maxlen=1 + lag + _INTERPOLATION_TICKS * (lag > 0))
     rules = make_rules({"deathmatch": {"score_limit": 9999}})
     rays = world.sight_rays()
-    for host in play(
-        MatchConfig(mode, rules, layout, world, pure_mechanics(), rays), 2, bots, seconds
-    ):
+    config = MatchConfig(mode, rules, layout, world, pure_mechanics(), rays)
+    for host in play(config, 2, bots, seconds, bot_latency_s=round_trip_s):
         assert host.match and host.replicator
-        host.bot_latency_s = round_trip_s
         state, sight = host.match.state, host.replicator.sight
         past_known.append(sight.known(state, np.arange(bots))[:, :bots])
         past_bodies.append(state.bodies[:bots].copy())

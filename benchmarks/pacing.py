@@ -14,7 +14,7 @@ import numpy as np
 from constrictor.config.rules import Rules
 from constrictor.core.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.match.state import State
-from constrictor.server.host import JournalEntry
+from constrictor.server.outbox import JournalEntry
 from constrictor.shared import body
 from constrictor.shared.events import Casualty, Damaged, Spawned
 

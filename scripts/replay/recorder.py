@@ -6,18 +6,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from constrictor.match.match import Match, MatchConfig
+from constrictor.match.match import MatchConfig
 from constrictor.replay import retention
 from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
 from constrictor.replay.contents import Header
 from constrictor.replay.transcript import transcribe
 from constrictor.replay.writing import Writer
-from constrictor.server.player_slots import PlayerSlots
 from constrictor.storage import files, pruning
 from scripts.replay.this_build import this_build
 
@@ -47,23 +46,18 @@ class Recorder:
             except OSError as error:
                 raise OSError(error.errno, error.strerror, str(target)) from None
 
-    def make_match(
+    def record(
         self,
-        slots: PlayerSlots,
         config: MatchConfig,
         secret: bytes,
         start_tick: int,
         parties: dict[int, str],
-    ) -> Match:
-        """With `slots` bound, this is a host's `make_match`."""
-
-        def entrant(player: int) -> Entrant:
-            return Entrant(slots[player].name, slots[player].is_bot, slots[player].look)
-
+        entrant: Callable[[int], Entrant],
+    ) -> RecordedMatch | None:
         self._reels = list(filter(RecordingFile.is_running, self._reels))
         if len(self._reels) >= REELS_MAX:
             _complain(self._target, _TOO_SLOW)
-            return Match(config, secret, start_tick, parties)
+            return None
         reel = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
         match = RecordedMatch(config, secret, start_tick, parties, entrant, reel.add)
         reel.start(match.header(int(time.time()), self._build))

@@ -10,8 +10,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from constrictor.server.host import Host, JournalEntry
+from constrictor.server.host import Host
 from constrictor.server.narration import Narrator
+from constrictor.server.outbox import JournalEntry
 from scripts.system.process import utc_time
 
 LINE_BYTES_MAX = 1024

@@ -23,7 +23,8 @@ from constrictor.match.match import MatchConfig
 from constrictor.match.mechanics import Mechanics
 from constrictor.match.mod_loading import choose_mode, load_modes
 from constrictor.match.mode_faults import ModError
-from constrictor.server.host import Host, Options, Unplayable, check_playable
+from constrictor.server.host import Host
+from constrictor.server.playable import Unplayable, check_playable
 from constrictor.server.rotation import Rotation
 from constrictor.world.queries import RayCaster
 from godot import PhysicsServer3D
@@ -111,9 +112,9 @@ class GameLoader:
     def before_tick(self, host: Host) -> None:
         """Between matches, bring the host round to the game that is next."""
         self._host = host
-        if host.match or self.is_loading or host.stops_after_match or host.is_finished:
+        if host.match or self.is_loading or host.stop_reason or host.is_finished:
             return
-        game, needs_navigation = self.rotation.upcoming, host.bots_wanted > 0
+        game, needs_navigation = self.rotation.upcoming, host.bots.wanted > 0
         if game.map != self._map or needs_navigation > self._has_navigation:
             host.begin_map_change()
             self._load(game.map, navigation=needs_navigation)
@@ -175,19 +176,16 @@ class GameLoader:
         else:
             self.before_tick(self._host)
         if not self.is_loading:
-            PhysicsServer3D.set_active(
-                False
-            )  # Nothing here moves by physics; queries still answer.
+            PhysicsServer3D.set_active(False)  # Nothing moves by physics; queries still answer.
             gc.unfreeze()
             gc.collect()
             gc.freeze()  # What exists now lasts as long as the map; the collector need not walk it.
             return_freed_memory()
 
     def _check_games(self) -> None:
-        options = Options(b"", self._options.bots, self._options.min_players)
         for game in dict.fromkeys(self.rotation.games):
             if game.map == self._map:
-                check_playable(self._config(game), options)
+                check_playable(self._config(game), self._options.bots + self._options.min_players)
 
     def _failed(self, reason: str) -> None:
         self._map, self.is_loading = "", False

@@ -7,8 +7,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from constrictor.reporting import server_status
 from constrictor.reporting.server_status import ServerStatus
@@ -30,7 +31,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 
-class _Writer(Generic[Key, Value]):
+class _BackgroundSaver(Generic[Key, Value]):
     """Hands changes to `write`, on a thread. Until it succeeds, they wait."""
 
     def __init__(
@@ -91,18 +92,29 @@ class _Writer(Generic[Key, Value]):
 
 
 class StatusFile:
-    def __init__(self, path: Path) -> None:
+    """Keeps a server's status, and writes it as it changes once a file is open."""
+
+    def __init__(self) -> None:
+        self.status = ServerStatus()
+        self._writer: _BackgroundSaver[Path, ServerStatus] | None = None
+
+    def open(self, path: Path) -> None:
         """Raises OSError."""
         _check_writable(path)
-        self._writer: _Writer[None, ServerStatus] = _Writer(
-            path, lambda latest: files.replace(path, server_status.encode(latest[None]))
+        self._path = path
+        self._writer = _BackgroundSaver(
+            path, lambda new: files.replace(path, server_status.encode(new[path]))
         )
+        self._writer.submit({path: self.status})
 
-    def write(self, status: ServerStatus) -> None:
-        self._writer.submit({None: status})
+    def update(self, **changes: Any) -> None:
+        before, self.status = self.status, replace(self.status, **changes)
+        if self._writer and self.status != before:
+            self._writer.submit({self._path: self.status})
 
     def close(self) -> None:
-        self._writer.close()
+        if self._writer:
+            self._writer.close()
 
 
 class SanctionsFile:
@@ -117,7 +129,7 @@ class SanctionsFile:
         self._seen = 0, _stamp(self.path)
         self._readings = deque([(0, self._read())], maxlen=1)
         """What the file held, after how many of this server's submissions."""
-        self._writer = _Writer(self.path, self._merge, self._read_if_changed)
+        self._writer = _BackgroundSaver(self.path, self._merge, self._read_if_changed)
 
     def sync(self, host: Host) -> None:
         if changes := host.moderation.take_changes():

@@ -1,11 +1,9 @@
 """The dedicated server: loads the map, listens, and runs the `Host` sixty times a second."""
 
-import functools
 import os
 import time
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from constrictor.config.rules_file import RulesError
@@ -14,7 +12,7 @@ from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.match.mode_faults import ModError
 from constrictor.reporting import server_log
-from constrictor.reporting.server_status import TEXT_CHARS_MAX, ServerStatus
+from constrictor.reporting.server_status import TEXT_CHARS_MAX
 from constrictor.server import admin
 from constrictor.server.host import Host, Options
 from constrictor.server.pacing import TickPacer
@@ -58,12 +56,11 @@ class Server(Node):
     options: Namespace
     host: Host | None = None
     _recorder: Recorder | None = None
-    _status_file: StatusFile | None = None
 
     def _ready(self) -> None:
         self.set_process(False)
         self._stopping = self._is_orphaned = False
-        self._log, self._status, self._closers = LogFile(None), ServerStatus(), ExitStack()
+        self._log, self._status_file, self._closers = LogFile(None), StatusFile(), ExitStack()
         on_stop_signal(self.stop, hung_up=lambda: setattr(self, "_is_orphaned", True))
         world = self.get_node_as("World", MapWorld)
         try:
@@ -83,9 +80,8 @@ class Server(Node):
         """Try all that can fail at once, before the map takes its time."""
         closers = self._closers
         if options.status:
-            self._status_file = StatusFile(options.status)
+            self._status_file.open(options.status)
             closers.callback(self._status_file.close)
-            self._status_file.write(self._status)
         self._loader = GameLoader(world, mechanics_under(self), options, self)
         folder = options.state or Path(OS.get_user_data_dir(), "server")
         try:
@@ -118,21 +114,23 @@ class Server(Node):
         self._monitoring.watch(zone, respawner, shooting)
         seeded = options.seed is not None
         secret = secret_from_seed(options.seed) if seeded else os.urandom(SECRET_BYTES)
-        counts = options.bots, options.min_players, options.matches
-        host = Host(
-            config,
-            Options(
-                secret, *counts, password_of(options), options.wait_for_start, options.idle_kick
-            ),
-            os.urandom,
+        host_options = Options(
+            secret,
+            options.bots,
+            options.min_players,
+            options.matches,
+            password_of(options),
+            options.wait_for_start,
+            options.idle_kick,
+            self._services.listing,
+            self._recorder.record if self._recorder else None,
         )
+        host = Host(config, host_options, os.urandom)
         try:
             self._log = LogFile(options.log, may_wait=options.fast)  # Last: it moves the old one.
         except OSError as error:
             self.give_up(f"cannot write {error.filename}: {error.strerror}")
             return
-        if self._recorder:
-            host.make_match = functools.partial(self._recorder.make_match, host.slots)
         self._sanctions.sync(host)
         self.host, self._named = host, (config.rules, Armoury(config.rules))
         pace_by_hand()
@@ -150,7 +148,7 @@ class Server(Node):
 
     def _fail(self, problem: object, code: int = 1) -> None:
         self.note_problem(problem)
-        self._set_status(replace(self._status, stage="failed"))
+        self._status_file.update(stage="failed")
         fail(self, problem, code)
 
     def _process(self, delta: float) -> None:
@@ -169,8 +167,8 @@ class Server(Node):
                 self.get_tree().quit()
             return
         if self._is_orphaned:
-            host.stops_after_match = "The server's terminal was closed."
-            host.set_paused(False)
+            host.stop_reason = "The server's terminal was closed."
+            host.pause.set(False)
         host.moderation.set_time(int(time.time()))
         if host.is_finished:
             self._wind_down()
@@ -192,31 +190,28 @@ class Server(Node):
 
     def _wait_for_tick(self, host: Host) -> None:
         wait_s = self._pacer.wait_us(monotonic_us()) / SECOND_US
-        self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.is_paused else wait_s)
+        self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.pause.is_on else wait_s)
         if host.phase == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
-            began_us = monotonic_us()
-            # On time, since clocks sync by arrival times.
-            self._transport.poll(self.now_us(), holds_commands=True)
-            polled_us = monotonic_us() - began_us
-            self._services.serve(self._pacer.wait_us(monotonic_us(), ticks=2) / SECOND_US)
-            self._run_tick(host, polled_us)
+            self._run_tick(host, waits_for_next=True)
         if not host.is_finished:
             self._run_tick(host)
         while (host.is_idle or host.is_changing_map) and not self._pacer.wait_us(monotonic_us()):
-            if host.is_paused or host.is_finished:
+            if host.pause.is_on or host.is_finished:
                 break
             self._run_tick(host)
 
-    def _run_tick(self, host: Host, polled_us: int | None = None) -> None:
-        """`polled_us` is how long this tick's poll took, if it has been made already."""
-        pacer, began_us = self._pacer, monotonic_us() - (polled_us or 0)
-        if polled_us is None:
-            self._transport.poll(self.now_us())
-        else:
-            self._transport.deliver_commands()
+    def _run_tick(self, host: Host, *, waits_for_next: bool = False) -> None:
+        """The first of a pair reads the socket on time, since clocks sync by arrival times."""
+        pacer, began_us = self._pacer, monotonic_us()
+        self._transport.poll(self.now_us())
+        if waits_for_next:
+            polled_us = monotonic_us()
+            self._services.serve(pacer.wait_us(polled_us, ticks=2) / SECOND_US)
+            began_us += monotonic_us() - polled_us  # The wait is not work.
+        self._transport.deliver_commands()
         self._console.run_commands(self._run_command)
-        was_paused, pacer.is_paused = pacer.is_paused, host.is_paused
-        if host.is_paused or was_paused:
+        was_paused, pacer.is_paused = pacer.is_paused, host.pause.is_on
+        if host.pause.is_on or was_paused:
             host.stand_by(self.now_us())
             self._flush(host)
             return
@@ -227,7 +222,7 @@ class Server(Node):
         host.tick(tick, self.now_us())
         self._loader.after_tick(host)
         self._flush(host)
-        if self._log.is_open and tick % _SAMPLE_TICKS == 0 and (host.match or host.people):
+        if self._log.is_open and tick % _SAMPLE_TICKS == 0 and (host.match or host.slots.people):
             now_us, local_us = self._read_clocks()
             self._log.write([server_log.server_sample(host, tick, now_us)], now_us, local_us)
         busy_us = monotonic_us() - began_us
@@ -242,7 +237,7 @@ class Server(Node):
 
     def _flush(self, host: Host) -> None:
         self._transport.send(host.outbox.take())
-        journal, host.journal = host.journal, []
+        journal = host.journal
         for entry in journal:
             self._console.narrate(entry, host)
         if journal and self._log.is_open:
@@ -251,39 +246,33 @@ class Server(Node):
             armoury = self._named[1]
             lines = (x for entry in journal for x in server_log.server_lines(entry, host, armoury))
             self._log.write(lines, *self._read_clocks())
+        journal.clear()
 
     def _keep_others_informed(self, host: Host) -> None:
         self._sanctions.sync(host)
         self._services.refresh()
-        if self._status_file and self._status.stage != "failed":
-            upnp = self._services.upnp
-            status = replace(
-                self._status,
+        status, upnp = self._status_file.status, self._services.upnp
+        if self.options.status and status.stage != "failed":
+            self._status_file.update(
                 stage="stopped" if host.is_finished else host.phase,
-                progress=self._status.progress if host.is_changing_map else "",
+                progress=status.progress if host.is_changing_map else "",
                 port=self._transport.port,
                 mode=host.config.mode,
                 map=host.config.layout.name,
-                people=host.people,
+                people=host.slots.people,
                 matches_played=host.matches_played,
                 upnp=upnp.state,
                 upnp_problem=upnp.problem,
                 public_address=upnp.public_address,
             )
-            self._set_status(status)
 
     def _progressed(self, text: str) -> None:
         print(text)
-        self._set_status(replace(self._status, progress=text))
+        self._status_file.update(progress=text)
 
     def note_problem(self, problem: object) -> None:
-        text, count = str(problem)[:TEXT_CHARS_MAX], self._status.problems + 1
-        self._set_status(replace(self._status, problem=text, problems=count))
-
-    def _set_status(self, status: ServerStatus) -> None:
-        if self._status_file and status != self._status:
-            self._status_file.write(status)
-        self._status = status
+        count = self._status_file.status.problems + 1
+        self._status_file.update(problem=str(problem)[:TEXT_CHARS_MAX], problems=count)
 
     def _read_clocks(self) -> tuple[int, int]:
         pacer, local_us = self._pacer, monotonic_us()
@@ -294,6 +283,7 @@ class Server(Node):
         self._pacer.is_paused = False
         self._pacer.tick += 1
         self._transport.poll(self.now_us())
+        self._transport.deliver_commands()
         if self._transport.is_drained:
             self.set_process(False)
             self.get_tree().quit()

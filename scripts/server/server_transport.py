@@ -4,7 +4,8 @@ import errno
 import socket
 
 from constrictor.core.limits import PLAYERS_MAX
-from constrictor.server.connection_handler import FETCHING_US, ConnectionHandler
+from constrictor.server.connection import FETCHING_US
+from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.outbox import Channel, Outgoing, as_packets
 from constrictor.server.packet_batches import Arrival
 from constrictor.server.validator import HANDSHAKE_US
@@ -58,15 +59,13 @@ class ServerTransport:
         api.multiplayer_peer = self._socket
         self._errors.start(api, now_us)
 
-    def poll(self, now_us: int, *, holds_commands: bool = False) -> None:
-        """Raises `ListenError` if the socket has failed for good."""
+    def poll(self, now_us: int) -> None:
+        """Commands wait for `deliver_commands`. Raises `ListenError` if the socket is lost."""
         self._now_us = now_us
         with self._errors.rationed(now_us) as culprits:
             self._api.poll()
         if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
             self._listen_again()
-        if not holds_commands:
-            self.deliver_commands()
         for peer in culprits:
             self._connection_handler.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
         for peer in [peer for peer, due_us in self._leaving.items() if now_us >= due_us]:

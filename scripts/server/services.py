@@ -41,13 +41,13 @@ class Services:
 
     def __init__(self, options: Namespace) -> None:
         self._options, self._closers = options, ExitStack()
-        self._name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
-        self._instance = os.urandom(8)
         self.upnp = PortMapped("off")
 
     def listen(self, address: str, port: int) -> None:
         """Take the game's address and port, and open our own. Raises `ListenError`."""
         options, self._address, self._port = self._options, address, port
+        name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
+        self.listing = ServerInfo(PROTOCOL, port, os.urandom(8), name)
         try:
             if (number := options.query_port) is not None:
                 flag = f"--query-port {number}"
@@ -55,12 +55,9 @@ class Services:
                 self._closers.callback(self._queries.socket.close)
                 print(f"Queries on {address}:{self._queries.port}")
             if (number := options.rcon_port) is not None:
-                bind, password = (
-                    options.admin_bind or "127.0.0.1",
-                    os.environ[RCON_PASSWORD_VARIABLE],
-                )
+                bind = options.admin_bind or "127.0.0.1"
                 flag = f"--rcon-port {number} on {bind[:80]}"
-                self._rcon = RconListener(bind, number, password)
+                self._rcon = RconListener(bind, number, os.environ[RCON_PASSWORD_VARIABLE])
                 self._closers.callback(self._rcon.close)
                 print(f"RCON on {self._rcon.address}")
         except (UnicodeError, TypeError):
@@ -73,11 +70,10 @@ class Services:
 
     def open(self, host: Host, run_command: Callable[[str, str], str]) -> None:
         self._host, self._run_command = host, run_command
-        host.connection_handler.describe = self.describe
-        self._responder = QueryResponder(host, self.describe, os.urandom(16), _SYSTEM)
+        self._responder = QueryResponder(host, os.urandom(16), _SYSTEM)
         is_allowed = local_network.is_allowed()
         if is_allowed and not (self._options.no_announce or self._address.startswith("127.")):
-            self._announcer = LanAnnouncer(self._address, self.describe())
+            self._announcer = LanAnnouncer(self._address, host.offer.describe())
             self._closers.callback(self._announcer.close)
         if self._options.upnp and is_allowed:
             self._mapping = PortMapping(self._port)
@@ -85,25 +81,10 @@ class Services:
         elif self._options.upnp:
             self._note(PortMapped("failed", problem=f"{local_network.DISCOVERY_VARIABLE} is off"))
 
-    def describe(self) -> ServerInfo:
-        host, limit = self._host, SERVER_NAME_CHARS_MAX
-        return ServerInfo(
-            PROTOCOL,
-            self._port,
-            self._instance,
-            self._name,
-            mode=host.lobby.mode.info.title[:limit],
-            map=host.config.layout.name[:limit],
-            people=host.people,
-            bots=len(host.slots) - host.people,
-            players_max=host.config.rules.server.players_max,
-            has_password=bool(host.options.password),
-        )
-
     def refresh(self) -> None:
         """Call now and then."""
         if self._announcer:
-            self._announcer.info = self.describe()
+            self._announcer.info = self._host.offer.describe()
         if self._mapping and self._mapping.outcome != self.upnp:
             self._note(self._mapping.outcome)
 

@@ -92,12 +92,12 @@ def test_the_clock_stands_still_while_the_server_is_paused():
     game = MemoryGame(min_players=9)
     client = game.join()
     game.run(1)
-    game.host.set_paused(True)
+    game.host.pause.set(True)
     game.run_until(lambda: client.session.is_paused, 1)
     paused_us = client.clock.now_us(client.local_us)
     game.run(1)
     assert client.clock.now_us(client.local_us) == paused_us
-    game.host.set_paused(False)
+    game.host.pause.set(False)
     game.run(1)
     assert client.clock.is_synced
     assert client.clock.now_us(client.local_us) == pytest.approx(game.server_us, abs=17_000)

@@ -114,7 +114,7 @@ class Signposted(Deathmatch):
 def test_a_recording_shows_entities_at_any_moment_and_they_cannot_be_forged():
     game = MemoryGame(mode="deathmatch", mode_class=Signposted, bots=2, min_players=0)
     layout = game.config.layout
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     game.run(4.5)
     game.host.stop("Enough.")
     start, data = game.state.start_tick, files[0].getvalue()

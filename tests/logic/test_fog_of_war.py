@@ -114,19 +114,20 @@ def test_an_enemy_is_sent_early_only_if_a_step_within_the_round_trip_would_show_
 def test_rays_go_to_bots_only_for_their_eyes_until_a_client_looks_through_them():
     posts = [((x, 0, z), (x + 2, 3, z + 2)) for x in range(-40, 40, 7) for z in range(-40, 40, 7)]
     rules = {"health": {"refill": True}}
-    game = MemoryGame(rules, boxes=posts, layout=flat_layout(45), bots=20)
-    (client,) = game.start(1)
-    game.run(1)
-    assert (game.host.latencies_s >= 0).nonzero()[0].tolist() == [client.player]
-    sight, rays = game.host.replicator.sight, []
-    game.after_tick = lambda: rays.append(sight.rays_cast)
-    game.run(1)
-    assert sight.sees[:20, :20].any()
-    game.host.bot_latency_s = 0
-    game.run(2)
-    assert sum(rays[:60]) * 3 < sum(rays[-60:])
 
-    game.host.bot_latency_s, client.body["stance"] = -1, body.DEAD
+    def play(**options):
+        game = MemoryGame(rules, boxes=posts, layout=flat_layout(45), bots=20, **options)
+        (client,), rays = game.start(1), []
+        game.after_tick = lambda: rays.append(game.host.replicator.sight.rays_cast)
+        game.run(2)
+        return game, client, sum(rays[-60:])
+
+    game, client, rays = play()
+    assert (game.host.latencies_s >= 0).nonzero()[0].tolist() == [client.player]
+    assert game.host.replicator.sight.sees[:20, :20].any()
+    assert rays * 3 < play(bot_latency_s=0)[2]
+
+    client.body["stance"] = body.DEAD
     game.run(0.5)
     assert client.view.is_watching and game.host.latencies_s[client.view.subject] > 0
 

@@ -126,9 +126,8 @@ def test_a_resumed_client_knows_exactly_what_one_that_stayed_does(mode, phase):
             kill(game, ann)
         game.run(0.5)
         if phase in ("results", "lobby"):
-            game.host.match.end()
-            game.host._results_until = game.tick + (180 if phase == "results" else 0)
-            game.host._publish(game.host.match.take_events(), game.host.replicator)
+            game.host.end_match()
+            game.host.running.results_until_tick = game.tick + (180 if phase == "results" else 0)
         game.run(0.1)
         ann = game.join("P0", tokens=(ann.token,), fps=30) if drops_out else ann
         game.run(0.6)

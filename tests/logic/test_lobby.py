@@ -7,8 +7,8 @@ import pytest
 from constrictor.config.command_line import Game
 from constrictor.config.rules_file import make_rules
 from constrictor.server import admin
-from constrictor.server.host import Unplayable
 from constrictor.server.pacing import TickPacer
+from constrictor.server.playable import Unplayable
 from constrictor.server.rotation import Rotation
 from constrictor.shared.commands import Intent
 from constrictor.testing.box_world import flat_layout
@@ -245,7 +245,7 @@ def test_only_someone_alone_can_be_paused():
     assert admin.run("pause", game.host) == "Paused."
     game.host.slots.add("Newcomer", token=b"token")
     game.host.stand_by(game.now_us)
-    assert not game.host.is_paused
+    assert not game.host.pause.is_on
 
 
 def test_a_paused_pacer_loses_no_time():

@@ -19,7 +19,7 @@ from support.memory_game import MemoryGame
 def test_a_chosen_look_reaches_the_others_and_the_replay():
     layout, chosen = flat_layout(16), Look(style=5, skin=3, trim=2)
     game = MemoryGame(layout=layout, min_players=2)
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     ann, bob = game.join("Ann", look=chosen.number), game.join("Bob")
     game.run_until(lambda: bob.session and bob.view.body["stance"], 10)
     game.state.pending_damage.append(PendingDamage(bob.player, None, "fall", 999, False, UP))

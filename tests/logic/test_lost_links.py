@@ -36,7 +36,7 @@ class Door:
     def wait(self, seconds):
         self.now_us += round(seconds * SECOND_US)
         self.handler.expire(self.now_us)
-        self.handler.settle(self.now_us)
+        self.host.stand_by(self.now_us)
         for peer, channel, data in self.host.outbox.take():
             codec = {Channel.GREETING: GREETINGS, Channel.RELIABLE: SERVER_MESSAGES}.get(channel)
             self.heard.setdefault(peer, []).append(codec.decode(data) if codec else channel)
@@ -60,7 +60,7 @@ class Door:
         return answer
 
     def send(self, peer, message):
-        if self.handler.validator.connections[peer].player is None:
+        if self.handler.connections[peer].player is None:
             self.handler.greeted(peer, HELLOS.encode(message), self.now_us)
         else:
             self.handler.request(peer, REQUESTS.encode(message), self.now_us)
@@ -91,9 +91,7 @@ def test_a_slot_outlasts_a_load_that_comes_an_hour_after_its_handshake():
     door = Door()
     door.knock(2)
     door.send(2, StillLoading())
-    challenge = door.handler.validator.challenge(
-        connection := door.handler.validator.connections[2]
-    )
+    challenge = door.host.offer.challenge(connection := door.handler.connections[2])
     hello = handshake.answer(challenge, handshake.Identity("Ann"), challenge.map_digest)
     door.handler.greeted(2, hello, 0)
     door.handler.entered(2, 0)

@@ -111,18 +111,21 @@ def test_a_client_that_is_still_busy_outlasts_the_handshake_but_not_for_ever():
     for minute in range(40):
         handler.greeted(peer, still_here, minute * 60_000_000)
         handler.expire(minute * 60_000_000)
-        kept.append(peer in handler.validator.connections)
+        kept.append(peer in handler.connections)
     assert kept == [True] * 32 + [False] * 8
 
 
 def test_fuzzed_requests_for_the_map_raise_nothing():
     handler, random = (game := lobby()).host.connection_handler, np.random.default_rng(0)
-    sound = [HELLOS.encode(m) for m in (MapRequest(handler.uploads.digest, b""), MapReceipt(b"1"))]
+    sound = [
+        HELLOS.encode(m)
+        for m in (MapRequest(game.host.offer.uploads.digest, b""), MapReceipt(b"1"))
+    ]
     turned_away = 0
     for number in range(1000):
         handler.connected(7, "127.0.0.1", 0)
         handler.greeted(7, mutate(random, sound[number % 2]), 0)
         handler.settle(0)
-        turned_away += 7 not in handler.validator.connections
+        turned_away += 7 not in handler.connections
         game.host.outbox.take()
     assert 100 < turned_away < 950

@@ -12,8 +12,8 @@ from constrictor.match import mod_calls
 from constrictor.match.mod_loading import choose_mode, load_mod, load_modes
 from constrictor.match.mode_faults import ModError
 from constrictor.reporting import server_log
-from constrictor.server.host import Unplayable
 from constrictor.server.narration import Narrator
+from constrictor.server.playable import Unplayable
 from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.testing import Sandbox
 from support import recordings
@@ -56,7 +56,7 @@ def impatient(monkeypatch):
 def failure_on_a_server(mode):
     """Play until a match has ended, and put it through all that a real server would."""
     game = MemoryGame({"server": {"countdown_s": 0}}, mode="mine", mode_class=mode, bots=1)
-    files, client = recordings.record(game.host), game.join()
+    files, client = recordings.record(game), game.join()
     game.run_until(lambda: any(isinstance(message, Ended) for message in client.events), 2)
     narrator = Narrator()
     for entry in game.journal:

@@ -126,7 +126,7 @@ def test_a_rejoiner_has_their_score_back_though_their_slot_and_team_were_taken()
 
     rules = {"server": {"players_max": 3}}
     game = MemoryGame(BARE, rules, mode="deathmatch", mode_class=TwoKills, min_players=3)
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     ann, *_ = game.start(3, fps=20)
     game.run(0.1)
     ann.request(Leave())
@@ -261,7 +261,7 @@ def test_the_least_negative_score_wins_and_is_recorded():
             state.scores[9] = 999  # Of no team that is playing.
 
     game = MemoryGame(mode="golf", mode_class=Golf, bots=2, min_players=0)
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     game.run_until(lambda: game.host.match and game.host.match.result, 2)
     assert game.host.match.result.winners == (1,) and game.tick > 60
     assert verified(game, files, Golf).story["standings"]["score"][-2:].tolist() == [-5, -2]
@@ -275,7 +275,7 @@ def test_teams_by_party_word_verify_though_no_word_is_recorded():
             return {player: int(word == "crimson") for player, word in parties.items()}
 
     game = MemoryGame(mode="colours", mode_class=Colours, min_players=2)
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     game.join(party="crimson"), game.join(party="azure")
     game.run(0.4)
     assert "crimson" not in str(verified(game, files, Colours).header)
@@ -283,7 +283,7 @@ def test_teams_by_party_word_verify_though_no_word_is_recorded():
 
 def test_teams_picked_in_the_lobby_verify():
     game = MemoryGame(TEAMS, mode="deathmatch", bots=2, min_players=2, waits_for_start=True)
-    files, clients = recordings.record(game.host), [game.join(), game.join()]
+    files, clients = recordings.record(game), [game.join(), game.join()]
     game.run(0.2)
     for team, client in enumerate(clients, 1):
         client.request(PickTeam(team))

@@ -25,7 +25,7 @@ from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Unverifiable, verify
 from constrictor.reporting import server_log
-from constrictor.server.host import Unplayable
+from constrictor.server.playable import Unplayable
 from constrictor.shared.commands import USE
 from constrictor.shared.events import Ended, ModFailed
 from constrictor.shared.mode_info import BUILT_IN_MODES
@@ -111,7 +111,7 @@ def test_a_package_may_import_its_own_files_and_is_blamed_for_them(tmp_path):
 def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, words):
     path = mod_of(tmp_path, f"{HEAD}    def {method}")
     game = game_of(path, bots=1)
-    files, client = recordings.record(game.host), game.join()
+    files, client = recordings.record(game), game.join()
     game.run_until(lambda: len(game.logged(Ended)) == 2, 5)
     failure = game.logged(ModFailed)[0]
     assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
@@ -200,7 +200,7 @@ def test_a_stock_client_plays_capture_the_flag_and_its_recording_needs_no_mod():
     layout = flat_layout(spawns=[(-10, 0, 0), (10, 0, 0)])
     rules = {"modes": {"capture_the_flag": {"score_limit": 1, "loadout": []}}}
     game = game_of(EXAMPLES / "capture_the_flag.py", rules, layout=layout)
-    files, client = recordings.record(game.host), game.join(pilot="auto")
+    files, client = recordings.record(game), game.join(pilot="auto")
     game.run_until(lambda: client.session and client.view.entities and client.view.standings, 5)
     view = client.view
     assert standings.match_title(view) == "Capture the Flag on Flat"

@@ -20,8 +20,8 @@ MCRCON = 0xBADC0DE
 
 @pytest.fixture
 def responder():
-    host = MemoryGame(bots=200).host
-    return QueryResponder(host, lambda: ServerInfo(2, 27460, name="名" * 48), b"secret")
+    host = MemoryGame(bots=200, listing=ServerInfo(2, 27460, name="名" * 48)).host
+    return QueryResponder(host, b"secret")
 
 
 def challenge_for(responder, address):
@@ -52,7 +52,7 @@ def test_a_challenge_opens_every_query_for_a_minute_in_small_datagrams(responder
 def test_players_are_numbered_from_0_whatever_their_slots():
     host = MemoryGame(bots=2).host
     host.slots.remove(0)
-    responder = QueryResponder(host, None, b"secret")
+    responder = QueryResponder(host, b"secret")
     (reply,) = responder.answer(QUERIES[1] + challenge_for(responder, ASKER), ASKER, 0)
     assert reply[4:7] == b"D\1\0"
 

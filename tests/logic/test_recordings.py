@@ -47,7 +47,7 @@ BRIEF = {
 @functools.cache
 def royale():
     game = MemoryGame(BRIEF, layout=LAYOUT, bots=5, min_players=0, start_us=2**32 * 1000)
-    files, truth = recordings.record(game.host), {}
+    files, truth = recordings.record(game), {}
 
     def remember():
         if game.host.match and game.tick not in truth:
@@ -74,7 +74,7 @@ def test_a_recorded_match_verifies():
 def test_a_match_with_a_bad_link_newcomers_leavers_and_an_early_stop_verifies():
     rules = {"hill": {"teams": True}, "weapons": {"rifle": {"damage": 1}}}
     game = MemoryGame(rules, mode="hill", layout=LAYOUT, bots=2)
-    files, link = recordings.record(game.host), Conditions(200, 20, 0.1)
+    files, link = recordings.record(game), Conditions(200, 20, 0.1)
     (first,) = game.start(1, link=link, fps=20, pilot="auto", party="hush-hush")
     game.join("Late", fps=5, party="hush-hush")
     first.frozen = True  # So that the server has to run several of its Commands in one tick.

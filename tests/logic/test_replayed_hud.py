@@ -29,7 +29,7 @@ def hit(game, victim, by, amount, headshot=False):
 
 def test_a_replay_shows_tiers_and_a_throw():
     game = MemoryGame(mode="practice", min_players=1)
-    files = record(game.host)
+    files = record(game)
     (ann,) = game.start(1)
     ann.body["frags"], ann.body["tiers"][0], ann.pilot.intent = 2, 3, Intent(FRAG)
     game.run(0.5)
@@ -52,7 +52,7 @@ def watched(game, file):
 
 def test_a_replay_shows_the_pings_of_whichever_side_is_followed():
     game = MemoryGame({"royale": {"squad_size": 2}}, min_players=3)
-    files = record(game.host)
+    files = record(game)
     ann, bob, cat = game.start(3)
     sniper = ann.view.armoury.item_names.index("sniper")
     ann.request(Mark((4, 0, 8), "loot", sniper, 4))
@@ -78,7 +78,7 @@ def test_a_replay_shows_the_pings_of_whichever_side_is_followed():
 
 def test_a_replay_recaps_a_knock_down_and_the_bleeding_that_follows_it():
     game = MemoryGame({"royale": {"squad_size": 2}, "health": {"bleed_out_s": 1}}, min_players=3)
-    files = record(game.host)
+    files = record(game)
     ann, _, cat = game.start(3)
     cat.body["position"] = ann.body["position"] + (0, 0, 25)
     hit(game, cat, ann, 41)

@@ -18,7 +18,7 @@ QUICK = {"server": {"countdown_s": 0}, "deathmatch": {"time_limit_s": 1, "overti
 @functools.cache
 def recording(*, is_quit=False):
     game = MemoryGame(QUICK, mode="deathmatch", bots=2, min_players=0)
-    files = recordings.record(game.host)
+    files = recordings.record(game)
     game.run(0.3 if is_quit else 1.3)
     game.host.stop("The server was stopped.")
     return files[0].getvalue()

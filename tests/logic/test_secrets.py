@@ -159,8 +159,8 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
         boxes=pillars,
         layout=flat_layout(75),
         bots=99,
+        bot_latency_s=0.03,
     )
-    game.host.bot_latency_s = 0.03
     (client,) = game.start(1, pilot="auto", fps=30)
     game.run(2)
     client.received.clear()

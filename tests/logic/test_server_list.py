@@ -1,5 +1,7 @@
 """What the menus make of announcements, answers, invitations and a server's status."""
 
+from dataclasses import replace
+
 import msgpack
 import numpy as np
 import pytest
@@ -71,16 +73,17 @@ def test_fuzzed_announcements_come_out_as_one_plain_line_or_not_at_all():
 
 
 def test_a_server_describes_itself_a_few_times_to_someone_who_takes_no_slot():
-    host = MemoryGame(password="x").host
+    host = MemoryGame(password="x", bots=2, listing=INFO).host
     handler = host.connection_handler
-    handler.describe = lambda: INFO
     handler.connected(2, "192.0.2.1", 0)
     for _ in range(50):
         handler.greeted(2, HELLOS.encode(AskInfo()), 0)
     sent = [
         GREETINGS.decode(out.data) for out in host.outbox.take() if out.channel is Channel.GREETING
     ]
-    assert (sent[1:-1], type(sent[-1]), len(host.slots)) == ([INFO] * 8, Disconnect, 0)
+    game = {"mode": host.lobby.mode.info.title, "map": host.config.layout.name, "players_max": 250}
+    info = replace(INFO, **game, people=0, bots=2, has_password=True)
+    assert (sent[1:-1], type(sent[-1]), len(host.slots)) == ([info] * 8, Disconnect, 2)
 
 
 @pytest.mark.parametrize(

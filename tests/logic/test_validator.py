@@ -10,8 +10,8 @@ import pytest
 
 from constrictor.server import command_buffer, packet_batches
 from constrictor.server.admission import admit
+from constrictor.server.connection import Connection
 from constrictor.server.rate_limits import ADDRESSES_MAX, TokenBucket
-from constrictor.server.validator import Connection
 from constrictor.shared.body import BODY
 from constrictor.shared.commands import COMMAND, FIRE, SPRINT, Intent
 from constrictor.shared.events import Shots
@@ -55,7 +55,7 @@ class OneQueue:
     def __init__(self):
         self.ring = command_buffer.CommandRing.of(1)
         unlimited = TokenBucket(per_second=1, burst=10**6, now_us=0)
-        self.connection = Connection(1, "", b"", 0, unlimited, unlimited, unlimited, player=0)
+        self.connection = Connection(1, "", 0, unlimited, unlimited, unlimited, player=0)
 
     def put(self, newest, commands):
         arrival = 1, CommandPacket(newest, 0, 0, commands).encode(), 0
@@ -209,12 +209,12 @@ def test_addresses_are_capped_but_loopback_is_not():
 
 def test_a_flood_of_knocks_is_bounded():
     game = MemoryGame()
-    validator = game.host.connection_handler.validator
+    handler = game.host.connection_handler
     for peer in range(10_000):
-        game.host.connection_handler.connected(peer, f"2001:db8::{peer}", 0)
-    assert (len(validator.connections), len(validator._attempts)) == (300, ADDRESSES_MAX)
-    game.host.connection_handler.expire(121_000_000)
-    assert not validator.connections
+        handler.connected(peer, f"2001:db8::{peer}", 0)
+    assert (len(handler.connections), len(handler._validator._attempts)) == (300, ADDRESSES_MAX)
+    handler.expire(121_000_000)
+    assert not handler.connections
 
 
 @pytest.mark.parametrize(

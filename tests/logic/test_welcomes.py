@@ -6,6 +6,7 @@ import pytest
 
 from constrictor.client import handshake
 from constrictor.core.ticks import tick_start_us, ticks_in
+from constrictor.server import idle_watch
 from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
 from constrictor.wire import packets
@@ -19,6 +20,7 @@ from constrictor.wire.messages import (
     PlayerLeft,
     Said,
     Say,
+    StillLoading,
     Welcome,
     WelcomeReceived,
 )
@@ -41,14 +43,17 @@ class Visitor:
         return tick_start_us(self.tick)
 
     def enter(self, *, has_map=True):
+        self.token = self.greet(has_map=has_map).token
+        self.handler.entered(self.peer, self.now_us)
+
+    def greet(self, *, has_map):
         self.peer += 1
         self.handler.connected(self.peer, "127.0.0.1", self.now_us)
         challenge = self._greeting()
         identity = handshake.Identity("Ann", tokens=(self.token,), resuming=bool(self.token))
         hello = handshake.answer(challenge, identity, challenge.map_digest if has_map else None)
         self.handler.greeted(self.peer, hello, self.now_us)
-        self.token = self._greeting().token
-        self.handler.entered(self.peer, self.now_us)
+        return self._greeting()
 
     def _greeting(self):
         (data,) = (out.data for out in self.host.outbox.take() if out.channel is Channel.GREETING)
@@ -70,6 +75,13 @@ class Visitor:
                 if channel is Channel.RELIABLE:
                     self.messages.append(SERVER_MESSAGES.decode(data))
         return snapshots
+
+    def stall(self, minutes):
+        """Say only that the map is still loading, once a minute."""
+        for _ in range(minutes):
+            self.tick += ticks_in(59.8)
+            self.send(StillLoading())
+            self.run(0.2)
 
     def heard(self, kind):
         return [message for message in self.messages if isinstance(message, kind)]
@@ -198,3 +210,85 @@ def test_the_wait_for_an_answer_uses_none_of_the_room_for_late_commands():
     ann.run(0.05)
     ann.send(WelcomeReceived())
     assert grants[0] == 3
+
+
+@pytest.mark.parametrize("has_slot", [False, True])
+def test_a_claim_to_be_loading_holds_up_neither_the_lobby_nor_the_idle_kick(has_slot):
+    ann = Visitor(mode="deathmatch", min_players=1, idle_kick_s=1)
+    if has_slot:
+        ann.enter()
+        ann.run(0.05)
+    ann.token = ann.token or b"invented"
+    ann.enter(has_map=False)
+    assert (ann.run(0.2), bool(ann.host.match)) == (0, True)
+    for _ in range(3):
+        ann.send(StillLoading())
+        ann.run(0.4)
+    assert ann.reasons_for_leaving == ["idle"]
+
+
+def test_the_lobby_waits_for_someone_who_was_away_when_the_map_changed():
+    ann = Visitor(mode="deathmatch", min_players=1)
+    ann.enter()
+    ann.run(0.05)
+    ann.handler.disconnected(ann.peer, ann.now_us)
+    ann.change_map()
+    ann.enter(has_map=False)
+    ann.run(0.5)
+    assert ann.host.match is None
+    ann.load_map()
+    ann.run(0.2)
+    assert ann.host.match
+
+
+@pytest.mark.parametrize("dodge", ["commands", "reconnecting", "loading", "the next map"])
+def test_nothing_that_a_client_says_stretches_its_half_hour_of_loading(dodge):
+    ann = Visitor()
+    ann.enter()
+    ann.run(0.1)
+    ann.send(WelcomeReceived())
+    ann.change_map()
+    ann.run(0.1)
+    ann.stall(29)
+    if dodge == "loading":
+        ann.load_map()
+        ann.run(0.1)
+    if dodge in ("reconnecting", "loading"):
+        ann.enter(has_map=False)
+    elif dodge == "the next map":
+        ann.change_map()
+    ann.run(59 if dodge == "commands" else 0.2)
+    assert not ann.reasons_for_leaving
+    ann.stall(1)
+    assert ann.reasons_for_leaving == ["did not load the map"]
+    assert ann.heard(Disconnect)[-1].reason == "The map took too long to load."
+
+
+def test_someone_who_has_long_had_the_map_cannot_claim_to_lack_it_but_has_time_for_the_next():
+    ann = Visitor()
+    ann.token = b"invented"
+    ann.enter(has_map=False)
+    ann.run(0.1)
+    ann.load_map()
+    ann.run(0.1)
+    ann.tick += ticks_in(31 * 60)
+    assert ann.greet(has_map=False) == Disconnect("The map took too long to load.", is_error=True)
+    ann.change_map()
+    ann.enter(has_map=False)
+    ann.stall(29)
+    assert not ann.reasons_for_leaving
+
+
+def test_loading_each_map_only_as_its_match_ends_does_not_escape_the_idle_kick(monkeypatch):
+    monkeypatch.setattr(idle_watch, "LOADING_TICKS_MAX", ticks_in(5))
+    ann = Visitor(mode="deathmatch", min_players=0, bots=1, idle_kick_s=1)
+    ann.enter()
+    ann.run(0.05)
+    for _ in range(2):
+        assert not ann.reasons_for_leaving
+        ann.change_map()
+        ann.run(60 + 4)  # The lobby waits a minute for her.
+        ann.host.end_match()
+        ann.load_map()
+        ann.run(0.05)
+    assert ann.reasons_for_leaving == ["idle"]

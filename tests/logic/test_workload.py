@@ -21,9 +21,13 @@ def test_an_overloaded_server_sheds_rays_says_so_and_recovers():
 def test_a_budget_that_falls_in_mid_match_holds_at_once():
     posts = [((x, 0, z), (x + 2, 3, z + 2)) for x in range(-40, 40, 7) for z in range(-40, 40, 7)]
     game = MemoryGame(
-        mode="deathmatch", boxes=posts, layout=flat_layout(45), bots=30, min_players=0
+        mode="deathmatch",
+        boxes=posts,
+        layout=flat_layout(45),
+        bots=30,
+        min_players=0,
+        bot_latency_s=0,
     )
-    game.host.bot_latency_s = 0
     game.run(1)
     sight, rays = game.host.replicator.sight, []
     assert len(sight._watched) * RAYS_PER_PAIR > SHED_RAY_BUDGET

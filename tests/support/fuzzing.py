@@ -69,7 +69,7 @@ def fuzz_server(seed, messages):
     connection_handler.strike = lambda *_: outcomes.update(
         ["refused"]
     )  # Count, so as never to be dropped.
-    connection, client.frozen = connection_handler.validator.connections[client.peer], True
+    connection, client.frozen = connection_handler.connections[client.peer], True
     for number in range(messages):
         connection.packets.charge(-1)
         connection.requests.charge(-1)
@@ -77,7 +77,7 @@ def fuzz_server(seed, messages):
         if number % 10 == 0:
             connection_handler.connected(999, "127.0.0.1", game.now_us)
             connection_handler.greeted(999, mutate(random, hello), game.now_us)
-            outcomes["refused"] += 999 not in connection_handler.validator.connections
+            outcomes["refused"] += 999 not in connection_handler.connections
             connection_handler.disconnected(999, game.now_us)
             game.host.outbox.outgoing = [
                 out for out in game.host.outbox.outgoing if out.peer != 999

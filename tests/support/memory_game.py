@@ -40,7 +40,8 @@ class MemoryGame:
         setting = make_rules(ARMED, *rules), layout, BoxWorld(boxes, floor)
         self.config = MatchConfig(mode, *setting, pure_mechanics(), mode_class=mode_class)
         self.random = np.random.default_rng(seed)
-        options = Options(secret_from_seed(seed), **options)
+        self.recorder = lambda *_: None
+        options = Options(secret_from_seed(seed), record=lambda *a: self.recorder(*a), **options)
         self.host = Host(self.config, options, np.random.default_rng(seed + 1).bytes)
         self.now_us, self.tick = start_us, tick_at(start_us)
         self.clients, self.links, self.journal = {}, {}, []
@@ -117,14 +118,14 @@ class MemoryGame:
 
     def _tick(self):
         """Like the real server, read the sockets only as a tick starts."""
-        if self.host.is_paused:
+        if self.host.pause.is_on:
             self.paused_us = self.now_us - tick_start_us(self.tick)
         else:
             self.tick += 1
         for peer, link in self.links.items():
             for method, data in [] if link.is_down else link.up.receive(self.now_us):
                 getattr(self.host.connection_handler, method)(peer, *data, self.server_us)
-        if self.host.is_paused:
+        if self.host.pause.is_on:
             self.host.stand_by(self.server_us)
         elif not self.host.is_finished:
             self.host.tick(self.tick, self.server_us)

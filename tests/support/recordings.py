@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.forgery import read, rewritten
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay import container, contents
-from constrictor.replay.capture import Entrant, RecordedMatch
+from constrictor.replay.capture import RecordedMatch
 from constrictor.replay.container import RecordingError
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.report import read_routes
@@ -24,26 +24,22 @@ FIXTURES = Path(__file__).parents[1] / "recordings"
 BUILD = {"simulation code": "abc"}
 
 
-def record(host):
-    """Have a host record its matches. Return the list that gains a file for each."""
+def record(game):
+    """Have a `MemoryGame` record its matches. Return the list that gains a file for each."""
     files = []
 
-    def make_match(*arguments):
-        def entrant(player):
-            slot = host.slots[player]
-            return Entrant(slot.name, slot.is_bot, slot.look)
-
+    def recorder(*arguments):
         def deliver(take):
             file.write(writer.pack(transcribe(take, header.causes)))
 
-        match = RecordedMatch(*arguments, entrant, deliver)
+        match = RecordedMatch(*arguments, deliver)
         header = match.header(1_800_000_000, BUILD)
         writer, file = Writer(header), io.BytesIO()
         file.write(writer.opening)
         files.append(file)
         return match
 
-    host.make_match = make_match
+    game.recorder = recorder
     return files
 
 

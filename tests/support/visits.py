@@ -64,7 +64,7 @@ def visit(moment, *rules, **options):
 
 
 def finish(game):
-    if game.host.is_paused:
+    if game.host.pause.is_on:
         admin.run("resume", game.host)
     elif game.host.is_changing_map:
         serve(game)

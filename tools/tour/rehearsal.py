@@ -17,6 +17,7 @@ from constrictor.match.match import MatchConfig
 from constrictor.match.state import State
 from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Channel
+from constrictor.server.running_match import RunningMatch
 from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
 from constrictor.shared.step import Triggers
@@ -92,13 +93,18 @@ class Rehearsal(ConnectionListener[Session]):
         )
         self._connection.start(0)
         for _ in range(_HANDSHAKE_ROUNDS):
+            self._host.stand_by(0)
             self._connection.update(0)
         assert self._connection.state is ConnectionState.PLAYING, "the handshake did not finish"
 
     @property
     def state(self) -> State:
-        assert self._host.match is not None
-        return self._host.match.state
+        return self._running.match.state
+
+    @property
+    def _running(self) -> RunningMatch:
+        assert self._host.running is not None
+        return self._host.running
 
     @property
     def player(self) -> int:
@@ -139,13 +145,13 @@ class Rehearsal(ConnectionListener[Session]):
 
     def steer(self, bot: int, intent: Intent) -> None:
         """Have a bot hold these controls for the rest of the match, whatever it thinks."""
-        bots = self._host._bot_controller
+        bots = self._running.bots
         assert bots is not None
         thought, held = bots.commands_by_player, {bot: intent.command().tobytes()}
         bots.commands_by_player = lambda senses: thought(senses) | held  # type: ignore[method-assign]
 
     def ping(self, player: int, mark: Mark) -> None:
-        self._host.requested(self._host.slots[player], mark)
+        self._running.mark(self._host.slots[player], mark)
 
     def aim(self, target: ArrayLike, buttons: int = 0) -> None:
         yaw, pitch = angles_of(np.asarray(target) - body.eyes(self.state.bodies[self.player]))

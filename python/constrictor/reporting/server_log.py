@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from constrictor.match.match import Match
 from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines
-from constrictor.server.host import Host, JournalEntry
+from constrictor.server.host import Host
+from constrictor.server.outbox import JournalEntry
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.events import (
     Casualty,

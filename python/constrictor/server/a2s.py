@@ -6,12 +6,11 @@ the address could have received, it is sent nothing longer than what it sent.
 
 import hmac
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from constrictor.core import schema
 from constrictor.server.host import Host
 from constrictor.server.rate_limits import AddressLimiter
-from constrictor.wire.lobby import ServerInfo
 from constrictor_kit.timed import SECOND_US
 
 REQUEST_BYTES_MAX = 1400
@@ -29,11 +28,9 @@ _HAS_PORT, _HAS_KEYWORDS = 0x80, 0x20
 
 
 class QueryResponder:
-    def __init__(
-        self, host: Host, describe: Callable[[], ServerInfo], secret: bytes, system: bytes = b"l"
-    ) -> None:
+    def __init__(self, host: Host, secret: bytes, system: bytes = b"l") -> None:
         """`system` is l, w or m, for Linux, Windows or macOS."""
-        self._host, self._describe, self._secret, self._system = host, describe, secret, system
+        self._host, self._secret, self._system = host, secret, system
         self._limiter = AddressLimiter(ANSWERS_PER_SECOND, 2 * ANSWERS_PER_SECOND)
         self._answers: dict[bytes, tuple[int, list[bytes]]] = {}
         self._made = 0
@@ -70,7 +67,7 @@ class QueryResponder:
         ]
 
     def _info(self) -> bytes:
-        info = self._describe()
+        info = self._host.offer.describe()
         counts = info.people + info.bots, info.players_max, info.bots
         return b"".join(
             [

@@ -8,10 +8,10 @@ from constrictor.config.rules_file import RulesError
 from constrictor.core.text import CHAT_CHARS_MAX, plain_line
 from constrictor.match.mode_faults import ModError
 from constrictor.server import sanction_commands as sanctions
-from constrictor.server.host import Host, Unplayable
+from constrictor.server.host import Host
+from constrictor.server.playable import Unplayable
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.server.rotation import Rotation
-from constrictor.wire.messages import Disconnect, Said
 
 RESTART_COUNTDOWN_S = 0.5
 _STOP_REASON = "The server was stopped after its match."
@@ -53,6 +53,7 @@ class Supervisor(Protocol):
 
 def run(line: str, host: Host, supervisor: Supervisor | None = None) -> str:
     """Carry out one line, and return the reply."""
+    host.act_on_events()  # So that someone who left a moment ago can be named.
     verb, _, rest = plain_line(line, 2 * CHAT_CHARS_MAX).partition(" ")
     verb = verb.lower()
     if verb == "play" and rest and line.strip().isprintable():  # A file's name, as it was typed.
@@ -85,8 +86,7 @@ def _manage_players(verb: str, rest: str, host: Host) -> str | None:
         case "kick", True:
             if (slot := host.slots.find(rest)) is None:
                 return f"No player is called {rest}. Try: list"
-            disconnect = Disconnect("You were kicked.", is_error=True)
-            host.connection_handler.dismiss(slot, "kicked", disconnect)
+            host.connection_handler.dismiss(slot, "kicked", "You were kicked.")
             return f"Kicked {slot.name}."
         case "ban" | "mute", True:
             return sanctions.impose("bans" if verb == "ban" else "mutes", rest, host)
@@ -95,7 +95,7 @@ def _manage_players(verb: str, rest: str, host: Host) -> str | None:
         case "bans" | "mutes", False:
             return sanctions.describe("bans" if verb == "bans" else "mutes", host)
         case "say", True:
-            host.outbox.tell(host.slots, Said(None, rest[:CHAT_CHARS_MAX], team_only=False))
+            host.outbox.notify(host.slots, rest[:CHAT_CHARS_MAX])
             return ""
     return None
 
@@ -117,24 +117,23 @@ def _manage_match(verb: str, rest: str, host: Host) -> str | None:
             host.lobby.start(min(countdown_s, RESTART_COUNTDOWN_S))
             return "Restarting."
         case "pause" | "resume", "":
-            if verb == "pause" and host.people != 1:
+            host.pause.set(verb == "pause")
+            if verb == "pause" and not host.pause.is_on:
                 return "Only a server with one person on it can be paused."
-            host.set_paused(verb == "pause")
-            return "Paused." if host.is_paused else "Resumed."
+            return "Paused." if host.pause.is_on else "Resumed."
         case "bots", count if count.isascii() and count.isdigit():
             room = host.config.rules.server.players_max - host.options.min_players
             if int(count) > room:
                 return f"There is room for {room} bots at most."
-            host.bots_wanted = int(count)
+            host.bots.wanted = int(count)
             return f"{int(count)} bots, from the next match."
         case "stop-after-match", "":
-            host.stops_after_match = _STOP_REASON
+            host.stop_reason = _STOP_REASON
             if host.match:
-                notice = Said(None, "This server stops after the match.", team_only=False)
-                host.outbox.tell(host.slots, notice)
+                host.outbox.notify(host.slots, "This server stops after the match.")
             return "Stopping after this match." if host.match else "Stopping."
         case "stop-after-match", "off":
-            host.stops_after_match = None
+            host.stop_reason = None
             return "The server will stay up."
     return None
 
@@ -144,9 +143,9 @@ def _manage_server(verb: str, rest: str, host: Host, supervisor: Supervisor) -> 
         case "status", False:
             lines = [
                 f"Now: {host.config.mode}:{host.config.layout.name}, {host.phase}",
-                f"Players: {host.people} people, {len(host.slots) - host.people} bots",
+                f"Players: {host.slots.people} people, {len(host.slots) - host.slots.people} bots",
                 f"Matches played: {host.matches_played}",
-                f"Next: {'stop' if host.stops_after_match else supervisor.rotation.upcoming}",
+                f"Next: {'stop' if host.stop_reason else supervisor.rotation.upcoming}",
             ]
             return "\n".join(lines)
         case "play", True:
@@ -163,6 +162,5 @@ def _manage_server(verb: str, rest: str, host: Host, supervisor: Supervisor) -> 
 
 def _describe(slot: PlayerSlot) -> str:
     link = f"{slot.connection.round_trip_us // 1000} ms" if slot.connection else "lost"
-    return (
-        f"{slot.player:>3}  {'bot' if slot.is_bot else f'{slot.address} {link}':<22}  {slot.name}"
-    )
+    origin = "bot" if slot.is_bot else f"{slot.address} {link}"
+    return f"{slot.player:>3}  {origin:<22}  {slot.name}"

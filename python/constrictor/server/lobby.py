@@ -22,7 +22,7 @@ _ROSTER_TICKS = 6
 
 class LobbyState:
     def __init__(
-        self, slots: PlayerSlots, outbox: Outbox, min_players: int, *, waits_for_start: bool
+        self, slots: PlayerSlots, outbox: Outbox, min_players: int, waits_for_start: bool
     ) -> None:
         self._slots, self._outbox, self._min_players = slots, outbox, min_players
         self._waits_for_start = waits_for_start
@@ -72,7 +72,7 @@ class LobbyState:
         if asked_s is None:
             missing = max(self._min_players - len(connected), missing)
         lately_us = tick_start_us(tick) - _LOADING_SILENCE_US
-        is_loading = any(c.is_loading and c.heard_us > lately_us for _, c in connected)
+        is_loading = any(slot.is_changing_map and c.heard_us > lately_us for slot, c in connected)
         self._loading_ticks += is_loading
         is_held = (self._waits_for_start and asked_s is None) or (
             is_loading and self._loading_ticks < LOADING_WAIT_TICKS

@@ -5,9 +5,9 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from constrictor.core.ticks import TICKS_PER_SECOND
-from constrictor.server.outbox import Channel, Outbox, Outgoing
+from constrictor.server.outbox import Channel, Outbox
 from constrictor.wire.map_transfer import CHUNK_BYTES, RECEIPT_BYTES, MapChunk
-from constrictor.wire.messages import GREETINGS, SERVER_MESSAGES, ProtocolError
+from constrictor.wire.messages import ProtocolError
 
 CHUNKS_PER_RECEIPT, RECEIPTS_DUE_MAX = 32, 4
 """So at most 120 kB wait in the socket's queue for one client, however slow or false it is."""
@@ -77,6 +77,4 @@ class MapUploads:
         self._credit -= len(data)
         if upload.sent_bytes % _RECEIPT_EVERY_BYTES == 0 or upload.sent_bytes == len(self.file):
             upload.receipts_due.append(receipt := self._entropy(RECEIPT_BYTES))
-        codec = SERVER_MESSAGES if upload.channel is Channel.RELIABLE else GREETINGS
-        chunk = codec.encode(MapChunk(len(self.file), data, receipt))
-        self._outbox.outgoing.append(Outgoing(peer, upload.channel, chunk))
+        self._outbox.send(peer, upload.channel, MapChunk(len(self.file), data, receipt))

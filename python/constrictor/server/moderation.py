@@ -76,16 +76,16 @@ class AddressList(MutableSet[str]):
 
 
 class Moderation:
-    def __init__(self, bans: AddressList) -> None:
-        self.lists: dict[Kind, AddressList] = {"bans": bans, "mutes": AddressList()}
+    def __init__(self) -> None:
+        self.lists: dict[Kind, AddressList] = {"bans": AddressList(), "mutes": AddressList()}
         self.leavers: deque[Leaver] = deque(maxlen=LEAVERS_MAX)
         self.now_s = 0
 
     def set_time(self, now_s: int) -> None:
         self.now_s = self.lists["bans"].now_s = self.lists["mutes"].now_s = now_s
 
-    def is_muted(self, address: str) -> bool:
-        return address in self.lists["mutes"]
+    def note_leaver(self, name: str, address: str) -> None:
+        self.leavers.append(Leaver(name, address, self.now_s))
 
     def restore(self, saved: "Saved") -> None:
         self.lists["bans"].entries = dict(saved.bans)

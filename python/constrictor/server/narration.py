@@ -1,7 +1,8 @@
 """Tells a server's journal in words, for its terminal."""
 
 from constrictor.match.match import Match
-from constrictor.server.host import Host, JournalEntry
+from constrictor.server.host import Host
+from constrictor.server.outbox import JournalEntry
 from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.shared.mode_info import stand_in_name
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said

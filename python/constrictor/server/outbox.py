@@ -1,13 +1,18 @@
-"""What the server wants sent. Whoever owns the sockets empties this after each call."""
+"""What the server wants sent, and logged. Whoever runs it empties this after each call."""
 
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from itertools import repeat
 from typing import NamedTuple
 
+from constrictor.match.match import Match
 from constrictor.server.player_slots import PlayerSlot
-from constrictor.wire import fragments
-from constrictor.wire.messages import SERVER_MESSAGES, ServerMessage
+from constrictor.shared.events import Event
+from constrictor.wire import fragments, messages
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
+
+JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said
+"""What the log and the console are told. A `Match` is the start of one."""
 
 
 class Channel(Enum):
@@ -33,11 +38,25 @@ class Outgoing(NamedTuple):
 class Outbox:
     def __init__(self) -> None:
         self.outgoing: list[Outgoing] = []
+        self.journal: list[JournalEntry] = []
 
-    def tell(self, slots: Iterable[PlayerSlot], message: ServerMessage) -> None:
-        if peers := [slot.connection.peer for slot in slots if slot.connection]:
-            data = SERVER_MESSAGES.encode(message)
+    def send(self, peer: int, channel: Channel, message: object = None) -> None:
+        codec = messages.GREETINGS if channel is Channel.GREETING else messages.SERVER_MESSAGES
+        data = b"" if message is None else codec.encode(message)
+        self.outgoing.append(Outgoing(peer, channel, data))
+
+    def tell(self, slots: Iterable[PlayerSlot], message: messages.ServerMessage) -> None:
+        """A client that is yet to be welcomed is passed over, and is caught up then."""
+        if peers := [s.connection.peer for s in slots if s.connection and s.connection.is_welcomed]:
+            data = messages.SERVER_MESSAGES.encode(message)
             self.outgoing += [Outgoing(peer, Channel.RELIABLE, data) for peer in peers]
+
+    def notify(self, slots: Iterable[PlayerSlot], text: str) -> None:
+        self.tell(slots, Said(None, text, team_only=False))
+
+    def publish(self, slots: Iterable[PlayerSlot], entry: PlayerJoined | PlayerLeft | Said) -> None:
+        self.journal.append(entry)
+        self.tell(slots, entry)
 
     def send_each(self, peers: list[int], channel: Channel, data: list[bytes]) -> None:
         # As `Outgoing._make` does, less a Python call for each.
@@ -59,9 +78,9 @@ def as_packets(outgoing: Iterable[Outgoing]) -> Iterator[Outgoing]:
         if peer in held:
             yield from _reliable_packets(peer, held.pop(peer))
         yield entry
-    for peer, messages in held.items():
-        yield from _reliable_packets(peer, messages)
+    for peer, encoded in held.items():
+        yield from _reliable_packets(peer, encoded)
 
 
-def _reliable_packets(peer: int, messages: list[bytes]) -> list[Outgoing]:
-    return [Outgoing(peer, Channel.RELIABLE, packet) for packet in fragments.pack(messages)]
+def _reliable_packets(peer: int, encoded: list[bytes]) -> list[Outgoing]:
+    return [Outgoing(peer, Channel.RELIABLE, packet) for packet in fragments.pack(encoded)]

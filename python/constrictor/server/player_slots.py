@@ -4,8 +4,9 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from constrictor.server.connection import FETCHING_US, QUIET_US, Connection
 from constrictor.server.names import is_numeric, skeleton, unique_name
-from constrictor.server.validator import QUIET_US, Connection
+from constrictor.wire.messages import PlayerJoined
 
 
 @dataclass(slots=True)
@@ -29,10 +30,27 @@ class PlayerSlot:
     is_ready: bool = False
     joined_us: int = 0
     look: int = 0
+    is_changing_map: bool = False
+    """The server has set it a map to load. The lobby and the idle kick take no client's word."""
+    loading_since_us: int | None = None
+    """It outlasts the connection and the load, so that saying so again buys a client no time."""
 
     @property
     def is_bot(self) -> bool:
         return not self.token
+
+    @property
+    def arrival(self) -> PlayerJoined:
+        return PlayerJoined(self.player, self.name, self.is_bot, self.look)
+
+    def begin_map_change(self) -> None:
+        """Someone who has yet to load the last map gets no more time for the next."""
+        if not self.is_changing_map:
+            self.is_changing_map, self.loading_since_us = True, None
+
+    def is_out_of_time(self, now_us: int) -> bool:
+        """Tell whether it has had all the time that is allowed for loading a map."""
+        return self.loading_since_us is not None and now_us - self.loading_since_us > FETCHING_US
 
 
 class PlayerSlots:
@@ -56,6 +74,10 @@ class PlayerSlots:
     @property
     def is_full(self) -> bool:
         return len(self._slots) >= self._players_max
+
+    @property
+    def people(self) -> int:
+        return sum(not slot.is_bot for slot in self)
 
     def connected(self) -> list[tuple[PlayerSlot, Connection]]:
         return [(slot, slot.connection) for slot in self._slots.values() if slot.connection]
@@ -91,9 +113,8 @@ class PlayerSlots:
     ) -> PlayerSlot | None:
         tokens = tokens[-1:] if resuming else tokens
         for slot in self._slots.values():
-            quiet = (
-                resuming or slot.connection is None or now_us - slot.connection.heard_us > QUIET_US
-            )
-            if quiet and slot.token and any(hmac.compare_digest(slot.token, t) for t in tokens):
+            is_held = slot.connection and now_us - slot.connection.heard_us <= QUIET_US
+            is_own = slot.token and any(hmac.compare_digest(slot.token, t) for t in tokens)
+            if is_own and (resuming or not is_held):
                 return slot
         return None

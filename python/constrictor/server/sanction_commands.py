@@ -6,7 +6,6 @@ from constrictor.core.text import NAME_CHARS_MAX, plain_line
 from constrictor.server.host import Host
 from constrictor.server.moderation import BANS_MAX, Kind, Sanction, Saved, is_address
 from constrictor.server.names import skeleton
-from constrictor.wire.messages import Disconnect, Said
 
 LISTED_MAX = 200
 _UNITS_S = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -29,11 +28,10 @@ def impose(kind: Kind, words: str, host: Host) -> str:
         return f"The list already holds {BANS_MAX} addresses."
     term = f" for {duration_text(length_s)}" if length_s else ""
     if kind == "bans":
-        disconnect = Disconnect(f"You were banned{term}.", is_error=True)
-        host.connection_handler.expel(address, disconnect)
+        host.connection_handler.expel(address, f"You were banned{term}.")
     else:
         muted = [slot for slot in host.slots if slot.address == address]
-        host.outbox.tell(muted, Said(None, f"You were muted{term}.", team_only=False))
+        host.outbox.notify(muted, f"You were muted{term}.")
     return f"{_DONE[kind].capitalize()} {address}{term}."
 
 
@@ -57,7 +55,7 @@ def adopt(saved: Saved, host: Host) -> None:
     host.moderation.restore(saved)
     for address in {slot.address for slot in host.slots}:
         if address in host.moderation.lists["bans"]:
-            host.connection_handler.expel(address, Disconnect("You were banned.", is_error=True))
+            host.connection_handler.expel(address, "You were banned.")
 
 
 def describe(kind: Kind, host: Host) -> str:

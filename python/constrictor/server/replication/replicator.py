@@ -39,7 +39,6 @@ from constrictor.wire.messages import (
     PlayerJoined,
     PlayerLeft,
     Returning,
-    Said,
     Scores,
     Started,
     Status,
@@ -101,9 +100,7 @@ class Replicator:
         self._has_leavers, player = True, slot.player
         self._retained.withdraw((Returning, player))
         if player in self._standings:
-            self._retained.keep(
-                (PlayerJoined, player), PlayerJoined(player, slot.name, slot.is_bot, slot.look)
-            )
+            self._retained.keep((PlayerJoined, player), slot.arrival)
             self._retained.keep((PlayerLeft, player), PlayerLeft(player, ""))
 
     def mark(self, marked: Marked, team: list[PlayerSlot]) -> None:
@@ -172,9 +169,7 @@ class Replicator:
         elif isinstance(event, EntityChanged):
             self._entity_updates.note(event)
         elif isinstance(event, ModFailed):
-            self._outbox.tell(
-                self._slots, Said(None, "The mod has failed, so the match is over.", False)
-            )
+            self._outbox.notify(self._slots, "The mod has failed, so the match is over.")
         elif isinstance(event, Recap) and event.player in self._slots:
             self._outbox.tell([self._slots[event.player]], event)
         elif isinstance(event, Revived):
