@@ -10,9 +10,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from constrictor.server.host import Host
-from constrictor.server.narration import Narrator
-from constrictor.server.outbox import JournalEntry
 from scripts.system.process import utc_time
 
 LINE_BYTES_MAX = 1024
@@ -41,7 +38,6 @@ class Console:
     def __init__(self, stop: Callable[[], None], *, until_input_ends: bool) -> None:
         self._stop, self._until_input_ends = stop, until_input_ends
         self._lines: queue.Queue[str] = queue.Queue(LINES_WAITING_MAX)
-        self._narrator = Narrator()
         if sys.platform != "win32":  # Or a background job that uses its terminal is suspended.
             signal.signal(signal.SIGTTIN, signal.SIG_IGN)
             signal.signal(signal.SIGTTOU, signal.SIG_IGN)
@@ -49,10 +45,6 @@ class Console:
         self._input = _TypedLines(self._lines)
         sys.stdin = None if until_input_ends else self._input
         threading.Thread(target=self._read, daemon=True).start()
-
-    def narrate(self, entry: JournalEntry, host: Host) -> None:
-        if line := self._narrator.line_for(entry, host):
-            print_dated(line)
 
     def run_commands(self, run: Callable[[str], str]) -> None:
         for _ in range(self._lines.qsize()):

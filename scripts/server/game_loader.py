@@ -43,7 +43,7 @@ class Owner(Protocol):
 
     def note_problem(self, problem: object) -> None: ...
 
-    def give_up(self, problem: object, code: int = 1) -> None: ...
+    def give_up(self, problem: object) -> None: ...
 
 
 class GameLoader:
@@ -161,7 +161,7 @@ class GameLoader:
             if self._host is None:
                 self._check_games()
         except (RulesError, ModError, Unplayable) as error:
-            self._owner.give_up(error, 1 if isinstance(error, Unplayable) else 2)
+            self._owner.give_up(error)
             return
         if self._options.record and self._world.file:
             with suppress(OSError, MapError):  # So that its recordings open here, wherever it is.

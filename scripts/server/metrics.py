@@ -5,6 +5,10 @@ from prometheus_client import Counter, Gauge, Histogram
 from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from constrictor_kit.timed import SECOND_US
+from godot import Node
+from scripts.mechanics.respawner import Respawner
+from scripts.mechanics.safe_zone import SafeZone
+from scripts.mechanics.shooting import Shooting
 from scripts.server.metrics_http import MetricsServer
 from scripts.system import output
 
@@ -14,7 +18,7 @@ _TICK_BUCKETS_S = (0.001, 0.002, 0.004, 0.006, 0.008, 0.012, 0.0167, 0.033, 0.1)
 class Metrics:
     """Raises OSError if it cannot listen."""
 
-    def __init__(self, address: str, port: int) -> None:
+    def __init__(self, address: str, port: int, server: Node) -> None:
         self._server = MetricsServer(address, port)
         self.port = self._server.server_address[1]
         self._ticks = Histogram("constrictor_tick_seconds", "Work a tick", buckets=_TICK_BUCKETS_S)
@@ -24,19 +28,15 @@ class Metrics:
         self._overloaded = Gauge("constrictor_overloaded", "1 while optional work is being shed")
         dropped = Gauge("constrictor_output_dropped_lines", "Lines of output that nobody read")
         dropped.set_function(output.dropped_lines)
-        self._shots = Counter("constrictor_shots", "Shots fired")
-        self._spawns = Counter("constrictor_spawns", "Spawns, by whether an enemy saw", ["seen"])
-        self._phases = Counter("constrictor_zone_phases", "Zone phases announced", ["phase"])
+        shots = Counter("constrictor_shots", "Shots fired")
+        spawns = Counter("constrictor_spawns", "Spawns, by whether an enemy saw", ["seen"])
+        phases = Counter("constrictor_zone_phases", "Zone phases announced", ["phase"])
+        server.get_node_as("Shooting", Shooting).fired.connect(lambda _, count: shots.inc(count))
+        respawner = server.get_node_as("Respawner", Respawner)
+        respawner.picked.connect(lambda _, seen: spawns.labels(str(seen).lower()).inc())
+        zone = server.get_node_as("SafeZone", SafeZone)
+        zone.phase_announced.connect(lambda phase: phases.labels(phase).inc())
         self._matches_counted = 0
-
-    def count_shots(self, player: int, shots: int) -> None:
-        self._shots.inc(shots)
-
-    def count_spawn(self, marker: object, seen: bool) -> None:
-        self._spawns.labels(str(seen).lower()).inc()
-
-    def count_phase(self, phase: int) -> None:
-        self._phases.labels(phase).inc()
 
     def note_tick(self, host: Host, workload: Workload, busy_us: int) -> None:
         self._ticks.observe(busy_us / SECOND_US)

@@ -7,9 +7,6 @@ from constrictor.core.ticks import ticks_in
 from constrictor.server.host import Host
 from constrictor.server.workload import Workload
 from godot import Node, exposed
-from scripts.mechanics.respawner import Respawner
-from scripts.mechanics.safe_zone import SafeZone
-from scripts.mechanics.shooting import Shooting
 from scripts.server.console import print_dated
 from scripts.server.server_transport import ListenError
 
@@ -29,7 +26,7 @@ class Monitoring(Node):
     _agones: "Agones | None" = None
 
     def start(self, address: str, metrics_port: int | None) -> None:
-        self._workload = Workload()
+        self.workload = Workload()
         if port := os.environ.get(AGONES_PORT_VARIABLE):
             if not (port.isascii() and port.isdigit() and len(port) < 6 and 0 < int(port) < 65536):
                 raise ListenError(f"{AGONES_PORT_VARIABLE} is {port[:20]!r}, which is not a port")
@@ -40,31 +37,21 @@ class Monitoring(Node):
             from scripts.server.metrics import Metrics
 
             try:
-                self._metrics = Metrics(address, metrics_port)
+                self._metrics = Metrics(address, metrics_port, self.get_parent())
             except OSError as error:
                 raise ListenError(f"--metrics-port {metrics_port}: {error.strerror}") from None
             print(f"Metrics at http://{address}:{self._metrics.port}/metrics")
-
-    def watch(self, zone: SafeZone, respawner: Respawner, shooting: Shooting) -> None:
-        if self._metrics:
-            zone.phase_announced.connect(self._metrics.count_phase)
-            respawner.picked.connect(self._metrics.count_spawn)
-            shooting.fired.connect(self._metrics.count_shots)
-
-    @property
-    def tick_us(self) -> int:
-        return self._workload.tick_us
 
     def note_tick(self, host: Host, tick: int, busy_us: int, *, real_time: bool) -> None:
         if self._agones:
             self._agones.is_ready, self._agones.is_playing = True, host.match is not None
         if self._metrics:
-            self._metrics.note_tick(host, self._workload, busy_us)
+            self._metrics.note_tick(host, self.workload, busy_us)
         if real_time:  # On simulated time, shedding work would make a match depend on the computer.
-            if notice := self._workload.note_tick(host, busy_us):
+            if notice := self.workload.note_tick(host, busy_us):
                 print_dated(notice)
             if tick % STATUS_TICKS == 0 and not host.is_idle:
-                print_dated(self._workload.status(host))
+                print_dated(self.workload.status(host))
 
     def _process(self, delta: float) -> None:
         if self._agones:

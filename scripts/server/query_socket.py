@@ -1,7 +1,7 @@
 """The UDP socket for A2S queries. It never blocks."""
 
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from constrictor.server.a2s import REQUEST_BYTES_MAX, QueryResponder
 from scripts.system.process import monotonic_us
@@ -11,14 +11,10 @@ DATAGRAMS_PER_TICK = 32
 
 
 class QuerySocket:
-    def __init__(self, address: str, port: int) -> None:
+    def __init__(self, address: str, port: int, closers: ExitStack) -> None:
         """Raises OSError."""
-        self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        try:
-            self.socket.bind((address, port))
-        except OSError:
-            self.socket.close()
-            raise
+        self.socket = closers.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+        self.socket.bind((address, port))
         self.socket.setblocking(False)
         self.port: int = self.socket.getsockname()[1]
         self.budget = DATAGRAMS_PER_TICK

@@ -15,15 +15,12 @@ from constrictor.reporting import server_log
 from constrictor.reporting.server_status import TEXT_CHARS_MAX
 from constrictor.server import admin
 from constrictor.server.host import Host, Options
+from constrictor.server.narration import Narrator
 from constrictor.server.pacing import TickPacer
-from constrictor.shared.armoury import Armoury
 from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
 from constrictor_kit.timed import SECOND_US
 from godot import OS, Node, exposed, signal
 from scripts.maps.map_world import MapWorld
-from scripts.mechanics.respawner import Respawner
-from scripts.mechanics.safe_zone import SafeZone
-from scripts.mechanics.shooting import Shooting
 from scripts.mechanics.wiring import mechanics_under
 from scripts.net.link import Link
 from scripts.replay.recorder import Recorder
@@ -34,13 +31,7 @@ from scripts.server.saved_files import SANCTIONS_NAME, SanctionsFile, StatusFile
 from scripts.server.server_transport import ListenError, ServerTransport
 from scripts.server.services import Services
 from scripts.system.log_file import LogFile
-from scripts.system.process import (
-    fail,
-    monotonic_us,
-    on_stop_signal,
-    pace_by_hand,
-    password_of,
-)
+from scripts.system.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
@@ -65,13 +56,11 @@ class Server(Node):
         world = self.get_node_as("World", MapWorld)
         try:
             self._prepare(world, self.options)
-        except (RulesError, ModError, ListenError) as error:
-            self.give_up(error, 1 if isinstance(error, ListenError) else 2)
-            return
-        except OSError as error:
-            self.give_up(f"cannot write {error.filename}: {error.strerror}")
+        except (RulesError, ModError, ListenError, OSError) as error:
+            self.give_up(error)
             return
         self._console = Console(self.stop, until_input_ends=self.options.until_input_ends)
+        self._narrator = Narrator()
         world.progressed.connect(self._progressed)
         self._loader.start()
         self.set_process(True)
@@ -93,9 +82,7 @@ class Server(Node):
         self._transport = transport = ServerTransport(link, options.bind, options.port)
         self._monitoring = self.get_node_as("Monitoring", Monitoring)
         self._monitoring.start(options.admin_bind or transport.address, options.metrics_port)
-        self._services = Services(options)
-        closers.callback(self._services.close)
-        self._services.listen(transport.address, transport.port)
+        self._services = Services(options, transport.address, transport.port, closers)
         if options.record:
             limit = options.record_limit and round(options.record_limit * 1e6)
             self._recorder = Recorder(options.record, may_wait=options.fast, bytes_max=limit)
@@ -108,10 +95,7 @@ class Server(Node):
         return self._read_clocks()[0]
 
     def open(self, config: MatchConfig) -> None:
-        options, zone = self.options, self.get_node_as("SafeZone", SafeZone)
-        respawner = self.get_node_as("Respawner", Respawner)
-        shooting = self.get_node_as("Shooting", Shooting)
-        self._monitoring.watch(zone, respawner, shooting)
+        options = self.options
         seeded = options.seed is not None
         secret = secret_from_seed(options.seed) if seeded else os.urandom(SECRET_BYTES)
         host_options = Options(
@@ -129,10 +113,10 @@ class Server(Node):
         try:
             self._log = LogFile(options.log, may_wait=options.fast)  # Last: it moves the old one.
         except OSError as error:
-            self.give_up(f"cannot write {error.filename}: {error.strerror}")
+            self.give_up(error)
             return
         self._sanctions.sync(host)
-        self.host, self._named = host, (config.rules, Armoury(config.rules))
+        self.host = host
         pace_by_hand()
         self._pacer = TickPacer(began_us := monotonic_us())
         self._transport.serve(host.connection_handler, 0)
@@ -140,16 +124,18 @@ class Server(Node):
         self._log.write([{"event": "listening", "port": self._transport.port}], 0, began_us)
         print(f"Listening on {self._transport.address}:{self._transport.port}")
 
-    def give_up(self, problem: object, code: int = 1) -> None:
+    def give_up(self, problem: object) -> None:
         if self.host and not self.host.is_finished:
             self.host.stop("The server has met a problem, and stops.")
             self._flush(self.host)
-        self._fail(problem, code)
+        self._fail(problem)
 
-    def _fail(self, problem: object, code: int = 1) -> None:
+    def _fail(self, problem: object) -> None:
+        if isinstance(problem, OSError):
+            problem = f"cannot write {problem.filename}: {problem.strerror}"
         self.note_problem(problem)
         self._status_file.update(stage="failed")
-        fail(self, problem, code)
+        fail(self, problem, 2 if isinstance(problem, RulesError | ModError) else 1)
 
     def _process(self, delta: float) -> None:
         try:
@@ -169,7 +155,7 @@ class Server(Node):
         if self._is_orphaned:
             host.stop_reason = "The server's terminal was closed."
             host.pause.set(False)
-        host.moderation.set_time(int(time.time()))
+        host.moderation.now_s = int(time.time())
         if host.is_finished:
             self._wind_down()
         elif self._stopping:
@@ -191,7 +177,7 @@ class Server(Node):
     def _wait_for_tick(self, host: Host) -> None:
         wait_s = self._pacer.wait_us(monotonic_us()) / SECOND_US
         self._services.serve(_IDLE_SLEEP_S if host.is_idle or host.pause.is_on else wait_s)
-        if host.phase == "playing" and self._pacer.should_pair(self._monitoring.tick_us):
+        if host.phase == "playing" and self._pacer.should_pair(self._monitoring.workload.tick_us):
             self._run_tick(host, waits_for_next=True)
         if not host.is_finished:
             self._run_tick(host)
@@ -239,12 +225,10 @@ class Server(Node):
         self._transport.send(host.outbox.take())
         journal = host.journal
         for entry in journal:
-            self._console.narrate(entry, host)
+            if line := self._narrator.line_for(entry, host):
+                print_dated(line)
         if journal and self._log.is_open:
-            if self._named[0] is not host.config.rules:  # A kept config would keep its map too.
-                self._named = host.config.rules, Armoury(host.config.rules)
-            armoury = self._named[1]
-            lines = (x for entry in journal for x in server_log.server_lines(entry, host, armoury))
+            lines = (line for entry in journal for line in server_log.server_lines(entry, host))
             self._log.write(lines, *self._read_clocks())
         journal.clear()
 

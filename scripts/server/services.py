@@ -39,20 +39,16 @@ class Services:
     _announcer: LanAnnouncer | None = None
     _mapping: PortMapping | None = None
 
-    def __init__(self, options: Namespace) -> None:
-        self._options, self._closers = options, ExitStack()
-        self.upnp = PortMapped("off")
-
-    def listen(self, address: str, port: int) -> None:
+    def __init__(self, options: Namespace, address: str, port: int, closers: ExitStack) -> None:
         """Take the game's address and port, and open our own. Raises `ListenError`."""
-        options, self._address, self._port = self._options, address, port
+        self._options, self._address, self._port, self._closers = options, address, port, closers
+        self.upnp = PortMapped("off")
         name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
         self.listing = ServerInfo(PROTOCOL, port, os.urandom(8), name)
         try:
             if (number := options.query_port) is not None:
                 flag = f"--query-port {number}"
-                self._queries = QuerySocket(address, number)
-                self._closers.callback(self._queries.socket.close)
+                self._queries = QuerySocket(address, number, closers)
                 print(f"Queries on {address}:{self._queries.port}")
             if (number := options.rcon_port) is not None:
                 bind = options.admin_bind or "127.0.0.1"
@@ -107,9 +103,6 @@ class Services:
                     rcon.transfer(ready)
             if not left_s or time.perf_counter() >= until_s:
                 return
-
-    def close(self) -> None:
-        self._closers.close()
 
     def _note(self, outcome: PortMapped) -> None:
         self.upnp, port = outcome, self._port

@@ -61,7 +61,7 @@ def failure_on_a_server(mode):
     narrator = Narrator()
     for entry in game.journal:
         (narrator.line_for(entry, game.host) or "").encode()
-        lines = list(server_log.server_lines(entry, game.host, game.state.armoury))
+        lines = list(server_log.server_lines(entry, game.host))
         json.dumps(lines, allow_nan=False)
     assert client.disconnect is None and read(files[0].getvalue()).is_complete
     assert game.logged(Ended)[0].winners == ()

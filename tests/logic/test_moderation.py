@@ -15,7 +15,7 @@ NOW_S, BOB = 1_800_000_000, "192.0.2.7"
 @pytest.fixture
 def game():
     game = MemoryGame(mode="deathmatch")
-    game.host.moderation.set_time(NOW_S)
+    game.host.moderation.now_s = NOW_S
     game.ann, game.bob = game.join("Ann"), game.join("Bob 2h", address=BOB)
     game.run(0.5)
     return game
@@ -36,10 +36,10 @@ def test_someone_who_has_just_left_can_be_banned_for_a_while(game):
     game.run(0.2)
     assert admin.run("left", game.host).split() == [BOB, "0s", "ago", "Bob", "2h"]
     assert admin.run("ban bob 2h 90m", game.host) == f"Banned {BOB} for 1h 30m."
-    game.host.moderation.set_time(NOW_S + 5399)
+    game.host.moderation.now_s = NOW_S + 5399
     assert admin.run("bans", game.host).split() == [BOB, "1s", "more", "Bob", "2h"]
     assert not gets_in(game)
-    game.host.moderation.set_time(NOW_S + 5400)
+    game.host.moderation.now_s = NOW_S + 5400
     assert admin.run("bans", game.host) == "Nobody is banned."
     assert gets_in(game)
 
@@ -93,7 +93,7 @@ def test_a_full_list_makes_room_only_from_what_has_expired(game):
     game.host.moderation.restore(Saved(bans=bans))
     assert "already holds" in admin.run("ban 1", game.host)
     assert admin.run("bans", game.host).endswith("And 9800 older ones, in the file.")
-    game.host.moderation.set_time(NOW_S + 1)
+    game.host.moderation.now_s = NOW_S + 1
     assert admin.run("ban 1", game.host) == f"Banned {BOB}."
 
 

@@ -115,7 +115,7 @@ def test_a_fault_in_a_match_is_named_and_ends_only_that_match(tmp_path, method, 
     game.run_until(lambda: len(game.logged(Ended)) == 2, 5)
     failure = game.logged(ModFailed)[0]
     assert re.match(f"{re.escape(str(path))}, line 4: {words}", failure.reason)
-    assert next(server_log.server_lines(failure, game.host, None))["event"] == "mod_error"
+    assert next(server_log.server_lines(failure, game.host))["event"] == "mod_error"
     told = [message.text for message in client.events if isinstance(message, Said)]
     assert "The mod has failed, so the match is over." in told and client.disconnect is None
     assert not any(b"my mod" in data for _, data in client.received)

@@ -6,7 +6,6 @@ from constrictor.match.match import Match
 from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines
 from constrictor.server.host import Host
 from constrictor.server.outbox import JournalEntry
-from constrictor.shared.armoury import Armoury
 from constrictor.shared.events import (
     Casualty,
     Damaged,
@@ -21,11 +20,12 @@ from constrictor.shared.events import (
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 
 
-def server_lines(entry: JournalEntry, host: Host, armoury: Armoury) -> Iterator[Line]:
+def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
     match entry:
-        case Shots():
+        case Shots() if host.match:
+            names = host.match.state.armoury.item_names
             for player, weapon in zip(entry.players.tolist(), entry.weapons.tolist(), strict=True):
-                yield {"event": "shot", "player": player, "item": armoury.item_names[weapon]}
+                yield {"event": "shot", "player": player, "item": names[weapon]}
         case Damaged():
             yield _blow("damage", entry) | {"amount": round(entry.amount, 2)}
         case Casualty():

@@ -1,8 +1,7 @@
 """What players say and ping, and who gets to hear it."""
 
-from collections.abc import Container
-
 from constrictor.core.text import CHAT_CHARS_MAX, plain_line
+from constrictor.server.moderation import Moderation
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.running_match import RunningMatch
@@ -10,11 +9,11 @@ from constrictor.wire.messages import Mark, Said, Say
 
 
 class ChatRelay:
-    def __init__(self, slots: PlayerSlots, outbox: Outbox, muted: Container[str]) -> None:
-        self._slots, self._outbox, self._muted = slots, outbox, muted
+    def __init__(self, slots: PlayerSlots, outbox: Outbox, moderation: Moderation) -> None:
+        self._slots, self._outbox, self._moderation = slots, outbox, moderation
 
     def receive(self, slot: PlayerSlot, speech: Say | Mark, running: RunningMatch | None) -> None:
-        if slot.address in self._muted:
+        if self._moderation.holds("mutes", slot.address):
             self._outbox.notify([slot], "You are muted.")
         elif isinstance(speech, Mark):
             if running:

@@ -64,13 +64,13 @@ class Host:
         self.journal = outbox.journal
         self.moderation = Moderation()
         salt = entropy(16) if options.password else b""
-        validator = PacketValidator(rules, self.moderation.lists["bans"], options.password, salt)
+        validator = PacketValidator(rules, self.moderation, options.password, salt)
         self.offer = GameOffer(slots, outbox, entropy, options.listing, salt)
         handler = ConnectionHandler(validator, self.offer, slots, outbox, entropy)
         self.connection_handler = handler
         self.lobby = LobbyState(slots, outbox, options.min_players, options.waits_for_start)
         self.bots = BotSlots(slots, handler, options.bots)
-        self._chat = ChatRelay(slots, outbox, self.moderation.lists["mutes"])
+        self._chat = ChatRelay(slots, outbox, self.moderation)
         self.pause = Pause(slots, outbox)
         limit_s = options.idle_kick_s
         self._idle_watch = IdleWatch(slots, outbox, handler, limit_s) if limit_s else None
@@ -129,7 +129,7 @@ class Host:
                 case Say() | Mark():
                     self._chat.receive(slot, event, self.running)
                 case WatchNext() if self.replicator:
-                    self.replicator.watch_next(slot, event.step)
+                    self.replicator.spectating.watch_next(slot, event.step)
 
     def begin_map_change(self) -> None:
         """Call between matches. The world is not used again until `reconfigure`."""

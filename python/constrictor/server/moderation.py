@@ -2,7 +2,6 @@
 
 import ipaddress
 from collections import deque
-from collections.abc import Iterator, MutableSet
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
@@ -27,6 +26,9 @@ class Sanction:
     until: Annotated[int, Within(0, 2**40)] = 0
     """0 is for good."""
 
+    def has_expired(self, now_s: int) -> bool:
+        return 0 < self.until <= now_s
+
 
 Changes = dict[tuple[Kind, str], Sanction | None]
 """By kind and address. None lifts one."""
@@ -38,65 +40,43 @@ class Leaver(NamedTuple):
     left_s: int
 
 
-class AddressList(MutableSet[str]):
-    """The addresses under one kind of sanction. One that has expired is not among them."""
-
-    def __init__(self) -> None:
-        self.now_s = 0
-        self.entries: dict[str, Sanction] = {}
-        self.changes: dict[str, Sanction | None] = {}
-        """Not yet saved."""
-
-    def __contains__(self, address: object) -> bool:
-        entry = self.entries.get(address) if isinstance(address, str) else None
-        return entry is not None and not 0 < entry.until <= self.now_s
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([a for a, entry in self.entries.items() if not 0 < entry.until <= self.now_s])
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def add(self, value: str) -> None:
-        self.impose(value, Sanction())
-
-    def impose(self, address: str, sanction: Sanction) -> bool:
-        """Return whether there was room."""
-        if len(self.entries) >= BANS_MAX and address not in self.entries:
-            self.entries = {kept: self.entries[kept] for kept in self}
-            if len(self.entries) >= BANS_MAX:
-                return False
-        self.entries.pop(address, None)  # So that the newest is last.
-        self.entries[address] = self.changes[address] = sanction
-        return True
-
-    def discard(self, value: str) -> None:
-        if self.entries.pop(value, None):
-            self.changes[value] = None
-
-
 class Moderation:
     def __init__(self) -> None:
-        self.lists: dict[Kind, AddressList] = {"bans": AddressList(), "mutes": AddressList()}
+        self.lists: dict[Kind, dict[str, Sanction]] = {"bans": {}, "mutes": {}}
+        """By address, the newest last. Some may have expired."""
         self.leavers: deque[Leaver] = deque(maxlen=LEAVERS_MAX)
         self.now_s = 0
+        self._unsaved: Changes = {}
 
-    def set_time(self, now_s: int) -> None:
-        self.now_s = self.lists["bans"].now_s = self.lists["mutes"].now_s = now_s
+    def holds(self, kind: Kind, address: str) -> bool:
+        entry = self.lists[kind].get(address)
+        return entry is not None and not entry.has_expired(self.now_s)
+
+    def in_force(self, kind: Kind) -> dict[str, Sanction]:
+        return {a: each for a, each in self.lists[kind].items() if not each.has_expired(self.now_s)}
+
+    def impose(self, kind: Kind, address: str, sanction: Sanction) -> bool:
+        """Return whether there was room."""
+        if len(self.lists[kind]) >= BANS_MAX and address not in self.lists[kind]:
+            self.lists[kind] = self.in_force(kind)
+            if len(self.lists[kind]) >= BANS_MAX:
+                return False
+        self.lists[kind].pop(address, None)
+        self.lists[kind][address] = self._unsaved[kind, address] = sanction
+        return True
+
+    def lift(self, kind: Kind, address: str) -> None:
+        del self.lists[kind][address]
+        self._unsaved[kind, address] = None
 
     def note_leaver(self, name: str, address: str) -> None:
         self.leavers.append(Leaver(name, address, self.now_s))
 
     def restore(self, saved: "Saved") -> None:
-        self.lists["bans"].entries = dict(saved.bans)
-        self.lists["mutes"].entries = dict(saved.mutes)
+        self.lists = {"bans": dict(saved.bans), "mutes": dict(saved.mutes)}
 
     def take_changes(self) -> Changes:
-        changes: Changes = {}
-        for kind, listed in self.lists.items():
-            for address, sanction in listed.changes.items():
-                changes[kind, address] = sanction
-            listed.changes.clear()
+        changes, self._unsaved = self._unsaved, {}
         return changes
 
 
@@ -132,7 +112,7 @@ def write_saved(data: bytes, changes: Changes, now_s: int) -> bytes:
         saved = read_saved(data)
         for kind, table in (("bans", saved.bans), ("mutes", saved.mutes)):
             for address, entry in table.items():
-                if 0 < entry.until <= now_s and (kind, address) not in changes:
+                if entry.has_expired(now_s) and (kind, address) not in changes:
                     edits[kind, address] = None
     for key, sanction in changes.items():
         if sanction is None:

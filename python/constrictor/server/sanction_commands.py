@@ -24,7 +24,7 @@ def impose(kind: Kind, words: str, host: Host) -> str:
         return f"{who} is neither a player nor an IPv4 address. Try: list, or left"
     (name, address), moderation = found, host.moderation
     sanction = Sanction(name, moderation.now_s + length_s if length_s else 0)
-    if not moderation.lists[kind].impose(address, sanction):
+    if not moderation.impose(kind, address, sanction):
         return f"The list already holds {BANS_MAX} addresses."
     term = f" for {duration_text(length_s)}" if length_s else ""
     if kind == "bans":
@@ -36,17 +36,17 @@ def impose(kind: Kind, words: str, host: Host) -> str:
 
 
 def lift(kind: Kind, who: str, host: Host) -> str:
-    listed = host.moderation.lists[kind]
+    listed = host.moderation.in_force(kind)
     address = who if is_address(who) else ""
     if not address:  # By the name as it is listed: working out 10,000 skeletons would take long.
         name = who.casefold()
-        named = [a for a in listed if listed.entries[a].name.casefold() == name]
+        named = [a for a in listed if listed[a].name.casefold() == name]
         if named[1:]:
             return f"Several are called {who}. Give one of {', '.join(named[:10])}."
         address = named[0] if named else (_identify(who, host) or ("", ""))[1]
     if address not in listed:
         return f"{who} is not {_DONE[kind]}."
-    listed.discard(address)
+    host.moderation.lift(kind, address)
     return f"Un{_DONE[kind]} {address}."
 
 
@@ -54,18 +54,16 @@ def adopt(saved: Saved, host: Host) -> None:
     """Go by what the file holds. Someone who is here may have been banned elsewhere."""
     host.moderation.restore(saved)
     for address in {slot.address for slot in host.slots}:
-        if address in host.moderation.lists["bans"]:
+        if host.moderation.holds("bans", address):
             host.connection_handler.expel(address, "You were banned.")
 
 
 def describe(kind: Kind, host: Host) -> str:
-    listed, lines = host.moderation.lists[kind], []
-    addresses = list(listed)
-    for address in addresses[-LISTED_MAX:]:
-        entry = listed.entries[address]
-        term = f"{duration_text(entry.until - listed.now_s)} more" if entry.until else "for good"
+    listed, now_s, lines = host.moderation.in_force(kind), host.moderation.now_s, []
+    for address, entry in list(listed.items())[-LISTED_MAX:]:
+        term = f"{duration_text(entry.until - now_s)} more" if entry.until else "for good"
         lines.append(f"{address:<15}  {term:<16}  {plain_line(entry.name, NAME_CHARS_MAX)}".strip())
-    if older := len(addresses) - len(lines):
+    if older := len(listed) - len(lines):
         lines.append(f"And {older} older ones, in the file.")
     return "\n".join(lines) or f"Nobody is {_DONE[kind]}."
 

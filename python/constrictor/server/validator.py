@@ -6,11 +6,12 @@ strike; strikes fade, and a client that gathers too many is dropped.
 
 import hmac
 import ipaddress
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from constrictor.config.rules import ServerRules
 from constrictor.server.connection import QUIET_US, Connection
+from constrictor.server.moderation import Moderation
 from constrictor.server.rate_limits import AddressLimiter, TokenBucket
 from constrictor.wire import messages, packets
 from constrictor.wire import password as passwords
@@ -36,9 +37,9 @@ class PacketValidator:
     """Each check returns what was sent, or raises `ProtocolError` with words fit for the player."""
 
     def __init__(
-        self, rules: ServerRules, banned: Container[str], password: str, salt: bytes
+        self, rules: ServerRules, moderation: Moderation, password: str, salt: bytes
     ) -> None:
-        self._rules, self._banned = rules, banned
+        self._rules, self._moderation = rules, moderation
         self._key = passwords.stretch(password, salt) if password else b""
         self._attempts = AddressLimiter(rules.attempts_per_minute / 60, rules.attempts_per_minute)
 
@@ -50,7 +51,7 @@ class PacketValidator:
     def check_caller(
         self, peer: int, address: str, others: Collection[Connection], now_us: int
     ) -> Connection:
-        if address in self._banned:
+        if self._moderation.holds("bans", address):
             raise ProtocolError("You are banned from this server.")
         if not (_is_loopback(address) or self._attempts.spend(address, now_us)):
             raise ProtocolError("Too many attempts from your address. Wait a minute.")

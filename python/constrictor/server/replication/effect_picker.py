@@ -1,7 +1,6 @@
 """Chooses who hears of which shots, steps and hits, and how exactly."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -32,16 +31,6 @@ _SORT_OF_KIND[packets.HIDDEN_SHOT] = _HIDDEN_SHOT
 _BEYOND_M = 1e6
 
 
-class Audience(NamedTuple):
-    """One row a viewer."""
-
-    subjects: Ints
-    known: Mask
-    """(viewers, slots)"""
-    places: Floats | None = None
-    """Ignored: the match's bodies say where everyone is."""
-
-
 class Candidate(Row):
     pick: int
     sort: int
@@ -66,16 +55,16 @@ class EffectPicker:
     def forget(self) -> None:
         self._shots, self._damage = [], []
 
-    def choose(self, state: State, audience: Audience) -> tuple[Ints, Records]:
-        """Return the effects to send, and each one's viewer's row, in the order of those rows."""
+    def choose(self, state: State, subjects: Ints, known: Mask) -> tuple[Ints, Records]:
+        """Given a row for each viewer, return each effect's row, in order, and the effects."""
         noises, sources, reaches_m = self._noises(state)
         hits, owners = self._hits(state)
         table = np.frombuffer(bytearray(noises.tobytes() + hits.tobytes()), EFFECT)
-        room = len(audience.subjects) * packets.EFFECTS_PER_PACKET_MAX
+        room = len(subjects) * packets.EFFECTS_PER_PACKET_MAX
         rows, chosen = np.empty(room, np.intp), np.empty(room, EFFECT)
         offers = np.empty(len(sources) + len(hits), _OFFER)
         count = _choose(
-            *(state.bodies, audience.subjects, audience.known, sources, reaches_m),
+            *(state.bodies, subjects, known, sources, reaches_m),
             *(np.array(owners, np.intp), table, offers, rows, chosen),
         )
         return rows[:count], chosen[:count]

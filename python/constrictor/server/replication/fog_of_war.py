@@ -20,10 +20,7 @@ from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match.state import State
 from constrictor.server.replication import cover, pair_table, sight_lines
-from constrictor.server.replication.pair_table import (
-    GRACE_TICKS,
-    NEVER_TESTED,
-)
+from constrictor.server.replication.pair_table import GRACE_TICKS, NEVER_TESTED
 from constrictor.server.replication.smoke_screen import screened_pairs
 from constrictor.shared import body
 from constrictor.shared.body import Body
@@ -176,15 +173,13 @@ class FogOfWar:
     ) -> Mask:
         """Watch the `wanted` pairs, or find each a wall. Return those that got neither."""
         kept = self._still_watched(state.tick - state.start_tick)
-        trips_s = _round_trips_s(motion, cells)
+        trips_s, prices = _price_looks(motion, cells)
         quick = trips_s <= state.rules.server.fog_watch_ms / 1000
         watched, walled = wanted, np.zeros(len(cells), bool)
         if not (quick.all() and self._can_guess_for(len(kept) + int(np.count_nonzero(wanted)))):
-            rays, prices = self._rays or state.world, sight_lines.rays_needed(trips_s)
+            rays = self._rays or state.world
             walled, cluttered = self._find_walls(rays, cells, beams, wanted, quick)
-            room = self.ray_budget - int(
-                sight_lines.rays_needed(_round_trips_s(motion, kept)).sum()
-            )
+            room = self.ray_budget - int(_price_looks(motion, kept)[1].sum())
             watched = cluttered & quick & ((prices * (cluttered & quick)).cumsum() <= room)
             # With rays well to spare, watch behind walls too, since they have slits.
             spare = room - prices @ watched - self.ray_budget * (1 - _SPARE_SHARE)
@@ -289,6 +284,8 @@ def _players(cells: Ints) -> Ints:
     return _PLAYERS.take(cells, axis=0)
 
 
-def _round_trips_s(motion: sight_lines.Motion, cells: Ints) -> Floats:
-    pair_table.measure_trips(cells, motion.latencies_s, trips_s := np.empty(len(cells)))
-    return trips_s
+def _price_looks(motion: sight_lines.Motion, cells: Ints) -> tuple[Floats, Ints]:
+    """Return each pair's round trip, and the rays that a look at it takes."""
+    trips_s, prices = np.empty(len(cells)), np.empty(len(cells), np.intp)
+    pair_table.price_looks(cells, motion.latencies_s, trips_s, prices)
+    return trips_s, prices

@@ -71,9 +71,12 @@ def _round_trip_s(latencies_s: Span[float], cell: int) -> float:
 
 
 @loop
-def measure_trips(cells: Span[int], latencies_s: Span[float], trips_s: Span[float]) -> None:
+def price_looks(
+    cells: Span[int], latencies_s: Span[float], trips_s: Span[float], prices: Span[int]
+) -> None:
     for at in range(len(cells)):
         trips_s[at] = _round_trip_s(latencies_s, cells[at])
+        prices[at] = sight_lines.price_of(trips_s[at])
 
 
 @loop

@@ -59,8 +59,8 @@ class Replicator:
         self._match, self._state, self._slots, self._outbox = match, match.state, slots, outbox
         state, grid = match.state, Grid(match.state.layout)
         self._snapshots, self.item_updates = Snapshots(grid), ItemUpdates(grid)
-        self._spectating, self._retained = Spectating(state, slots), RetainedMessages(slots, outbox)
-        self._entity_updates = EntityUpdates(state, slots, outbox, self.subject)
+        self.spectating, self._retained = Spectating(state, slots), RetainedMessages(slots, outbox)
+        self._entity_updates = EntityUpdates(state, slots, outbox, self.spectating.subject)
         self._squad_updates = SquadUpdates(state, slots, outbox) if match.has_squads else None
         self.shown: dict[int, int] = {}
         """For each client that is watching another player, whom its last snapshot showed."""
@@ -109,7 +109,7 @@ class Replicator:
     def announce(self, events: list[Event]) -> None:
         """Send one tick's reliable messages. Call before sight forgets those who died in it."""
         state, rummaging = self._state, set()
-        self._spectating.begin_tick()
+        self.spectating.begin_tick()
         for event in events:
             self._snapshots.note(event)
             if isinstance(event, ItemMoved):
@@ -127,7 +127,9 @@ class Replicator:
         due += [self._slots[player] for player in sorted(rummaging) if player in self._slots]
         for slot in due:
             if not slot.is_bot and (
-                message := self.item_updates.update(state, slot.player, self.subject(slot))
+                message := self.item_updates.update(
+                    state, slot.player, self.spectating.subject(slot)
+                )
             ):
                 self._outbox.tell([slot], message)
 
@@ -138,9 +140,9 @@ class Replicator:
             subjects, bodiless = viewers.copy(), []
             for row in (self._state.bodies["stance"][viewers] == body.DEAD).nonzero()[0].tolist():
                 slot = slots[row]
-                if (subject := self.subject(slot)) != slot.player:
+                if (subject := self.spectating.subject(slot)) != slot.player:
                     subjects[row] = self.shown[slot.player] = subject
-                elif not self._spectating.has_played(slot):
+                elif not self.spectating.has_played(slot):
                     bodiless.append(row)
             state, sight = self._state, self.sight
             built = self._snapshots.build(stamps, viewers, subjects, state, sight, bodiless)
@@ -151,13 +153,6 @@ class Replicator:
     def in_play(self) -> int:
         """As the clients were last told."""
         return self._status.in_play if self._status else 0
-
-    def subject(self, slot: PlayerSlot) -> int:
-        """Return the player through whose eyes this slot looks."""
-        return self._spectating.subject(slot)
-
-    def watch_next(self, slot: PlayerSlot, step: int) -> None:
-        self._spectating.watch_next(slot, step)
 
     def _tell(self, event: Event) -> None:
         retained = self._retained
@@ -176,11 +171,11 @@ class Replicator:
             self._outbox.tell(self._slots, event)
         elif isinstance(event, Casualty):
             self._outbox.tell(self._slots, event)
-            self._spectating.note(event)
+            self.spectating.note(event)
             if not event.knocked_down and event.player in self._slots:
                 self._tell_return(self._slots[event.player])
         elif isinstance(event, Spawned):
-            self._spectating.note(event)
+            self.spectating.note(event)
             self.shown.pop(event.player, None)
             retained.withdraw((Returning, event.player))
         elif isinstance(event, Corpse):

@@ -71,17 +71,6 @@ def price_of(round_trip_s: float) -> int:
     return RAYS_PER_PAIR + 2 * GUESSES * (round_trip_s > GUESSES_ABOVE_S)
 
 
-def rays_needed(latencies_s: Floats) -> Ints:
-    _price_each(latencies_s, prices := np.empty(np.shape(latencies_s), np.intp))
-    return prices
-
-
-@loop
-def _price_each(round_trips_s: Span[float], prices: Span[int]) -> None:
-    for at in range(len(prices)):
-        prices[at] = price_of(round_trips_s[at])
-
-
 def _any_of(clear: Mask, each: int) -> Mask:
     found: Mask = np.logical_or.reduce(clear.reshape(-1, each), axis=1)
     return found

@@ -10,7 +10,7 @@ from constrictor.core.vectors import moved
 from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.match.state import State
-from constrictor.server.replication.effect_picker import Audience, EffectPicker
+from constrictor.server.replication.effect_picker import EffectPicker
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.body import Body
@@ -78,7 +78,7 @@ class Snapshots:
             chosen,
             ends,
         )
-        rows, effects = self.effects.choose(state, Audience(subjects, known))
+        rows, effects = self.effects.choose(state, subjects, known)
         records = bodies.tobytes(), chosen[: ends[-1]].tobytes(), effects.tobytes()
         return _assemble(
             stamps, viewers, subjects, self._touched, self._rounds, bodiless, *records, ends, rows
