@@ -107,7 +107,7 @@ def test_a_damaged_or_oversized_download_is_refused(chunk, reason):
 
 def test_a_server_that_answers_but_sends_no_more_of_its_map_is_given_a_minute():
     game, ann = visit("downloading", fps=2)
-    game.host.connection_handler.uploads.tick = lambda *_: None
+    game.host.offer.uploads.tick = lambda *_: None
     game.run(59)
     assert ann.disconnect is None
     game.run(3)
