@@ -12,20 +12,12 @@ from constrictor.interface.grenade_aids import live_frags
 from constrictor.interface.landmarks import landmarks, legend, stacked
 from constrictor.interface.pickups import offer
 from constrictor.interface.pings import ping_along
-from constrictor.match.state import PendingDamage
 from constrictor.shared import body
 from constrictor.shared.entities import Entity
 from constrictor.wire import packets
 from support.memory_game import MemoryGame
 
 NORTH = np.array([0, 0, -1.0])
-
-
-def hit(game, victim, by, amount, headshot=False):
-    game.state.pending_damage.append(
-        PendingDamage(victim.player, by.player, "rifle", amount, headshot)
-    )
-    game.run(0.3)
 
 
 def show(view, name, tier, amount=1, place=(0, 0, 0)):
@@ -58,8 +50,8 @@ def test_a_burst_is_one_number_and_a_death_is_recapped_and_summed_up_once():
     tally, summaries = Tally(), []
     ann.after_frame = lambda: summaries.append(tally.watch(ann.view))
     bob.body["position"], bob.body["armour"] = ann.body["position"] + (0, 0, 25), 10
-    hit(game, bob, ann, 17)
-    hit(game, bob, ann, 34, headshot=True)
+    game.hit(bob, ann, 17)
+    game.hit(bob, ann, 34, headshot=True)
     numbers = DamageTally()
     for effect in (what for what in ann.events if isinstance(what, Effect)):
         numbers.hear(effect, ann.view)
@@ -67,7 +59,7 @@ def test_a_burst_is_one_number_and_a_death_is_recapped_and_summed_up_once():
     assert (number.amount, number.is_headshot, number.broke_armour) == (51, True, True)
     assert not numbers.shown(ann.view.now_us + 1_000_000)
     assert packets.ARMOUR_BROKEN in {what.kind for what in bob.events if isinstance(what, Effect)}
-    hit(game, ann, bob, 500)
+    game.hit(ann, bob, 500)
     assert advice.recap_line(ann.view) == "Common rifle from 25 m  ·  they had 59 health left"
     assert list(filter(None, summaries)) == [
         Summary(3, False, 0, 51, 1, 0, pytest.approx(1, abs=1))
@@ -80,11 +72,11 @@ def test_the_banner_of_the_dead_clears_and_comes_back_once_their_squad_is_placed
     timing, details = BannerTiming(), []
     ann.after_frame = lambda: details.append(timing.banner(ann.view, "Shot").detail)
     ann.body["stance"] = body.DOWNED
-    hit(game, ann, cat, 500)
+    game.hit(ann, cat, 500)
     game.run_until(lambda: ann.view.is_watching, 6)
     assert details[-1] == "Shot"
     game.run_until(lambda: not details[-1], MOURNED_US / 1e6)
-    hit(game, bob, cat, 500)
+    game.hit(bob, cat, 500)
     game.run_until(lambda: "Shot" in details[-1], 1)
     assert "You placed 3rd" in timing.banner(ann.view, "Shot").title + details[-1]
 
@@ -93,7 +85,7 @@ def test_a_squad_alone_is_told_its_health_and_its_pings():
     game = MemoryGame({"royale": {"squad_size": 3}}, min_players=4)
     ann, bob, cat, dan = game.start(4)
     ann.body["position"], dan.body["position"] = (0, 0, 0), (0, 0, -30)
-    hit(game, bob, dan, 35)
+    game.hit(bob, dan, 35)
     game.run(0.5)
     assert ann.view.vitals == {bob.player: (65, 0), cat.player: (100, 0)} and not dan.view.vitals
     assert standings.squads_left(ann.view) == "2 squads"

@@ -7,7 +7,6 @@ from constrictor.interface import advice
 from constrictor.interface.career import Summary
 from constrictor.interface.landmarks import landmarks
 from constrictor.match.mechanics import pure_mechanics
-from constrictor.match.state import PendingDamage
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import verify
@@ -18,13 +17,6 @@ from support.memory_game import MemoryGame
 from support.recordings import BUILD, record
 
 WIN = Summary(1, True, 4, 500, 2, 60, 300)
-
-
-def hit(game, victim, by, amount, headshot=False):
-    game.state.pending_damage.append(
-        PendingDamage(victim.player, by.player, "rifle", amount, headshot)
-    )
-    game.run(0.3)
 
 
 def test_a_replay_shows_tiers_and_a_throw():
@@ -81,8 +73,8 @@ def test_a_replay_recaps_a_knock_down_and_the_bleeding_that_follows_it():
     files = record(game)
     ann, _, cat = game.start(3)
     cat.body["position"] = ann.body["position"] + (0, 0, 25)
-    hit(game, cat, ann, 41)
-    hit(game, ann, cat, 500)
+    game.hit(cat, ann, 41)
+    game.hit(ann, cat, 500)
     game.run(1.5)
     player = watched(game, files[0])
     shown = []

@@ -8,6 +8,7 @@ from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import tick_at, tick_start_us
 from constrictor.match.match import MatchConfig
 from constrictor.match.mechanics import pure_mechanics
+from constrictor.match.state import PendingDamage
 from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Channel
 from constrictor.testing.box_world import FLOOR, BoxWorld, flat_layout
@@ -94,6 +95,12 @@ class MemoryGame:
         """Stop drawing clients whose bodies are all that a test needs, for up to 8 s."""
         for client in clients:
             client.frozen = True
+
+    def hit(self, victim, by, amount, headshot=False):
+        """Deal a rifle's damage, and run until every client has heard of it."""
+        damage = PendingDamage(victim.player, by.player, "rifle", amount, headshot)
+        self.state.pending_damage.append(damage)
+        self.run(0.3)
 
     def run(self, seconds):
         self.run_until(lambda: False, seconds, must=False)
