@@ -22,6 +22,7 @@ from godot import (
 from scripts.art.flattening import merge, pieces_of
 from scripts.art.item_model import ItemModel
 from scripts.art.weapon_model import WeaponModel
+from scripts.maps.catalogue import scenes_in
 
 WEAPONS, ITEMS, ENTITIES = (f"res://scenes/{name}/" for name in ("weapons", "items", "entities"))
 FALLBACK_WEAPON, FALLBACK_ITEM = "rifle", "ammo"
@@ -44,11 +45,6 @@ class WeaponArt(NamedTuple):
     fitting: Fitting
     shot_sound: AudioStream | None
     far_sound: AudioStream | None
-
-
-def names_in(folder: str) -> list[str]:
-    files = ResourceLoader.list_directory(folder)
-    return sorted(file.removesuffix(".tscn") for file in files if file.endswith(".tscn"))
 
 
 class ItemLibrary:
@@ -97,7 +93,7 @@ class ItemLibrary:
 
 def _open_all(folder: str, kind: type[Root]) -> Iterator[tuple[str, PackedScene, Root]]:
     """Each root lives until the next is asked for. A faulty scene is reported and left out."""
-    for name in names_in(folder):
+    for name in scenes_in(folder):
         scene = ResourceLoader.load(f"{folder}{name}.tscn")
         if not isinstance(scene, PackedScene):
             continue  # The engine has said why.

@@ -22,10 +22,14 @@ MapSource: TypeAlias = str | Path | Sought
 """A scene's name, a file that this computer's user chose, or a file that is known by its digest."""
 
 
-def map_names() -> list[str]:
+def scenes_in(folder: str) -> list[str]:
     # Unlike DirAccess, this gives a resource's own name in an export too.
-    files = ResourceLoader.list_directory(FOLDER)
+    files = ResourceLoader.list_directory(folder)
     return sorted(file.removesuffix(".tscn") for file in files if file.endswith(".tscn"))
+
+
+def map_names() -> list[str]:
+    return scenes_in(FOLDER)
 
 
 def playable_maps() -> list[str]:

@@ -28,7 +28,7 @@ from constrictor.server.playable import Unplayable, check_playable
 from constrictor.server.rotation import Rotation
 from constrictor.world.queries import RayCaster
 from godot import PhysicsServer3D
-from scripts.art.item_library import WEAPONS, names_in
+from scripts.art.item_library import WEAPONS
 from scripts.maps import catalogue, map_files
 from scripts.maps.map_world import MapWorld
 from scripts.mechanics.settings import layers_in
@@ -212,7 +212,7 @@ class GameLoader:
 
 def _name_missing_models(rules: Rules) -> None:
     """It is no error, since the players' games may have a scene that this one lacks."""
-    models = names_in(WEAPONS)
+    models = catalogue.scenes_in(WEAPONS)
     for name, weapon in rules.weapons.items():
         if weapon.model not in models:
             problem = f"scenes/weapons has no {weapon.model!r}, so it may be drawn as a rifle"
