@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from constrictor.bots.gear import GearValues
-from constrictor.bots.hearing import noises_of
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import SKILLS
 from constrictor.config.rules_file import make_rules
+from constrictor.server.noises import noises_of
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Revived, Shots

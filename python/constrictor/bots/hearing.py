@@ -1,22 +1,15 @@
 """Gunfire, footsteps and wounds, as far and as vaguely as a client is told of them."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from constrictor.core.limits import NOBODY
-from constrictor.match.state import State
-from constrictor.shared import body
-from constrictor.shared.events import Damaged, Event, Shots
-from constrictor.wire.grid import COARSE_CELL_M
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Point
 
 STEPS_HEARD_M = 18.0
-_STEP_TICKS = 30
-_QUIET_M_PER_S = 3.5
 
 
 class Noise(NamedTuple):
@@ -27,29 +20,6 @@ class Noise(NamedTuple):
     """Its maker's, whose members know where each other are and so ignore it."""
     victim: int = NOBODY
     """Whoever has just been hurt from there. Nobody else is told."""
-
-
-def noises_of(events: Sequence[Event], state: State) -> list[Noise]:
-    """List what could be heard of one tick."""
-    bodies, noises = state.bodies, []
-
-    def add(player: int, reach_m: float, victim: int = NOBODY) -> None:
-        place = bodies["position"][player].tolist()
-        x, y, z = ((math.floor(metres / COARSE_CELL_M) + 0.5) * COARSE_CELL_M for metres in place)
-        noises.append(Noise((x, y, z), reach_m, int(state.teams[player]), victim))
-
-    for event in events:
-        if isinstance(event, Shots):
-            for player in event.players[event.weapons != body.FISTS].tolist():
-                add(player, state.rules.server.sight_m)
-        elif isinstance(event, Damaged) and event.by is not None:
-            add(event.by, 0, event.player)
-    turn = state.tick % _STEP_TICKS
-    some = bodies[turn::_STEP_TICKS]
-    speeds = np.hypot(some["velocity"][:, 0], some["velocity"][:, 2])
-    for row in ((speeds > _QUIET_M_PER_S) & some["grounded"]).nonzero()[0].tolist():
-        add(turn + row * _STEP_TICKS, STEPS_HEARD_M)
-    return noises
 
 
 class Hearing:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from constrictor.bots.controller import BotController
-from constrictor.bots.hearing import Noise, noises_of
+from constrictor.bots.hearing import Noise
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import skill_for
 from constrictor.core import streams
@@ -15,6 +15,7 @@ from constrictor.replay.capture import Entrant, RecordedMatch
 from constrictor.server import packet_batches
 from constrictor.server.admission import admit
 from constrictor.server.command_buffer import CommandRing
+from constrictor.server.noises import noises_of
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.rejoiners import Rejoiners

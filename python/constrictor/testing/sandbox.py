@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from constrictor.bots.controller import BotController
-from constrictor.bots.hearing import Noise, noises_of
+from constrictor.bots.hearing import Noise
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import SKILLS
 from constrictor.config.rules_file import make_rules
@@ -20,6 +20,7 @@ from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.state import PendingDamage
+from constrictor.server.noises import noises_of
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.commands import COMMAND, Intent, angles_of
