@@ -69,10 +69,6 @@ class MapWorld(Node3D):
             self._scene.free()
             self._scene = None
 
-    def holds(self, digest: str) -> bool:
-        """Tell whether this very map is loaded."""
-        return self._scene is not None and self._loading is None and self.layout.digest == digest
-
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
         return self._physics.cast_rays(starts, ends)
 
