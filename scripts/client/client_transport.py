@@ -8,10 +8,10 @@ import numpy as np
 
 from constrictor.client.transport import LinkEvent, PacketKind, Received
 from constrictor.config.command_line import Address
+from constrictor.core.limits import HANDSHAKE_US
 from constrictor.wire.bad_link import PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
-from scripts.net import enet
 from scripts.net.link import SERVER_PEER, Link
 from scripts.system.process import monotonic_us
 
@@ -115,7 +115,8 @@ class ClientTransport:
     def _connected(self, peer: int) -> None:
         if self._socket is not None:
             self._server = self._socket.get_peer(peer)
-            enet.tune(self._server)
+            # Or ENet may give up within five seconds, before the connection can say why.
+            self._server.set_timeout(32, HANDSHAKE_US // 1000, HANDSHAKE_US // 1000)
             self._undelayed.append(LinkEvent.CONNECTED)
 
     def _arrive(self, kind: PacketKind | LinkEvent, data: object) -> None:

@@ -3,20 +3,21 @@
 import errno
 import socket
 
-from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.limits import HANDSHAKE_US, PLAYERS_MAX
 from constrictor.server.connection import FETCHING_US
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.outbox import Channel, Outgoing, as_packets
 from constrictor.server.packet_batches import Arrival
-from constrictor.server.validator import HANDSHAKE_US
 from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
-from scripts.net import enet, receive_buffer
+from scripts.net import receive_buffer
 from scripts.net.link import Link
 from scripts.server.error_watch import ErrorWatch
 
 HANG_UP_WAIT_US = 2 * SECOND_US
 """A peer that is sent away gets this long to acknowledge its disconnect message."""
+_RELIABLE_US = 12 * SECOND_US
+"""Once a client is in, a message that cannot get through ends its link, and it reconnects."""
 _SOCKET_SLOTS = PLAYERS_MAX + 50
 """Spare ones, to tell callers that the server is full. ENet walks them all on every send."""
 _MALFORMED_RPC_STRIKES = 20
@@ -97,9 +98,9 @@ class ServerTransport:
             elif channel is Channel.ADMIT:
                 self._api.complete_auth(peer)
             elif channel is Channel.LOADING:
-                enet.tune(peers[peer])
+                _time_out_after(peers[peer], HANDSHAKE_US)
             elif channel is Channel.LOADED:
-                enet.expect_answers(peers[peer])
+                _time_out_after(peers[peer], _RELIABLE_US)
             else:
                 peers[peer].peer_disconnect_later()
                 self._leaving[peer] = self._now_us + HANG_UP_WAIT_US
@@ -111,12 +112,15 @@ class ServerTransport:
 
     def _connected(self, peer: int) -> None:
         self._peers[peer] = connection = self._socket.get_peer(peer)
-        enet.tune(connection)
+        # Left alone, ENet discards unreliable packets by itself whenever the round trip jumps.
+        # It passes this setting on to the client.
+        connection.throttle_configure(5000, ENetPacketPeer.PACKET_THROTTLE_SCALE, 0)
+        _time_out_after(connection, HANDSHAKE_US)
         self._connection_handler.connected(peer, connection.get_remote_address(), self._now_us)
 
     def _entered(self, peer: int) -> None:
         if peer in self._peers:
-            enet.expect_answers(self._peers[peer])
+            _time_out_after(self._peers[peer], _RELIABLE_US)
         self._connection_handler.entered(peer, self._now_us)
 
     def _listen_again(self) -> None:
@@ -131,6 +135,11 @@ class ServerTransport:
         self._peers.pop(peer, None)
         self._leaving.pop(peer, None)
         self._connection_handler.disconnected(peer, self._now_us)
+
+
+def _time_out_after(peer: ENetPacketPeer, silence_us: int) -> None:
+    """ENet's own limit can be as short as five seconds. Ours, which give a reason, come first."""
+    peer.set_timeout(32, silence_us // 1000, silence_us // 1000)
 
 
 def _listen(address: str, port: int) -> ENetMultiplayerPeer:

@@ -170,6 +170,16 @@ def test_seeded_randomness_counts_as_pure():
     assert impurities(source) == set()
 
 
+def test_one_module_on_each_side_knows_of_enet():
+    knowers = {
+        Path(path).as_posix()
+        for place in ("python", "scripts", "tools", "addons/constrictor_kit")
+        for path, name in imported_under(place)
+        if name.startswith("godot.ENet")
+    }
+    assert knowers == {"scripts/client/client_transport.py", "scripts/server/server_transport.py"}
+
+
 def test_one_launcher_module_knows_the_platform():
     asks = re.compile(r"sys\.platform|os\.name\b|platform\.(system|machine)").search
     askers = {path.name for path in sources("launcher") if asks(path.read_text("utf-8"))}

@@ -7,3 +7,5 @@ NOBODY = -1
 """In place of a player or a team."""
 MAP_BYTES_MAX = 64_000_000
 """Of a map file, and so of a download."""
+HANDSHAKE_US = 120_000_000
+"""Of silence. Long, because a game may stall as it loads the map."""

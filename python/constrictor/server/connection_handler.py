@@ -7,7 +7,7 @@ must act on waits in a queue, for `take_events`.
 from collections.abc import Callable, Iterator
 from types import MappingProxyType
 
-from constrictor.core.limits import PLAYERS_MAX
+from constrictor.core.limits import HANDSHAKE_US, PLAYERS_MAX
 from constrictor.match.match import MatchConfig
 from constrictor.server import packet_batches
 from constrictor.server.command_buffer import CommandRing
@@ -15,7 +15,7 @@ from constrictor.server.connection import Connection
 from constrictor.server.game_offer import GameOffer
 from constrictor.server.outbox import Channel, Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
-from constrictor.server.validator import HANDSHAKE_US, PacketValidator
+from constrictor.server.validator import PacketValidator
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.wire import messages
 from constrictor.wire.lobby import AskInfo

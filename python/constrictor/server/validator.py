@@ -20,8 +20,6 @@ from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import HELLOS, PROTOCOL, REQUESTS, Hello, ProtocolError, StillLoading
 from constrictor_kit.timed import SECOND_US
 
-HANDSHAKE_US = 120 * SECOND_US
-"""Of silence. Long, because a game may stall as it loads the map."""
 ABANDONED_US = 5 * SECOND_US
 """A handshake this quiet gives way to a caller from its address, who is likely its own client."""
 HANDSHAKES_MAX = 300
