@@ -27,6 +27,7 @@ from constrictor_kit.spawns import OCCUPIED_M, SpawnChoice, Surroundings
 CASES = (("arena", 12, 150), ("island", 60, 100))
 """The map, the bots and the seconds."""
 EARLY_TICKS = ticks_in(3)
+_SIGHT_M = make_rules().server.sight_m
 _HEAD_M, _BODY_M = (
     body_size.STANDING_HEIGHT_M - body_size.EYES_BELOW_TOP_M,
     body_size.STANDING_HEIGHT_M / 2,
@@ -65,7 +66,7 @@ CHOOSERS = {"random": choose_at_random, "farthest": choose_farthest, "ours": Non
 
 
 def _are_seen(points: Floats, parts: Floats, around: Surroundings) -> Mask:
-    rows, enemies = (length(points[:, None] - around.enemy_feet) <= around.sight_m).nonzero()
+    rows, enemies = (length(points[:, None] - around.enemy_feet) <= _SIGHT_M).nonzero()
     seen = np.zeros(len(points), bool)
     for part in parts:
         clear = around.world.are_clear(around.enemy_eyes[enemies], points[rows] + part)
@@ -93,16 +94,12 @@ def judge(world: World, layout: Layout, chooser: str, bots: int, seconds: float)
 
     class JudgedRespawner(PureRespawner):
         def choose(
-            self,
-            points: Floats,
-            around: Surroundings,
-            random: np.random.Generator,
-            crowded: bool = False,
+            self, points: Floats, around: Surroundings, random: np.random.Generator
         ) -> SpawnChoice | None:
             if rival := CHOOSERS[chooser]:
                 choice = rival(points, around, random)
             else:
-                choice = super().choose(points, around, random, crowded)
+                choice = super().choose(points, around, random)
             if choice is not None and opened:
                 count(choice, points, around)
             return choice

@@ -52,10 +52,22 @@ class Announcer(Node3D):
         self._announcement: Announcement = []
         self._unread: Announcement | None = None
         self._ask_at_us = 0
-        self._has_heard = self._watches_frames = False
+        self._has_heard = self._watches_frames = self._is_starting = False
         self._is_following = False
         """What runs was given to `receive`."""
         self._driven_us = 0
+
+    def start(self) -> None:
+        """Draw afresh, and begin. It does nothing on a client."""
+        if not self.is_inside_tree():
+            push_error(f"{self.name} cannot start: add it to the tree first.")
+        elif self._decides():
+            self._is_starting = True
+            self._announce_what_is_due()
+
+    def is_starting(self) -> bool:
+        """Tell whether a start still waits, for the clock or for a look at the ground."""
+        return self._is_starting
 
     def advance(self, now_us: int) -> None:
         """Tell a driven node the authority's time, in microseconds. It does all that is due."""
@@ -79,6 +91,10 @@ class Announcer(Node3D):
 
     def _take(self, announcement: Announcement) -> None:
         """Act on an announcement. Every computer does, the authority too."""
+        raise NotImplementedError
+
+    def _announce_what_is_due(self) -> None:
+        """On the authority, make a start that was waiting, or go on with the last."""
         raise NotImplementedError
 
     def _keep_up(self) -> None:
@@ -114,6 +130,7 @@ class Announcer(Node3D):
 
     def _forget_plans(self) -> None:
         """Drop what only the authority knew, since another computer's turn has come or gone."""
+        self._is_starting = False
 
     def _has_time(self) -> bool:
         return self.driven or not self.clock or self.clock.is_synced()

@@ -32,18 +32,8 @@ class DropRoute(Announcer):
     speed_m_per_s = export(float, default=20.0, range=(0.5, 200, 0.5, "or_greater", "suffix:m/s"))
     """How fast it flies."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._route: Travel | None = None
-        self._is_starting = self._is_flying = False
-
-    def start(self) -> None:
-        """Draw a new line and set off. It does nothing on a client."""
-        if not self.is_inside_tree():
-            push_error(f"{self.name} cannot start: add it to the tree first.")
-        elif self._decides():
-            self._is_starting = True
-            self._depart()
+    _route: Travel | None = None
+    _is_flying = False
 
     def is_flying(self) -> bool:
         return self._is_flying
@@ -71,7 +61,7 @@ class DropRoute(Announcer):
 
     def _keep_up(self) -> None:
         if self.carried or self._decides():  # A carried client simply has no plans.
-            self._depart()
+            self._announce_what_is_due()
         self._fly()
 
     def _physics_process(self, delta: float) -> None:
@@ -80,7 +70,7 @@ class DropRoute(Announcer):
         else:
             self._fly()
 
-    def _depart(self) -> None:
+    def _announce_what_is_due(self) -> None:
         if not (self._is_starting and self._has_time()):
             return
         if self.zone and self.zone.is_running() and self.zone.is_starting():
@@ -109,9 +99,6 @@ class DropRoute(Announcer):
             self._is_flying = now_us < route.end_us or not (self._leader or self._is_following)
         if self._is_flying:
             self.departed.emit()
-
-    def _forget_plans(self) -> None:
-        self._is_starting = False
 
     def _mistakes(self) -> list[str]:
         found = [] if self.zone else ["It has no zone to fly over. Assign a ShrinkingZone."]

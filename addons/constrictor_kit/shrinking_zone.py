@@ -97,18 +97,10 @@ class ShrinkingZone(Announcer):
 
     def __init__(self) -> None:
         super().__init__()
-        self._run: zones.ZoneRun | None = None
+        self._run = zones.ZoneRun()
         self._markers: dict[int, PlayerMarker] = {}
-        self._is_starting = self._awaits_physics = False
+        self._awaits_physics = False
         self._entered_frame = 0
-
-    def start(self) -> None:
-        """Draw new circles and begin the first phase. It does nothing on a client."""
-        if not self.is_inside_tree():
-            push_error(f"{self.name} cannot start: add it to the tree first.")
-        elif self._decides():
-            self._is_starting = True
-            self._advance()
 
     def stop(self) -> None:
         """End the zone everywhere. It does nothing on a client."""
@@ -118,28 +110,21 @@ class ShrinkingZone(Announcer):
 
     def damage_due(self) -> float:
         """Return what being outside costs at this `advance`. It is 0 between two intervals."""
-        return self._run.damage if self._run else 0.0
+        return self._run.damage
 
     def hurt_players(self, players: Ints, positions: Floats) -> list[int]:
         """Return which of these players take `damage_due()`, and emit `hurt` for each.
 
         It is for players who are no nodes: give their numbers, and their (n, 3) positions.
         """
-        if not (self._run and (damage := self._run.damage)):
-            return []
-        rows = self._run.outsiders(positions, self.now_us())
-        outside: list[int] = players[rows].tolist()
+        damage, rows = self._run.damage, self._run.outsiders(positions, self.now_us())
         if self.has_connections("hurt"):
-            for player, place in zip(outside, positions[rows].tolist(), strict=True):
-                self.hurt.emit(self._mark(player, Vector3(*place)), damage)
-        return outside
+            for row in rows:
+                self.hurt.emit(self._mark(players.item(row), positions[row]), damage)
+        return [players.item(row) for row in rows]
 
     def is_running(self) -> bool:
         return self.shrink is not None
-
-    def is_starting(self) -> bool:
-        """Tell whether a start still waits, for the clock or for a look at the ground."""
-        return self._is_starting
 
     def get_circle(self) -> Vector3:
         """Return the circle at this moment, as (x, z, radius). Until it starts, the first."""
@@ -192,12 +177,12 @@ class ShrinkingZone(Announcer):
     def rays(self) -> Rays:
         return Rays(self)
 
-    def _mark(self, player: int, place: Vector3) -> PlayerMarker:
+    def _mark(self, player: int, place: Floats) -> PlayerMarker:
         if not (marker := self._markers.get(player)):
             marker = self._markers[player] = PlayerMarker()
             marker.name, marker.player = f"Player{player}", player
             self.add_child(marker, False, self.INTERNAL_MODE_BACK)
-        marker.global_position = place
+        marker.global_position = Vector3(*place.tolist())
         return marker
 
     def _enter_tree(self) -> None:
@@ -217,7 +202,7 @@ class ShrinkingZone(Announcer):
             # Its level is loaded but disabled, which also takes the ground out of the world.
             self._entered_frame = Engine.get_physics_frames()
             return
-        self._advance()
+        self._announce_what_is_due()
         self._hurt_outsiders()
 
     def _can_draw(self) -> bool:
@@ -233,48 +218,42 @@ class ShrinkingZone(Announcer):
     def _on_physics_frame(self) -> None:
         self._awaits_physics = False
         if self.is_inside_tree() and self._decides():
-            self._advance()
+            self._announce_what_is_due()
 
-    def _advance(self) -> None:
+    def _announce_what_is_due(self) -> None:
         if self._is_starting and self._has_time() and self._can_draw():
             self._is_starting = False
-            self._run = self._draw_run() or self._run
-        # One at a time, since a listener may stop or restart the zone.
-        while self._run and (due := self._run.announce(self.now_us())):
-            self._announce(due.as_numbers())
+            try:
+                self._begin_run()
+            except zones.ZoneError as error:
+                push_error(f"{self.name} cannot start: {error}")
+        for shrink in self._run.announce(self.now_us()):
+            self._announce(shrink.as_numbers())
 
-    def _draw_run(self) -> zones.ZoneRun | None:
-        try:
-            if mistakes := self.find_mistakes():
-                raise zones.ZoneError(" ".join(mistakes))
-            secret = secret_from_seed(abs(self.seed)) if self.seed else self._draw_secret()
-            circles = self._recipe().circles(self.find_ground(), secret)
-        except zones.ZoneError as error:
-            push_error(f"{self.name} cannot start: {error}")
-            return None
-        now_us = self.now_us()
-        pulse_us = (
-            zones.last_round_pulse_us(now_us, self.hurt_interval_s) if self.driven else now_us
-        )
-        return zones.ZoneRun(zones.schedule(self.phases, circles, now_us, self.pace), pulse_us)
+    def _begin_run(self) -> None:
+        if mistakes := self.find_mistakes():
+            raise zones.ZoneError(" ".join(mistakes))
+        secret = secret_from_seed(abs(self.seed)) if self.seed else self._draw_secret()
+        circles, now_us = self._recipe().nest.draw(self.find_ground(), secret), self.now_us()
+        round_us = zones.last_round_pulse_us(now_us, self.hurt_interval_s)
+        plan = zones.schedule(self.phases, circles, now_us, self.pace)
+        self._run.begin(plan, round_us if self.driven else now_us)
 
     def _recipe(self) -> Recipe:
-        first = self.first_circle()
-        radii_m = () if self.find_mistakes() else zones.radii_m(first, self.phases)
-        ground = self.ground_mask, self.lowest_ground_m
-        return Recipe(first, radii_m, self.placement, abs(self.seed), self.preview, ground)
+        phases = [] if self.find_mistakes() else self.phases
+        nest = zones.Nest.of(self.first_circle(), phases, self.placement)
+        return Recipe(nest, abs(self.seed), self.preview, (self.ground_mask, self.lowest_ground_m))
 
     def _hurt_outsiders(self) -> None:
-        if (run := self._run) is None:
-            return
+        run = self._run
         run.pulse(self.now_us(), self.hurt_interval_s)
         if not (run.damage and self.is_inside_tree()):
             return
         group = self.get_tree().get_nodes_in_group(self.target_group)
         nodes = [node for node in group if isinstance(node, Node3D) and self._can_hurt(node)]
-        for row in run.outsiders(places_of(nodes), self.now_us()).tolist():
+        for row in run.outsiders(places_of(nodes), self.now_us()):
             # A listener may have stopped the zone, or freed or removed this node.
-            if self._run is run and self._can_hurt(nodes[row]):
+            if run.damage and self._can_hurt(nodes[row]):
                 self.hurt.emit(nodes[row], run.damage)
 
     def _can_hurt(self, node: Node3D) -> bool:
@@ -290,7 +269,8 @@ class ShrinkingZone(Announcer):
             self.stopped.emit()
 
     def _forget_plans(self) -> None:
-        self._run, self._is_starting = None, False
+        super()._forget_plans()
+        self._run.stop()
 
     def _validate_property(self, info: dict[str, Any]) -> None:
         super()._validate_property(info)

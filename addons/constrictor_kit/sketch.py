@@ -54,8 +54,13 @@ class Sketch:
         host.add_child(self._node, False, Node.INTERNAL_MODE_BACK)
         self._strokes: list[Floats] = []
         self._faces: list[Floats] = []
-        self._texts: list[tuple[Floats, str, Rgba]] = []
-        self._labels: list[Label3D] = []
+        self._label = label = Label3D()
+        label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
+        label.fixed_size = label.no_depth_test = True
+        label.pixel_size, label.offset = 0.0011, label.offset.UP * -40
+        label.render_priority, label.outline_render_priority = 13, 12
+        self._node.add_child(label)
+        self._words = ""
 
     def set_visible(self, visible: bool) -> None:
         self._node.visible = visible
@@ -72,7 +77,9 @@ class Sketch:
         self._faces.append(np.hstack([corners, colours]))
 
     def text(self, point: Floats, words: str, colour: Rgba) -> None:
-        self._texts.append((point, words, colour))
+        """A picture has one caption."""
+        self._words, self._label.position = words, Vector3(*point.tolist())
+        self._label.modulate = Color(*colour)
 
     def show(self) -> None:
         """Replace the picture by what has been added since the last call."""
@@ -81,9 +88,8 @@ class Sketch:
             _add_surface(mesh, _arrays(faces[:, :3], faces[:, 3:]), 0, self._face_material)
         if len(strokes := np.concatenate([np.zeros((0, 11)), *self._strokes])):
             self._add_strokes(mesh, strokes)
-        self._node.mesh = mesh
-        self._show_texts()
-        self._strokes, self._faces, self._texts = [], [], []
+        self._node.mesh, self._label.text = mesh, self._words
+        self._strokes, self._faces, self._words = [], [], ""
 
     def _add_strokes(self, mesh: ArrayMesh, strokes: Floats) -> None:
         rows, corners = np.repeat(strokes, 6, axis=0), np.tile(_CORNERS, (len(strokes), 1))
@@ -95,26 +101,10 @@ class Sketch:
         layout = Mesh.ARRAY_CUSTOM_RGBA_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM0_SHIFT
         _add_surface(mesh, arrays, layout, self._stroke_material)
 
-    def _show_texts(self) -> None:
-        while len(self._labels) > len(self._texts):
-            self._labels.pop().queue_free()
-        while len(self._labels) < len(self._texts):
-            self._labels.append(label := Label3D())
-            label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
-            label.fixed_size = label.no_depth_test = True
-            label.pixel_size, label.offset = 0.0011, label.offset.UP * -40
-            label.render_priority, label.outline_render_priority = 13, 12
-            self._node.add_child(label)
-        for label, (point, words, colour) in zip(self._labels, self._texts, strict=True):
-            label.position, label.text = Vector3(*point.tolist()), words
-            label.modulate = Color(*colour)
-
     @functools.cached_property
     def _stroke_material(self) -> Material:
-        material, shader = (
-            ShaderMaterial(),
-            ResourceLoader.load("res://addons/constrictor_kit/sketch.gdshader"),
-        )
+        material = ShaderMaterial()
+        shader = ResourceLoader.load("res://addons/constrictor_kit/sketch.gdshader")
         assert isinstance(shader, Shader)
         material.shader, material.render_priority = shader, 11
         return material

@@ -10,9 +10,8 @@ from addons.constrictor_kit.rays import Rays, places_of
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.spawn_preview import SpawnPreview
 from addons.constrictor_kit.stand_in_enemy import StandInEnemy
-from constrictor_kit import spawns
 from constrictor_kit.arrays import UP, Floats
-from constrictor_kit.geometry import Circle
+from constrictor_kit.spawns import BODY_HEIGHT_M, EYE_HEIGHT_M, SpawnRule, Surroundings
 from godot import (
     PROPERTY_HINT_LAYERS_3D_PHYSICS,
     Engine,
@@ -31,7 +30,7 @@ _DISTANCE_RANGE = (0, 500, 0.5, "or_greater", "suffix:m")
 
 
 @exposed(global_name=True, icon="icons/spawn_picker.svg", tool=True)
-class SpawnPicker(Node3D):
+class SpawnPicker(SpawnRule, Node3D):
     """Chooses one of its Marker3D children: hidden from the enemies, and far from them.
 
     It sends nothing. Call `pick` on the authority, and move the player as you usually do.
@@ -54,9 +53,9 @@ class SpawnPicker(Node3D):
     export_group("Sight")
     collision_mask = export(int, default=1, hint=PROPERTY_HINT_LAYERS_3D_PHYSICS)
     """The layers that count as cover. Players' own bodies never do."""
-    eye_height_m = export(float, default=spawns.EYE_HEIGHT_M, range=_HEIGHT_RANGE)
+    eye_height_m = export(float, default=EYE_HEIGHT_M, range=_HEIGHT_RANGE)
     """Above the feet. Enemies look from here, and at a head here. Markers are at the feet."""
-    body_height_m = export(float, default=spawns.BODY_HEIGHT_M, range=_HEIGHT_RANGE)
+    body_height_m = export(float, default=BODY_HEIGHT_M, range=_HEIGHT_RANGE)
     """Above the feet. A second ray checks the body here."""
     origin_height_m = export(float, default=0.0, range=_HEIGHT_RANGE)
     """How far a player's origin is above its feet: half its height, if its capsule is centred."""
@@ -99,41 +98,22 @@ class SpawnPicker(Node3D):
         self.picked.emit(markers[choice.row], choice.seen)
         return markers[choice.row]
 
-    def choose(
-        self,
-        points: Floats,
-        around: spawns.Surroundings,
-        random: np.random.Generator,
-        crowded: bool = False,
-    ) -> spawns.SpawnChoice | None:
-        """As `pick`, for an owner who gives it places and dice. It emits nothing.
-
-        With `crowded`, points near an enemy are not ruled out.
-        """
-        distance_m = 0.0 if crowded else self.enemy_distance_m
-        return spawns.choose(points, around, distance_m, self.choices, random)
-
     def judge(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> list[str]:
         """Call each of `get_points()` "hidden", "seen" or "ruled_out"."""
-        around = self.look_around(enemies, friends)
-        return spawns.verdicts(places_of(self.get_points()), around, self.enemy_distance_m)
+        return self.verdicts(places_of(self.get_points()), self.look_around(enemies, friends))
 
     def get_points(self) -> list[Marker3D]:
         return [child for child in self.get_children() if isinstance(child, Marker3D)]
 
-    def look_around(
-        self, enemies: Iterable[Node3D], friends: Iterable[Node3D] = ()
-    ) -> spawns.Surroundings:
-        enemies, friends = _present(enemies), _present(friends)
-        feet = self._feet(enemies)
-        return spawns.Surroundings(
-            self.cover([*enemies, *friends]),
+    def look_around(self, enemies: Iterable[Node], friends: Iterable[Node] = ()) -> Surroundings:
+        rivals, allies = _present(enemies), _present(friends)
+        feet = self._feet(rivals)
+        return Surroundings(
+            self.cover([*rivals, *allies]),
             feet,
             feet + UP * self.eye_height_m,
-            np.concatenate([feet, self._feet(friends)]),
-            self._limits(),
-            self.visibility_m,
-            (self.eye_height_m, self.body_height_m),
+            np.concatenate([feet, self._feet(allies)]),
+            self.zone.circle() if self.zone and self.zone.is_running() else None,
         )
 
     def cover(self, ignored: Iterable[Node] = ()) -> Rays:
@@ -144,9 +124,6 @@ class SpawnPicker(Node3D):
     @functools.cached_property
     def rays(self) -> Rays:
         return Rays(self)
-
-    def _limits(self) -> Circle | None:
-        return self.zone.circle() if self.zone and self.zone.is_running() else None
 
     def _feet(self, players: Sequence[Node3D]) -> Floats:
         origins_m = [
@@ -168,16 +145,14 @@ class SpawnPicker(Node3D):
         is_wanted = self.preview_in_editor if self._is_in_editor else self.preview_in_game
         enemies: list[Node] = [*StandInEnemy.all_near(self)] if is_wanted else []
         if is_wanted and self.preview_group:
-            enemies += self.get_tree().get_nodes_in_group(self.preview_group)
+            group = self.get_tree().get_nodes_in_group(self.preview_group)
+            enemies += [node for node in group if node not in enemies]
         if not is_wanted or (self._is_in_editor and not enemies and not is_selected(self)):
             if self._preview:
                 self._preview.clear()
             return
-        around = self.look_around(one for one in dict.fromkeys(enemies) if isinstance(one, Node3D))
         self._preview = self._preview or SpawnPreview(self)
-        self._preview.show(
-            places_of(self.get_points()), around, self.enemy_distance_m, self.choices
-        )
+        self._preview.show(self, places_of(self.get_points()), self.look_around(enemies))
 
     def _get_configuration_warnings(self) -> list[str]:
         found = []
@@ -192,6 +167,6 @@ class SpawnPicker(Node3D):
         return found
 
 
-def _present(nodes: Iterable[Node3D]) -> list[Node3D]:
+def _present(nodes: Iterable[Node]) -> list[Node3D]:
     """A list of players may still hold one that has left."""
-    return [node for node in nodes if node and node.is_inside_tree()]
+    return [node for node in nodes if node and isinstance(node, Node3D) and node.is_inside_tree()]

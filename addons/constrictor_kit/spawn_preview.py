@@ -5,8 +5,8 @@ import numpy as np
 from addons.constrictor_kit import stand_in_enemy
 from addons.constrictor_kit.rays import Rays
 from addons.constrictor_kit.sketch import Rgba, Sketch
-from constrictor_kit import spawns
-from constrictor_kit.arrays import Floats
+from constrictor_kit.arrays import Floats, Mask
+from constrictor_kit.spawns import SpawnRule, Surroundings
 from godot import Node3D
 
 COLOURS: dict[str, Rgba] = {
@@ -28,20 +28,19 @@ class SpawnPreview:
             self._shown = b""
             self._sketch.show()
 
-    def show(
-        self, points: Floats, around: spawns.Surroundings, enemy_distance_m: float, choices: int
-    ) -> None:
+    def show(self, rule: SpawnRule, points: Floats, around: Surroundings) -> None:
         """Redraw only on a change, so that an idle editor stays idle."""
-        self.verdicts = spawns.verdicts(points, around, enemy_distance_m)
-        best = spawns.shortlist(points, around, enemy_distance_m, choices).rows
-        starts, stops, blocked = self._trace(points, around)
+        self.verdicts, best = rule.verdicts(points, around), rule.shortlist(points, around).rows
+        judged = zip(points, self.verdicts, strict=True)
+        lines = [rule.sight_lines(at, around) for at, verdict in judged if verdict != "ruled_out"]
+        starts, stops, blocked = _trace(lines, around)
         parts = points, around.enemy_feet, stops, best, np.array(self.verdicts)
         if (picture := b"|".join(part.tobytes() for part in parts)) == self._shown:
             return
         self._shown, sketch = picture, self._sketch
-        sketch.lines(starts[blocked > 0], stops[blocked > 0], _BLOCKED, 1.5)
-        sketch.dots(stops[blocked > 0], _BLOCKED, 5)
-        sketch.lines(starts[blocked == 0], stops[blocked == 0], COLOURS["seen"], 2)
+        sketch.lines(starts[blocked], stops[blocked], _BLOCKED, 1.5)
+        sketch.dots(stops[blocked], _BLOCKED, 5)
+        sketch.lines(starts[~blocked], stops[~blocked], COLOURS["seen"], 2)
         if len(around.enemy_feet):
             self._draw_enemies(around.enemy_feet)
             sketch.dots(points[best], _INK, 27)
@@ -53,17 +52,6 @@ class SpawnPreview:
         sketch.dots(points[[each == "seen" for each in self.verdicts]], _INK, 5)
         sketch.show()
 
-    def _trace(self, points: Floats, around: spawns.Surroundings) -> tuple[Floats, Floats, Floats]:
-        """Follow the rays to each usable point as far as they get."""
-        assert isinstance(around.world, Rays)
-        judged = zip(points, self.verdicts, strict=True)
-        lines = [spawns.sight_lines(at, around) for at, verdict in judged if verdict != "ruled_out"]
-        starts, ends = (
-            np.concatenate([np.zeros((0, 3)), *(line[side] for line in lines)]) for side in (0, 1)
-        )
-        hits = around.world.cast(starts, ends)
-        return starts, np.where(hits.found[:, None], hits.points, ends), hits.found.astype(float)
-
     def _draw_enemies(self, feet: Floats) -> None:
         sketch, centre, colour = self._sketch, feet.mean(axis=0), stand_in_enemy.COLOUR
         sketch.lines(feet, np.tile(centre, (len(feet), 1)), _GOLD, 1.5)
@@ -73,3 +61,11 @@ class SpawnPreview:
             sketch.dots(centre[None], _INK, 14)
             sketch.dots(centre[None], _GOLD, 10)
             sketch.text(centre, "centre of mass", _GOLD)
+
+
+def _trace(lines: list[tuple[Floats, Floats]], around: Surroundings) -> tuple[Floats, Floats, Mask]:
+    """Return where each ray starts, how far it gets, and whether it is blocked."""
+    assert isinstance(around.world, Rays)
+    starts, ends = np.concatenate([np.zeros((2, 0, 3)), *lines], axis=1)
+    hits = around.world.cast(starts, ends)
+    return starts, np.where(hits.found[:, None], hits.points, ends), hits.found

@@ -1,33 +1,56 @@
 """What the zone's wall, ring and tint share."""
 
+from typing import Any
+
 from addons.constrictor_kit.cameras import current_camera
-from addons.constrictor_kit.editing import rest_in_editor
-from godot import Color, Material, Node, Node3D
-
-COLOUR = Color(0.62, 0.33, 1.0)
-
-
-def zone_warnings(node: Node, zone: Node | None) -> list[str]:
-    is_in_own_scene = node.owner is None
-    return [] if zone or is_in_own_scene else ["It has no zone to show. Assign a ShrinkingZone."]
+from addons.constrictor_kit.editing import grey_out, rest_in_editor
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
+from godot import Color, ColorRect, Node, Node3D, export
 
 
-def get_ready(node: Node, driven: bool) -> bool:
-    """Return whether it is in a game. There it outlasts a pause, as its zone does."""
-    if rest_in_editor(node):
-        return False
-    node.set_process(not driven)
-    node.process_mode = node.process_mode or Node.PROCESS_MODE_ALWAYS
-    return True
+class ZoneLook:
+    """A mixin for a node that draws a zone."""
+
+    zone = export(ShrinkingZone)
+    """The zone to show."""
+    colour = export(Color, default=Color(0.62, 0.33, 1.0))
+    """Of the zone's edge, and of what lies outside it."""
+    driven = export(bool, default=False)
+    """Your script calls `redraw`. Set this before it enters the tree."""
+
+    def _begin_drawing(self, material_property: str) -> None:
+        assert isinstance(self, Node)
+        if rest_in_editor(self):
+            return
+        self.set_process(not self.driven)
+        # It outlasts a pause, as its zone does.
+        self.set_process_mode(self.get_process_mode() or Node.PROCESS_MODE_ALWAYS)
+        # Instances of a scene share its material, and each may show another zone.
+        if material := self.get(material_property):
+            self.set(material_property, material.duplicate())
+
+    def _get_configuration_warnings(self) -> list[str]:
+        assert isinstance(self, Node)
+        is_in_own_scene = self.owner is None
+        if self.zone or is_in_own_scene:
+            return []
+        return ["It has no zone to show. Assign a ShrinkingZone."]
 
 
-def subject_or_camera(node: Node, subject: Node3D | None, zone: Node3D) -> Node3D | None:
-    if subject and subject.is_inside_tree():
-        return subject
-    return current_camera(node, zone) if zone.is_inside_tree() else None
+class ZoneOverlay(ZoneLook, ColorRect):
+    """Shows on the screen how someone stands to a zone."""
 
+    subject = export(Node3D)
+    """The player that it is for. If empty, the current camera."""
 
-def own_copy(material: Material) -> Material:
-    """Instances of a scene share its material, and each may show another zone."""
-    copy = material.duplicate() if material else None
-    return copy if isinstance(copy, Material) else material
+    def _ready(self) -> None:
+        self._begin_drawing("material")
+
+    def _find_subject(self) -> Node3D | None:
+        if self.subject and self.subject.is_inside_tree():
+            return self.subject
+        return current_camera(self, self.zone) if self.zone.is_inside_tree() else None
+
+    def _validate_property(self, info: dict[str, Any]) -> None:
+        if self.driven:
+            grey_out(info, "subject")

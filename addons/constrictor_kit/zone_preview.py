@@ -28,16 +28,11 @@ _FIRST, _LAST = np.array([0.45, 0.8, 1, 1]), np.array([1, 1, 1, 1])
 class Recipe(NamedTuple):
     """All that a zone's circles depend on, but the secret and the colliders."""
 
-    first: Circle
-    radii_m: tuple[float, ...]
-    """Empty if the phases are unusable."""
-    placement: str
+    nest: zones.Nest
+    """It has no radii if the phases are unusable."""
     seed: int
     preview: str
     ground_settings: object
-
-    def circles(self, ground: Ground | None, secret: bytes) -> list[Circle]:
-        return zones.nest_circles(self.first, self.radii_m, self.placement, ground, secret)
 
 
 class ZonePreview:
@@ -81,21 +76,21 @@ class ZonePreview:
         if self._recipe and recipe.seed != self._recipe.seed:
             self._sample = 0  # So that the picture is what this seed will play.
         self._recipe, self._ground, self.fault, self.endings = recipe, ground, "", []
-        if recipe.radii_m and ground is not None:
+        if recipe.nest.radii_m and ground is not None:
             try:
-                zones.check_reach(recipe.first, recipe.radii_m, recipe.placement, ground)
+                recipe.nest.closing_points(ground)
             except zones.ZoneError as error:
                 self.fault = f"It cannot start: {error}."
         self._draw_circles(recipe)
         self._heat.show()
-        wanted = recipe.preview in ("both", "heat_map") and recipe.radii_m and not self.fault
+        wanted = recipe.preview in ("both", "heat_map") and recipe.nest.radii_m and not self.fault
         self._work = self._draw_heat(recipe) if wanted else iter(())
 
     def _draw_circles(self, recipe: Recipe) -> None:
-        self.circles = [] if recipe.preview == "off" else [recipe.first]
-        if recipe.preview in ("both", "circles") and recipe.radii_m and not self.fault:
+        self.circles = [] if recipe.preview == "off" else [recipe.nest.first]
+        if recipe.preview in ("both", "circles") and recipe.nest.radii_m and not self.fault:
             secret = secret_from_seed(recipe.seed + self._sample)
-            self.circles = recipe.circles(self._ground, secret)
+            self.circles = recipe.nest.draw(self._ground, secret)
         angles = np.linspace(0, math.tau, _RIM_POINTS + 1)
         around = np.stack([np.cos(angles), 0 * angles, np.sin(angles)], axis=1)
         for number, (x, z, radius_m) in enumerate(self.circles):
@@ -111,10 +106,10 @@ class ZonePreview:
 
     def _draw_heat(self, recipe: Recipe) -> Iterator[None]:
         for seed in range(1, HEAT_ZONES + 1):
-            x, z, _ = recipe.circles(self._ground, secret_from_seed(seed))[-1]
+            x, z, _ = recipe.nest.draw(self._ground, secret_from_seed(seed))[-1]
             self.endings.append((x, z))
             yield
-        grid = grid_over(recipe.first)
+        grid = grid_over(recipe.nest.first)
         density = heat.density(grid, np.array(self.endings))
         if self._ground is not None:  # The blur must not spill where no zone can end.
             density *= heat.land_share(self._ground)

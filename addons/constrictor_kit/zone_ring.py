@@ -1,52 +1,23 @@
 """The zone on a minimap: this circle, the next, and an arrow for the player."""
 
-from typing import Any
-
 from addons.constrictor_kit.cameras import yaw_of
-from addons.constrictor_kit.editing import grey_out
-from addons.constrictor_kit.shrinking_zone import ShrinkingZone
-from addons.constrictor_kit.zone_look import (
-    COLOUR,
-    get_ready,
-    own_copy,
-    subject_or_camera,
-    zone_warnings,
-)
-from godot import (
-    Color,
-    ColorRect,
-    Node3D,
-    ShaderMaterial,
-    Vector2,
-    Vector3,
-    export,
-    export_group,
-    exposed,
-)
+from addons.constrictor_kit.zone_look import ZoneOverlay
+from godot import ShaderMaterial, Vector2, Vector3, export, export_group, exposed
 
 _NO_CIRCLE = Vector3(0, 0, -1)
 _WHOLE_ZONE_RADII = 2.2
 
 
 @exposed(icon="icons/shrinking_zone.svg", tool=True)
-class ZoneRing(ColorRect):
+class ZoneRing(ZoneOverlay):
     """Instance addons/constrictor_kit/zone_ring.tscn. North (-Z) is up, and `color` is the backing.
 
     To lay it over a map of your own, make `color` transparent and match `span_m`.
     """
 
-    zone = export(ShrinkingZone)
-    """Whose circles to draw."""
-    subject = export(Node3D)
-    """Who the arrow stands for. If empty, the current camera."""
-    driven = export(bool, default=False)
-    """Your script calls `redraw`. Set this before it enters the tree."""
-
     export_group("Look")
     span_m = export(float, default=0.0, range=(0, 2000, 1, "or_greater", "suffix:m"))
     """How much shows around the subject, from side to side. 0 shows the whole first circle."""
-    colour = export(Color, default=COLOUR)
-    """Of the circle, and of what lies outside it."""
     shows_arrow = export(bool, default=True)
     """Draw the subject."""
     shows_idle_circle = export(bool, default=True)
@@ -70,24 +41,13 @@ class ZoneRing(ColorRect):
         for name, value in values.items():
             material.set_shader_parameter(name, value)
 
-    def _ready(self) -> None:
-        if get_ready(self, self.driven):
-            self.material = own_copy(self.material)
-
     def _process(self, delta: float) -> None:
         if not ((zone := self.zone) and self.is_visible_in_tree()):
             return
         x, z, radius_m = zone.first_circle()
         window, arrow = Vector3(x, z, self.span_m or radius_m * _WHOLE_ZONE_RADII), None
-        if subject := subject_or_camera(self, self.subject, zone):
+        if subject := self._find_subject():
             x, _, z = subject.global_position
             arrow = Vector3(x, z, yaw_of(subject))
             window = Vector3(x, z, self.span_m) if self.span_m else window
         self.redraw(window, arrow)
-
-    def _validate_property(self, info: dict[str, Any]) -> None:
-        if self.driven:
-            grey_out(info, "subject")
-
-    def _get_configuration_warnings(self) -> list[str]:
-        return zone_warnings(self, self.zone)

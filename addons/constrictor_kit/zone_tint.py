@@ -1,47 +1,19 @@
 """The screen effect for being outside the zone."""
 
 import math
-from typing import Any
 
-from addons.constrictor_kit.editing import grey_out
-from addons.constrictor_kit.shrinking_zone import ShrinkingZone
-from addons.constrictor_kit.zone_look import (
-    COLOUR,
-    get_ready,
-    own_copy,
-    subject_or_camera,
-    zone_warnings,
-)
+from addons.constrictor_kit.zone_look import ZoneOverlay
 from constrictor_kit.timed import SECOND_US
-from godot import (
-    Color,
-    ColorRect,
-    Node3D,
-    ShaderMaterial,
-    Time,
-    Vector3,
-    export,
-    export_group,
-    exposed,
-)
+from godot import ShaderMaterial, Time, Vector3, export, export_group, exposed
 
 _FADE_PER_S = 9.0
 
 
 @exposed(icon="icons/shrinking_zone.svg", tool=True)
-class ZoneTint(ColorRect):
+class ZoneTint(ZoneOverlay):
     """Instance zone_tint.tscn, before the rest of the HUD, which then stays clear."""
 
-    zone = export(ShrinkingZone)
-    """It shows while the subject is outside this zone."""
-    subject = export(Node3D)
-    """Who must be outside. If empty, the current camera."""
-    driven = export(bool, default=False)
-    """Your script calls `redraw`. Set this before it enters the tree."""
-
     export_group("Look")
-    colour = export(Color, default=COLOUR)
-    """Of the tint."""
     ripples = export(bool, default=True)
     """Turn it off for players who want less motion."""
 
@@ -67,20 +39,9 @@ class ZoneTint(ColorRect):
             material.set_shader_parameter("ripple", float(self.ripples))
         return outside
 
-    def _ready(self) -> None:
-        if get_ready(self, self.driven):
-            self.material = own_copy(self.material)
-
     def _process(self, delta: float) -> None:
         before_us, self._faded_us = self._faded_us, Time.get_ticks_usec()
         real_s = (self._faded_us - before_us) / SECOND_US  # `delta` follows Engine.time_scale.
         if zone := self.zone:
-            subject = subject_or_camera(self, self.subject, zone) if zone.is_running() else None
+            subject = self._find_subject() if zone.is_running() else None
             self.redraw(subject.global_position if subject else None, real_s)
-
-    def _validate_property(self, info: dict[str, Any]) -> None:
-        if self.driven:
-            grey_out(info, "subject")
-
-    def _get_configuration_warnings(self) -> list[str]:
-        return zone_warnings(self, self.zone)

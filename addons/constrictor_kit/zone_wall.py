@@ -2,26 +2,18 @@
 
 import math
 
-from addons.constrictor_kit.shrinking_zone import ShrinkingZone
-from addons.constrictor_kit.zone_look import COLOUR, get_ready, own_copy, zone_warnings
+from addons.constrictor_kit.zone_look import ZoneLook
 from constrictor_kit.timed import SECOND_US, microseconds
-from godot import Color, MeshInstance3D, ShaderMaterial, Vector3, export, export_group, exposed
+from godot import MeshInstance3D, ShaderMaterial, Vector3, export, export_group, exposed
 
 _THINNEST_M = 0.05
 
 
 @exposed(icon="icons/shrinking_zone.svg", tool=True)
-class ZoneWall(MeshInstance3D):
+class ZoneWall(ZoneLook, MeshInstance3D):
     """Instance zone_wall.tscn. Its mesh is an open cylinder of radius and height 1."""
 
-    zone = export(ShrinkingZone)
-    """It shows while this zone runs."""
-    driven = export(bool, default=False)
-    """Your script calls `redraw`. Set this before it enters the tree."""
-
     export_group("Look")
-    colour = export(Color, default=COLOUR)
-    """Of the wall."""
     height_m = export(float, default=80.0, range=(1, 1000, 1, "or_greater", "suffix:m"))
     """How far it reaches above the zone's node. It fades toward the top."""
     depth_m = export(float, default=20.0, range=(0, 1000, 1, "or_greater", "suffix:m"))
@@ -50,12 +42,7 @@ class ZoneWall(MeshInstance3D):
         material.set_shader_parameter("alarm", alarm)
 
     def _ready(self) -> None:
-        if get_ready(self, self.driven):
-            self.material_override = own_copy(self.material_override)
-            self.physics_interpolation_mode = self.PHYSICS_INTERPOLATION_MODE_OFF
+        self._begin_drawing("material_override")
 
     def _process(self, delta: float) -> None:
         self.redraw()
-
-    def _get_configuration_warnings(self) -> list[str]:
-        return zone_warnings(self, self.zone)

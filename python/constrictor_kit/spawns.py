@@ -1,5 +1,7 @@
 """Chooses where the dead return: far from the enemies' centre of mass, and out of their sight."""
 
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -25,9 +27,8 @@ class Surroundings(NamedTuple):
     occupied: Floats
     """Everyone's feet, friends' included."""
     zone: Circle | None
-    sight_m: float
-    heights_m: tuple[float, float] = (EYE_HEIGHT_M, BODY_HEIGHT_M)
-    """Of the head and the body of whoever spawns."""
+    is_crowded: bool = False
+    """Room is so short that points near an enemy are not ruled out."""
 
 
 class Shortlist(NamedTuple):
@@ -43,74 +44,66 @@ class SpawnChoice(NamedTuple):
     seen: bool
 
 
-def sight_lines(position: Floats, around: Surroundings) -> tuple[Floats, Floats]:
-    """Return the lines from each enemy in range, nearest first, to a head and a body there."""
-    distances_m = length(around.enemy_feet - position)
-    nearest_first = np.argsort(distances_m, kind="stable")
-    eyes = around.enemy_eyes[nearest_first[distances_m[nearest_first] <= around.sight_m]]
-    ends = position + UP * np.array(around.heights_m)[:, None]
-    return np.repeat(eyes, 2, axis=0), np.tile(ends, (len(eyes), 1))
+@dataclass(eq=False, repr=False)
+class SpawnRule:
+    """The SpawnPicker node is one, whose exports are these settings and explain them."""
 
+    visibility_m: float
+    enemy_distance_m: float
+    choices: int
+    eye_height_m: float
+    body_height_m: float
 
-def is_seen(position: Floats, around: Surroundings) -> bool:
-    """Tell whether any enemy in range has a clear ray to the head or body of someone there."""
-    starts, ends = sight_lines(position, around)
-    return any(  # A few at a time: one clear ray settles it.
-        around.world.are_clear(starts[first : first + 8], ends[first : first + 8]).any()
-        for first in range(0, len(starts), 8)
-    )
+    def choose(
+        self, points: Floats, around: Surroundings, random: np.random.Generator
+    ) -> SpawnChoice | None:
+        """Draw among the farthest hidden points; else take the safest seen one; else None."""
+        rows, seen = self.shortlist(points, around)
+        if not len(rows):
+            return None
+        row = int(rows[0 if seen else random.integers(len(rows))])
+        return SpawnChoice(row, points[row], seen)
 
+    def shortlist(self, points: Floats, around: Surroundings) -> Shortlist:
+        """Find the farthest hidden points; with none hidden, the one farthest from any enemy."""
+        rows = self._usable(points, around).nonzero()[0]
+        if not len(rows) or not len(around.enemy_feet):
+            return Shortlist(rows, seen=False)
+        centre_of_mass = around.enemy_feet.mean(axis=0)
+        farthest_first = rows[np.argsort(-length(points[rows] - centre_of_mass), kind="stable")]
+        hidden = (row for row in farthest_first if not self.is_seen(points[row], around))
+        if best := list(islice(hidden, max(self.choices, 1))):
+            return Shortlist(np.array(best), seen=False)
+        return Shortlist(rows[[_nearest_m(points[rows], around.enemy_feet).argmax()]], seen=True)
 
-def usable(points: Floats, around: Surroundings, enemy_distance_m: float) -> Mask:
-    free = _nearest_m(points, around.occupied) > OCCUPIED_M
-    free &= _nearest_m(points, around.enemy_feet) >= enemy_distance_m
-    return free & around.zone.contains(points) if around.zone else free
+    def verdicts(self, points: Floats, around: Surroundings) -> list[str]:
+        """Call each point "hidden", "seen" or "ruled_out"."""
+        return [
+            ("seen" if self.is_seen(point, around) else "hidden") if is_free else "ruled_out"
+            for point, is_free in zip(points, self._usable(points, around), strict=True)
+        ]
 
+    def is_seen(self, position: Floats, around: Surroundings) -> bool:
+        """Tell whether any enemy in range has a clear ray to the head or body of someone there."""
+        starts, ends = self.sight_lines(position, around)
+        return any(  # A few at a time: one clear ray settles it.
+            around.world.are_clear(starts[first : first + 8], ends[first : first + 8]).any()
+            for first in range(0, len(starts), 8)
+        )
 
-def shortlist(
-    points: Floats, around: Surroundings, enemy_distance_m: float, choices: int
-) -> Shortlist:
-    """Find the farthest hidden points; with none hidden, the one farthest from any enemy."""
-    rows = usable(points, around, enemy_distance_m).nonzero()[0]
-    if not len(rows) or not len(around.enemy_feet):
-        return Shortlist(rows, seen=False)
-    centre_of_mass = around.enemy_feet.mean(axis=0)
-    hidden = []
-    for row in rows[np.argsort(-length(points[rows] - centre_of_mass), kind="stable")]:
-        if not is_seen(points[row], around):
-            hidden.append(row)
-            if len(hidden) >= choices:
-                break
-    if hidden:
-        return Shortlist(np.array(hidden), seen=False)
-    return Shortlist(rows[[_nearest_m(points[rows], around.enemy_feet).argmax()]], seen=True)
+    def sight_lines(self, position: Floats, around: Surroundings) -> tuple[Floats, Floats]:
+        """Return the lines from each enemy in range, nearest first, to a head and a body there."""
+        distances_m = length(around.enemy_feet - position)
+        nearest_first = np.argsort(distances_m, kind="stable")
+        eyes = around.enemy_eyes[nearest_first[distances_m[nearest_first] <= self.visibility_m]]
+        ends = position + UP * np.array([[self.eye_height_m], [self.body_height_m]])
+        return np.repeat(eyes, 2, axis=0), np.tile(ends, (len(eyes), 1))
 
-
-def choose(
-    points: Floats,
-    around: Surroundings,
-    enemy_distance_m: float,
-    choices: int,
-    random: np.random.Generator,
-) -> SpawnChoice | None:
-    """Draw among the farthest hidden points; else take the safest seen one; else return None."""
-    best = shortlist(points, around, enemy_distance_m, choices)
-    row = draw(best, random)
-    return None if row is None else SpawnChoice(row, points[row], best.seen)
-
-
-def draw(best: Shortlist, random: np.random.Generator) -> int | None:
-    if not len(best.rows):
-        return None
-    return int(best.rows[0 if best.seen else random.integers(len(best.rows))])
-
-
-def verdicts(points: Floats, around: Surroundings, enemy_distance_m: float) -> list[str]:
-    """Call each point "hidden", "seen" or "ruled_out"."""
-    return [
-        ("seen" if is_seen(point, around) else "hidden") if is_free else "ruled_out"
-        for point, is_free in zip(points, usable(points, around, enemy_distance_m), strict=True)
-    ]
+    def _usable(self, points: Floats, around: Surroundings) -> Mask:
+        free = _nearest_m(points, around.occupied) > OCCUPIED_M
+        if not around.is_crowded:
+            free &= _nearest_m(points, around.enemy_feet) >= self.enemy_distance_m
+        return free & around.zone.contains(points) if around.zone else free
 
 
 def _nearest_m(points: Floats, others: Floats) -> Floats:

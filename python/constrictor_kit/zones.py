@@ -1,11 +1,12 @@
 """The safe zone: circles drawn from a secret, announced one at a time, and the damage outside."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
-from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.secret import HashStream
@@ -60,18 +61,6 @@ def find_mistakes(radius_m: float, phases: Sequence[PhaseRules | None]) -> list[
     return found
 
 
-def radii_m(first: Circle, phases: Sequence[PhaseRules]) -> tuple[float, ...]:
-    return tuple(first.radius_m * phase.radius_share for phase in phases)
-
-
-def next_due(plan: Sequence[Shrink], current: Shrink | None, now_us: int) -> Shrink | None:
-    """Return the phase to announce now, if any: each is kept secret until the last has ended."""
-    if current is None:
-        return plan[0]
-    following = current.phase + 1
-    return plan[following] if now_us >= current.end_us and following < len(plan) else None
-
-
 def last_round_pulse_us(now_us: int, interval_s: float) -> int:
     """Counted from here, pulses fall on multiples of the interval, and so on a game's ticks."""
     return now_us - now_us % _interval_us(interval_s)
@@ -82,44 +71,50 @@ def _interval_us(interval_s: float) -> int:
 
 
 class ZoneRun:
-    """A planned zone under way, on the computer that decides."""
+    """A zone's plan as it unfolds, on the computer that decides."""
 
-    def __init__(self, plan: Sequence[Shrink], pulse_us: int) -> None:
+    def __init__(self) -> None:
+        self.stop()
+
+    def begin(self, plan: Sequence[Shrink], pulse_us: int) -> None:
         """Damage falls due a whole number of intervals after `pulse_us`."""
-        self.shrink: Shrink | None = None
-        """The phase in force."""
         self.damage = 0.0
         """What being outside costs at the last `pulse`. It is 0 between two intervals."""
-        self._plan = plan
-        self._pulse_us = pulse_us
+        self._shrink: Shrink | None = None
+        self._plan, self._pulse_us = deque(plan), pulse_us
 
-    def announce(self, now_us: int) -> Shrink | None:
-        """Begin the next phase, if it is due."""
-        due = next_due(self._plan, self.shrink, now_us)
-        self.shrink = due or self.shrink
-        return due
+    def stop(self) -> None:
+        self.begin((), 0)
+
+    def announce(self, now_us: int) -> Iterator[Shrink]:
+        """Begin each phase that is due. One is kept secret until the last has ended.
+
+        Whoever takes a phase may stop or restart the zone before asking for the next.
+        """
+        while self._plan and not (self._shrink and now_us < self._shrink.end_us):
+            self._shrink = self._plan.popleft()
+            yield self._shrink
 
     def pulse(self, now_us: int, interval_s: float) -> None:
         """Set `damage`, for the intervals that have gone by."""
         interval_us = _interval_us(interval_s)
         elapsed_us = (now_us - self._pulse_us) // interval_us * interval_us
         self.damage = 0.0
-        if self.shrink and elapsed_us > 0:
+        if self._shrink and elapsed_us > 0:
             self._pulse_us += elapsed_us
             counted_us = min(elapsed_us, interval_us + _HURT_GAP_MAX_US)
-            self.damage = self.shrink.damage_per_s * counted_us / SECOND_US
+            self.damage = self._shrink.damage_per_s * counted_us / SECOND_US
 
-    def outsiders(self, positions: Floats, now_us: int) -> Ints:
+    def outsiders(self, positions: Floats, now_us: int) -> list[int]:
         """Return the rows of (n, 3) positions that `damage` falls on."""
-        assert self.shrink is not None, "there is damage only once a phase has been announced"
-        return (~self.shrink.at(now_us).contains(positions)).nonzero()[0]
+        if not (self._shrink and self.damage):
+            return []
+        rows: list[int] = (~self._shrink.at(now_us).contains(positions)).nonzero()[0].tolist()
+        return rows
 
 
 def schedule(
-    phases: Sequence[PhaseRules],
-    circles: Sequence[Circle],
-    start_us: int,
-    pace: float = 1.0,
+    phases: Sequence[PhaseRules], circles: Sequence[Circle], start_us: int, pace: float = 1.0
 ) -> list[Shrink]:
     """Time the move from each circle to the next. `pace` scales every wait and shrink."""
     shrinks = []
@@ -132,27 +127,68 @@ def schedule(
     return shrinks
 
 
-def check_reach(first: Circle, radii_m: Sequence[float], placement: str, ground: Ground) -> None:
-    """Raise `ZoneError` unless `nest_circles` will succeed, whatever the secret."""
-    _closing_points(first, _slacks_m(first, radii_m), placement, ground)
+class Nest(NamedTuple):
+    """Circles that are yet to be placed, each wholly inside the last."""
 
+    first: Circle
+    radii_m: Sequence[float]
+    placement: str
 
-def nest_circles(
-    first: Circle, radii_m: Sequence[float], placement: str, ground: Ground | None, secret: bytes
-) -> list[Circle]:
-    """Draw circles, each wholly inside the last, that close on standable ground, if given."""
-    slacks, stream = _slacks_m(first, radii_m), HashStream(secret)
-    for _ in range(_TRIES_MAX):
-        circles = [first]
-        for radius_m, slack_m in zip(radii_m, slacks, strict=True):
-            share = 1.0 if placement == "rim" else math.sqrt(stream.uniform())
-            circles.append(
-                _moved(circles[-1], slack_m * share, stream.uniform() * math.tau, radius_m)
+    @classmethod
+    def of(cls, first: Circle, phases: Sequence[PhaseRules], placement: str) -> Self:
+        return cls(first, [first.radius_m * phase.radius_share for phase in phases], placement)
+
+    def draw(self, ground: Ground | None, secret: bytes) -> list[Circle]:
+        """Return the first circle and then the others. They close on standable ground, if given."""
+        slacks, stream = self._slacks_m(), HashStream(secret)
+        for _ in range(_TRIES_MAX):
+            circles = [self.first]
+            for radius_m, slack_m in zip(self.radii_m, slacks, strict=True):
+                share = 1.0 if self.placement == "rim" else math.sqrt(stream.uniform())
+                angle = stream.uniform() * math.tau
+                circles.append(_moved(circles[-1], slack_m * share, angle, radius_m))
+            if ground is None or ground.holds(circles[-1].x, circles[-1].z):
+                return circles
+        assert ground is not None
+        return self._steer_to(self.closing_points(ground), stream)
+
+    def closing_points(self, ground: Ground) -> Floats:
+        """Raises `ZoneError` if there are none. Otherwise `draw` succeeds, whatever the secret."""
+        least_m, most_m = _span_m(self._slacks_m())
+        distances = self.first.distances(ground.points())
+        reachable = (distances <= most_m) & (distances >= least_m * (self.placement == "rim"))
+        if not reachable.any():
+            raise ZoneError(
+                "no standable ground lies where the zone could close; "
+                'use zone.placement = "disc", or a larger first radius_share'
             )
-        if ground is None or ground.holds(circles[-1].x, circles[-1].z):
-            return circles
-    assert ground is not None
-    return _steer_to_ground(first, radii_m, slacks, placement, ground, stream)
+        return ground.points()[reachable]
+
+    def _slacks_m(self) -> list[float]:
+        """Return how far each centre may be from the last."""
+        slacks = [old - new for old, new in pairwise([self.first.radius_m, *self.radii_m])]
+        if min(slacks) <= 0:
+            raise ZoneError("each zone must be smaller than the one before it")
+        return slacks
+
+    def _steer_to(self, points: Floats, stream: HashStream) -> list[Circle]:
+        """Where ground is scarce, draw the last centre first, then only angles that reach it."""
+        x, _, z = points[int(stream.uniform() * len(points))].tolist()
+        goal, slacks = Circle(x, z, 0), self._slacks_m()
+        scale = 1.0 if self.placement == "rim" else self.first.gap_to(goal) / sum(slacks)
+        steps_m = [slack_m * scale for slack_m in slacks]
+        circles = [self.first]
+        for index, (radius_m, step_m) in enumerate(zip(self.radii_m, steps_m, strict=True)):
+            last = circles[-1]
+            gap_m = last.gap_to(goal)
+            least_m, most_m = _span_m(steps_m[index + 1 :])
+            least_m, most_m = max(least_m, abs(gap_m - step_m)), min(most_m, gap_m + step_m)
+            left_m = least_m + (most_m - least_m) * stream.uniform()
+            cosine = (gap_m**2 + step_m**2 - left_m**2) / max(2 * gap_m * step_m, 1e-12)
+            turn = math.copysign(math.acos(max(-1, min(1, cosine))), stream.uniform() - 0.5)
+            angle = math.atan2(z - last.z, x - last.x) + turn
+            circles.append(_moved(last, step_m, angle, radius_m))
+        return circles
 
 
 def _moved(circle: Circle, distance_m: float, angle: float, radius_m: float) -> Circle:
@@ -163,52 +199,3 @@ def _moved(circle: Circle, distance_m: float, angle: float, radius_m: float) -> 
 def _span_m(steps_m: Sequence[float]) -> tuple[float, float]:
     """Return the least and the greatest distance that steps of these lengths can cover."""
     return max(2 * max(steps_m, default=0) - sum(steps_m), 0), sum(steps_m)
-
-
-def _slacks_m(first: Circle, radii_m: Sequence[float]) -> list[float]:
-    """Return how far each centre may be from the last."""
-    slacks = [old - new for old, new in pairwise([first.radius_m, *radii_m])]
-    if min(slacks) <= 0:
-        raise ZoneError("each zone must be smaller than the one before it")
-    return slacks
-
-
-def _closing_points(
-    first: Circle, slacks: Sequence[float], placement: str, ground: Ground
-) -> Floats:
-    least_m, most_m = _span_m(slacks)
-    distances = first.distances(ground.points())
-    reachable = (distances <= most_m) & (distances >= least_m * (placement == "rim"))
-    if not reachable.any():
-        raise ZoneError(
-            "no standable ground lies where the zone could close; "
-            'use zone.placement = "disc", or a larger first radius_share'
-        )
-    return ground.points()[reachable]
-
-
-def _steer_to_ground(
-    first: Circle,
-    radii_m: Sequence[float],
-    slacks: Sequence[float],
-    placement: str,
-    ground: Ground,
-    stream: HashStream,
-) -> list[Circle]:
-    """Where ground is scarce, draw the last centre first, then only angles that still reach it."""
-    points = _closing_points(first, slacks, placement, ground)
-    x, _, z = points[int(stream.uniform() * len(points))].tolist()
-    goal = Circle(x, z, 0)
-    scale = 1.0 if placement == "rim" else first.gap_to(goal) / sum(slacks)
-    steps_m = [slack_m * scale for slack_m in slacks]
-    circles = [first]
-    for index, (radius_m, step_m) in enumerate(zip(radii_m, steps_m, strict=True)):
-        last = circles[-1]
-        gap_m = last.gap_to(goal)
-        least_m, most_m = _span_m(steps_m[index + 1 :])
-        least_m, most_m = max(least_m, abs(gap_m - step_m)), min(most_m, gap_m + step_m)
-        left_m = least_m + (most_m - least_m) * stream.uniform()
-        cosine = (gap_m**2 + step_m**2 - left_m**2) / max(2 * gap_m * step_m, 1e-12)
-        turn = math.copysign(math.acos(max(-1, min(1, cosine))), stream.uniform() - 0.5)
-        circles.append(_moved(last, step_m, math.atan2(z - last.z, x - last.x) + turn, radius_m))
-    return circles

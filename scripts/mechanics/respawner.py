@@ -102,6 +102,7 @@ class Respawner(RuleSettings, SpawnPicker):
 
     def _ready(self) -> None:
         super()._ready()
-        self.zone = self.zone or find_lead(self, SafeZone)
+        if not self.zone and (zone := find_lead(self, SafeZone)):
+            self.zone = zone
         if lead := find_lead(self, Respawner):
             lead.picked.connect(self._emit_picked)

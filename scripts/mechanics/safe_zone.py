@@ -67,12 +67,6 @@ class SafeZone(RuleSettings, ShrinkingZone):
         super().__init__()
         self._unsent: list[Shrink] = []
 
-    @classmethod
-    def under(cls, parent: Node) -> Self:
-        """Add one for a scene that draws a zone and was given none."""
-        parent.add_child(zone := cls(), False, Node.INTERNAL_MODE_BACK)
-        return zone
-
     def prepare(self, state: State, players: int) -> Self:
         """On the server, become a new match's zone."""
         self.stop()

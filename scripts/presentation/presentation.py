@@ -87,7 +87,10 @@ class Presentation(Node3D):
 
     def _ready(self) -> None:
         self.library = self._speakers.library = ItemLibrary()
-        self.zone = self._wall.zone = self._lens.zone = self.zone or SafeZone.under(self)
+        if not self.zone:
+            self.zone = SafeZone()
+            self.add_child(self.zone, False, Node.INTERNAL_MODE_BACK)
+        self._wall.zone = self._lens.zone = self.zone
         self.configure(Settings())
         self.end()  # The scene is saved visible, so that the editor shows it.
 

@@ -13,7 +13,6 @@ from constrictor.shared.entities import Entity
 from constrictor.shared.events import Damaged, Exploded, Shots, Thrown
 from constrictor.testing.box_world import BoxWorld
 from constrictor.wire import packets
-from constrictor_kit.spawns import is_seen
 from support.bot_sandbox import BotSandbox
 from support.memory_game import MemoryGame
 from support.properties import given, st
@@ -87,6 +86,7 @@ def test_no_throw_leaves_a_closed_room(yaw_deg, pitch_deg, x_cm):
 def test_smoke_grows_where_it_rests_and_hides_a_spawn_point():
     game = Sandbox(HERE, FAR)
     behind = np.array([0.0, 0, -60])
+    is_seen = respawn.PureRespawner(game.state).is_seen
     assert is_seen(behind, respawn.surroundings(game.state, 1, game.state.world))
     end = lob(game, SMOKE)
     game.run(1)

@@ -1,6 +1,7 @@
 """The kit's rules by themselves. These need only numpy and pytest."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,8 +32,7 @@ PHASES = [Phase(0.6), Phase(0.3), Phase(0)]
 
 
 def circles(seed, placement="rim", ground=None):
-    radii_m = zones.radii_m(AREA, PHASES)
-    return zones.nest_circles(AREA, radii_m, placement, ground, secret_from_seed(seed))
+    return zones.Nest.of(AREA, PHASES, placement).draw(ground, secret_from_seed(seed))
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -59,10 +59,9 @@ def test_each_phase_is_announced_only_as_the_last_ends():
         (2_001_000, 5_001_000),
         (7_001_000, 10_001_000),
     ]
-    assert zones.next_due(plan, None, 0) is plan[0]
-    assert zones.next_due(plan, plan[0], 5_000_999) is None
-    assert zones.next_due(plan, plan[0], 5_001_000) is plan[1]
-    assert zones.next_due(plan, plan[2], 10**12) is None
+    (run := zones.ZoneRun()).begin(plan, 0)
+    announced = [list(run.announce(now_us)) for now_us in (0, 5_000_999, 5_001_000, 10**12, 10**13)]
+    assert announced == [[plan[0]], [], [plan[1]], [plan[2]], []]
     assert plan[0].at(3_501_000).radius_m == pytest.approx(80)
 
 
@@ -124,24 +123,33 @@ class LowWall:
 POINTS = np.array([(x, 0.0, 0.0) for x in (2, -90, 11, 30, 50)])
 
 
-def around(wall_m, sight_m=100):
+RULE = spawns.SpawnRule(100, enemy_distance_m=5, choices=2, eye_height_m=1.62, body_height_m=0.9)
+
+
+def around(wall_m):
     feet = np.zeros((1, 3))
-    return spawns.Surroundings(LowWall(wall_m), feet, feet + UP * 1.62, feet, None, sight_m)
+    return spawns.Surroundings(LowWall(wall_m), feet, feet + UP * 1.62, feet, None)
 
 
 def test_the_farthest_hidden_points_beat_a_farther_seen_one():
-    assert spawns.verdicts(POINTS, around(3), 5) == ["ruled_out", "seen", *["hidden"] * 3]
-    best = spawns.shortlist(POINTS, around(3), 5, choices=2)
+    assert RULE.verdicts(POINTS, around(3)) == ["ruled_out", "seen", *["hidden"] * 3]
+    best = RULE.shortlist(POINTS, around(3))
     assert (best.rows.tolist(), best.seen) == ([4, 3], False)
     random = np.random.default_rng(1)
-    assert {spawns.draw(best, random) for _ in range(30)} == {3, 4}
+    assert {RULE.choose(POINTS, around(3), random).row for _ in range(30)} == {3, 4}
 
 
 def test_a_head_over_cover_is_seen_unless_it_is_too_far():
-    best = spawns.shortlist(POINTS, around(1.4), 5, choices=2)
+    best = RULE.shortlist(POINTS, around(1.4))
     assert (best.rows.tolist(), best.seen) == ([1], True)
-    assert spawns.shortlist(POINTS, around(1.4, sight_m=40), 5, 9).rows.tolist() == [1, 4]
-    assert spawns.draw(spawns.shortlist(POINTS, around(3), 99, 2), None) is None
+    short_sighted = replace(RULE, visibility_m=40, choices=9)
+    assert short_sighted.shortlist(POINTS, around(1.4)).rows.tolist() == [1, 4]
+
+
+def test_points_near_an_enemy_are_used_only_in_a_crowd():
+    wary, random = replace(RULE, enemy_distance_m=99), np.random.default_rng(1)
+    assert wary.choose(POINTS, around(3), random) is None
+    assert wary.choose(POINTS, around(3)._replace(is_crowded=True), random).row in (3, 4)
 
 
 @pytest.mark.parametrize("fps", [2, 7, 30, 60, 144])

@@ -9,25 +9,26 @@ from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Spawned
 from constrictor.testing.box_world import BoxWorld, flat_layout
-from constrictor_kit import spawns
 from constrictor_kit.geometry import Circle
-from constrictor_kit.spawns import Surroundings, is_seen
+from constrictor_kit.spawns import SpawnRule, Surroundings
 from support.properties import given, st
 from support.sandbox import Sandbox
 
-RULES = make_rules().respawn
+DEFAULTS = make_rules().respawn
+RULES = SpawnRule(220, DEFAULTS.enemy_distance_m, DEFAULTS.choices, 1.62, 0.9)
+is_seen = RULES.is_seen
 FARTHEST = replace(RULES, choices=1)
 
 
-def around(*enemies, boxes=(), zone=None, sight_m=220):
+def around(*enemies, boxes=(), zone=None):
     feet = np.array(enemies, float).reshape(-1, 3)
-    return Surroundings(BoxWorld(boxes), feet, np.add(feet, (0, 1.62, 0)), feet, zone, sight_m)
+    return Surroundings(BoxWorld(boxes), feet, np.add(feet, (0, 1.62, 0)), feet, zone)
 
 
 def choose(xs, surroundings, rules=FARTHEST, seed=0):
     points = np.array([(x, 0, 0) for x in xs], float)
     random = np.random.default_rng(seed)
-    choice = spawns.choose(points, surroundings, rules.enemy_distance_m, rules.choices, random)
+    choice = rules.choose(points, surroundings, random)
     return choice and (choice.position[0], choice.seen)
 
 
@@ -61,7 +62,7 @@ def test_sight_is_three_dimensional_and_of_head_or_body():
     assert is_seen(point, around((0, 30, 0), boxes=[wall(35)]))
     assert is_seen(point, around((0, 0, 0), boxes=[wall(35, high=1.3)]))
     assert is_seen(point, around((0, 0, 0), boxes=[wall(35, low=1.3)]))
-    assert not is_seen(point, around((0, 0, 0), sight_m=39))
+    assert not replace(RULES, visibility_m=39).is_seen(point, around((0, 0, 0)))
 
 
 def test_with_none_hidden_it_is_the_point_farthest_from_its_nearest_enemy():

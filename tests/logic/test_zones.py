@@ -12,7 +12,7 @@ from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Shrink
-from constrictor_kit.zones import ZoneError, nest_circles
+from constrictor_kit.zones import Nest, ZoneError, schedule
 from support.properties import given, st
 from support.sandbox import Sandbox
 
@@ -42,7 +42,7 @@ def test_ten_thousand_seeds_nest_and_close_on_land(placement):
     for seed in range(10_000):
         secret = secret_from_seed(seed)
         check(
-            nest_circles(MAP, RADII, placement, ISLAND_WITH_LAKE, secret),
+            Nest(MAP, RADII, placement).draw(ISLAND_WITH_LAKE, secret),
             placement,
             ISLAND_WITH_LAKE,
         )
@@ -52,7 +52,7 @@ def test_ten_thousand_seeds_nest_and_close_on_land(placement):
 def test_the_zone_finds_the_only_rock_in_the_sea(placement):
     for seed in range(30):
         check(
-            nest_circles(MAP, RADII, placement, ONE_ROCK, secret_from_seed(seed)),
+            Nest(MAP, RADII, placement).draw(ONE_ROCK, secret_from_seed(seed)),
             placement,
             ONE_ROCK,
         )
@@ -61,14 +61,14 @@ def test_the_zone_finds_the_only_rock_in_the_sea(placement):
 @given(st.sets(st.integers(1, 260), min_size=3, max_size=8), st.binary(min_size=16, max_size=16))
 def test_any_shrinking_radii_nest(radii, secret):
     radii = [*sorted(radii, reverse=True), 0]
-    check(nest_circles(MAP, radii, "disc", ISLAND_WITH_LAKE, secret), "disc", ISLAND_WITH_LAKE)
+    check(Nest(MAP, radii, "disc").draw(ISLAND_WITH_LAKE, secret), "disc", ISLAND_WITH_LAKE)
 
 
 def test_disc_is_uniform_by_area_and_rim_by_angle():
     everywhere = ground_where(lambda x, z: x < 999)
     for placement, inner_share in (("disc", 0.25), ("rim", 0)):
         draws = [
-            nest_circles(MAP, [300], placement, everywhere, secret_from_seed(s))[1]
+            Nest(MAP, [300], placement).draw(everywhere, secret_from_seed(s))[1]
             for s in range(2000)
         ]
         assert np.mean([MAP.gap_to(c) < 100 for c in draws]) == pytest.approx(inner_share, abs=0.03)
@@ -76,19 +76,19 @@ def test_disc_is_uniform_by_area_and_rim_by_angle():
 
 
 def test_a_secret_gives_the_same_circles_in_every_release():
-    circle = nest_circles(MAP, RADII, "rim", ISLAND_WITH_LAKE, secret_from_seed(7))[-1]
+    circle = Nest(MAP, RADII, "rim").draw(ISLAND_WITH_LAKE, secret_from_seed(7))[-1]
     assert circle == pytest.approx((-267.935307, -14.946635, 0))
 
 
 @pytest.mark.parametrize("radii", [[500], [300, 300], [300, 301]])
 def test_a_circle_that_does_not_shrink_is_an_error(radii):
     with pytest.raises(ZoneError, match="smaller"):
-        nest_circles(MAP, radii, "rim", ISLAND_WITH_LAKE, bytes(16))
+        Nest(MAP, radii, "rim").draw(ISLAND_WITH_LAKE, bytes(16))
 
 
 def test_ground_that_no_rim_can_reach_is_an_error_with_a_cure():
     with pytest.raises(ZoneError, match="disc"):
-        nest_circles(MAP, [10, 0], "rim", ISLAND_WITH_LAKE, bytes(16))
+        Nest(MAP, [10, 0], "rim").draw(ISLAND_WITH_LAKE, bytes(16))
 
 
 def test_a_shrink_is_clamped_and_may_take_no_time():
@@ -104,7 +104,8 @@ def test_default_zones_close_within_ten_minutes(players, shortest_s):
     circles = [MAP] * (len(zone.phases) + 1)
     assert len(zone.phases) >= 6
     assert [p.damage_per_s for p in zone.phases] == sorted({p.damage_per_s for p in zone.phases})
-    assert shortest_s <= zones.schedule(zone, circles, 0, players)[-1].end_us / 1e6 <= 600
+    plan = schedule(zone.phases, circles, 0, zones.pace(zone, players))
+    assert shortest_s <= plan[-1].end_us / 1e6 <= 600
 
 
 def phases(*rows):

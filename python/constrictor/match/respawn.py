@@ -10,9 +10,8 @@ from constrictor.core.ticks import ticks_in
 from constrictor.match.state import NEVER, State
 from constrictor.shared import body, smoke
 from constrictor.shared.events import Spawned, point
-from constrictor_kit import spawns
 from constrictor_kit.arrays import Floats
-from constrictor_kit.spawns import OCCUPIED_M, Sight, SpawnChoice, Surroundings
+from constrictor_kit.spawns import OCCUPIED_M, Sight, SpawnChoice, SpawnRule, Surroundings
 
 PATIENCE_TICKS = ticks_in(2)
 """How long to wait for a spawn point before settling for any standable ground."""
@@ -26,28 +25,20 @@ class MatchRespawner(Protocol):
 
     def cover(self) -> Sight: ...
     def choose(
-        self, points: Floats, around: Surroundings, random: np.random.Generator, crowded: bool = ...
+        self, points: Floats, around: Surroundings, random: np.random.Generator
     ) -> SpawnChoice | None: ...
     def note_spawn(self, choice: SpawnChoice) -> None:
         """Learn that a player has appeared there. One spawn can take several choices."""
 
 
-class PureRespawner:
+class PureRespawner(SpawnRule):
     def __init__(self, state: State) -> None:
-        self._world, self._rules = state.world, state.rules.respawn
+        self._world, sight_m, rules = state.world, state.rules.server.sight_m, state.rules.respawn
+        heights_m = rules.eye_height_m, rules.body_height_m
+        super().__init__(sight_m, rules.enemy_distance_m, rules.choices, *heights_m)
 
     def cover(self) -> Sight:
         return self._world
-
-    def choose(
-        self,
-        points: Floats,
-        around: Surroundings,
-        random: np.random.Generator,
-        crowded: bool = False,
-    ) -> SpawnChoice | None:
-        distance_m = 0.0 if crowded else self._rules.enemy_distance_m
-        return spawns.choose(points, around, distance_m, self._rules.choices, random)
 
     def note_spawn(self, choice: SpawnChoice) -> None:
         """Nobody listens."""
@@ -63,8 +54,6 @@ def surroundings(state: State, player: int, cover: Sight) -> Surroundings:
         body.eyes(enemies),
         state.bodies["position"][everyone].astype(np.float64),
         state.zone.at(state.now_us) if state.zone else None,
-        state.rules.server.sight_m,
-        (state.rules.respawn.eye_height_m, state.rules.respawn.body_height_m),
     )
 
 
@@ -127,7 +116,7 @@ def _choose_ground(
         points = points[inside]
     points = points[random.integers(len(points), size=_GROUND_SAMPLES)]
     choice = respawner.choose(points, around, random)
-    return choice or respawner.choose(points, around, random, crowded=True)
+    return choice or respawner.choose(points, around._replace(is_crowded=True), random)
 
 
 def _place(state: State, player: int, choice: SpawnChoice, loadout: tuple[str, ...]) -> None:

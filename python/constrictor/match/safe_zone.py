@@ -11,7 +11,7 @@ from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop
 from constrictor_kit.arrays import UP, Floats, Ints
 from constrictor_kit.timed import Shrink, microseconds
-from constrictor_kit.zones import ZoneRun, last_round_pulse_us
+from constrictor_kit.zones import ZoneRun, last_round_pulse_us, schedule
 
 AIRDROP_FALL_S = 25.0
 AIRDROP_HEIGHT_M = 180.0
@@ -29,35 +29,27 @@ class MatchZone(Protocol):
     def hurt_players(self, players: Ints, positions: Floats) -> list[int]: ...
 
 
-class PureZone:
+class PureZone(ZoneRun):
     def __init__(self, state: State, players: int) -> None:
-        self._state, self._players = state, players
-        self._run: ZoneRun | None = None
+        super().__init__()
+        self._state, self._pace = state, zones.pace(state.rules.zone, players)
 
     def start(self) -> None:
         state, rules = self._state, self._state.rules.zone
         circles = zones.plan_circles(rules, state.layout, state.zone_secret)
-        plan = zones.schedule(rules, circles, state.now_us, self._players)
-        self._run = ZoneRun(plan, last_round_pulse_us(state.now_us, rules.hurt_interval_s))
-
-    def stop(self) -> None:
-        self._run = None
+        plan = schedule(rules.phases, circles, state.now_us, self._pace)
+        self.begin(plan, last_round_pulse_us(state.now_us, rules.hurt_interval_s))
 
     def step(self, now_us: int) -> list[Shrink]:
-        announced = []
-        if self._run:
-            while due := self._run.announce(now_us):
-                announced.append(due)
-            self._run.pulse(now_us, self._state.rules.zone.hurt_interval_s)
+        announced = list(self.announce(now_us))
+        self.pulse(now_us, self._state.rules.zone.hurt_interval_s)
         return announced
 
     def damage_due(self) -> float:
-        return self._run.damage if self._run else 0.0
+        return self.damage
 
     def hurt_players(self, players: Ints, positions: Floats) -> list[int]:
-        assert self._run is not None
-        outside: list[int] = players[self._run.outsiders(positions, self._state.now_us)].tolist()
-        return outside
+        return [players.item(row) for row in self.outsiders(positions, self._state.now_us)]
 
 
 def advance_zone(state: State, zone: MatchZone) -> None:

@@ -1,14 +1,11 @@
 """The kit's zone, as a match's rules and map set it up."""
 
 import hashlib
-from collections.abc import Sequence
 
 from constrictor.config.rules import Zone
 from constrictor.world.layout import Layout
-from constrictor_kit import zones
 from constrictor_kit.geometry import Circle
-from constrictor_kit.timed import Shrink
-from constrictor_kit.zones import nest_circles
+from constrictor_kit.zones import Nest
 
 FULL_MATCH_PLAYERS = 100
 STOPPED = 255
@@ -26,15 +23,12 @@ def first_circle(area: Circle, radius_m: float) -> Circle:
 
 def plan_circles(zone: Zone, layout: Layout, secret: bytes) -> list[Circle]:
     """Return the first circle and then each phase's."""
-    first = first_circle(layout.play_area, zone.radius_m)
-    radii = zones.radii_m(first, zone.phases)
-    return nest_circles(first, radii, zone.placement, layout.ground, secret)
+    return _nest(zone, layout).draw(layout.ground, secret)
 
 
 def check_closable(zone: Zone, layout: Layout) -> None:
     """Raise `ZoneError` unless planning will succeed on this map, whatever the secret."""
-    first = first_circle(layout.play_area, zone.radius_m)
-    zones.check_reach(first, zones.radii_m(first, zone.phases), zone.placement, layout.ground)
+    _nest(zone, layout).closing_points(layout.ground)
 
 
 def pace(zone: Zone, players: int) -> float:
@@ -42,5 +36,5 @@ def pace(zone: Zone, players: int) -> float:
     return zone.small_match_pace + (1 - zone.small_match_pace) * crowd
 
 
-def schedule(zone: Zone, circles: Sequence[Circle], start_us: int, players: int) -> list[Shrink]:
-    return zones.schedule(zone.phases, circles, start_us, pace(zone, players))
+def _nest(zone: Zone, layout: Layout) -> Nest:
+    return Nest.of(first_circle(layout.play_area, zone.radius_m), zone.phases, zone.placement)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from constrictor.client.view import View
 from constrictor.interface import palette
 from constrictor.interface.career import Report
@@ -24,7 +25,6 @@ from scripts.interface.hud.notices import Notices
 from scripts.interface.hud.scoreboard import Scoreboard
 from scripts.interface.hud.style import Style
 from scripts.interface.hud.victory import Victory
-from scripts.mechanics.safe_zone import SafeZone
 
 REFRESH_S = 0.1
 """Words and bars need no more. They take turns, so that no one frame pays for all of them."""
@@ -34,8 +34,8 @@ REFRESH_S = 0.1
 class Hud(Control):
     sounded = signal("name")
 
-    zone = export(SafeZone)
-    """What the maps and the timer read. If it is empty, it makes one."""
+    zone = export(ShrinkingZone)
+    """What the maps and the timer read. It is the presentation's, which is drawn first."""
 
     shows_scores = False
     chat = onready("%Chat", Chat)
@@ -81,7 +81,6 @@ class Hud(Control):
 
     def begin(self, view: View, terrain: NDArray[np.uint8], world: World | None = None) -> None:
         """`terrain` is the map from above. Only pickup prompts and throws need `world`."""
-        self.zone = self.zone or SafeZone.under(self)
         for reader in (self._minimap, self.full_map, *widgets.under(self, MatchStatus)):
             reader.zone = self.zone
         rows, columns, _ = terrain.shape
@@ -107,7 +106,6 @@ class Hud(Control):
 
     def present(self, view: View, camera: Camera3D, zoom: float, delta: float) -> None:
         """Call once a frame, after the camera has been placed."""
-        self.zone.follow(view)
         style, is_playing = self._style, view.phase == "playing"
         for event in view.events:
             for part in self._listeners:

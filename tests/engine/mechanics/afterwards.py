@@ -34,7 +34,8 @@ def look_back(world, layout, first, second):
 
 def watch(world, player, times_s):
     """Return the signals, and then the phase and the radius, at each seek."""
-    zone, seen = SafeZone.under(world), []
+    zone, seen = SafeZone(), []
+    world.add_child(zone)
     zone.phase_announced.connect(lambda phase: seen[-1].append(phase))
     zone.stopped.connect(lambda: seen[-1].append("stopped"))
     for time_s in times_s:
