@@ -34,10 +34,12 @@ class Timeline(Control):
 
     def begin(self, replay_player: ReplayPlayer, colours: Colours) -> None:
         self._replay_player, self._colours, self._subject = replay_player, colours, -1
+        self._start_us = replay_player.start_us
+        self._length_us = max(replay_player.end_us - self._start_us, 1)
         self._handle, self.is_held = self.get_node_as("Handle", Control), False
 
     def present(self, replay_player: ReplayPlayer) -> None:
-        now_x = float(self._x(replay_player, replay_player.now_us))
+        now_x = float(self._x(replay_player.now_us))
         self._handle.position = Vector2(now_x - 1.5, 0)
         if self._subject != replay_player.view.subject:
             self._subject = replay_player.view.subject
@@ -46,13 +48,9 @@ class Timeline(Control):
     def _gui_input(self, event: InputEvent) -> None:
         if isinstance(event, InputEventMouseButton) and event.button_index == MOUSE_BUTTON_LEFT:
             self.is_held = event.is_pressed()
-        if (
-            self.is_held
-            and isinstance(event, InputEventMouse)
-            and (replay_player := self._replay_player)
-        ):
+        if self.is_held and isinstance(event, InputEventMouse) and self._replay_player:
             share = event.position.x / self.size.x
-            self.sought.emit(replay_player.start_us + round(share * _length_us(replay_player)))
+            self.sought.emit(self._start_us + round(share * self._length_us))
 
     def _draw(self) -> None:
         if (replay_player := self._replay_player) is None:
@@ -65,11 +63,11 @@ class Timeline(Control):
         ):
             for number, row in enumerate(recording.story[table][:_BANDS_MAX], start=1):
                 times_us = np.array([row["start_us"], row["start_us"] + row["duration_us"]])
-                left, right = self._x(replay_player, times_us).tolist()
+                left, right = self._x(times_us).tolist()
                 self._draw_band(left, right, word, number, Color(*colour, 0.6))
         times_us = recording.time_us(recording.deaths["tick"])
-        self._draw_ticks(self._x(replay_player, times_us), 5, Color(*colours.enemy))
-        own = self._x(replay_player, times_us[recording.deaths["by"] == self._subject])
+        self._draw_ticks(self._x(times_us), 5, Color(*colours.enemy))
+        own = self._x(times_us[recording.deaths["by"] == self._subject])
         self._draw_ticks(own, 0, Color(*colours.own))
 
     def _draw_band(self, left: float, right: float, word: str, number: int, colour: Color) -> None:
@@ -86,11 +84,7 @@ class Timeline(Control):
             ends = [(x, y) for x in columns.tolist() for y in (top, _TRACK_TOP - 2)]
             self.draw_multiline(PackedVector2Array(np.array(ends)), colour, 2)
 
-    def _x(self, replay_player: ReplayPlayer, time_us: Ints | int) -> Floats:
-        share = (np.asarray(time_us) - replay_player.start_us) / _length_us(replay_player)
+    def _x(self, time_us: Ints | int) -> Floats:
+        share = (np.asarray(time_us) - self._start_us) / self._length_us
         places: Floats = np.clip(share, 0, 1) * self.size.x
         return places
-
-
-def _length_us(replay_player: ReplayPlayer) -> int:
-    return max(replay_player.end_us - replay_player.start_us, 1)

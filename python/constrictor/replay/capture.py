@@ -47,7 +47,7 @@ class Changes(NamedTuple):
     status: tuple[int, ...] | None
     item_rows: Ints
     items: Records
-    item_tiers: Ints | None = None
+    item_tiers: Ints
 
 
 @dataclass
@@ -84,7 +84,7 @@ class RecordedMatch(Match):
     ) -> None:
         """`teams` are a header's, when its match is run again."""
         self._teams = tuple(teams)
-        self._entrant, self._deliver, self._take = entrant, deliver, RawBlock(start_tick)
+        self._entrant, self._deliver, self._raw = entrant, deliver, RawBlock(start_tick)
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(config, secret, start_tick, parties)
         self._config, self._secret, self._parties = config, secret, parties
@@ -95,7 +95,7 @@ class RecordedMatch(Match):
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
         self._status: tuple[int, ...] = ()
         self._items_tick, self._stocked = start_tick - 1, np.zeros(len(self.state.items), bool)
-        self._take.arrivals += [(start_tick, player, entrant(player)) for player in sorted(parties)]
+        self._raw.arrivals += [(start_tick, player, entrant(player)) for player in sorted(parties)]
 
     def _form_teams(self, parties: dict[int, str]) -> dict[int, int]:
         """A mod may go by the party words themselves, which a recording does not hold."""
@@ -133,44 +133,44 @@ class RecordedMatch(Match):
         )
 
     def join(self, player: int, friends: Sequence[int] = ()) -> None:
-        self._take.calls += [(self._ran_tick, contents.FRIEND, friend) for friend in friends]
-        self._take.calls.append((self._ran_tick, contents.JOIN, player))
-        self._take.arrivals.append((self.state.tick, player, self._entrant(player)))
+        self._raw.calls += [(self._ran_tick, contents.FRIEND, friend) for friend in friends]
+        self._raw.calls.append((self._ran_tick, contents.JOIN, player))
+        self._raw.arrivals.append((self.state.tick, player, self._entrant(player)))
         self._slots = max(self._slots, player + 1)
         super().join(player, friends)
 
     def inherit(self, number: int, *, with_record: bool) -> None:
         call = contents.RETURN if with_record else contents.WAIT
-        self._take.calls.append((self._ran_tick, call, number))
+        self._raw.calls.append((self._ran_tick, call, number))
         super().inherit(number, with_record=with_record)
 
     def leave(self, player: int) -> int | None:
-        self._take.calls.append((self._ran_tick, contents.LEAVE, player))
+        self._raw.calls.append((self._ran_tick, contents.LEAVE, player))
         return super().leave(player)
 
     def note_ping(self, ping: Marked) -> None:
         is_known = ping.item < len(self.state.armoury.item_names)  # A client may name any.
         kept = ping if is_known else Marked(ping.player, ping.position)
-        self._take.pings.append((self._ran_tick, kept))
+        self._raw.pings.append((self._ran_tick, kept))
 
     def end(self, winning_team: int = NOBODY) -> None:
         if not self._is_stepping:
-            self._take.calls.append((self._ran_tick, contents.STOP, winning_team))
+            self._raw.calls.append((self._ran_tick, contents.STOP, winning_team))
         super().end(winning_team)
 
     def step(self, tick: int, batches: Sequence[Batch]) -> list[Event]:
-        if len(self._take.bodies) == BLOCK_TICKS:
+        if len(self._raw.bodies) == BLOCK_TICKS:
             self.cut()
         self._ran_tick, self._is_stepping = tick, True
         events = super().step(tick, batches)
         self._is_stepping = False
-        take = self._take
-        if len(take.bodies) % SAMPLE_TICKS == 0:
+        raw = self._raw
+        if len(raw.bodies) % SAMPLE_TICKS == 0:
             self._sample()
-        if len(take.bodies) % SUMMARY_TICKS == 0:
+        if len(raw.bodies) % SUMMARY_TICKS == 0:
             self._summarise()
-        take.bodies.append(self.state.bodies[: self._slots].tobytes())
-        take.batches.append(batches)
+        raw.bodies.append(self.state.bodies[: self._slots].tobytes())
+        raw.batches.append(batches)
         self._note(events)
         return events
 
@@ -182,28 +182,28 @@ class RecordedMatch(Match):
 
     def cut(self) -> None:
         """Deliver what there is. Only a recording's last block may be short."""
-        take, self._take = self._take, RawBlock(self._ran_tick + 1)
-        if take.bodies:
-            self._deliver(take)
+        raw, self._raw = self._raw, RawBlock(self._ran_tick + 1)
+        if raw.bodies:
+            self._deliver(raw)
 
     def _note(self, events: list[Event]) -> None:
-        take, tick = self._take, self.state.tick
+        raw, tick = self._raw, self.state.tick
         for event in events:
-            take.events.append((tick, event))
+            raw.events.append((tick, event))
             if isinstance(event, Casualty):
                 both = [event.player, event.player if event.by is None else event.by]
-                take.falls.append((event, self.state.bodies["position"][both]))
-        if self.result is not None and take.bodies:
-            if take.samples[-1].tick != tick:
+                raw.falls.append((event, self.state.bodies["position"][both]))
+        if self.result is not None and raw.bodies:
+            if raw.samples[-1].tick != tick:
                 self._sample()
             self._summarise()
-            take.is_last = True
+            raw.is_last = True
             self.cut()
 
     def _sample(self) -> None:
         state = self.state
         sample = PoseSample(state.tick, state.protected_until.copy(), state.spawn_tick.copy())
-        self._take.samples.append(sample)
+        self._raw.samples.append(sample)
 
     def _summarise(self) -> None:
         state, standings = self.state, self._standings.copy()
@@ -220,5 +220,5 @@ class RecordedMatch(Match):
         new_status = status if status != self._status else None
         items = item_rows, state.items[item_rows], state.item_tiers[item_rows]
         summary = Changes(state.tick, changed, new_status, *items)
-        self._take.summaries.append(summary)
+        self._raw.summaries.append(summary)
         self._standings, self._status, self._items_tick = standings, status, state.tick

@@ -49,13 +49,11 @@ class Shape:
     def of_rows(self, rows: ArrayLike) -> Records:
         """Make a table, rounding each value to its column's step and holding it to its range."""
         grid = np.asarray(rows, np.float64).reshape(-1, len(self.names))
-        return self.of_grid((np.rint(grid / self.steps) * self.steps).clip(self.lows, self.highs))
+        grid = (np.rint(grid / self.steps) * self.steps).clip(self.lows, self.highs)
+        return np.ascontiguousarray(grid, np.int64).view(self.dtype).reshape(-1)
 
     def of_columns(self, **columns: ArrayLike) -> Records:
         return self.of_rows(np.array([columns[name] for name in self.names], np.float64).T)
-
-    def of_grid(self, grid: Ints) -> Records:
-        return np.ascontiguousarray(grid, np.int64).view(self.dtype).reshape(-1)
 
 
 def grid_of(table: Records) -> Ints:

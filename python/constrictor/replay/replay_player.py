@@ -99,9 +99,11 @@ class ReplayPlayer:
         story = self.recording.story
         return {name: story[name][self._rows(name, after_tick, last_tick)] for name in story}
 
-    def _deaths_so_far(self) -> Records:
-        deaths: Records = self.recording.deaths[self.recording.deaths["tick"] <= self._tick]
-        return deaths
+    def _deaths_of(self, player: int) -> Records:
+        """Those so far."""
+        deaths = self.recording.deaths
+        own: Records = deaths[(deaths["player"] == player) & (deaths["tick"] <= self._tick)]
+        return own
 
     def _tell_story(self, story: Tables) -> None:
         view = self.view
@@ -176,18 +178,15 @@ class ReplayPlayer:
 
     def _choose_subject(self, keyframe: Keyframe) -> int:
         player = self.followed
-        if not keyframe.in_play[player]:
-            deaths = self._deaths_so_far()
-            for _ in range(_KILLERS_TRACED_MAX):
-                own = deaths[deaths["player"] == player]
-                if keyframe.in_play[player] or not len(own):
-                    break
-                is_recent = self.now_us - self.recording.time_us(int(own["tick"][-1])) < MOURNING_US
-                if is_recent:
-                    return player
-                if own["by"][-1] == contents.NONE:
-                    break
-                player = int(own["by"][-1])
+        for _ in range(_KILLERS_TRACED_MAX):
+            if keyframe.in_play[player] or not len(own := self._deaths_of(player)):
+                break
+            is_recent = self.now_us - self.recording.time_us(int(own["tick"][-1])) < MOURNING_US
+            if is_recent:
+                return player
+            if own["by"][-1] == contents.NONE:
+                break
+            player = int(own["by"][-1])
         return player if keyframe.in_play[player] else int(keyframe.in_play.argmax())
 
     def _embody(self, figure: Records, pose: Records) -> None:
@@ -212,6 +211,5 @@ class ReplayPlayer:
         elif one["stance"] != body.DEAD:
             view.position = figure["position"].copy()
         else:
-            deaths = self._deaths_so_far()
-            own = deaths[deaths["player"] == view.subject]
+            own = self._deaths_of(view.subject)
             view.position = places_m(own[-1]) if len(own) else np.zeros(3)

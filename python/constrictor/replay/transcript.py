@@ -30,18 +30,18 @@ _COMMAND_FIELDS = ("buttons", "right", "forward", "slot")
 _Rows = defaultdict[str, list[Sequence[float]]]
 
 
-def transcribe(take: RawBlock, causes: Sequence[str]) -> Block:
-    width = max(map(len, take.bodies))
-    raw = b"".join(row.ljust(width, b"\0") for row in take.bodies)
-    bodies = np.frombuffer(raw, body.BODY).reshape(len(take.bodies), -1)
-    rows = _event_rows(take, causes)
+def transcribe(raw: RawBlock, causes: Sequence[str]) -> Block:
+    width = max(map(len, raw.bodies))
+    data = b"".join(row.ljust(width, b"\0") for row in raw.bodies)
+    bodies = np.frombuffer(data, body.BODY).reshape(len(raw.bodies), -1)
+    rows = _event_rows(raw, causes)
     tables = {name: shape.of_rows(rows[name]) for name, shape in (STORY | MOTION | INPUT).items()}
-    tables |= _summaries(take) | _checks(take, bodies)
-    tables["poses"], tables["shots"] = _poses(take, bodies), _shots(take)
-    tables["commands"] = _commands(take, tables["shots"])
-    changes = ((tick, event) for tick, event in take.events if isinstance(event, EntityChanged))
+    tables |= _summaries(raw) | _checks(raw, bodies)
+    tables["poses"], tables["shots"] = _poses(raw, bodies), _shots(raw)
+    tables["commands"] = _commands(raw, tables["shots"])
+    changes = ((tick, event) for tick, event in raw.events if isinstance(event, EntityChanged))
     tables["entities"], words = entity_rows.to_rows(changes)
-    notes = Notes(len(take.bodies), tuple(entrant.name for *_, entrant in take.arrivals), words)
+    notes = Notes(len(raw.bodies), tuple(entrant.name for *_, entrant in raw.arrivals), words)
     story, motion, inputs = ({name: tables[name] for name in of} for of in (STORY, MOTION, INPUT))
     return Block(notes, story, motion, inputs)
 
@@ -62,26 +62,24 @@ def _cause(name: str, causes: Sequence[str]) -> int:
     return causes.index(name if name in causes else HAZARD)  # A mod may make up its own.
 
 
-def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
+def _event_rows(raw: RawBlock, causes: Sequence[str]) -> _Rows:
     rows: _Rows = defaultdict(list)
-    rows["calls"] += take.calls
-    rows["samples"] += [(sample.tick,) for sample in take.samples]
-    rows["arrivals"] += [
-        (tick, player, who.is_bot, who.look) for tick, player, who in take.arrivals
-    ]
-    rows["departures"] += [(tick, p) for tick, call, p in take.calls if call == contents.LEAVE]
-    for fall, places in take.falls:
+    rows["calls"] += raw.calls
+    rows["samples"] += [(sample.tick,) for sample in raw.samples]
+    rows["arrivals"] += [(tick, player, who.is_bot, who.look) for tick, player, who in raw.arrivals]
+    rows["departures"] += [(tick, p) for tick, call, p in raw.calls if call == contents.LEAVE]
+    for fall, places in raw.falls:
         how = _cause(fall.cause, causes), fall.headshot, fall.knocked_down
         rows["falls"].append((fall.tick, fall.player, _or_none(fall.by), *how, *_mm(*places)))
-    for tick, ping in take.pings:
+    for tick, ping in raw.pings:
         what = contents.PING_KINDS.index(ping.kind), ping.item, ping.tier
         rows["pings"].append((tick, ping.player, *what, *_mm(ping.position)))
-    for tick, event in take.events:
+    for tick, event in raw.events:
         match event:
             case Recap():
-                blow = _or_none(event.by), _cause(event.cause, causes), event.tier
+                hit = _or_none(event.by), _cause(event.cause, causes), event.tier
                 left = *_mm([event.distance_m]), event.health, event.armour
-                rows["recaps"].append((tick, event.player, *blow, *left))
+                rows["recaps"].append((tick, event.player, *hit, *left))
             case Damaged():
                 who = event.player, _or_none(event.by)
                 rows["hits"].append((tick, *who, event.amount, event.headshot, event.broke_armour))
@@ -105,8 +103,8 @@ def _event_rows(take: RawBlock, causes: Sequence[str]) -> _Rows:
     return rows
 
 
-def _summaries(take: RawBlock) -> Tables:
-    ticks, standings, statuses, item_rows, item_groups, tiers = zip(*take.summaries, strict=True)
+def _summaries(raw: RawBlock) -> Tables:
+    ticks, standings, statuses, item_rows, item_groups, tiers = zip(*raw.summaries, strict=True)
     items = np.frombuffer(b"".join(group.tobytes() for group in item_groups), item_groups[0].dtype)
     standing_ticks = np.repeat(ticks, list(map(len, standings)))
     return {
@@ -127,10 +125,10 @@ def _summaries(take: RawBlock) -> Tables:
     }
 
 
-def _poses(take: RawBlock, bodies: Records) -> Records:
+def _poses(raw: RawBlock, bodies: Records) -> Records:
     """Rows go player by player, so that each differs little from the one above it."""
-    sample_ticks, protected_until, spawn_ticks = map(np.array, zip(*take.samples, strict=True))
-    slots, frames = bodies.shape[1], sample_ticks - take.first_tick
+    sample_ticks, protected_until, spawn_ticks = map(np.array, zip(*raw.samples, strict=True))
+    slots, frames = bodies.shape[1], sample_ticks - raw.first_tick
     in_play = (bodies["stance"][frames] != body.DEAD) | (spawn_ticks[:, :slots] != NEVER)
     players, samples = in_play.T.nonzero()
     own = body.take(bodies.reshape(-1), frames[samples] * slots + players)
@@ -156,8 +154,8 @@ def _poses(take: RawBlock, bodies: Records) -> Records:
     )
 
 
-def _shots(take: RawBlock) -> Records:
-    volleys = [(tick, *event) for tick, event in take.events if isinstance(event, Shots)]
+def _shots(raw: RawBlock) -> Records:
+    volleys = [(tick, *event) for tick, event in raw.events if isinstance(event, Shots)]
     if not volleys:
         return MOTION["shots"].of_rows([])
     ticks, players, weapons, ends = zip(*volleys, strict=True)
@@ -170,38 +168,38 @@ def _shots(take: RawBlock) -> Records:
     return shots[shots["player"].argsort(kind="stable")]
 
 
-def _commands(take: RawBlock, shots: Records) -> Records:
+def _commands(raw: RawBlock, shots: Records) -> Records:
     numbered = [
         (tick, number, *batch)
-        for tick, batches in enumerate(take.batches, take.first_tick)
+        for tick, batches in enumerate(raw.batches, raw.first_tick)
         for number, batch in enumerate(batches)
     ]
     if not numbered:
         return INPUT["commands"].of_rows([])
-    batch_ticks, numbers, groups, raw, views_us = zip(*numbered, strict=True)
+    batch_ticks, numbers, groups, inputs, views_us = zip(*numbered, strict=True)
     sizes, players = list(map(len, groups)), np.concatenate(groups)
-    commands = np.frombuffer(b"".join(group.tobytes() for group in raw), COMMAND)
+    commands = np.frombuffer(b"".join(group.tobytes() for group in inputs), COMMAND)
     ticks: Ints = np.repeat(batch_ticks, sizes)
-    attacked = np.zeros((len(take.batches), SLOTS), bool)
-    attacked[shots["tick"] - take.first_tick, shots["player"]] = True
+    attacked = np.zeros((len(raw.batches), SLOTS), bool)
+    attacked[shots["tick"] - raw.first_tick, shots["player"]] = True
     rewinds_us = tick_start_us(ticks) - np.concatenate(views_us)
     columns = {name: commands[name] for name in _COMMAND_FIELDS} | {
         "tick": ticks,
         "batch": np.repeat(numbers, sizes),
         "player": players,
-        "rewind_us": rewinds_us * attacked[ticks - take.first_tick, players],
+        "rewind_us": rewinds_us * attacked[ticks - raw.first_tick, players],
     }
     order = players.astype(np.uint8).argsort(kind="stable")
     aim = split_aim(players[order], commands["yaw"][order], commands["pitch"][order])
     return INPUT["commands"].of_columns(**{name: of[order] for name, of in columns.items()}, **aim)
 
 
-def _checks(take: RawBlock, bodies: Records) -> Tables:
+def _checks(raw: RawBlock, bodies: Records) -> Tables:
     """Hash each body by multiplying and shifting. An unused slot's hash is 0."""
     padded = np.zeros((*bodies.shape, 4 * _BODY_WORDS), np.uint8)
     padded[..., : body.BODY.itemsize] = bodies.view(np.uint8).reshape(*bodies.shape, -1)
     hashes = (padded.view("<u4") @ _WEIGHTS) >> 32
-    ticks = take.first_tick + np.arange(len(bodies))
+    ticks = raw.first_tick + np.arange(len(bodies))
     players = np.arange(bodies.shape[1], dtype=np.uint64)
     return {
         "tick_checks": INPUT["tick_checks"].of_columns(

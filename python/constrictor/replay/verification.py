@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from constrictor.config.rules import Rules
 from constrictor.core import schema
 from constrictor.core.arrays import Records
 from constrictor.core.text import isolated, plain_line
@@ -24,7 +25,7 @@ from constrictor.replay.build import SIMULATION, SYSTEM_PARTS, differences
 from constrictor.replay.capture import BLOCK_TICKS, Entrant, RawBlock, RecordedMatch
 from constrictor.replay.columns import grid_of
 from constrictor.replay.container import damaged
-from constrictor.replay.contents import Block
+from constrictor.replay.contents import Block, Header
 from constrictor.replay.recorded_rules import exact_rules
 from constrictor.replay.recording import Recording
 from constrictor.replay.transcript import transcribe
@@ -67,21 +68,24 @@ def verify(
     alter no outcome.
     """
     header = recording.header
-    takes: list[RawBlock] = []
+    rules = _rules_to_rerun(header, layout, modes)
+    raw_blocks: list[RawBlock] = []
     match = RecordedMatch(
-        _config(recording, layout, world, mechanics, modes),
+        MatchConfig(header.mode, rules, layout, world, mechanics, mode_class=modes[header.mode]),
         header.secret,
         header.start_tick,
         dict(header.parties),
         entrant=lambda _: Entrant("", is_bot=False),
-        deliver=takes.append,
+        deliver=raw_blocks.append,
         teams=header.teams,
     )
     for number in range(recording.blocks):
         recorded = recording.block(number)
         _run(match, recorded, recording.first_tick(number))
-        if takes:
-            found = _compare(recorded, transcribe(takes.pop(), match.state.armoury.cause_names))
+        if raw_blocks:
+            found = _compare(
+                recorded, transcribe(raw_blocks.pop(), match.state.armoury.cause_names)
+            )
         else:
             found = Difference(recording.first_tick(number), "the end of the match")
         if found is not None:
@@ -101,14 +105,8 @@ def verify(
         yield number
 
 
-def _config(
-    recording: Recording,
-    layout: Layout,
-    world: World,
-    mechanics: Mechanics,
-    modes: Mapping[str, type[Mode]],
-) -> MatchConfig:
-    header = recording.header
+def _rules_to_rerun(header: Header, layout: Layout, modes: Mapping[str, type[Mode]]) -> Rules:
+    """Raises `Mismatch` if this build, map and these modes cannot play the match again."""
     if header.simulation != SIMULATION:
         raise Unverifiable(
             f"was played by simulation version {header.simulation}, and this release re-runs only "
@@ -132,7 +130,7 @@ def _config(
             zones.check_closable(rules.zone, layout)
     except (schema.ValidationError, ZoneError, ModError) as error:
         raise Mismatch(f"comes from other rules: {plain_line(str(error), 200)}") from None
-    return MatchConfig(header.mode, rules, layout, world, mechanics, mode_class=modes[header.mode])
+    return rules
 
 
 def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
