@@ -1,6 +1,6 @@
 import pytest
 
-from constrictor.match.modes import form_teams
+from constrictor.match.modes.teams import form_teams
 from constrictor.match.state import PendingDamage
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Casualty

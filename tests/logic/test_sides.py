@@ -8,6 +8,7 @@ import pytest
 from constrictor.config.rules_file import read_layer, stack_rules
 from constrictor.interface.hosting import HostPlan
 from constrictor.match import modes
+from constrictor.match.modes.teams import form_teams
 from constrictor.match.state import PendingDamage
 from constrictor.server import admin
 from constrictor.shared.events import Ended
@@ -35,7 +36,7 @@ def test_two_teams_start_within_two_of_each_other_whatever_the_parties():
         parties = dict(
             enumerate(word for n, word in zip(counts, "abcd", strict=True) for word in word * n)
         )
-        teams = list(modes.form_teams(parties, max(-(-len(parties) // 2), 1), 2).values())
+        teams = list(form_teams(parties, max(-(-len(parties) // 2), 1), 2).values())
         assert abs(teams.count(0) - teams.count(1)) <= 2, counts
 
 

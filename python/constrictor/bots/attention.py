@@ -17,7 +17,7 @@ from constrictor_kit.arrays import Floats
 _FIELD_OF_VIEW_COSINE = math.cos(math.radians(60))
 _FELT_M = 2.0
 _PLAIN_SHARE = 0.6
-"""Of the skill's `engage_m`. Farther figures take a few glances to make out."""
+"""Of the skill's `engage_m`. Farther players take a few glances to make out."""
 _EXPECTED_TICKS = ticks_in(3)
 _UNDER_FIRE_TICKS = ticks_in(3)
 _LONG_AGO = -(1 << 30)
@@ -64,7 +64,7 @@ class Attention:
             return best[1:]
         yaw = int(now.me["yaw"])
         facing_x, facing_z = -SINE.item(yaw), -COSINE.item(yaw)
-        # One draw a thought: how far off a figure would be made out on this glance.
+        # One draw a thought: how far off a player would be made out on this glance.
         made_out_m = self._skill.engage_m * _PLAIN_SHARE / math.sqrt(1 - self._random.random())
         threat = None if self.threat is None else (self.threat - now.feet)[::2].tolist()
         places, stances, crouches = bodies["position"], bodies["stance"], bodies["crouched"]

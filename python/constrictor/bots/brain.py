@@ -63,7 +63,7 @@ class Brain:
         """Fill in `now.orders`, and change the route."""
         stance = now.me["stance"]
         if body.is_dropping(stance):
-            people = (mate for mate in now.mates().tolist() if mate not in self._bots)
+            people = (mate for mate in now.mates() if mate not in self._bots)
             self._drop.steer(now, next(people, None))
             return
         self._attention.update(now, noise)
@@ -190,9 +190,8 @@ class Brain:
         if not royale and self._fetch_goods(now):
             return
         if armed and now.senses.hills:
-            if errands.make_for_hill(now):
-                return
-            errands.keep_watch(now)
+            if not errands.make_for_hill(now):
+                errands.keep_watch(now)
             return
         temper, is_fit = self._temper, armed and now.me["health"] > _FIT
         if is_fit and temper.is_restless and self._leader(now) is None:
@@ -225,8 +224,7 @@ class Brain:
 
     def _leader(self, now: ThinkContext) -> Floats | None:
         """A squad follows a person if it has one, or else its lowest slot."""
-        stances = now.senses.bodies["stance"]
-        standing = [mate for mate in now.mates().tolist() if stances[mate] == body.ON_FOOT]
+        standing = now.mates(body.ON_FOOT)
         leader = min((now.player, *standing), key=lambda player: (player in self._bots, player))
         return None if leader == now.player else now.place_of(leader)
 

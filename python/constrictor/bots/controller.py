@@ -39,8 +39,8 @@ class BotController:
         self._skills, self._random = skills, random
         self._gear, self._map_queries = GearValues(rules), MapQueries(rules, layout, world)
         self._has_edges = layout.water_level_m == -np.inf or bool(layout.hazards)
-        self.brains = [self._new_mind(player) for player in skills]
-        self._aim, self._ears = Aim(list(skills.values()), random), Hearing(self.players)
+        self.brains = [self._new_brain(player) for player in skills]
+        self._aim, self._hearing = Aim(list(skills.values()), random), Hearing(self.players)
         self._ticks, self._lives = 0, [-1] * count
         self._path_queue: dict[int, None] = {}
         """Rows in the order that they asked. One is served a tick."""
@@ -62,7 +62,7 @@ class BotController:
         self._ticks += 1
         own, aim = body.take(senses.bodies, self.players), self._aim
         feet = own["position"].astype(np.float64)
-        self._ears.listen(senses.noises, feet, senses.teams[self.players])
+        self._hearing.listen(senses.noises, feet, senses.teams[self.players])
         for row in range(self._ticks % THINK_TICKS, len(self.brains), THINK_TICKS):
             self._take_orders(row, self._think(row, senses))
         ways = self._keep_off_edges(own, feet, self._ways(feet))
@@ -83,18 +83,18 @@ class BotController:
         self._pressed[:] = self._slots[:] = 0
         return out
 
-    def _new_mind(self, player: int) -> Brain:
+    def _new_brain(self, player: int) -> Brain:
         return Brain(
             self._skills[player], self._gear, self._map_queries, self._random, self._skills
         )
 
     def _think(self, row: int, senses: Senses) -> Orders:
-        now, noise = ThinkContext(senses, int(self.players[row])), self._ears.take(row)
+        now, noise = ThinkContext(senses, int(self.players[row])), self._hearing.take(row)
         if now.me["stance"] == body.DEAD:
             self.brains[row].route.stop()
             return now.orders
         if now.me["life"] != self._lives[row]:
-            self._lives[row], self.brains[row] = int(now.me["life"]), self._new_mind(now.player)
+            self._lives[row], self.brains[row] = int(now.me["life"]), self._new_brain(now.player)
         self.brains[row].think(now, noise)
         return now.orders
 

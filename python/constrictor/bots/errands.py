@@ -1,4 +1,4 @@
-"""Where a bot goes when it is not shooting. Each method returns whether it has taken the bot on."""
+"""Where a bot goes when it is not shooting. A method returns True if it has taken the bot on."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,6 @@ from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.path_follower import Errand, PathFollower
-from constrictor.bots.squad import RESCUE_M
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.arrays import FLAT, unit
 from constrictor.core.ticks import ticks_in
@@ -78,18 +77,13 @@ class Errands:
         else:
             self._route.go(Errand.MATE, mate, 4)
 
-    def revive(self, now: ThinkContext, mate: Floats | None = None) -> bool:
-        mate = now.nearest_mate(body.DOWNED) if mate is None else mate
-        if mate is None or (gap_m := now.gap_m(mate)) > RESCUE_M:
-            return False
-        if gap_m < REVIVE_REACH_M * 0.8 and self._map_queries.in_view(
-            now.feet + UP, mate + UP * 0.7
-        ):
+    def revive(self, now: ThinkContext, mate: Floats) -> None:
+        in_reach = now.gap_m(mate) < REVIVE_REACH_M * 0.8
+        if in_reach and self._map_queries.in_view(now.feet + UP, mate + UP * 0.7):
             now.orders.held, now.orders.look_at = USE | CROUCH, mate
             self._route.stop()
         else:
             self._route.go(Errand.MATE, mate, 1)
-        return True
 
     def cover(self, now: ThinkContext, mate: Floats) -> None:
         """Stand guard near a teammate whom another is reviving, facing where the enemy was."""

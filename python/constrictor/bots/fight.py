@@ -43,9 +43,7 @@ class Fighter:
         self._gear, self._map_queries, self._random = gear, map_queries, random
         self._side, self._next_cover_tick = 0, 0
 
-    def engages(
-        self, now: ThinkContext, slot: int | None, *, hurried: bool, eager: bool = False
-    ) -> bool:
+    def engages(self, now: ThinkContext, slot: int | None, *, hurried: bool, eager: bool) -> bool:
         attention, route = self._attention, self._route
         gap_m, provoked = attention.distance_m, attention.threat is not None
         if attention.enemy == NO_ENEMY or now.me["swimming"]:

@@ -46,7 +46,7 @@ class Forager:
             orders.look_at, orders.straight_to = self._place, now.feet
             self._tries += 1
             world, tiers = self._map_queries.world, now.senses.item_tiers
-            reached = item_in_reach(now.me, items, world, gear.rules, gear.armoury, tiers)
+            reached = item_in_reach(now.me, items, tiers, world, gear.armoury)
             if reached is not None and self._worths(now, wants, np.array([reached]))[0] > 0:
                 orders.pressed |= USE
                 kind = int(items["kind"][reached])

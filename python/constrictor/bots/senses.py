@@ -3,13 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from constrictor.bots.hearing import Noise
 from constrictor.core.arrays import Records
-from constrictor.core.limits import PLAYERS_MAX
 from constrictor.shared.entities import Entity
-from constrictor.shared.items import ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor_kit.arrays import Floats, Ints, Mask
 from constrictor_kit.timed import Shrink
@@ -29,9 +25,9 @@ class Senses(NamedTuple):
     airdrops: Sequence[Airdrop]
     noises: Sequence[Noise]
     """Those made since the last tick."""
-    entities: Collection[Entity] = ()
+    entities: Collection[Entity]
     """A bot makes for one that lists it among its `pursuers`."""
-    item_tiers: Ints = np.zeros(ITEMS_MAX, np.uint8)
-    damage_dealt: Floats = np.zeros(PLAYERS_MAX)
+    item_tiers: Ints
+    damage_dealt: Floats
     """A bot reads its own, as a player does hit markers."""
-    in_play: int = PLAYERS_MAX
+    in_play: int

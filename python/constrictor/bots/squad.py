@@ -7,7 +7,7 @@ from constrictor.bots.think_context import ThinkContext
 from constrictor.shared import body
 from constrictor_kit.arrays import Floats
 
-RESCUE_M = 100.0
+_RESCUE_M = 100.0
 
 
 def patient_and_medic(now: ThinkContext, bots: Container[int]) -> tuple[Floats, int] | None:
@@ -15,11 +15,10 @@ def patient_and_medic(now: ThinkContext, bots: Container[int]) -> tuple[Floats, 
 
     Every bot of a squad works out the same answer: whoever has begun, or else the nearest bot.
     """
-    bodies, mates = now.senses.bodies, now.mates().tolist()
-    downed = [now.place_of(mate) for mate in mates if bodies["stance"][mate] == body.DOWNED]
-    if not (downed := [place for place in downed if now.gap_m(place) <= RESCUE_M]):
+    downed = [now.place_of(mate) for mate in now.mates(body.DOWNED)]
+    if not (downed := [place for place in downed if now.gap_m(place) <= _RESCUE_M]):
         return None
-    standing = [p for p in (now.player, *mates) if bodies["stance"][p] == body.ON_FOOT]
+    bodies, standing = now.senses.bodies, [now.player, *now.mates(body.ON_FOOT)]
 
     def medic_for(patient: Floats) -> int:
         def unfitness(player: int) -> tuple[bool, bool, float, int]:

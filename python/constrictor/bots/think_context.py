@@ -9,7 +9,7 @@ from constrictor.bots.senses import Senses
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us
 from constrictor.shared import body_size
-from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.arrays import Floats
 
 THINK_TICKS = 15
 NO_ENEMY = -1
@@ -56,16 +56,14 @@ class ThinkContext:
     def gap_m(self, place: Floats) -> float:
         return math.dist(place.tolist(), self.point)
 
-    def mates(self) -> Ints:
-        teams = self.senses.teams
-        members = (teams == teams[self.player]).nonzero()[0]
-        mates: Ints = members[members != self.player]
-        return mates
+    def mates(self, *stances: int) -> list[int]:
+        """List its teammates, or only those in these stances."""
+        teams, stance_of = self.senses.teams, self.senses.bodies["stance"].item
+        team = (teams == teams[self.player]).nonzero()[0].tolist()
+        return [p for p in team if p != self.player and (not stances or stance_of(p) in stances)]
 
     def nearest_mate(self, stance: int) -> Floats | None:
-        bodies = self.senses.bodies
-        mates = [mate for mate in self.mates().tolist() if bodies["stance"][mate] == stance]
-        return min((self.place_of(mate) for mate in mates), key=self.gap_m, default=None)
+        return min(map(self.place_of, self.mates(stance)), key=self.gap_m, default=None)
 
     def place_of(self, player: int) -> Floats:
         return np.array(self.senses.bodies["position"][player].tolist())

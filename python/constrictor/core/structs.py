@@ -8,9 +8,9 @@ import numpy as np
 _SIGNED_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
 
 
-def struct_of(layout: np.dtype[Any], padding_bytes: int = 0) -> struct.Struct:
-    """Take a packed, little-endian layout of whole numbers. The padding goes before it."""
-    codes = f"{padding_bytes}x" if padding_bytes else ""
+def struct_of(layout: np.dtype[Any]) -> struct.Struct:
+    """Take a packed, little-endian layout of whole numbers."""
+    codes = ""
     for name in layout.names or ():
         code = _SIGNED_CODES[layout[name].itemsize]
         codes += code.upper() if layout[name].kind == "u" else code

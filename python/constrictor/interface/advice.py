@@ -165,7 +165,7 @@ def prompt(view: View, world: World | None) -> Prompt:
         if feet and view.is_ally(player) and math.dist(feet, view.position) <= REVIVE_REACH_M:
             return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")
     tiers = view.item_tiers
-    row = item_in_reach(one, view.items, world, view.rules, view.armoury, tiers) if world else None
+    row = item_in_reach(one, view.items, tiers, world, view.armoury) if world else None
     if row is not None:
         title, comparison, gain = offer(view, row)
         icon = item_icon(view.armoury.item_names[view.items["kind"][row]], view.rules)

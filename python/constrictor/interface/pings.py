@@ -11,6 +11,7 @@ from constrictor.shared.events import point
 from constrictor.wire.messages import Mark
 from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import UP, Floats, dot, length
+from constrictor_kit.spawns import Sight
 
 RANGE_M = 900.0
 _NEAR_RAD, _NEAR_M = math.radians(2), 0.6
@@ -35,7 +36,7 @@ def ping_along(view: View, eye: Floats, way: Floats, world: RayCaster) -> Mark |
     return Mark(point(eye + way * RANGE_M * share)) if share < 1 else None
 
 
-def _picked(places: Floats, eye: Floats, way: Floats, sight: RayCaster) -> int | None:
+def _picked(places: Floats, eye: Floats, way: Floats, sight: Sight) -> int | None:
     offsets = places - eye
     angles_rad = np.arccos(dot(unit(offsets), way).clip(-1, 1))
     near = (angles_rad < _NEAR_RAD + _NEAR_M / np.maximum(length(offsets), 1)).nonzero()[0]

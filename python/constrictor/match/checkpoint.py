@@ -55,7 +55,7 @@ class Checkpoint:
         self._state, self._attributes = state, {name: getattr(state, name) for name in fields}
         self._arrays = [(array, array.tobytes()) for array in _arrays_of(state)]
         self._lists = {name: (getattr(state, name), getattr(state, name).copy()) for name in _LISTS}
-        self._dice = state.mode_random.bit_generator.state
+        self._random_state = state.mode_random.bit_generator.state
         self.changed: set[str] = set()
         """The arrays that `problem` has found altered."""
 
@@ -66,7 +66,7 @@ class Checkpoint:
             array[...] = np.frombuffer(data, array.dtype).reshape(array.shape)
         for own, entries in self._lists.values():
             own[:] = entries
-        self._state.mode_random.bit_generator.state = self._dice
+        self._state.mode_random.bit_generator.state = self._random_state
 
     def problem(self) -> str:
         """Say what cannot be played with, if anything."""

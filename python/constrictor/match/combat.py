@@ -26,7 +26,6 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
     shots = Shots(shooters, np.empty_like(shooters), np.empty((len(shooters), 3)))
     fractions, normals = state.world.cast_rays(starts, ends)
     _stop(*pellets, armoury.range_m, fractions, walls_m, ends, shots.weapons, shots.ends)
-    state.protected_until[shooters] = 0
     state.events.append(shots)
 
     owners, views = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
@@ -40,7 +39,7 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
             if distance_m < (struck[ray][0] if ray in struck else walls_m[ray]):
                 struck[ray] = distance_m, headshot, player
 
-    totals: dict[tuple[int, int], PendingDamage] = {}  # A shotgun's pellets make one blow.
+    totals: dict[tuple[int, int], PendingDamage] = {}  # A shotgun's pellets make one hit.
     for ray, (distance_m, headshot, player) in struck.items():
         weapon, pair = weapons[ray], (player, owners[ray])
         amount = impacts.damage_at(armoury, weapon, distance_m) * tier_factor(state, owners[ray])

@@ -1,6 +1,6 @@
 """Wounds, knock-downs, revives and deaths.
 
-A tick's blows all land before anyone falls, so two players can kill each other and the order of
+A tick's hits all land before anyone falls, so two players can kill each other and the order of
 their slots never decides a fight.
 """
 
@@ -31,15 +31,15 @@ _IMPULSE_MAX = 220.0
 def bleed(state: State) -> None:
     if state.tick % STEADY_DAMAGE_TICKS == 0:
         lost = body.HEALTH_MAX / state.rules.health.bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
-        for player in (state.bodies["stance"] == body.DOWNED).nonzero()[0].tolist():
+        for player in _downed(state.bodies):
             if not state.bodies["revive_ticks"][player]:
                 state.pending_damage.append(PendingDamage(player, None, "bleeding", lost))
 
 
-def settle_blows(state: State, hits: list[PendingDamage], knock_downs: bool) -> list[Casualty]:
-    """Apply this tick's blows, and return the deaths."""
+def apply_hits(state: State, hits: list[PendingDamage], knock_downs: bool) -> list[Casualty]:
+    """Apply this tick's hits, and return the deaths."""
     hits = sorted(hits, key=lambda damage: damage.amount)
-    heaviest = {damage.player: damage for damage in hits if _land(state, damage)}
+    heaviest = {damage.player: damage for damage in hits if _apply(state, damage)}
     if not heaviest:
         return []
     bodies = state.bodies
@@ -51,7 +51,7 @@ def settle_blows(state: State, hits: list[PendingDamage], knock_downs: bool) -> 
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
             bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
-            state.events += [_recap(state, damage), _fall(state, damage, knocked_down=True)]
+            state.events += [_recap(state, damage), _casualty(state, damage, knocked_down=True)]
         else:
             deaths.append(kill(state, damage))
     return deaths
@@ -72,7 +72,7 @@ def kill_the_fallen(state: State) -> list[Casualty]:
 
 def kill(state: State, damage: PendingDamage) -> Casualty:
     player, victim = damage.player, state.bodies[damage.player]
-    death = _fall(state, damage, knocked_down=False)
+    death = _casualty(state, damage, knocked_down=False)
     state.events += [_recap(state, damage), death]
     if victim["stance"] != body.IN_PLANE:
         push = np.zeros(3) if damage.direction is None else damage.direction
@@ -115,7 +115,7 @@ def _downed(bodies: Records) -> list[int]:
     return players
 
 
-def _land(state: State, damage: PendingDamage) -> bool:
+def _apply(state: State, damage: PendingDamage) -> bool:
     player, victim, amount = damage.player, state.bodies[damage.player], damage.amount
     shielded = damage.by is not None and state.tick < state.protected_until[player]
     if not body.is_present(victim) or shielded or amount <= 0:
@@ -130,8 +130,8 @@ def _land(state: State, damage: PendingDamage) -> bool:
     victim["health"] -= amount
     if broke := absorbed > 0 and not victim["armour"]:
         victim["armour_tier"] = 0
-    blow = damage.by, damage.cause, damage.amount, damage.headshot
-    state.events.append(Damaged(player, *blow, broke_armour=broke))
+    hit = damage.by, damage.cause, damage.amount, damage.headshot
+    state.events.append(Damaged(player, *hit, broke_armour=broke))
     return True
 
 
@@ -142,7 +142,7 @@ def _has_help(state: State, player: int) -> bool:
     return bool((standing & (state.bodies["health"][mates] > 0)).any())
 
 
-def _fall(state: State, damage: PendingDamage, *, knocked_down: bool) -> Casualty:
+def _casualty(state: State, damage: PendingDamage, *, knocked_down: bool) -> Casualty:
     player, by = damage.player, damage.by
     recent = state.tick - state.last_attacked_tick[player] <= CREDIT_TICKS
     was_down = state.bodies["stance"][player] == body.DOWNED and not knocked_down

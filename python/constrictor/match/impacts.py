@@ -65,7 +65,7 @@ def blast(
         parts, player = np.stack([chests[row], eyes[row]]), players.item(row)
         if player != spared and state.world.are_clear(np.stack([centre, centre]), parts).any():
             amount, way = damage * shares.item(row), unit(chests[row] - centre)
-            blow = PendingDamage(player, by, cause, amount, False, way)
+            hit = PendingDamage(player, by, cause, amount, False, way)
             if player == by:
-                blow = blow._replace(by=None, amount=amount * state.rules.grenades.own_blast_share)
-            state.pending_damage.append(blow)
+                hit = hit._replace(by=None, amount=amount * state.rules.grenades.own_blast_share)
+            state.pending_damage.append(hit)

@@ -80,24 +80,19 @@ def lay_fresh(state: State, position: Floats, name: str, tier: int | None = None
     return _lay(state, position, kind, tier, *_fresh_rounds(state, kind, tier))
 
 
-def pick_up(
-    state: State, players: Ints, permit: Callable[[State, int, str], bool] | None = None
-) -> None:
+def pick_up(state: State, players: Ints, permit: Callable[[State, int, str], bool]) -> None:
     """Give each of these players what they reach for. Of two after one item, the nearer gets it."""
     claims = []
     for player in players.tolist():
         one = state.bodies[player]
-        row = item_in_reach(
-            one, state.items, state.world, state.rules, state.armoury, state.item_tiers
-        )
+        row = item_in_reach(one, state.items, state.item_tiers, state.world, state.armoury)
         if row is not None:
-            claims.append(
-                (float(length(state.items["position"][row] - one["position"])), player, row)
-            )
+            gap_m = float(length(state.items["position"][row] - one["position"]))
+            claims.append((gap_m, player, row))
     taken = set()
     for _, player, row in sorted(claims):
         name = state.armoury.item_names[state.items["kind"][row]]
-        if row not in taken and (permit is None or permit(state, player, name)):
+        if row not in taken and permit(state, player, name):
             taken.add(row)
             _hand_over(state, player, row)
 

@@ -75,10 +75,6 @@ class MatchConfig:
     def mode_type(self) -> type[Mode]:
         return self.mode_class or MODES[self.mode]
 
-    @property
-    def terrain(self) -> Course:
-        return Course.of(self.world, self.layout)
-
 
 class Match:
     def __init__(
@@ -97,7 +93,8 @@ class Match:
         self.state = state = State(guard.rules, layout, config.world, secret, start_tick)
         self._zone = config.mechanics.zone_for(state, len(parties))
         self._respawner = config.mechanics.respawner_for(state)
-        self._stepper = Stepper(config.rules, config.terrain, config.mechanics.shooting)
+        course = Course.of(config.world, config.layout)
+        self._stepper = Stepper(config.rules, course, config.mechanics.shooting)
         self._sides = Sides(state, guard, parties)
         self._claim: Claim | None = None
         self.has_squads = False
@@ -241,7 +238,7 @@ class Match:
         hits, state.pending_damage = state.pending_damage, []
         hits = [hit for hit in hits if body.is_present(state.bodies[hit.player])]
         hits = [hit._replace(amount=guard.on_damage(state, hit)) for hit in hits]
-        deaths = health.settle_blows(state, hits, guard.has("knock_downs")) if hits else []
+        deaths = health.apply_hits(state, hits, guard.has("knock_downs")) if hits else []
         deaths += hazards.kill_those_inside(state)
         if state.tick % _VOID_TICKS == 0:
             deaths += health.kill_the_fallen(state)

@@ -23,7 +23,6 @@ from constrictor_kit.timed import Point, microseconds
 
 def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     rows, starts, directions, weapons = pellets
-    state.protected_until[shooters] = 0
     firsts = rows.searchsorted(np.arange(len(shooters)))
     state.events.append(Shots(shooters, weapons[firsts], (starts + directions)[firsts]))
     for owner, start, way, number in zip(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.ticks import ticks_in
 from constrictor.match.guarded_mode import GuardedMode
-from constrictor.match.modes import SIDES_APART_MAX
+from constrictor.match.modes.teams import SIDES_APART_MAX
 from constrictor.match.state import NEVER, State
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
@@ -21,7 +21,7 @@ RECORDS_MAX = PLAYERS_MAX
 """Of leavers. A recording numbers them as it does players."""
 
 
-class _Record(NamedTuple):
+class _LeaverRecord(NamedTuple):
     """What a leaver would have if they had stayed. The default is a newcomer's."""
 
     due_tick: int = 0
@@ -48,7 +48,7 @@ class Sides:
         self.leavers: dict[int, int] = {}
         """Who goes on the next step, and the number that their record will have."""
         self._waiting: dict[int, tuple[Sequence[int], Claim | None]] = {}
-        self._records: dict[int, _Record] = {}
+        self._records: dict[int, _LeaverRecord] = {}
         self._departures = 0
         self._has_party = {player: parties[player] != "" for player in reversed(parties)}
         """Among equals the first is moved, and a server lists its bots last."""
@@ -59,9 +59,9 @@ class Sides:
         if self.leavers:  # The slot or the record may be one of theirs.
             self._waiting[player] = friends, claim
         elif self._mode.has("joinable"):
-            record = self._records.get(claim.number, _Record()) if claim else _Record()
+            record = self._records.get(claim.number, _LeaverRecord()) if claim else _LeaverRecord()
             if claim and not claim.is_whole:
-                record = _Record(0 if record.due_tick == NEVER else record.due_tick)
+                record = _LeaverRecord(0 if record.due_tick == NEVER else record.due_tick)
             self._admit(player, friends, record)
 
     def leave(self, player: int) -> int | None:
@@ -85,7 +85,7 @@ class Sides:
         for player, number in leavers.items():
             team = state.team_of(player)
             is_solo = sizes[team] == 1 and not self._mode.info.teams
-            self._records[number] = _Record(
+            self._records[number] = _LeaverRecord(
                 state.spawn_tick.item(player),
                 state.kills.item(player),
                 state.deaths.item(player),
@@ -132,7 +132,7 @@ class Sides:
         teams = self._state.teams
         return Counter(teams[teams != NOBODY].tolist())
 
-    def _admit(self, player: int, friends: Sequence[int], record: _Record) -> None:
+    def _admit(self, player: int, friends: Sequence[int], record: _LeaverRecord) -> None:
         state = self._state
         friends = [friend for friend in friends if state.teams[friend] != NOBODY]
         team = record.team
@@ -147,7 +147,7 @@ class Sides:
         self._has_party.pop(player, None)
         self._has_party[player] = bool(friends)
 
-    def _takes_back(self, record: _Record) -> bool:
+    def _takes_back(self, record: _LeaverRecord) -> bool:
         """Tell whether a rejoiner goes back to their team, with no need to ask the mode."""
         if record.team == NOBODY or self._mode.overrides("team_for_newcomer"):
             return False

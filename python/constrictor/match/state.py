@@ -34,7 +34,7 @@ _DROP_MAX_M = 200.0
 
 
 class PendingDamage(NamedTuple):
-    """Damage that waits for the end of the tick, so that all of a tick's blows land together."""
+    """Damage that waits for the end of the tick, so that all of a tick's hits land together."""
 
     player: int
     by: int | None
@@ -47,7 +47,7 @@ class PendingDamage(NamedTuple):
 class Projectile(NamedTuple):
     owner: int
     weapon: str
-    damage_factor: float = 1.0
+    damage_factor: float
 
 
 class Grenade(NamedTuple):

@@ -17,6 +17,7 @@ KINDS: dict[str, Fire] = {"hitscan": combat.judge_shots, "projectile": projectil
 
 def fire(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     """`pellets.rows` indexes `shooters` and `views_us`."""
+    state.protected_until[shooters] = 0
     kinds = [state.armoury.kinds[weapon] for weapon in pellets.weapons.tolist()]
     if len(in_use := sorted(set(kinds))) == 1:
         KINDS[in_use[0]](state, shooters, pellets, views_us)

@@ -96,10 +96,6 @@ def take(bodies: Records, rows: Ints) -> Records:
     return taken
 
 
-def put(bodies: Records, rows: Ints, values: Records) -> None:
-    _put(bodies, rows, values)
-
-
 @loop
 def _take(bodies: Span[Body], rows: Span[int], taken: Span[Body]) -> None:
     for at in range(len(rows)):
@@ -107,7 +103,7 @@ def _take(bodies: Span[Body], rows: Span[int], taken: Span[Body]) -> None:
 
 
 @loop
-def _put(bodies: Span[Body], rows: Span[int], values: Span[Body]) -> None:
+def put(bodies: Span[Body], rows: Span[int], values: Span[Body]) -> None:
     for at in range(len(rows)):
         bodies[rows[at]] = values[at]
 
@@ -146,14 +142,3 @@ def chests(bodies: Records) -> Floats:
     points: Floats = bodies["position"].astype(np.float64)
     points[..., 1] += heights_m(bodies["crouched"]) * 0.6
     return points
-
-
-def in_hand(bodies: Records, field: str = "weapons") -> Records:
-    """Pick the held slot's entry from `weapons`, `tiers`, `loaded` or `reserve`."""
-    held: Records = bodies[field].take(held_cells(bodies))
-    return held
-
-
-def held_cells(bodies: Records) -> Ints:
-    """Return the flat index of each body's held slot, in any of those four."""
-    return np.arange(0, len(bodies) * WEAPON_SLOTS, WEAPON_SLOTS) + bodies["slot"].astype(np.intp)

@@ -1,4 +1,4 @@
-"""A player's measurements, shared by the mover, hit boxes, navigation and the drawn figure."""
+"""A player's measurements, shared by the mover, hit boxes, navigation and the character model."""
 
 RADIUS_M = 0.35
 STANDING_HEIGHT_M = 1.8

@@ -54,11 +54,6 @@ def use_hands(bodies: Records, commands: Records, rules: Rules, armoury: Armoury
     return Attacks(shots, punches)
 
 
-def recoil(bodies: Records, shots: Ints, armoury: Armoury) -> None:
-    """Let the muzzle settle, and kick it up for each shot."""
-    _recoil(bodies, shots, armoury.kick)
-
-
 @loop
 def _use_hands(
     bodies: Span[Body],
@@ -81,7 +76,8 @@ def _use_hands(
 
 
 @loop
-def _recoil(bodies: Span[Body], shots: Span[int], kicks: Span[int]) -> None:
+def recoil(bodies: Span[Body], shots: Span[int], kicks: Span[int]) -> None:
+    """Let the muzzle settle, and kick it up for each shot."""
     for row in range(len(bodies)):
         one = bodies[row]
         one.kick = min((one.kick * 15 >> 4) + shots[row] * kicks[one.weapons[one.slot]], KICK_MAX)

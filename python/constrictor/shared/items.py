@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records, unit
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
@@ -21,9 +20,7 @@ REACH_M = 2.6
 _LIFT_M = 0.1
 
 
-def is_useful(
-    one: Records, kinds: Ints, rules: Rules, armoury: Armoury, tiers: Ints | None = None
-) -> Mask:
+def is_useful(one: Records, kinds: Ints, tiers: Ints, armoury: Armoury) -> Mask:
     """Tell which items, of these kinds and tiers, one body has room for."""
     room = np.ones(len(armoury.item_names), bool)
     room[0] = False
@@ -31,7 +28,7 @@ def is_useful(
     room[armoury.medkit :] = np.less([one[pouch] for pouch in body.POUCHES], armoury.carried_max)
     useful: Mask = room[kinds]
     for at in (kinds == armoury.armour).nonzero()[0].tolist():
-        useful[at] = one["armour"] < armour_with(one, 0 if tiers is None else tiers[at], armoury)[1]
+        useful[at] = one["armour"] < armour_with(one, tiers[at], armoury)[1]
     return useful
 
 
@@ -53,12 +50,7 @@ def slot_for(one: Records, weapon: int, tier: int) -> int:
 
 
 def item_in_reach(
-    one: Records,
-    items: Records,
-    world: World,
-    rules: Rules,
-    armoury: Armoury,
-    tiers: Ints | None = None,
+    one: Records, items: Records, tiers: Ints, world: World, armoury: Armoury
 ) -> int | None:
     """Return the useful item, in reach and in plain view, that one body looks most nearly at."""
     if one["stance"] != body.ON_FOOT:
@@ -67,8 +59,7 @@ def item_in_reach(
     near = (np.abs(items["position"][:, 0] - eye[0]) < REACH_M).nonzero()[0]
     if not len(near := near[np.abs(items["position"][:, 2][near] - eye[2]) < REACH_M]):
         return None
-    near_tiers = None if tiers is None else tiers[near]
-    near = near[is_useful(one, items["kind"][near], rules, armoury, near_tiers)]
+    near = near[is_useful(one, items["kind"][near], tiers[near], armoury)]
     offsets: Floats = items["position"][near] + UP * _LIFT_M - eye
     close = length(offsets) <= REACH_M
     near, offsets = near[close], offsets[close]

@@ -85,9 +85,9 @@ class Move(Row):
 _MOVE = dtype_of(Move)
 
 
-def move(bodies: Records, commands: Records, terrain: Course, rules: Movement) -> Floats:
+def move(bodies: Records, commands: Records, course: Course, rules: Movement) -> Floats:
     """Run one command for each body, in place. Return the speeds of any hard landings."""
-    world, moves, landings = terrain.world, np.zeros(len(bodies), _MOVE), np.zeros(len(bodies))
+    world, moves, landings = course.world, np.zeros(len(bodies), _MOVE), np.zeros(len(bodies))
     count, rising = _begin(bodies, commands, moves)
     if not count:
         return landings
@@ -102,10 +102,10 @@ def move(bodies: Records, commands: Records, terrain: Course, rules: Movement) -
         walls = world.cast_rays(starts[:reaching], ends[:reaching])
         _start_mantles(bodies, moves, askers, walls, world, rules)
     if skydivers:
-        _open_parachutes(bodies, np.array(skydivers), terrain)
+        _open_parachutes(bodies, np.array(skydivers), course)
     while True:
-        _advance(bodies, moves, terrain.play_area, starts, ends)
-        _land(bodies, moves, ends, *world.cast_rays(starts, ends), terrain, askers, starts, sizes_m)
+        _advance(bodies, moves, course.play_area, starts, ends)
+        _land(bodies, moves, ends, *world.cast_rays(starts, ends), course, askers, starts, sizes_m)
         _keep_out_of_solids(bodies, moves, askers, starts, sizes_m, world)
         if not (count := _finish(bodies, moves, rules, landings)):
             return landings
@@ -170,11 +170,11 @@ def _start_mantles(
             footwork.start_mantle(bodies[move["row"]], wall, coast_m, world, rules)
 
 
-def _open_parachutes(bodies: Records, rows: Ints, terrain: Course) -> None:
+def _open_parachutes(bodies: Records, rows: Ints, course: Course) -> None:
     feet = bodies["position"][rows].astype(float)
     below = feet - UP * PARACHUTE_OPENS_M
-    bottom_m = max(terrain.water_level_m, terrain.lowest_floor_m)
-    low = (below[:, 1] < bottom_m) | ~terrain.world.are_clear(feet, below)
+    bottom_m = max(course.water_level_m, course.lowest_floor_m)
+    low = (below[:, 1] < bottom_m) | ~course.world.are_clear(feet, below)
     bodies["stance"][rows[low]] = body.PARACHUTING
 
 
@@ -218,13 +218,13 @@ def _land(
     bottoms: Span[Vector],
     fractions: Span[float],
     normals: Span[Vector],
-    terrain: Course,
+    course: Course,
     askers: Span[int],
     centres: Span[Vector],
     sizes_m: Span[float],
 ) -> None:
     """Put the feet on the floor that was found, or afloat, and place the capsule above them."""
-    afloat_m = terrain.water_level_m - body_size.SWIM_DEPTH_M
+    afloat_m = course.water_level_m - body_size.SWIM_DEPTH_M
     for at in range(len(moves)):
         move, normal = moves[at], normals[at]
         one = bodies[move.row]

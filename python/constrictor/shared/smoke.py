@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from constrictor.shared.entities import Entity
-from constrictor.world.queries import RayCaster, RayHits
+from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Mask, dot, length
 from constrictor_kit.spawns import Sight
 from constrictor_kit.timed import SECOND_US
@@ -110,10 +110,10 @@ def are_obscured(clouds: Sequence[Cloud], starts: Floats, ends: Floats) -> Mask:
     return hidden
 
 
-def sight(world: RayCaster, entities: Iterable[Entity], now_us: int) -> RayCaster:
+def sight(world: RayCaster, entities: Iterable[Entity], now_us: int) -> Sight:
     """Return a map's geometry as eyes find it now: `are_clear` counts smoke too."""
     clouds = clouds_of(world, entities, now_us)
-    return _ObscuredWorld(world, clouds) if clouds else world
+    return Obscured(world, clouds) if clouds else world
 
 
 def _cube_ways() -> Floats:
@@ -156,12 +156,3 @@ class Obscured:
 
     def are_clear(self, starts: Floats, ends: Floats) -> Mask:
         return self._solids.are_clear(starts, ends) & ~are_obscured(self._clouds, starts, ends)
-
-
-class _ObscuredWorld(Obscured):
-    def __init__(self, world: RayCaster, clouds: Sequence[Cloud]) -> None:
-        super().__init__(world, clouds)
-        self._world = world
-
-    def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
-        return self._world.cast_rays(starts, ends)

@@ -39,17 +39,17 @@ class Outcome(NamedTuple):
 
 
 class Stepper:
-    def __init__(self, rules: Rules, terrain: mover.Course, shooting: Triggers) -> None:
-        self.rules, self.terrain, self.armoury = rules, terrain, Armoury(rules)
+    def __init__(self, rules: Rules, course: mover.Course, shooting: Triggers) -> None:
+        self.rules, self.course, self.armoury = rules, course, Armoury(rules)
         self._shooting = shooting
 
     def step(
         self, bodies: Records, players: Ints, commands: Records, *, is_replay: bool = False
     ) -> Outcome:
         """Run one command for each body, in place. A replay's shots have been noted before."""
-        landings = mover.move(bodies, commands, self.terrain, self.rules.movement)
-        if self.terrain.launch_volumes:
-            volumes.launch(bodies, landings, self.terrain.launch_volumes)
+        landings = mover.move(bodies, commands, self.course, self.rules.movement)
+        if self.course.launch_volumes:
+            volumes.launch(bodies, landings, self.course.launch_volumes)
         _note_presses(bodies, commands, pressed := np.empty(len(bodies), np.intp))
         shots, punches = self._shooting.use_hands(bodies, commands, self.rules, self.armoury)
         shooters, pellets = shots.nonzero()[0], None
@@ -57,7 +57,7 @@ class Stepper:
             pellets = aim_pellets(body.take(bodies, shooters), players[shooters], self.armoury)
             if not is_replay:
                 self._shooting.note_shots(players[shooters], shots[shooters])
-        hands.recoil(bodies, shots, self.armoury)
+        hands.recoil(bodies, shots, self.armoury.kick)
         punchers = punches.nonzero()[0]
         if not len(punchers):
             return Outcome(landings, pressed, shooters, pellets, punchers)

@@ -5,19 +5,9 @@ from constrictor.match.modes.deathmatch import Deathmatch
 from constrictor.match.modes.hill import KingOfTheHill
 from constrictor.match.modes.practice import Practice
 from constrictor.match.modes.royale import Royale
-from constrictor.match.modes.teams import SIDES_APART_MAX, form_teams
 
 MODES: dict[str, type[Mode]] = {
     mode.name: mode for mode in (Royale, KingOfTheHill, Deathmatch, Practice)
 }
 
-__all__ = [
-    "MODES",
-    "SIDES_APART_MAX",
-    "Deathmatch",
-    "KingOfTheHill",
-    "Mode",
-    "Practice",
-    "Royale",
-    "form_teams",
-]
+__all__ = ["MODES", "Deathmatch", "KingOfTheHill", "Mode", "Practice", "Royale"]
