@@ -41,7 +41,7 @@ def test_a_bot_finds_eyes_and_chests_where_the_rules_do(position, crouched):
     bodies = np.zeros(1, body.BODY)
     bodies["position"], bodies["crouched"] = position, crouched
     senses = Senses(*[None] * len(Senses._fields))._replace(tick=0, bodies=bodies)
-    now = ThinkContext(senses, 0)
+    now = ThinkContext(senses, 0, gear=None, map_queries=None, random=None)
     assert now.eyes.tolist() == body.eyes(bodies)[0].tolist()
     assert now.chest_of(0).tolist() == body.chests(bodies)[0].tolist()
 

@@ -24,8 +24,8 @@ _LONG_AGO = -(1 << 30)
 
 
 class Attention:
-    def __init__(self, skill: Skill, random: np.random.Generator) -> None:
-        self._skill, self._random = skill, random
+    def __init__(self, skill: Skill) -> None:
+        self._skill = skill
         self.enemy, self.distance_m = NO_ENEMY, math.inf
         self.ready_tick = 0
         """When it will have reacted to this enemy."""
@@ -51,7 +51,7 @@ class Attention:
         if self.enemy == NO_ENEMY:
             return
         if self.enemy != before:
-            delay_s = self._skill.reaction_s * self._random.uniform(0.85, 1.3)
+            delay_s = self._skill.reaction_s * now.random.uniform(0.85, 1.3)
             self.ready_tick = now.tick + ticks_in(delay_s)
         self._last_enemy, self.seen_tick = self.enemy, now.tick
         self.last_place = now.place_of(self.enemy)
@@ -65,7 +65,7 @@ class Attention:
         yaw = int(now.me["yaw"])
         facing_x, facing_z = -SINE.item(yaw), -COSINE.item(yaw)
         # One draw a thought: how far off a player would be made out on this glance.
-        made_out_m = self._skill.engage_m * _PLAIN_SHARE / math.sqrt(1 - self._random.random())
+        made_out_m = self._skill.engage_m * _PLAIN_SHARE / math.sqrt(1 - now.random.random())
         threat = None if self.threat is None else (self.threat - now.feet)[::2].tolist()
         places, stances, crouches = bodies["position"], bodies["stance"], bodies["crouched"]
         for enemy in enemies.tolist():

@@ -11,10 +11,8 @@ from constrictor.bots.drop import Drop
 from constrictor.bots.errands import SQUAD_M, Errands
 from constrictor.bots.fight import Fighter
 from constrictor.bots.forage import Forager
-from constrictor.bots.gear import GearValues
 from constrictor.bots.grenadier import Grenadier
 from constrictor.bots.hearing import Noise
-from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
 from constrictor.bots.squad import patient_and_medic
@@ -40,23 +38,15 @@ _SEARCH_M, _SEARCH_IN_NEED_M = 45.0, 250.0
 
 
 class Brain:
-    def __init__(
-        self,
-        skill: Skill,
-        gear: GearValues,
-        map_queries: MapQueries,
-        random: np.random.Generator,
-        bots: Container[int],
-    ) -> None:
+    def __init__(self, skill: Skill, bots: Container[int], loot_points: int) -> None:
+        self._bots = bots
         self.route = route = PathFollower()
-        self._gear, self._random, self._bots = gear, random, bots
-        self._map_queries = map_queries
-        self._attention = attention = Attention(skill, random)
-        self._drop, self._forager = Drop(map_queries, random), Forager(route, gear, map_queries)
-        self._fighter = Fighter(skill, attention, route, gear, map_queries, random)
-        self._grenadier = Grenadier(skill, attention, gear.rules.grenades, map_queries, random)
+        self._attention = attention = Attention(skill)
+        self._drop, self._forager = Drop(), Forager(route, loot_points)
+        self._fighter = Fighter(skill, attention, route)
+        self._grenadier = Grenadier(skill, attention)
         self._temper = Temper(attention)
-        self.errands = Errands(attention, route, map_queries, random)
+        self.errands = Errands(attention, route)
         self._glance_tick = -_GLANCE_EVERY_TICKS
 
     def think(self, now: ThinkContext, noise: Noise | None) -> None:
@@ -79,7 +69,7 @@ class Brain:
             self._climb(now)
         if now.orders.straight_to is not None or now.me["task"] == body.CLIMBING:
             self.route.pause()
-        elif self.route.check_stuck(now.feet, now.tick, self._random):
+        elif self.route.check_stuck(now.feet, now.tick, now.random):
             now.orders.pressed |= JUMP
 
     def _act(self, now: ThinkContext) -> None:
@@ -87,7 +77,7 @@ class Brain:
         if grenadier.is_throwing(now) or grenadier.dodge(now):
             return
         range_m = _USUAL_RANGE_M if attention.enemy == NO_ENEMY else attention.distance_m
-        slot = self._gear.best_slot(now.me, range_m)
+        slot = now.gear.best_slot(now.me, range_m)
         fleeing = errands.flee_zone(now)
         case = None if fleeing else patient_and_medic(now, self._bots)
         if case and case[1] == now.player and self._may_revive(now):
@@ -135,7 +125,7 @@ class Brain:
     def _slide_into_cover(self, now: ThinkContext) -> None:
         me, goal = now.me, self.route.goal if self.route.is_on(Errand.COVER) else None
         arriving = goal is not None and now.gap_m(goal) < _SLIDE_M and not me["slide_ticks"]
-        is_fast = math.hypot(*me["velocity"][::2]) > self._gear.rules.movement.walk_m_per_s * 1.3
+        is_fast = math.hypot(*me["velocity"][::2]) > now.gear.rules.movement.walk_m_per_s * 1.3
         if (arriving and is_fast) or me["slide_ticks"] > SLIDE_REST_TICKS:
             now.orders.held |= CROUCH
 
@@ -145,7 +135,7 @@ class Brain:
         if orders.straight_to is not None or orders.enemy != NO_ENEMY:
             return
         if now.me["grounded"] and now.me["task"] == body.IDLE:
-            route.cut_corners(now.feet, self._map_queries.ledge_between)
+            route.cut_corners(now.feet, now.map_queries.ledge_between)
         if route.ledge is not None and route.waypoint is not None:
             is_ahead = now.gap_m(route.waypoint) > math.dist(route.ledge, route.waypoint)
             if is_ahead and now.gap_m(route.ledge) < _TAKE_OFF_M:
@@ -161,7 +151,7 @@ class Brain:
             orders.pressed |= HEAL
         elif me["bandages"] and me["health"] < (50 if fleeing else 90):
             orders.pressed |= BANDAGE
-        elif (low := self._gear.slot_to_reload(me)) is not None:
+        elif (low := now.gear.slot_to_reload(me)) is not None:
             orders.slot = low + 1
             orders.pressed |= RELOAD
         elif slot is not None:
@@ -219,7 +209,7 @@ class Brain:
         hills = now.senses.hills
         if hills and now.gap_m(np.array(hills[0].centre)) < hills[0].radius_m:
             return False
-        wants = functools.partial(self._gear.wants_prize, now.me)
+        wants = functools.partial(now.gear.wants_prize, now.me)
         return self._forager.fetch(now, _AT_HAND_M) or self.errands.fetch_prize(now, wants)
 
     def _leader(self, now: ThinkContext) -> Floats | None:

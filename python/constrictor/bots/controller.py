@@ -51,7 +51,9 @@ class BotController:
     def ping(self, team: Iterable[int], place: Point, kind: str = "place") -> None:
         """Send whichever of these players are bots to a place that a teammate has marked."""
         for row in np.isin(self.players, list(team)).nonzero()[0].tolist():
-            self.brains[row].errands.take_ping(np.array(place), kind)
+            self.brains[row].errands.take_ping(
+                np.array(place), kind, self._map_queries, self._random
+            )
 
     def commands_by_player(self, senses: Senses) -> dict[int, bytes]:
         raw = self.commands(senses).view(np.dtype((np.void, COMMAND.itemsize))).tolist()
@@ -84,12 +86,11 @@ class BotController:
         return out
 
     def _new_brain(self, player: int) -> Brain:
-        return Brain(
-            self._skills[player], self._gear, self._map_queries, self._random, self._skills
-        )
+        return Brain(self._skills[player], self._skills, len(self._map_queries.layout.loot))
 
     def _think(self, row: int, senses: Senses) -> Orders:
-        now, noise = ThinkContext(senses, int(self.players[row])), self._hearing.take(row)
+        player, noise = int(self.players[row]), self._hearing.take(row)
+        now = ThinkContext(senses, player, self._gear, self._map_queries, self._random)
         if now.me["stance"] == body.DEAD:
             self.brains[row].route.stop()
             return now.orders

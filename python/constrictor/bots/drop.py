@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from constrictor.bots.map_queries import MapQueries, around
+from constrictor.bots.map_queries import around
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.arrays import FLAT, unit
 from constrictor.shared import body, mover, steering
@@ -23,8 +23,7 @@ _PARACHUTE_GLIDE = steering.PARACHUTE_M_PER_S / steering.PARACHUTE_SINK_M_PER_S
 
 
 class Drop:
-    def __init__(self, map_queries: MapQueries, random: np.random.Generator) -> None:
-        self._map_queries, self._random = map_queries, random
+    def __init__(self) -> None:
         self._landing: Floats | None = None
 
     def steer(self, now: ThinkContext, person: int | None) -> None:
@@ -33,7 +32,7 @@ class Drop:
         if person is not None:
             self._follow(now, person)
         elif self._landing is None:
-            self._landing = self._beside(self._choose_loot(now, flight))
+            self._landing = _beside(now, _choose_loot(now, flight))
         if self._landing is None:
             return
         offset = (self._landing - now.feet) * FLAT
@@ -49,14 +48,7 @@ class Drop:
         reach_m = falling_m * _SKYDIVE_GLIDE + (height_m - falling_m) * _PARACHUTE_GLIDE
         orders.pressed = JUMP * bool(gap_m > reach_m and gap_m > 0.8 * height_m * _PARACHUTE_GLIDE)
         if person is not None and body.is_dropping(now.senses.bodies["stance"][person]):
-            self._keep_level(now, person, offset)
-
-    def _keep_level(self, now: ThinkContext, person: int, offset: Floats) -> None:
-        """Fall as a person does: dive when above them, and open the parachute when they have."""
-        above_m = now.feet[1] - now.place_of(person)[1]
-        has_opened = now.senses.bodies["stance"][person] == body.PARACHUTING
-        now.orders.pressed = JUMP * bool(has_opened and above_m < _LEVEL_M)
-        now.orders.look_at = now.eyes + unit(offset) - UP * max(above_m / _LEVEL_M - 1, 0)
+            _keep_level(now, person, offset)
 
     def _follow(self, now: ThinkContext, person: int) -> None:
         leader = now.senses.bodies[person]
@@ -70,43 +62,51 @@ class Drop:
             and self._landing[1] < now.feet[1]  # Not still the place where it left the plane.
         )
         if not is_near:
-            self._landing = self._beside(place)
+            self._landing = _beside(now, place)
         if now.me["stance"] == body.IN_PLANE:
-            over_void = self._map_queries.are_over_void(now.feet[None])[0]
-            self._landing = self._beside(now.feet) if over_void else now.feet
+            over_void = now.map_queries.are_over_void(now.feet[None])[0]
+            self._landing = _beside(now, now.feet) if over_void else now.feet
 
-    def _choose_loot(self, now: ThinkContext, flight: Flight | None) -> Floats:
-        """A squad's members all pick alike, from what they all know."""
-        layout = self._map_queries.layout
-        points = layout.loot if len(layout.loot) else layout.spawns
-        if flight is None:
-            return now.feet
-        line, offsets = np.subtract(flight.target, flight.origin), (points - flight.origin) * FLAT
-        along = (dot(offsets, line) / dot(line, line)).clip(0, 1)
-        off_line_m = length(offsets - along[:, None] * line)
-        points = points[off_line_m <= max(_GLIDE_M, off_line_m.min())]
-        # Each team takes its own place in one list, which keeps landings apart while there is room.
-        order = np.random.default_rng(round(abs(flight.origin[0]) * 1000)).permutation(len(points))
-        places, free = points[order, 0] + 1j * points[order, 2], np.ones(len(points), bool)
-        unused = free.copy()
-        for _ in range(int(now.senses.teams[now.player]) + 1):
-            if not free.any():
-                free = unused.copy() if unused.any() else ~unused
-            at = int(free.argmax())
-            free &= np.abs(places - places[at]) > _APART_M
-            unused[at] = False
-        chosen: Floats = points[order[at]]
-        return chosen
 
-    def _beside(self, place: Floats) -> Floats:
-        """Find ground under open sky: a roof may have no way down but a fall."""
-        map_queries = self._map_queries
-        points = map_queries.ground_in(around(place, _SCATTER_M), self._random)
-        points = points[
-            map_queries.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)
-        ]
-        if len(points) or not map_queries.are_over_void(place[None])[0]:
-            return points[0] if len(points) else place
-        ground = map_queries.layout.ground.points()
-        nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
-        return nearest
+def _keep_level(now: ThinkContext, person: int, offset: Floats) -> None:
+    """Fall as a person does: dive when above them, and open the parachute when they have."""
+    above_m = now.feet[1] - now.place_of(person)[1]
+    has_opened = now.senses.bodies["stance"][person] == body.PARACHUTING
+    now.orders.pressed = JUMP * bool(has_opened and above_m < _LEVEL_M)
+    now.orders.look_at = now.eyes + unit(offset) - UP * max(above_m / _LEVEL_M - 1, 0)
+
+
+def _choose_loot(now: ThinkContext, flight: Flight | None) -> Floats:
+    """A squad's members all pick alike, from what they all know."""
+    layout = now.map_queries.layout
+    points = layout.loot if len(layout.loot) else layout.spawns
+    if flight is None:
+        return now.feet
+    line, offsets = np.subtract(flight.target, flight.origin), (points - flight.origin) * FLAT
+    along = (dot(offsets, line) / dot(line, line)).clip(0, 1)
+    off_line_m = length(offsets - along[:, None] * line)
+    points = points[off_line_m <= max(_GLIDE_M, off_line_m.min())]
+    # Each team takes its own place in one list, which keeps landings apart while there is room.
+    order = np.random.default_rng(round(abs(flight.origin[0]) * 1000)).permutation(len(points))
+    places, free = points[order, 0] + 1j * points[order, 2], np.ones(len(points), bool)
+    unused = free.copy()
+    for _ in range(int(now.senses.teams[now.player]) + 1):
+        if not free.any():
+            free = unused.copy() if unused.any() else ~unused
+        at = int(free.argmax())
+        free &= np.abs(places - places[at]) > _APART_M
+        unused[at] = False
+    chosen: Floats = points[order[at]]
+    return chosen
+
+
+def _beside(now: ThinkContext, place: Floats) -> Floats:
+    """Find ground under open sky: a roof may have no way down but a fall."""
+    map_queries = now.map_queries
+    points = map_queries.ground_in(around(place, _SCATTER_M), now.random)
+    points = points[map_queries.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)]
+    if len(points) or not map_queries.are_over_void(place[None])[0]:
+        return points[0] if len(points) else place
+    ground = map_queries.layout.ground.points()
+    nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
+    return nearest

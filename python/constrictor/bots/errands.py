@@ -37,15 +37,8 @@ _STROLL_M = 50.0
 
 
 class Errands:
-    def __init__(
-        self,
-        attention: Attention,
-        route: PathFollower,
-        map_queries: MapQueries,
-        random: np.random.Generator,
-    ) -> None:
+    def __init__(self, attention: Attention, route: PathFollower) -> None:
         self._attention, self._route = attention, route
-        self._map_queries, self._random = map_queries, random
         self.ping: Floats | None = None
         self._ping_kind, self._held_since = "place", -1
         self._prize: Entity | None = None
@@ -60,10 +53,10 @@ class Errands:
         goal = route.goal if route.is_on(Errand.ZONE) else None
         if goal is not None and zone.target.distances(goal) < zone.target.radius_m + 1:
             return True
-        if self._map_queries.spare_s(now.feet, zone, now.now_us) > 0:
+        if now.spare_s(now.feet) > 0:
             return False
         inner = zone.target._replace(radius_m=zone.target.radius_m * 0.8)
-        points = self._map_queries.ground_in(inner, self._random, 24)
+        points = now.map_queries.ground_in(inner, now.random, 24)
         if not len(points):
             points = np.array([[inner.x, now.feet[1], inner.z]])
         route.stop()
@@ -79,7 +72,7 @@ class Errands:
 
     def revive(self, now: ThinkContext, mate: Floats) -> None:
         in_reach = now.gap_m(mate) < REVIVE_REACH_M * 0.8
-        if in_reach and self._map_queries.in_view(now.feet + UP, mate + UP * 0.7):
+        if in_reach and now.map_queries.in_view(now.feet + UP, mate + UP * 0.7):
             now.orders.held, now.orders.look_at = USE | CROUCH, mate
             self._route.stop()
         else:
@@ -94,17 +87,19 @@ class Errands:
         if (threat := self._attention.last_place) is not None:
             now.orders.held, now.orders.look_at = 0, threat + UP * 1.5
 
-    def take_ping(self, place: Floats, kind: str) -> None:
+    def take_ping(
+        self, place: Floats, kind: str, map_queries: MapQueries, random: np.random.Generator
+    ) -> None:
         """Bots spread out round a pinged place. Pinged loot is left to people."""
         if kind != "loot":
-            posts = self._map_queries.ground_in(around(place, _POST_M), self._random, 4)
+            posts = map_queries.ground_in(around(place, _POST_M), random, 4)
             posts = posts[np.abs(posts[:, 1] - place[1]) < 2]
             self.ping = posts[0] if len(posts) else place
             self._ping_kind, self._held_since = kind, -1
 
     def answer_ping(self, now: ThinkContext) -> bool:
         """Go to it. A place is then held for a while; an enemy is only looked for."""
-        if self.ping is not None and self._is_safe(now, self.ping):
+        if self.ping is not None and _is_safe(now, self.ping):
             if now.gap_m(self.ping) > _POST_M / (1 if self._held_since >= 0 else 2):
                 self._route.go(Errand.MATE, self.ping)
                 if self._route.is_on(Errand.MATE):
@@ -135,7 +130,7 @@ class Errands:
 
     def follow(self, now: ThinkContext, leader: Floats) -> bool:
         leash_m = SQUAD_M / 3 if self._route.is_on(Errand.MATE) else SQUAD_M * 1.3
-        if now.gap_m(leader) < leash_m or not self._is_safe(now, leader):
+        if now.gap_m(leader) < leash_m or not _is_safe(now, leader):
             return False
         self._route.go(Errand.MATE, leader, max(now.gap_m(leader) / 3, 6))
         return True
@@ -150,7 +145,7 @@ class Errands:
             return False
         goal = route.goal if route.is_on(Errand.HILL) else None
         if goal is None or math.dist(goal, centre) > hill.radius_m:
-            east, south = self._random.uniform(-0.5, 0.5, 2) * hill.radius_m
+            east, south = now.random.uniform(-0.5, 0.5, 2) * hill.radius_m
             route.go(Errand.HILL, centre + np.array([east, 0, south]))
         return True
 
@@ -178,14 +173,14 @@ class Errands:
             self._chased_tick, place = attention.seen_tick, attention.last_place
             fresh = now.tick - attention.seen_tick < _CHASE_TICKS
             near = zone is None or now.gap_m(place) < _CHASE_M
-            if fresh and near and self._is_safe(now, place):
+            if fresh and near and _is_safe(now, place):
                 route.go(Errand.HUNT, place, 8)
         elif attention.noise and attention.heard_tick == now.tick and not route.is_on(Errand.HUNT):
             place = np.array(attention.noise.place)
             gunfire = attention.noise.reach_m != STEPS_HEARD_M
             if gunfire and (zone is None or now.gap_m(place) < _CHASE_M):
-                points = self._map_queries.ground_in(around(place, 8), self._random, 4)
-                if len(points) and self._is_safe(now, points[0]):
+                points = now.map_queries.ground_in(around(place, 8), now.random, 4)
+                if len(points) and _is_safe(now, points[0]):
                     route.go(Errand.HUNT, points[0])
         return route.is_on(Errand.HUNT)
 
@@ -204,8 +199,8 @@ class Errands:
             area = zone.target._replace(radius_m=zone.target.radius_m / 2)
         goal = route.goal if route.is_on(Errand.HUNT) else None
         if goal is None or area.distances(goal) > area.radius_m + now.gap_m(goal) / 3:
-            points = self._map_queries.ground_in(area, self._random, 6)
-            if len(points) and self._is_safe(now, points[0]):
+            points = now.map_queries.ground_in(area, now.random, 6)
+            if len(points) and _is_safe(now, points[0]):
                 route.go(Errand.HUNT, points[0])
         return route.is_on(Errand.HUNT)
 
@@ -213,7 +208,7 @@ class Errands:
         """Put ground between itself and a threat, without leaving the next circle for it."""
         route, zone = self._route, now.senses.zone
         if not route.is_on(Errand.COVER):
-            points = self._map_queries.ground_in(around(now.feet, _WITHDRAW_M), self._random)
+            points = now.map_queries.ground_in(around(now.feet, _WITHDRAW_M), now.random)
             points = points[zone.target.contains(points)] if zone else points
             points = points[np.abs(points[:, 1] - now.feet[1]) < _WITHDRAW_M / 5]
             gains_m = length(points - threat) - now.gap_m(threat)
@@ -233,7 +228,7 @@ class Errands:
             self._route.go(Errand.AIRDROP, self._airdrop)
         elif not landed:
             self.keep_watch(now)
-        if self._route.is_hopeless or (arrived and landed) or not self._is_safe(now, self._airdrop):
+        if self._route.is_hopeless or (arrived and landed) or not _is_safe(now, self._airdrop):
             self._airdrop = None
         return self._airdrop is not None
 
@@ -242,16 +237,16 @@ class Errands:
         goal = self._route.goal
         if goal is None or now.orders.straight_to is not None or now.gap_m(goal) < _PAD_FROM_M:
             return
-        for pad in self._map_queries.layout.volumes:
+        for pad in now.map_queries.layout.volumes:
             if pad.effect == "launch" and now.gap_m(place := np.array(pad.position)) < _PAD_NEAR_M:
                 helps = dot(unit(np.array(pad.velocity) * FLAT), unit((goal - place) * FLAT)) > 0.8
-                if helps and now.me["grounded"] and self._map_queries.can_step(now.feet, place):
+                if helps and now.me["grounded"] and now.map_queries.can_step(now.feet, place):
                     now.orders.straight_to = place
                     return
 
     def roam(self, now: ThinkContext, leader: Floats | None) -> None:
         """Stroll about the next circle, or near the leader. In a royale, pause to look around."""
-        route, zone, random = self._route, now.senses.zone, self._random
+        route, zone, random = self._route, now.senses.zone, now.random
         if route.is_on(Errand.ROAM):
             return
         if zone and route.errand is Errand.ROAM:
@@ -259,18 +254,19 @@ class Errands:
         if now.tick < self._wait_until and self._attention.threat is None:
             self.keep_watch(now)
             return
-        area = zone.target if zone else self._map_queries.layout.play_area
-        points = self._map_queries.ground_in(area if leader is None else around(leader, 15), random)
+        area = zone.target if zone else now.map_queries.layout.play_area
+        points = now.map_queries.ground_in(area if leader is None else around(leader, 15), random)
         if len(points):
             route.go(Errand.ROAM, points[np.abs(length(points - now.feet) - _STROLL_M).argmin()])
 
     def keep_watch(self, now: ThinkContext) -> None:
         """Crouch, and look a new way every second or so."""
         self._route.stop()
-        if not self._gaze.any() or self._random.random() < 0.25:
-            angle = self._random.uniform(0, math.tau)
+        if not self._gaze.any() or now.random.random() < 0.25:
+            angle = now.random.uniform(0, math.tau)
             self._gaze = np.array([math.cos(angle), 0, math.sin(angle)]) * 20
         now.orders.held, now.orders.look_at = CROUCH, now.eyes + self._gaze
 
-    def _is_safe(self, now: ThinkContext, place: Floats) -> bool:
-        return self._map_queries.spare_s(place, now.senses.zone, now.now_us) > 10
+
+def _is_safe(now: ThinkContext, place: Floats) -> bool:
+    return now.spare_s(place) > 10

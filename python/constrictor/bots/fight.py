@@ -5,8 +5,6 @@ import math
 import numpy as np
 
 from constrictor.bots.attention import Attention
-from constrictor.bots.gear import GearValues
-from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
@@ -30,17 +28,8 @@ _FEET_SHARE = 0.15
 
 
 class Fighter:
-    def __init__(
-        self,
-        skill: Skill,
-        attention: Attention,
-        route: PathFollower,
-        gear: GearValues,
-        map_queries: MapQueries,
-        random: np.random.Generator,
-    ) -> None:
+    def __init__(self, skill: Skill, attention: Attention, route: PathFollower) -> None:
         self._skill, self._attention, self._route = skill, attention, route
-        self._gear, self._map_queries, self._random = gear, map_queries, random
         self._side, self._next_cover_tick = 0, 0
 
     def engages(self, now: ThinkContext, slot: int | None, *, hurried: bool, eager: bool) -> bool:
@@ -53,10 +42,10 @@ class Fighter:
                 return False
             return gap_m < (_BRAWL_M if now.senses.zone else 4 * _BRAWL_M)
         weapon = int(now.me["weapons"][slot])
-        limit_m = self._skill.engage_m * self._gear.steadiness[weapon]
+        limit_m = self._skill.engage_m * now.gear.steadiness[weapon]
         exposed = now.senses.zone is not None and not now.me["armour"]
         limit_m *= 2 if provoked else 1.2 if eager else 0.4 if hurried else 0.6 if exposed else 1
-        return gap_m < limit_m and self._gear.reaches(weapon, gap_m)
+        return gap_m < limit_m and now.gear.reaches(weapon, gap_m)
 
     def fight(self, now: ThinkContext, slot: int | None, *, travelling: bool) -> None:
         """With `travelling`, shoot on the move and leave the route alone."""
@@ -64,7 +53,7 @@ class Fighter:
         foe, gap_m = now.senses.bodies[attention.enemy], attention.distance_m
         orders.enemy = attention.enemy
         if slot is None:
-            if gap_m < self._gear.rules.melee.reach_m + 1.5:
+            if gap_m < now.gear.rules.melee.reach_m + 1.5:
                 orders.attack_from_tick = attention.ready_tick
             orders.held = SPRINT
             if gap_m < 3:
@@ -79,11 +68,11 @@ class Fighter:
         orders.held = AIM if sighted else SPRINT
         tracked_s = max(now.tick - attention.ready_tick, 0) * TICK_S
         flurry = 1 + math.exp(-tracked_s / _SETTLE_S)
-        steadiness = self._gear.steadiness[weapon] if sighted else 1
+        steadiness = now.gear.steadiness[weapon] if sighted else 1
         orders.aim_error_rad = math.radians(self._skill.aim_error_deg) * flurry / steadiness
-        if not self._map_queries.in_view(now.eyes, now.chest_of(attention.enemy)):
+        if not now.map_queries.in_view(now.eyes, now.chest_of(attention.enemy)):
             orders.aim_share = _HEAD_SHARE
-        if self._gear.s_per_m[weapon]:
+        if now.gear.s_per_m[weapon]:
             self._lead(now, weapon)
         if travelling:
             return
@@ -92,7 +81,7 @@ class Fighter:
         if vulnerable and self.take_cover(now, body.eyes(foe)):
             orders.held, orders.attack_from_tick = SPRINT, math.inf
             orders.enemy = NO_ENEMY
-        elif self._gear.share(weapon, gap_m) < _CLOSE_IN_SHARE and self._may_chase(now):
+        elif now.gear.share(weapon, gap_m) < _CLOSE_IN_SHARE and self._may_chase(now):
             orders.held = SPRINT
             self._route.go(Errand.HUNT, now.place_of(attention.enemy), 8)
         else:
@@ -102,8 +91,8 @@ class Fighter:
         """Return whether the bot is on its way to somewhere hidden from there."""
         if not self._route.is_on(Errand.COVER) and now.tick >= self._next_cover_tick:
             self._next_cover_tick = now.tick + _COVER_EVERY_TICKS
-            if self._random.random() < self._skill.footwork:
-                place = self._map_queries.cover(now.feet, threat_eyes, self._random)
+            if now.random.random() < self._skill.footwork:
+                place = now.map_queries.cover(now.feet, threat_eyes, now.random)
                 if place is not None:
                     self._route.go(Errand.COVER, place)
         return self._route.is_on(Errand.COVER)
@@ -111,9 +100,9 @@ class Fighter:
     def _lead(self, now: ThinkContext, weapon: int) -> None:
         """Aim a projectile ahead, over its drop, and for a blast at the feet. Never too near."""
         orders, gap_m = now.orders, self._attention.distance_m
-        rule, blast_m = self._gear.armoury.weapons[weapon], self._gear.blast_m[weapon]
+        rule, blast_m = now.gear.armoury.weapons[weapon], now.gear.blast_m[weapon]
         assert rule is not None
-        orders.lead_s = gap_m * self._gear.s_per_m[weapon]
+        orders.lead_s = gap_m * now.gear.s_per_m[weapon]
         if blast_m and orders.aim_share != _HEAD_SHARE:
             orders.aim_share = _FEET_SHARE
         orders.aim_share += (
@@ -123,13 +112,12 @@ class Fighter:
             orders.attack_from_tick = math.inf
 
     def _may_chase(self, now: ThinkContext) -> bool:
-        place = now.place_of(self._attention.enemy)
-        in_time = self._map_queries.spare_s(place, now.senses.zone, now.now_us) > 0
+        in_time = now.spare_s(now.place_of(self._attention.enemy)) > 0
         return in_time and not now.senses.hills
 
     def _sidestep(self, now: ThinkContext, foe: Floats) -> None:
         """Strafe, but not into a wall, off a ledge or off the hill."""
-        random, orders = self._random, now.orders
+        random, orders = now.random, now.orders
         self._route.stop()
         if random.random() < 0.3:
             strafing = random.random() < self._skill.footwork
@@ -140,9 +128,9 @@ class Fighter:
             place = now.feet + np.array([z, 0, -x]) * (self._side * _STRIDE_M)
             hills = now.senses.hills
             on_hill = not hills or math.dist(place, hills[0].centre) < hills[0].radius_m
-            if on_hill and self._map_queries.can_step(now.feet, place):
+            if on_hill and now.map_queries.can_step(now.feet, place):
                 orders.straight_to = place
             else:
                 self._side = -self._side
         elif self._attention.distance_m > _KNEEL_M and orders.aim_share != _HEAD_SHARE:
-            orders.held |= CROUCH * self._map_queries.in_view(now.feet + UP, foe + UP)
+            orders.held |= CROUCH * now.map_queries.in_view(now.feet + UP, foe + UP)

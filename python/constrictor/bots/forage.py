@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from constrictor.bots.gear import GearValues
-from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.ticks import ticks_in
@@ -26,16 +24,16 @@ _CLIMBING = np.array([1.0, 3.0, 1.0])
 
 
 class Forager:
-    def __init__(self, route: PathFollower, gear: GearValues, map_queries: MapQueries) -> None:
-        self._route, self._gear, self._map_queries = route, gear, map_queries
+    def __init__(self, route: PathFollower, loot_points: int) -> None:
+        self._route = route
         self._item, self._place, self._tries = 0, np.zeros(3), 0
         self._shunned: list[int] = []
         self._spot = 0
-        self._searched_until = np.zeros(len(map_queries.layout.loot), np.int64)
+        self._searched_until = np.zeros(loot_points, np.int64)
 
     def fetch(self, now: ThinkContext, within_m: float = _NOTICED_M) -> bool:
         """Go for an item that has been seen. Return whether there is one."""
-        route, gear, wants = self._route, self._gear, self._gear.wants(now.me)
+        route, gear, wants = self._route, now.gear, now.gear.wants(now.me)
         still_bound = route.errand is Errand.ITEM and self._is_worth_it(now, wants)
         if not still_bound and not self._spot_item(now, wants, within_m):
             if route.errand is Errand.ITEM:
@@ -45,7 +43,7 @@ class Forager:
             items, orders = now.senses.items, now.orders
             orders.look_at, orders.straight_to = self._place, now.feet
             self._tries += 1
-            world, tiers = self._map_queries.world, now.senses.item_tiers
+            world, tiers = now.map_queries.world, now.senses.item_tiers
             reached = item_in_reach(now.me, items, tiers, world, gear.armoury)
             if reached is not None and self._worths(now, wants, np.array([reached]))[0] > 0:
                 orders.pressed |= USE
@@ -58,7 +56,7 @@ class Forager:
 
     def search(self, now: ThinkContext, centre: Floats, within_m: float) -> bool:
         """Go to the nearest loot point not yet looked at. Return whether there is one."""
-        route, map_queries, spots = self._route, self._map_queries, self._map_queries.layout.loot
+        route, map_queries, spots = self._route, now.map_queries, now.map_queries.layout.loot
         if route.errand is Errand.SEARCH:
             spot = spots[self._spot]
             near = now.gap_m(spot) < _SEARCHED_M
@@ -70,7 +68,7 @@ class Forager:
         rows = (np.abs(spots[:, 0] - centre[0]) < within_m).nonzero()[0]
         rows = rows[self._searched_until[rows] <= now.tick]
         rows = rows[length(spots[rows] - centre) < within_m]
-        if (zone := now.senses.zone) and map_queries.spare_s(now.feet, zone, now.now_us) < 30:
+        if (zone := now.senses.zone) and now.spare_s(now.feet) < 30:
             rows = rows[zone.target.contains(spots[rows])]
         gaps_m = length((spots[rows] - now.feet) * _CLIMBING)
         for row in rows[np.argsort(gaps_m, kind="stable")[:6]].tolist():
@@ -92,7 +90,7 @@ class Forager:
         if wanted and (item["position"] == self._place).all():
             return True
         # It has gone, but only a look at the place can tell a bot that.
-        return not self._map_queries.in_view(now.eyes, self._place + _ITEM_MIDDLE) and (
+        return not now.map_queries.in_view(now.eyes, self._place + _ITEM_MIDDLE) and (
             self._route.is_on(Errand.ITEM) and now.gap_m(self._place) > _STOOP_M
         )
 
@@ -112,7 +110,7 @@ class Forager:
         for index in (*some[:1].tolist(), *others.tolist()):
             place = places[index]
             usable = rows[index] not in self._shunned and self._has_time(now, place)
-            if usable and self._map_queries.in_view(now.eyes, place + _ITEM_MIDDLE):
+            if usable and now.map_queries.in_view(now.eyes, place + _ITEM_MIDDLE):
                 self._item, self._place, self._tries = int(rows[index]), place, 0
                 self._route.stop()
                 self._route.go(Errand.ITEM, place)
@@ -121,10 +119,10 @@ class Forager:
 
     def _worths(self, now: ThinkContext, wants: Floats, rows: Ints) -> Floats:
         kinds, tiers = now.senses.items["kind"][rows], now.senses.item_tiers[rows]
-        return self._gear.worths(now.me, wants, kinds, tiers)
+        return now.gear.worths(now.me, wants, kinds, tiers)
 
     def _has_time(self, now: ThinkContext, place: Floats) -> bool:
         gap_m = now.gap_m(place)
-        spare_s = self._map_queries.spare_s(place, now.senses.zone, now.now_us)
-        walk_s = gap_m / self._gear.rules.movement.walk_m_per_s
+        spare_s = now.spare_s(place)
+        walk_s = gap_m / now.gear.rules.movement.walk_m_per_s
         return gap_m < 2 * _STOOP_M or spare_s > _SPARE_S + walk_s

@@ -5,10 +5,8 @@ import math
 import numpy as np
 
 from constrictor.bots.attention import Attention
-from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.skill import Skill
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, ThinkContext
-from constrictor.config.rules import Grenades
 from constrictor.core.arrays import FLAT, unit
 from constrictor.core.ticks import ticks_in
 from constrictor.shared import body, grenades
@@ -28,16 +26,8 @@ _STILL_M_PER_S = 2.5
 
 
 class Grenadier:
-    def __init__(
-        self,
-        skill: Skill,
-        attention: Attention,
-        rules: Grenades,
-        map_queries: MapQueries,
-        random: np.random.Generator,
-    ) -> None:
-        self._skill, self._attention, self._rules = skill, attention, rules
-        self._map_queries, self._random = map_queries, random
+    def __init__(self, skill: Skill, attention: Attention) -> None:
+        self._skill, self._attention = skill, attention
         self._button = self._release_tick = self._next_tick = 0
         self._way: Floats = np.zeros(3)
         self._alarmed_tick: int | None = None
@@ -48,13 +38,13 @@ class Grenadier:
         for entity in now.senses.entities:
             if entity.kind == grenades.FRAG_KIND and math.hypot(*entity.velocity) < 10:
                 place = np.array(entity.at(now.now_us))
-                near = now.gap_m(place) < self._rules.frag_radius_m
-                if near and self._map_queries.in_view(now.eyes, place + UP * 0.1):
+                near = now.gap_m(place) < now.gear.rules.grenades.frag_radius_m
+                if near and now.map_queries.in_view(now.eyes, place + UP * 0.1):
                     self._alarmed_tick = now.tick if alarmed_tick is None else alarmed_tick
                     if now.tick < self._alarmed_tick + ticks_in(self._skill.reaction_s):
                         return False
                     goal = now.feet + unit((now.feet - place) * FLAT + 1e-3) * FLAT * _STRIDE_M
-                    if self._map_queries.can_step(now.feet, (now.feet + goal) / 2):
+                    if now.map_queries.can_step(now.feet, (now.feet + goal) / 2):
                         now.orders.held, now.orders.straight_to = SPRINT, goal
                         return True
         return False
@@ -87,7 +77,7 @@ class Grenadier:
         """Try some angles against the map, and throw only if one ends near enough."""
         if not _FRAG_FROM_M < now.gap_m(place) < _FRAG_TO_M or not self._is_inclined(now):
             return False
-        rules, world, plans = self._rules, self._map_queries.world, []
+        rules, world, plans = now.gear.rules.grenades, now.map_queries.world, []
         for pitch_rad in _PITCHES_RAD.tolist():
             way = _way(now, place, pitch_rad + grenades.LOFT / UNITS_PER_RADIAN)
             throw = grenades.Leg(0, now.eyes, way * rules.throw_m_per_s)
@@ -99,7 +89,7 @@ class Grenadier:
 
     def screen(self, now: ThinkContext, threat: Floats) -> bool:
         """Put smoke between itself and a threat."""
-        wanted = now.me["smokes"] and now.gap_m(threat) > 2 * self._rules.smoke_radius_m
+        wanted = now.me["smokes"] and now.gap_m(threat) > 2 * now.gear.rules.grenades.smoke_radius_m
         if not (wanted and self._is_inclined(now)):
             return False
         return self._begin(now, SMOKE, threat, _SCREEN_PITCH_RAD)
@@ -108,7 +98,7 @@ class Grenadier:
         if now.tick < self._next_tick or now.me["task"] not in (body.IDLE, body.RELOADING):
             return False
         self._next_tick = now.tick + _TRY_EVERY_TICKS
-        return bool(self._random.random() < self._skill.footwork)
+        return bool(now.random.random() < self._skill.footwork)
 
     def _begin(self, now: ThinkContext, button: int, toward: Floats, pitch_rad: float) -> bool:
         self._button, self._way = button, _way(now, toward, pitch_rad)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from constrictor.bots.gear import GearValues
+from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us
@@ -37,8 +39,16 @@ class Orders:
 
 
 class ThinkContext:
-    def __init__(self, senses: Senses, player: int) -> None:
+    def __init__(
+        self,
+        senses: Senses,
+        player: int,
+        gear: GearValues,
+        map_queries: MapQueries,
+        random: np.random.Generator,
+    ) -> None:
         self.senses, self.player, self.tick = senses, player, senses.tick
+        self.gear, self.map_queries, self.random = gear, map_queries, random
         self.now_us = tick_start_us(senses.tick)
         self.me = senses.bodies[player]
         self.point: list[float] = self.me["position"].tolist()
@@ -55,6 +65,9 @@ class ThinkContext:
 
     def gap_m(self, place: Floats) -> float:
         return math.dist(place.tolist(), self.point)
+
+    def spare_s(self, place: Floats) -> float:
+        return self.map_queries.spare_s(place, self.senses.zone, self.now_us)
 
     def mates(self, *stances: int) -> list[int]:
         """List its teammates, or only those in these stances."""
