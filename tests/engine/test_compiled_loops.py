@@ -66,8 +66,8 @@ def play(mode, seconds):
     trace = []
     game.after_tick = lambda: game.host.match and trace.append(game.state.bodies.tobytes())
     game.run(seconds)
-    spreads = spread.spread_rad(game.state.bodies, game.state.armoury).tobytes()
-    trace += [spreads, pad.contains(body.eyes(game.state.bodies)).tobytes()]
+    spreads = [spread.spread_rad(one, game.state.armoury) for one in game.state.bodies[:, None]]
+    trace += [repr(spreads).encode(), pad.contains(body.eyes(game.state.bodies)).tobytes()]
     trace += [repr(client.received).encode() for client in game.clients.values()]
     return [hashlib.sha256(each).hexdigest() for each in trace]
 

@@ -58,9 +58,6 @@ def skinned(model, bones):
 def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
     figures, poser = everyone_on_foot(), poses.Poser(make_rules().movement)
     count, heights_m = len(figures), body.heights_m(figures["crouched"])
-    targets = hitboxes.Targets(
-        figures["position"][:, None], heights_m[:, None], np.ones((count, 1), bool)
-    )
     for frame in range(40):
         poser.flinch(frame)
         bones = poser.pose(figures, np.full(count, grip), FRAME_S).bones
@@ -68,9 +65,11 @@ def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
         assert np.linalg.norm(heads - body.eyes(figures), axis=1).max() < 0.06
         directions = np.tile([math.cos(frame), 0, math.sin(frame)], (count, 1))
         for aim, is_head in ((heads, True), ((heads + hips) / 2, False)):
-            strikes = hitboxes.strike(aim - 20 * directions, directions, targets)
-            assert np.isfinite(strikes.distance_m).all()
-            assert (strikes.headshot == is_head).all()
+            starts = aim - 20 * directions
+            assert np.isfinite(hitboxes.first_strikes_m(starts, directions, figures)).all()
+            for ray in zip(starts, directions, figures["position"], heights_m, strict=True):
+                distance_m, headshot = hitboxes.strike_one(*ray)
+                assert math.isfinite(distance_m) and headshot == is_head
 
 
 def test_the_knocked_down_sit_on_the_ground_and_sliders_lean_back_inside_their_hit_boxes():

@@ -8,10 +8,12 @@ import pytest
 from constrictor.config.rules_file import read_layer, stack_rules
 from constrictor.interface.hosting import HostPlan
 from constrictor.match import modes
+from constrictor.match.mod_listing import listing_of
 from constrictor.match.modes.teams import form_teams
 from constrictor.match.state import PendingDamage
 from constrictor.server import admin
 from constrictor.shared.events import Ended
+from constrictor.shared.mode_info import BUILT_IN_MODES
 from constrictor.wire.messages import Leave
 from support.memory_game import MemoryGame
 
@@ -102,6 +104,6 @@ def test_a_mode_added_to_the_table_can_be_hosted_from_the_menu(monkeypatch, tmp_
         def score(self, state, deaths):
             super().score(state, [death for death in deaths if death.headshot])
 
-    monkeypatch.setitem(modes.MODES, "headhunter", Headhunter)
+    monkeypatch.setitem(BUILT_IN_MODES, "headhunter", listing_of(Headhunter))
     (path := tmp_path / "rules.toml").write_text(HostPlan("headhunter", teams=True).rules_toml())
     assert Headhunter(stack_rules([read_layer(path)])).contest.teams

@@ -190,7 +190,8 @@ class Session:
             ranges_m[:] = 1  # Only the muzzle flash: what flies is an entity.
         ranges_m *= self.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
         if len(view.figures):
-            ranges_m = np.minimum(ranges_m, strike_figures(view.figures, pellets).distance_m)
+            players_m = hitboxes.first_strikes_m(starts, directions, view.figures)
+            ranges_m = np.minimum(ranges_m, players_m)
         for weapon, end in zip(
             pellets.weapons, starts + directions * ranges_m[:, None], strict=True
         ):
@@ -207,11 +208,3 @@ class Session:
         packet = CommandPacket(prediction.number, local_us, self._newest_tick, commands).encode()
         # After a long frame no later packet could repeat all of these in time, so send two.
         return [packet] * (2 if fresh > packets.REDUNDANT_COMMANDS // 2 else 1)
-
-
-def strike_figures(figures: Records, pellets: Pellets) -> hitboxes.Strikes:
-    shape = len(pellets.starts), len(figures)
-    feet = np.broadcast_to(figures["position"], (*shape, 3))
-    heights_m = np.broadcast_to(body.heights_m(figures["crouched"]), shape)
-    targets = hitboxes.Targets(feet, heights_m, np.ones(shape, bool))
-    return hitboxes.strike(pellets.starts, pellets.directions, targets)

@@ -13,7 +13,7 @@ from constrictor.loops import loop
 from constrictor.loops.rows import Span
 from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
-from constrictor_kit.arrays import Floats, Ints, Mask, dot
+from constrictor_kit.arrays import Floats, dot
 from constrictor_kit.timed import SECOND_US
 
 HISTORY_TICKS = 32
@@ -23,21 +23,6 @@ _NEAR_M = body_size.TORSO_RADIUS_M + 0.05
 """With room for rounding."""
 _HEIGHTS_M = tuple(body.heights_m(np.array([False, True])).astype(np.float32).tolist())
 """In single precision, like positions. Recorded matches depend on the last bit."""
-
-
-class Targets(NamedTuple):
-    """Players as each of k attackers saw them: (k, players) and (k, players, 3)."""
-
-    feet: Floats
-    heights_m: Floats
-    valid: Mask
-
-
-class Strikes(NamedTuple):
-    distance_m: Floats
-    """Infinite where the ray strikes nobody."""
-    column: Ints
-    headshot: Mask
 
 
 class Moment(NamedTuple):
@@ -121,21 +106,19 @@ def _near(
     return found
 
 
-def strike(starts: Floats, directions: Floats, targets: Targets) -> Strikes:
-    """Find the first valid target on each ray. Row k of `targets` goes with ray k."""
-    middles = targets.feet - starts[:, None]
+def first_strikes_m(starts: Floats, directions: Floats, players: Records) -> Floats:
+    """Return how far off each ray first meets one of these players, or infinity."""
+    feet, heights_m = players["position"], body.heights_m(players["crouched"])
+    middles = feet - starts[:, None]
     middles[..., 1] += body_size.STANDING_HEIGHT_M / 2
     along = dot(middles, directions[:, None])
     near = dot(middles, middles) - along * along < _BOUNDING_RADIUS_M**2
-    count = len(starts)
-    first = Strikes(np.full(count, np.inf), np.zeros(count, np.intp), np.zeros(count, bool))
-    for ray, column in zip(*(near & targets.valid).nonzero(), strict=True):
-        pose = targets.feet[ray, column].tolist(), float(targets.heights_m[ray, column])
-        distance_m, headshot = strike_one(starts[ray].tolist(), directions[ray].tolist(), *pose)
-        if distance_m < first.distance_m[ray]:
-            first.distance_m[ray], first.headshot[ray] = distance_m, headshot
-            first.column[ray] = column
-    return first
+    first_m = np.full(len(starts), np.inf)
+    for ray, row in zip(*near.nonzero(), strict=True):
+        pose = feet[row].tolist(), float(heights_m[row])
+        distance_m, _ = strike_one(starts[ray].tolist(), directions[ray].tolist(), *pose)
+        first_m[ray] = min(first_m[ray], distance_m)
+    return first_m
 
 
 def strike_one(

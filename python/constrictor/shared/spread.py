@@ -26,11 +26,10 @@ class Pellets(NamedTuple):
     weapons: Ints
 
 
-def spread_rad(bodies: Records, armoury: Armoury) -> Floats:
-    """Return the half-angle of each body's cone: wider on the move or in the air."""
-    cones_rad = np.empty(len(bodies))
-    _measure_cones(bodies, armoury, cones_rad)
-    return cones_rad
+@loop
+def spread_rad(bodies: Span[Body], armoury: Armoury) -> float:
+    """Return the half-angle of the first body's cone: wider on the move or in the air."""
+    return _cone_rad(bodies[0], armoury)
 
 
 def aim_pellets(bodies: Records, players: Ints, armoury: Armoury) -> Pellets:
@@ -40,12 +39,6 @@ def aim_pellets(bodies: Records, players: Ints, armoury: Armoury) -> Pellets:
     pellets = Pellets(rows, np.empty((count, 3)), np.empty((count, 3)), weapons)
     _aim(bodies, players, armoury, *pellets)
     return pellets
-
-
-@loop
-def _measure_cones(bodies: Span[Body], armoury: Armoury, cones_rad: Span[float]) -> None:
-    for row in range(len(bodies)):
-        cones_rad[row] = _cone_rad(bodies[row], armoury)
 
 
 @loop

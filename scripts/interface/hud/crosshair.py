@@ -55,7 +55,7 @@ class Crosshair(Control):
         is_armed = view.body["stance"] == body.ON_FOOT and not view.is_watching
         self._spread_age_s += delta
         if is_armed and self._spread_age_s >= _SPREAD_EVERY_S:
-            self._spread_rad = float(spread_rad(body.copy_of(view.body), view.armoury)[0])
+            self._spread_rad = spread_rad(body.copy_of(view.body), view.armoury)
             self._spread_age_s = 0
         pixels_per_unit = self.size.y / 2 / math.tan(math.radians(camera.fov) / 2)
         gap = math.tan(self._spread_rad) * pixels_per_unit
