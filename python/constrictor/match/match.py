@@ -96,7 +96,6 @@ class Match:
         course = Course.of(config.world, config.layout)
         self._stepper = Stepper(config.rules, course, config.mechanics.shooting)
         self._sides = Sides(state, guard, parties)
-        self._claim: Claim | None = None
         self.has_squads = False
         self._contained(lambda: self._start(parties))
 
@@ -128,14 +127,9 @@ class Match:
         if self.fault is None:
             self.fault = error
 
-    def join(self, player: int, friends: Sequence[int] = ()) -> None:
+    def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:
         """Add a newcomer, if the mode takes them."""
-        claim, self._claim = self._claim, None
         self._contained(lambda: self._sides.join(player, friends, claim))
-
-    def inherit(self, number: int, *, with_record: bool) -> None:
-        """Give the next to join the respawn delay of a leaver's record, or all of it."""
-        self._claim = Claim(number, with_record)
 
     def leave(self, player: int) -> int | None:
         """Take a player out on the next step, so that two who leave together are treated alike.

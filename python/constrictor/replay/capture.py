@@ -12,6 +12,7 @@ from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.modes.teams import PICKED_TEAM
+from constrictor.match.sides import Claim
 from constrictor.replay import contents
 from constrictor.replay.build import SIMULATION
 from constrictor.replay.contents import Header
@@ -132,17 +133,15 @@ class RecordedMatch(Match):
             teams=self._teams,
         )
 
-    def join(self, player: int, friends: Sequence[int] = ()) -> None:
+    def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:
+        if claim:
+            call = contents.RETURN if claim.is_whole else contents.WAIT
+            self._raw.calls.append((self._ran_tick, call, claim.number))
         self._raw.calls += [(self._ran_tick, contents.FRIEND, friend) for friend in friends]
         self._raw.calls.append((self._ran_tick, contents.JOIN, player))
         self._raw.arrivals.append((self.state.tick, player, self._entrant(player)))
         self._slots = max(self._slots, player + 1)
-        super().join(player, friends)
-
-    def inherit(self, number: int, *, with_record: bool) -> None:
-        call = contents.RETURN if with_record else contents.WAIT
-        self._raw.calls.append((self._ran_tick, call, number))
-        super().inherit(number, with_record=with_record)
+        super().join(player, friends, claim)
 
     def leave(self, player: int) -> int | None:
         self._raw.calls.append((self._ran_tick, contents.LEAVE, player))

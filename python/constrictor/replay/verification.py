@@ -19,6 +19,7 @@ from constrictor.match.match import Batch, MatchConfig
 from constrictor.match.mechanics import Mechanics
 from constrictor.match.mode_faults import ModError, blame
 from constrictor.match.modes import MODES, Mode
+from constrictor.match.sides import Claim
 from constrictor.replay import contents
 from constrictor.replay.aim import join_aim
 from constrictor.replay.build import SIMULATION, SYSTEM_PARTS, differences
@@ -145,6 +146,7 @@ def _run(match: RecordedMatch, block: Block, first_tick: int) -> None:
 
 def _make_calls(match: RecordedMatch, calls: Records) -> None:
     friends: list[int] = []
+    claim = None
     for _, call, player in calls.tolist():
         if match.result is not None:
             return
@@ -156,10 +158,10 @@ def _make_calls(match: RecordedMatch, calls: Records) -> None:
         elif call == contents.FRIEND:
             friends.append(player)
         elif call == contents.JOIN:
-            match.join(player, friends)
-            friends = []
+            match.join(player, friends, claim)
+            friends, claim = [], None
         elif call in (contents.WAIT, contents.RETURN):
-            match.inherit(player, with_record=call == contents.RETURN)
+            claim = Claim(player, is_whole=call == contents.RETURN)
         elif call == contents.LEAVE:
             match.leave(player)
         else:

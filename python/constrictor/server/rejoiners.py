@@ -1,6 +1,7 @@
 """Tells a match of those who come and go, and which of its leavers a newcomer is."""
 
 from constrictor.match.match import Match
+from constrictor.match.sides import Claim
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 
 
@@ -19,12 +20,11 @@ class Rejoiners:
         neighbours = [number for number, old in leavers.items() if old.address == slot.address]
         selves = [number for number, old in leavers.items() if old.token in slot.former_tokens]
         selves += [number for number in neighbours if leavers[number].name == slot.name]
+        claim = Claim(neighbours[0], is_whole=False) if neighbours else None
         if selves:
             del leavers[selves[0]]
-            self._match.inherit(selves[0], with_record=True)
-        elif neighbours:
-            self._match.inherit(neighbours[0], with_record=False)
-        self._match.join(slot.player, friends)
+            claim = Claim(selves[0], is_whole=True)
+        self._match.join(slot.player, friends, claim)
 
     def leave(self, slot: PlayerSlot) -> None:
         if (number := self._match.leave(slot.player)) is not None:

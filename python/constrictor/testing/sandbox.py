@@ -19,6 +19,7 @@ from constrictor.match import respawn
 from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.modes import MODES, Mode
+from constrictor.match.sides import Claim
 from constrictor.match.state import PendingDamage
 from constrictor.server.noises import noises_of
 from constrictor.server.replication.fog_of_war import FogOfWar
@@ -92,9 +93,8 @@ class Sandbox:
         """Add a player, run a tick, and return their number. `returning` names one who left."""
         player = len(self.intents) + self._departures
         self.intents[player] = Intent()
-        if returning is not None and (number := self._leavers.pop(returning)) is not None:
-            self.match.inherit(number, with_record=True)
-        self.match.join(player, friends)
+        number = None if returning is None else self._leavers.pop(returning)
+        self.match.join(player, friends, None if number is None else Claim(number, is_whole=True))
         self.step()
         return player
 
