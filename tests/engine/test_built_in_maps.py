@@ -57,7 +57,7 @@ def test_fog_of_war_s_rays_and_land_agree_with_the_engine(world):
     expected, (found, clear) = world.cast_rays(starts, ends), world.sight_rays(starts, ends)
     assert 0.1 < clear.mean() < 0.9 and (clear != (expected.fraction == 1)).mean() < 0.001
     assert (np.abs(found.fraction - expected.fraction) > 0.002).mean() < 0.005
-    buried = world.layout.land.buries(starts, ends)
+    buried = world.layout.height_grid.buries(starts, ends)
     assert not (buried & clear).any()
     assert buried.mean() > 0.4 if world.layout.name == "island" else not buried.any()
 

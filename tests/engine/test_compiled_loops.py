@@ -59,7 +59,9 @@ def play(mode, seconds):
     heights[24] = 4 / STEP_M
     pad = Volume("launch", (0, 0, 0), 12, 1, (3, 12, 0))
     layout = flat_layout(50, water_level_m=-5)
-    layout = dataclasses.replace(layout, volumes=(pad,), land=HeightGrid(-50, -50, 2, heights))
+    layout = dataclasses.replace(
+        layout, volumes=(pad,), height_grid=HeightGrid(-50, -50, 2, heights)
+    )
     game = MemoryGame(RULES, mode=mode, boxes=WALLS, layout=layout, bots=20, min_players=4)
     for seed, delay_ms in enumerate((0, 20, 60, 150)):
         game.join(f"P{seed}", Conditions(delay_ms, jitter_ms=10, loss=0.1), pilot=Masher(seed))

@@ -30,7 +30,7 @@ def picture_of_ridge():
 
 def face_off(boxes, picture=None):
     """Return a match with two enemies, 60 m apart across the origin."""
-    layout = dataclasses.replace(flat_layout(), land=picture)
+    layout = dataclasses.replace(flat_layout(), height_grid=picture)
     state = State(make_rules({}), layout, BoxWorld(boxes), bytes(16), 0)
     state.teams[:2], state.bodies["stance"][:2] = (0, 1), body.ON_FOOT
     state.bodies["position"][:2] = (0, 0, 30), (0, 0, -30)

@@ -76,7 +76,7 @@ class MapQueries:
         layout, void = self.layout, np.zeros(len(places), bool)
         if math.isfinite(layout.water_level_m):
             return void
-        doubtful = ~layout.land.is_solid(places) if layout.land else ~void
+        doubtful = ~layout.height_grid.is_solid(places) if layout.height_grid else ~void
         if len(rows := doubtful.nonzero()[0]):
             tops = places[rows] + UP * body_size.STANDING_HEIGHT_M
             bottoms = tops.copy()

@@ -33,7 +33,7 @@ class Baked:
     """A hash of the files that the map was read from. A repainted map keeps its digest."""
 
     def encode(self) -> bytes:
-        layout, ground, land = self.layout, self.layout.ground, self.layout.land
+        layout, ground, land = self.layout, self.layout.ground, self.layout.height_grid
         facts = {
             "name": layout.name,
             "digest": layout.digest,
@@ -87,7 +87,7 @@ class Baked:
                 loot=file["loot"],
                 hills=file["hills"],
                 places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
-                land=land,
+                height_grid=land,
                 volumes=tuple(
                     Volume(effect, tuple(place), radius_m, height_m, tuple(velocity), damage)
                     for effect, place, radius_m, height_m, velocity, damage in facts.get(

@@ -1,4 +1,4 @@
-"""The lie of a map's land, as a picture: it tells with no ray whether a hill is in the way."""
+"""A map's terrain, as a grid of heights: it tells with no ray whether a hill is in the way."""
 
 import functools
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class HeightGrid:
         return solid
 
     def buries(self, starts: Floats, ends: Floats) -> Mask:
-        """Tell which of these lines are seen to pass under the land. It may miss a narrow ridge."""
+        """Tell which lines are seen to pass under the terrain. It may miss a narrow ridge."""
         buried = np.zeros(len(starts), bool)
         _bury(self, self._writable_heights, self.heights.shape[1], starts, ends, buried)
         return buried
@@ -50,14 +50,14 @@ class HeightGrid:
 
 @loop
 def _bury(
-    land: HeightGrid,
+    grid: HeightGrid,
     heights: Span[I16],
     columns: int,
     starts: Span[Vector],
     ends: Span[Vector],
     buried: Span[bool],
 ) -> None:
-    west_m, north_m, cell_m = land.west_m, land.north_m, land.cell_m
+    west_m, north_m, cell_m = grid.west_m, grid.north_m, grid.cell_m
     for line in range(len(buried)):
         start, end = starts[line], ends[line]
         column, row = (start[0] - west_m) / cell_m, (start[2] - north_m) / cell_m

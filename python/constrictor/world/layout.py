@@ -78,7 +78,7 @@ class Layout:
     hills: Floats
     """(n, 4) The centre of each hill's floor, and its radius."""
     places: tuple[Place, ...] = ()
-    land: HeightGrid | None = None
+    height_grid: HeightGrid | None = None
     """Without it, fog of war needs rays to notice hills."""
     volumes: tuple[Volume, ...] = ()
 
@@ -96,8 +96,8 @@ class Layout:
     def void_m(self) -> float:
         """The height below which a body has fallen off the map: well under its lowest floor."""
         floors = [self.ground.points()[:, 1], self.spawns[:, 1], self.loot[:, 1], self.hills[:, 1]]
-        if self.land:
-            floors.append(self.land.heights[self.land.heights != VOID] * STEP_M)
+        if self.height_grid:
+            floors.append(self.height_grid.heights[self.height_grid.heights != VOID] * STEP_M)
         if np.isfinite(self.water_level_m):
             floors.append(np.array([self.water_level_m]))
         return float(np.concatenate(floors).min(initial=self.top_m)) - VOID_BELOW_M

@@ -153,8 +153,8 @@ class FogOfWar:
             players = _players(attended := cells.take(rows := rows[:count]))
             feet, velocities = (column.take(players, axis=0) for column in motion[:2])
             beams = cover.beams_between(feet, velocities, aheads_s[:count])
-            if state.layout.land:
-                tests["is_buried"][rows] = cover.are_buried(state.layout.land, beams)
+            if state.layout.height_grid:
+                tests["is_buried"][rows] = cover.are_buried(state.layout.height_grid, beams)
         self._look(self._rays or state.world, motion, tests, now)
         pair_table.note_sightings(tests, pairs, self.sees, state.rules.server.sight_m, now)
         if count:
