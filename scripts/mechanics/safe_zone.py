@@ -7,7 +7,6 @@ from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.zone_phase import ZonePhase
 from constrictor.client.view import View
 from constrictor.config.rules import Phase, Rules
-from constrictor.match.state import State
 from constrictor.shared import zones
 from constrictor.world.layout import Layout
 from constrictor_kit.geometry import Circle
@@ -67,13 +66,15 @@ class SafeZone(RuleSettings, ShrinkingZone):
         super().__init__()
         self._unsent: list[Shrink] = []
 
-    def prepare(self, state: State, players: int) -> Self:
+    def prepare(
+        self, rules: Rules, layout: Layout, secret: bytes, now_us: int, players: int
+    ) -> Self:
         """On the server, become a new match's zone."""
         self.stop()
-        self._enter(state.rules, state.layout)
+        self._enter(rules, layout)
         self._unsent = []
-        self.secret, self.pace = state.zone_secret, zones.pace(state.rules.zone, players)
-        self.advance(state.now_us)
+        self.secret, self.pace = secret, zones.pace(rules.zone, players)
+        self.advance(now_us)
         if not self.announced.is_connected(self._carry):
             self.announced.connect(self._carry)
         return self

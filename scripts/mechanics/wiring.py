@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from constrictor.config.rules_file import RulesError
 from constrictor.match.mechanics import Mechanics
+from constrictor.match.state import State
 from godot import Node
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
@@ -18,7 +19,12 @@ def mechanics_under(parent: Node) -> Mechanics:
     if not (zone.driven and zone.carried):
         raise RulesError(f"{_scene(parent)}, node SafeZone: a match needs Driven and Carried on")
     respawner.zone = respawner.zone or zone
-    return Mechanics(zone.prepare, respawner.prepare, _child(parent, Shooting))
+
+    def zone_for(state: State, players: int) -> SafeZone:
+        """Clients have this node too, so it knows nothing of the match's state."""
+        return zone.prepare(state.rules, state.layout, state.zone_secret, state.now_us, players)
+
+    return Mechanics(zone_for, respawner.prepare, _child(parent, Shooting))
 
 
 def _child(parent: Node, kind: type[_Kind]) -> _Kind:

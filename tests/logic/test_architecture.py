@@ -35,6 +35,10 @@ MAY_IMPORT = {
 }
 SERVER_SIDE = {"constrictor.match", "constrictor.server"}
 CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.presentation"}
+CLIENT_PLACES = (
+    *("scripts/client", "scripts/interface", "scripts/presentation"),
+    *(f"python/{package.replace('.', '/')}" for package in sorted(CLIENT_SIDE)),
+)
 MAY_NOT_IMPORT = {
     "addons/python": {"constrictor", "constrictor_launcher", "scripts", "support"},
     "python": {"prometheus_client"},
@@ -115,6 +119,15 @@ def impure_files(paths: list[Path]) -> dict[Path, set[str]]:
     return {path: faults for path in paths if (faults := impurities(path.read_text("utf-8")))}
 
 
+def files_run_by(name: str) -> list[Path]:
+    """Return those of the project that importing a name runs: its module's and its packages'."""
+    parts = name.split(".")
+    stems = ["/".join(parts[: count + 1]) for count in range(len(parts))]
+    names = [f"{stem}{ending}" for stem in stems for ending in (".py", "/__init__.py")]
+    paths = [folder / name for folder in (ROOT, ROOT / "python") for name in names]
+    return [path for path in paths if path.is_file()]
+
+
 def imported_under(place: str) -> list[tuple[str, str]]:
     found = [
         (str(path.relative_to(ROOT)), loaded)
@@ -133,6 +146,25 @@ def test_a_layer_imports_only_what_lies_below_it(place, allowed):
 @pytest.mark.parametrize(("place", "barred"), MAY_NOT_IMPORT.items(), ids=list(MAY_NOT_IMPORT))
 def test_a_layer_knows_nothing_of_what_lies_above_it(place, barred):
     assert [(path, name) for path, name in imported_under(place) if within(name, barred)] == []
+
+
+def test_a_client_imports_neither_the_match_nor_the_server_even_by_way_of_others():
+    unread = [path for place in CLIENT_PLACES for path in sources(place)]
+    read, crossings = set(), set()
+    while unread:
+        if (path := unread.pop()) in read:
+            continue
+        read.add(path)
+        for name, _, _ in imports(path.read_text("utf-8")):
+            if within(name, {*SERVER_SIDE, "scripts.server"}):
+                crossings.add((path.relative_to(ROOT).as_posix(), name))
+            else:
+                unread += files_run_by(name)
+    assert ROOT / "python/constrictor/bots/hearing.py" in read
+    # The Host page runs a player's mods to list their modes, and imports this only once it is open.
+    assert crossings == {
+        ("scripts/interface/menus/host_page.py", "constrictor.match.mod_listing.list_mods")
+    }
 
 
 def test_the_rules_use_no_socket_clock_or_global_randomness():
@@ -172,10 +204,10 @@ def test_seeded_randomness_counts_as_pure():
 
 def test_one_module_on_each_side_knows_of_enet():
     knowers = {
-        Path(path).as_posix()
+        path.relative_to(ROOT).as_posix()
         for place in ("python", "scripts", "tools", "addons/constrictor_kit")
-        for path, name in imported_under(place)
-        if name.startswith("godot.ENet")
+        for path in sources(place)
+        if re.search(r"\bENet[A-Z]", path.read_text("utf-8"))
     }
     assert knowers == {"scripts/client/client_transport.py", "scripts/server/server_transport.py"}
 
