@@ -21,6 +21,42 @@
 /* False before start-up and after shutdown, when the engine may still call us. Needs no GIL. */
 extern atomic_bool python_is_running;
 
+/* The functions of `_godot`, and how each takes its arguments. _godot.pyi says what they do. */
+#define MODULE_FUNCTIONS(X)                                                                        \
+    X(as_property, VARARGS)                                                                        \
+    X(attach, VARARGS)                                                                             \
+    X(cast_rays, VARARGS)                                                                          \
+    X(clear_type_cache, NOARGS)                                                                    \
+    X(construct, VARARGS)                                                                          \
+    X(convert, VARARGS)                                                                            \
+    X(create_placeholder, VARARGS)                                                                 \
+    X(current, O)                                                                                  \
+    X(get_item, VARARGS)                                                                           \
+    X(get_rest_infos, VARARGS)                                                                     \
+    X(get_transforms, VARARGS)                                                                     \
+    X(install_hooks, O)                                                                            \
+    X(is_alive, O)                                                                                 \
+    X(lend, VARARGS)                                                                               \
+    X(member_table, VARARGS)                                                                       \
+    X(objects_being_called, NOARGS)                                                                \
+    X(opaque, O)                                                                                   \
+    X(print_script_error, VARARGS)                                                                 \
+    X(register_class, VARARGS)                                                                     \
+    X(release_at_frame_end, O)                                                                     \
+    X(release_references, NOARGS)                                                                  \
+    X(replace_members, VARARGS)                                                                    \
+    X(retire, O)                                                                                   \
+    X(scripted_objects, NOARGS)                                                                    \
+    X(set_item, VARARGS)                                                                           \
+    X(singleton, O)                                                                                \
+    X(update_placeholder, VARARGS)                                                                 \
+    X(value_constant, VARARGS)                                                                     \
+    X(watch_packed, VARARGS)                                                                       \
+    X(wrap_as, VARARGS)
+#define DECLARE(name, takes) PyObject *py_##name(PyObject *module, PyObject *given);
+MODULE_FUNCTIONS(DECLARE)
+#undef DECLARE
+
 /* The parts that are written in Python; see `install_hooks` in _godot.pyi. */
 #define HOOKS(X)                                                                                   \
     X(class_named)                                                                                 \
@@ -124,8 +160,6 @@ PyObject *borrow_outermost(const Variant *variant);
 void reconcile_links(void);
 void reconcile_links_at_frame_end(void);
 void release_links(void);
-PyObject *py_lend(PyObject *module, PyObject *arguments);
-PyObject *py_watch_packed(PyObject *module, PyObject *arguments);
 
 /* signatures.c */
 
@@ -158,7 +192,6 @@ PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *a
                      const GDExtensionConstVariantPtr *variants);
 /* Converts over an initialised Variant. */
 bool give_result(const Signature *signature, PyObject *returned, Variant *destination);
-PyObject *py_convert(PyObject *module, PyObject *arguments);
 
 /* packed.c */
 
@@ -198,18 +231,11 @@ const void *inline_contents(PyObject *value, VariantType type);
 PyObject *value_from_contents(const void *contents, VariantType inline_type);
 void value_to_variant(const Value *value, Variant *out);
 void release_boxed_values(void);
-PyObject *py_value_constant(PyObject *module, PyObject *arguments);
 /* Python's own function, which it has from 3.14 on and outside the limited API. */
 extern int (*is_unique_temporary)(PyObject *);
 /* For a new `part`. Does nothing unless that is a value with members. */
 void remember_origin(PyObject *part, PyObject *holder, PyObject *member);
-PyObject *py_as_property(PyObject *module, PyObject *arguments);
 int value_set_member(PyObject *self, PyObject *member, PyObject *given);
-
-/* items.c */
-
-PyObject *py_get_item(PyObject *module, PyObject *arguments);
-PyObject *py_set_item(PyObject *module, PyObject *arguments);
 
 /* objects.c */
 
@@ -236,14 +262,6 @@ void *raise_freed(PyObject *wrapper);
 /* Raises TypeError for a non-wrapper, and FreedObjectError if the object is gone. */
 GDExtensionObjectPtr unwrap(PyObject *wrapper);
 void release_object_references(void);
-PyObject *py_construct(PyObject *module, PyObject *arguments);
-PyObject *py_wrap_as(PyObject *module, PyObject *arguments);
-PyObject *py_retire(PyObject *module, PyObject *wrapper);
-PyObject *py_current(PyObject *module, PyObject *wrapper);
-PyObject *py_singleton(PyObject *module, PyObject *name);
-PyObject *py_is_alive(PyObject *module, PyObject *object);
-PyObject *py_objects_being_called(PyObject *module, PyObject *unused);
-PyObject *py_scripted_objects(PyObject *module, PyObject *unused);
 
 /* arguments.c */
 
@@ -292,12 +310,6 @@ bool plain_arguments(PlainArguments *out, PyObject *const *given, const Paramete
 bool is_plain_result(int type);
 PyObject *from_plain_result(int type, const PlainResult *result);
 
-/* batch.c */
-
-PyObject *py_cast_rays(PyObject *module, PyObject *arguments);
-PyObject *py_get_rest_infos(PyObject *module, PyObject *arguments);
-PyObject *py_get_transforms(PyObject *module, PyObject *arguments);
-
 /* methods.c */
 
 bool methods_init(PyObject *module);
@@ -305,21 +317,13 @@ bool methods_init(PyObject *module);
 /* callables.c */
 
 bool to_callable(PyObject *function, Variant *out);
-PyObject *py_opaque(PyObject *module, PyObject *value);
 /* What `py_opaque` was given. NULL, with no exception, for any other Callable. */
 PyObject *opaque_contents(const Variant *variant);
 
-/* script_members.c, script_instance.c and placeholders.c */
+/* script_instance.c */
 
-PyObject *py_member_table(PyObject *module, PyObject *arguments);
-PyObject *py_attach(PyObject *module, PyObject *arguments);
-PyObject *py_replace_members(PyObject *module, PyObject *arguments);
-PyObject *py_create_placeholder(PyObject *module, PyObject *arguments);
-PyObject *py_update_placeholder(PyObject *module, PyObject *arguments);
-PyObject *py_release_at_frame_end(PyObject *module, PyObject *object);
 void release_abandoned_instances(void);
 
 /* extension_classes.c */
 
-PyObject *py_register_class(PyObject *module, PyObject *arguments);
 void unregister_classes(void);

@@ -13,47 +13,20 @@
 
 Engine engine;
 
-const char *const TYPE_NAMES[TYPE_COUNT] = {
-    "Variant",
-    "bool",
-    "int",
-    "float",
-    "str",
-    "Vector2",
-    "Vector2i",
-    "Rect2",
-    "Rect2i",
-    "Vector3",
-    "Vector3i",
-    "Transform2D",
-    "Vector4",
-    "Vector4i",
-    "Plane",
-    "Quaternion",
-    "AABB",
-    "Basis",
-    "Transform3D",
-    "Projection",
-    "Color",
-    "StringName",
-    "NodePath",
-    "RID",
-    "Object",
-    "Callable",
-    "Signal",
-    "dict",
-    "list",
-    "PackedByteArray",
-    "PackedInt32Array",
-    "PackedInt64Array",
-    "PackedFloat32Array",
-    "PackedFloat64Array",
-    "PackedStringArray",
-    "PackedVector2Array",
-    "PackedVector3Array",
-    "PackedColorArray",
-    "PackedVector4Array",
+/* The engine names the rest. */
+char type_names[TYPE_COUNT][32] = {
+    [TYPE_ANY] = "Variant",
+    [TYPE(STRING)] = "str",
+    [TYPE(DICTIONARY)] = "dict",
+    [TYPE(ARRAY)] = "list",
 };
+
+static void learn_name(VariantType type) {
+    String name;
+    engine.variant_get_type_name(type, &name);
+    engine.string_to_utf8_chars(&name, type_names[type], sizeof *type_names - 1);
+    engine.destroy[TYPE(STRING)](&name);
+}
 
 static GDExtensionPtrBuiltInMethod builtin_method(VariantType type, const char *text,
                                                   int64_t hash) {
@@ -106,6 +79,9 @@ const char *engine_connect(GDExtensionInterfaceGetProcAddress find,
         engine.unbox[type] = engine.get_variant_to_type_constructor(type);
         engine.contents[type] = engine.variant_get_ptr_internal_getter(type);
         engine.destroy[type] = engine.variant_get_ptr_destructor(type);
+    }
+    for (VariantType type = TYPE(BOOL); type < TYPE_COUNT; type++) {
+        if (!*type_names[type]) learn_name(type);
     }
     connect_containers(find);
     /* Constructors go by their index in the API dump. */

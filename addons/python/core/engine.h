@@ -57,6 +57,7 @@ typedef struct {
     X(string_new_with_utf32_chars_and_len, StringNewWithUtf32CharsAndLen)                          \
     X(string_operator_index_const, StringOperatorIndexConst)                                       \
     X(string_to_utf32_chars, StringToUtf32Chars)                                                   \
+    X(string_to_utf8_chars, StringToUtf8Chars)                                                     \
     X(variant_booleanize, VariantBooleanize)                                                       \
     X(variant_call, VariantCall)                                                                   \
     X(variant_call_static, VariantCallStatic)                                                      \
@@ -75,6 +76,7 @@ typedef struct {
     X(variant_get_ptr_internal_getter, GetVariantGetInternalPtrFunc)                               \
     X(variant_get_ptr_utility_function, VariantGetPtrUtilityFunction)                              \
     X(variant_get_type, VariantGetType)                                                            \
+    X(variant_get_type_name, VariantGetTypeName)                                                   \
     X(variant_hash, VariantHash)                                                                   \
     X(variant_hash_compare, VariantHashCompare)                                                    \
     X(variant_new_copy, VariantNewCopy)                                                            \
@@ -105,7 +107,7 @@ typedef struct {
 } Engine;
 
 extern Engine engine;
-extern const char *const TYPE_NAMES[TYPE_COUNT];
+extern char type_names[TYPE_COUNT][32]; /* As Python knows them. */
 
 /* Returns the name of a function that the engine lacks, or NULL if all is well. */
 const char *engine_connect(GDExtensionInterfaceGetProcAddress find, GDExtensionClassLibraryPtr);

@@ -100,7 +100,7 @@ static PyObject *raise_call_error(const Method *method, GDExtensionCallError err
     switch (error.error) {
     case GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT:
         return PyErr_Format(PyExc_TypeError, "%U(): argument %d should be %s", method->name,
-                            error.argument + 1, TYPE_NAMES[(unsigned)error.expected % TYPE_COUNT]);
+                            error.argument + 1, type_names[(unsigned)error.expected % TYPE_COUNT]);
     case GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS:
     case GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS:
         return PyErr_Format(PyExc_TypeError, "%U(): the target takes %d argument(s)", method->name,

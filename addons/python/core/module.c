@@ -37,7 +37,7 @@ PyObject *start_if_coroutine(PyObject *returned, PyObject *give) {
     return PyObject_CallFunction(hooks.run_coroutine, "NO", returned, give);
 }
 
-static PyObject *py_install_hooks(PyObject *module, PyObject *given) {
+PyObject *py_install_hooks(PyObject *module, PyObject *given) {
 #define INSTALL(name)                                                                              \
     if (!(hooks.name = PyMapping_GetItemString(given, #name))) return NULL;
     HOOKS(INSTALL)
@@ -45,7 +45,7 @@ static PyObject *py_install_hooks(PyObject *module, PyObject *given) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *py_print_script_error(PyObject *module, PyObject *arguments) {
+PyObject *py_print_script_error(PyObject *module, PyObject *arguments) {
     const char *message, *function, *file;
     int line;
     if (!PyArg_ParseTuple(arguments, "sssi", &message, &function, &file, &line)) return NULL;
@@ -56,7 +56,7 @@ static PyObject *py_print_script_error(PyObject *module, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *py_release_references(PyObject *module, PyObject *unused) {
+PyObject *py_release_references(PyObject *module, PyObject *unused) {
     release_links();
     release_abandoned_instances();
     release_boxed_values();
@@ -64,44 +64,13 @@ static PyObject *py_release_references(PyObject *module, PyObject *unused) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *py_clear_type_cache(PyObject *module, PyObject *unused) {
+PyObject *py_clear_type_cache(PyObject *module, PyObject *unused) {
     PyType_ClearCache();
     return Py_NewRef(Py_None);
 }
 
-static PyMethodDef functions[] = {
-    {"as_property", py_as_property, METH_VARARGS, NULL},
-    {"attach", py_attach, METH_VARARGS, NULL},
-    {"cast_rays", py_cast_rays, METH_VARARGS, NULL},
-    {"clear_type_cache", py_clear_type_cache, METH_NOARGS, NULL},
-    {"construct", py_construct, METH_VARARGS, NULL},
-    {"convert", py_convert, METH_VARARGS, NULL},
-    {"create_placeholder", py_create_placeholder, METH_VARARGS, NULL},
-    {"current", py_current, METH_O, NULL},
-    {"get_item", py_get_item, METH_VARARGS, NULL},
-    {"get_rest_infos", py_get_rest_infos, METH_VARARGS, NULL},
-    {"get_transforms", py_get_transforms, METH_VARARGS, NULL},
-    {"install_hooks", py_install_hooks, METH_O, NULL},
-    {"is_alive", py_is_alive, METH_O, NULL},
-    {"lend", py_lend, METH_VARARGS, NULL},
-    {"member_table", py_member_table, METH_VARARGS, NULL},
-    {"objects_being_called", py_objects_being_called, METH_NOARGS, NULL},
-    {"opaque", py_opaque, METH_O, NULL},
-    {"print_script_error", py_print_script_error, METH_VARARGS, NULL},
-    {"register_class", py_register_class, METH_VARARGS, NULL},
-    {"release_at_frame_end", py_release_at_frame_end, METH_O, NULL},
-    {"release_references", py_release_references, METH_NOARGS, NULL},
-    {"replace_members", py_replace_members, METH_VARARGS, NULL},
-    {"retire", py_retire, METH_O, NULL},
-    {"scripted_objects", py_scripted_objects, METH_NOARGS, NULL},
-    {"set_item", py_set_item, METH_VARARGS, NULL},
-    {"singleton", py_singleton, METH_O, NULL},
-    {"update_placeholder", py_update_placeholder, METH_VARARGS, NULL},
-    {"value_constant", py_value_constant, METH_VARARGS, NULL},
-    {"watch_packed", py_watch_packed, METH_VARARGS, NULL},
-    {"wrap_as", py_wrap_as, METH_VARARGS, NULL},
-    {NULL, NULL, 0, NULL},
-};
+#define ENTRY(name, takes) {#name, py_##name, METH_##takes, NULL},
+static PyMethodDef functions[] = {MODULE_FUNCTIONS(ENTRY){NULL, NULL, 0, NULL}};
 
 static bool create_module(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_godot", .m_size = -1,

@@ -37,8 +37,8 @@ static bool convert_implicitly(const Variant *given, VariantType type, Variant *
         engine.variant_construct(type, out, (const void *[]){given}, 1, &error);
         if (!error.error) return true;
     }
-    PyErr_Format(PyExc_TypeError, "expected %s, got %s", TYPE_NAMES[type],
-                 actual == TYPE(NIL) ? "None" : TYPE_NAMES[actual]);
+    PyErr_Format(PyExc_TypeError, "expected %s, got %s", type_names[type],
+                 actual == TYPE(NIL) ? "None" : type_names[actual]);
     return false;
 }
 

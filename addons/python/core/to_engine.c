@@ -119,7 +119,7 @@ static bool to_simplified(PyObject *value, VariantType expected, Variant *out) {
     PyObject *plain = PyObject_CallFunctionObjArgs(hooks.simplify, value, NULL);
     if (!plain) return false;
     const char *wanted =
-        expected == TYPE_ANY ? "a value the engine can hold" : TYPE_NAMES[expected];
+        expected == TYPE_ANY ? "a value the engine can hold" : type_names[expected];
     bool done = plain == value ? raise_wrong_type(value, wanted) : to_variant(plain, expected, out);
     Py_DECREF(plain);
     return done;
@@ -166,7 +166,7 @@ static bool from_value(PyObject *value, VariantType expected, Variant *out) {
         return true;
     }
     if (!is_text(actual) || !is_text(expected))
-        return raise_wrong_type(value, TYPE_NAMES[expected]);
+        return raise_wrong_type(value, type_names[expected]);
     PyObject *text = PyObject_Str(value);
     bool converted = text && to_text(text, expected, out);
     Py_XDECREF(text);

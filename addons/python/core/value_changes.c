@@ -37,7 +37,7 @@ PyObject *py_as_property(PyObject *module, PyObject *arguments) {
 
 static int set_unless_key(Value *value, PyObject *member, PyObject *given) {
     if (!value->is_key) return PyObject_GenericSetAttr((PyObject *)value, member, given);
-    const char *name = TYPE_NAMES[value->type];
+    const char *name = type_names[value->type];
     PyErr_Format(PyExc_TypeError,
                  "this %s has been used as a key of a dict or a set, which would lose it if it "
                  "changed; change a copy, as in `v = %s(v)`",
@@ -50,7 +50,7 @@ static int write_back(Value *part) {
         PyErr_Format(PyExc_TypeError,
                      "this would change a copy of a %s that nothing keeps; put it in a variable, "
                      "change that, and assign it back",
-                     TYPE_NAMES[part->type]);
+                     type_names[part->type]);
         return -1;
     }
     if (part->whole) {

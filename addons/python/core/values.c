@@ -146,7 +146,7 @@ static PyObject *new_from_scalars(VariantType type, PyObject *scalars) {
         } else if (number >= INT32_MIN && number <= INT32_MAX) {
             value->integers[index] = (int32_t)number;
         } else {
-            PyErr_Format(PyExc_OverflowError, "%s holds 32-bit integers", TYPE_NAMES[type]);
+            PyErr_Format(PyExc_OverflowError, "%s holds 32-bit integers", type_names[type]);
             Py_CLEAR(value);
         }
     }
@@ -163,7 +163,7 @@ static bool construct(VariantType type, PyObject *tuple, Variant *out) {
     engine.variant_construct(type, out, arguments.pointers, arguments.count, &error);
     arguments_destroy(&arguments);
     if (error.error)
-        PyErr_Format(PyExc_TypeError, "no %s is made from %R", TYPE_NAMES[type], tuple);
+        PyErr_Format(PyExc_TypeError, "no %s is made from %R", type_names[type], tuple);
     return !error.error;
 }
 
@@ -242,7 +242,7 @@ static PyObject *value_item(PyObject *self, Py_ssize_t index) {
 static int value_set_item(PyObject *self, Py_ssize_t index, PyObject *given) {
     VariantType type = ((Value *)self)->type;
     if (!is_inline(type)) {
-        PyErr_Format(PyExc_TypeError, "a %s cannot be changed by index", TYPE_NAMES[type]);
+        PyErr_Format(PyExc_TypeError, "a %s cannot be changed by index", type_names[type]);
     } else if (index < 0 || index >= value_length(self)) {
         PyErr_SetString(PyExc_IndexError, "index out of range");
     } else {
@@ -293,7 +293,7 @@ static bool define_class(PyObject *module, VariantType type) {
     /* Containers cross as lists and dicts. These two classes hold one that stays the engine's. */
     const char *name = type == TYPE(ARRAY)        ? "Array"
                        : type == TYPE(DICTIONARY) ? "Dictionary"
-                                                  : TYPE_NAMES[type];
+                                                  : type_names[type];
     snprintf(classes[type].name, sizeof classes[type].name, "godot.%s", name);
     PyType_Spec spec = {classes[type].name, sizeof(Value), 0, Py_TPFLAGS_DEFAULT, slots};
     classes[type].type =
