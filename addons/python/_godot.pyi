@@ -38,10 +38,11 @@ class Method:
     def __init__(self, owner: type | None, data: MethodData, value_type: int = ..., /) -> None: ...
     def __call__(self, *arguments: object) -> Any: ...
     __name__: str
-    @property
-    def result_type(self) -> int: ...
     def as_getter(self, name: str, /) -> Method:
-        """Return a twin whose results, when changed in passing, are assigned to that property."""
+        """Return a twin whose results, when changed in passing, are assigned to that property.
+
+        Or this very method, if its results have no members to change.
+        """
 
 def install_hooks(hooks: dict[str, Function[..., object]], /) -> None:
     """Give the core the functions that HOOKS names in core/binding.h."""
@@ -86,9 +87,7 @@ def current(wrapper: Wrapper, /) -> Any:
 
 def objects_being_called() -> list[Any]: ...
 def scripted_objects() -> list[Any]: ...
-def member_table(
-    description: object, members: list[tuple[str, str, int, int]], base_properties: list[str], /
-) -> object:
+def member_table(description: object, members: list[tuple[str, str, int, int]], /) -> object:
     """Index a script's members: an engine name, an attribute, a MemberKind and a Variant type."""
 
 def attach(instance: Wrapper, script: Wrapper, language: Wrapper, table: object, /) -> int:

@@ -115,6 +115,8 @@ bool to_container(PyObject *container, VariantType item_type, ToEngine convert_i
 bool to_array(PyObject *sequence, VariantType element_type, Variant *out);
 bool raise_wrong_type(PyObject *value, const char *expected);
 PyObject *from_variant(const Variant *variant);
+/* For a bare value of a type that `is_plain_result`. */
+PyObject *from_plain(int type, const void *contents);
 /* For an Array or a Dictionary. */
 PyObject *from_container(const Variant *container, FromEngine convert_item);
 /* For a Dictionary from a source that, unless it is empty, always gives the same keys in the same
@@ -186,10 +188,10 @@ Signature *signature_from(PyObject *source);
  * `from_variant` if nobody could see an edit. */
 PyObject *take_arguments(const Signature *signature, const GDExtensionConstVariantPtr *variants,
                          int64_t count, FromEngine fetch, GDExtensionCallError *error);
-/* Calls with what `take_arguments` returned, and copies any edit to a packed array back. The
- * signature is not read once the call has begun. */
+/* Calls with what `take_arguments` returned, and copies back any edit to a packed array among
+ * them, from `first` on. The signature is not read once the call has begun. */
 PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *arguments,
-                     const GDExtensionConstVariantPtr *variants);
+                     const GDExtensionConstVariantPtr *variants, Py_ssize_t first);
 /* Converts over an initialised Variant. */
 bool give_result(const Signature *signature, PyObject *returned, Variant *destination);
 
@@ -308,7 +310,6 @@ typedef union {
 bool plain_arguments(PlainArguments *out, PyObject *const *given, const Parameter *parameters,
                      Py_ssize_t count);
 bool is_plain_result(int type);
-PyObject *from_plain_result(int type, const PlainResult *result);
 
 /* methods.c */
 

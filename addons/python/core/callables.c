@@ -45,7 +45,7 @@ static void call(void *data, const GDExtensionConstVariantPtr *variants, GDExten
         arguments = take_arguments(callable->signature, variants, count, borrow, error);
     }
     PyObject *returned =
-        arguments ? call_taken(callable->signature, function, arguments, variants) : NULL;
+        arguments ? call_taken(callable->signature, function, arguments, variants, 0) : NULL;
     if (returned && Py_IS_TYPE(returned, (PyTypeObject *)coroutine_type)) {
         returned = start_if_coroutine(returned, signature.give_result);
         signature.give_result = Py_None;

@@ -3,13 +3,14 @@
 #include "binding.h"
 
 #define CLASSES_MAX 8
-#define PARAMETERS_MAX 8
 
+/* Its objects are borrowed from the row that describes it, which is kept for good. */
 typedef struct {
     void *engine_name;
     PyObject *name;
-    bool is_implemented, is_frame;
-    int result_type, parameter_count, parameter_types[PARAMETERS_MAX];
+    int is_implemented, is_frame, result_type;
+    const char *parameter_types;
+    Py_ssize_t parameter_count;
 } Virtual;
 
 typedef struct {
@@ -128,25 +129,16 @@ static void call_virtual(GDExtensionClassInstancePtr implementation,
 }
 
 static bool read_virtual(Virtual *virtual, PyObject *row) {
-    int is_implemented;
-    const char *types;
-    Py_ssize_t count;
     const StringName *name;
-    if (!PyArg_ParseTuple(row, "Upiy#", &virtual->name, &is_implemented, &virtual->result_type,
-                          &types, &count) ||
+    if (!PyArg_ParseTuple(row, "Upiy#", &virtual->name, &virtual->is_implemented,
+                          &virtual->result_type, &virtual->parameter_types,
+                          &virtual->parameter_count) ||
         !(name = lasting_name(virtual->name))) {
         return false;
     }
-    if (count > PARAMETERS_MAX) {
-        return PyErr_Format(PyExc_ValueError, "%U has too many parameters", virtual->name);
-    }
-    Py_INCREF(virtual->name);
+    Py_INCREF(row);
     virtual->engine_name = name->interned;
-    virtual->is_implemented = is_implemented;
     virtual->is_frame = !PyUnicode_CompareWithASCIIString(virtual->name, "_frame");
-    virtual->parameter_count = (int)count;
-    for (Py_ssize_t index = 0; index < count; index++)
-        virtual->parameter_types[index] = types[index];
     return true;
 }
 

@@ -110,18 +110,27 @@ PyObject *from_record(void *dictionary, PyObject **blank) {
     return mapping;
 }
 
+PyObject *from_plain(int type, const void *contents) {
+    switch (type) {
+    case NO_RESULT:
+        return Py_NewRef(Py_None);
+    case TYPE(BOOL):
+        return PyBool_FromLong(*(const GDExtensionBool *)contents);
+    case TYPE(INT):
+        return PyLong_FromLongLong(*(const int64_t *)contents);
+    case TYPE(FLOAT):
+        return PyFloat_FromDouble(*(const double *)contents);
+    default:
+        return value_from_contents(contents, type);
+    }
+}
+
 static PyObject *from_typed(const Variant *variant, VariantType type) {
     if (type == TYPE(NIL)) return Py_NewRef(Py_None);
     /* By id, because a Variant can outlive the object it points to. */
     if (type == TYPE(OBJECT)) return wrap_id(engine.variant_get_object_instance_id(variant));
     void *contents = engine.contents[type]((Variant *)variant);
     switch (type) {
-    case TYPE(BOOL):
-        return PyBool_FromLong(*(bool *)contents);
-    case TYPE(INT):
-        return PyLong_FromLongLong(*(int64_t *)contents);
-    case TYPE(FLOAT):
-        return PyFloat_FromDouble(*(double *)contents);
     case TYPE(STRING):
         return string_to_python(contents);
     case TYPE(STRING_NAME):
@@ -130,7 +139,7 @@ static PyObject *from_typed(const Variant *variant, VariantType type) {
     case TYPE(DICTIONARY):
         return from_container(variant, from_variant);
     default:
-        if (is_inline(type)) return value_from_contents(contents, type);
+        if (type <= TYPE(FLOAT) || is_inline(type)) return from_plain(type, contents);
         return is_packed(type) ? from_packed(type, contents) : value_from_variant(variant, type);
     }
 }

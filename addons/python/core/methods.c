@@ -239,7 +239,7 @@ static PyObject *call_plainly(Method *method, PyObject *self, const PlainArgumen
     if (suspended) PyEval_RestoreThread(suspended);
 
     after_call(method);
-    if (!is_record) return from_plain_result(method->result_type, &result);
+    if (!is_record) return from_plain(method->result_type, &result);
     PyObject *record = from_record(&result, &method->blank_record);
     engine.destroy[TYPE(DICTIONARY)](&result);
     return record;
@@ -298,11 +298,6 @@ static PyObject *getter_vectorcall(PyObject *callable, PyObject *const *given, s
     return result;
 }
 
-/* For `method.__call__(...)`, which alone does not use vectorcall by itself. */
-static PyObject *method_call(PyObject *callable, PyObject *tuple, PyObject *keywords) {
-    return PyObject_Call(callable, tuple, keywords);
-}
-
 static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     PyObject *owner, *description;
     int value_type = TYPE(OBJECT);
@@ -321,6 +316,8 @@ static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 
 static PyObject *method_as_getter(PyObject *self, PyObject *property) {
     const Method *method = (Method *)self;
+    long type = PyLong_AsLong(PyTuple_GetItem(method->description, 4)); /* Its result's. */
+    if (type == NO_RESULT || (type != TYPE_ANY && !is_inline(type))) return Py_NewRef(self);
     PyObject *getter = PyObject_CallFunction((PyObject *)Py_TYPE(self), "OO", method->owner,
                                              method->description);
     if (!getter) return NULL;
@@ -353,21 +350,16 @@ static PyObject *method_name(PyObject *self, void *unused) {
     return PySequence_GetItem(((Method *)self)->description, 0);
 }
 
-static PyObject *method_result_type(PyObject *self, void *unused) {
-    return PySequence_GetItem(((Method *)self)->description, 4);
-}
-
 bool methods_init(PyObject *module) {
     static PyMethodDef functions[] = {{"as_getter", method_as_getter, METH_O, NULL}, {0}};
-    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name},
-                                       {.name = "result_type", .get = method_result_type},
-                                       {0}};
+    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name}, {0}};
     static PyMemberDef members[] = {
         {"__vectorcalloffset__", T_PYSSIZET, offsetof(Method, vectorcall), READONLY, NULL}, {0}};
     PyType_Slot slots[] = {
-        {Py_tp_new, method_new},        {Py_tp_dealloc, method_dealloc}, {Py_tp_call, method_call},
-        {Py_tp_descr_get, method_bind}, {Py_tp_getset, attributes},      {Py_tp_members, members},
-        {Py_tp_methods, functions},     {0, NULL},
+        {Py_tp_call, PyObject_Call}, /* `method.__call__()` alone does not find vectorcall itself. */
+        {Py_tp_new, method_new},     {Py_tp_dealloc, method_dealloc}, {Py_tp_descr_get, method_bind},
+        {Py_tp_getset, attributes},  {Py_tp_members, members},        {Py_tp_methods, functions},
+        {0, NULL},
     };
     /* With these flags, `node.method()` makes no bound method or tuple on the way. */
     unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_METHOD_DESCRIPTOR | Py_TPFLAGS_IMMUTABLETYPE |

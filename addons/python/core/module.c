@@ -88,9 +88,7 @@ static bool create_module(void) {
 }
 
 static bool start_package(const char *package_folder, const char *record_folder) {
-    PyObject *os = PyImport_ImportModule("os");
-    PyObject *paths = os ? PyObject_GetAttrString(os, "path") : NULL;
-    Py_XDECREF(os);
+    PyObject *paths = PyImport_ImportModule("os.path");
     if (!paths) return false;
     PyObject *folder =
         PyObject_CallMethod(paths, "abspath", "N", PyUnicode_DecodeFSDefault(package_folder));

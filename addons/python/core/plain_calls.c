@@ -46,18 +46,3 @@ bool is_plain_result(int type) {
     return type == NO_RESULT || type == TYPE(BOOL) || type == TYPE(INT) || type == TYPE(FLOAT) ||
            is_inline(type);
 }
-
-PyObject *from_plain_result(int type, const PlainResult *result) {
-    switch (type) {
-    case NO_RESULT:
-        return Py_NewRef(Py_None);
-    case TYPE(BOOL):
-        return PyBool_FromLong(result->scalar.truth);
-    case TYPE(INT):
-        return PyLong_FromLongLong(result->scalar.integer);
-    case TYPE(FLOAT):
-        return PyFloat_FromDouble(result->scalar.real);
-    default:
-        return value_from_contents(result->reals, type);
-    }
-}

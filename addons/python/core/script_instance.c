@@ -147,7 +147,7 @@ static bool run_method(const MemberTable *table, Member *member, PyObject *self,
         return false;
     }
     PyObject *method = PyObject_GetAttr(self, member->name);
-    PyObject *returned = method ? call_taken(signature, method, arguments, variants) : NULL;
+    PyObject *returned = method ? call_taken(signature, method, arguments, variants, 0) : NULL;
     bool has_result = deliver(table, member, returned, result);
     Py_XDECREF(method);
     Py_DECREF(arguments);
@@ -308,7 +308,8 @@ PyObject *py_attach(PyObject *module, PyObject *arguments) {
     ScriptInstance fields = {.owns_wrapper = true};
     if (!PyArg_ParseTuple(arguments, "OOOO", &self, &script, &language, &capsule) ||
         !(fields.owner = unwrap(self)) || !(fields.script = unwrap(script)) ||
-        !(fields.language = unwrap(language)) || !(fields.table = member_table_from(capsule))) {
+        !(fields.language = unwrap(language)) ||
+        !(fields.table = PyCapsule_GetPointer(capsule, TABLE_CAPSULE))) {
         return NULL;
     }
     ScriptInstance *instance = malloc(sizeof *instance);
@@ -328,7 +329,7 @@ PyObject *py_replace_members(PyObject *module, PyObject *arguments) {
     Wrapper *wrapper;
     PyObject *capsule;
     if (!PyArg_ParseTuple(arguments, "O!O", wrapper_type, &wrapper, &capsule)) return NULL;
-    const MemberTable *table = member_table_from(capsule);
+    const MemberTable *table = PyCapsule_GetPointer(capsule, TABLE_CAPSULE);
     if (!table) return NULL;
     if (wrapper->script_instance) wrapper->script_instance->table = table;
     return Py_NewRef(Py_None);

@@ -7,7 +7,9 @@
 
 #include "binding.h"
 
-typedef enum { MEMBER_METHOD, MEMBER_PROPERTY, MEMBER_SIGNAL } MemberKind;
+#define TABLE_CAPSULE "_godot.MemberTable"
+
+typedef enum { MEMBER_METHOD, MEMBER_PROPERTY, MEMBER_SIGNAL, MEMBER_BASE_PROPERTY } MemberKind;
 
 typedef struct {
     void *engine_name;
@@ -21,9 +23,8 @@ typedef struct {
 typedef struct {
     PyObject *description; /* The ScriptClass of godot_bridge/language/script_class.py. */
     bool has_notification, has_get, has_set;
-    void **base_properties; /* The engine names of the engine class's own. Ends with NULL. */
-    Py_ssize_t count;
-    Member members[];
+    Py_ssize_t count; /* Of the script's own members. */
+    Member members[]; /* Those, then the engine class's properties, then one that is all zero. */
 } MemberTable;
 
 struct ScriptInstance {
@@ -35,7 +36,6 @@ struct ScriptInstance {
     const MemberTable *_Atomic table;
 };
 
-const MemberTable *member_table_from(PyObject *capsule);
 /* Needs no GIL. NULL, with no exception, if the script has no such member. */
 Member *find_member(const ScriptInstance *instance, const StringName *name);
 bool is_base_property(const MemberTable *table, const StringName *name);

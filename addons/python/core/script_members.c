@@ -1,35 +1,16 @@
 /* What a script class declares, in the forms that the engine asks for. */
 #include "script_instance.h"
 
-#define TABLE_CAPSULE "_godot.MemberTable"
-
-static void **engine_names(PyObject *texts) {
-    void **names = calloc(PyList_Size(texts) + 1, sizeof *names);
-    if (!names) return (void *)PyErr_NoMemory();
-    for (Py_ssize_t index = 0; index < PyList_Size(texts); index++) {
-        const StringName *name = lasting_name(PyList_GetItem(texts, index));
-        if (!name) {
-            free(names);
-            return NULL;
-        }
-        names[index] = name->interned;
-    }
-    return names;
-}
-
 PyObject *py_member_table(PyObject *module, PyObject *arguments) {
-    PyObject *description, *members, *base_properties, *text;
-    if (!PyArg_ParseTuple(arguments, "OO!O!", &description, &PyList_Type, &members, &PyList_Type,
-                          &base_properties)) {
-        return NULL;
-    }
+    PyObject *description, *members, *text;
+    if (!PyArg_ParseTuple(arguments, "OO!", &description, &PyList_Type, &members)) return NULL;
     Py_ssize_t count = PyList_Size(members);
-    MemberTable *table = calloc(1, sizeof *table + count * sizeof(Member));
+    MemberTable *table = calloc(1, sizeof *table + (count + 1) * sizeof(Member));
     if (!table) return PyErr_NoMemory();
-    for (; table->count < count; table->count++) {
-        Member *member = &table->members[table->count];
+    for (Py_ssize_t index = 0; index < count; index++) {
+        Member *member = &table->members[index];
         const StringName *name = NULL;
-        if (!PyArg_ParseTuple(PyList_GetItem(members, table->count), "UUii", &text, &member->name,
+        if (!PyArg_ParseTuple(PyList_GetItem(members, index), "UUii", &text, &member->name,
                               &member->kind, &member->type) ||
             !(name = lasting_name(text))) {
             free(table);
@@ -37,21 +18,14 @@ PyObject *py_member_table(PyObject *module, PyObject *arguments) {
         }
         Py_INCREF(member->name);
         member->engine_name = name->interned;
+        table->count += member->kind != MEMBER_BASE_PROPERTY;
         if (member->kind != MEMBER_METHOD) continue;
         table->has_notification |= !PyUnicode_CompareWithASCIIString(member->name, "_notification");
         table->has_get |= !PyUnicode_CompareWithASCIIString(member->name, "_get");
         table->has_set |= !PyUnicode_CompareWithASCIIString(member->name, "_set");
     }
-    if (!(table->base_properties = engine_names(base_properties))) {
-        free(table);
-        return NULL;
-    }
     table->description = Py_NewRef(description);
     return PyCapsule_New(table, TABLE_CAPSULE, NULL);
-}
-
-const MemberTable *member_table_from(PyObject *capsule) {
-    return PyCapsule_GetPointer(capsule, TABLE_CAPSULE);
 }
 
 Member *find_member(const ScriptInstance *instance, const StringName *name) {
@@ -63,9 +37,9 @@ Member *find_member(const ScriptInstance *instance, const StringName *name) {
 }
 
 bool is_base_property(const MemberTable *table, const StringName *name) {
-    void **known = table->base_properties;
-    while (*known && *known != name->interned) known++;
-    return *known;
+    const Member *known = &table->members[table->count];
+    while (known->engine_name && known->engine_name != name->interned) known++;
+    return known->engine_name;
 }
 
 /* The strings that one GDExtensionPropertyInfo points to. All zero is a valid, empty state. */

@@ -100,8 +100,8 @@ PyObject *take_arguments(const Signature *signature, const GDExtensionConstVaria
 }
 
 /* Calls itself once for each packed array from `first` on, to keep a copy of it on the stack. */
-static PyObject *call_from(const Signature *signature, PyObject *function, PyObject *arguments,
-                           const GDExtensionConstVariantPtr *variants, Py_ssize_t first) {
+PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *arguments,
+                     const GDExtensionConstVariantPtr *variants, Py_ssize_t first) {
     for (Py_ssize_t index = first; index < PyTuple_Size(arguments); index++) {
         VariantType type = engine.variant_get_type(variants[index]);
         if (!is_packed(type) || type == TYPE(PACKED_BYTE_ARRAY)) continue; /* Bytes are fixed. */
@@ -113,18 +113,13 @@ static PyObject *call_from(const Signature *signature, PyObject *function, PyObj
         Variant packed, before;
         engine.variant_new_copy(&packed, variants[index]);
         call_on(&packed, "duplicate", NULL, &before);
-        PyObject *returned = call_from(signature, function, arguments, variants, index + 1);
+        PyObject *returned = call_taken(signature, function, arguments, variants, index + 1);
         if (returned && !copy_edit_back(copy, &before, &packed)) report_exception();
         engine.variant_destroy(&before);
         engine.variant_destroy(&packed);
         return returned;
     }
     return PyObject_Call(function, arguments, NULL);
-}
-
-PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *arguments,
-                     const GDExtensionConstVariantPtr *variants) {
-    return call_from(signature, function, arguments, variants, 0);
 }
 
 /* Leaves `*variant` destroyed if it fails. */

@@ -11,10 +11,6 @@ from godot_bridge.engine.signals import SignalDeclaration
 from godot_bridge.engine.values import make_method
 
 _classes: dict[str, type] = {}
-_HAVE_MEMBERS = {
-    VARIANT_TYPES["Variant"],
-    *range(VARIANT_TYPES["Vector2"], VARIANT_TYPES["Color"] + 1),
-}
 
 
 def class_named(name: str) -> type:
@@ -69,10 +65,8 @@ def _make_property(owner: type, python_name: str, description: PropertyData) -> 
         return getattr(owner, by_name), name
 
     reader, key = accessor(getter_name, "get")
-    if reader.result_type in _HAVE_MEMBERS:
-        reader = reader.as_getter(python_name)
     setter = _with_key(*accessor(setter_name, "set")) if setter_name else None
-    return property(_with_key(reader, key), setter)
+    return property(_with_key(reader.as_getter(python_name), key), setter)
 
 
 def _with_key(method: Callable[..., Any], key: object) -> Callable[..., Any]:

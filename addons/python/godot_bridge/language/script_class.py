@@ -17,7 +17,7 @@ from godot_bridge.engine.classes import engine_base, is_engine_class, not_overri
 from godot_bridge.engine.signals import SignalDeclaration
 from godot_bridge.language.overrides import settle_overrides, unshare_values
 
-_METHOD, _PROPERTY, _SIGNAL = range(3)  # MemberKind in core/script_instance.h.
+_METHOD, _PROPERTY, _SIGNAL, _BASE_PROPERTY = range(4)  # MemberKind in core/script_instance.h.
 _callbacks: set[tuple[str, str]] = set()  # By class and method.
 
 
@@ -84,8 +84,8 @@ class ScriptClass:
             [(name, to, _METHOD, 0) for name, to in self._entry_points().items()]
             + [(name, name, _PROPERTY, known.info.type) for name, known in self.exports.items()]
             + [(name, name, _PROPERTY, 0) for name in self._attributes]
-            + [(name, name, _SIGNAL, 0) for name in self.signals],
-            _engine_properties(self.base),
+            + [(name, name, _SIGNAL, 0) for name in self.signals]
+            + [(name, name, _BASE_PROPERTY, 0) for name in _engine_properties(self.base)],
         )
 
     def _entry_points(self) -> dict[str, str]:
