@@ -19,6 +19,18 @@ VARIANT_TYPE_NAMES = (  # noqa: SIM905
     "PackedColorArray PackedVector4Array"
 ).split()
 VARIANT_TYPES = {name: number for number, name in enumerate(VARIANT_TYPE_NAMES)}
+# A packed type's dtype, and the shape of one element.
+PACKED_LAYOUTS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "PackedByteArray": ("uint8", ()),
+    "PackedInt32Array": ("int32", ()),
+    "PackedInt64Array": ("int64", ()),
+    "PackedFloat32Array": ("float32", ()),
+    "PackedFloat64Array": ("float64", ()),
+    "PackedVector2Array": ("float32", (2,)),
+    "PackedVector3Array": ("float32", (3,)),
+    "PackedVector4Array": ("float32", (4,)),
+    "PackedColorArray": ("float32", (4,)),
+}
 
 NO_RESULT = -1
 REFERENCE_RESULT = -2  # A virtual method returns a RefCounted differently from other objects.

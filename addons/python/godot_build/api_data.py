@@ -1,10 +1,10 @@
 """Boils the engine's 7 MB of JSON down to what a running game needs."""
 
 import marshal
+from collections.abc import Callable
 from typing import Any
 
 from godot_bridge.api_format import (
-    NO_RESULT,
     REFERENCE_RESULT,
     VARIANT_TYPES,
     ApiData,
@@ -20,10 +20,7 @@ from godot_build import dump as read
 from godot_build.dump import Entry, variant_type
 
 _FORWARDERS = {"call", "callv", "call_deferred", "connect", "emit", "emit_signal", "rpc", "rpc_id"}
-
-
-def encode(data: Any) -> bytes:
-    return marshal.dumps(data)
+encode: Callable[[Any], bytes] = marshal.dumps  # Whose own annotation refuses a TypedDict.
 
 
 def make_api_data(dump: Entry) -> ApiData:
@@ -103,8 +100,7 @@ def _method(
         | MethodFlag.FORWARDS * (forwards and entry["name"] in _FORWARDERS)
     )
     required = sum("default_value" not in argument for argument in arguments)
-    result = read.result_of(entry)
-    result_type = variant_type(result) if result else NO_RESULT
+    result_type = variant_type(read.result_of(entry))
     parameters = tuple(map(_parameter, arguments))
     defaults = tuple(map(read.default_of, arguments[required:]))
     return entry["name"], entry["hash"], int(flags), required, result_type, parameters, defaults
@@ -120,8 +116,6 @@ def _parameter(argument: Entry) -> ParameterData:
 
 def _virtual(entry: Entry, counted: set[str]) -> VirtualData:
     result = read.result_of(entry)
-    result_type = (
-        REFERENCE_RESULT if result in counted else variant_type(result) if result else NO_RESULT
-    )
+    result_type = REFERENCE_RESULT if result in counted else variant_type(result)
     parameters = bytes(variant_type(argument["type"]) for argument in entry.get("arguments", ()))
     return entry.get("is_required", False), result_type, parameters

@@ -14,7 +14,7 @@ from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
 from godot_build import editors, toolchain
 from godot_build.api_data import encode, make_api_data
-from godot_build.stubs import make_stubs
+from godot_build.stubs import StubWriter
 from godot_build.toolchain import BuildError
 
 ADDON = Path(__file__).resolve().parents[1]
@@ -54,7 +54,7 @@ def build(godot: str, compiler: list[str], includes: list[str], libpython: Path 
             )
             (staging / API_FILE_NAME).write_bytes(encode(make_api_data(dump)))
             (staging / "stubs/godot_api/classes").mkdir(parents=True)
-            for name, text in make_stubs(dump).items():
+            for name, text in StubWriter(dump).files().items():
                 (staging / "stubs/godot_api" / name).write_text(text, "utf-8")
             (staging / RECORD_FILE_NAME).write_text(record, "utf-8", "surrogateescape")
             compiling.result()

@@ -1,18 +1,15 @@
 """Reading the engine's extension_api.json: what of it Python gets, and under which names."""
 
 import ast
-import builtins
 import re
 from typing import Any
 
-from godot_bridge.api_format import VARIANT_TYPES, Default
+from godot_bridge.api_format import NO_RESULT, VARIANT_TYPES, Default
 
 Entry = dict[str, Any]
 
 # These cross as Python's own types.
 NATIVE_TYPES = {"Nil", "bool", "int", "float", "String", "Array", "Dictionary"}
-
-
 _WORDS = {"null": None, "true": True, "false": False}
 _IDENTITIES = ("Transform2D(1, 0, 0, 1, 0, 0)", "Transform3D(1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0)")
 
@@ -35,7 +32,9 @@ def result_of(method: Entry) -> str | None:
     return result
 
 
-def variant_type(name: str) -> int:
+def variant_type(name: str | None) -> int:
+    if not name:
+        return NO_RESULT
     kind = name.partition("::")[0]
     if kind in ("enum", "bitfield") or name.endswith("*"):
         return VARIANT_TYPES["int"]
@@ -78,7 +77,3 @@ def constants_of(owner: Entry) -> dict[str, int]:
 
 def value_types(dump: Entry) -> list[Entry]:
     return [entry for entry in dump["builtin_classes"] if entry["name"] not in NATIVE_TYPES]
-
-
-def is_python_builtin(name: str) -> bool:
-    return hasattr(builtins, name)

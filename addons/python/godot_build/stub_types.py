@@ -3,6 +3,8 @@
 Python's own types go by aliases (`_str`), since engine classes have members named `str` or `list`.
 """
 
+from godot_bridge.api_format import PACKED_LAYOUTS
+
 IMPORTS = {
     "_builtins": "import builtins as _builtins",
     "_abc": "import collections.abc as _abc",
@@ -27,6 +29,7 @@ ALIASES = {
 }
 
 _RESULTS = {
+    **{name: f"_NDArray[_np.{dtype}]" for name, (dtype, _) in PACKED_LAYOUTS.items()},
     "Variant": "_Any",
     "bool": "_bool",
     "int": "_int",
@@ -37,14 +40,6 @@ _RESULTS = {
     "Dictionary": "_dict[_Any, _Any]",
     "PackedByteArray": "_bytes",
     "PackedStringArray": "_list[_str]",
-    "PackedInt32Array": "_NDArray[_np.int32]",
-    "PackedInt64Array": "_NDArray[_np.int64]",
-    "PackedFloat32Array": "_NDArray[_np.float32]",
-    "PackedFloat64Array": "_NDArray[_np.float64]",
-    "PackedVector2Array": "_NDArray[_np.float32]",
-    "PackedVector3Array": "_NDArray[_np.float32]",
-    "PackedVector4Array": "_NDArray[_np.float32]",
-    "PackedColorArray": "_NDArray[_np.float32]",
 }
 _ARGUMENTS = {
     "Variant": "_builtins.object",

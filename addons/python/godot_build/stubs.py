@@ -1,5 +1,6 @@
 """Writes the stub package godot_api, from which `godot` takes its types."""
 
+import builtins
 import re
 from collections.abc import Iterable, Iterator
 
@@ -37,14 +38,6 @@ class _Prose(str):
     """A line of a docstring, whose words need no imports."""
 
 
-def make_stubs(dump: Entry) -> dict[str, str]:
-    """Return the text of each file of the package.
-
-    One file a class: editors read only those that a script uses, and PyCharm skips a large file.
-    """
-    return _StubWriter(dump).files()
-
-
 def _docs(entry: Entry) -> list[str]:
     return [_Prose(line) for line in docstring(entry)]
 
@@ -78,7 +71,7 @@ def _spell_default(argument: Entry) -> str:
     return repr(default)
 
 
-class _StubWriter:
+class StubWriter:
     def __init__(self, dump: Entry) -> None:
         self._dump = dump
         self._classes = {entry["name"]: entry for entry in dump["classes"]}
@@ -90,6 +83,10 @@ class _StubWriter:
         self._homes = homes | dict.fromkeys(ALIASES, "aliases")
 
     def files(self) -> dict[str, str]:
+        """Return the text of each file of the package.
+
+        One a class: editors read only those that a script uses, and PyCharm skips a large file.
+        """
         modules = {
             "aliases": [f"{name}: _typing.TypeAlias = {kind}" for name, kind in ALIASES.items()],
             "classes.__init__": [],
@@ -124,7 +121,7 @@ class _StubWriter:
         yield from (f"{name}: _{name}" for name in sorted(self._singletons))
         yield from _constants({"enums": self._dump["global_enums"]}, "_int")
         for function in self._dump["utility_functions"]:
-            if not read.is_python_builtin(function["name"]):
+            if not hasattr(builtins, function["name"]):
                 yield from self._definition(function, [])
 
     def _definition(self, method: Entry, receiver: list[str]) -> list[str]:

@@ -5,22 +5,10 @@ import os
 import sys
 
 import _godot
-from godot_bridge.api_format import VARIANT_TYPE_NAMES
+from godot_bridge.api_format import PACKED_LAYOUTS, VARIANT_TYPE_NAMES
 from godot_bridge.engine.shared_containers import SharedContainer, SharedList
 
-# A packed type's dtype, and the shape of one element.
-_LAYOUTS: dict[str, tuple[str, tuple[int, ...]]] = {
-    "PackedByteArray": ("uint8", ()),
-    "PackedInt32Array": ("int32", ()),
-    "PackedInt64Array": ("int64", ()),
-    "PackedFloat32Array": ("float32", ()),
-    "PackedFloat64Array": ("float64", ()),
-    "PackedVector2Array": ("float32", (2,)),
-    "PackedVector3Array": ("float32", (3,)),
-    "PackedVector4Array": ("float32", (4,)),
-    "PackedColorArray": ("float32", (4,)),
-}
-_FLAT_TYPES = {dtype: name for name, (dtype, shape) in _LAYOUTS.items() if not shape}
+_FLAT_TYPES = {dtype: name for name, (dtype, shape) in PACKED_LAYOUTS.items() if not shape}
 
 
 def simplify(value: object) -> object:
@@ -52,7 +40,7 @@ def as_packed(value: object, packed_type: int) -> object:
     import numpy as np
 
     name = VARIANT_TYPE_NAMES[packed_type]
-    dtype, element_shape = _LAYOUTS[name]
+    dtype, element_shape = PACKED_LAYOUTS[name]
     if name == "PackedByteArray" and isinstance(value, bytearray | memoryview):
         return value if memoryview(value).c_contiguous else bytes(value)
     if not isinstance(value, np.ndarray | list | tuple | range | SharedList):
@@ -76,5 +64,5 @@ def as_packed(value: object, packed_type: int) -> object:
 def empty_packed(packed_type: int, count: int) -> object:
     import numpy as np
 
-    dtype, element_shape = _LAYOUTS[VARIANT_TYPE_NAMES[packed_type]]
+    dtype, element_shape = PACKED_LAYOUTS[VARIANT_TYPE_NAMES[packed_type]]
     return np.empty((count, *element_shape), dtype)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from functools import cache
+from functools import cache, partial
 
 import _godot
 from godot_bridge.engine.errors import EXIT_CODE_INTERRUPTED
@@ -14,7 +14,7 @@ _ADDRESS = "127.0.0.1"  # Whoever attaches can run any code, so never another.
 
 def install(has_panel: bool) -> None:
     """`has_panel` says that the editor runs this process, and so that it has no terminal."""
-    sys.breakpointhook = _explain if has_panel else _enter_pdb
+    sys.breakpointhook = partial(_enter_pdb, has_panel)
     for argument in _godot.singleton("OS").get_cmdline_args():
         flag, has_port, port = argument.partition("=")
         if flag == FLAG:
@@ -46,9 +46,9 @@ def _wait_for_debugger(port: str) -> None:
     debugpy.wait_for_client()
 
 
-def _enter_pdb(*, header: str | None = None) -> None:
+def _enter_pdb(has_panel: bool, *, header: str | None = None) -> None:
     caller = sys._getframe(1)
-    if not _has_input():
+    if has_panel or not _has_input():
         return _warn_once(caller.f_code.co_filename, caller.f_lineno)
     import pdb
 
@@ -65,11 +65,6 @@ def _has_input() -> bool:
     except OSError:
         return False
     return sys.stdin is not None and not is_null
-
-
-def _explain(**_: object) -> None:
-    caller = sys._getframe(1)
-    _warn_once(caller.f_code.co_filename, caller.f_lineno)
 
 
 @cache

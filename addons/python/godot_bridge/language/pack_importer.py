@@ -5,28 +5,22 @@ A module is named as if it lay among the build's data files, so those are beside
 
 import os
 from importlib import machinery
-from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import NoReturn
 
 from godot import DirAccess, FileAccess
 from godot_bridge.engine.locations import location_of, path_of
 
 
-class PackLoader(SourceLoader):
-    def __init__(self, location: str) -> None:
-        self.path = location
-
-    def get_filename(self, fullname: str) -> str:
-        return self.path
+class PackLoader(machinery.SourceFileLoader):
+    def path_stats(self, path: str) -> NoReturn:
+        raise OSError("a pack has no times, so its bytecode is not cached")
 
     def get_data(self, path: str) -> bytes:
         if not FileAccess.file_exists(path_of(path)):
             raise FileNotFoundError(path)
         return FileAccess.get_file_as_bytes(path_of(path))
-
-    def get_resource_reader(self, fullname: str) -> object:
-        return machinery.SourceFileLoader(fullname, self.path).get_resource_reader(fullname)
 
 
 class PackFinder(machinery.FileFinder):
@@ -44,7 +38,7 @@ class PackFinder(machinery.FileFinder):
         for path, is_package in ((f"{stem}/__init__.py", True), (f"{stem}.py", False)):
             if FileAccess.file_exists(path):
                 location = location_of(path)
-                spec = ModuleSpec(fullname, PackLoader(location), origin=location)
+                spec = ModuleSpec(fullname, PackLoader(fullname, location), origin=location)
                 spec.submodule_search_locations = [location_of(stem)] if is_package else None
                 spec.has_location = True
                 return spec
