@@ -44,8 +44,8 @@ class Method:
         Or this very method, if its results have no members to change.
         """
 
-def install_hooks(hooks: dict[str, Function[..., object]], /) -> None:
-    """Give the core the functions that HOOKS names in core/binding.h."""
+def install_hooks() -> None:
+    """Have the core fetch the functions that HOOKS names in core/binding.h."""
 
 def as_property(value: object, owner: object, name: str, /) -> Any:
     """Return a copy of a math type that writes itself back to `owner`. Anything else as it is."""
@@ -62,7 +62,6 @@ def watch_packed(packed: object, on_edit: Function[[Any], object], /) -> None:
 def opaque(value: object, /) -> Callable:
     """Return what the engine can carry as an argument, and a Python function gets as `value`."""
 
-def clear_type_cache() -> None: ...
 def release_at_frame_end(value: object, /) -> None: ...
 def get_item(target: object, key: object, /) -> Any:
     """Return GDScript's `target[key]`, a container as an Array or a Dictionary. Or LookupError."""

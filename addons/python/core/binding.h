@@ -26,7 +26,6 @@ extern atomic_bool python_is_running;
     X(as_property, VARARGS)                                                                        \
     X(attach, VARARGS)                                                                             \
     X(cast_rays, VARARGS)                                                                          \
-    X(clear_type_cache, NOARGS)                                                                    \
     X(construct, VARARGS)                                                                          \
     X(convert, VARARGS)                                                                            \
     X(create_placeholder, VARARGS)                                                                 \
@@ -34,7 +33,7 @@ extern atomic_bool python_is_running;
     X(get_item, VARARGS)                                                                           \
     X(get_rest_infos, VARARGS)                                                                     \
     X(get_transforms, VARARGS)                                                                     \
-    X(install_hooks, O)                                                                            \
+    X(install_hooks, NOARGS)                                                                       \
     X(is_alive, O)                                                                                 \
     X(lend, VARARGS)                                                                               \
     X(member_table, VARARGS)                                                                       \
@@ -57,24 +56,24 @@ extern atomic_bool python_is_running;
 MODULE_FUNCTIONS(DECLARE)
 #undef DECLARE
 
-/* The parts that are written in Python; see `install_hooks` in _godot.pyi. */
+/* The parts that are written in Python: a module of godot_bridge, and a function in it. */
 #define HOOKS(X)                                                                                   \
-    X(class_named)                                                                                 \
-    X(foreign_class)                                                                               \
-    X(report)                                                                                      \
-    X(simplify)                                                                                    \
-    X(as_packed)                                                                                   \
-    X(empty_packed)                                                                                \
-    X(by_position)                                                                                 \
-    X(apply_edit)                                                                                  \
-    X(repack)                                                                                      \
-    X(as_callable)                                                                                 \
-    X(signature_of)                                                                                \
-    X(suit_arguments)                                                                              \
-    X(explain_refusal)                                                                             \
-    X(run_coroutine)
+    X("calls.bound_methods", as_callable)                                                          \
+    X("calls.bound_methods", suit_arguments)                                                       \
+    X("calls.links", apply_edit)                                                                   \
+    X("calls.links", repack)                                                                       \
+    X("calls.signatures", explain_refusal)                                                         \
+    X("calls.signatures", signature_of)                                                            \
+    X("engine.classes", class_named)                                                               \
+    X("engine.conversion", as_packed)                                                              \
+    X("engine.conversion", empty_packed)                                                           \
+    X("engine.conversion", simplify)                                                               \
+    X("engine.coroutines", run_for_engine)                                                         \
+    X("engine.errors", report)                                                                     \
+    X("engine.foreign", foreign_class)                                                             \
+    X("engine.keywords", by_position)
 typedef struct {
-#define DECLARE(name) PyObject *name;
+#define DECLARE(module, name) PyObject *name;
     HOOKS(DECLARE)
 #undef DECLARE
 } Hooks;
@@ -192,6 +191,8 @@ PyObject *take_arguments(const Signature *signature, const GDExtensionConstVaria
  * them, from `first` on. The signature is not read once the call has begun. */
 PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *arguments,
                      const GDExtensionConstVariantPtr *variants, Py_ssize_t first);
+/* By GDScript's rules. Leaves `*variant` destroyed if it fails. */
+bool convert_in_place(Variant *variant, VariantType type);
 /* Converts over an initialised Variant. */
 bool give_result(const Signature *signature, PyObject *returned, Variant *destination);
 

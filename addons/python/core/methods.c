@@ -308,6 +308,7 @@ static PyObject *method_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     if (!method) return NULL;
     method->owner = Py_NewRef(owner);
     method->description = Py_NewRef(description);
+    method->name = PyTuple_GetItem(description, 0);
     method->value_type = value_type;
     method->vectorcall = method_vectorcall;
     method->kind = owner == Py_None ? UTILITY : value_type == TYPE(OBJECT) ? OF_CLASS : OF_VALUE;
@@ -346,19 +347,18 @@ static PyObject *method_bind(PyObject *self, PyObject *instance, PyObject *owner
     return PyObject_CallFunctionObjArgs(bound_method_type, self, instance, NULL);
 }
 
-static PyObject *method_name(PyObject *self, void *unused) {
-    return PySequence_GetItem(((Method *)self)->description, 0);
-}
-
 bool methods_init(PyObject *module) {
     static PyMethodDef functions[] = {{"as_getter", method_as_getter, METH_O, NULL}, {0}};
-    static PyGetSetDef attributes[] = {{.name = "__name__", .get = method_name}, {0}};
     static PyMemberDef members[] = {
-        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Method, vectorcall), READONLY, NULL}, {0}};
+        {"__name__", T_OBJECT, offsetof(Method, name), READONLY, NULL},
+        {"__vectorcalloffset__", T_PYSSIZET, offsetof(Method, vectorcall), READONLY, NULL},
+        {0},
+    };
+    /* Only `method.__call__(...)` comes through `tp_call`, which sends it on to vectorcall. */
     PyType_Slot slots[] = {
-        {Py_tp_call, PyObject_Call}, /* `method.__call__()` alone does not find vectorcall itself. */
-        {Py_tp_new, method_new},     {Py_tp_dealloc, method_dealloc}, {Py_tp_descr_get, method_bind},
-        {Py_tp_getset, attributes},  {Py_tp_members, members},        {Py_tp_methods, functions},
+        {Py_tp_new, method_new},     {Py_tp_dealloc, method_dealloc},
+        {Py_tp_call, PyObject_Call}, {Py_tp_descr_get, method_bind},
+        {Py_tp_members, members},    {Py_tp_methods, functions},
         {0, NULL},
     };
     /* With these flags, `node.method()` makes no bound method or tuple on the way. */

@@ -34,12 +34,19 @@ void report_exception(void) {
 
 PyObject *start_if_coroutine(PyObject *returned, PyObject *give) {
     if (!returned || !Py_IS_TYPE(returned, (PyTypeObject *)coroutine_type)) return returned;
-    return PyObject_CallFunction(hooks.run_coroutine, "NO", returned, give);
+    return PyObject_CallFunction(hooks.run_for_engine, "NO", returned, give);
 }
 
-PyObject *py_install_hooks(PyObject *module, PyObject *given) {
-#define INSTALL(name)                                                                              \
-    if (!(hooks.name = PyMapping_GetItemString(given, #name))) return NULL;
+static PyObject *import_from(const char *module_name, const char *name) {
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *member = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return member;
+}
+
+PyObject *py_install_hooks(PyObject *module, PyObject *unused) {
+#define INSTALL(home, name)                                                                        \
+    if (!(hooks.name = import_from("godot_bridge." home, #name))) return NULL;
     HOOKS(INSTALL)
 #undef INSTALL
     return Py_NewRef(Py_None);
@@ -64,21 +71,14 @@ PyObject *py_release_references(PyObject *module, PyObject *unused) {
     return Py_NewRef(Py_None);
 }
 
-PyObject *py_clear_type_cache(PyObject *module, PyObject *unused) {
-    PyType_ClearCache();
-    return Py_NewRef(Py_None);
-}
-
 #define ENTRY(name, takes) {#name, py_##name, METH_##takes, NULL},
 static PyMethodDef functions[] = {MODULE_FUNCTIONS(ENTRY){NULL, NULL, 0, NULL}};
 
 static bool create_module(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_godot", .m_size = -1,
                                      .m_methods = functions};
-    PyObject *types = PyImport_ImportModule("types");
-    bound_method_type = types ? PyObject_GetAttrString(types, "MethodType") : NULL;
-    coroutine_type = bound_method_type ? PyObject_GetAttrString(types, "CoroutineType") : NULL;
-    Py_XDECREF(types);
+    bound_method_type = import_from("types", "MethodType");
+    coroutine_type = bound_method_type ? import_from("types", "CoroutineType") : NULL;
     PyObject *module = coroutine_type ? PyModule_Create(&definition) : NULL;
     bool created = module && values_init(module) && objects_init(module) && methods_init(module) &&
                    links_init() &&

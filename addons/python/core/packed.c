@@ -9,17 +9,10 @@ static const size_t ELEMENT_BYTES[TYPE_COUNT] = {
     [TYPE(PACKED_VECTOR4_ARRAY)] = 16,
 };
 
-static bool to_packed_strings(PyObject *sequence, Variant *out) {
-    Variant array;
-    if (!to_array(sequence, TYPE(STRING), &array)) return false;
-    GDExtensionCallError error;
-    engine.variant_construct(TYPE(PACKED_STRING_ARRAY), out, (const void *[]){&array}, 1, &error);
-    engine.variant_destroy(&array);
-    return true;
-}
-
 bool to_packed(PyObject *value, VariantType type, Variant *out) {
-    if (type == TYPE(PACKED_STRING_ARRAY)) return to_packed_strings(value, out);
+    if (type == TYPE(PACKED_STRING_ARRAY)) {
+        return to_array(value, TYPE(STRING), out) && convert_in_place(out, type);
+    }
     PyObject *source = type == TYPE(PACKED_BYTE_ARRAY) && PyBytes_Check(value)
                            ? Py_NewRef(value)
                            : PyObject_CallFunction(hooks.as_packed, "Oi", value, (int)type);

@@ -122,8 +122,7 @@ PyObject *call_taken(const Signature *signature, PyObject *function, PyObject *a
     return PyObject_Call(function, arguments, NULL);
 }
 
-/* Leaves `*variant` destroyed if it fails. */
-static bool convert_in_place(Variant *variant, VariantType type) {
+bool convert_in_place(Variant *variant, VariantType type) {
     if (type == TYPE_ANY || engine.variant_get_type(variant) == type) return true;
     Variant given = *variant;
     bool is_converted = convert_implicitly(&given, type, variant);

@@ -9,16 +9,11 @@ import sys
 from contextlib import ExitStack
 
 import _godot
-from godot_bridge.calls import bound_methods, links, signatures
+from godot_bridge.calls import bound_methods
 from godot_bridge.engine import (
     api,
-    classes,
-    conversion,
     coroutines,
     debugging,
-    errors,
-    foreign,
-    keywords,
     locations,
     settings,
     streams,
@@ -34,24 +29,7 @@ def start(record_folder: str) -> None:
     api.load(record_folder)
     values.complete_value_types()
     values.check_temporaries()
-    _godot.install_hooks(
-        {
-            "class_named": classes.class_named,
-            "foreign_class": foreign.foreign_class,
-            "report": errors.report,
-            "simplify": conversion.simplify,
-            "as_packed": conversion.as_packed,
-            "empty_packed": conversion.empty_packed,
-            "by_position": keywords.by_position,
-            "apply_edit": links.apply_edit,
-            "repack": links.repack,
-            "explain_refusal": signatures.explain_refusal,
-            "as_callable": bound_methods.as_callable,
-            "signature_of": signatures.signature_of,
-            "suit_arguments": bound_methods.suit_arguments,
-            "run_coroutine": coroutines.run_for_engine,
-        }
-    )
+    _godot.install_hooks()
     bound_methods.install()
     coroutines.install()
     try:

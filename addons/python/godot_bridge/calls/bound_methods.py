@@ -6,6 +6,7 @@ and exist only for methods of engine objects. Wrapping each method instead would
 
 import gc
 import inspect
+import sys
 from collections.abc import Callable
 from functools import partial
 from types import MethodType
@@ -163,4 +164,7 @@ def install() -> None:
     (members,) = gc.get_referents(vars(MethodType))  # The dict behind the read-only view.
     functions: list[Callable[..., Any]] = [bind, unbind, call, call_deferred, rpc, rpc_id]
     members.update({function.__name__: _OnEngineMethods(function) for function in functions})
-    _godot.clear_type_cache()
+    if sys.version_info >= (3, 13):
+        sys._clear_internal_caches()
+    else:
+        sys._clear_type_cache()

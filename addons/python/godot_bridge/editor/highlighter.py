@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+from functools import cache
 from typing import Any
 
 import godot
@@ -29,6 +30,7 @@ _ROLES = {"annotation": "gdscript/annotation", "soft_keyword": "control_flow_key
 _STRING_ENDS = {quote: re.compile(rf"(?:\\.|[^\\])*?{quote}") for quote in ('"""', "'''", '"', "'")}
 
 
+@cache
 def theme_colour(role: str) -> Any:
     settings = godot.EditorInterface.get_editor_settings()
     return settings.get_setting(f"text_editor/theme/highlighting/{role}_color")
@@ -77,7 +79,6 @@ class PythonHighlighter(EditorSyntaxHighlighter):
     def __init__(self) -> None:
         self._open_quotes = [""]  # At the start of each line, as far as has been needed.
         self._version = -1
-        self._colours: dict[str, Color] = {}
 
     def _get_name(self) -> str:
         return "Python"
@@ -86,7 +87,7 @@ class PythonHighlighter(EditorSyntaxHighlighter):
         return ["Python", "py"]
 
     def _update_cache(self) -> None:
-        self._colours.clear()
+        theme_colour.cache_clear()
         self._version = -1
         self.call_deferred("indent_with_spaces")
 
@@ -105,9 +106,4 @@ class PythonHighlighter(EditorSyntaxHighlighter):
             may_change = '"' in text or "'" in text or len(quotes[-1]) == 1
             quotes.append(spans(text, quotes[-1])[1] if may_change else quotes[-1])
         found, _ = spans(code.get_line(line), quotes[line])
-        return {column: {"color": self._colour(role)} for column, role in found}
-
-    def _colour(self, role: str) -> Color:
-        if role not in self._colours:
-            self._colours[role] = theme_colour(role)
-        return self._colours[role]
+        return {column: {"color": theme_colour(role)} for column, role in found}
