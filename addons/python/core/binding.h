@@ -302,11 +302,6 @@ typedef struct {
     GDExtensionConstTypePtr pointers[ARGUMENTS_MAX];
 } PlainArguments;
 
-typedef union {
-    PlainScalar scalar;
-    float reals[16];
-} PlainResult;
-
 /* Sets no exception: false only means that the arguments need converting. */
 bool plain_arguments(PlainArguments *out, PyObject *const *given, const Parameter *parameters,
                      Py_ssize_t count);

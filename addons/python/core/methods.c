@@ -230,7 +230,7 @@ static PyObject *call_plainly(Method *method, PyObject *self, const PlainArgumen
     if (self && !(target = engine.object_get_instance_from_id(((Wrapper *)self)->id))) {
         return raise_freed(self);
     }
-    PlainResult result = {.reals = {0}};
+    uint64_t result[8] = {0}; /* Room for the largest, a Projection. */
     bool is_record = method->flags & RETURNS_RECORD;
     if (is_record) engine.new_dictionary(&result, NULL);
 
