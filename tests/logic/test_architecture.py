@@ -36,7 +36,7 @@ MAY_IMPORT = {
 SERVER_SIDE = {"constrictor.match", "constrictor.server"}
 CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.presentation"}
 CLIENT_PLACES = (
-    *("scripts/client", "scripts/interface", "scripts/presentation"),
+    *("scripts/app.py", "scripts/client", "scripts/interface", "scripts/presentation"),
     *(f"python/{package.replace('.', '/')}" for package in sorted(CLIENT_SIDE)),
 )
 MAY_NOT_IMPORT = {
