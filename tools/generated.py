@@ -7,12 +7,15 @@ import argparse
 import hashlib
 import importlib
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from tools import editor
 from tools.editor import PROJECT
 
 RECORD = "tools/generated.sha256"
+Maker = TypeVar("Maker", bound=Callable[..., object])
 
 
 class Output:
@@ -36,6 +39,11 @@ class Output:
         self._digests[path] = digest
         record = "".join(f"{self._digests[path]}  {path}\n" for path in sorted(self._digests))
         (self._project / RECORD).write_text(record, "utf-8", newline="\n")
+
+
+def by_name(*makers: Maker) -> dict[str, Maker]:
+    """For files that are named after the functions that make them."""
+    return {maker.__name__: maker for maker in makers}
 
 
 def run(description: str | None, *modules: str) -> int:

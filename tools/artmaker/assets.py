@@ -9,21 +9,15 @@ from godot import Color, EditorInterface, Marker3D, Node3D, ResourceUID
 from tools.artmaker import music, person, props, sounds, weapons
 from tools.artmaker.model import Model, add_mesh, build
 from tools.editor import PROJECT
-from tools.generated import Output
+from tools.generated import Output, by_name
 from tools.scene_builder import SceneBuilder, pose, stable_id
 
 MATERIAL = "Paint"
 PAINT = "res://scenes/presentation/paint.tres"
 ICONS = "scenes/interface/icons"
 PROPS = {
-    "falling_crate": props.falling_crate,
-    "opened_crate": props.opened_crate,
-    "launch_pad": props.launch_pad,
-    "parachute": person.parachute,
-    "gripping_arm": weapons.gripping_arm,
-    "supporting_arm": weapons.supporting_arm,
-    "fist": weapons.fist,
-    "muzzle_flash": weapons.muzzle_flash,
+    **by_name(props.falling_crate, props.opened_crate, props.launch_pad, person.parachute),
+    **by_name(weapons.gripping_arm, weapons.supporting_arm, weapons.fist, weapons.muzzle_flash),
 }
 _HEADGEAR_GAP_M = 0.65
 _LOOP_FORWARD = 2

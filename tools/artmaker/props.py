@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from tools.artmaker.model import GLOW, RARITY, TEAM, Model
+from tools.generated import by_name
 
 WHITE, RED, ORANGE, NAVY, SKY = 0xF4F0E6, 0xDD3F36, 0xFF8A2B, 0x2C3A5C, 0x3F8FE0
 OLIVE, BRASS, COPPER, GREEN, IRON = 0x62783F, 0xF2C14E, 0xC8702F, 0x2DB56B, 0x3B4252
@@ -101,7 +102,7 @@ def launch_pad(model: Model) -> None:
             model.rod((0, 0.05, z), (0.4, 0.05, z + 0.35), 0.075, light, 4)
 
 
-SUPPLIES = {make.__name__: make for make in (ammo, armour, medkit, bandage, frag, smoke)}
+SUPPLIES = by_name(ammo, armour, medkit, bandage, frag, smoke)
 ENTITIES = {"frag": frag, "smoke_grenade": smoke, "projectile": rocket, "flag": flag}
 """By kind."""
 

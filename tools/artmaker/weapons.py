@@ -4,12 +4,12 @@ A weapon's origin is the middle of the hand on its grip, and it points along -z.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from constrictor_kit.timed import Point
 from tools.artmaker.model import GLOW, RARITY, Model
 from tools.artmaker.person import FLESH, GLOVE, JACKET, JACKET_SHADE
+from tools.generated import by_name
 
 STEEL, GUNMETAL, BLACK, SILVER = 0x66708A, 0x414860, 0x252938, 0xCBD3DF
 WALNUT, SAND, WHITE = 0xB4652E, 0xE3B873, 0xF1EEE6
@@ -66,7 +66,7 @@ def _rail(model: Model, y: float, back_z: float, teeth: int) -> None:
         model.box((0, y, back_z - tooth * 0.022), (0.026, 0.009, 0.012), BLACK)
 
 
-def _pistol() -> WeaponParts:
+def pistol() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, WALNUT)
     frame.box((0, 0.052, -0.065), (0.034, 0.024, 0.2), GUNMETAL, 0.005)
@@ -82,7 +82,7 @@ def _pistol() -> WeaponParts:
     return WeaponParts(frame, magazine, (0, 0.08, -0.2), hold, eye, (0.85, 0.9, 1), one_handed=True)
 
 
-def _smg() -> WeaponParts:
+def smg() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     side = [(0.07, 0.04), (0.06, 0.112), (-0.24, 0.112), (-0.29, 0.085), (-0.28, 0.04)]
@@ -107,7 +107,7 @@ def _smg() -> WeaponParts:
     return WeaponParts(frame, magazine, (0, 0.078, -0.42), hold, eye, (0.2, 1, 0.75))
 
 
-def _rifle() -> WeaponParts:
+def rifle() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     frame.plate([(0.07, 0.04), (0.05, 0.116), (-0.2, 0.116), (-0.2, 0.04)], 0.05, GUNMETAL, 0.008)
@@ -138,7 +138,7 @@ def _rifle() -> WeaponParts:
     return WeaponParts(frame, magazine, (0, 0.082, -0.63), hold, eye, (0.3, 0.65, 1))
 
 
-def _shotgun() -> WeaponParts:
+def shotgun() -> WeaponParts:
     frame, shell = Model(), Model()
     _grip(frame, WALNUT)
     frame.plate([(0.07, 0.04), (0.02, 0.112), (-0.19, 0.112), (-0.19, 0.035)], 0.052, RED, 0.009)
@@ -165,7 +165,7 @@ def _shotgun() -> WeaponParts:
     return WeaponParts(frame, shell, (0, 0.094, -0.66), hold, eye, (1, 0.4, 0.25))
 
 
-def _sniper() -> WeaponParts:
+def sniper() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, BLACK)
     side = [(0.08, 0.035), (0.07, 0.085), (-0.46, 0.085), (-0.48, 0.06), (-0.2, 0.03)]
@@ -191,7 +191,7 @@ def _sniper() -> WeaponParts:
     return WeaponParts(frame, magazine, (0, 0.09, -0.87), hold, eye, (0.9, 0.4, 1))
 
 
-def _marksman() -> WeaponParts:
+def marksman() -> WeaponParts:
     frame, magazine = Model(), Model()
     _grip(frame, WALNUT)
     frame.plate([(0.07, 0.04), (0.04, 0.108), (-0.22, 0.108), (-0.22, 0.036)], 0.048, BLACK, 0.008)
@@ -212,7 +212,7 @@ def _marksman() -> WeaponParts:
     return WeaponParts(frame, magazine, (0, 0.082, -0.76), hold, eye, (1, 0.8, 0.4))
 
 
-def _launcher() -> WeaponParts:
+def launcher() -> WeaponParts:
     frame, warhead = Model(), Model()
     _grip(frame, BLACK)
     frame.box((0, 0.055, -0.03), (0.04, 0.03, 0.16), GUNMETAL, 0.005)
@@ -228,7 +228,7 @@ def _launcher() -> WeaponParts:
     return WeaponParts(frame, warhead, (0, 0.11, -0.5), hold, eye, (1, 0.5, 0.2))
 
 
-def _machine_gun() -> WeaponParts:
+def machine_gun() -> WeaponParts:
     frame, drum = Model(), Model()
     _grip(frame, BLACK)
     frame.plate([(0.08, 0.036), (0.06, 0.125), (-0.26, 0.125), (-0.28, 0.03)], 0.07, GUNMETAL, 0.01)
@@ -251,16 +251,7 @@ def _machine_gun() -> WeaponParts:
     return WeaponParts(frame, drum, (0, 0.084, -0.74), hold, eye, (1, 0.7, 0.15))
 
 
-MODELS: dict[str, Callable[[], WeaponParts]] = {
-    "pistol": _pistol,
-    "smg": _smg,
-    "rifle": _rifle,
-    "shotgun": _shotgun,
-    "sniper": _sniper,
-    "marksman": _marksman,
-    "launcher": _launcher,
-    "machine_gun": _machine_gun,
-}
+MODELS = by_name(pistol, smg, rifle, shotgun, sniper, marksman, launcher, machine_gun)
 
 
 def gripping_arm(model: Model) -> None:

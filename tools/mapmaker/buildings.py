@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from tools.generated import by_name
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import (
     FLOOR_M,
@@ -18,7 +19,7 @@ from tools.mapmaker.carpentry import (
     stairs,
     walls,
 )
-from tools.mapmaker.model import Prop, Recipe, by_name
+from tools.mapmaker.model import Prop, Recipe
 from tools.mapmaker.palette import CREAM, PLANKS, RIBS, TERRACOTTA, TILES, WHITE, patterned
 
 GROUND_FLOOR = ("wdw", "d.", "...", "w.")

@@ -2,9 +2,10 @@
 
 import math
 
+from tools.generated import by_name
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import Finish, crate, parapet, shell, stairs
-from tools.mapmaker.model import Prop, by_name, ring
+from tools.mapmaker.model import Prop, ring
 from tools.mapmaker.palette import RIBS, patterned
 
 

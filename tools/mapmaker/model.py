@@ -166,7 +166,3 @@ class Prop:
 
 Recipe = Callable[[Prop], None]
 """Adds its parts to an empty prop."""
-
-
-def by_name(*recipes: Recipe) -> dict[str, Recipe]:
-    return {recipe.__name__: recipe for recipe in recipes}

@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from constrictor_kit.arrays import UP
+from tools.generated import by_name
 from tools.mapmaker import palette
 from tools.mapmaker.carpentry import crate
-from tools.mapmaker.model import Prop, Recipe, by_name, ring
+from tools.mapmaker.model import Prop, Recipe, ring
 from tools.mapmaker.palette import Colour, patterned
 
 _SACK = ((0.55, -1), (0.92, -0.55), (1, 0), (0.92, 0.55), (0.55, 1))
