@@ -28,7 +28,7 @@ class BakeExporter(EditorExportPlugin):
 
 
 @exposed(tool=True)
-class Plugin(EditorPlugin):
+class BakeExportPlugin(EditorPlugin):
     def _enter_tree(self) -> None:
         self._exporter = BakeExporter()
         self.add_export_plugin(self._exporter)

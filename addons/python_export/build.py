@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from godot_bridge.api_format import API_FILE_NAME
@@ -25,14 +24,19 @@ class ExportError(Exception):
     """The build would not work. Each line of the text is one cause."""
 
 
-@dataclass(frozen=True)
 class Build:
-    system: str
-    engine: Path
-    starter: Path
-    """What is started from a terminal, and on Linux and Windows by a player too."""
-    folder: Path
-    """Where our additions go."""
+    def __init__(self, system: str, engine: Path, starter: Path, folder: Path) -> None:
+        self.system, self.engine = system, engine
+        self.starter = starter
+        """What is started from a terminal, and on Linux and Windows by a player too."""
+        self.folder = folder
+        """Where our additions go."""
+        self.licences = folder / "licences"
+        self.runtime = folder / "runtime"
+        self.python = self.runtime / "python"
+        self.packages = self.runtime / "packages"
+        self.data = self.runtime / "project"
+        """It stands for res:// wherever Python wants a real file."""
 
     @staticmethod
     def around(path: Path, system: str, architecture: str) -> "Build":
@@ -47,27 +51,6 @@ class Build:
             return Build(system, path, path.with_suffix(""), path.parent)
         # With no .exe at its end, a player cannot start the engine by mistake.
         return Build(system, path.replace(path.with_suffix(f".{architecture}")), path, path.parent)
-
-    @property
-    def runtime(self) -> Path:
-        return self.folder / "runtime"
-
-    @property
-    def python(self) -> Path:
-        return self.runtime / "python"
-
-    @property
-    def packages(self) -> Path:
-        return self.runtime / "packages"
-
-    @property
-    def data(self) -> Path:
-        """It stands for res:// wherever Python wants a real file."""
-        return self.runtime / "project"
-
-    @property
-    def licences(self) -> Path:
-        return self.folder / "licences"
 
     def claim(self) -> None:
         """Clear away an earlier export's files. Refuse to touch anyone else's of the same name."""
@@ -97,11 +80,12 @@ class Build:
 
     def try_out(self, arguments: list[str]) -> None:
         """Start the build once, with nothing of this computer's environment."""
+        for_windows = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         with tempfile.TemporaryDirectory() as home:
             trial = subprocess.run(
                 [str(self.starter), *arguments],
                 cwd=home,
-                env=dict.fromkeys(HOME_VARIABLES, home) | _what_windows_needs(),
+                env=dict.fromkeys(HOME_VARIABLES, home) | for_windows,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -137,7 +121,3 @@ def copy_files(originals: Mapping[str, Path], folder: Path) -> None:
     for place, original in originals.items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(original, folder / place)
-
-
-def _what_windows_needs() -> dict[str, str]:
-    return {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}

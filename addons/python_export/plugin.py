@@ -5,7 +5,7 @@ from godot import EditorPlugin, exposed
 
 
 @exposed(tool=True)
-class Plugin(EditorPlugin):
+class PythonExportPlugin(EditorPlugin):
     def _enter_tree(self) -> None:
         self._exporter = PythonExporter()
         self.add_export_plugin(self._exporter)

@@ -1,7 +1,6 @@
 """What a script's source tells of the modules and files that it needs."""
 
 import ast
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -26,44 +25,32 @@ class Script:
         self.place, self.fault = place, ""
         stems = (place.removeprefix(root)[:-3] for root in roots if place.startswith(root))
         self.names = [stem.replace("/", ".").removesuffix(".__init__") for stem in stems]
-        self._tree = ast.Module([], [])
+        tree = ast.Module([], [])
         try:
-            self._tree = ast.parse((project / place).read_bytes(), place)
-            compile(self._tree, place, "exec", dont_inherit=True)
+            tree = ast.parse((project / place).read_bytes(), place)
+            compile(tree, place, "exec", dont_inherit=True)
         except (SyntaxError, ValueError) as error:
             line, cause = getattr(error, "lineno", 1), getattr(error, "msg", error)
             self.fault = f"res://{place}:{line} does not compile: {cause}"
         self.texts: set[str] = set()
         self.paths: set[str] = set()
         """The texts that it is seen to use as paths, as in Path("levels")."""
-        self._words: set[str] = set()
-        for node in ast.walk(self._tree):
+        words: set[str] = set()
+        for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 self.texts.add(node.value)
             elif isinstance(node, ast.Name | ast.Attribute):
-                self._words.add(_word(node))
+                words.add(_word(node))
             elif isinstance(node, ast.Call) and _word(node.func) in _PATH_CALLS:
                 first = node.args[:1]
                 self.paths |= {str(text.value) for text in first if isinstance(text, ast.Constant)}
-
-    @functools.cached_property
-    def imports(self) -> list[Import]:
+        self.imports = list(self._imports_in(tree, is_optional=False))
         """Those inside functions too."""
-        return list(self._imports_in(self._tree, is_optional=False))
-
-    @property
-    def is_exposed(self) -> bool:
-        return "exposed" in self._words
-
-    @property
-    def is_program(self) -> bool:
-        return "__name__" in self._words and "__main__" in self.texts
-
-    @property
-    def locates_files(self) -> bool:
-        """Tell whether it asks where it, or another module, lies."""
+        self.is_exposed = "exposed" in words
+        self.is_program = "__name__" in words and "__main__" in self.texts
         by_module = any(each.name.startswith(_LOCATING_MODULES) for each in self.imports)
-        return by_module or not self._words.isdisjoint(_LOCATING_NAMES)
+        self.locates_files = by_module or not words.isdisjoint(_LOCATING_NAMES)
+        """It asks where it, or another module, lies."""
 
     def _imports_in(self, node: ast.AST, is_optional: bool) -> Iterator[Import]:
         if isinstance(node, ast.Import):

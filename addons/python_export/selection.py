@@ -113,7 +113,7 @@ class Selection:
             return []
         data = self._named_by(script)
         if script.locates_files:
-            reader = _Reader(script)
+            reader = _LocatingScript(script)
             data += [
                 other
                 for other in self._others
@@ -196,7 +196,7 @@ class Selection:
         return {script.place: script for script in scripts if script in needed}
 
 
-class _Reader:
+class _LocatingScript:
     """A script that asks where it lies, and so may open files by paths that it works out."""
 
     def __init__(self, script: Script) -> None:

@@ -1,24 +1,15 @@
 """Shows a newcomer where the game's parts are, and brings the rules into the editor."""
 
 from addons.start_here.rules_panel import RulesPanel
-from godot import (
-    Control,
-    EditorDock,
-    EditorInterface,
-    EditorPlugin,
-    PackedScene,
-    ResourceLoader,
-    exposed,
-)
-
-FOLDER = "res://addons/start_here/"
+from godot import Control, EditorDock, EditorInterface, EditorPlugin, PackedScene, exposed, load
 
 
 @exposed(tool=True)
-class Plugin(EditorPlugin):
+class StartHerePlugin(EditorPlugin):
     def _enter_tree(self) -> None:
-        guide, rules = _open("guide"), _open("rules_panel")
-        assert isinstance(rules, RulesPanel)
+        guide = load("guide.tscn", PackedScene).instantiate()
+        rules = load("rules_panel.tscn", PackedScene).instantiate()
+        assert isinstance(guide, Control) and isinstance(rules, RulesPanel)
         self._rules = rules
         self._docks = (
             self._dock("Start Here", guide, EditorDock.DOCK_SLOT_RIGHT_BL),
@@ -60,12 +51,4 @@ class Plugin(EditorPlugin):
             EditorInterface.open_scene_from_path(link)
             EditorInterface.set_main_screen_editor("3D")
         else:
-            EditorInterface.edit_resource(ResourceLoader.load(link))
-
-
-def _open(name: str) -> Control:
-    scene = ResourceLoader.load(f"{FOLDER}{name}.tscn")
-    assert isinstance(scene, PackedScene)
-    panel = scene.instantiate()
-    assert isinstance(panel, Control)
-    return panel
+            EditorInterface.edit_resource(load(link))

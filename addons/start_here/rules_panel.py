@@ -1,11 +1,11 @@
 """Edits the game's default rules, which lie among its Python, out of the FileSystem dock."""
 
-import os
 import tomllib
 from pathlib import Path
 
 from constrictor.config.rules import Rules
 from constrictor.core import schema
+from constrictor.storage import files
 from godot import CodeEdit, Label, ProjectSettings, VBoxContainer, exposed
 
 RULES = "res://python/constrictor/default_rules.toml"
@@ -59,10 +59,8 @@ class RulesPanel(VBoxContainer):
 
     def _write(self, text: str) -> str:
         """Return what went wrong, if anything."""
-        draft = self._file.with_suffix(".draft")
         try:
-            draft.write_text(text, "utf-8", newline="\n")
-            os.replace(draft, self._file)
+            files.replace(self._file, text.encode())
         except OSError as error:
             return str(error)
         self._loaded = text

@@ -55,7 +55,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     name: str
     depends_on: tuple[object, ...]
     title: str

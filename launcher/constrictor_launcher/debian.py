@@ -33,10 +33,6 @@ Debug::NoLocking "true";
 """
 
 
-def is_available() -> bool:
-    return host.debian_codename() is not None
-
-
 def unpack_from_own_release(packages: Sequence[str], root: Path) -> None:
     """Unpack just these packages, in the versions that `apt install` would choose."""
     _unpack(_own_sources(), ["download", *packages], root)

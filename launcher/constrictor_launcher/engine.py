@@ -47,7 +47,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class _Download:
-    entry: cache.Entry
+    entry: cache.CacheEntry
     executable: str
     origin: str
 
@@ -63,7 +63,9 @@ def find() -> Engine | None:
             return examine(path, "GODOT")
         except SetupError as error:
             raise SetupError(f"{error}\nSet GODOT to {_WANTED}, or unset it.") from error
-    return next((engine for engine in _at_hand() if engine.is_tested), None) or _settled_for()
+    if tested := next((engine for engine in _at_hand() if engine.is_tested), None):
+        return tested
+    return next(_at_hand(), None) if _settlement().exists() else None
 
 
 def ensure() -> Engine:
@@ -108,10 +110,6 @@ def _settlement() -> Path:
     return cache.folder() / f"without-godot-{OFFICIAL_TAG}"
 
 
-def _settled_for() -> Engine | None:
-    return next(_at_hand(), None) if _settlement().exists() else None
-
-
 def examine(executable: Path, origin: str) -> Engine:
     executable = host.without_console_wrapper(executable)
     try:
@@ -142,9 +140,9 @@ def release_url(tag: str) -> str:
 def _downloads() -> list[_Download]:
     """List the ways to fetch an engine for this computer, the best first."""
     downloads = []
-    if debian.is_available() and not os.environ.get(MIRROR):
+    if host.debian_codename() and not os.environ.get(MIRROR):
         downloads.append(_from_debian())
-    if build := host.own_official_build(OFFICIAL_TAG):
+    if build := host.official_build(OFFICIAL_TAG):
         downloads.append(_from_release(release_url(OFFICIAL_TAG), build))
     return downloads
 
@@ -158,7 +156,8 @@ def _from_debian() -> _Download:
 
     title = f"fetching Godot from {origin}"
     depends_on = (debian.GODOT_SUITE, debian.LAYOUT, VERSION_MIN)
-    return _Download(cache.Entry("godot-debian", depends_on, title, 1200, make), executable, origin)
+    entry = cache.CacheEntry("godot-debian", depends_on, title, 1200, make)
+    return _Download(entry, executable, origin)
 
 
 def _from_release(url: str, build: host.OfficialBuild) -> _Download:
@@ -175,5 +174,5 @@ def _from_release(url: str, build: host.OfficialBuild) -> _Download:
         examine(executable, origin)
 
     title = f"downloading Godot {OFFICIAL_TAG}"
-    entry = cache.Entry("godot-official", (build.archive,), title, 600, make)
+    entry = cache.CacheEntry("godot-official", (build.archive,), title, 600, make)
     return _Download(entry, build.executable, origin)

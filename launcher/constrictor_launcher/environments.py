@@ -27,16 +27,12 @@ _PEAK_MEGABYTES = {"checks": 500, "compiler": 600}
 _USUAL_PEAK_MEGABYTES = 200
 
 
-def _declared(root: Path, purpose: Purpose) -> tuple[lock_file.Groups, lock_file.Lock]:
-    source = root if purpose in _PROJECT_PURPOSES else TOOLS
-    groups = lock_file.declared(source)
-    wanted = {"game": _GAME_GROUPS, "checks": tuple(groups)}.get(purpose, (purpose,))
-    return {name: groups[name] for name in wanted if name in groups}, lock_file.read(source)
-
-
 def _requirements(root: Path, purpose: Purpose) -> tuple[list[str], list[str] | None]:
     """Return the packages, and if they are exactly the lock's, the same with their hashes."""
-    groups, lock = _declared(root, purpose)
+    source = root if purpose in _PROJECT_PURPOSES else TOOLS
+    declared, lock = lock_file.declared(source), lock_file.read(source)
+    wanted = {"game": _GAME_GROUPS, "checks": tuple(declared)}.get(purpose, (purpose,))
+    groups = {name: declared[name] for name in wanted if name in declared}
     if lock.covers(groups) and not _is_new():
         return lock.pins(groups), lock.with_hashes(lock.pins(groups))
     packages = sorted({package for group in groups.values() for package in group})
@@ -59,7 +55,7 @@ def _cure() -> str:
     return f"Python {own} is newer than these packages know. Start run.py with 3.11 to {known}."
 
 
-def entry(root: Path, purpose: Purpose) -> cache.Entry:
+def entry(root: Path, purpose: Purpose) -> cache.CacheEntry:
     (packages, hashed), base = _requirements(root, purpose), interpreter.executable()
 
     def make(folder: Path) -> None:
@@ -80,7 +76,7 @@ def entry(root: Path, purpose: Purpose) -> cache.Entry:
                 cure=_cure(),
             )
 
-    return cache.Entry(
+    return cache.CacheEntry(
         f"python-{purpose}",
         (str(base), sys.version, packages),
         f"installing Python packages for {_TITLES.get(purpose, f'the {purpose}')}",

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from . import archives, cache, editor_output, host, presets, project, runtimes, targets, templates
 from .engine import Engine
-from .steps import SetupError, run, say, step
+from .steps import Command, SetupError, run, say, step
 
 MARKER = "runtime/.python-export"
 """addons/python_export leaves this in every build, with the name of its system in it."""
@@ -27,19 +27,7 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
     add("--zip", action="store_true", help="also pack each build, for players to download")
 
 
-def run_command(root: Path, options: argparse.Namespace) -> int:
-    export(root, options.out, options.platform, options.template, zipped=options.zip)
-    return 0
-
-
-def export(
-    root: Path,
-    out: Path,
-    system: str | None = None,
-    template: Path | None = None,
-    *,
-    zipped: bool = False,
-) -> None:
+def export(root: Path, out: Path, system: str | None, template: Path | None, zipped: bool) -> None:
     """Nothing in `out` changes unless every build is sound."""
     if (system := system or host.system()) not in targets.SYSTEMS:
         raise SetupError(f"there are no builds for {system}. Name a --platform.")
@@ -49,7 +37,6 @@ def export(
     wanted = presets.for_target(root, target)
     _require_replaceable(out, system)
     godot = project.prepare(root)
-    variables = project.tool_variables(godot)
     chosen = {
         kind: template or (None if preset.has_template else templates.ensure(godot, target, kind))
         for kind, preset in wanted.items()
@@ -67,8 +54,7 @@ def export(
         for kind, preset in wanted.items():
             build = Path(scratch.name, kind)
             with step(f"building the {kind} for {system}", heading="Export"):
-                own = {TEMPLATE_VARIABLE: str(chosen[kind] or "")}
-                _run_editor(root, godot, variables | own, preset.name, build / preset.file_name)
+                _run_editor(root, godot, chosen[kind], preset.name, build / preset.file_name)
                 if zipped:
                     name = f"{Path(preset.file_name).stem}-{kind}-{system}-{target.architecture}"
                     archives.write_zip(build, build.with_name(f"{name}.zip"))
@@ -95,17 +81,13 @@ def _require_replaceable(out: Path, system: str) -> None:
 
 
 def _run_editor(
-    root: Path, godot: Engine, variables: dict[str, str], preset: str, executable: Path
+    root: Path, godot: Engine, template: Path | None, preset: str, executable: Path
 ) -> None:
     failure, said = f"the {preset} preset was not exported", list[str]()
-    command = [str(godot.executable), "--path", str(root), "--headless"]
+    command: Command = [godot.executable, "--path", root, "--headless", "--export-release", preset]
+    variables = project.tool_variables(godot) | {TEMPLATE_VARIABLE: str(template or "")}
     try:
-        run(
-            [*command, "--export-release", preset, executable],
-            failure,
-            variables=variables,
-            heard=said.append,
-        )
+        run([*command, executable], failure, variables=variables, heard=said.append)
         ending = None
     except SetupError as error:
         ending = error

@@ -41,7 +41,7 @@ def debian_codename() -> str | None:
         release = platform.freedesktop_os_release()
     except OSError:
         return None
-    return release.get("VERSION_CODENAME", "sid") if release["ID"] == "debian" else None
+    return (release.get("VERSION_CODENAME") or "sid") if release["ID"] == "debian" else None
 
 
 def has_display() -> bool:
@@ -141,25 +141,18 @@ def python_cure() -> str:
     )
 
 
-def official_build(tag: str, system: str, machine: str) -> OfficialBuild | None:
-    """Name Godot's download for a `sys.platform` and a processor, if it has one."""
-    stem = f"Godot_v{tag}"
-    arm = machine.lower() in ("arm64", "aarch64")
-    if not arm and machine.lower() not in ("x86_64", "amd64"):
+def official_build(tag: str) -> OfficialBuild | None:
+    """Name Godot's download for this computer, if it has one."""
+    stem, processor = f"Godot_v{tag}", machine()
+    if processor not in ("x86_64", "arm64"):
         return None
-    if system == "darwin":
+    if sys.platform == "darwin":
         return OfficialBuild(f"{stem}_macos.universal.zip", "Godot.app/Contents/MacOS/Godot")
-    if system == "win32":
-        name = f"{stem}_{'windows_arm64' if arm else 'win64'}"
+    if sys.platform == "win32":
+        name = f"{stem}_{'windows_arm64' if processor == 'arm64' else 'win64'}"
         return OfficialBuild(f"{name}.exe.zip", f"{name}.exe")
-    if system == "linux":
-        name = f"{stem}_linux.{'arm64' if arm else 'x86_64'}"
-        return OfficialBuild(f"{name}.zip", name)
-    return None
-
-
-def own_official_build(tag: str) -> OfficialBuild | None:
-    return official_build(tag, sys.platform, machine())
+    name = f"{stem}_linux.{processor}"
+    return OfficialBuild(f"{name}.zip", name) if sys.platform == "linux" else None
 
 
 def private_editor_variables(folder: Path) -> dict[str, str]:

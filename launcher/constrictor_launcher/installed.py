@@ -22,7 +22,7 @@ def is_wheel() -> bool:
     return (BUNDLE / "project.godot").exists()
 
 
-def project_copy() -> cache.Entry:
+def project_copy() -> cache.CacheEntry:
     files = {
         Path(place, path.relative_to(source)): path
         for place, source in PARTS.items()
@@ -39,4 +39,5 @@ def project_copy() -> cache.Entry:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
 
-    return cache.Entry("project", (digest.hexdigest(),), "unpacking the game", PEAK_MEGABYTES, make)
+    depends_on = (digest.hexdigest(),)
+    return cache.CacheEntry("project", depends_on, "unpacking the game", PEAK_MEGABYTES, make)

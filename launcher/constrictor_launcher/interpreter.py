@@ -45,7 +45,7 @@ def installed_parts() -> Parts:
 
 def require_obtainable(parts: Parts) -> None:
     """Raise if a part is missing, unless this is Debian's Python, whose parts we can unpack."""
-    if parts.missing() and not (debian.is_available() and executable().parent == Path("/usr/bin")):
+    if parts.missing() and not (host.debian_codename() and executable().parent == Path("/usr/bin")):
         lacking = " and no ".join(parts.missing())
         raise SetupError(f"{executable()} has no {lacking}.\n{host.python_cure()}")
 
@@ -59,7 +59,7 @@ def ensure_parts() -> Parts:
 
     python = f"python{sysconfig.get_python_version()}"
     packages = ["python3-pip-whl", f"lib{python}-dev", f"lib{python}"]
-    root = cache.Entry(
+    root = cache.CacheEntry(
         "python-parts",
         (sys.version, packages),
         "fetching Python's pip, headers and library from Debian's packages",

@@ -11,17 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from . import cache, compiler, environments, host, interpreter
-from .steps import SetupError, run, say
+from .steps import Command, SetupError, run, say
 
 PLACE = "constrictor/__pycache__"
 """Under python/, or among a build's packages. constrictor.loops.library reads what is put there."""
 RECORD = "loops.json"
 _MODULE = "constrictor_loops"
-_WRITE_SOURCE = """
-import runpy, sys
-sys.path.insert(0, sys.argv.pop(1))
-runpy.run_module("constrictor.loops", run_name="__main__")
-"""
 _FLAGS = (
     *("-O2", "-shared", "-fPIC", "-s", "-w", "-DNDEBUG", "-DPy_LIMITED_API=0x030B0000"),
     *("-ffp-contract=off", "-fwrapv", "-fno-strict-aliasing"),  # To round and wrap as Python does.
@@ -62,7 +57,8 @@ def install(root: Path, tools: Toolchain, folder: Path, variables: Mapping[str, 
         scratch = Path(name)
         try:
             python = environments.ensure(root, "game")
-            run([python, "-Ic", _WRITE_SOURCE, root / "python", scratch], "could not read them")
+            command: Command = [python, "-Esm", "constrictor.loops", scratch]
+            run(command, "could not read them", cwd=root / "python")
             library = _library(root, tools, scratch / f"{_MODULE}.pyx", variables)
         except SetupError as error:
             say(f"constrictor: the loops will run as Python, which is slower: {error}")
@@ -91,4 +87,4 @@ def _library(root: Path, tools: Toolchain, source: Path, variables: Mapping[str,
         run(command, "the C compiler refused them", variables=variables)
 
     title = f"compiling the game's loops for {tools.system}"
-    return cache.Entry(f"loops-{tools.system}", depends_on, title, 50, make).ensure() / name
+    return cache.CacheEntry(f"loops-{tools.system}", depends_on, title, 50, make).ensure() / name

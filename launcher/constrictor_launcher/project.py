@@ -237,8 +237,5 @@ def _import_inputs(root: Path) -> Iterator[tuple[str, str]]:
                 status = path.stat()
                 yield str(path), f"{status.st_size} {status.st_mtime_ns}"
             elif suffix in _DECLARATION and path.is_file():
-                yield from ((str(path), repr(name)) for name in _declared(path))
-
-
-def _declared(path: Path) -> list[bytes]:
-    return _DECLARATION[path.suffix.lower()].findall(path.read_bytes())
+                for declared in _DECLARATION[suffix].findall(path.read_bytes()):
+                    yield str(path), repr(declared)

@@ -73,7 +73,8 @@ def run_command(root: Path, options: argparse.Namespace, forwarded: Sequence[str
         case "doctor":
             return doctor.report(root)
         case "export":
-            return exporting.run_command(root, options)
+            exporting.export(root, options.out, options.platform, options.template, options.zip)
+            return 0
         case "editor":
             if not host.has_display() and "--headless" not in forwarded:
                 raise SetupError("the editor needs a display, and there is none.")

@@ -39,7 +39,7 @@ class PinnedPython:
     def ensure(self) -> Path:
         """Return the folder in which the packages lie, unpacked over each other."""
         title = f"fetching Python {self.version} for {self.subdir}"
-        entry = cache.Entry(
+        entry = cache.CacheEntry(
             f"python-{self.subdir}",
             (self.packages, NOTICES),
             title,

@@ -91,7 +91,7 @@ def ensure_binding(root: Path, godot: Engine, target: Target) -> Path:
 
     depends_on = (inputs, godot.version, python.packages, zig)
     title = f"compiling the binding for {target.system}"
-    return cache.Entry(f"binding-{target.conda}", depends_on, title, 200, make).ensure()
+    return cache.CacheEntry(f"binding-{target.conda}", depends_on, title, 200, make).ensure()
 
 
 def _compile_loops(root: Path, godot: Engine, target: Target) -> dict[str, str]:
@@ -122,7 +122,7 @@ def _ensure_wheels(root: Path, target: Target) -> Path:
     lock, resolver = environments.ensure_lock(root), environments.resolver()
     requirements = lock.with_hashes(lock.pins([lock_file.SHIPPED]))
     version = pythons.pinned()[target.conda].short_version
-    return cache.Entry(
+    return cache.CacheEntry(
         f"wheels-{target.conda}",
         (requirements, version, target.uv),
         f"fetching Python packages for {target.system}",

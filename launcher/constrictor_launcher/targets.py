@@ -48,5 +48,4 @@ def own() -> Target | None:
 
 def named(system: str) -> Target:
     """A build for this computer's own system is for its own processor, where there is a choice."""
-    candidates = [target for target in (own(), *TARGETS) if target and target.system == system]
-    return candidates[0]
+    return next(target for target in (own(), *TARGETS) if target and target.system == system)

@@ -133,7 +133,7 @@ def test_a_command_starts_the_engine_with_a_window_only_if_it_needs_one(
 
 
 def test_too_little_disk_is_reported_before_anything_is_fetched():
-    entry = cache.Entry("huge", (), "fetching", 10**12, lambda folder: pytest.fail("it began"))
+    entry = cache.CacheEntry("huge", (), "fetching", 10**12, lambda folder: pytest.fail("it began"))
     with pytest.raises(SetupError, match=r"takes 1000000000000 MB.*\n.*CONSTRICTOR_CACHE"):
         entry.ensure()
 
@@ -183,8 +183,12 @@ def test_a_failed_tool_is_quoted_and_its_cure_named(output, cure):
         ("freebsd14", "amd64", None),
     ],
 )
-def test_each_platform_gets_its_own_official_archive(system, machine, archive):
-    build = host.official_build("4.6-stable", system, machine)
+def test_each_platform_gets_its_own_official_archive(monkeypatch, system, machine, archive):
+    with monkeypatch.context() as patch:
+        patch.setattr("platform.machine", lambda: machine)
+        patch.setattr("sysconfig.get_platform", lambda: f"win-{machine.lower()}")
+        patch.setattr(sys, "platform", system)
+        build = host.official_build("4.6-stable")
     assert (build and build.archive) == archive
 
 

@@ -16,7 +16,7 @@ def test_on_arm_windows_the_engine_matches_python_not_the_processor(monkeypatch,
     monkeypatch.setattr(sysconfig, "get_platform", lambda: f"win-{python}")
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
-        build = host.own_official_build("4.6-stable")
+        build = host.official_build("4.6-stable")
     assert build.executable == f"Godot_v4.6-stable_{archive}.exe"
 
 

@@ -19,7 +19,7 @@ class ReleaseServer(ThreadingHTTPServer):
     def __init__(self, godot: Path) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        build = host.own_official_build(engine.OFFICIAL_TAG)
+        build = host.official_build(engine.OFFICIAL_TAG)
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w") as contents:
             contents.writestr(build.executable, f'#!/bin/sh\nexec {shlex.quote(str(godot))} "$@"\n')

@@ -58,7 +58,9 @@ class Windows:
     """One prefix. `python` is an installation as conda-forge makes it, in C:\\Python."""
 
     def __init__(self, prefix: Path) -> None:
-        self._root = cache.Entry("wine", (SUITE, UCRT), "fetching Wine", 1500, _unpack).ensure()
+        self._root = cache.CacheEntry(
+            "wine", (SUITE, UCRT), "fetching Wine", 1500, _unpack
+        ).ensure()
         self.wine = self._root / "usr/lib/wine/wine64"
         self.drive = prefix / "drive_c"
         self.python = self.drive / "Python/python.exe"
