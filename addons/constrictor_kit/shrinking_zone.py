@@ -7,7 +7,6 @@ import numpy as np
 
 from addons.constrictor_kit.announcer import Announcement, Announcer
 from addons.constrictor_kit.editing import grey_out, rest_in_editor
-from addons.constrictor_kit.player_marker import PlayerMarker
 from addons.constrictor_kit.probe import can_raycast
 from addons.constrictor_kit.rays import Rays, places_of
 from addons.constrictor_kit.zone_phase import ZonePhase
@@ -21,6 +20,7 @@ from constrictor_kit.timed import SECOND_US, Shrink
 from godot import (
     PROPERTY_HINT_LAYERS_3D_PHYSICS,
     Engine,
+    Marker3D,
     Node3D,
     Vector3,
     export,
@@ -50,7 +50,8 @@ class ShrinkingZone(Announcer):
     hurt = signal(node=Node3D, damage=float)
     """On the authority only, for each node of `target_group` that is outside, and not paused.
 
-    For a player given to `hurt_players`, the node is a PlayerMarker.
+    For a player given to `hurt_players`, it is a Marker3D where they stand, whose metadata
+    `player` is their number.
     """
 
     autostart = export(bool, default=False)
@@ -98,8 +99,7 @@ class ShrinkingZone(Announcer):
     def __init__(self) -> None:
         super().__init__()
         self._run = zones.ZoneRun()
-        self._markers: dict[int, PlayerMarker] = {}
-        self._awaits_physics = False
+        self._markers: dict[int, Marker3D] = {}
         self._entered_frame = 0
 
     def stop(self) -> None:
@@ -177,10 +177,10 @@ class ShrinkingZone(Announcer):
     def rays(self) -> Rays:
         return Rays(self)
 
-    def _mark(self, player: int, place: Floats) -> PlayerMarker:
+    def _mark(self, player: int, place: Floats) -> Marker3D:
         if not (marker := self._markers.get(player)):
-            marker = self._markers[player] = PlayerMarker()
-            marker.name, marker.player = f"Player{player}", player
+            marker = self._markers[player] = Marker3D()
+            marker.set_meta("player", player)
             self.add_child(marker, False, self.INTERNAL_MODE_BACK)
         marker.global_position = Vector3(*place.tolist())
         return marker
@@ -208,15 +208,13 @@ class ShrinkingZone(Announcer):
     def _can_draw(self) -> bool:
         if self.driven or not self.ground_mask:
             return True
-        if not can_raycast() and not self._awaits_physics:
-            self._awaits_physics = True
-            self.get_tree().physics_frame.connect(self._on_physics_frame, self.CONNECT_ONE_SHOT)
-        return (
-            can_raycast() and Engine.get_physics_frames() >= self._entered_frame + _COLLIDER_FRAMES
-        )
+        if can_raycast():
+            return Engine.get_physics_frames() >= self._entered_frame + _COLLIDER_FRAMES
+        if not (next_frame := self.get_tree().physics_frame).is_connected(self._on_physics_frame):
+            next_frame.connect(self._on_physics_frame, self.CONNECT_ONE_SHOT)
+        return False
 
     def _on_physics_frame(self) -> None:
-        self._awaits_physics = False
         if self.is_inside_tree() and self._decides():
             self._announce_what_is_due()
 
@@ -235,9 +233,8 @@ class ShrinkingZone(Announcer):
             raise zones.ZoneError(" ".join(mistakes))
         secret = secret_from_seed(abs(self.seed)) if self.seed else self._draw_secret()
         circles, now_us = self._recipe().nest.draw(self.find_ground(), secret), self.now_us()
-        round_us = zones.last_round_pulse_us(now_us, self.hurt_interval_s)
         plan = zones.schedule(self.phases, circles, now_us, self.pace)
-        self._run.begin(plan, round_us if self.driven else now_us)
+        self._run.begin(plan, now_us, self.hurt_interval_s if self.driven else 0.0)
 
     def _recipe(self) -> Recipe:
         phases = [] if self.find_mistakes() else self.phases

@@ -61,11 +61,6 @@ def find_mistakes(radius_m: float, phases: Sequence[PhaseRules | None]) -> list[
     return found
 
 
-def last_round_pulse_us(now_us: int, interval_s: float) -> int:
-    """Counted from here, pulses fall on multiples of the interval, and so on a game's ticks."""
-    return now_us - now_us % _interval_us(interval_s)
-
-
 def _interval_us(interval_s: float) -> int:
     return max(microseconds(interval_s), 1)
 
@@ -76,12 +71,12 @@ class ZoneRun:
     def __init__(self) -> None:
         self.stop()
 
-    def begin(self, plan: Sequence[Shrink], pulse_us: int) -> None:
-        """Damage falls due a whole number of intervals after `pulse_us`."""
+    def begin(self, plan: Sequence[Shrink], now_us: int, beat_s: float = 0.0) -> None:
+        """Intervals count from the last multiple of `beat_s`, so that they can fall on ticks."""
         self.damage = 0.0
         """What being outside costs at the last `pulse`. It is 0 between two intervals."""
         self._shrink: Shrink | None = None
-        self._plan, self._pulse_us = deque(plan), pulse_us
+        self._plan, self._pulse_us = deque(plan), now_us - now_us % _interval_us(beat_s)
 
     def stop(self) -> None:
         self.begin((), 0)

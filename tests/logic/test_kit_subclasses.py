@@ -39,6 +39,11 @@ def attributes(kind):
     return {node.attr for node in found if ast.unparse(node.value) == "self"}
 
 
+def is_stub(method):
+    """It reads nothing: it is a docstring, `pass`, or the return of a constant."""
+    return not any(type(node) is ast.Name for line in method.body for node in ast.walk(line))
+
+
 def faults(kind, kit, game):
     family = lineage(kind, game | kit)
     parents = [each for each in family if each.name in kit]
@@ -52,12 +57,14 @@ def faults(kind, kit, game):
         for name, method in methods(own).items():
             if name in CALLBACKS & inherited and "super()" not in ast.unparse(method):
                 found.append(f"replaces {name}")
+            elif name in inherited and is_stub(method):
+                found.append(f"stubs {name}")
     return found
 
 
 @pytest.fixture(scope="module")
 def kit():
-    return classes_under("addons/constrictor_kit")
+    return classes_under("addons/constrictor_kit", "python/constrictor_kit")
 
 
 def test_no_subclass_switches_off_or_reaches_into_a_node_of_the_kit(kit):
@@ -72,6 +79,8 @@ def test_no_subclass_switches_off_or_reaches_into_a_node_of_the_kit(kit):
     [
         "def _decides(self): return False",
         "def _subscribe(self, has_heard): pass",
+        "def stop(self): pass",
+        "def is_running(self): return False",
         "def plan(self): self._read([])",
         "def _ready(self): pass",
         "def _ready(self): super()._ready(); self.set_process(False)",

@@ -44,7 +44,7 @@ def test_a_spawn_is_reported_once_however_many_choices_it_took(monkeypatch):
 def test_the_zone_hurts_by_whole_intervals_and_a_stall_costs_little():
     circle = Circle(0, 0, 10)
     run, damages = ZoneRun(), []
-    run.begin([Shrink(10**9, 1, 0, circle, circle, 10)], pulse_us=0)
+    run.begin([Shrink(10**9, 1, 0, circle, circle, 10)], now_us=0)
     list(run.announce(0))
     for now_us in (499_999, 500_000, 900_000, 1_600_000, 2_000_000, 60_000_000):
         run.pulse(now_us, 0.5)

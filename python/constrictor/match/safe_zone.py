@@ -11,7 +11,7 @@ from constrictor.shared.events import point
 from constrictor.shared.timed import Airdrop
 from constrictor_kit.arrays import UP, Floats, Ints
 from constrictor_kit.timed import Shrink, microseconds
-from constrictor_kit.zones import ZoneRun, last_round_pulse_us, schedule
+from constrictor_kit.zones import ZoneRun, schedule
 
 AIRDROP_FALL_S = 25.0
 AIRDROP_HEIGHT_M = 180.0
@@ -38,7 +38,7 @@ class PureZone(ZoneRun):
         state, rules = self._state, self._state.rules.zone
         circles = zones.plan_circles(rules, state.layout, state.zone_secret)
         plan = schedule(rules.phases, circles, state.now_us, self._pace)
-        self.begin(plan, last_round_pulse_us(state.now_us, rules.hurt_interval_s))
+        self.begin(plan, state.now_us, rules.hurt_interval_s)
 
     def step(self, now_us: int) -> list[Shrink]:
         announced = list(self.announce(now_us))

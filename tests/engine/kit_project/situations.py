@@ -133,7 +133,11 @@ async def check_a_driven_zone_repeats_its_dice_and_hurts_nodes_and_rows(tree, ho
     one, other = (add_zone(home, [(0.5, 1, 1, 10)], driven=True, secret=b"dice") for _ in "ab")
     add(home, Node3D(), name="Far", position=Vector3(500, 0, 0)).add_to_group("players")
     hurt = []
-    one.hurt.connect(lambda node, damage: hurt.append((node.name, node.position.x, damage)))
+    one.hurt.connect(
+        lambda node, damage: hurt.append(
+            (node.get_meta("player", node.name), node.position.x, damage)
+        )
+    )
     for zone in (one, other):
         zone.advance(7_000_000)
         zone.start()
@@ -143,7 +147,7 @@ async def check_a_driven_zone_repeats_its_dice_and_hurts_nodes_and_rows(tree, ho
     assert not hurt and one.damage_due() == 0
     one.advance(7_500_000)
     assert one.hurt_players(np.array([4, 9]), np.array([(0, 0, 0), (200.0, 0, 0)])) == [9]
-    assert hurt == [("Far", 500, 5), ("Player9", 200, 5)]
+    assert hurt == [("Far", 500, 5), (9, 200, 5)]
     usages = {info["name"]: info["usage"] for info in one.get_property_list()}
     greyed = {name for name, usage in usages.items() if usage & godot.PROPERTY_USAGE_READ_ONLY}
     assert greyed >= {"clock", "autostart", "ground_mask"} and "radius_m" not in greyed

@@ -65,9 +65,9 @@ class Listener(SceneTree):
     def hear_zone(self, source, zone):
         def hurt(node, damage):
             place = node.global_position
-            say(source, "hurt", node.player, damage, zone.contains(place), place)
+            say(source, "hurt", node.get_meta("player"), damage, zone.contains(place), place)
             state = self.home.host.match.state
-            assert place.is_equal_approx(Vector3(*state.position_of(node.player)))
+            assert place.is_equal_approx(Vector3(*state.position_of(node.get_meta("player"))))
 
         zone.phase_announced.connect(
             lambda phase: say(source, "phase_announced", phase, zone.get_next_circle())
