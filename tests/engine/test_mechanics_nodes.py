@@ -12,7 +12,7 @@ from benchmarks.on_map import engine_command, result_in
 from benchmarks.processes import read_log
 from support.binding import engine
 from support.matches import LOOPBACK
-from support.processes import ROOT, TIMEOUT_S, run_game
+from support.processes import ROOT, TIMEOUT_S, Game, run_game
 
 RULES = ROOT / "tests/engine/mechanics/rules.toml"
 
@@ -165,6 +165,28 @@ def test_a_carried_zone_opens_no_rpc(played):
 
 def test_the_match_verifies_on_the_nodes_although_a_script_picked(played):
     assert "Verified: all" in run_game("replay", played.recordings[0], "--verify").output
+
+
+def assert_all_draw_the_clients_zone(*arguments):
+    script = "res://tests/engine/mechanics/readers.py"
+    with engine(ROOT, "--script", script, "--", *arguments) as game:
+        drawn = json.loads(game.wait_for_output(r"^drawn (.*)\n")[1])
+        assert game.wait() == 0
+    assert drawn["reads_it"] == [True] * 4, "the wall, the minimap, the tint and the timer"
+    assert drawn["wall"] == pytest.approx(drawn["circle"], abs=1e-3)
+    assert drawn["minimap"] == pytest.approx(drawn["circle"], abs=1e-3)
+
+
+def test_a_replay_is_drawn_from_the_clients_zone_node(played):
+    assert_all_draw_the_clients_zone("replay", played.recordings[0])
+
+
+def test_a_live_match_is_drawn_from_the_clients_zone_node():
+    game = "--map", "arena", "--config", RULES, "--bots", 3, "--min-players", 1
+    with Game("server", *LOOPBACK, *game) as server:
+        assert_all_draw_the_clients_zone(
+            "join", server.wait_for_output(r"^Listening on (\S+)\n")[1]
+        )
 
 
 @pytest.fixture(scope="module")
