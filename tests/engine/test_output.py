@@ -142,7 +142,7 @@ def test_idle_connections_to_the_metrics_cost_little_and_not_for_long():
     ("script", "old", "new"),
     [
         ("main.py", "        options = parse", "        1 / 0\n        options = parse"),
-        ("server/server.py", "import functools", "import functools\n1 / 0"),
+        ("server/server.py", "\n@exposed", "\n1 / 0\n@exposed"),
         ("server/server.py", "        pace_by_hand()", "        1 / 0"),
     ],
     ids=["in _ready", "on import", "in a signal's handler"],
@@ -154,6 +154,7 @@ def test_a_fault_as_a_headless_game_starts_ends_it(tmp_path, script, old, new):
         else:
             Path(tmp_path, path.name).symlink_to(path)
     source = tmp_path / "scripts" / script
+    assert old in source.read_text()
     source.write_text(source.read_text().replace(old, new))
     command = "godot", "--", "--headless", "--path", tmp_path, "--", "server", *LOOPBACK, *BOTS
     game = run_game(*command, expected_errors=["."])
