@@ -3,7 +3,6 @@
 import itertools
 import queue
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ from scripts.replay.this_build import this_build
 
 BACKLOG_BLOCKS_MAX = 20
 """A minute of play. A disk that is further behind ends the recording."""
-REELS_MAX = 8
+OPEN_FILES_MAX = 8
 """Being written at once. Each holds a thread, which a hung disk never gives back."""
 WAIT_MAX_S = 30.0
 _TOO_SLOW = "the disk is not keeping up"
@@ -38,13 +37,9 @@ class Recorder:
         """
         self._bytes_max = bytes_max
         self._target, self._may_wait, self._build = target, may_wait, this_build()
-        self._reels: list[RecordingFile] = []
+        self._recordings: list[RecordingFile] = []
         if not _is_stream(target):
-            folder = target if target.is_dir() else target.parent
-            try:
-                tempfile.TemporaryFile(dir=folder).close()
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(target)) from None
+            files.check_writable(target)
 
     def record(
         self,
@@ -54,19 +49,19 @@ class Recorder:
         parties: dict[int, str],
         entrant: Callable[[int], Entrant],
     ) -> RecordedMatch | None:
-        self._reels = list(filter(RecordingFile.is_running, self._reels))
-        if len(self._reels) >= REELS_MAX:
+        self._recordings = list(filter(RecordingFile.is_running, self._recordings))
+        if len(self._recordings) >= OPEN_FILES_MAX:
             _complain(self._target, _TOO_SLOW)
             return None
-        reel = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
-        match = RecordedMatch(config, secret, start_tick, parties, entrant, reel.add)
-        reel.start(match.header(int(time.time()), self._build))
-        self._reels.append(reel)
+        recording = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
+        match = RecordedMatch(config, secret, start_tick, parties, entrant, recording.add)
+        recording.start(match.header(int(time.time()), self._build))
+        self._recordings.append(recording)
         return match
 
     def close(self) -> None:
-        for reel in self._reels:
-            reel.finish()
+        for recording in self._recordings:
+            recording.finish()
 
 
 class RecordingFile:
@@ -75,7 +70,7 @@ class RecordingFile:
     def __init__(self, target: Path, *, may_wait: bool, bytes_max: int | None = None) -> None:
         self._target, self._bytes_max = target, bytes_max
         self._path, self._may_wait, self._is_over = target, may_wait, False
-        self._takes: queue.Queue[RawBlock | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
+        self._blocks: queue.Queue[RawBlock | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
 
     def start(self, header: Header) -> None:
         self._thread = threading.Thread(target=self._run, args=(header,), daemon=True)
@@ -84,10 +79,10 @@ class RecordingFile:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def add(self, take: RawBlock | None) -> None:
+    def add(self, block: RawBlock | None) -> None:
         if not self._is_over:
             try:
-                self._takes.put(take, block=self._may_wait, timeout=WAIT_MAX_S)
+                self._blocks.put(block, block=self._may_wait, timeout=WAIT_MAX_S)
             except queue.Full:
                 self._fail(_TOO_SLOW)
 
@@ -109,7 +104,7 @@ class RecordingFile:
             self._is_over = True
             with suppress(queue.Empty):  # The match may be waiting to add one.
                 while True:
-                    self._takes.get_nowait()
+                    self._blocks.get_nowait()
 
     def _tidy(self) -> None:
         if self._target.is_dir():
@@ -140,10 +135,10 @@ class RecordingFile:
         file.write(writer.opening)
         file.flush()
         print(f"Recording to {self._path}")
-        while not self._is_over and (take := self._takes.get()) is not None:
-            file.write(writer.pack(transcribe(take, header.causes)))
+        while not self._is_over and (block := self._blocks.get()) is not None:
+            file.write(writer.pack(transcribe(block, header.causes)))
             file.flush()
-            if take.is_last:
+            if block.is_last:
                 return
 
     def _fail(self, reason: str) -> None:

@@ -3,23 +3,13 @@
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 from constrictor.server.rcon import PACKET_BYTES_MAX, PasswordCheck, RconSession
-from constrictor_kit.timed import SECOND_US
 from scripts.system.process import monotonic_us
 
 CONNECTIONS_MAX = 8
 """One more closes the oldest that has not given the password, or is itself refused."""
-LOGIN_US = 5 * SECOND_US
-SILENCE_US = 1800 * SECOND_US
 _OPERATIONS_PER_TICK = 16
-
-
-@dataclass
-class _Peer:
-    session: RconSession
-    deadline_us: int
 
 
 class RconListener:
@@ -29,22 +19,22 @@ class RconListener:
         self._listener = socket.create_server((address, port))
         self._listener.setblocking(False)
         self.address = "{}:{}".format(*self._listener.getsockname())
-        self._peers: dict[socket.socket, _Peer] = {}
+        self._sessions: dict[socket.socket, RconSession] = {}
         self._budget, self._may_run = 0, False
 
     def begin_tick(self) -> None:
         self._budget, self._may_run, now_us = _OPERATIONS_PER_TICK, True, monotonic_us()
-        for connection, peer in list(self._peers.items()):
-            peer.session.release(now_us)
-            if now_us > peer.deadline_us:
+        for connection, session in list(self._sessions.items()):
+            session.release(now_us)
+            if now_us > session.deadline_us:
                 self._drop(connection)
 
     def wanted(self) -> tuple[list[socket.socket], list[socket.socket]]:
         """Return the sockets to read, and those to write."""
         if self._budget <= 0:
             return [], []
-        reading = [each for each, peer in self._peers.items() if peer.session.wants_input]
-        writing = [each for each, peer in self._peers.items() if peer.session.output]
+        reading = [each for each, session in self._sessions.items() if session.wants_input]
+        writing = [each for each, session in self._sessions.items() if session.output]
         return [*reading, self._listener], writing
 
     def transfer(self, connection: socket.socket) -> None:
@@ -52,8 +42,7 @@ class RconListener:
         self._budget -= 1
         if connection is self._listener:
             self._accept()
-        elif peer := self._peers.get(connection):
-            session = peer.session
+        elif session := self._sessions.get(connection):
             try:
                 if session.output:
                     del session.output[: connection.send(session.output)]
@@ -71,30 +60,27 @@ class RconListener:
 
     def run_one(self, run: Callable[[str, str], str]) -> None:
         """`run` takes a command and the address that gave it. Connections take turns."""
-        waiting = (each for each, peer in self._peers.items() if peer.session.has_request)
+        waiting = (each for each, session in self._sessions.items() if session.has_request)
         if not self._may_run or (connection := next(waiting, None)) is None:
             return
         self._may_run, now_us = False, monotonic_us()
-        peer = self._peers[connection] = self._peers.pop(connection)
-        peer.session.step(lambda line: run(line, peer.session.address), now_us)
-        if peer.session.is_trusted:
-            peer.deadline_us = now_us + SILENCE_US
+        session = self._sessions[connection] = self._sessions.pop(connection)
+        session.step(lambda line: run(line, session.address), now_us)
         self.transfer(connection)
 
     def close(self) -> None:
-        for connection in (*self._peers, self._listener):
+        for connection in (*self._sessions, self._listener):
             connection.close()
-        self._peers.clear()
+        self._sessions.clear()
 
     def _accept(self) -> None:
         with suppress(OSError):
             connection, (address, _) = self._listener.accept()
             connection.setblocking(False)
-            session = RconSession(address, self._passwords)
-            self._peers[connection] = _Peer(session, monotonic_us() + LOGIN_US)
-            if len(self._peers) > CONNECTIONS_MAX:
-                self._drop(next(c for c, p in self._peers.items() if not p.session.is_trusted))
+            self._sessions[connection] = RconSession(address, self._passwords, monotonic_us())
+            if len(self._sessions) > CONNECTIONS_MAX:
+                self._drop(next(c for c, s in self._sessions.items() if not s.is_trusted))
 
     def _drop(self, connection: socket.socket) -> None:
-        self._peers.pop(connection, None)
+        self._sessions.pop(connection, None)
         connection.close()

@@ -1,7 +1,6 @@
 """The files that a server keeps up to date: its bans and its status. Written off the tick."""
 
 import sys
-import tempfile
 import threading
 import time
 from collections import deque
@@ -187,9 +186,6 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _check_writable(path: Path) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise OSError(0, "it is not a plain file")
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not a plain file", str(path))
+    files.check_writable(path)

@@ -71,7 +71,7 @@ def packet(number, kind, text):
 
 def converse(data, passwords=None, piece=4096):
     """Return the commands that were run, and all that was sent back."""
-    session = RconSession(ASKER, passwords or PasswordCheck("sesame", 0))
+    session = RconSession(ASKER, passwords or PasswordCheck("sesame", 0), 0)
     ran, sent = [], b""
     while session.has_request or (data and session.wants_input):
         if session.wants_input:
@@ -114,7 +114,7 @@ def answer_to(session, request=b"", reply="", now_us=0):
 
 
 def logged_in(number):
-    session = RconSession(ASKER, PasswordCheck("sesame", 0))
+    session = RconSession(ASKER, PasswordCheck("sesame", 0), 0)
     answers = [answer_to(session, packet(number, 3, b"sesame"))]
     return session, [*answers, answer_to(session), answer_to(session, now_us=SECOND_US)]
 
@@ -163,7 +163,7 @@ def test_a_client_that_has_closed_its_half_still_gets_a_held_reply():
 
 
 def test_nothing_runs_while_a_wrong_password_waits_for_its_answer():
-    session = RconSession(ASKER, PasswordCheck("sesame", 0))
+    session = RconSession(ASKER, PasswordCheck("sesame", 0), 0)
     assert answer_to(session, packet(900_000, 3, b"guess")) == [(900_000, 0, b"")]
     answers = [answer_to(session, packet(2, 2, b"stop"), "ran") for _ in range(2)]
     assert (answers, session.is_over) == ([[(-1, 2, b"")], []], True)
@@ -193,3 +193,11 @@ def test_fuzzed_rcon_raises_nothing_and_runs_nothing_without_the_password():
             assert not ran or b"sesame" in data
             runs += bool(ran)
     assert 1000 < runs < 9000
+
+
+@pytest.mark.parametrize(("password", "deadline_s"), [(b"sesame", 2 + 1800), (b"guess", 5)])
+def test_only_the_password_puts_a_connections_deadline_off(password, deadline_s):
+    session = RconSession(ASKER, PasswordCheck("sesame", 0), 0)
+    session.input += packet(1, 3, password)
+    session.step(str, 2 * SECOND_US)
+    assert session.deadline_us == deadline_s * SECOND_US

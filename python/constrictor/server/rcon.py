@@ -17,11 +17,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from constrictor.server.rate_limits import AddressLimiter, TokenBucket
+from constrictor_kit.timed import SECOND_US
 
 PACKET_BYTES_MAX = 4096
 GUESSES_PER_MINUTE = 5
 """From one address."""
 ALL_GUESSES_PER_MINUTE = 60
+LOGIN_US = 5 * SECOND_US
+SILENCE_US = 1800 * SECOND_US
 _SIZE, _HEADER = struct.Struct("<i"), struct.Struct("<ii")
 _RESPONSE, _COMMAND, _AUTH_RESPONSE, _AUTH = 0, 2, 2, 3
 _REFUSED = -1
@@ -71,8 +74,10 @@ class PasswordCheck:
 class RconSession:
     """Read only while `wants_input`; then neither buffer outgrows one request or one reply."""
 
-    def __init__(self, address: str, passwords: PasswordCheck) -> None:
+    def __init__(self, address: str, passwords: PasswordCheck, now_us: int) -> None:
         self.address, self._passwords = address, passwords
+        self.deadline_us = now_us + LOGIN_US
+        """Close the connection then. Each request puts it off, once the password is given."""
         self.is_trusted = False
         self.is_over = False
         """Close the connection, once `output` is sent."""
@@ -123,6 +128,8 @@ class RconSession:
                 self._held = _Held(now_us + _HOLD_US, markers, markers)
             else:
                 self._send(markers)
+        if self.is_trusted:
+            self.deadline_us = now_us + SILENCE_US
 
     def _log_in(self, number: int, password: bytes, now_us: int) -> None:
         self.is_trusted = self._passwords.accepts(password, self.address, now_us)

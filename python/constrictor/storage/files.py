@@ -5,6 +5,7 @@ import itertools
 import os
 import stat
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,14 @@ _LOCK_POLL_S = 0.01
 def read(path: Path, bytes_max: int) -> bytes:
     with path.open("rb") as file:
         return _within(file.read(bytes_max + 1), bytes_max)
+
+
+def check_writable(path: Path) -> None:
+    """Try now whether a file could be made at `path`, or in it if it is a folder."""
+    try:
+        tempfile.TemporaryFile(dir=path if path.is_dir() else path.parent).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def update(
