@@ -48,10 +48,10 @@ class Sketch:
     """
 
     def __init__(self, host: Node3D) -> None:
-        self._node = MeshInstance3D()
-        self._node.top_level, self._node.extra_cull_margin = True, _CULL_MARGIN_M
-        self._node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
-        host.add_child(self._node, False, Node.INTERNAL_MODE_BACK)
+        self.node = MeshInstance3D()
+        self.node.top_level, self.node.extra_cull_margin = True, _CULL_MARGIN_M
+        self.node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+        host.add_child(self.node, False, Node.INTERNAL_MODE_BACK)
         self._strokes: list[Floats] = []
         self._faces: list[Floats] = []
         self._label = label = Label3D()
@@ -59,11 +59,8 @@ class Sketch:
         label.fixed_size = label.no_depth_test = True
         label.pixel_size, label.offset = 0.0011, label.offset.UP * -40
         label.render_priority, label.outline_render_priority = 13, 12
-        self._node.add_child(label)
+        self.node.add_child(label)
         self._words = ""
-
-    def set_visible(self, visible: bool) -> None:
-        self._node.visible = visible
 
     def lines(self, starts: Floats, ends: Floats, colour: Rgba, width_px: float) -> None:
         looks = np.tile([*colour, width_px], (len(starts), 1))
@@ -88,7 +85,7 @@ class Sketch:
             _add_surface(mesh, _arrays(faces[:, :3], faces[:, 3:]), 0, self._face_material)
         if len(strokes := np.concatenate([np.zeros((0, 11)), *self._strokes])):
             self._add_strokes(mesh, strokes)
-        self._node.mesh, self._label.text = mesh, self._words
+        self.node.mesh, self._label.text = mesh, self._words
         self._strokes, self._faces, self._words = [], [], ""
 
     def _add_strokes(self, mesh: ArrayMesh, strokes: Floats) -> None:

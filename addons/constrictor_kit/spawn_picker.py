@@ -133,8 +133,7 @@ class SpawnPicker(SpawnRule, Node3D):
         return feet
 
     def _ready(self) -> None:
-        self._is_in_editor = rest_in_editor(self)
-        if self._is_in_editor:
+        if rest_in_editor(self):
             every_moment(self, self._show_preview)
 
     def _process(self, delta: float) -> None:
@@ -142,12 +141,13 @@ class SpawnPicker(SpawnRule, Node3D):
         self.set_process(self.preview_in_game)
 
     def _show_preview(self) -> None:
-        is_wanted = self.preview_in_editor if self._is_in_editor else self.preview_in_game
+        is_in_editor = Engine.is_editor_hint()
+        is_wanted = self.preview_in_editor if is_in_editor else self.preview_in_game
         enemies: list[Node] = [*StandInEnemy.all_near(self)] if is_wanted else []
         if is_wanted and self.preview_group:
             group = self.get_tree().get_nodes_in_group(self.preview_group)
             enemies += [node for node in group if node not in enemies]
-        if not is_wanted or (self._is_in_editor and not enemies and not is_selected(self)):
+        if not is_wanted or (is_in_editor and not enemies and not is_selected(self)):
             if self._preview:
                 self._preview.clear()
             return

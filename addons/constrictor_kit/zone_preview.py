@@ -58,7 +58,7 @@ class ZonePreview:
     def _refresh(self) -> None:
         recipe, began_us = self._read_recipe(), Time.get_ticks_usec()
         selected = is_selected(self._host)
-        self._heat.set_visible(selected)  # It would cover the map for whoever edits that.
+        self._heat.node.visible = selected  # It would cover the map for whoever edits that.
         # Colliders join the physics space a little after their scene opens.
         is_watched = selected or self._surveys < 2
         is_stale = is_watched and began_us - self._surveyed_us > _GROUND_RECHECK_US

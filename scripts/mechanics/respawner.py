@@ -56,19 +56,17 @@ class Respawner(RuleSettings, SpawnPicker):
 
     _layout: Layout | None = None
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._markers: dict[bytes, Marker3D] = {}
-        """By their positions."""
-
     def prepare(self, state: State) -> Self:
         """On the server, become a new match's respawner."""
         self.adopt(state.rules)
         self.rays.assume_solids()
-        for marker in self._markers.values():
-            if marker and marker.get_parent() == self:
-                marker.queue_free()
-        self._layout, self._markers = state.layout, {}
+        for child in {*self.get_children(True)} - {*self.get_children()}:
+            if isinstance(child, Marker3D):  # It stood for bare ground in the last match.
+                child.queue_free()
+        self._layout, self._points = state.layout, self._spawn_points()
+        self._places = places_of(self._points)
+        self._markers: dict[bytes, Marker3D] = {}
+        """By their positions."""
         return self
 
     def note_spawn(self, choice: SpawnChoice) -> None:
@@ -87,11 +85,8 @@ class Respawner(RuleSettings, SpawnPicker):
     def _marker_at(self, place: Floats) -> Marker3D:
         """Return the map's own, moved to where the bake put it. Bare ground gets a new one."""
         if not (marker := self._markers.get(place.tobytes())):
-            points = self._spawn_points()
-            gaps = (np.abs(places_of(points) - place) / _SETTLED_M).max(axis=1)
-            if gaps.min(initial=np.inf) <= 1:
-                marker = points[gaps.argmin()]
-            else:
+            gaps = (np.abs(self._places - place) / _SETTLED_M).max(axis=1)
+            if not (gaps.min(initial=np.inf) <= 1 and (marker := self._points[gaps.argmin()])):
                 self.add_child(marker := Marker3D(), False, self.INTERNAL_MODE_BACK)
             marker.global_position = Vector3(*place.tolist())
             self._markers[place.tobytes()] = marker

@@ -62,17 +62,13 @@ class SafeZone(RuleSettings, ShrinkingZone):
     _layout: Layout | None = None
     _lead: "SafeZone | None" = None
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._unsent: list[Shrink] = []
-
     def prepare(
         self, rules: Rules, layout: Layout, secret: bytes, now_us: int, players: int
     ) -> Self:
         """On the server, become a new match's zone."""
         self.stop()
         self._enter(rules, layout)
-        self._unsent = []
+        self._unsent: list[Shrink] = []
         self.secret, self.pace = secret, zones.pace(rules.zone, players)
         self.advance(now_us)
         if not self.announced.is_connected(self._carry):

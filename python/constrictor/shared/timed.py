@@ -1,4 +1,4 @@
-"""Things that move by timestamp. Each is sent once, and every computer works out the rest."""
+"""The game's own things that move by timestamp, on the kit's `Timed` and `Travel`."""
 
 from dataclasses import dataclass
 
