@@ -84,14 +84,14 @@ class FrameCostProbe(Node):
         view, self._frames = client.view, self._frames + 1
         self._play()
         if self._frames % 300 == 0:
-            print(f"{len(self._rows)} frames timed; {len(view.figures)} players in view")
+            print(f"{len(self._rows)} frames timed; {len(view.avatars)} players in view")
         if self._frames == _FRAMES_MAX:
             fail(self, f"{PLAYERS_IN_VIEW} players were too seldom in view")
-        if len(view.figures) < PLAYERS_IN_VIEW or self._frames < _WARM_UP_FRAMES:
+        if len(view.avatars) < PLAYERS_IN_VIEW or self._frames < _WARM_UP_FRAMES:
             return
         if len(self._rows) < TIMED_FRAMES:
             self._rows.append(
-                (spent_s, *self._spent_s.values(), len(view.figures), self.get_process_delta_time())
+                (spent_s, *self._spent_s.values(), len(view.avatars), self.get_process_delta_time())
             )
         elif self._frames % _DRAW_EVERY_FRAMES == 0 or not self._draw_calls:
             RenderingServer.force_draw()
@@ -103,8 +103,8 @@ class FrameCostProbe(Node):
     def _play(self) -> None:
         """Head for the crowd, and fire in bursts."""
         view, sampler = self._app.client.view, self._app.screen.controls.sampler
-        if len(view.figures):
-            yaw_rad, pitch_rad = angles_of(view.figures["position"].mean(axis=0) - view.position)
+        if len(view.avatars):
+            yaw_rad, pitch_rad = angles_of(view.avatars["position"].mean(axis=0) - view.position)
             sampler.yaw_rad, sampler.pitch_rad = float(yaw_rad), max(float(pitch_rad), -0.4)
         sampler.hold("forward", 1)
         sampler.hold("fire", self._frames % 120 < 60)

@@ -32,9 +32,9 @@ class Marksman:
         self._lead_s = lead_s
 
     def command(self, view: View) -> Records:
-        if not len(view.figures):
+        if not len(view.avatars):
             return Intent().command()
-        target = view.figures[0]
+        target = view.avatars[0]
         head = body.eyes(target) + target["velocity"] * self._lead_s
         yaw, pitch = angles_of(head - body.eyes(view.body))
         return Intent(FIRE, yaw_rad=float(yaw), pitch_rad=float(pitch)).command()

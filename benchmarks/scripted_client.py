@@ -1,4 +1,4 @@
-"""The real headless client with a scripted pilot: `PILOT join ...`. It logs each frame's figure."""
+"""The real headless client with a scripted pilot: `PILOT join ...`. It logs the avatar it draws."""
 
 from benchmarks import marksmanship
 from constrictor.client.session import CommandSource
@@ -23,6 +23,6 @@ class ScriptedClient(HeadlessClient):
 
     def framed(self) -> None:
         view = self.client.view
-        if len(view.figures):
-            line = {"event": "figure", "position": view.figures["position"][0].tolist()}
+        if len(view.avatars):
+            line = {"event": "avatar", "position": view.avatars["position"][0].tolist()}
             self._visit.log.write([line], view.now_us, monotonic_us())

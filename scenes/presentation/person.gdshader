@@ -4,7 +4,7 @@ shader_type spatial;
 render_mode specular_disabled;
 
 #include "paint.gdshaderinc"
-#include "figures.gdshaderinc"
+#include "avatars.gdshaderinc"
 
 varying flat vec3 paint;
 varying flat vec3 shine;

@@ -2,7 +2,7 @@
 shader_type spatial;
 render_mode unshaded, depth_draw_never;
 
-#include "figures.gdshaderinc"
+#include "avatars.gdshaderinc"
 
 uniform int row = 0;
 

@@ -6,7 +6,7 @@ frame for longer than a server waits for a player who has been let in.
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import TICK_S
@@ -30,8 +30,8 @@ def warm_up(presentation: Presentation, hud: Hud, world: MapWorld) -> None:
     view.body["stance"], view.body["position"] = body.ON_FOOT, view.position
     view.armoury.equip(view.body, ("rifle",))
     x, _, z = ahead = point(view.position - (0, 0, 5))
-    view.figures = np.zeros(1, FIGURE)
-    view.figures[["player", "position", "stance"]] = 1, ahead, body.ON_FOOT
+    view.avatars = np.zeros(1, AVATAR)
+    view.avatars[["player", "position", "stance"]] = 1, ahead, body.ON_FOOT
     view.items[0], view.items_version = (ahead, 1, 0, 0), 1
     view.zones = [Shrink(0, SECOND_US, 0, Circle(x, z, 2), Circle(x, z, 1), 0)]
     view.hills = [OpenHill(0, SECOND_US, ahead, 1)]

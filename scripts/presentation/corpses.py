@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.presentation import poses, skeleton
 from constrictor.shared import body
 from constrictor.shared.commands import UNITS_PER_RADIAN
@@ -80,10 +80,10 @@ class Corpses(Node3D):
 
 
 def _last_pose(corpse: Corpse) -> Floats:
-    figure = np.zeros(1, FIGURE)
-    figure["position"], figure["yaw_rad"] = corpse.position, corpse.yaw / UNITS_PER_RADIAN
-    figure["velocity"], figure["crouched"] = corpse.velocity, corpse.crouched
-    figure["player"], figure["stance"] = corpse.player, body.ON_FOOT
-    figure["grounded"] = abs(corpse.velocity[1]) < 0.5
-    pose: Floats = poses.Poser().pose(figure, np.array([poses.FISTS]), 0).bones[0]
+    avatar = np.zeros(1, AVATAR)
+    avatar["position"], avatar["yaw_rad"] = corpse.position, corpse.yaw / UNITS_PER_RADIAN
+    avatar["velocity"], avatar["crouched"] = corpse.velocity, corpse.crouched
+    avatar["player"], avatar["stance"] = corpse.player, body.ON_FOOT
+    avatar["grounded"] = abs(corpse.velocity[1]) < 0.5
+    pose: Floats = poses.Poser().pose(avatar, np.array([poses.FISTS]), 0).bones[0]
     return pose

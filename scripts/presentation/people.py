@@ -1,6 +1,6 @@
 """Draws every player and every corpse, in as many draw calls as there are things to wear or hold.
 
-Each figure is a row of one texture, which holds its bones and colours. person.gdshader bends the
+Each avatar is a row of one texture, which holds its bones and colours. person.gdshader bends the
 meshes by it, so a frame costs one upload however many there are.
 """
 
@@ -44,7 +44,7 @@ class People(Node3D):
         self._texels = np.zeros((0, _TEXELS, 3), np.float32)
         self.outfits: Floats = np.ones((PLAYERS_MAX, 3, 3))
         for material in (self.material, self.overlay):
-            material.set_shader_parameter("figures", self._texture)
+            material.set_shader_parameter("avatars", self._texture)
         self.wardrobe = wardrobe = Wardrobe(self, self.material, self.overlay)
         scenes = filter(None, self.characters)  # A slot in the inspector may be empty.
         self.styles = [style for scene in scenes for style in wardrobe.add_character(scene)]
@@ -75,11 +75,11 @@ class People(Node3D):
         self.poser.flinch(player)
         self._flashes[player] = 1
 
-    def draw(self, figures: Records, dead: Ints, dead_bones: Floats, delta: float) -> Mask:
-        """Return which of the figures have just put a foot down."""
-        living, count = len(figures), len(figures) + len(dead)
-        posed = self._animator.pose(figures, self._grips[figures["weapon"]], delta)
-        players = np.concatenate([figures["player"], dead])
+    def draw(self, avatars: Records, dead: Ints, dead_bones: Floats, delta: float) -> Mask:
+        """Return which of the avatars have just put a foot down."""
+        living, count = len(avatars), len(avatars) + len(dead)
+        posed = self._animator.pose(avatars, self._grips[avatars["weapon"]], delta)
+        players = np.concatenate([avatars["player"], dead])
         self._rows = dict(zip(players.tolist(), range(living), strict=False))
         self._flashes *= math.exp(-12 * delta)
 
@@ -91,16 +91,16 @@ class People(Node3D):
         texels[living:count, :_BONE_TEXELS] = dead_bones.reshape(-1, _BONE_TEXELS, 3)
         texels[:count, _BONE_TEXELS:-1] = self.outfits.take(players, axis=0)
         texels[:living, -1, 0] = self._flashes[players[:living]]
-        texels[:living, -1, 1], texels[living:count, -1] = figures["protected"], 0
+        texels[:living, -1, 1], texels[living:count, -1] = avatars["protected"], 0
         if count:
             self._upload(grown)
 
         worn = np.full((4, count), NOTHING)
         worn[:2] = self._parts_of.take(players, axis=1)
-        worn[2, :living][figures["stance"] == body.PARACHUTING] = self._parachute
-        worn[3, :living] = self._weapons[figures["weapon"] * posed.holding]
-        worn[3, :living][figures["task"] == body.HEALING] = self._medkit
-        worn[3, :living][figures["task"] == body.THROWING] = self._grenade
+        worn[2, :living][avatars["stance"] == body.PARACHUTING] = self._parachute
+        worn[3, :living] = self._weapons[avatars["weapon"] * posed.holding]
+        worn[3, :living][avatars["task"] == body.HEALING] = self._medkit
+        worn[3, :living][avatars["task"] == body.THROWING] = self._grenade
         self.wardrobe.draw(worn, texels[:, :_BONE_TEXELS].reshape(-1, skeleton.BONES, 3, 3))
         return posed.stepped
 

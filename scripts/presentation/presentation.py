@@ -6,7 +6,7 @@ import numpy as np
 
 from addons.constrictor_kit.zone_tint import ZoneTint
 from addons.constrictor_kit.zone_wall import ZoneWall
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.client.view import Effect, Respawned, View
 from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import Records
@@ -50,7 +50,7 @@ from scripts.presentation.speakers import Speakers
 _WALL_ABOVE_MAP_M = 280.0
 _FLINCH_EVERY_S = 0.8
 _FLINCH_ROLL_RAD = 0.03
-_FIGURE_BYTES = np.dtype((np.void, FIGURE.itemsize))
+_AVATAR_BYTES = np.dtype((np.void, AVATAR.itemsize))
 
 
 @exposed
@@ -133,7 +133,7 @@ class Presentation(Node3D):
         self.camera.clear_current()
 
     def add_people_to(self, parent: Node) -> People:
-        """Return a second cast of the same characters, to draw somewhere else."""
+        """Return a second set of the same characters, to draw somewhere else."""
         people, ours = People(), self.people
         people.characters = ours.characters
         for name in ("material", "overlay"):
@@ -156,11 +156,11 @@ class Presentation(Node3D):
             self.people.dress(outfits.dress(view, self._settings.colour_blind), outfits.looks(view))
             self._hands.dress(self.people.outfits[view.subject])
         eye, scoped = self._place_camera(view, yaw_rad, pitch_rad, delta)
-        figures = self._cast(view, yaw_rad, pitch_rad)
+        avatars = self._avatars(view, yaw_rad, pitch_rad)
         if view.result is not None:
-            figures = _at_ease(figures, view.result.winners)
-        self._flinch_outside_zone(view, figures, delta)
-        stepped = self.people.draw(figures, *self._corpses.advance(delta), delta)
+            avatars = _at_ease(avatars, view.result.winners)
+        self._flinch_outside_zone(view, avatars, delta)
+        stepped = self.people.draw(avatars, *self._corpses.advance(delta), delta)
         self._show_effects(view, effects)
         self._entities.draw(view, world, eye, delta)
         self._effects.draw(world, delta)
@@ -170,7 +170,7 @@ class Presentation(Node3D):
         self._objectives.draw(view)
         self._wall.redraw()
         outside = self._tint(view, eye, scoped, delta)
-        walkers = figures["player"][stepped].tolist()
+        walkers = avatars["player"][stepped].tolist()
         for play in self._soundtrack.hear(view, eye, walkers, delta):
             self._speakers.play(play)
         self._speakers.sustain(soundtrack.loop_levels(view, eye), outside, delta)
@@ -230,20 +230,20 @@ class Presentation(Node3D):
         x, y, z = camera.position
         return (x, y, z), scoped
 
-    def _cast(self, view: View, yaw_rad: float, pitch_rad: float) -> Records:
-        """Return the figures to draw: the subject is one unless the camera is in their head."""
-        figures, own = view.figures, view.body
+    def _avatars(self, view: View, yaw_rad: float, pitch_rad: float) -> Records:
+        """Return the avatars to draw: the subject is one unless the camera is in their head."""
+        avatars, own = view.avatars, view.body
         if view.is_watching:
-            return figures[figures["player"] != view.subject] if self.first_person else figures
+            return avatars[avatars["player"] != view.subject] if self.first_person else avatars
         if self.first_person or not body.is_present(own):
-            return figures
+            return avatars
         row = (
             *(view.subject, view.position, own["velocity"], yaw_rad, pitch_rad, own["stance"]),
             *(own["weapons"][own["slot"]], own["task"], own["crouched"], own["grounded"]),
             *(own["swimming"], own["buttons"] & AIM, False),
         )
-        rows = figures.view(_FIGURE_BYTES), np.array([row], FIGURE).view(_FIGURE_BYTES)
-        return np.concatenate(rows).view(FIGURE)
+        rows = avatars.view(_AVATAR_BYTES), np.array([row], AVATAR).view(_AVATAR_BYTES)
+        return np.concatenate(rows).view(AVATAR)
 
     def _tint(self, view: View, eye: Point, scoped: bool, delta: float) -> bool:
         """It says who is being hurt, so it follows the body and not a camera behind it."""
@@ -257,13 +257,13 @@ class Presentation(Node3D):
             self._lens.material.set("shader_parameter/scoped", scoped)
         return outside
 
-    def _flinch_outside_zone(self, view: View, figures: Records, delta: float) -> None:
+    def _flinch_outside_zone(self, view: View, avatars: Records, delta: float) -> None:
         self._since_flinch_s += delta
         if self._since_flinch_s > _FLINCH_EVERY_S and view.phase == "playing":
             self._since_flinch_s = 0
             if self.zone.is_running():
-                outside = ~self.zone.circle().contains(figures["position"])
-                for player in figures["player"][outside].tolist():
+                outside = ~self.zone.circle().contains(avatars["position"])
+                for player in avatars["player"][outside].tolist():
                     self.people.poser.flinch(player)
 
     def _show_effects(self, view: View, effects: list[Effect]) -> None:
@@ -308,9 +308,9 @@ class Presentation(Node3D):
                 self._effects.flash(muzzle)
 
 
-def _at_ease(figures: Records, winners: tuple[int, ...]) -> Records:
+def _at_ease(avatars: Records, winners: tuple[int, ...]) -> Records:
     """The server stops everyone where they are, so stop their legs too, and let winners cheer."""
-    figures = figures.copy()
-    figures["velocity"] = 0
-    figures["task"] = np.where(np.isin(figures["player"], winners), poses.CHEERING, body.IDLE)
-    return figures
+    avatars = avatars.copy()
+    avatars["velocity"] = 0
+    avatars["task"] = np.where(np.isin(avatars["player"], winners), poses.CHEERING, body.IDLE)
+    return avatars

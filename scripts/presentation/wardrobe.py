@@ -1,4 +1,4 @@
-"""All that figures can wear or hold, each thing numbered, and drawn for whoever has it on."""
+"""All that avatars can wear or hold, each thing numbered, and drawn for whoever has it on."""
 
 import re
 import sys

@@ -21,15 +21,15 @@ class NameTags(Control):
             self.add_child(label)
 
     def present(self, view: View, camera: Camera3D, *, with_subject: bool) -> None:
-        figures, pose = view.figures, camera.global_transform
-        heads = figures["position"] + UP * _OVERHEAD_M
+        avatars, pose = view.avatars, camera.global_transform
+        heads = avatars["position"] + UP * _OVERHEAD_M
         offsets = heads - tuple(pose.origin)
         distances_m = length(offsets)
         is_ahead = offsets @ np.array(tuple(pose.basis.z)) < -0.5 * distances_m - camera.near
         # Teammates of the subject are named by the HUD.
         unnamed = [
             with_subject if player == view.subject else not view.is_ally(player)
-            for player in figures["player"].tolist()
+            for player in avatars["player"].tolist()
         ]
         shown = is_ahead & np.array(unnamed, bool) & (distances_m < view.rules.server.sight_m)
         rows = sorted(shown.nonzero()[0].tolist(), key=distances_m.__getitem__)
@@ -37,5 +37,5 @@ class NameTags(Control):
             label.visible = index < len(rows) and view.phase == "playing"
             if label.visible:
                 place = camera.unproject_position(Vector3(*heads[rows[index]].tolist()))
-                label.text = view.name_of(int(figures["player"][rows[index]]))
+                label.text = view.name_of(int(avatars["player"][rows[index]]))
                 label.position = place - Vector2(_TAG_SIZE.x / 2, _TAG_SIZE.y)

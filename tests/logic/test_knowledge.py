@@ -75,7 +75,7 @@ def test_with_late_spectating_off_a_latecomer_gets_nothing_of_the_slot_s_last_ho
     late = game.join("Late", address="192.0.2.9")
     assert subjects_shown(game, late) == {late.player} == {players[2].player}
     assert not late.view.body["position"].any()
-    assert not len(late.view.figures)
+    assert not len(late.view.avatars)
     assert not any(isinstance(message, Corpse) for message in late.events)
     assert late.player not in players[0].view.standings
 

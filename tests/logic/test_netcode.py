@@ -109,7 +109,7 @@ def test_held_packets_cause_no_freeze():
     watcher, runner = game.start(2, link=Conditions(100, held=0.1), fps=60)
     runner.pilot.intent = Intent(right=1)
     game.run(4)
-    watcher.after_frame = lambda: xs.append(watcher.view.figures["position"][0, 0])
+    watcher.after_frame = lambda: xs.append(watcher.view.avatars["position"][0, 0])
     game.run(10)
     assert np.diff(xs).min() > 0
     assert np.subtract(xs[6:], xs[:-6]).min() > 0.8 * 4.8 / 10  # Nor slows much, over any 0.1 s.

@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.client.view import View
 from constrictor.config.rules_file import make_rules
 from constrictor.core.arrays import unit
@@ -33,14 +33,14 @@ def new_view(stance=body.ON_FOOT, rules=None):
 
 
 def everyone_on_foot():
-    """One figure for each mix of crouch, task, speed and pitch, each facing its own way."""
+    """One avatar for each mix of crouch, task, speed and pitch, each facing its own way."""
     mixes = list(itertools.product((0, 1), range(6), (0, 2.4, 7.2), (-1.5, 0, 1.5)))
-    figures = np.zeros(len(mixes), FIGURE)
-    figures["crouched"], figures["task"], speeds, figures["pitch_rad"] = np.array(mixes).T
-    figures["player"] = figures["yaw_rad"] = np.arange(len(mixes))
-    figures["velocity"][:, 0], figures["position"] = speeds, (40, 7, -90)
-    figures["stance"], figures["grounded"] = body.ON_FOOT, True
-    return figures
+    avatars = np.zeros(len(mixes), AVATAR)
+    avatars["crouched"], avatars["task"], speeds, avatars["pitch_rad"] = np.array(mixes).T
+    avatars["player"] = avatars["yaw_rad"] = np.arange(len(mixes))
+    avatars["velocity"][:, 0], avatars["position"] = speeds, (40, 7, -90)
+    avatars["stance"], avatars["grounded"] = body.ON_FOOT, True
+    return avatars
 
 
 def skinned(model, bones):
@@ -56,39 +56,39 @@ def skinned(model, bones):
 
 @pytest.mark.parametrize("grip", [poses.FISTS, poses.ONE_HANDED, poses.TWO_HANDED])
 def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
-    figures, poser = everyone_on_foot(), poses.Poser(make_rules().movement)
-    count, heights_m = len(figures), body.heights_m(figures["crouched"])
+    avatars, poser = everyone_on_foot(), poses.Poser(make_rules().movement)
+    count, heights_m = len(avatars), body.heights_m(avatars["crouched"])
     for frame in range(40):
         poser.flinch(frame)
-        bones = poser.pose(figures, np.full(count, grip), FRAME_S).bones
+        bones = poser.pose(avatars, np.full(count, grip), FRAME_S).bones
         heads, hips = bones[:, skeleton.HEAD, 0], bones[:, skeleton.TORSO, 0]
-        assert np.linalg.norm(heads - body.eyes(figures), axis=1).max() < 0.06
+        assert np.linalg.norm(heads - body.eyes(avatars), axis=1).max() < 0.06
         directions = np.tile([math.cos(frame), 0, math.sin(frame)], (count, 1))
         for aim, is_head in ((heads, True), ((heads + hips) / 2, False)):
             starts = aim - 20 * directions
-            assert np.isfinite(hitboxes.first_strikes_m(starts, directions, figures)).all()
-            for ray in zip(starts, directions, figures["position"], heights_m, strict=True):
+            assert np.isfinite(hitboxes.first_strikes_m(starts, directions, avatars)).all()
+            for ray in zip(starts, directions, avatars["position"], heights_m, strict=True):
                 distance_m, headshot = hitboxes.strike_one(*ray)
                 assert math.isfinite(distance_m) and headshot == is_head
 
 
 def test_the_knocked_down_sit_on_the_ground_and_sliders_lean_back_inside_their_hit_boxes():
-    figures = everyone_on_foot()[[55, 55, 61]]
-    figures["player"], figures["yaw_rad"], figures["position"] = range(3), 0, 0
-    figures["stance"][1] = body.DOWNED
-    bones = poses.Poser(make_rules().movement).pose(figures, np.zeros(3, int), 0).bones
+    avatars = everyone_on_foot()[[55, 55, 61]]
+    avatars["player"], avatars["yaw_rad"], avatars["position"] = range(3), 0, 0
+    avatars["stance"][1] = body.DOWNED
+    bones = poses.Poser(make_rules().movement).pose(avatars, np.zeros(3, int), 0).bones
     heads, hips = bones[:, skeleton.HEAD, 0], bones[:, skeleton.TORSO, 0]
     crouching, downed, sliding = hips
     assert downed[1] < 0.25 and crouching[2] > 0 > sliding[2]
-    assert np.linalg.norm(heads - body.eyes(figures), axis=1).max() < body_size.HEAD_RADIUS_M
+    assert np.linalg.norm(heads - body.eyes(avatars), axis=1).max() < body_size.HEAD_RADIUS_M
     assert np.abs((heads + hips)[:, 2] / 2).max() < body_size.TORSO_RADIUS_M
 
 
 def test_a_standing_person_is_the_size_of_the_hit_boxes():
-    figures = everyone_on_foot()[1:2]
-    bones = poses.Poser().pose(figures, np.array([poses.FISTS]), 0).bones[0]
+    avatars = everyone_on_foot()[1:2]
+    bones = poses.Poser().pose(avatars, np.array([poses.FISTS]), 0).bones[0]
     corners, numbers = skinned(build(person.body), bones)
-    corners -= figures["position"]
+    corners -= avatars["position"]
     assert corners[:, 1].min() == pytest.approx(0, abs=0.02)
     assert corners[:, 1].max() == pytest.approx(body_size.STANDING_HEIGHT_M, abs=0.03)
     head, torso = corners[numbers == skeleton.HEAD], corners[numbers == skeleton.TORSO]
@@ -97,15 +97,15 @@ def test_a_standing_person_is_the_size_of_the_hit_boxes():
 
 
 def test_limbs_keep_their_length_in_every_state_that_the_wire_can_carry():
-    random, figures = np.random.default_rng(1), np.zeros(250, FIGURE)
-    figures["player"], poser = np.arange(250), poses.Poser(make_rules().movement)
+    random, avatars = np.random.default_rng(1), np.zeros(250, AVATAR)
+    avatars["player"], poser = np.arange(250), poses.Poser(make_rules().movement)
     for _ in range(60):
         for field, limit in (("stance", 8), ("task", 9), ("pitch_rad", 2), ("yaw_rad", 7)):
-            figures[field] = random.uniform(0, limit, 250)
+            avatars[field] = random.uniform(0, limit, 250)
         for flag in ("crouched", "grounded", "swimming", "aiming"):
-            figures[flag] = random.integers(2, size=250)
-        figures["velocity"] = random.normal(size=(250, 3)) * random.choice([0, 5, 500])
-        bones = poser.pose(figures, random.integers(3, size=250), random.choice([0, 0.02, 2])).bones
+            avatars[flag] = random.integers(2, size=250)
+        avatars["velocity"] = random.normal(size=(250, 3)) * random.choice([0, 5, 500])
+        bones = poser.pose(avatars, random.integers(3, size=250), random.choice([0, 0.02, 2])).bones
         assert np.isfinite(bones).all()
         shins = bones[:, skeleton.SHIN, 0] - bones[:, skeleton.FOOT, 0]
         arms = bones[:, skeleton.UPPER_ARM, 0] - bones[:, skeleton.FOREARM, 0]
@@ -114,8 +114,8 @@ def test_limbs_keep_their_length_in_every_state_that_the_wire_can_carry():
 
 
 def test_a_runner_strides_and_makes_steps_and_one_who_stands_does_neither():
-    figures, poser = everyone_on_foot()[[1, 7]], poses.Poser()
-    frames = [poser.pose(figures, np.zeros(2, int), FRAME_S) for _ in range(60)]
+    avatars, poser = everyone_on_foot()[[1, 7]], poses.Poser()
+    frames = [poser.pose(avatars, np.zeros(2, int), FRAME_S) for _ in range(60)]
     standing_m, running_m = np.ptp(
         [posed.bones[:, skeleton.FOOT, 0, 0] for posed in frames], axis=0
     )
@@ -125,13 +125,13 @@ def test_a_runner_strides_and_makes_steps_and_one_who_stands_does_neither():
 
 @pytest.mark.parametrize("frames_per_s", [10, 60, 240])
 def test_blended_limbs_move_in_every_frame_and_never_leave_their_owner(frames_per_s):
-    figures, animator, feet, steps = everyone_on_foot()[[7]], Animator(), [], 0
+    avatars, animator, feet, steps = everyone_on_foot()[[7]], Animator(), [], 0
     for frame in range(2 * frames_per_s):
-        figures["position"][0, 0] += 7.2 / frames_per_s
-        figures["player"] = frame >= frames_per_s  # The cast changes.
-        posed = animator.pose(figures, np.zeros(1, int), 1 / frames_per_s)
-        assert np.linalg.norm(posed.bones[:, skeleton.HEAD, 0] - body.eyes(figures)) < 0.06
-        feet.append(posed.bones[0, skeleton.FOOT, 0] - figures["position"][0])
+        avatars["position"][0, 0] += 7.2 / frames_per_s
+        avatars["player"] = frame >= frames_per_s  # Another player takes the row.
+        posed = animator.pose(avatars, np.zeros(1, int), 1 / frames_per_s)
+        assert np.linalg.norm(posed.bones[:, skeleton.HEAD, 0] - body.eyes(avatars)) < 0.06
+        feet.append(posed.bones[0, skeleton.FOOT, 0] - avatars["position"][0])
         steps += posed.stepped[0]
     moves_m = np.linalg.norm(np.diff(feet[frames_per_s * 6 // 5 :], axis=0), axis=1)
     assert 0 < moves_m.min() <= moves_m.max() < 9 / frames_per_s
@@ -141,9 +141,9 @@ def test_blended_limbs_move_in_every_frame_and_never_leave_their_owner(frames_pe
 def test_limbs_stay_with_their_owners_as_others_come_and_go():
     everyone, animator = everyone_on_foot()[[0, 60, 3, 90]], Animator()
     for rows in ([0, 1, 2], [1, 2], [2], [], [2, 3], [3], [0, 3]):
-        figures = everyone[rows]
-        heads = animator.pose(figures, np.zeros(len(rows), int), 0.001).bones[:, skeleton.HEAD, 0]
-        assert heads == pytest.approx(body.eyes(figures), abs=0.06)
+        avatars = everyone[rows]
+        heads = animator.pose(avatars, np.zeros(len(rows), int), 0.001).bones[:, skeleton.HEAD, 0]
+        assert heads == pytest.approx(body.eyes(avatars), abs=0.06)
 
 
 def test_models_face_outward():

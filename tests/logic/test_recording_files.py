@@ -77,7 +77,7 @@ def test_a_file_cut_short_plays_up_to_its_last_whole_block(extra, tail):
     replay_player.advance(60_000_000)
     assert (recording.blocks, recording.is_complete) == (2, False)
     assert replay_player.now_us - replay_player.start_us == pytest.approx(6e6, abs=2e4)
-    assert replay_player.view.phase == "playing" and len(replay_player.view.figures)
+    assert replay_player.view.phase == "playing" and len(replay_player.view.avatars)
 
 
 def test_no_changed_byte_goes_unnoticed():

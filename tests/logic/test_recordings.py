@@ -201,7 +201,7 @@ def test_other_rules_do_not_verify_but_can_be_watched():
         verified(data)
     view = ReplayPlayer(read(data), LAYOUT).view
     assert (view.rules.server.sight_m, view.rules.royale.squad_size) == (99, 1)
-    assert {view.armoury.item_names[weapon] for weapon in view.figures["weapon"]} == {"bow"}
+    assert {view.armoury.item_names[weapon] for weapon in view.avatars["weapon"]} == {"bow"}
     assert view.rules.weapons["bow"].model == "smg"
 
 
@@ -213,8 +213,8 @@ def test_any_moment_shows_what_was_true_then():
         replay_player.seek(tick_start_us(tick))
         bodies, items = royale().truth[tick]
         living, is_sampled = body.is_present(bodies).nonzero()[0], (tick - start) % 12 == 0
-        assert view.figures["player"].tolist() == living.tolist()
-        error_m = np.abs(view.figures["position"] - bodies["position"][living]).max()
+        assert view.avatars["player"].tolist() == living.tolist()
+        error_m = np.abs(view.avatars["position"] - bodies["position"][living]).max()
         assert error_m < (0.0081 if is_sampled else 0.15)
         assert isinstance(view.events[0], Started) and view.result is None
         assert view.zone.phase == (tick >= start + 90)
@@ -278,9 +278,9 @@ def test_the_first_format_is_still_read_the_same():
     assert aim.join_aim(recording.block(3).input["commands"])[0][[0, -1]].tolist() == [8562, 41237]
     replay_player.seek(recording.start_us + 12_050_000)
     assert view.subject == 2 and view.position == pytest.approx([-17.76, 3.008, 4.968])
-    assert view.figures["yaw_rad"] == pytest.approx([1.6935, 1.9144, 3.4238, 3.9515], abs=1e-4)
-    assert (view.figures["stance"] == body.ON_FOOT).all()
-    assert {view.armoury.item_names[weapon] for weapon in view.figures["weapon"]} == {"rifle"}
+    assert view.avatars["yaw_rad"] == pytest.approx([1.6935, 1.9144, 3.4238, 3.9515], abs=1e-4)
+    assert (view.avatars["stance"] == body.ON_FOOT).all()
+    assert {view.armoury.item_names[weapon] for weapon in view.avatars["weapon"]} == {"rifle"}
     assert view.circle == pytest.approx((-2.605, 9.028, 45.604), abs=1e-3)
     assert view.airdrops[0].target == (-11.5, 3.0, 24.5) and view.flight.duration_us == 6_000_000
     assert np.count_nonzero(view.items["kind"]) == 64

@@ -33,7 +33,7 @@ def test_a_replay_shows_tiers_and_a_throw():
         player.advance(50_000)
         tasks.add(int(view.body["task"]))
     assert body.THROWING in tasks and (view.body["frags"], view.body["tiers"][0]) == (1, 3)
-    assert set(view.item_tiers) == {0, 1, 2, 3, 4} and len(view.figures) == 7
+    assert set(view.item_tiers) == {0, 1, 2, 3, 4} and len(view.avatars) == 7
     assert "frag" in {entity.kind for entity in view.entities.values()}
 
 

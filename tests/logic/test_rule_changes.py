@@ -92,7 +92,7 @@ def test_a_files_own_weapons_crowd_out_none_and_players_see_the_last_of_them():
     ann, _ = game.join("Ann"), game.join("Bob")
     game.run(0.8)
     assert list(ann.view.rules.weapons) == built_in + own
-    (bob,) = ann.view.figures
+    (bob,) = ann.view.avatars
     assert (ann.view.armoury.item_names[bob["weapon"]], bob["stance"]) == (own[-1], body.ON_FOOT)
 
 

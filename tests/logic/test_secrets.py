@@ -132,10 +132,10 @@ def test_a_hidden_enemy_is_heard_only_coarsely_and_leaves_no_trace():
 
 def test_an_enemy_is_known_before_they_round_the_corner():
     game, (viewer, runner) = walled((38, 0, 15), (20, 0, -3), link=Conditions(200))
-    assert not len(viewer.view.figures)
+    assert not len(viewer.view.avatars)
     runner.pilot.intent = Intent(SPRINT, forward=1, yaw_rad=-np.pi / 2)
-    game.run_until(lambda: len(viewer.view.figures), 5)
-    assert 33 < viewer.view.figures["position"][0, 0] < 39
+    game.run_until(lambda: len(viewer.view.avatars), 5)
+    assert 33 < viewer.view.avatars["position"][0, 0] < 39
 
 
 def test_a_spectator_knows_what_the_watched_player_does_and_may_watch_only_teammates():
@@ -171,7 +171,7 @@ def test_a_crowd_keeps_to_its_budgets_of_rays_and_bytes():
     )
     game.run(1)
     assert 100 < max(rays) <= RAYS_PER_TICK_MAX + item_updates.RAYS_PER_TICK_MAX == 1000
-    assert len(client.view.figures) > 60
+    assert len(client.view.avatars) > 60
     assert max(len(data) for _, data in client.received) <= packets.PACKET_BYTES_MAX
     assert sum(len(data) + 13 for _, data in client.received) < 30_000
     assert sum(len(data) + 13 for data in client.sent) < 4_000

@@ -89,8 +89,8 @@ def test_the_dead_vanish_when_they_are_drawn_dying_and_return_without_sliding():
             assert drawn[0] == pytest.approx([1], abs=0.02) and not len(drawn[1])
         others.add(tick, packets.poses_of(bodies, np.zeros(1, bool), GRID))
     for at, east_m in ((118, 90), (121, 91)):
-        (figure,) = others.at(tick_start_us(at))
-        assert (figure["position"][0], figure["stance"]) == pytest.approx((east_m, 4), abs=0.02)
+        (avatar,) = others.at(tick_start_us(at))
+        assert (avatar["position"][0], avatar["stance"]) == pytest.approx((east_m, 4), abs=0.02)
 
 
 @pytest.mark.parametrize("stance", body.LANDED)

@@ -122,8 +122,8 @@ def _use(recording, layout, random, verifies):
         replay_player.find_kill(1)
         replay_player.advance(4_000_000)
         view = replay_player.view
-        assert np.isfinite(view.figures["position"]).all() and np.isfinite(view.position).all()
-        assert (view.figures["weapon"] < len(view.armoury.weapons)).all()
+        assert np.isfinite(view.avatars["position"]).all() and np.isfinite(view.position).all()
+        assert (view.avatars["weapon"] < len(view.armoury.weapons)).all()
         assert (view.items["kind"] < len(view.armoury.item_names)).all()
     if verifies:
         list(verify(recording, layout, BoxWorld(), pure_mechanics(), BUILD))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.client.view import Effect, View
 from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
@@ -84,27 +84,27 @@ class OwnArtSet(PresentationSet):
         view.items_version += 1
 
     def wear_it(self):
-        figures = self.view.figures = np.zeros(1, FIGURE)
-        figures[["player", "position", "stance", "weapon"]] = (
+        avatars = self.view.avatars = np.zeros(1, AVATAR)
+        avatars[["player", "position", "stance", "weapon"]] = (
             ROBOT,
             self.feet,
             body.ON_FOOT,
             self.gun,
         )
-        figures["grounded"] = True
+        avatars["grounded"] = True
         self.look(self.feet + np.array([1.7, 1.3, -1]), self.feet + np.array([0, 1, 0]))
         yield from self.photograph("standing")
         found = {"standing": self.joints()}
         found["grip"] = (self.people.locate(ROBOT, skeleton.HELD) - self.feet).tolist()
-        figures["aiming"], figures["pitch_rad"] = True, 0.8
+        avatars["aiming"], avatars["pitch_rad"] = True, 0.8
         yield from self.photograph("aiming")
         found["aiming"], found["running"] = self.joints(), []
-        figures["aiming"], figures["pitch_rad"], figures["velocity"] = False, 0, (0, 0, -5)
+        avatars["aiming"], avatars["pitch_rad"], avatars["velocity"] = False, 0, (0, 0, -5)
         for _ in range(40):
             self.draw()
             found["running"].append(self.joints())
         yield from self.photograph("running")
-        self.view.figures = figures[:0]
+        self.view.avatars = avatars[:0]
         self.draw(
             Corpse(ROBOT, 0, tuple(self.feet.tolist()), 0, False, (0, 0, 0), (0, 0, 60), False)
         )
@@ -117,8 +117,8 @@ class OwnArtSet(PresentationSet):
     def hide_it(self):
         """The server hides whoever is behind 2 m of smoke, and so must the picture."""
         view = self.view
-        view.figures, view.now_us = np.zeros(1, FIGURE), 9_000_000
-        view.figures[["player", "position", "stance", "weapon"]] = (
+        view.avatars, view.now_us = np.zeros(1, AVATAR), 9_000_000
+        view.avatars[["player", "position", "stance", "weapon"]] = (
             2,
             self.feet,
             body.ON_FOOT,
@@ -136,17 +136,17 @@ class OwnArtSet(PresentationSet):
     def dress_up(self):
         """The built-in person against the sky: not there, in a hat, and under a parachute."""
         view, feet = self.view, self.feet + np.array([0, 150, 0])
-        view.entities, figures = {}, np.zeros(1, FIGURE)
-        figures[["player", "position", "stance"]] = 3, feet, body.ON_FOOT
+        view.entities, avatars = {}, np.zeros(1, AVATAR)
+        avatars[["player", "position", "stance"]] = 3, feet, body.ON_FOOT
         self.look(feet + np.array([0, 1.82, -3]), feet + np.array([0, 1.82, 0]))
         for name, count in (("nobody", 0), ("hat", 1)):
-            view.figures = figures[:count]
+            view.avatars = avatars[:count]
             yield from self.photograph(name, 2)
-        figures["stance"], figures["position"] = body.PARACHUTING, feet + np.array([0, -3, 2])
+        avatars["stance"], avatars["position"] = body.PARACHUTING, feet + np.array([0, -3, 2])
         yield from self.photograph("parachute", 5)
 
     def joints(self):
-        """Return where the engine has the imported bones, from the figure's feet."""
+        """Return where the engine has the imported bones, from the avatar's feet."""
         (bones,) = self.people.find_children("*", "Skeleton3D", True, False)
         poses = {name: bones.get_bone_global_pose(bones.find_bone(name)) for name in JOINTS}
         return {

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.client.view import View
 from constrictor.config.rules_file import make_rules
 from constrictor.interface.settings import Settings
@@ -44,10 +44,10 @@ class Backdrop(SubViewport):
         view.zones = [Shrink(0, SECOND_US, 0, ZONE, ZONE, 0)]
         origin, target = (point(np.array(tuple(camera * Vector3(*end)))) for end in PLANE)
         view.flight = Flight(0, 60 * SECOND_US, origin, target)
-        view.figures = np.zeros(len(JUMPERS), FIGURE)
-        view.figures["player"] = np.arange(len(JUMPERS)) + 1
-        view.figures["position"] = [tuple(camera * Vector3(*place)) for place in JUMPERS]
-        view.figures["stance"], view.figures["yaw_rad"] = body.PARACHUTING, 2.9
+        view.avatars = np.zeros(len(JUMPERS), AVATAR)
+        view.avatars["player"] = np.arange(len(JUMPERS)) + 1
+        view.avatars["position"] = [tuple(camera * Vector3(*place)) for place in JUMPERS]
+        view.avatars["stance"], view.avatars["yaw_rad"] = body.PARACHUTING, 2.9
         presentation.configure(Settings(field_of_view_deg=50))
         presentation.begin(view, self._world)
         for _ in range(10):

@@ -66,7 +66,7 @@ class Countryside(Stops):
         game.steer(thrower, Intent(FRAG, yaw_rad=yaw_rad + 1.1, pitch_rad=0.3))
         yield from self._wait(0.8)
         game.steer(climber, Intent(JUMP, forward=1, yaw_rad=yaw_rad))
-        yield from self._until(lambda: body.CLIMBING in self._view.figures["task"])
+        yield from self._until(lambda: body.CLIMBING in self._view.avatars["task"])
         yield from self._wait(0.08)
         yield "mantle"
         game.put(thrower, nest)

@@ -37,9 +37,9 @@ class Autopilot:
                 skills, view.rules, view.layout, self._world, self._random
             )
             self._match = view.started
-        bodies, figures = np.zeros(PLAYERS_MAX, body.BODY), view.figures
+        bodies, avatars = np.zeros(PLAYERS_MAX, body.BODY), view.avatars
         for field in ("position", "velocity", "stance", "crouched"):
-            bodies[field][figures["player"]] = figures[field]
+            bodies[field][avatars["player"]] = avatars[field]
         bodies[view.player] = view.body
         self._ticks += 1
         if self._ticks % (THINK_TICKS // 3) == 0:
@@ -71,7 +71,7 @@ class Autopilot:
 
     def _look(self, view: View, player: int) -> None:
         self._teams[:] = [view.team_of(slot) for slot in range(PLAYERS_MAX)]
-        enemies = view.figures[self._teams[view.figures["player"]] != self._teams[player]]
+        enemies = view.avatars[self._teams[view.avatars["player"]] != self._teams[player]]
         eyes = np.tile(body.eyes(view.body), (len(enemies), 1))
         sight = smoke.sight(self._world, view.entities.values(), view.now_us)
         self._sees[player] = False

@@ -1,4 +1,4 @@
-"""The other players: snapshots' poses in, smooth figures to draw out."""
+"""The other players: snapshots' poses in, smooth avatars to draw out."""
 
 import math
 
@@ -13,7 +13,7 @@ from constrictor.wire.grid import Grid
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import SECOND_US
 
-FIGURE = np.dtype(
+AVATAR = np.dtype(
     [
         ("player", "u1"),
         ("position", "<f8", 3),  # of the feet
@@ -36,9 +36,9 @@ EXTRAPOLATION_TICKS = 6
 FORGET_TICKS = 14
 """A player for whom poses have stopped for this long is being withheld, and is no longer drawn."""
 _FAR = 1 << 40
-_TRAITS = np.dtype([(name, FIGURE[name]) for name in (FIGURE.names or ())[5:]])
+_TRAITS = np.dtype([(name, AVATAR[name]) for name in (AVATAR.names or ())[5:]])
 _MOTION_AND_TRAITS = np.dtype([("player", "u1"), ("motion", "<f8", 8), ("traits", "<u8")])
-"""FIGURE again, in three pieces."""
+"""AVATAR again, in three pieces."""
 
 
 def _trait_tables() -> tuple[Ints, Ints]:
@@ -91,11 +91,11 @@ class RemotePlayers:
         self._died[player] = tick
 
     def at(self, time_us: int) -> Records:
-        """Return a FIGURE for each player known at this server time."""
+        """Return an AVATAR for each player known at this server time."""
         now = time_us * TICKS_PER_SECOND / SECOND_US
         players, ticks = self._known_at(now)
         if not len(players):
-            return np.empty(0, FIGURE)
+            return np.empty(0, AVATAR)
         # Take the poses on either side of now; past either end, the two nearest.
         rows, ahead = np.arange(0, ticks.size, FRAMES), ticks - (math.floor(now) + 1)
         behind = ahead < 0
@@ -143,7 +143,7 @@ class RemotePlayers:
         motions[7] = (start[4] + change[4] * held) * (math.tau / 512)
         nearer = share >= 0.5
         a[nearer] = b[nearer]
-        figures = np.empty(len(a), _MOTION_AND_TRAITS)
-        figures["player"], figures["motion"] = players, motions.T
-        figures["traits"] = self._traits.take(a)
-        return figures.view(FIGURE)
+        avatars = np.empty(len(a), _MOTION_AND_TRAITS)
+        avatars["player"], avatars["motion"] = players, motions.T
+        avatars["traits"] = self._traits.take(a)
+        return avatars.view(AVATAR)

@@ -189,8 +189,8 @@ class Session:
         if view.armoury.kinds[pellets.weapons[0]] != "hitscan":
             ranges_m[:] = 1  # Only the muzzle flash: what flies is an entity.
         ranges_m *= self.world.cast_rays(starts, starts + directions * ranges_m[:, None]).fraction
-        if len(view.figures):
-            players_m = hitboxes.first_strikes_m(starts, directions, view.figures)
+        if len(view.avatars):
+            players_m = hitboxes.first_strikes_m(starts, directions, view.avatars)
             ranges_m = np.minimum(ranges_m, players_m)
         for weapon, end in zip(
             pellets.weapons, starts + directions * ranges_m[:, None], strict=True

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE, RemotePlayers
+from constrictor.client.remote_players import AVATAR, RemotePlayers
 from constrictor.config.rules import RARITIES, Rules
 from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
@@ -95,7 +95,7 @@ class View:
         """The subject's. For the player's own it is predicted."""
         self.position: Floats = np.zeros(3)
         """The subject's feet, smoothed."""
-        self.figures: Records = np.zeros(0, FIGURE)
+        self.avatars: Records = np.zeros(0, AVATAR)
         """Everyone else to draw. A watched subject is among them."""
         self.items: Records = np.zeros(ITEMS_MAX, ITEM)
         self.item_tiers = np.zeros(ITEMS_MAX, np.uint8)
@@ -139,9 +139,9 @@ class View:
         return self.subject != self.player
 
     def locate(self, player: int) -> Point | None:
-        """Return the feet of one of `figures`."""
-        row = self.figures["player"].tobytes().find(player)
-        return None if row < 0 else point(self.figures["position"][row])
+        """Return the feet of one of `avatars`."""
+        row = self.avatars["player"].tobytes().find(player)
+        return None if row < 0 else point(self.avatars["position"][row])
 
     def shown(self, display: Display) -> list[Entity]:
         """List the entities to show in this way. A replay holds everyone's, so ask whose it is."""
@@ -290,7 +290,7 @@ class View:
     def advance(self, now_us: int, drawn_us: int) -> None:
         """Begin a frame."""
         self.now_us, self.drawn_us = now_us, drawn_us
-        self.figures = self._others.at(drawn_us)
+        self.avatars = self._others.at(drawn_us)
         self.events, self._pending = self._pending, []
         self.events += [what for due_us, what in self._waiting if due_us <= drawn_us]
         self._waiting = [entry for entry in self._waiting if entry[0] > drawn_us]
@@ -298,7 +298,7 @@ class View:
             del self.hills[0]
         self.marks = {player: mark for player, mark in self.marks.items() if mark[1] > now_us}
         if self.is_watching:
-            watched = self.figures["position"][self.figures["player"] == self.subject]
+            watched = self.avatars["position"][self.avatars["player"] == self.subject]
             self.position = watched[0] if len(watched) else self.body["position"].astype(float)
         if self.flight and self.body["stance"] == body.IN_PLANE:
             self.position = np.array(self.flight.at(now_us))

@@ -160,7 +160,7 @@ def prompt(view: View, world: World | None) -> Prompt:
         return Prompt("jump", "Open the parachute")
     if one["stance"] != body.ON_FOOT or one["revive_ticks"]:
         return Prompt()
-    for player in view.figures["player"][view.figures["stance"] == body.DOWNED].tolist():
+    for player in view.avatars["player"][view.avatars["stance"] == body.DOWNED].tolist():
         feet = view.locate(player)
         if feet and view.is_ally(player) and math.dist(feet, view.position) <= REVIVE_REACH_M:
             return Prompt("use", f"Hold to revive {isolated(view.name_of(player))}")

@@ -148,15 +148,15 @@ def _objectives(view: View) -> Iterator[Landmark]:
 
 def _allies(view: View, here: list[float], room: int) -> list[Landmark]:
     """List the downed and the nearest, in the order of their slots: each keeps its marker."""
-    mates, figures = ally_kinds(view), view.figures
+    mates, avatars = ally_kinds(view), view.avatars
     if not mates:
         return []
-    rows = [row for row, player in enumerate(figures["player"].tolist()) if player in mates]
+    rows = [row for row, player in enumerate(avatars["player"].tolist()) if player in mates]
     if len(rows) > room:
-        offsets = figures["position"] - here
-        ranks = np.vecdot(offsets, offsets) + _STANDING_M2 * (figures["stance"] != body.DOWNED)
+        offsets = avatars["position"] - here
+        ranks = np.vecdot(offsets, offsets) + _STANDING_M2 * (avatars["stance"] != body.DOWNED)
         rows = sorted(sorted(rows, key=ranks.tolist().__getitem__)[:room])
-    columns = (figures[field].take(rows, 0).tolist() for field in ("player", "stance", "position"))
+    columns = (avatars[field].take(rows, 0).tolist() for field in ("player", "stance", "position"))
     return [
         Landmark("downed", (x, y + 1.5, z), view.name_of(player))
         if stance == body.DOWNED

@@ -22,7 +22,7 @@ _LOOT_M = 40.0
 def ping_along(view: View, eye: Floats, way: Floats, world: RayCaster) -> Mark | None:
     """Only what the player can see counts, so a ping never finds someone behind a wall."""
     sight = smoke.sight(world, view.entities.values(), view.drawn_us)
-    enemies = view.figures[[not view.is_ally(player) for player in view.figures["player"].tolist()]]
+    enemies = view.avatars[[not view.is_ally(player) for player in view.avatars["player"].tolist()]]
     heads = body.eyes(enemies)
     if (at := _picked(np.concatenate([body.chests(enemies), heads]), eye, way, sight)) is not None:
         return Mark(point(heads[at % len(heads)]), "enemy")

@@ -1,6 +1,6 @@
 """Solves limbs about 20 times a second, and draws the frames between by blending two solutions.
 
-Where a figure stands and which way it faces are exact in every frame.
+Where an avatar stands and which way it faces are exact in every frame.
 """
 
 import numpy as np
@@ -22,8 +22,8 @@ class Animator:
         self._key: Posed | None = None
         self._age_s = self._unposed_s = 0.0
 
-    def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
-        players, stepped = figures["player"].tobytes(), np.zeros(len(figures), bool)
+    def pose(self, avatars: Records, grips: Ints, delta_s: float) -> Posed:
+        players, stepped = avatars["player"].tobytes(), np.zeros(len(avatars), bool)
         self._age_s, self._unposed_s = self._age_s + delta_s, self._unposed_s + delta_s
         key, has_newcomer = self._key, False
         if key and players != self._players:
@@ -33,11 +33,11 @@ class Animator:
                 self._before = self._before.take(rows, axis=0)
                 key = Posed(key.bones.take(rows, axis=0), key.holding[rows], stepped)
         if key is None or has_newcomer or self._unposed_s + delta_s / 2 >= KEY_S:
-            last, key = key, self.poser.pose_at_origin(figures, grips, self._unposed_s)
+            last, key = key, self.poser.pose_at_origin(avatars, grips, self._unposed_s)
             self._before, stepped = (key if has_newcomer else last or key).bones, key.stepped
             self._age_s, self._unposed_s = delta_s, 0.0
         self._key, self._players = key, players
         bones, share = key.bones, self._age_s / KEY_S
         if share < 0.95:
             bones = self._before + (bones - self._before) * share
-        return Posed(set_in_world(bones, figures), key.holding, stepped)
+        return Posed(set_in_world(bones, avatars), key.holding, stepped)

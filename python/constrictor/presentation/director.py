@@ -95,7 +95,7 @@ class Director:
 
     def _follow_watched(self, view: View, delta_s: float) -> None:
         """Their angles arrive in coarse steps, so ease between them."""
-        watched = view.figures[view.figures["player"] == view.subject]
+        watched = view.avatars[view.avatars["player"] == view.subject]
         if len(watched):
             yaw_rad, pitch_rad = float(watched["yaw_rad"][0]), float(watched["pitch_rad"][0])
         else:

@@ -1,6 +1,6 @@
 """Poses every drawn player at once.
 
-Each figure has a posture for its legs and one for its arms. Those are rows of numbers, which are
+Each avatar has a posture for its legs and one for its arms. Those are rows of numbers, which are
 eased towards and then swung by the gait. The head is pinned to its hit box, the spine hangs from
 it, and elbows and knees are solved last.
 """
@@ -150,7 +150,7 @@ _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 class Posed(NamedTuple):
     bones: Floats
-    """(figures, BONES, 3, 3)"""
+    """(avatars, BONES, 3, 3)"""
     holding: Mask
     """Whose hands are free to hold something."""
     stepped: Mask
@@ -173,23 +173,23 @@ class Poser:
     def flinch(self, player: int) -> None:
         self._jolts[player, 1] = 1
 
-    def pose(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
-        posed = self.pose_at_origin(figures, grips, delta_s)
-        return posed._replace(bones=set_in_world(posed.bones, figures))
+    def pose(self, avatars: Records, grips: Ints, delta_s: float) -> Posed:
+        posed = self.pose_at_origin(avatars, grips, delta_s)
+        return posed._replace(bones=set_in_world(posed.bones, avatars))
 
-    def pose_at_origin(self, figures: Records, grips: Ints, delta_s: float) -> Posed:
-        """Pose each figure as if it stood at the origin, facing -z."""
-        players = figures["player"].astype(np.intp)
+    def pose_at_origin(self, avatars: Records, grips: Ints, delta_s: float) -> Posed:
+        """Pose each avatar as if it stood at the origin, facing -z."""
+        players = avatars["player"].astype(np.intp)
         self._clock_s += delta_s
         self._jolts *= math.exp(-9 * delta_s)
-        turning = _turning(figures["yaw_rad"])
-        velocity = (turning @ figures["velocity"][:, :, None])[:, ::2, 0]
+        turning = _turning(avatars["yaw_rad"])
+        velocity = (turning @ avatars["velocity"][:, :, None])[:, ::2, 0]
         fast = np.hypot(velocity[:, 0], velocity[:, 1]) > SPRINTING_M_PER_S
-        flags = figures["crouched"] + 2 * figures["grounded"] + 4 * figures["swimming"]
-        flags += 8 * figures["aiming"] + 16 * fast
+        flags = avatars["crouched"] + 2 * avatars["grounded"] + 4 * avatars["swimming"]
+        flags += 8 * avatars["aiming"] + 16 * fast
         if self._movement is not None:
-            flags += 32 * are_sliding(figures, self._movement)
-        postures = _POSTURE_OF[figures["stance"], figures["task"], grips, flags]
+            flags += 32 * are_sliding(avatars, self._movement)
+        postures = _POSTURE_OF[avatars["stance"], avatars["task"], grips, flags]
         wanted = _POSTURES.take(postures, axis=0)
         wanted[:, -2:] = velocity
         eased = self._ease(players, wanted, delta_s)
@@ -197,10 +197,10 @@ class Poser:
         speeds = np.hypot(eased[:, -2], eased[:, -1])
         before = self._gait[players]
         gait = self._gait[players] = before + (0.9 + 0.13 * speeds) * (math.tau * delta_s)
-        stepped = (gait // math.pi > before // math.pi) & (speeds > 3) & figures["grounded"]
+        stepped = (gait // math.pi > before // math.pi) & (speeds > 3) & avatars["grounded"]
         stepped &= flags < 32
 
-        posed = self._place(eased, gait, speeds, figures["pitch_rad"], players)
+        posed = self._place(eased, gait, speeds, avatars["pitch_rad"], players)
         return Posed(posed, _HOLDS[postures], stepped)
 
     def _ease(self, players: Ints, wanted: Floats, delta_s: float) -> Floats:
@@ -275,16 +275,16 @@ class Poser:
         return posed
 
 
-def set_in_world(posed: Floats, figures: Records) -> Floats:
+def set_in_world(posed: Floats, avatars: Records) -> Floats:
     """Turn and move bones that were posed at the origin."""
-    turned = posed.reshape(-1, 3 * bones.BONES, 3) @ _turning(figures["yaw_rad"])
+    turned = posed.reshape(-1, 3 * bones.BONES, 3) @ _turning(avatars["yaw_rad"])
     placed: Floats = turned.reshape(posed.shape)
-    placed[:, :, ORIGIN] += figures["position"][:, None]
+    placed[:, :, ORIGIN] += avatars["position"][:, None]
     return placed
 
 
 def _turning(yaw_rad: Floats) -> Floats:
-    """Return each figure's own axes, one a row."""
+    """Return each avatar's own axes, one a row."""
     axes = np.zeros((len(yaw_rad), 3, 3))
     axes[:, 0, 0] = axes[:, 2, 2] = np.cos(yaw_rad)
     axes[:, 2, 0] = np.sin(yaw_rad)

@@ -81,7 +81,7 @@ class Rig:
         self._to_parent = np.linalg.inv(parent_rests) @ frames[list(_LEADERS[1 : len(DRIVEN)])]
 
     def pose(self, posed: Floats) -> tuple[Floats, Floats]:
-        """Return where each figure's model goes, and the local poses of its `moved` bones."""
+        """Return where each avatar's model goes, and the local poses of its `moved` bones."""
         frames = np.zeros((len(posed), len(DRIVEN), 4, 4))
         turns, places, joints = frames[..., :3, :3], frames[..., :3, 3], self._joints
         frames[..., 3, 3] = 1

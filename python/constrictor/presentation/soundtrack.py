@@ -127,12 +127,12 @@ class Soundtrack:
         self._entities = dict(view.entities)
 
     def _others(self, view: View, ear: Point, walkers: list[int]) -> Iterator[Play]:
-        players, tasks = view.figures["player"], view.figures["task"]
+        players, tasks = view.avatars["player"], view.avatars["task"]
         begun = (tasks != self._tasks[players]).nonzero()[0].tolist()
         self._tasks[players] = tasks
         if not begun and not walkers:
             return
-        places = dict(zip(players.tolist(), view.figures["position"].tolist(), strict=True))
+        places = dict(zip(players.tolist(), view.avatars["position"].tolist(), strict=True))
         noises = [(int(players[row]), _TASK_SOUNDS.get(int(tasks[row])), -9) for row in begun]
         noises += [(player, "step", -6) for player in walkers if player in places]
         for player, name, level_db in noises:

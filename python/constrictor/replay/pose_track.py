@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.core.arrays import Records
 from constrictor.replay import contents, numbering
 from constrictor.replay.columns import Tables
@@ -51,7 +51,7 @@ class PoseTrack:
         return before, self._keyframe(block, int(later.min())) if len(later) else before
 
     def blend(self, before: Keyframe, after: Keyframe, time_us: int) -> Records:
-        """Return a FIGURE for every slot, less its weapon."""
+        """Return an AVATAR for every slot, less its weapon."""
         a, b = before.poses, after.poses
         start_us, end_us = map(self._recording.time_us, (before.tick, after.tick))
         span_us = max(end_us - start_us, 1)
@@ -59,18 +59,18 @@ class PoseTrack:
         goes_on = (a["life"] == b["life"]) & (b["stance"] != _DEAD)
         travel = (after.positions - before.positions) * goes_on[:, None]
         turn = ((b["yaw"] - a["yaw"]).astype(np.int16)) * goes_on  # The short way round.
-        figures = np.zeros(contents.SLOTS, FIGURE)
-        figures["player"] = np.arange(contents.SLOTS)
-        figures["position"] = before.positions + travel * share
-        figures["velocity"] = travel * (SECOND_US / span_us)
-        figures["yaw_rad"] = (a["yaw"] + turn * share) * _RAD_PER_UNIT
+        avatars = np.zeros(contents.SLOTS, AVATAR)
+        avatars["player"] = np.arange(contents.SLOTS)
+        avatars["position"] = before.positions + travel * share
+        avatars["velocity"] = travel * (SECOND_US / span_us)
+        avatars["yaw_rad"] = (a["yaw"] + turn * share) * _RAD_PER_UNIT
         rise = (b["pitch"] - a["pitch"]) * goes_on
-        figures["pitch_rad"] = (a["pitch"] + rise * share) * _RAD_PER_UNIT
-        figures["stance"] = numbering.STANCES[a["stance"]]
-        figures["task"] = numbering.TASKS[a["task"]]
+        avatars["pitch_rad"] = (a["pitch"] + rise * share) * _RAD_PER_UNIT
+        avatars["stance"] = numbering.STANCES[a["stance"]]
+        avatars["task"] = numbering.TASKS[a["task"]]
         for flag in ("crouched", "grounded", "swimming", "aiming", "protected"):
-            figures[flag] = a[flag]
-        return figures
+            avatars[flag] = a[flag]
+        return avatars
 
     def _sample_ticks(self, block: int) -> Records:
         return self.motion(block)["samples"]["tick"]

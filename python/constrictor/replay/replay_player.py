@@ -134,19 +134,19 @@ class ReplayPlayer:
             view.hear(playback_events.ending(recording))
             view.zones_were_fair = None  # That takes `--verify`, or having been there.
         before, after = self._pose_track.around(tick)
-        figures = self._pose_track.blend(before, after, self.now_us)
+        avatars = self._pose_track.blend(before, after, self.now_us)
         poses = before.poses
         held = np.choose(poses["slot"], [poses[f"weapon_{slot}"] for slot in range(3)])
-        figures["weapon"] = self._weapons[held]
+        avatars["weapon"] = self._weapons[held]
         falls = recording.story["falls"][self._rows("falls", before.tick, tick)]
-        figures["stance"][falls["player"][falls["knocked_down"] == 0]] = body.DEAD
+        avatars["stance"][falls["player"][falls["knocked_down"] == 0]] = body.DEAD
 
         view.subject = self._choose_subject(before)
         now_us = min(self.now_us, recording.end_us)
         self._show_pings(told_tick)
         view.advance(now_us, now_us)
-        view.figures = figures[body.is_present(figures)]
-        self._embody(figures[view.subject], poses[view.subject])
+        view.avatars = avatars[body.is_present(avatars)]
+        self._embody(avatars[view.subject], poses[view.subject])
         is_felled = view.body["stance"] in (body.DEAD, body.DOWNED)
         past = self._between(-2, tick) if is_felled else None
         view.recap = playback_events.recap(past, view.subject, recording) if past else None
@@ -162,7 +162,7 @@ class ReplayPlayer:
                 for name, table in motion.items()
             }
             view.events += playback_events.effects(
-                fresh, view.subject, figures["position"], self._weapons
+                fresh, view.subject, avatars["position"], self._weapons
             )
 
     def _show_pings(self, told_tick: int) -> None:
@@ -189,15 +189,15 @@ class ReplayPlayer:
             player = int(own["by"][-1])
         return player if keyframe.in_play[player] else int(keyframe.in_play.argmax())
 
-    def _embody(self, figure: Records, pose: Records) -> None:
+    def _embody(self, avatar: Records, pose: Records) -> None:
         view, one = self.view, np.zeros(1, body.BODY)[0]
         for name in ("position", "velocity", "stance", "task", "crouched", "grounded", "swimming"):
-            one[name] = figure[name]
+            one[name] = avatar[name]
         for name in ("health", "armour", "slot", "life", "revive_ticks", *numbering.CARRIED):
             one[name] = pose[name]
-        one["yaw"] = round(float(figure["yaw_rad"]) * UNITS_PER_RADIAN) % TURN
-        one["pitch"] = round(float(figure["pitch_rad"]) * UNITS_PER_RADIAN)
-        one["buttons"] = AIM * figure["aiming"]
+        one["yaw"] = round(float(avatar["yaw_rad"]) * UNITS_PER_RADIAN) % TURN
+        one["pitch"] = round(float(avatar["pitch_rad"]) * UNITS_PER_RADIAN)
+        one["buttons"] = AIM * avatar["aiming"]
         one["task_ticks"] = min(max(int(pose["task_end_tick"]) - self._tick, 0), 2**16 - 1)
         for slot in range(3):
             one["weapons"][slot] = self._weapons[pose[f"weapon_{slot}"]]
@@ -209,7 +209,7 @@ class ReplayPlayer:
         if view.flight and one["stance"] == body.IN_PLANE:
             view.position = np.array(view.flight.at(view.now_us))
         elif one["stance"] != body.DEAD:
-            view.position = figure["position"].copy()
+            view.position = avatar["position"].copy()
         else:
             own = self._deaths_of(view.subject)
             view.position = places_m(own[-1]) if len(own) else np.zeros(3)

@@ -25,6 +25,6 @@ def client_sample(session: Session) -> Line:
         "event": "sample",
         "zone": circle_field(view.circle),
         "position": rounded(view.position.tolist()),
-        "known": view.figures["player"].tolist(),
+        "known": view.avatars["player"].tolist(),
         "corrections": session.prediction.corrections,
     }

@@ -38,9 +38,9 @@ def _show_mate(row: Control, player: int, colour: Color, view: View, style: Styl
 
 
 def _state_of(player: int, view: View) -> str:
-    """A living teammate is always among the figures, once out of the plane."""
-    for figure in view.figures[view.figures["player"] == player]:
-        metres = float(((figure["position"] - view.position) ** 2).sum() ** 0.5)
-        return _STATES.get(int(figure["stance"]), f"{metres:.0f} m")
+    """A living teammate is always among the avatars, once out of the plane."""
+    for avatar in view.avatars[view.avatars["player"] == player]:
+        metres = float(((avatar["position"] - view.position) ** 2).sum() ** 0.5)
+        return _STATES.get(int(avatar["stance"]), f"{metres:.0f} m")
     is_flying = view.flight is not None and view.now_us < view.flight.end_us
     return "aboard" if is_flying and not view.standings[player].deaths else "out"

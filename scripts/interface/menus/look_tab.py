@@ -1,8 +1,8 @@
-"""Where the player chooses their look, beside a turning figure that wears it."""
+"""Where the player chooses their look, beside a turning avatar that wears it."""
 
 import numpy as np
 
-from constrictor.client.remote_players import FIGURE
+from constrictor.client.remote_players import AVATAR
 from constrictor.interface.palette import colours
 from constrictor.presentation import outfits
 from constrictor.presentation.outfits import Look
@@ -32,15 +32,15 @@ class LookTab(HBoxContainer):
             for item in items:
                 choice.add_item(item)
             choice.item_selected.connect(self._choose)
-        self._figure = np.zeros(1, FIGURE)
-        self._figure[["stance", "grounded", "yaw_rad"]] = body.ON_FOOT, True, 2.6
+        self._avatar = np.zeros(1, AVATAR)
+        self._avatar[["stance", "grounded", "yaw_rad"]] = body.ON_FOOT, True, 2.6
         self.visibility_changed.connect(self._fill)
         preferences.changed.connect(self._fill)
 
     def _process(self, delta: float) -> None:
         if self._people is not None:
-            self._figure["yaw_rad"] += _TURN_RAD_PER_S * delta
-            self._people.draw(self._figure, np.zeros(0, int), np.zeros(0), delta)
+            self._avatar["yaw_rad"] += _TURN_RAD_PER_S * delta
+            self._people.draw(self._avatar, np.zeros(0, int), np.zeros(0), delta)
 
     def _choose(self, index: int) -> None:
         self._preferences.change(look=Look(*(choice.selected for choice in self._choices)).number)

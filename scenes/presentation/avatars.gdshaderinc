@@ -1,11 +1,11 @@
-// One row a figure, as scripts/presentation/people.py lays it out: bones, then colours, then state.
+// A row for each avatar, as scripts/presentation/people.py lays it out: bones, colours, then state.
 const int COLOURS_AT = 42;
 const int STATE_AT = 45;
 
-uniform sampler2D figures : filter_nearest, repeat_disable;
+uniform sampler2D avatars : filter_nearest, repeat_disable;
 
 vec3 texel(int column, int row) {
-	return texelFetch(figures, ivec2(column, row), 0).rgb;
+	return texelFetch(avatars, ivec2(column, row), 0).rgb;
 }
 
 // The shimmer of spawn protection.
