@@ -76,6 +76,10 @@ class _Direction:
 class ClockEstimate:
     """`feed` it each packet's stamps, and `steer` it once a frame. `local_us` is our own clock."""
 
+    is_synced: bool
+    _up: _Direction
+    _down: _Direction
+
     def __init__(self, samples_min: int = 1) -> None:
         """It counts as synced once it has `samples_min` uplinks."""
         self.samples_min = samples_min
