@@ -5,9 +5,6 @@ import math
 import numpy as np
 
 from constrictor.core.arrays import FLAT, unit
-from constrictor.core.vectors import Vector, moved
-from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.match import impacts
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body, body_size, hitboxes
@@ -21,12 +18,12 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
     """`pellets.rows` indexes `shooters` and `views_us`."""
     rows, starts, directions, weapons = pellets
     armoury, history = state.armoury, state.history
-    ends, walls_m = np.empty((len(rows), 3)), np.empty(len(rows))
-    _reach(*pellets[1:], armoury.range_m, ends)
-    shots = Shots(shooters, np.empty_like(shooters), np.empty((len(shooters), 3)))
-    fractions, normals = state.world.cast_rays(starts, ends)
-    _stop(*pellets, armoury.range_m, fractions, walls_m, ends, shots.weapons, shots.ends)
-    state.events.append(shots)
+    ranges_m = armoury.range_m.take(weapons)
+    fractions, normals = state.world.cast_rays(starts, starts + directions * ranges_m[:, None])
+    walls_m = fractions * ranges_m
+    ends = starts + directions * walls_m[:, None]
+    firsts = rows.searchsorted(np.arange(len(shooters)))  # A first pellet stands for its shot.
+    state.events.append(Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0)))
 
     owners, views = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
     moments = [views[row] for row in rows.tolist()]
@@ -60,39 +57,6 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
             damage *= tier_factor(state, owners[ray])
             radius_m, cause = armoury.blast_radius_m.item(weapon), armoury.cause_names[weapon]
             impacts.blast(state, place, radius_m, damage, owners[ray], cause, spared=victim)
-
-
-@loop
-def _reach(
-    starts: Span[Vector],
-    directions: Span[Vector],
-    weapons: Span[int],
-    ranges_m: Span[float],
-    ends: Span[Vector],
-) -> None:
-    for ray in range(len(ends)):
-        ends[ray] = moved(starts[ray], directions[ray], ranges_m[weapons[ray]])
-
-
-@loop
-def _stop(
-    rows: Span[int],
-    starts: Span[Vector],
-    directions: Span[Vector],
-    weapons: Span[int],
-    ranges_m: Span[float],
-    fractions: Span[float],
-    walls_m: Span[float],
-    ends: Span[Vector],
-    shot_weapons: Span[int],
-    shot_ends: Span[Vector],
-) -> None:
-    """End each pellet at its wall. A shooter's first stands for the shot."""
-    for ray in range(len(ends)):
-        walls_m[ray] = fractions[ray] * ranges_m[weapons[ray]]
-        ends[ray] = moved(starts[ray], directions[ray], walls_m[ray])
-        if ray == 0 or rows[ray] != rows[ray - 1]:
-            shot_weapons[rows[ray]], shot_ends[rows[ray]] = weapons[ray], ends[ray]
 
 
 def tier_factor(state: State, player: int) -> float:

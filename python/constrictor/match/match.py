@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from constrictor.config.rules import WEAPON_SLOTS, Rules
+from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import ticks_in
-from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.match import (
     combat,
     grenades,
@@ -33,7 +31,6 @@ from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body
-from constrictor.shared.body import Body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
 from constrictor.shared.mover import Course
@@ -190,7 +187,7 @@ class Match:
         bodies = body.take(self.state.bodies, batch.players)
         outcome = self._stepper.step(bodies, batch.players, batch.commands)
         if self.state.rules.health.refill:
-            _refill(bodies, self.state.armoury.reserve)
+            bodies["reserve"] = self.state.armoury.reserve.take(bodies["weapons"])
         body.put(self.state.bodies, batch.players, bodies)
         return outcome
 
@@ -246,10 +243,3 @@ class Match:
                 state.spawn_tick[death.player] = state.tick + ticks_in(state.rules.respawn.delay_s)
         self._sides.see_leavers_out()
         return deaths
-
-
-@loop
-def _refill(bodies: Span[Body], reserves: Span[int]) -> None:
-    for row in range(len(bodies)):
-        for slot in range(WEAPON_SLOTS):
-            bodies[row].reserve[slot] = reserves[bodies[row].weapons[slot]]
