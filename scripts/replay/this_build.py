@@ -6,9 +6,14 @@ from constrictor.replay.build import describe_build, hash_sources
 from godot import Engine, FileAccess, ProjectSettings
 
 SIMULATION_SCRIPTS = (
+    "res://addons/constrictor_kit/announcer.py",
+    "res://addons/constrictor_kit/rays.py",
+    "res://addons/constrictor_kit/shrinking_zone.py",
+    "res://addons/constrictor_kit/spawn_picker.py",
     "res://scripts/maps/physics_queries.py",
     "res://scripts/mechanics/respawner.py",
     "res://scripts/mechanics/safe_zone.py",
+    "res://scripts/mechanics/settings.py",
     "res://scripts/mechanics/shooting.py",
 )
 

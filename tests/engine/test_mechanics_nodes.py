@@ -202,6 +202,10 @@ def test_the_pure_mechanics_play_the_same_match(afterwards):
     assert afterwards["verified"]
 
 
+def test_a_recording_names_the_kit_code_that_its_match_ran_on(afterwards):
+    assert afterwards["unhashed"] == []
+
+
 def test_the_zone_follows_a_replay_back_and_forth(afterwards):
     assert afterwards["sought"] == [[1, 1, 16], [1, 15], ["stopped", 0, 0, 34], [1, 2, 2, 9]]
     assert afterwards["stopped"] == [[0, 0, 45], ["stopped", -1, 45], [0, 0, 45]]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from addons.constrictor_kit.rays import Rays
 from constrictor.config.rules_file import make_rules
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.state import State
@@ -14,7 +15,8 @@ from constrictor_kit.spawns import SpawnChoice
 from godot import PROPERTY_USAGE_EDITOR, PROPERTY_USAGE_SCRIPT_VARIABLE, load
 from scripts.mechanics.respawner import Respawner
 from scripts.mechanics.safe_zone import SafeZone
-from scripts.replay.this_build import this_build
+from scripts.mechanics.shooting import Shooting
+from scripts.replay.this_build import SIMULATION_SCRIPTS, this_build
 
 SCENES = ("server", "client", "presentation/presentation", "interface/hud/hud")
 
@@ -29,6 +31,7 @@ def look_back(world, layout, first, second):
             "stopped": watch(world, ReplayPlayer(Recording(other), layout), (1, 2, 3.5)),
             "markers": spawn_off_the_markers(world, layout),
             "hidden": hidden_exports(),
+            "unhashed": unhashed_scripts(),
         }
 
 
@@ -78,3 +81,12 @@ def hidden_exports():
                 parent.free()
         scene.free()
     return found
+
+
+def unhashed_scripts():
+    """Return the scripts that the mechanics are made of, but that a recording's build omits."""
+    modules = {
+        kind.__module__ for node in (SafeZone, Respawner, Shooting, Rays) for kind in node.__mro__
+    }
+    scripts = [name.replace(".", "/") for name in modules if name.startswith(("addons", "scripts"))]
+    return sorted({f"res://{script}.py" for script in scripts} - set(SIMULATION_SCRIPTS))
