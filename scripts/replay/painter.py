@@ -60,6 +60,10 @@ def _draw_glyphs(picture: Image, line: TextLine, pen: Vector2, colour: Rgb, outl
             ink.set_data(width, height, False, ink.get_format(), tinted.astype(np.uint8).tobytes())
             offset = glyph["offset"] + server.font_get_glyph_offset(font, size, index)
             _blend(picture, ink, pen + offset)
+        elif not font.is_valid() and glyph["advance"]:  # No font on this computer has it.
+            stand_in = TextLine()
+            stand_in.add_string("?", ThemeDB.get_fallback_font(), size.x)
+            _draw_glyphs(picture, stand_in, pen, colour, outline)
         pen += Vector2(glyph["advance"], 0)
 
 

@@ -85,3 +85,14 @@ def test_the_report_shows_routes_kills_circles_and_words(tmp_path):
     assert pixels(chart, report.GOLD) > 200 and pixels(chart, report.RED) > 20
     assert pixels(chart, report.WHITE) > 1000
     assert pixels(panel[150:185], report.GOLD) > 300, "the winners' names"
+
+
+def test_a_name_that_no_font_can_draw_is_not_left_blank(tmp_path):
+    def rename(block):
+        vars(block.notes)["names"] = ("\U00017000" * 4,) * len(block.notes.names)  # Tangut.
+
+    data = forgery.rewritten((recordings.FIXTURES / "format_1.replay").read_bytes(), rename)
+    (tmp_path / "odd.replay").write_bytes(data)
+    assert run_game("replay", "odd.replay", "--report", "odd.png", cwd=tmp_path).wait() == 0
+    winners = np.array(Image.open(tmp_path / "odd.png"))[150:185, report.MAP_PX :] / 255
+    assert (np.abs(winners - report.GOLD).max(axis=2) < 0.06).sum() > 300

@@ -113,7 +113,7 @@ class _Chart:
         is_sparse = (joined & won & walked).sum() < (joined & walked).sum() / 4
         colours = np.where(won[:, None], GOLD, _ROUTE_COLOURS[players[1:]])
         for chosen, paint, width, alpha in (
-            (joined & ~walked, colours, 1, 0.16),
+            (joined & ~walked, colours, 1.5, 0.16),
             (joined & walked & ~won, colours, 1.8, 0.6),
             (joined & walked & won, np.full_like(colours, NIGHT), 5.5 if is_sparse else 3.5, 0.7),
             (joined & walked & won, colours, 3 if is_sparse else 2, 1),
@@ -137,7 +137,7 @@ class _Chart:
         deaths = self._recording.deaths[-MARKS_MAX:]
         places, is_kill = self._places(deaths), deaths["by"] != contents.NONE
         killers = self._places(deaths[is_kill], "by_")
-        self._drawing.lines(np.stack([killers, places[is_kill]], axis=1), RED, 1, 0.5)
+        self._drawing.lines(np.stack([killers, places[is_kill]], axis=1), RED, 1.5, 0.5)
         self._drawing.crosses(places, NIGHT, 8, 4.5)
         self._drawing.crosses(places[~is_kill], VIOLET, 8, 2)
         self._drawing.crosses(places[is_kill], RED, 8, 2)
