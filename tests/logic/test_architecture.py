@@ -4,6 +4,7 @@ import ast
 import functools
 import re
 import sys
+from collections import defaultdict
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -210,6 +211,17 @@ def test_one_module_on_each_side_knows_of_enet():
         if re.search(r"\bENet[A-Z]", path.read_text("utf-8"))
     }
     assert knowers == {"scripts/client/client_transport.py", "scripts/server/server_transport.py"}
+
+
+def test_no_class_name_is_defined_twice():
+    definitions = defaultdict(list)
+    for place in ("python", "scripts", "launcher", "addons", "tools"):
+        for path in sources(place):
+            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+                if isinstance(node, ast.ClassDef):
+                    definitions[node.name].append(f"{path.relative_to(ROOT)}:{node.lineno}")
+    assert {"Match", "App"} <= definitions.keys()
+    assert {name: places for name, places in definitions.items() if len(places) > 1} == {}
 
 
 def test_one_launcher_module_knows_the_platform():

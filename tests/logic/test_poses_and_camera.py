@@ -72,6 +72,18 @@ def test_shots_at_a_drawn_head_and_chest_strike_those_hit_boxes(grip):
                 assert math.isfinite(distance_m) and headshot == is_head
 
 
+@pytest.mark.parametrize("easts_m", [(5, 9), (9, 5)])
+def test_a_tracer_ends_at_the_nearest_player_in_its_way(easts_m):
+    avatars = np.zeros(2, AVATAR)
+    avatars["position"][:, 0] = easts_m
+    starts, directions = (
+        np.tile([0.0, 1, 0], (3, 1)),
+        np.array([[1.0, 0, 0], [-1, 0, 0], [0, 0, 1]]),
+    )
+    reaches_m = hitboxes.first_strikes_m(starts, directions, avatars)
+    assert reaches_m == pytest.approx([5 - body_size.TORSO_RADIUS_M, math.inf, math.inf])
+
+
 def test_the_knocked_down_sit_on_the_ground_and_sliders_lean_back_inside_their_hit_boxes():
     avatars = everyone_on_foot()[[55, 55, 61]]
     avatars["player"], avatars["yaw_rad"], avatars["position"] = range(3), 0, 0
