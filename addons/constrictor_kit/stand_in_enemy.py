@@ -45,9 +45,9 @@ class StandInEnemy(Node3D):
         if not (Engine.is_editor_hint() or self.visible_in_game):
             return
         self.add_to_group(GROUP)
-        figure, capsule = MeshInstance3D(), CapsuleMesh()
+        visual, capsule = MeshInstance3D(), CapsuleMesh()
         capsule.radius, capsule.height, capsule.radial_segments = 0.4, _HEIGHT_M, 16
         capsule.material = flat_material(COLOUR)
-        figure.mesh, figure.position = capsule, Vector3.UP * (_HEIGHT_M / 2)
-        self.add_child(figure, False, Node.INTERNAL_MODE_BACK)
-        figure.owner = self  # So that a click on it selects this node.
+        visual.mesh, visual.position = capsule, Vector3.UP * (_HEIGHT_M / 2)
+        self.add_child(visual, False, Node.INTERNAL_MODE_BACK)
+        visual.owner = self  # So that a click on it selects this node.

@@ -134,13 +134,13 @@ class CaptureTheFlag(ScoredMode):
                 pursuers=(other.carrier,),
                 audience="team",
             )
-        news = (
+        condition = (
             "is safe" if flag.is_home else "is taken" if flag.returns_us is None else "returns in"
         )
         entities["status", team] = Entity(
             "status",
             end_us=flag.returns_us,
-            label=f"Your flag {news}",
+            label=f"Your flag {condition}",
             team=team,
             display="status",
             audience="team",

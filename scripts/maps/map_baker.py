@@ -101,7 +101,7 @@ def bake_map(
         loot=loot,
         hills=circles,
         places=tuple(Place(place.title, place.circle()) for place in find_all(scene, NamedPlace)),
-        height_grid=survey.find_land(world, area, top_m),
+        height_grid=survey.find_height_grid(world, area, top_m),
         volumes=volumes,
     )
     layout = survey.without_hazards(layout)

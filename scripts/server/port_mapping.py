@@ -20,7 +20,7 @@ _BEHIND_ANOTHER = "the router has no public address, so another router or the pr
 _NO_MODULE = "this engine was built without its UPnP module"
 
 
-class PortMapped(NamedTuple):
+class MappingOutcome(NamedTuple):
     state: str
     """As `ServerStatus.upnp`."""
     public_address: str = ""
@@ -29,7 +29,7 @@ class PortMapped(NamedTuple):
 
 class PortMapping:
     def __init__(self, port: int) -> None:
-        self.outcome = PortMapped("searching")
+        self.outcome = MappingOutcome("searching")
         self._port, self._closing = port, threading.Event()
         self._mapped_by: godot.UPNPDevice | None = None
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -50,9 +50,9 @@ class PortMapping:
             self._mapped_by.delete_port_mapping(self._port, "UDP")
             self._mapped_by = None
 
-    def _map(self) -> PortMapped:
+    def _map(self) -> MappingOutcome:
         if not godot.ClassDB.class_exists("UPNP"):
-            return PortMapped("failed", problem=_NO_MODULE)
+            return MappingOutcome("failed", problem=_NO_MODULE)
         from godot import UPNP, UPNPDevice
 
         upnp = UPNP()
@@ -62,17 +62,17 @@ class PortMapping:
         router = next((device for device in devices if device.is_valid_gateway()), None)
         if router is None:
             is_cut_off = any(d.igd_status == UPNPDevice.IGD_STATUS_DISCONNECTED for d in devices)
-            return PortMapped("failed", problem=_BEHIND_ANOTHER if is_cut_off else _NO_ROUTER)
+            return MappingOutcome("failed", problem=_BEHIND_ANOTHER if is_cut_off else _NO_ROUTER)
         if not _is_public(address := router.query_external_address()):
-            return PortMapped("failed", problem=_BEHIND_ANOTHER)
+            return MappingOutcome("failed", problem=_BEHIND_ANOTHER)
         port = self._port
         result = router.add_port_mapping(port, port, "Constrictor", "UDP", LEASE_S)
         if result == UPNP.UPNP_RESULT_ONLY_PERMANENT_LEASE_SUPPORTED:
             result = router.add_port_mapping(port, port, "Constrictor", "UDP", 0)
         if result != UPNP.UPNP_RESULT_SUCCESS:
-            return PortMapped("failed", problem=_refusal(result))
+            return MappingOutcome("failed", problem=_refusal(result))
         self._mapped_by = router
-        return PortMapped("mapped", address)
+        return MappingOutcome("mapped", address)
 
 
 def _refusal(result: int) -> str:

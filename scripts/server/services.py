@@ -24,7 +24,7 @@ from godot import OS
 from scripts.net import local_network
 from scripts.net.local_network import LanAnnouncer
 from scripts.server.console import print_dated
-from scripts.server.port_mapping import PortMapped, PortMapping
+from scripts.server.port_mapping import MappingOutcome, PortMapping
 from scripts.server.query_socket import DATAGRAMS_PER_TICK, QuerySocket
 from scripts.server.rcon_listener import RconListener
 from scripts.server.server_transport import ListenError
@@ -42,7 +42,7 @@ class Services:
     def __init__(self, options: Namespace, address: str, port: int, closers: ExitStack) -> None:
         """Take the game's address and port, and open our own. Raises `ListenError`."""
         self._options, self._address, self._port, self._closers = options, address, port, closers
-        self.upnp = PortMapped("off")
+        self.upnp = MappingOutcome("off")
         name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
         self.listing = ServerInfo(PROTOCOL, port, os.urandom(8), name)
         try:
@@ -75,7 +75,9 @@ class Services:
             self._mapping = PortMapping(self._port)
             self._closers.callback(self._mapping.close)
         elif self._options.upnp:
-            self._note(PortMapped("failed", problem=f"{local_network.DISCOVERY_VARIABLE} is off"))
+            self._note(
+                MappingOutcome("failed", problem=f"{local_network.DISCOVERY_VARIABLE} is off")
+            )
 
     def refresh(self) -> None:
         """Call now and then."""
@@ -104,7 +106,7 @@ class Services:
             if not left_s or time.perf_counter() >= until_s:
                 return
 
-    def _note(self, outcome: PortMapped) -> None:
+    def _note(self, outcome: MappingOutcome) -> None:
         self.upnp, port = outcome, self._port
         if outcome.state == "mapped":
             print_dated(f"UPnP: friends can join at {outcome.public_address}:{port}")

@@ -46,7 +46,7 @@ def test_every_marker_is_free_dry_and_on_the_floor(world):
     assert feet[:, 1].min() > world.layout.water_level_m
 
 
-def test_fog_of_war_s_rays_and_land_agree_with_the_engine(world):
+def test_fog_of_war_s_rays_and_height_grid_agree_with_the_engine(world):
     random = np.random.default_rng(0)
     starts, ends = random.choice(world.layout.ground.points(), (2, 20_000))
     near = np.linalg.norm(ends - starts, axis=1) < 230

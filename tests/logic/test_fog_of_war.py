@@ -1,4 +1,4 @@
-"""Fog of war's parts: the land's picture, the watch, whom rays are spent on, and Embree's rays."""
+"""Fog of war's parts: the height grid, the watch, whom rays are spent on, and Embree's rays."""
 
 import dataclasses
 import itertools
@@ -22,15 +22,15 @@ RIDGE = ((-50, 0, -6), (50, 5, 6))
 POST = ((-0.4, 0, -0.4), (0.4, 3, 0.4))
 
 
-def picture_of_ridge():
+def grid_of_ridge():
     heights = np.zeros((100, 100), np.int16)
     heights[44:56] = 5 / height_grid.STEP_M
     return height_grid.HeightGrid(-50, -50, 1, heights)
 
 
-def face_off(boxes, picture=None):
+def face_off(boxes, grid=None):
     """Return a match with two enemies, 60 m apart across the origin."""
-    layout = dataclasses.replace(flat_layout(), height_grid=picture)
+    layout = dataclasses.replace(flat_layout(), height_grid=grid)
     state = State(make_rules({}), layout, BoxWorld(boxes), bytes(16), 0)
     state.teams[:2], state.bodies["stance"][:2] = (0, 1), body.ON_FOOT
     state.bodies["position"][:2] = (0, 0, 30), (0, 0, -30)
@@ -49,34 +49,34 @@ def run(state, sight, ticks, latency_s=0.0):
 
 
 def test_a_hill_hides_for_a_ray_a_second_where_a_wall_takes_dozens():
-    by_land, by_wall = (run(*face_off([RIDGE], p), 300, 0.2) for p in (picture_of_ridge(), None))
-    assert not any(by_land[0]) and not any(by_wall[0])
-    assert by_land[1] <= 6 and by_wall[1] > 150
+    by_terrain, by_wall = (run(*face_off([RIDGE], p), 300, 0.2) for p in (grid_of_ridge(), None))
+    assert not any(by_terrain[0]) and not any(by_wall[0])
+    assert by_terrain[1] <= 6 and by_wall[1] > 150
 
 
-def test_land_with_a_gap_under_it_hides_nobody_for_long():
-    assert all(run(*face_off([], picture_of_ridge()), 120)[0])
-    state, sight = face_off([RIDGE], picture_of_ridge())
+def test_terrain_with_a_gap_under_it_hides_nobody_for_long():
+    assert all(run(*face_off([], grid_of_ridge()), 120)[0])
+    state, sight = face_off([RIDGE], grid_of_ridge())
     run(state, sight, 30)
     state.world = BoxWorld()
     assert all(run(state, sight, 200)[0][75:])
 
 
-def test_the_land_is_the_lowest_floor_and_void_where_there_is_none():
+def test_the_height_grid_is_the_lowest_floor_and_void_where_there_is_none():
     class Shelf(BoxWorld):
         def cast_rays(self, starts, ends):
             fraction, normal = super().cast_rays(starts, ends)
             return RayHits(np.where(starts[:, 0] > 5.5, 1, fraction), normal)
 
     roof = ((-3, 3, -3), (3, 3.3, 3))
-    picture = survey.find_land(Shelf([roof]), Circle(0, 0, 10), top_m=3.3)
-    assert (picture.west_m, picture.cell_m, picture.heights.shape) == (-11, 1, (22, 22))
-    assert set(picture.heights[1:-1, 1:16].ravel()) <= {-1, 0}
-    assert (picture.heights[:, 16:] == height_grid.VOID).all() and (
-        picture.heights[0] == height_grid.VOID
+    grid = survey.find_height_grid(Shelf([roof]), Circle(0, 0, 10), top_m=3.3)
+    assert (grid.west_m, grid.cell_m, grid.heights.shape) == (-11, 1, (22, 22))
+    assert set(grid.heights[1:-1, 1:16].ravel()) <= {-1, 0}
+    assert (grid.heights[:, 16:] == height_grid.VOID).all() and (
+        grid.heights[0] == height_grid.VOID
     ).all()
     starts = np.array([(-9, 1, 0), (-9, -1, 0), (6, -1, 0), (500, -1, -500)], float)
-    assert picture.buries(starts, starts + np.array([3, 0, 1])).tolist() == [0, 1, 0, 0]
+    assert grid.buries(starts, starts + np.array([3, 0, 1])).tolist() == [0, 1, 0, 0]
 
 
 @pytest.mark.parametrize(

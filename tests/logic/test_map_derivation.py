@@ -54,17 +54,15 @@ def test_ground_is_dry_free_and_inside_the_play_area(water_m, cells):
 
 
 def test_a_bake_reads_back_and_a_damaged_one_reads_as_none():
-    land = HeightGrid(-1, -2, 0.5, np.array([[3, 4]], np.int16))
-    layout = dataclasses.replace(flat_layout(), height_grid=land)
+    terrain = HeightGrid(-1, -2, 0.5, np.array([[3, 4]], np.int16))
+    layout = dataclasses.replace(flat_layout(), height_grid=terrain)
     walkways = join_tiles(slab((1, 9), (1, 9)), GRAIN, np.array([[2.0, 0, 3]]))
     data = Baked(layout, walkways, np.zeros((4, 4, 3), np.uint8), "sources").encode()
     again = Baked.decode(data)
     assert (again.layout.play_area, again.layout.water_level_m) == (layout.play_area, -np.inf)
     assert np.array_equal(again.layout.ground.points(), layout.ground.points())
-    assert (again.layout.height_grid.north_m, again.layout.height_grid.heights.tolist()) == (
-        -2,
-        [[3, 4]],
-    )
+    grid = again.layout.height_grid
+    assert (grid.north_m, grid.heights.tolist()) == (-2, [[3, 4]])
     assert all(Baked.decode(data[:size]) is None for size in range(0, len(data), 37))
     for place in range(0, len(data), 7):
         assert Baked.decode(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]) is None

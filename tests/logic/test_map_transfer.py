@@ -81,7 +81,7 @@ def test_a_map_is_withheld_with_the_reason(options, refusal):
     assert refusal in client.refusal and bytes_in(client) == 0
 
 
-def test_a_change_of_map_is_fetched_by_the_seated_and_by_those_still_fetching_the_last():
+def test_a_change_of_map_is_fetched_by_those_with_a_slot_and_those_still_fetching_the_last():
     game = lobby(password="secret")
     admitted = game.join("Ann", password="secret")
     game.run_until(lambda: admitted.session, 2)

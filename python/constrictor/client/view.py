@@ -292,7 +292,7 @@ class View:
         self.now_us, self.drawn_us = now_us, drawn_us
         self.avatars = self._others.at(drawn_us)
         self.events, self._pending = self._pending, []
-        self.events += [what for due_us, what in self._waiting if due_us <= drawn_us]
+        self.events += [event for due_us, event in self._waiting if due_us <= drawn_us]
         self._waiting = [entry for entry in self._waiting if entry[0] > drawn_us]
         if len(self.hills) > 1 and now_us >= self.hills[0].end_us:
             del self.hills[0]

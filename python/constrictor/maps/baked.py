@@ -33,7 +33,7 @@ class Baked:
     """A hash of the files that the map was read from. A repainted map keeps its digest."""
 
     def encode(self) -> bytes:
-        layout, ground, land = self.layout, self.layout.ground, self.layout.height_grid
+        layout, ground, terrain = self.layout, self.layout.ground, self.layout.height_grid
         facts = {
             "name": layout.name,
             "digest": layout.digest,
@@ -43,7 +43,7 @@ class Baked:
             "water_level_m": layout.water_level_m,
             "top_m": layout.top_m,
             "grid": (ground.west_m, ground.north_m, ground.cell_m),
-            "land": land and (land.west_m, land.north_m, land.cell_m),
+            "land": terrain and (terrain.west_m, terrain.north_m, terrain.cell_m),
             "places": [(place.name, place.area) for place in layout.places],
             "volumes": list(map(astuple, layout.volumes)),
         }
@@ -52,7 +52,7 @@ class Baked:
             file,
             facts=np.frombuffer(json.dumps(facts).encode(), dtype=np.uint8),
             ground=ground.heights_m,
-            land=land.heights if land else np.zeros(0),
+            land=terrain.heights if terrain else np.zeros(0),
             spawns=layout.spawns,
             loot=layout.loot,
             hills=layout.hills,
@@ -71,10 +71,10 @@ class Baked:
             facts = json.loads(file["facts"].tobytes())
             if facts.get("method") != METHOD:
                 return None
-            land = None
+            terrain = None
             if facts["land"]:
                 west_m, north_m, cell_m = facts["land"]
-                land = HeightGrid(west_m, north_m, cell_m, file["land"])
+                terrain = HeightGrid(west_m, north_m, cell_m, file["land"])
             west_m, north_m, cell_m = facts["grid"]
             layout = Layout(
                 name=facts["name"],
@@ -87,7 +87,7 @@ class Baked:
                 loot=file["loot"],
                 hills=file["hills"],
                 places=tuple(Place(name, Circle(*area)) for name, area in facts["places"]),
-                height_grid=land,
+                height_grid=terrain,
                 volumes=tuple(
                     Volume(effect, tuple(place), radius_m, height_m, tuple(velocity), damage)
                     for effect, place, radius_m, height_m, velocity, damage in facts.get(

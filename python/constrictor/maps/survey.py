@@ -22,9 +22,9 @@ SETTLE_TO_M = 3.0
 """A marker comes to rest on the first floor between this far above it and this far below."""
 SOLID_SIZE_MAX_M = 500.0
 GROUND_CELLS_MAX = 400
-LAND_CELLS_MAX = 800
+HEIGHT_GRID_CELLS_MAX = 800
 _FLOORS_MAX = 12
-_LAND_DEPTH_M = 500.0
+_FLOOR_DEPTH_M = 500.0
 
 
 class MapError(Exception):
@@ -107,18 +107,18 @@ def find_ground(
     return Ground(west, north, 2 * area.radius_m / cells, standable)
 
 
-def find_land(world: RayCaster, area: Circle, top_m: float) -> height_grid.HeightGrid:
+def find_height_grid(world: RayCaster, area: Circle, top_m: float) -> height_grid.HeightGrid:
     """Drop a ray through each corner of a grid, floor after floor, to the last."""
-    cells = min(math.ceil(2 * area.radius_m), LAND_CELLS_MAX)
+    cells = min(math.ceil(2 * area.radius_m), HEIGHT_GRID_CELLS_MAX)
     cell_m = 2 * area.radius_m / cells
     west, north = area.x - area.radius_m, area.z - area.radius_m
     z, x = np.indices((cells + 1, cells + 1)).reshape(2, -1) * cell_m
     starts = np.column_stack([x + west, np.full(len(x), top_m + 1), z + north])
     floors_m, rows = np.full(len(x), -np.inf), np.arange(len(x))
     for _ in range(_FLOORS_MAX):
-        fraction = world.cast_rays(starts[rows], starts[rows] - UP * _LAND_DEPTH_M).fraction
+        fraction = world.cast_rays(starts[rows], starts[rows] - UP * _FLOOR_DEPTH_M).fraction
         rows, fraction = rows[fraction < 1], fraction[fraction < 1]
-        floors_m[rows] = starts[rows, 1] - fraction * _LAND_DEPTH_M
+        floors_m[rows] = starts[rows, 1] - fraction * _FLOOR_DEPTH_M
         starts[rows, 1] = floors_m[rows] - 0.05
     floors_m[rows] = -np.inf
     corners = (

@@ -1,1 +1,1 @@
-"""The art and sound as numbers: meshes, poses, camera moves and waveforms. No engine needed."""
+"""What is seen and heard, as numbers: poses, camera moves and sounds to play. No engine needed."""

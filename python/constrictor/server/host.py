@@ -32,7 +32,7 @@ from constrictor.wire.lobby import PickTeam, ServerInfo, SetReady
 from constrictor.wire.messages import PROTOCOL, Mark, PlayerJoined, PlayerLeft, Say, WatchNext
 
 _HOUSEKEEPING_TICKS = 12
-_LATENCY_PHASE, _IDLE_PHASE, _EXPIRY_PHASE = 1, 3, 7
+_LATENCY_TURN, _IDLE_TURN, _EXPIRY_TURN = 1, 3, 7
 """Each chore has a tick of its own, on which no snapshots are sent."""
 
 
@@ -155,13 +155,13 @@ class Host:
         self.act_on_events()
         self.is_finished = True
 
-    def _keep_house(self, phase: int) -> None:
-        if phase == _EXPIRY_PHASE:
+    def _keep_house(self, turn: int) -> None:
+        if turn == _EXPIRY_TURN:
             self.connection_handler.expire(self.now_us)
-        elif phase == _LATENCY_PHASE:
+        elif turn == _LATENCY_TURN:
             shown = self.replicator.shown if self.replicator else {}
             self.latencies_s = measure_latencies_s(self.slots, shown, self.options.bot_latency_s)
-        elif phase == _IDLE_PHASE and self._idle_watch and self.match and not self.match.result:
+        elif turn == _IDLE_TURN and self._idle_watch and self.match and not self.match.result:
             self._idle_watch.enforce(self.match.state.bodies, _HOUSEKEEPING_TICKS)
 
     def _run_lobby(self, tick: int) -> None:

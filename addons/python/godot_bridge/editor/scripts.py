@@ -111,8 +111,8 @@ class ScriptInEditor(PythonScript):
         for name, value in values.items():
             owner.set(name, value)
         if self._is_tool() and isinstance(owner, Node) and owner.is_inside_tree():
-            for stage in filter(self._has_method, ("_enter_tree", "_ready")):
-                owner.call(stage)
+            for callback in filter(self._has_method, ("_enter_tree", "_ready")):
+                owner.call(callback)
             owner.set_process(self._has_method("_process"))
             owner.set_physics_process(self._has_method("_physics_process"))
 

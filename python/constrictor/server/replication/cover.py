@@ -1,7 +1,7 @@
 """Shows that two players are hidden from each other, and will be for a while.
 
 Sampling sight lines cannot do that: between any two blocked rays there may be a gap between trees.
-So this asks for more, that the land or one wall blocks the whole beam in which the two could be.
+So this asks for more, that the terrain or one wall blocks the whole beam in which the two could be.
 Only a slit narrower than the beam, in a single wall, can fool it.
 """
 
@@ -63,8 +63,8 @@ def beams_between(feet: Floats, velocities: Floats, ahead_s: Floats) -> Beams:
     return beams
 
 
-def are_buried(land: HeightGrid, beams: Beams) -> Mask:
-    edges = land.buries(beams.starts.reshape(-1, 3), beams.ends.reshape(-1, 3))
+def are_buried(terrain: HeightGrid, beams: Beams) -> Mask:
+    edges = terrain.buries(beams.starts.reshape(-1, 3), beams.ends.reshape(-1, 3))
     return edges[::2] & edges[1::2]
 
 

@@ -24,7 +24,7 @@ UNATTENDED = -1e-6
 NEVER_TESTED = -10_000
 GRACE_TICKS = 2 * TICKS_PER_PACKET
 _TRUST_TICKS = 60
-"""How long the land alone may keep a pair apart."""
+"""How long the terrain alone may keep a pair apart."""
 _PROOF_TICKS_MIN, _PROOF_TICKS_PER_M = 6.0, 1 / 30
 _RETEST_SEEN_TICKS = 8.0
 _MOOT_TICKS = 8
@@ -189,7 +189,7 @@ def aim_at_eyes(
     starts: Span[Vector],
     ends: Span[Vector],
 ) -> int:
-    """Count the rays. Now and then one confirms the land: its picture shows no gap under it."""
+    """Count the rays. Now and then one confirms the terrain: its grid shows no gap under it."""
     count = 0
     for at in range(len(tests)):
         cell, pair = tests[at].cell, pairs[tests[at].cell]
