@@ -18,6 +18,8 @@ KIT = (
     *("addons/python", "addons/python_export", "addons/setup_notice"),
     *("python/constrictor_kit", "addons/constrictor_kit"),
 )
+OLD_KIT = ("scripts/kit/shrinking_zone.py", "scenes/kit/zone_wall.tscn")
+"""Signs of version 0.1's kit. Its scenes have our UIDs, so the engine would load them for ours."""
 EXAMPLES = "examples/kit"
 CLASHES_SHOWN = 10
 _BUILD_PRODUCTS = {"__pycache__", ".godot", "bin"}
@@ -80,6 +82,7 @@ def plan(root: Path, folder: Path) -> tuple[Files, str]:
 def write(folder: Path, files: Files) -> None:
     """Add every file or none."""
     clashes = [name for name, data in files.items() if _differs(folder / name, data)]
+    clashes += [os.path.dirname(name) for name in OLD_KIT if (folder / name).exists()]
     places = {parent for name in files for parent in (folder / name).parents}
     clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
     if clashes:

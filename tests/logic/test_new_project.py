@@ -44,9 +44,8 @@ def test_the_starter_game_is_under_200_lines():
 def test_a_new_project_has_the_kit_and_nothing_of_the_game(tmp_path):
     add_to(folder := tmp_path / "two/deep")
     made = contents(folder)
-    assert {"project.godot", "addons/constrictor_kit/shrinking_zone.py", "python/.gdignore"} <= set(
-        made
-    )
+    needed = {"project.godot", "addons/constrictor_kit/shrinking_zone.py", "python/.gdignore"}
+    assert needed <= set(made)
     imports = b"from constrictor ", b"from constrictor.", b"import constrictor\n"
     assert [name for name, data in made.items() if any(line in data for line in imports)] == []
     assert [name for name in made if "/bin/" in name or name.endswith(".pyc")] == []
@@ -89,6 +88,15 @@ def test_a_file_in_the_way_is_named_and_nothing_is_written(tmp_path, name):
     with pytest.raises(SetupError, match=f"(?s)in the way.*{name}.*Nothing was changed"):
         add_to(tmp_path)
     assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_the_kit_of_the_first_release_is_in_the_way(tmp_path):
+    """Beside ours, its wall would be loaded by UID, and refuse our zone."""
+    old = {"scenes/kit/zone_wall.tscn": b"", "scripts/kit/shrinking_zone.py": b""}
+    fill(tmp_path, old)
+    with pytest.raises(SetupError, match=r"in the way.*\n  scenes/kit\n  scripts/kit\nMove or"):
+        add_to(tmp_path)
+    assert contents(tmp_path) == old
 
 
 def test_a_write_that_fails_half_way_leaves_nothing(tmp_path):
