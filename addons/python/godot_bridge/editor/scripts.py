@@ -63,7 +63,7 @@ class ScriptInEditor(PythonScript):
         super().found_at(path)
 
     def _reload(self, keep_state: bool) -> int:
-        self.path = self.owner.resource_path or self.path
+        self.path = self.file_for(self.owner.resource_path)
         apply_edits()
         return self.load()
 

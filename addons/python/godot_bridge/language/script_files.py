@@ -60,7 +60,7 @@ class PythonSaver(Extension):
 
     def _save(self, resource: Resource, path: str, flags: int) -> int:
         script = PythonScript.of(resource)
-        file = FileAccess.open(path, FileAccess.WRITE)
+        file = FileAccess.open(script.file_for(path), FileAccess.WRITE)
         if file is None:
             return FileAccess.get_open_error()
         written = file.store_string(script.source)

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 import _godot
-from godot import ERR_PARSE_ERROR, OK, Engine, Object, Script
+from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Object, Script
 from godot_bridge.declarations.exposed_classes import file_script, script_class_in
 from godot_bridge.engine import errors, foreign
 from godot_bridge.engine.classes import engine_base
@@ -87,6 +87,11 @@ class PythonScript(Extension):
         assert self.description
         return _godot.attach(instance, self.owner, self.language, self.description.table)
 
+    def file_for(self, path: str) -> str:
+        """Return the file that the engine means. It knows a remapped script by its old path."""
+        is_remapped = self.path and FileAccess.file_exists(f"{path}.remap")
+        return self.path if is_remapped or not path else path
+
     def found_at(self, path: str) -> None:
         """For when its file has been read or written. A new script takes that path."""
         if not self.path:
@@ -150,7 +155,7 @@ class PythonScript(Extension):
         return self.description.cls(*arguments)
 
     def _reload(self, keep_state: bool) -> int:
-        self.path = self.owner.resource_path or self.path
+        self.path = self.file_for(self.owner.resource_path)
         return self.load(again=True)
 
     def _instance_create(self, owner: Object) -> int:

@@ -3,6 +3,7 @@
 import re
 
 from editing import (
+    PROJECT,
     TURRET,
     choose,
     edit_script,
@@ -14,7 +15,7 @@ from editing import (
     write,
 )
 
-from godot import EditorInterface, ScriptCreateDialog
+from godot import EditorInterface, ScriptCreateDialog, load
 from godot_bridge.editor import completion
 
 
@@ -97,6 +98,20 @@ def check_a_saved_edit_applies_and_keeps_its_spaces():
     choose("Save", EditorInterface.get_script_editor())
     assert read("typed.py") == edited
     assert (turret.get("heat"), turret.get("speed")) == (0.25, 4.5)
+
+
+def check_a_script_opened_by_its_old_path_stays_the_module_that_it_moved_to():
+    source = "from godot import Resource, exposed\n@exposed(tool=True)\nclass Moved(Resource):\n"
+    write("moved.py", f"{source}    VALUE = 1\n")
+    write("before.py.remap", '[remap]\npath="res://moved.py"\n')
+    script, code = load("res://before.py"), edit_script("before.py")
+    resource = script.new()
+    yield
+    code.text = edited = f"{source}    VALUE = 2\n"
+    choose("Save", EditorInterface.get_script_editor())
+    assert read("moved.py") == edited and not (PROJECT / "before.py").exists()
+    script.reload(True)
+    assert (type(resource).__module__, resource.VALUE) == ("moved", 2)
 
 
 def check_connecting_a_signal_adds_a_method_to_the_class():
