@@ -1,5 +1,7 @@
 """What a host makes of comings and goings that reach it together, between two ticks."""
 
+import pytest
+
 from constrictor.server import admin
 from constrictor.server.outbox import Channel
 from constrictor.wire.messages import (
@@ -53,3 +55,17 @@ def test_someone_who_left_since_the_last_tick_can_be_banned_by_name():
     game.run(0.3)
     game.host.connection_handler.request(ann.peer, REQUESTS.encode(Leave()), game.now_us)
     assert admin.run("ban Ann", game.host) == "Banned 192.0.2.7."
+
+
+@pytest.mark.parametrize("change", ["mode", "map"])
+def test_what_is_said_as_the_game_changes_is_heard(change):
+    game = MemoryGame(min_players=9)
+    host, ann, bob = game.host, game.join("Ann"), game.join("Bob")
+    game.run(0.3)
+    host.connection_handler.request(ann.peer, REQUESTS.encode(Say("Hello", False)), game.now_us)
+    if change == "mode":
+        host.reconfigure(host.config)
+    else:
+        host.begin_map_change()
+    game.run(0.1)
+    assert Said(0, "Hello", False) in bob.events

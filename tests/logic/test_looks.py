@@ -33,6 +33,15 @@ def test_a_chosen_look_reaches_the_others_and_the_replay():
         )
 
 
+def test_a_newcomers_look_reaches_those_who_were_here_first():
+    game, chosen = MemoryGame(min_players=9), Look(style=5, skin=3, trim=2)
+    ann = game.join("Ann")
+    game.run(0.3)
+    bob = game.join("Bob", look=chosen.number)
+    game.run(0.3)
+    assert outfits.looks(ann.view)[bob.player] == chosen
+
+
 def test_grass_is_too_low_to_hide_in_and_grows_on_neither_floors_nor_sand():
     z, x = np.indices((9, 9)) * 5.0
     points = np.stack([x, np.where(z < 30, 10.0, 0.5), z], axis=2)

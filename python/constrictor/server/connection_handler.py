@@ -105,8 +105,8 @@ class ConnectionHandler:
             self._waiting.append(peer)
             return
         if slot is None:
-            slot = self.add_slot(hello.name, hello.party, connection.token)
-            slot.former_tokens, slot.joined_us, slot.look = hello.tokens, now_us, hello.look
+            slot = self.add_slot(hello.name, hello.party, connection.token, hello.look)
+            slot.former_tokens, slot.joined_us = hello.tokens, now_us
         elif slot.connection:
             disconnect = Disconnect("You joined again elsewhere.", is_error=True)
             self._hang_up(slot.connection.peer, Channel.RELIABLE, disconnect)
@@ -209,8 +209,9 @@ class ConnectionHandler:
             connection.is_welcomed = False
             self._unwelcomed.add(connection.peer)
 
-    def add_slot(self, name: str, party: str = "", token: bytes = b"") -> PlayerSlot:
+    def add_slot(self, name: str, party: str = "", token: bytes = b"", look: int = 0) -> PlayerSlot:
         slot = self._slots.add(name, party, token)
+        slot.look = look
         self._events.append((slot, slot.arrival))
         return slot
 

@@ -133,11 +133,13 @@ class Host:
 
     def begin_map_change(self) -> None:
         """Call between matches. The world is not used again until `reconfigure`."""
+        self.act_on_events()  # While the clients can still be told.
         self.offer.withdraw()
 
     def reconfigure(self, config: MatchConfig) -> None:
         """Change the mode, rules or map between matches. Raises `Unplayable`, changing nothing."""
         mode = check_playable(config, self.bots.wanted + self.options.min_players)
+        self.act_on_events()  # While the clients can still be told.
         self.config = config
         self.connection_handler.change_game(config, mode.info)
         self.lobby.set_mode(mode)
