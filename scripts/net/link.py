@@ -53,7 +53,7 @@ class Link(Node):
         """A release build logs an error if it resets with a node still cached (godot#123751)."""
         self.tree_exited.emit()
 
-    # A wrong number of arguments goes to the door too, as data of the wrong type.
+    # A wrong number of arguments goes to the validator too, as data of the wrong type.
     @rpc("any_peer", "unreliable")
     def commands(self, data: object = None, *extra: object) -> None:
         self.on_commands(self.api.get_remote_sender_id(), extra or data)

@@ -12,7 +12,14 @@ from constrictor.server.outbox import Channel
 from constrictor.shared.events import Ended
 from constrictor.wire.bad_link import BAD_LINK
 from constrictor.wire.map_transfer import MapChunk
-from constrictor.wire.messages import GREETINGS, PlayerLeft
+from constrictor.wire.messages import (
+    GREETINGS,
+    HELLOS,
+    PROTOCOL,
+    Challenge,
+    PlayerLeft,
+    StillLoading,
+)
 from support.memory_game import MemoryGame
 from support.memory_link import MemoryLoader
 from support.visits import FILES, MOMENTS, finish, plays, run_to, serve, visit
@@ -112,6 +119,30 @@ def test_a_server_that_answers_but_sends_no_more_of_its_map_is_given_a_minute():
     assert ann.disconnect is None
     game.run(3)
     assert ann.refusal == "The server has stopped sending its map."
+
+
+def test_a_slow_download_lasts_as_long_as_chunks_come_although_no_keepalive_is_answered():
+    game = serve(MemoryGame({"server": {"map_upload_kb_per_s": 1}}), FILES[0] + FILES[1][:5000])
+    ann = game.join(fps=2)
+    send, keepalive = ann.link.send, HELLOS.encode(StillLoading())
+    ann.link.send = lambda kind, data: data == keepalive or send(kind, data)
+    game.run_until(lambda: ann.story, 70)
+    assert (ann.story, game.now_us > 62_000_000) == (["joined"], True)
+
+
+def test_a_map_s_name_is_shown_as_plain_text():
+    challenge = Challenge(PROTOCOL, "a\x1b[2J\nb.glb", "1", b"", b"")
+    words = MapFetcher(MemoryLoader(MemoryGame())).begin(challenge)
+    assert words.startswith("Asking for a") and words.isprintable()
+
+
+def test_a_connection_that_shares_a_fetcher_does_not_wait_for_a_map_that_was_replaced():
+    maps = MapFetcher(loader := MemoryLoader(MemoryGame()))
+    old, new = (Challenge(PROTOCOL, name, name, b"", b"") for name in ("old", "new"))
+    loader.load_s = 9
+    maps.begin(old)
+    maps.begin(new)
+    assert [maps.poll(challenge, "", print, 0) for challenge in (old, new)] == ["old", ""]
 
 
 def test_connections_that_share_a_fetcher_download_once_even_if_the_first_leaves():

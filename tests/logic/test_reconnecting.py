@@ -6,18 +6,23 @@ import numpy as np
 import pytest
 
 from constrictor.client.connection import ConnectionState as State
-from constrictor.client.transport import LinkEvent
+from constrictor.client.transport import LinkEvent, PacketKind
 from constrictor.client.view import Respawned
 from constrictor.server import admin
 from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
+from constrictor.wire import fragments
 from constrictor.wire.bad_link import BAD_LINK, Conditions
 from constrictor.wire.messages import (
     HELLOS,
     REQUESTS,
+    SERVER_MESSAGES,
     Disconnect,
     PlayerJoined,
     PlayerLeft,
+    Said,
+    Say,
+    StillHere,
     StillLoading,
 )
 from support.memory_game import MemoryGame
@@ -92,6 +97,80 @@ def test_a_resumed_player_keeps_their_body_and_the_way_that_they_face():
     game.run_until(lambda: ann.story[-2:] == ["interrupted", "joined"] and plays(ann), 16)
     faced = [event.yaw_rad for event in ann.events if isinstance(event, Respawned)]
     assert (ann.view.body["health"], faced[-1]) == (42, pytest.approx(2.0, abs=0.01))
+
+
+def test_a_player_whose_body_was_given_up_faces_as_a_newcomer_does():
+    game, ann = visit("playing", {"server": {"reconnect_s": 2}})
+    told, token = [], ann.token
+    begin = ann.begin_session
+
+    def spy(welcome, local_us):
+        session = begin(welcome, local_us)
+        session.follow_on = lambda sent, *, is_resumed: told.append((sent, is_resumed))
+        return session
+
+    ann.begin_session = spy
+    ann.cut(12)
+    game.run_until(lambda: told, 16)
+    assert (told, ann.token != token) == ([(0, False)], True)
+
+
+def test_a_new_link_starts_with_no_part_of_the_last():
+    game, ann = visit("playing")
+    ann.link.events += [
+        (PacketKind.RELIABLE, fragments.split(bytes(2000))[0]),
+        (LinkEvent.CLOSED, ""),
+        (PacketKind.RELIABLE, SERVER_MESSAGES.encode(Disconnect("Too late.", is_error=True))),
+    ]
+    game.run_until(lambda: ann.story[1:] and plays(ann), 2)
+    welcome = next(data for _, data in ann.received if len(data) > 2000)
+    ann.link.events += [(PacketKind.RELIABLE, piece) for piece in fragments.split(welcome)]
+    game.run(0.2)
+    assert ann.story == ["joined", "interrupted", "joined", "changing", "changed"]
+
+
+def test_a_new_session_keeps_nothing_of_the_last_one_s_clock():
+    game, ann = visit("playing")
+    ann.link.events.append((LinkEvent.CLOSED, ""))
+    game.run_until(lambda: ann.story[2:], 2)
+    assert not ann.clock.is_fed
+
+
+def test_a_slot_that_was_promised_is_claimed_although_its_welcome_never_came():
+    game, ann = visit("accepted", link=Conditions(200))
+    game.run_until(lambda: game.logged(PlayerJoined), 1)
+    ann.link.is_dead = True
+    game.run_until(lambda: plays(ann), 15)
+    assert (len(game.logged(PlayerJoined)), ann.story) == (1, ["interrupted", "joined"])
+
+
+def test_a_slow_load_that_follows_a_reconnection_outlasts_the_time_for_redialling():
+    game, ann = visit("playing", {"server": {"reconnect_s": 10}}, fps=4)
+    ann.link.is_dead, ann.loader.load_s = True, 40
+    serve(game)
+    game.run_until(lambda: ann.story[1:] and plays(ann), 60)
+
+
+def test_a_handshake_message_out_of_turn_is_ignored():
+    game, ann = visit("playing")
+    said = [data for channel, data in ann.received if channel is Channel.GREETING]
+    welcome = [data for channel, data in ann.received if channel is Channel.RELIABLE]
+    ann.link.events += [(PacketKind.GREETING, data) for data in said]
+    bob = game.join("Bob", fps=10)
+    bob.loader.load_s = 5
+    run_to(bob, State.LOADING)
+    bob.link.events += [(PacketKind.RELIABLE, data) for data in welcome]
+    game.run(0.5)
+    assert (ann.connection.state, bob.connection.state) == (State.PLAYING, State.LOADING)
+
+
+def test_a_request_is_sent_only_in_a_session():
+    game, ann = visit("joining")
+    ann.connection.request(Say("Early", team_only=False))
+    game.run_until(lambda: plays(ann), 2)
+    ann.connection.request(Say("Hello", team_only=False))
+    game.run(0.3)
+    assert [event.text for event in ann.events if isinstance(event, Said)] == ["Hello"]
 
 
 def test_a_link_that_is_dead_one_way_is_lost_although_messages_still_come():
@@ -207,8 +286,8 @@ def test_a_bad_message_ends_it_with_the_fault(moment, data):
     assert ann.disconnect.reason.startswith("The server sent a ") and ann.story[-1] == "closed"
 
 
-def narrow(client):
-    """Have each link carry nothing large, nor what is reliable and comes after that."""
+def narrow(client, fragments_let_through=0):
+    """Have each link stick in its first large message, and carry nothing that comes after that."""
 
     def block():
         link = client.link
@@ -216,21 +295,45 @@ def narrow(client):
             usual, stuck = link.poll, []
 
             def poll():
-                for received in usual():
-                    stuck.extend([True] * (len(received[1] or "") > 576))
-                    if not stuck:
-                        yield received
+                for kind, data, local_us in usual():
+                    if not stuck and len(data or "") > 576:
+                        stuck.append(data)
+                        for fragment in fragments.split(data)[:fragments_let_through]:
+                            yield kind, fragment, local_us
+                    elif not stuck:
+                        yield kind, data, local_us
 
             link.poll = poll
 
     client.game.after_tick = block
 
 
-def test_a_path_that_carries_no_large_packet_is_named():
-    game, ann = visit("dialling")
-    narrow(ann)
+@pytest.mark.parametrize("first", ["the Welcome", "the map", "the next map"])
+def test_a_path_that_carries_no_large_packet_is_named(first):
+    game = MemoryGame(RULES, mode="deathmatch")
+    if first == "the map":
+        serve(game, FILES[0])
+    narrow(ann := game.join(fps=10))
+    if first == "the next map":
+        serve(game, FILES[0])
     assert seconds_until(game, lambda: ann.disconnect) < 22
     assert "large ones do not" in ann.refusal
+
+
+def test_a_lossy_path_that_has_carried_part_of_a_welcome_is_not_called_narrow():
+    game, ann = visit("dialling")
+    narrow(ann, fragments_let_through=1)
+    game.run_until(lambda: len(game.links) == 4, 35)
+    game.after_tick = lambda: None
+    game.run_until(lambda: plays(ann), 15)
+
+
+def test_a_late_acceptance_leaves_the_welcome_its_own_time():
+    _, ann = visit("joining", link=Conditions(200))
+    for seconds, state in (9, State.ACCEPTED), (5, State.PLAYING):
+        ann.cut(seconds)
+        run_to(ann, state, seconds + 1)
+    assert ann.story == ["joined"]
 
 
 def test_two_cuts_before_the_welcome_are_not_taken_for_a_narrow_path():
@@ -256,6 +359,7 @@ def test_leaving_at_any_moment_is_final_and_frees_a_slot_at_once(moment):
 def test_leaving_waits_only_a_moment_for_a_server_that_is_gone():
     game, ann = visit("playing")
     vanish(game)
+    ann.link.events.append((PacketKind.RELIABLE, SERVER_MESSAGES.encode(StillHere())))
     ann.connection.leave()
     assert (0.7 <= seconds_until(game, lambda: ann.disconnect) < 1, ann.disconnect) == (True, LEFT)
 

@@ -23,7 +23,7 @@ from constrictor.config.command_line import Address
 from constrictor.reporting import network_advice
 from constrictor.wire import messages
 from constrictor.wire.fragments import Reassembler
-from constrictor.wire.map_transfer import MapChunk
+from constrictor.wire.map_transfer import CHUNK_BYTES, MapChunk
 from constrictor.wire.messages import (
     SERVER_MESSAGES,
     Challenge,
@@ -40,8 +40,8 @@ STEP_MAX_US = SECOND_US
 """A longer gap between two updates means that this process was not listening."""
 NO_ANSWER = "The server stopped answering."
 _LEFT = Disconnect("You left.", is_error=False)
-_UNWELCOMED_MAX = 2
-"""Links in a row. Being accepted takes only small packets, and a Welcome is the first large one."""
+_STARVED_LINKS_MAX = 2
+"""In a row, each lost as it waited for a Welcome or a map, which are the first large packets."""
 _OWN_IDS = {
     bytes([SERVER_MESSAGES.id_of(kind)])
     for kind in (Welcome, MapChange, MapChunk, Paused, StillHere, Disconnect)
@@ -96,7 +96,7 @@ class ClientConnection(Generic[SessionT]):
         self._reconnection: Reconnection | None = None
         """From the loss of a link until the next Welcome."""
         self._token = b""
-        self._unwelcomed = 0
+        self._starved_links, self._has_had_large_packet = 0, False
         self._now_us = 0
         """Time spent listening. Every limit is set in it, so that no stall here can use one up."""
 
@@ -168,6 +168,7 @@ class ClientConnection(Generic[SessionT]):
         for kind, data, local_us in transport.poll() if transport else ():
             if self._transport is not transport:
                 return
+            self._has_had_large_packet |= isinstance(data, bytes) and len(data) > CHUNK_BYTES
             try:
                 self._receive(kind, data, local_us)
             except messages.ProtocolError as refusal:
@@ -202,6 +203,7 @@ class ClientConnection(Generic[SessionT]):
                     self._begin_map(greeting)
             case messages.Accepted() if self.state is _State.JOINING:
                 self.state, self._token = _State.ACCEPTED, greeting.token
+                self._watch.expect(silence.WELCOME_US, self._now_us)
                 self._send(PacketKind.ENTER, b"")
             case _:
                 self._hear_any_time(greeting)
@@ -256,7 +258,7 @@ class ClientConnection(Generic[SessionT]):
         self._end_session()
         if self.state in _OVER:
             return
-        self.state, self._challenge, self._unwelcomed = _State.CHANGING_MAP, None, 0
+        self.state, self._challenge = _State.CHANGING_MAP, None
         self._watch.expect(silence.SILENCE_US, self._now_us)
         self._watch.note_answer(self._now_us)
         if had_session:
@@ -291,11 +293,12 @@ class ClientConnection(Generic[SessionT]):
         """End this link, which is the last only if the server has never been reached."""
         self._end_session()
         state, welcome = self.state, self._welcome
-        self._unwelcomed = self._unwelcomed + 1 if state is _State.ACCEPTED else 0
+        is_starved = state is _State.ACCEPTED or self._maps.is_downloading(self._tell)
+        self._starved_links = self._starved_links + 1 if is_starved else 0
         if state in _OVER or (state is _State.DIALLING and not self._reconnection):
             self._give_up(reason)
             return
-        if self._unwelcomed >= _UNWELCOMED_MAX and welcome is None:
+        if self._starved_links >= _STARVED_LINKS_MAX and not self._has_had_large_packet:
             self._give_up(network_advice.NARROW_PATH)
             return
         self._hang_up(_State.WAITING)

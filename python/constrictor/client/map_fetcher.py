@@ -54,6 +54,10 @@ class MapFetcher:
     def holds(self, challenge: Challenge) -> bool:
         return self._wants(challenge) and not self.is_busy
 
+    def is_downloading(self, send: Sender) -> bool:
+        """Tell whether the connection that sends this way has asked for a file, and lacks some."""
+        return self._download is not None and self._downloader == send
+
     def begin(self, challenge: Challenge) -> str:
         """What is already under way for this map goes on. Return any words of progress."""
         if self._wants(challenge):
@@ -73,7 +77,7 @@ class MapFetcher:
             self._downloader, self._stall_us, self._percent = send, now_us + STALL_US, -1
             proof = handshake.proof_for(challenge, password)
             send(MapRequest(challenge.map_digest, proof, len(self._download) // CHUNK_BYTES))
-        elif self._download is not None and self._downloader == send and now_us > self._stall_us:
+        elif self.is_downloading(send) and now_us > self._stall_us:
             self._fail("The server has stopped sending its map.")
         return self._loader.digest
 

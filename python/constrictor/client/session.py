@@ -60,8 +60,8 @@ class Session:
         self.view = View(layout, welcome.mode, welcome.rules, welcome.player, welcome.info)
         self.world, self.clock, self.player = world, clock, welcome.player
         clock.forget()  # This may be another server.
-        terrain = Course.of(world, layout)
-        self.prediction = Prediction(Stepper(welcome.rules, terrain, shooting), welcome.player)
+        course = Course.of(world, layout)
+        self.prediction = Prediction(Stepper(welcome.rules, course, shooting), welcome.player)
         self.interpolation = InterpolationClock()
         self._is_resumed = False
         """Until its first body comes, which then keeps the way that it faces."""
