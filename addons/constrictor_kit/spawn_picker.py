@@ -81,11 +81,15 @@ class SpawnPicker(SpawnRule, Node3D):
         StandInEnemy.add_under(self)
 
     _preview: SpawnPreview | None = None
+    _previews_in_game = False
 
     def __init__(self) -> None:
-        self.random = np.random.default_rng()
-        """The dice of `pick`. Seed them to repeat its draws."""
-        self._previews_in_game = False
+        """The engine passes no settings, as SpawnRule's own would need: they are exports."""
+
+    @functools.cached_property
+    def random(self) -> np.random.Generator:
+        """The dice of `pick`. Assign seeded ones to repeat its draws."""
+        return np.random.default_rng()
 
     def pick(self, enemies: Sequence[Node3D], friends: Sequence[Node3D] = ()) -> Marker3D | None:
         """Return a hidden point; or else the one farthest from any enemy; or, with none, null.

@@ -6,6 +6,7 @@ import time
 import traceback
 
 import numpy as np
+from checks.choosy_picker import ChoosyPicker
 from checks.counting_zone import CountingZone
 
 import godot
@@ -175,6 +176,13 @@ async def check_carried_nodes_follow_their_messages_and_have_no_rpcs(tree, home)
     assert not zone.get_node_rpc_config()
     zone.stop()
     assert not followed.is_running()
+
+
+async def check_a_picker_picks_although_a_subclass_has_an_init_of_its_own(tree, home):
+    picker = add(home, ChoosyPicker())
+    point = add(picker, godot.Marker3D())
+    await until(lambda: not picker.is_processing())
+    assert picker.pick([]) == point
 
 
 async def check_a_picker_repeats_its_dice_and_previews_when_switched_on(tree, home):
