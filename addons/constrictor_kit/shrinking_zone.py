@@ -117,11 +117,10 @@ class ShrinkingZone(Announcer):
 
         It is for players who are no nodes: give their numbers, and their (n, 3) positions.
         """
-        damage, rows = self._run.damage, self._run.outsiders(positions, self.now_us())
-        if self.has_connections("hurt"):
-            for row in rows:
-                self.hurt.emit(self._mark(players.item(row), positions[row]), damage)
-        return [players.item(row) for row in rows]
+        rows = self._run.outsiders(positions, self.now_us())
+        outside: list[int] = players[rows].tolist()
+        self._hurt_markers(outside, positions[rows], self._run.damage)
+        return outside
 
     def is_running(self) -> bool:
         return self.shrink is not None
@@ -203,7 +202,9 @@ class ShrinkingZone(Announcer):
             self._entered_frame = Engine.get_physics_frames()
             return
         self._announce_what_is_due()
-        self._hurt_outsiders()
+        self._run.pulse(self.now_us(), self.hurt_interval_s)
+        if self._run.damage and self.is_inside_tree():
+            self._hurt_group(self._run)
 
     def _can_draw(self) -> bool:
         if self.driven or not self.ground_mask:
@@ -241,11 +242,12 @@ class ShrinkingZone(Announcer):
         nest = zones.Nest.of(self.first_circle(), phases, self.placement)
         return Recipe(nest, abs(self.seed), self.preview, (self.ground_mask, self.lowest_ground_m))
 
-    def _hurt_outsiders(self) -> None:
-        run = self._run
-        run.pulse(self.now_us(), self.hurt_interval_s)
-        if not (run.damage and self.is_inside_tree()):
-            return
+    def _hurt_markers(self, players: list[int], places: Floats, damage: float) -> None:
+        if self.has_connections("hurt"):
+            for player, place in zip(players, places, strict=True):
+                self.hurt.emit(self._mark(player, place), damage)
+
+    def _hurt_group(self, run: zones.ZoneRun) -> None:
         group = self.get_tree().get_nodes_in_group(self.target_group)
         nodes = [node for node in group if isinstance(node, Node3D) and self._can_hurt(node)]
         for row in run.outsiders(places_of(nodes), self.now_us()):

@@ -40,6 +40,7 @@ class MapWorld(Node3D):
 
     progressed = signal("text")
     loaded = signal()
+    unloaded = signal()
     failed = signal("reason")
 
     layout: Layout
@@ -68,6 +69,7 @@ class MapWorld(Node3D):
         if self._scene is not None:
             self._scene.free()
             self._scene = None
+            self.unloaded.emit()
 
     def cast_rays(self, starts: Floats, ends: Floats) -> RayHits:
         return self._physics.cast_rays(starts, ends)

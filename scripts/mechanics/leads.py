@@ -1,5 +1,6 @@
 """A map may have mechanics' nodes too. Each mirrors the server's or the client's, its lead."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from godot import Node
@@ -14,3 +15,10 @@ def find_lead(node: Node, kind: type[_Kind]) -> _Kind | None:
         node = node.get_parent()
     beside = node.get_parent().get_children() if node else []
     return next((one for one in beside if isinstance(one, kind)), None)
+
+
+def on_unload(lead: Node, forget: Callable[[], None]) -> None:
+    """A lead outlasts each map, and must not answer for one that has gone."""
+    for node in lead.get_parent().get_children():
+        if isinstance(node, MapWorld):
+            node.unloaded.connect(forget)

@@ -13,7 +13,7 @@ from constrictor_kit.arrays import Floats
 from constrictor_kit.spawns import SpawnChoice
 from godot import Marker3D, Vector3, export_group, exposed
 from scripts.maps.spawn_point import SPAWN_POINTS
-from scripts.mechanics.leads import find_lead
+from scripts.mechanics.leads import find_lead, on_unload
 from scripts.mechanics.safe_zone import SafeZone
 from scripts.mechanics.settings import RuleSettings, setting
 
@@ -60,9 +60,7 @@ class Respawner(RuleSettings, SpawnPicker):
         """On the server, become a new match's respawner."""
         self.adopt(state.rules)
         self.rays.assume_solids()
-        for child in {*self.get_children(True)} - {*self.get_children()}:
-            if isinstance(child, Marker3D):  # It stood for bare ground in the last match.
-                child.queue_free()
+        self._forget_points()
         self._layout, self._points = state.layout, self._spawn_points()
         self._places = places_of(self._points)
         self._markers: dict[bytes, Marker3D] = {}
@@ -77,6 +75,12 @@ class Respawner(RuleSettings, SpawnPicker):
         if self._layout:
             return [self._marker_at(place) for place in self._layout.spawns]
         return self._spawn_points()
+
+    def _forget_points(self) -> None:
+        self._layout = None
+        for child in {*self.get_children(True)} - {*self.get_children()}:
+            if isinstance(child, Marker3D):  # It stood for bare ground in the last match.
+                child.queue_free()
 
     def _spawn_points(self) -> list[Marker3D]:
         points = self.get_tree().get_nodes_in_group(SPAWN_POINTS)
@@ -97,6 +101,7 @@ class Respawner(RuleSettings, SpawnPicker):
 
     def _ready(self) -> None:
         super()._ready()
+        on_unload(self, self._forget_points)
         if not self.zone and (zone := find_lead(self, SafeZone)):
             self.zone = zone
         if lead := find_lead(self, Respawner):

@@ -1,6 +1,7 @@
 """Zone generation: draws a match's circles on the server, and holds them on a client."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
@@ -9,13 +10,15 @@ from constrictor.client.view import View
 from constrictor.config.rules import Phase, Rules
 from constrictor.shared import zones
 from constrictor.world.layout import Layout
+from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.timed import Shrink
-from godot import PROPERTY_USAGE_STORAGE, Engine, Node, export, export_group, exposed
+from constrictor_kit.zones import ZoneRun
+from godot import PROPERTY_USAGE_STORAGE, Engine, export, export_group, exposed
 from scripts.maps.marker import PLAY_AREAS, CircleMarker
 from scripts.maps.physics_queries import WORLD_LAYER
-from scripts.mechanics.leads import find_lead
+from scripts.mechanics.leads import find_lead, on_unload
 from scripts.mechanics.safe_zone_phase import SafeZonePhase
 from scripts.mechanics.settings import RuleSettings, default_of, setting, tidy
 
@@ -61,16 +64,19 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     _layout: Layout | None = None
     _lead: "SafeZone | None" = None
+    _mirrors: "tuple[SafeZone, ...]" = ()
+    _follows_views = False
 
     def prepare(
         self, rules: Rules, layout: Layout, secret: bytes, now_us: int, players: int
     ) -> Self:
         """On the server, become a new match's zone."""
-        self.stop()
+        self._forget_plans()
         self._enter(rules, layout)
-        self._unsent: list[Shrink] = []
         self.secret, self.pace = secret, zones.pace(rules.zone, players)
         self.advance(now_us)
+        self.stop()  # Last, since a listener may answer it with a start.
+        self._unsent: list[Shrink] = [self.shrink] if self.shrink else []
         if not self.announced.is_connected(self._carry):
             self.announced.connect(self._carry)
         return self
@@ -82,6 +88,7 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def follow(self, view: View) -> None:
         """On a client or in a replay, catch up with a view. Calling it again changes nothing."""
+        self._follows_views = True
         self.advance(view.now_us)
         if view.layout is not self._layout:
             self._enter(view.rules, view.layout)
@@ -103,8 +110,11 @@ class SafeZone(RuleSettings, ShrinkingZone):
     def now_us(self) -> int:
         return self._lead.now_us() if self._lead else super().now_us()
 
+    def damage_due(self) -> float:
+        return ShrinkingZone.damage_due(self._lead or self)
+
     def first_circle(self) -> Circle:
-        if self._lead:
+        if self._lead and self._lead._layout:
             return self._lead.first_circle()
         if self._layout:
             return zones.first_circle(self._layout.play_area, self.radius_m)
@@ -122,7 +132,8 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def start(self) -> None:
         """In a match, begin its circles again. Its recording will then not verify."""
-        ShrinkingZone.start(self._lead or self)
+        if not (zone := self._lead or self)._follows_views:  # A replay has no server to ask.
+            ShrinkingZone.start(zone)
 
     def stop(self) -> None:
         """In a match, end the zone for everyone. Its recording will then not verify."""
@@ -141,12 +152,31 @@ class SafeZone(RuleSettings, ShrinkingZone):
         self._layout, self.ground = layout, layout.ground
 
     def _carry(self, message: list[Any]) -> None:
+        if message != self.get_message():
+            return  # An earlier listener has overruled it.
         area = self.first_circle()
         stop = Shrink(self.now_us(), 0, zones.STOPPED, area, area, 0.0)
         self._unsent.append(Shrink.from_numbers(message) if message else stop)
 
-    def _pass_on_hurt(self, node: Node, damage: float) -> None:
-        self.hurt.emit(node, damage)
+    def _hurt_markers(self, players: list[int], places: Floats, damage: float) -> None:
+        for zone in self._with_mirrors():
+            ShrinkingZone._hurt_markers(zone, players, places, damage)
+
+    def _hurt_group(self, run: ZoneRun) -> None:
+        for zone in self._with_mirrors():
+            ShrinkingZone._hurt_group(zone, run)
+
+    def _with_mirrors(self) -> Iterator["SafeZone"]:
+        """Each has its own listeners and its own `target_group`."""
+        return (zone for zone in (self, *self._mirrors) if zone and zone.is_inside_tree())
+
+    def _mirror_lead(self, phase: int = 0) -> None:
+        """Read what holds now, since a listener may have overruled the signal."""
+        assert self._lead is not None
+        self.receive(self._lead.get_message())
+
+    def _forget_map(self) -> None:
+        self._layout = self.ground = None
 
     def _play_area(self) -> CircleMarker | None:
         areas = self.get_tree().get_nodes_in_group(PLAY_AREAS) if self.is_inside_tree() else []
@@ -154,10 +184,12 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def _ready(self) -> None:
         super()._ready()
+        on_unload(self, self._forget_map)
         if lead := find_lead(self, SafeZone):
-            self._lead = lead
-            lead.announced.connect(self.receive)
-            lead.hurt.connect(self._pass_on_hurt)
+            self._lead, lead._mirrors = lead, (*filter(None, lead._mirrors), self)
+            lead.phase_announced.connect(self._mirror_lead)
+            lead.stopped.connect(self._mirror_lead)
+            self._mirror_lead()
 
     def _validate_property(self, info: dict[str, Any]) -> None:
         """Unchanged phases are not saved, or the scene would hold on to today's defaults."""

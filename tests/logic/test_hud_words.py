@@ -12,12 +12,13 @@ from constrictor.interface.advice import Banner, Prompt
 from constrictor.interface.landmarks import landmarks, way_to_safety
 from constrictor.interface.net_graph import Sample, Traffic
 from constrictor.match.state import PendingDamage
-from constrictor.shared import body
+from constrictor.shared import body, zones
 from constrictor.shared.commands import JUMP, USE, Intent
 from constrictor.shared.events import Casualty
 from constrictor.wire.messages import Mark, Said, Say
 from constrictor_kit import compass
 from constrictor_kit.geometry import Circle
+from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame
 
 HARD_NAMES = ["[font_size=900]x", "{0}%s", "a\nb", "\x1b[31mred", "x" * 10_000, "\u202eabc", "שלום"]
@@ -90,6 +91,17 @@ def test_a_name_is_plain_isolated_text_wherever_it_appears(name):
     assert line.startswith(f"{shown}: \u2068")
     assert line.splitlines() == [line]
     assert feed.announcement(fall, other.view) == f"Eliminated {isolated('Ann')}"
+
+
+def test_a_stopped_zone_is_not_announced_as_the_next_to_a_client_whose_clock_is_behind():
+    game = MemoryGame(min_players=1)
+    ann, circle = game.join("Ann"), Circle(0, 0, 9)
+    game.run_until(lambda: ann.session, 5)
+    words = [
+        feed.announcement(Shrink(ann.view.now_us + 1, 0, phase, circle, circle, 0), ann.view)
+        for phase in (1, zones.STOPPED)
+    ]
+    assert words == ["The next zone is on the map", None]
 
 
 def test_the_lobby_and_the_drop_say_what_to_do_next():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from constrictor.client.view import View, ViewEvent
 from constrictor.config.rules import Rules
 from constrictor.core.text import isolated
+from constrictor.shared import zones
 from constrictor.shared.entities import Entity, EntityChanged
 from constrictor.shared.events import Casualty, Revived
 from constrictor.shared.timed import Airdrop, OpenHill
@@ -80,7 +81,7 @@ def announcement(event: ViewEvent, view: View) -> str | None:
             return f"{verb} {isolated(view.name_of(event.player))}"
         case Revived() if event.player == view.subject:
             return f"Revived by {isolated(view.name_of(event.by))}"
-        case Shrink() if event.phase and event.start_us > view.now_us:
+        case Shrink() if 0 < event.phase < zones.STOPPED and event.start_us > view.now_us:
             return "The next zone is on the map"
         case Airdrop() if event.end_us > view.now_us:
             return "Airdrop on its way"

@@ -57,7 +57,8 @@ def advance_zone(state: State, zone: MatchZone) -> None:
     for shrink in zone.step(now_us):
         state.events.append(shrink)
         state.zone = None if shrink.phase == zones.STOPPED else shrink
-        if state.zone and state.has_items and state.rules.zone.phases[shrink.phase].airdrop:
+        phases = state.rules.zone.phases  # A stop is not among them, nor what a script has added.
+        if state.has_items and shrink.phase < len(phases) and phases[shrink.phase].airdrop:
             _send_airdrop(state, shrink)
     for airdrop in [drop for drop in state.airdrops if now_us >= drop.end_us]:
         state.airdrops.remove(airdrop)

@@ -3,6 +3,7 @@
 from constrictor.match.match import Match
 from constrictor.server.host import Host
 from constrictor.server.outbox import JournalEntry
+from constrictor.shared import zones
 from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.shared.mode_info import stand_in_name
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
@@ -32,6 +33,8 @@ class Narrator:
                 config, number = host.config, host.matches_played + 1
                 game = f"{config.mode} on {config.layout.name}"
                 return f"Match {number}: {game}, {len(host.slots)} players"
+            case Shrink(phase=zones.STOPPED):
+                return "The zone has stopped"
             case Shrink():
                 return f"Zone {entry.phase + 1} will close to {entry.target.radius_m:.0f} m"
             case Casualty(knocked_down=False) if not host.slots.connected():

@@ -45,6 +45,7 @@ def watch(world, player, times_s):
         seen.append([])
         player.seek(player.start_us + round(time_s * 1e6))
         zone.follow(player.view)
+        zone.start()  # Like a client, a replay decides nothing.
         seen[-1] += [zone.get_phase(), round(zone.get_circle().z)]
     return seen
 
