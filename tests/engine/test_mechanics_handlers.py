@@ -1,11 +1,18 @@
-"""Scripts that act on the mechanics' signals, in real matches."""
+"""Scripts that act on the mechanics' nodes in real matches, and across a change of map."""
 
 import pytest
 from test_mechanics_nodes import RULES, Side
 
 from support.binding import engine
 from support.matches import LOOPBACK
-from support.processes import ROOT, run_game
+from support.processes import ROOT, Game, run_game
+
+ENDLESS = """
+server = { countdown_s = 0.5, results_s = 0.5 }
+royale = { plane = false, second_life_phases = 1, extra_lives = 1000 }
+zone.placement = "disc"
+zone.phases = [{ radius_share = 0, wait_s = 600, shrink_s = 1, damage_per_s = 1 }]
+"""
 
 
 def meddle(folder, habit, rotation, *more, **options):
@@ -63,3 +70,22 @@ def test_a_zone_that_joins_a_map_late_catches_up_and_hurts_its_own_group(furnish
 def test_a_zone_that_nobody_listens_to_marks_no_player(furnished):
     assert [line for line in furnished.logged("damage") if line["cause"] == "zone"]
     assert furnished.heard("script", "markers") == [[0], [0]]
+
+
+def test_a_clients_zones_hold_the_servers_circle_after_a_rejoin_and_on_the_next_map(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text(ENDLESS)
+    log, script = tmp_path / "server.jsonl", "res://tests/engine/mechanics/traveller.py"
+    game = "--rotation", "royale:arena,royale:island", "--bots", 3, "--min-players", 1
+    with Game("server", *LOOPBACK, *game, "--config", rules, "--log", log) as server:
+        address = server.wait_for_output(r"^Listening on (\S+)\n")[1]
+        with engine(ROOT, "--script", script, "--", "join", address, "--headless") as client:
+            client.wait_for_output("^rejoined")
+            print("end", file=server.process.stdin, flush=True)
+            assert client.wait() == 0
+        server.process.terminate()
+        server.wait()
+    side = Side(client.output, log)
+    story = [what for (what,) in side.heard("script", "story")]
+    assert story == [55, 0, "stopped", 0, "stopped", 550, 0, "stopped"]
+    first, second = (pytest.approx(line["to"], abs=1e-3) for line in side.logged("zone")[:2])
+    assert side.heard("script", "next") == [[first, ""], [first, ""], [second, ""]], "no secret"
