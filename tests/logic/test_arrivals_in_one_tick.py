@@ -2,8 +2,10 @@
 
 import pytest
 
+from constrictor.match.match import Match
 from constrictor.server import admin
 from constrictor.server.outbox import Channel
+from constrictor.shared.events import Casualty
 from constrictor.wire.messages import (
     REQUESTS,
     SERVER_MESSAGES,
@@ -23,6 +25,13 @@ def messages_to(client):
     return [SERVER_MESSAGES.decode(data) for data in reliable]
 
 
+def accepted(game, name):
+    """Return a client that is one step short of a slot."""
+    client = game.join(name)
+    game.run_until(lambda: game.host.connection_handler.connections[client.peer].hello, 1)
+    return client
+
+
 def test_those_who_join_together_are_welcomed_first_and_hear_of_each_other_once():
     game = MemoryGame(min_players=9, bots=1)
     clients = [game.join(name) for name in ("Ann", "Bob", "Cat")]
@@ -37,8 +46,7 @@ def test_someone_can_join_speak_and_leave_a_recorded_match_within_a_tick():
     game = MemoryGame(mode="deathmatch", bots=2, min_players=0)
     files, handler = recordings.record(game), game.host.connection_handler
     game.run(0.3)
-    ann = game.join("Ann")
-    game.run_until(lambda: handler.connections[ann.peer].hello, 1)
+    ann = accepted(game, "Ann")
     handler.entered(ann.peer, game.now_us)
     for request in (Say("Goodbye", False), Leave()):
         handler.request(ann.peer, REQUESTS.encode(request), game.now_us)
@@ -69,3 +77,79 @@ def test_what_is_said_as_the_game_changes_is_heard(change):
         host.begin_map_change()
     game.run(0.1)
     assert Said(0, "Hello", False) in bob.events
+
+
+def test_a_leavers_death_is_told_before_a_newcomer_takes_their_slot():
+    game = MemoryGame({"server": {"players_max": 3}}, mode="deathmatch", bots=2)
+    (ann,), handler = game.start(1), game.host.connection_handler
+    bob = accepted(game, "Bob")
+    game.journal.clear()
+    handler.dismiss(game.host.slots[0], "kicked")
+    handler.entered(bob.peer, game.now_us)
+    game.run(0.3)
+    kinds = PlayerLeft | Casualty | PlayerJoined
+    told = [(type(each), each.player) for each in game.logged(kinds)]
+    assert told == [(PlayerLeft, 0), (Casualty, 0), (PlayerJoined, 0)]
+    assert bob.view.body["stance"] and ann.view.name_of(0) == "Bob"
+
+
+def test_a_newcomer_who_waits_for_a_freed_slot_costs_no_bot_its_own():
+    game = MemoryGame({"server": {"players_max": 3}}, bots=2, waits_for_start=True)
+    ann, handler = game.join("Ann"), game.host.connection_handler
+    game.run(0.3)
+    bob = accepted(game, "Bob")
+    handler.request(ann.peer, REQUESTS.encode(Leave()), game.now_us)
+    handler.entered(bob.peer, game.now_us)
+    game.run(0.3)
+    assert (game.logged(PlayerLeft), bob.player) == ([PlayerLeft(2, "quit")], 2)
+
+
+def test_a_bot_that_makes_room_does_not_take_the_slot_back():
+    game = MemoryGame({"server": {"players_max": 3}}, bots=2, waits_for_start=True)
+    clients = [game.join("Ann"), game.join("Bob")]
+    game.run(0.3)
+    assert game.logged(PlayerLeft) == [PlayerLeft(1, "made room for a player")]
+    assert all(client.session for client in clients)
+
+
+def test_the_bot_that_makes_room_is_one_that_is_out():
+    game = MemoryGame({"server": {"players_max": 4}}, bots=3)
+    (ann,) = game.start(1)
+    game.hit(game.host.slots[0], ann, 999)
+    game.join("Bob")
+    game.run(0.3)
+    assert game.logged(PlayerLeft) == [PlayerLeft(0, "made room for a player")]
+
+
+def test_a_bot_makes_room_in_a_pause_which_then_ends():
+    game = MemoryGame({"server": {"players_max": 3}}, mode="deathmatch", bots=2)
+    game.start(1)
+    assert admin.run("pause", game.host) == "Paused."
+    bob = game.join("Bob")
+    game.run_until(lambda: bob.session and bob.view.body["stance"], 2)
+    assert not game.host.pause.is_on
+
+
+def test_bots_that_are_added_as_a_match_starts_arrive_before_it():
+    game = MemoryGame({"server": {"countdown_s": 0}}, min_players=0)
+    admin.run("bots 2", game.host)
+    game.run(0.1)
+    assert list(map(type, game.logged(PlayerJoined | Match))) == [PlayerJoined, PlayerJoined, Match]
+
+
+def test_someone_who_joins_during_the_results_is_given_no_side():
+    game = MemoryGame(mode="deathmatch", min_players=2)
+    game.start(2)
+    game.host.end_match()
+    game.host.running.results_until_tick = game.tick + 300
+    teams, cat = game.state.teams.tolist(), game.join("Cat")
+    game.run(0.3)
+    assert (cat.view.phase, game.state.teams.tolist()) == ("results", teams)
+
+
+def test_a_server_that_stops_logs_its_leavers_at_once():
+    game = MemoryGame(min_players=9)
+    game.join("Ann")
+    game.run(0.3)
+    game.host.stop("Goodbye.")
+    assert game.host.journal == [PlayerLeft(0, "server stopped")]

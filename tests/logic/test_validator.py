@@ -242,3 +242,12 @@ def test_fuzzed_messages_raise_nothing(seed):
     size = min(FUZZED, 20_000)
     for outcomes in (fuzz_server(seed, size * 3 // 4), fuzz_client(seed, size // 4)):
         assert min(outcomes["accepted"], outcomes["refused"]) > 300
+
+
+def test_reloaded_rules_change_the_limits_on_an_address():
+    host = MemoryGame().host
+    stricter = MemoryGame({"server": {"connections_per_address": 1}}).config
+    host.reconfigure(stricter)
+    for peer in (2, 3):
+        host.connection_handler.connected(peer, "192.0.2.7", 0)
+    assert list(host.connection_handler.connections) == [2]

@@ -292,3 +292,32 @@ def test_loading_each_map_only_as_its_match_ends_does_not_escape_the_idle_kick(m
         ann.load_map()
         ann.run(0.05)
     assert ann.reasons_for_leaving == ["idle"]
+
+
+def test_chat_puts_the_idle_kick_off():
+    ann = Visitor(mode="deathmatch", min_players=1, idle_kick_s=1)
+    ann.enter()
+    for _ in range(4):
+        ann.run(0.5)
+        ann.send(Say("Still here", False))
+    assert not ann.reasons_for_leaving
+    ann.run(1.5)
+    assert ann.reasons_for_leaving == ["idle"]
+
+
+def test_nothing_of_the_next_game_comes_before_its_welcome():
+    ann = Visitor()
+    ann.enter()
+    ann.run(0.1)
+    ann.messages.clear()
+    ann.change_mode("deathmatch")
+    ann.run(0.1)
+    assert isinstance(ann.messages[0], Welcome)
+
+
+def test_a_new_connection_numbers_its_commands_afresh():
+    ann = Visitor()
+    ann.enter()
+    ann.handler.ring.queues["newest"][0] = 5000
+    ann.enter()
+    assert ann.handler.ring.queues["newest"][0] == 0
