@@ -42,6 +42,7 @@ def test_a_fault_is_a_traceback_and_the_game_goes_on(project):
         r"still running\nended with the engine",
     ):
         assert re.search(expected, game.output), game.output
+    assert "godot_bridge" not in game.output, "a traceback shows only the user's frames"
 
 
 @pytest.mark.parametrize(

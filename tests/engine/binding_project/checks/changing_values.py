@@ -17,6 +17,7 @@ from godot import (
     Transform3D,
     Vector2i,
     Vector3,
+    VisualShaderNodeVec4Constant,
     export,
     exposed,
     load,
@@ -41,6 +42,12 @@ def check_a_member_of_a_property_is_written_through(tree):
     body.velocity.z, body.position.z = 4, 5
     assert (body.velocity, body.position.z) == (Vector3(0, 0, 4), 5)
     body.free()
+
+
+def check_a_property_whose_getter_is_hidden_is_written_through(tree):
+    node = VisualShaderNodeVec4Constant()
+    node.constant_v4.y = 2
+    assert node.constant_v4.y == 2
     material = StandardMaterial3D()
     material.albedo_color.a8 = 0
     assert material.albedo_color == Color(1, 1, 1, 0)

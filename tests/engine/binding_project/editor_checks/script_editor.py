@@ -56,6 +56,11 @@ def check_python_is_coloured():
     ]:
         colour = code.syntax_highlighter.get_line_syntax_highlighting(line)[column]["color"]
         assert colour == settings.get_setting(f"text_editor/theme/highlighting/{role}_color"), role
+    setting = "text_editor/theme/highlighting/comment_color"
+    chosen = settings.get_setting(setting).inverted()
+    settings.set_setting(setting, chosen)
+    colours = code.syntax_highlighter.get_line_syntax_highlighting
+    yield from frames_until(lambda: colours(0)[15]["color"] == chosen)
     code.text = ""
 
 
