@@ -9,10 +9,12 @@ from constrictor.shared.commands import FIRE, Intent
 from constrictor.shared.events import Spawned
 from constrictor.shared.mover import Course
 from constrictor.shared.step import Stepper, Triggers
+from constrictor.shared.timed import TIMED_MAX
 from constrictor.testing.box_world import flat_layout
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink
 from constrictor_kit.zones import ZoneRun
+from support.memory_game import MemoryGame
 from support.sandbox import Sandbox
 
 
@@ -51,3 +53,15 @@ def test_the_zone_hurts_by_whole_intervals_and_a_stall_costs_little():
         damages.append(run.damage)
     assert damages == [0, 5, 0, 10, 5, 15]
     assert run.outsiders(np.array([(9.0, 50, 0), (0, 0, 11)]), 0) == [1]
+
+
+def test_a_zone_that_is_often_restarted_costs_a_latecomer_a_bounded_recap():
+    game = MemoryGame(min_players=2)
+    early, _ = game.start()
+    for _ in range(2 * TIMED_MAX):
+        game.host.match._zone.start()
+        game.run(0.05)
+    late = game.join("Late", address="192.0.2.9")
+    game.run(1)
+    assert sum(isinstance(event, Shrink) for event in late.events) == TIMED_MAX
+    assert late.view.zone == early.view.zone == game.state.zone

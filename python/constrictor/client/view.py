@@ -24,7 +24,7 @@ from constrictor.shared.entities import LABEL_CHARS_MAX, Display, Entity, Entity
 from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Standing, point
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info, stand_in_name
-from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.timed import TIMED_MAX, Airdrop, Flight, OpenHill
 from constrictor.wire import messages, packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.lobby import Roster
@@ -37,7 +37,6 @@ from constrictor_kit.timed import SECOND_US, Point, Shrink
 
 MARK_US = 12 * SECOND_US
 _WAITING_MAX = 1024
-_TIMED_MAX = 64
 
 
 @dataclass(frozen=True)
@@ -254,11 +253,11 @@ class View:
             case Shrink(phase=zones.STOPPED):
                 self.zones = []
             case Shrink():
-                self.zones = [*self.zones, message][-_TIMED_MAX:]
+                self.zones = [*self.zones, message][-TIMED_MAX:]
             case Flight():
                 self.flight = message
             case Airdrop():
-                self.airdrops = [*self.airdrops, message][-_TIMED_MAX:]
+                self.airdrops = [*self.airdrops, message][-TIMED_MAX:]
             case OpenHill():
                 self.hills = [*self.hills[-1:], message]
             case Casualty() if not message.knocked_down:

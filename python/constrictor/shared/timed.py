@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from constrictor_kit.timed import Point, Timed, Travel
 
+TIMED_MAX = 64
+"""The zone's phases, and the airdrops, that a client keeps of each."""
 HILL_HEIGHT_M = 3.0
 """A hill reaches this far above its floor, and a metre below."""
 

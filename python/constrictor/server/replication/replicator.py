@@ -1,6 +1,7 @@
 """Turns one match into what each client is sent."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,7 +33,7 @@ from constrictor.shared.events import (
     Spawned,
     Standing,
 )
-from constrictor.shared.timed import OpenHill
+from constrictor.shared.timed import TIMED_MAX, OpenHill
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import (
     Marked,
@@ -68,7 +69,8 @@ class Replicator:
         """As the clients have them, leavers included."""
         self._tallies: list[bytes] = []
         self._status: Status | None = None
-        self._hills_told, self._has_leavers = 0, False
+        self._told: Counter[type] = Counter()
+        self._has_leavers = False
         started = Started(state.start_tick, zones.commitment(state.zone_secret))
         self._retained.publish(Started, started)
         self._summarise()
@@ -156,11 +158,10 @@ class Replicator:
 
     def _tell(self, event: Event) -> None:
         retained = self._retained
-        if isinstance(event, OpenHill):  # Clients keep the last two.
-            self._hills_told += 1
-            retained.publish((OpenHill, self._hills_told % 2), event)
-        elif isinstance(event, Timed | Ended):  # A match has at most two of these a zone phase.
-            retained.publish(event, event)
+        if isinstance(event, Timed | Ended):  # As many are kept as a client keeps.
+            kind, kept = type(event), 2 if isinstance(event, OpenHill) else TIMED_MAX
+            self._told[kind] += 1
+            retained.publish((kind, self._told[kind] % kept), event)
         elif isinstance(event, EntityChanged):
             self._entity_updates.note(event)
         elif isinstance(event, ModFailed):
