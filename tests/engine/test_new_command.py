@@ -81,9 +81,9 @@ def test_its_export_hosts_a_game_and_joins_one(project, tmp_path):
     how = {"program": launcher(project), "timeout": SETUP_TIMEOUT_S, "env": own_templates()}
     export = run_game("export", "--out", tmp_path, **how)
     assert export.wait() == 0, export.output
-    assert [path.name for path in tmp_path.rglob("constrictor*") if path.is_dir()] == [
-        "constrictor_kit"
-    ]
+    runtime = tmp_path / "game/runtime"
+    kit = {runtime / "packages/constrictor_kit", runtime / "project/addons/constrictor_kit"}
+    assert {path for path in tmp_path.rglob("constrictor*") if path.is_dir()} == kit
     port, built = ("--port", free_port()), [tmp_path / "game/island_duel"]
     with (
         Game("--headless", "--host", "127.0.0.1", *port, program=built),
