@@ -69,7 +69,7 @@ class Replicator:
         """As the clients have them, leavers included."""
         self._tallies: list[bytes] = []
         self._status: Status | None = None
-        self._told: Counter[type] = Counter()
+        self._told: Counter[str] = Counter()
         self._has_leavers = False
         started = Started(state.start_tick, zones.commitment(state.zone_secret))
         self._retained.publish(Started, started)
@@ -159,7 +159,7 @@ class Replicator:
     def _tell(self, event: Event) -> None:
         retained = self._retained
         if isinstance(event, Timed | Ended):  # As many are kept as a client keeps.
-            kind, kept = type(event), 2 if isinstance(event, OpenHill) else TIMED_MAX
+            kind, kept = type(event).__name__, 2 if isinstance(event, OpenHill) else TIMED_MAX
             self._told[kind] += 1
             retained.publish((kind, self._told[kind] % kept), event)
         elif isinstance(event, EntityChanged):
