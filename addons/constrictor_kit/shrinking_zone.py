@@ -117,10 +117,16 @@ class ShrinkingZone(Announcer):
 
         It is for players who are no nodes: give their numbers, and their (n, 3) positions.
         """
-        rows = self._run.outsiders(positions, self.now_us())
+        rows = self.circle().outsiders(positions) if self.damage_due() else []
         outside: list[int] = players[rows].tolist()
-        self._hurt_markers(outside, positions[rows], self._run.damage)
+        self.emit_hurt(outside, positions[rows], self.damage_due())
         return outside
+
+    def emit_hurt(self, players: list[int], places: Floats, damage: float) -> None:
+        """Tell the listeners whom `hurt_players` has found. A subclass may tell others too."""
+        if self.has_connections("hurt"):
+            for player, place in zip(players, places, strict=True):
+                self.hurt.emit(self._mark(player, place), damage)
 
     def is_running(self) -> bool:
         return self.shrink is not None
@@ -203,8 +209,8 @@ class ShrinkingZone(Announcer):
             return
         self._announce_what_is_due()
         self._run.pulse(self.now_us(), self.hurt_interval_s)
-        if self._run.damage and self.is_inside_tree():
-            self._hurt_group(self._run)
+        if self.damage_due() and self.is_inside_tree():
+            self._hurt_group()
 
     def _can_draw(self) -> bool:
         if self.driven or not self.ground_mask:
@@ -242,18 +248,13 @@ class ShrinkingZone(Announcer):
         nest = zones.Nest.of(self.first_circle(), phases, self.placement)
         return Recipe(nest, abs(self.seed), self.preview, (self.ground_mask, self.lowest_ground_m))
 
-    def _hurt_markers(self, players: list[int], places: Floats, damage: float) -> None:
-        if self.has_connections("hurt"):
-            for player, place in zip(players, places, strict=True):
-                self.hurt.emit(self._mark(player, place), damage)
-
-    def _hurt_group(self, run: zones.ZoneRun) -> None:
+    def _hurt_group(self) -> None:
         group = self.get_tree().get_nodes_in_group(self.target_group)
         nodes = [node for node in group if isinstance(node, Node3D) and self._can_hurt(node)]
-        for row in run.outsiders(places_of(nodes), self.now_us()):
+        for row in self.circle().outsiders(places_of(nodes)):
             # A listener may have stopped the zone, or freed or removed this node.
-            if run.damage and self._can_hurt(nodes[row]):
-                self.hurt.emit(nodes[row], run.damage)
+            if self.damage_due() and self._can_hurt(nodes[row]):
+                self.hurt.emit(nodes[row], self.damage_due())
 
     def _can_hurt(self, node: Node3D) -> bool:
         """One tree can hold both a server and a client."""

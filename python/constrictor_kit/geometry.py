@@ -23,6 +23,11 @@ class Circle(NamedTuple):
         """The rim is outside, so a circle of radius 0 shelters nobody."""
         return self.distances(positions) < self.radius_m
 
+    def outsiders(self, positions: Floats) -> list[int]:
+        """Return the rows of (n, 3) positions that it does not contain."""
+        rows: list[int] = (~self.contains(positions)).nonzero()[0].tolist()
+        return rows
+
     def gap_to(self, other: "Circle") -> float:
         """Measure between the two centres."""
         return math.hypot(self.x - other.x, self.z - other.z)

@@ -100,13 +100,6 @@ class ZoneRun:
             counted_us = min(elapsed_us, interval_us + _HURT_GAP_MAX_US)
             self.damage = self._shrink.damage_per_s * counted_us / SECOND_US
 
-    def outsiders(self, positions: Floats, now_us: int) -> list[int]:
-        """Return the rows of (n, 3) positions that `damage` falls on."""
-        if not (self._shrink and self.damage):
-            return []
-        rows: list[int] = (~self._shrink.at(now_us).contains(positions)).nonzero()[0].tolist()
-        return rows
-
 
 def schedule(
     phases: Sequence[PhaseRules], circles: Sequence[Circle], start_us: int, pace: float = 1.0

@@ -14,7 +14,6 @@ from constrictor_kit.arrays import Floats
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
 from constrictor_kit.timed import Shrink
-from constrictor_kit.zones import ZoneRun
 from godot import PROPERTY_USAGE_STORAGE, Engine, export, export_group, exposed
 from scripts.maps.marker import PLAY_AREAS, CircleMarker
 from scripts.maps.physics_queries import WORLD_LAYER
@@ -71,11 +70,11 @@ class SafeZone(RuleSettings, ShrinkingZone):
         self, rules: Rules, layout: Layout, secret: bytes, now_us: int, players: int
     ) -> Self:
         """On the server, become a new match's zone."""
-        self._forget_plans()
+        self.receive(self.get_message())  # It drops the last match's plans, and tells nobody.
         self._enter(rules, layout)
         self.secret, self.pace = secret, zones.pace(rules.zone, players)
         self.advance(now_us)
-        self.stop()  # Last, since a listener may answer it with a start.
+        self.receive([])  # A stop. Last, since a listener may answer it with a start.
         self._unsent: list[Shrink] = [self.shrink] if self.shrink else []
         if not self.announced.is_connected(self._carry):
             self.announced.connect(self._carry)
@@ -83,6 +82,8 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def step(self, now_us: int) -> list[Shrink]:
         self.advance(now_us)
+        for mirror in self._mirrors_in_tree():
+            mirror.advance(now_us)
         unsent, self._unsent = self._unsent, []
         return unsent
 
@@ -112,6 +113,11 @@ class SafeZone(RuleSettings, ShrinkingZone):
 
     def damage_due(self) -> float:
         return ShrinkingZone.damage_due(self._lead or self)
+
+    def emit_hurt(self, players: list[int], places: Floats, damage: float) -> None:
+        super().emit_hurt(players, places, damage)
+        for mirror in self._mirrors_in_tree():
+            mirror.emit_hurt(players, places, damage)
 
     def first_circle(self) -> Circle:
         if self._lead and self._lead._layout:
@@ -158,17 +164,9 @@ class SafeZone(RuleSettings, ShrinkingZone):
         stop = Shrink(self.now_us(), 0, zones.STOPPED, area, area, 0.0)
         self._unsent.append(Shrink.from_numbers(message) if message else stop)
 
-    def _hurt_markers(self, players: list[int], places: Floats, damage: float) -> None:
-        for zone in self._with_mirrors():
-            ShrinkingZone._hurt_markers(zone, players, places, damage)
-
-    def _hurt_group(self, run: ZoneRun) -> None:
-        for zone in self._with_mirrors():
-            ShrinkingZone._hurt_group(zone, run)
-
-    def _with_mirrors(self) -> Iterator["SafeZone"]:
+    def _mirrors_in_tree(self) -> Iterator["SafeZone"]:
         """Each has its own listeners and its own `target_group`."""
-        return (zone for zone in (self, *self._mirrors) if zone and zone.is_inside_tree())
+        return (zone for zone in self._mirrors if zone and zone.is_inside_tree())
 
     def _mirror_lead(self, phase: int = 0) -> None:
         """Read what holds now, since a listener may have overruled the signal."""

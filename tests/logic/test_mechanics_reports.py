@@ -52,7 +52,7 @@ def test_the_zone_hurts_by_whole_intervals_and_a_stall_costs_little():
         run.pulse(now_us, 0.5)
         damages.append(run.damage)
     assert damages == [0, 5, 0, 10, 5, 15]
-    assert run.outsiders(np.array([(9.0, 50, 0), (0, 0, 11)]), 0) == [1]
+    assert circle.outsiders(np.array([(9.0, 50, 0), (0, 0, 11)])) == [1]
 
 
 def test_a_zone_that_is_often_restarted_costs_a_latecomer_a_bounded_recap():

@@ -49,7 +49,8 @@ class PureZone(ZoneRun):
         return self.damage
 
     def hurt_players(self, players: Ints, positions: Floats) -> list[int]:
-        return [players.item(row) for row in self.outsiders(positions, self._state.now_us)]
+        rows = self._shrink.at(self._state.now_us).outsiders(positions) if self._shrink else []
+        return [players.item(row) for row in rows]
 
 
 def advance_zone(state: State, zone: MatchZone) -> None:
