@@ -65,7 +65,7 @@ class _Direction:
         frames_us = frames_us[is_usual]
         late_us = np.array(self._delays_us, float)[is_usual] - self.fastest_us
         unwaited_us = late_us - frames_us / 2
-        jitter_us = 3 * max(median_low(unwaited_us.tolist()), 0)
+        jitter_us = 4 * max(median_low(unwaited_us.tolist()), 0)
         mean_us = unwaited_us[late_us < frames_us + jitter_us + _STRAGGLER_US].mean()
         # Frames in step put every delay on a grid of whole frames, halves or thirds.
         turns = 2j * np.pi * late_us / frames_us

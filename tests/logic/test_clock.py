@@ -75,6 +75,28 @@ def test_on_the_bad_link_no_phase_of_the_frames_pulls_the_clock_aside(fps):
     assert (np.percentile(np.abs(errors_us), 95, axis=0) <= 2_500).sum() >= 5
 
 
+def test_packets_that_reach_the_server_together_each_have_their_delay_told():
+    game, uplinks_us = MemoryGame(min_players=9), []
+    client = game.join(link=Conditions(round_trip_ms=200, jitter_ms=20), fps=60)
+    game.run(3)
+    feed = client.clock.feed
+    client.clock.feed = lambda *stamps: (uplinks_us.append(stamps[2]), feed(*stamps))
+    game.run(10)
+    assert len(uplinks_us) > 290 and uplinks_us.count(None) <= 3
+
+
+def test_jitter_that_spans_four_frames_in_step_is_not_taken_for_stragglers():
+    """Both ways have the same mean delay, but one's median falls on a low step of the grid."""
+    downs, ups = np.repeat(range(4), (3, 13, 9, 5)), np.repeat(range(3), (9, 12, 9)) + 16 / 30
+    clock, frame_us = ClockEstimate(), 16_667
+    for frame in range(1, 900):
+        local_us = frame * frame_us
+        down_us, up_us = (round((5 + way[frame % 30]) * frame_us) for way in (downs, ups))
+        clock.feed(local_us, local_us - down_us, up_us, frame_us)
+        clock.steer(local_us)
+    assert abs(clock.now_us(local_us) - local_us) < 300
+
+
 def test_a_reading_is_never_taken_back_without_a_jump():
     random, clock, readings = np.random.default_rng(0), ClockEstimate(10), []
     for local_us in np.cumsum(random.integers(1, 30_000, 600)).tolist():

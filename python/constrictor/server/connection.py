@@ -1,6 +1,7 @@
 """What the server knows of one peer, from its first packet to its last."""
 
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 
 from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.server.rate_limits import TokenBucket
@@ -30,7 +31,8 @@ class Connection:
     round_trip_us: int = 0
     seen_tick: int | None = None
     """As the latest packet gave it, until that has gone into `round_trip_us`."""
-    uplink_us: int | None = None
+    uplinks_us: deque[int] = field(default_factory=lambda: deque(maxlen=4))
+    """A snapshot tells of one. The rest wait, since late packets bunch: to choose would skew."""
     map_digest: str = ""
     """Of the map that the client has, or was last told to load."""
     is_loading: bool = False

@@ -50,9 +50,7 @@ def receive(
             connection.round_trip_us,
         )
         connection.heard_us, connection.seen_tick = arrived, header.seen_tick
-        # A snapshot tells of one packet. Always the first, last or fastest would skew their mean.
-        if connection.uplink_us is None or header.newest // TICKS_PER_PACKET % 2:
-            connection.uplink_us = now_us - header.sent_us
+        connection.uplinks_us.append(now_us - header.sent_us)
     return refused
 
 
@@ -87,6 +85,6 @@ def _stamp(
         if connection is not None and connection.is_welcomed and not connection.welcomes_unanswered:
             connected.append(slot)
             peers.append(connection.peer)
-            stamps.append((tick, queue.newest - queue.depth, sent_after, connection.uplink_us))
-            connection.uplink_us = None
+            uplink_us = connection.uplinks_us.popleft() if connection.uplinks_us else None
+            stamps.append((tick, queue.newest - queue.depth, sent_after, uplink_us))
     return connected, peers, stamps

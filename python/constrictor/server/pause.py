@@ -16,7 +16,7 @@ class Pause:
             self.is_on = is_on
             self._outbox.tell(self._slots, Paused(is_on))
             for _, connection in self._slots.connected():
-                connection.uplink_us = None  # It would tell the client of the clock as it was.
+                connection.uplinks_us.clear()  # They would tell the client of the clock as it was.
 
     def catch_up(self, slot: PlayerSlot) -> None:
         if self.is_on:
