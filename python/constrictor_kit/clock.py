@@ -11,6 +11,7 @@ such fault: jitter spreads the waits over the frame, so they come to half of one
 therefore goes by the means, as far as waiting can explain their difference from the fastest.
 """
 
+import math
 from collections import deque
 from statistics import median_low
 
@@ -31,6 +32,8 @@ _STRAGGLER_US = 5_000
 """A packet is left out of the mean if it is this much later than waiting and jitter explain."""
 _WAIT_SHARE_MIN = 0.25
 """Even with frames out of step, the fastest packet may have waited this share of one."""
+_DOUBT = 1.5
+"""The means are believed only beyond this many standard errors, which long frames make large."""
 _FRAMES = 9
 _ESTIMATE_EVERY_US = 200_000
 _SLEW_SHARE = 0.1
@@ -58,8 +61,9 @@ class _Direction:
         self._frames_us.append(max(frame_us, 1))
         self.fastest_us = min(self._delays_us)
 
-    def measure(self) -> tuple[float, float]:
-        """Return the mean delay beyond the fastest, waits apart, and the fastest's longest wait."""
+    def measure(self) -> tuple[float, float, float]:
+        """Return the mean delay beyond the fastest, waits apart, the standard error that waits
+        leave in it, and the fastest's longest wait."""
         frames_us = np.array(self._frames_us)
         is_usual = frames_us <= 2 * median_low(self._frames_us)  # A stall would outweigh the rest.
         frames_us = frames_us[is_usual]
@@ -70,7 +74,9 @@ class _Direction:
         # Frames in step put every delay on a grid of whole frames, halves or thirds.
         turns = 2j * np.pi * late_us / frames_us
         grids = [abs(np.exp(parts * turns).mean()) / parts for parts in (1, 2, 3)]
-        return mean_us, max(*grids, _WAIT_SHARE_MIN) * frames_us.mean()
+        frame_us = frames_us.mean()
+        noise_us = frame_us / math.sqrt(12 * len(frames_us))
+        return mean_us, noise_us, max(*grids, _WAIT_SHARE_MIN) * frame_us
 
 
 class ClockEstimate:
@@ -170,9 +176,12 @@ class ClockEstimate:
     def _estimate_us(self) -> float:
         if not self._up:
             return -self._down.fastest_us
-        up_mean_us, up_wait_us = self._up.measure()
-        down_mean_us, down_wait_us = self._down.measure()
+        up_mean_us, up_noise_us, up_wait_us = self._up.measure()
+        down_mean_us, down_noise_us, down_wait_us = self._down.measure()
+        gap_us = up_mean_us - down_mean_us
+        doubt_us = _DOUBT * math.hypot(up_noise_us, down_noise_us)
+        gap_us -= max(-doubt_us, min(doubt_us, gap_us))
         least_us = -min(up_wait_us, self.round_trip_us)
         most_us = min(down_wait_us, self.round_trip_us)
-        waits_us = max(least_us, min(most_us, up_mean_us - down_mean_us))
+        waits_us = max(least_us, min(most_us, gap_us))
         return float(self._up.fastest_us - self._down.fastest_us + waits_us) / 2

@@ -97,6 +97,18 @@ def test_jitter_that_spans_four_frames_in_step_is_not_taken_for_stragglers():
     assert abs(clock.now_us(local_us) - local_us) < 300
 
 
+def test_on_a_steady_link_a_slow_clients_long_waits_do_not_unsettle_its_clock():
+    random, frame_us, errors_us = np.random.default_rng(0), 77_000, []
+    for _ in range(40):
+        clock = ClockEstimate()
+        for local_us in range(frame_us, 130 * frame_us, frame_us):
+            down_us, up_us = (100_000 + random.integers(0, (frame_us, 16_667))).tolist()
+            clock.feed(local_us, local_us - down_us, up_us, 16_667)
+            clock.steer(local_us)
+        errors_us.append(abs(clock.now_us(local_us) - local_us))
+    assert np.median(errors_us) < 450
+
+
 def test_a_reading_is_never_taken_back_without_a_jump():
     random, clock, readings = np.random.default_rng(0), ClockEstimate(10), []
     for local_us in np.cumsum(random.integers(1, 30_000, 600)).tolist():
