@@ -8,7 +8,8 @@ The fastest packets each way are the ones to compare, since queues cannot pull t
 computer reads packets only once a frame, so even the fastest may have waited, and where the two
 computers' frames keep in step, it waits the same part of a frame every time. The mean delay has no
 such fault: jitter spreads the waits over the frame, so they come to half of one. The estimate
-therefore goes by the means, as far as waiting can explain their difference from the fastest.
+therefore goes by the means, as far as waiting can explain their difference from the fastest, and
+chance cannot.
 """
 
 import math

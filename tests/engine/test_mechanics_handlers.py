@@ -65,6 +65,7 @@ def test_after_a_change_of_map_the_nodes_answer_for_the_new_one(furnished):
 def test_a_zone_that_joins_a_map_late_catches_up_and_hurts_its_own_group(furnished):
     assert furnished.heard("script", "added") == [[0]]
     assert {damage for (damage,) in furnished.heard("script", "crate")} >= {20, 50}
+    assert furnished.heard("script", "far")[0] == [[7]]
 
 
 def test_a_zone_that_nobody_listens_to_marks_no_player(furnished):

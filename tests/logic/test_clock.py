@@ -1,4 +1,5 @@
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -135,6 +136,24 @@ def test_the_clock_stands_still_while_the_server_is_paused():
     game.run(1)
     assert client.clock.is_synced
     assert client.clock.now_us(client.local_us) == pytest.approx(game.server_us, abs=17_000)
+
+
+@pytest.mark.parametrize("event", ["pause", "welcome"])
+def test_a_delay_that_was_measured_before_the_servers_clock_may_have_skipped_is_not_told(event):
+    game = MemoryGame(min_players=9)
+    client = game.join()
+    game.run(1)
+    ((_, connection),) = game.host.slots.connected()
+    connection.uplinks_us.extend([connection.heard_us - client.local_us + 900_000] * 4)
+    if event == "pause":
+        game.host.pause.set(True)
+        game.host.pause.set(False)
+    else:
+        game.host.reconfigure(replace(game.config, mode="practice"))
+    told_us, feed = [], client.clock.feed
+    client.clock.feed = lambda *stamps: (told_us.append(stamps[2]), feed(*stamps))
+    game.run(1)
+    assert np.ptp([uplink_us for uplink_us in told_us if uplink_us is not None]) < 40_000
 
 
 def test_a_late_joiner_an_hour_off_draws_the_same_zone():

@@ -94,6 +94,7 @@ class GameOffer:
         slot.is_changing_map = False
         connection.is_welcomed, connection.welcomed_us = True, now_us
         connection.welcomes_unanswered += 1
+        connection.uplinks_us.clear()  # The server's clock may have skipped as it loaded.
         welcome = Welcome(slot.player, slot.token, config.mode, config.rules, self._mode)
         self._outbox.tell([slot], welcome)
         return True

@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+
 from addons.constrictor_kit.zone_phase import ZonePhase
 from constrictor.config.command_line import parse
 from godot import OS, Marker3D, Node3D, ProjectSettings, SceneTree, Vector3, exposed, load
@@ -99,6 +101,8 @@ class Meddler(SceneTree):
             level.add_child(zone)
             say("added", zone.get_phase())
             zone.hurt.connect(lambda node, damage: node == crate and say("crate", damage))
+            far = np.array([7]), np.array([(900.0, 0, 0)])
+            zone.hurt.connect(lambda node, _: node == crate and say("far", zone.hurt_players(*far)))
 
         def count_markers():
             zones = self.zone, self.in_map("SafeZone")
