@@ -1,7 +1,7 @@
 """The bad link's row of `fairness`, repeated, since each join has its own phase of frames."""
 
 from benchmarks.fairness import duel
-from constrictor.wire.bad_link import BAD_LINK
+from constrictor_kit.bad_link import BAD_LINK
 
 RUNS = 12
 TARGET_MS = 2.5

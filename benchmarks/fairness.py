@@ -14,7 +14,7 @@ from benchmarks import processes
 from benchmarks.marksmanship import RANGE_RULES
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
-from constrictor.wire.bad_link import BAD_LINK, Conditions
+from constrictor_kit.bad_link import BAD_LINK, Conditions
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink, microseconds
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from constrictor.wire.bad_link import BadLink, Conditions
+from constrictor_kit.bad_link import BadLink, Conditions
 
 _LOOPBACK = "127.0.0.1"
 

@@ -18,8 +18,8 @@ from constrictor.client.view import View
 from constrictor.config.command_line import Address
 from constrictor.core.text import plain_line
 from constrictor.reporting import client_log, match_log
-from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import Disconnect, Request, Welcome
+from constrictor_kit.bad_link import Conditions
 from godot import Node, exposed, signal
 from scripts.client import tokens
 from scripts.client.client_transport import ClientTransport

@@ -9,7 +9,7 @@ import numpy as np
 from constrictor.client.transport import LinkEvent, PacketKind, Received
 from constrictor.config.command_line import Address
 from constrictor.core.limits import HANDSHAKE_US
-from constrictor.wire.bad_link import PERFECT, BadLink, Conditions
+from constrictor_kit.bad_link import PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
 from scripts.net.link import SERVER_PEER, Link

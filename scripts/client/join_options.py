@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from constrictor.client.handshake import Identity
 from constrictor.client.session import CommandSource
-from constrictor.wire.bad_link import Conditions
+from constrictor_kit.bad_link import Conditions
 from scripts.client.client import JoinRequest
 from scripts.system.log_file import LogFile
 from scripts.system.process import password_of

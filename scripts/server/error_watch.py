@@ -1,6 +1,6 @@
 """Rations the error lines that the engine prints for malformed RPCs, and finds who caused them."""
 
-from constrictor.server.rate_limits import TokenBucket
+from constrictor_kit.token_bucket import TokenBucket
 from godot import OS, Engine, Logger, SceneMultiplayer, ScriptBacktrace, exposed
 from scripts.system import output
 

@@ -16,9 +16,9 @@ from constrictor.maps import contacts, ray_batches
 from constrictor.shared import body, spread
 from constrictor.shared.commands import ALL_BUTTONS, Intent
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import Conditions
 from constrictor.world.height_grid import STEP_M, HeightGrid
 from constrictor.world.layout import Volume
+from constrictor_kit.bad_link import Conditions
 from constrictor_launcher import loops
 from support.memory_game import MemoryGame
 from support.processes import ROOT

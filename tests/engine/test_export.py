@@ -19,7 +19,7 @@ from benchmarks.processes import read_log
 from benchmarks.relay import Relay
 from constrictor.presentation.outfits import SKINS
 from constrictor.replay import report
-from constrictor.wire.bad_link import BAD_LINK
+from constrictor_kit.bad_link import BAD_LINK
 from constrictor_launcher import cache, engine, exporting, lock_file, pythons, targets
 from support.builds import (
     BUILDS_THERE,

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from benchmarks.relay import Relay
-from constrictor.wire.bad_link import BAD_LINK, Conditions
+from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.binding import EDITOR_CHECKS, engine
 from support.kit import project_with_checks
 from support.processes import until

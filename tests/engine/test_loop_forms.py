@@ -14,8 +14,9 @@ import pytest
 from constrictor.core.vectors import Vector
 from constrictor.loops import Loop
 from constrictor.loops.library import MODULE_NAME
-from constrictor.loops.rows import F32, I16, U8, Span, Vector32, dtype_of
+from constrictor.loops.rows import F32, I16, U8, Vector32, dtype_of
 from constrictor.loops.translation import translate
+from constrictor_kit.rows import Span
 from constrictor_launcher import loops
 from support import loop_samples
 from support.loop_samples import SAMPLES, Cell, Pad

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
-from constrictor.wire.bad_link import PERFECT
+from constrictor_kit.bad_link import PERFECT
 from support.matches import client, server, wait_for_event
 from support.network import ROUTER, Network
 from support.processes import Game

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.processes import read_log
 from benchmarks.relay import Relay
-from constrictor.wire.bad_link import PERFECT
+from constrictor_kit.bad_link import PERFECT
 from constrictor_launcher import cache, engine
 from support.gltf_levels import yard
 from support.matches import wait_for_event

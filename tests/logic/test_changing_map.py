@@ -10,7 +10,6 @@ from constrictor.core.limits import MAP_BYTES_MAX
 from constrictor.server import admin
 from constrictor.server.outbox import Channel
 from constrictor.shared.events import Ended
-from constrictor.wire.bad_link import BAD_LINK
 from constrictor.wire.map_transfer import MapChunk
 from constrictor.wire.messages import (
     GREETINGS,
@@ -20,6 +19,7 @@ from constrictor.wire.messages import (
     PlayerLeft,
     StillLoading,
 )
+from constrictor_kit.bad_link import BAD_LINK
 from support.memory_game import MemoryGame
 from support.memory_link import MemoryLoader
 from support.visits import FILES, MOMENTS, finish, plays, run_to, serve, visit

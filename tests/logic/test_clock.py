@@ -6,7 +6,7 @@ import pytest
 
 from constrictor.core.ticks import tick_at, tick_start_us, unwrap
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import BAD_LINK, Conditions
+from constrictor_kit.bad_link import BAD_LINK, Conditions
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame

@@ -7,8 +7,8 @@ from constrictor.shared import body
 from constrictor.shared.commands import DROP, USE, Intent
 from constrictor.shared.events import Corpse, Spawned
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import Leave, Mark, WatchNext
+from constrictor_kit.bad_link import Conditions
 from support.memory_game import MemoryGame
 
 WALL = ((-300, 0, -0.5), (300, 9, 0.5))

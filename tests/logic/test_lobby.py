@@ -12,9 +12,9 @@ from constrictor.server.playable import Unplayable
 from constrictor.server.rotation import Rotation
 from constrictor.shared.commands import Intent
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import Conditions
 from constrictor.wire.lobby import Member, PickTeam, SetReady
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
+from constrictor_kit.bad_link import Conditions
 from support.memory_game import ARMED, MemoryGame
 
 SQUADS = {"royale": {"squad_size": 4}}

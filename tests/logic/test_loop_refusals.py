@@ -14,7 +14,8 @@ import functools, math
 from typing import Annotated
 import numpy as np
 
-from constrictor.loops.rows import Row, Span, row_in
+from constrictor.loops.rows import row_in
+from constrictor_kit.rows import Row, Span
 from constrictor.core.vectors import Vector
 class Cell(Row):
     number: int

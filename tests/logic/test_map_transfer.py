@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from constrictor.server.outbox import Channel
-from constrictor.wire.bad_link import BAD_LINK
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 from constrictor.wire.messages import (
     GREETINGS,
@@ -13,6 +12,7 @@ from constrictor.wire.messages import (
     Say,
     StillLoading,
 )
+from constrictor_kit.bad_link import BAD_LINK
 from support.fuzzing import mutate
 from support.memory_game import MemoryGame
 from support.visits import serve

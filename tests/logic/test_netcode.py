@@ -10,7 +10,7 @@ from benchmarks.marksmanship import RANGE_RULES, Dodger, Marksman
 from constrictor.shared.commands import CROUCH, FIRE, JUMP, SPRINT, Intent
 from constrictor.shared.events import Damaged, Ended, Shots
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import BAD_LINK, Conditions
+from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.memory_game import MemoryGame
 
 QUICK = tomllib.loads((Path(__file__).parents[2] / "rules/quick.toml").read_text())

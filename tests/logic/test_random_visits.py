@@ -12,8 +12,8 @@ from constrictor.server import admin
 from constrictor.server.outbox import Channel
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from constrictor.wire import messages
-from constrictor.wire.bad_link import PERFECT, Conditions
 from constrictor.wire.lobby import PickTeam, SetReady
+from constrictor_kit.bad_link import PERFECT, Conditions
 from support import recordings, visits
 from support.memory_game import MemoryGame
 

@@ -12,7 +12,6 @@ from constrictor.server import admin
 from constrictor.server.outbox import Channel
 from constrictor.shared.commands import Intent
 from constrictor.wire import fragments
-from constrictor.wire.bad_link import BAD_LINK, Conditions
 from constrictor.wire.messages import (
     HELLOS,
     REQUESTS,
@@ -25,6 +24,7 @@ from constrictor.wire.messages import (
     StillHere,
     StillLoading,
 )
+from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.memory_game import MemoryGame
 from support.visits import FILES, MOMENTS, RULES, WITH_A_SLOT, finish, plays, run_to, serve, visit
 

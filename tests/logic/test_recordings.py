@@ -23,8 +23,8 @@ from constrictor.shared.commands import COMMAND
 from constrictor.shared.events import Casualty, Corpse, Ended, Shots
 from constrictor.testing.box_world import BoxWorld, flat_layout
 from constrictor.wire import packets
-from constrictor.wire.bad_link import Conditions
 from constrictor.wire.messages import Leave, PlayerLeft, Started
+from constrictor_kit.bad_link import Conditions
 from constrictor_kit.timed import Shrink
 from support import recordings
 from support.memory_game import MemoryGame

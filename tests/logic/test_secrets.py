@@ -15,9 +15,9 @@ from constrictor.shared.commands import DROP, FIRE, SPRINT, Intent
 from constrictor.shared.events import Corpse, Ended
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire import packets
-from constrictor.wire.bad_link import Conditions
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import SERVER_MESSAGES, WatchNext
+from constrictor_kit.bad_link import Conditions
 from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Shrink
 from support.memory_game import MemoryGame

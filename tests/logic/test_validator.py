@@ -11,7 +11,7 @@ import pytest
 from constrictor.server import command_buffer, packet_batches
 from constrictor.server.admission import admit
 from constrictor.server.connection import Connection
-from constrictor.server.rate_limits import ADDRESSES_MAX, TokenBucket
+from constrictor.server.rate_limits import ADDRESSES_MAX
 from constrictor.shared.body import BODY
 from constrictor.shared.commands import COMMAND, FIRE, SPRINT, Intent
 from constrictor.shared.events import Shots
@@ -19,6 +19,7 @@ from constrictor.testing.box_world import flat_layout
 from constrictor.wire import messages
 from constrictor.wire.messages import REQUESTS, PlayerLeft, Said, Say
 from constrictor.wire.packets import CommandPacket
+from constrictor_kit.token_bucket import TokenBucket
 from support.fuzzing import fuzz_client, fuzz_server
 from support.memory_game import MemoryGame
 
@@ -37,7 +38,7 @@ def cheat_and_bystander():
 def test_twenty_commands_a_tick_are_no_faster():
     game, cheat, _ = cheat_and_bystander()
     game.run(0.45)
-    start, number = cheat.body["position"].copy(), cheat.session.prediction.number
+    start, number = cheat.body["position"].copy(), cheat.session.prediction.predictor.number
     queues = game.host.connection_handler.ring.queues
     for _ in range(300):
         number += 20

@@ -10,8 +10,8 @@ from constrictor.shared.commands import Intent
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, Damaged
 from constrictor.testing.box_world import flat_layout
-from constrictor.wire.bad_link import Conditions
 from constrictor.world.layout import LAUNCH_LEVEL_MAX_M_PER_S, LAUNCH_UP_MAX_M_PER_S, Volume
+from constrictor_kit.bad_link import Conditions
 from support.memory_game import MemoryGame
 from support.sandbox import Sandbox
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from constrictor.core.vectors import Vector
 from constrictor.loops import Loop
-from constrictor.loops.rows import F32, I8, I16, U8, U64, Row, Span, Vector32, row_in
+from constrictor.loops.rows import F32, I8, I16, U8, U64, Vector32, row_in
+from constrictor_kit.rows import Row, Span
 
 SAMPLES = {}
 SCALE, STEPS, NEGATIVE_ZERO, LOW_BITS = 1.5, (2, -3, 5), -0.0, 2**64 - 1

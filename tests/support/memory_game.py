@@ -12,7 +12,7 @@ from constrictor.match.state import PendingDamage
 from constrictor.server.host import Host, Options
 from constrictor.server.outbox import Channel
 from constrictor.testing.box_world import FLOOR, BoxWorld, flat_layout
-from constrictor.wire.bad_link import PERFECT
+from constrictor_kit.bad_link import PERFECT
 from constrictor_kit.secret import secret_from_seed
 from support.memory_client import Client, Steady
 

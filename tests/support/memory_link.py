@@ -4,7 +4,7 @@ import hashlib
 
 from constrictor.client.transport import LinkEvent, PacketKind
 from constrictor.server.outbox import Channel
-from constrictor.wire.bad_link import BadLink
+from constrictor_kit.bad_link import BadLink
 
 METHODS = {
     PacketKind.GREETING: "greeted",

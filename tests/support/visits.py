@@ -76,5 +76,5 @@ def plays(client):
         client.connection.state is State.PLAYING
         and client.loader.digest == client.game.config.layout.digest
         and client.view.body["stance"]
-        and client.session.prediction.number - client.session.prediction.confirmed < 40
+        and (made := client.session.prediction.predictor).number - made.confirmed < 40
     )

@@ -1,8 +1,5 @@
 """Runs the player's own Commands at once, and reconciles with the server when it disagrees."""
 
-from collections import deque
-from typing import NamedTuple
-
 import numpy as np
 
 from constrictor.core.arrays import Records
@@ -10,6 +7,7 @@ from constrictor.core.ticks import TICKS_PER_SECOND, unwrap
 from constrictor.shared import body
 from constrictor.shared.step import Outcome, Stepper
 from constrictor_kit.arrays import Floats, length
+from constrictor_kit.predictor import Predictor
 from constrictor_kit.timed import SECOND_US
 
 UNCONFIRMED_MAX = 2 * TICKS_PER_SECOND
@@ -20,51 +18,36 @@ _NOTICED_M = 1e-4
 _HALF_LIFE_US = SECOND_US // 14
 
 
-class _Guess(NamedTuple):
-    number: int
-    command: Records
-    result: bytes
-
-
 class Prediction:
     def __init__(self, stepper: Stepper, player: int) -> None:
         self.body = np.zeros(1, body.BODY)
-        self.number = 0
-        """Of the last command made."""
-        self.confirmed = 0
+        self.predictor = Predictor[Records](UNCONFIRMED_MAX)
         self.corrections = 0
         """Times that the server has moved a living body from where it was predicted."""
         self.stepper = stepper
         self._player = np.array([player])
-        self._guesses: deque[_Guess] = deque(maxlen=UNCONFIRMED_MAX)
-        self._confirmed_result = b""
         self._previous: Floats = np.zeros(3)
         self._error: Floats = np.zeros(3)
 
     def run(self, command: Records) -> Outcome:
-        self.number += 1
         self._previous = self.body["position"][0].astype(np.float64)
         outcome = self.stepper.step(self.body, self._player, command)
-        self._guesses.append(_Guess(self.number, command, self.body.tobytes()))
+        self.predictor.record(command, self.body.tobytes())
         return outcome
 
     def recent_commands(self, count: int) -> bytes:
         """Return the last `count` commands, less any that the server has confirmed."""
-        return b"".join(guess.command.tobytes() for guess in list(self._guesses)[-count:])
+        return b"".join(guess.input.tobytes() for guess in self.predictor.recent(count))
 
     def confirm(self, last_run_low_bits: int) -> None:
-        self.confirmed = unwrap(last_run_low_bits, 16, self.number)
-        while self._guesses and self._guesses[0].number <= self.confirmed:
-            self._confirmed_result = self._guesses.popleft().result
+        self.predictor.confirm(unwrap(last_run_low_bits, 16, self.predictor.number))
 
     def reconcile(self, truth: Records) -> None:
         """Adopt the server's body as of the last confirmed command, and replay those after it."""
-        if truth.tobytes() == self._confirmed_result:
+        if truth.tobytes() == self.predictor.expected:
             return
-        self._confirmed_result, before, self.body = truth.tobytes(), self.body, body.copy_of(truth)
-        for index, guess in enumerate(list(self._guesses)):
-            self.stepper.step(self.body, self._player, guess.command, is_replay=True)
-            self._guesses[index] = guess._replace(result=self.body.tobytes())
+        before, self.body = self.body, body.copy_of(truth)
+        self.predictor.replay(truth.tobytes(), self._replay)
         shift = (self.body["position"][0] - before["position"][0]).astype(np.float64)
         self._previous = self._previous + shift
         same_life = before["life"][0] == truth["life"][0]
@@ -73,6 +56,10 @@ class Prediction:
         self._error = self._error - shift
         if not continuous or length(self._error) > SNAP_M:
             self._error = np.zeros(3)
+
+    def _replay(self, command: Records) -> bytes:
+        self.stepper.step(self.body, self._player, command, is_replay=True)
+        return self.body.tobytes()
 
     def drawn_position(self, tick_share: float, elapsed_us: int) -> Floats:
         """Blend the last two ticks, so that motion is smooth at any frame rate."""

@@ -10,7 +10,6 @@ from typing import Protocol
 
 import numpy as np
 
-from constrictor.client.interpolation_clock import InterpolationClock
 from constrictor.client.prediction import Prediction
 from constrictor.client.view import Effect, Respawned, View
 from constrictor.core.arrays import Records
@@ -34,6 +33,7 @@ from constrictor.wire.packets import CommandPacket, Snapshot
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.clock import ClockEstimate
+from constrictor_kit.interpolation_clock import InterpolationClock
 from constrictor_kit.timed import SECOND_US
 
 _RECENT_SNAPSHOTS = 90
@@ -86,7 +86,8 @@ class Session:
 
     def follow_on(self, commands_sent: int, *, is_resumed: bool) -> None:
         """Follow any earlier session on this link, whose Commands the server has counted."""
-        self.prediction.number = self.prediction.confirmed = self.commands_sent = commands_sent
+        predictor = self.prediction.predictor
+        predictor.number = predictor.confirmed = self.commands_sent = commands_sent
         self._is_resumed = is_resumed
 
     def receive_message(self, data: object) -> None:
@@ -198,13 +199,13 @@ class Session:
             view.note(Effect(packets.SHOT, self.player, int(weapon), point(end)))
 
     def _packets(self, local_us: int) -> list[bytes]:
-        prediction = self.prediction
-        fresh = prediction.number - self.commands_sent
+        prediction, number = self.prediction, self.prediction.predictor.number
+        fresh = number - self.commands_sent
         if fresh < TICKS_PER_PACKET:
             return []
-        self.commands_sent = prediction.number
+        self.commands_sent = number
         count = min(fresh + packets.REDUNDANT_COMMANDS, packets.COMMANDS_PER_PACKET_MAX)
         commands = prediction.recent_commands(count) or bytes(COMMAND.itemsize)
-        packet = CommandPacket(prediction.number, local_us, self._newest_tick, commands).encode()
+        packet = CommandPacket(number, local_us, self._newest_tick, commands).encode()
         # After a long frame no later packet could repeat all of these in time, so send two.
         return [packet] * (2 if fresh > packets.REDUNDANT_COMMANDS // 2 else 1)

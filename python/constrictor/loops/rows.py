@@ -9,11 +9,12 @@ import functools
 import struct
 import warnings
 from collections.abc import Callable
-from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_origin, get_type_hints
+from typing import Annotated, Any, TypeAlias, TypeVar, get_origin, get_type_hints
 
 import numpy as np
 
 from constrictor.core.vectors import Vector
+from constrictor_kit.rows import Row, Span
 
 Element = TypeVar("Element")
 
@@ -28,18 +29,6 @@ U64: TypeAlias = Annotated[int, np.dtype("<u8")]
 Vector32: TypeAlias = Annotated[Vector, np.dtype(("<f4", 3))]
 _PLAIN: dict[object, Any] = {float: "<f8", int: "<i8", bool: "?", Vector: ("<f8", 3)}
 _BYTE = np.dtype("u1")
-
-
-class Span(Protocol[Element]):
-    """An array, flattened. Compiled or not, an index outside it raises `IndexError`."""
-
-    def __len__(self) -> int: ...
-    def __getitem__(self, index: int, /) -> Element: ...
-    def __setitem__(self, index: int, value: Element, /) -> None: ...
-
-
-class Row:
-    """A subclass's annotations declare a packed record. `dtype_of` gives numpy the same layout."""
 
 
 def row_in(kind: Callable[[], Element], data: bytes, offset: int) -> Element:

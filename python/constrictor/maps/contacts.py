@@ -2,7 +2,7 @@
 
 from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
+from constrictor_kit.rows import Span
 
 
 @loop

@@ -2,7 +2,8 @@
 
 from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import F32, I32, Span, Vector32
+from constrictor.loops.rows import F32, I32, Vector32
+from constrictor_kit.rows import Span
 
 
 @loop

@@ -4,9 +4,9 @@ import numpy as np
 
 from constrictor.core.arrays import Records
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
+from constrictor_kit.rows import Span
 
 _SHOVE_M_PER_S = 4.0
 _WIDTH_M = 2 * body_size.RADIUS_M

@@ -7,14 +7,16 @@ import numpy as np
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us, unwrap
 from constrictor.loops import loop
-from constrictor.loops.rows import Span, row_in
+from constrictor.loops.rows import row_in
 from constrictor.match.match import Batch
 from constrictor.server import command_buffer
-from constrictor.server.command_buffer import NEUTRAL, CommandRing, Queue, Stamp
+from constrictor.server.command_buffer import CommandRing, Stamp
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.shared.body import Body
 from constrictor.shared.commands import COMMAND, Command
-from constrictor.wire.packets import INTERPOLATION_MAX_US
+from constrictor_kit.input_buffer import NEUTRAL, Queue
+from constrictor_kit.interpolation_clock import INTERPOLATION_MAX_US
+from constrictor_kit.rows import Span
 
 REWIND_SLACK_US = tick_start_us(2)
 _BLANK = bytes(COMMAND.itemsize)

@@ -4,9 +4,9 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from constrictor.core.ticks import tick_at, tick_start_us, unwrap
-from constrictor.server.rate_limits import TokenBucket
 from constrictor.wire.messages import Hello
 from constrictor_kit.timed import SECOND_US
+from constrictor_kit.token_bucket import TokenBucket
 
 QUIET_US = SECOND_US
 """A token takes a slot only from a connection this quiet, never from a game that is running."""

@@ -5,9 +5,9 @@ from typing import Any
 
 from constrictor.core.ticks import TICKS_PER_PACKET, tick_start_us
 from constrictor.loops import loop
-from constrictor.loops.rows import Span, row_in
+from constrictor.loops.rows import row_in
 from constrictor.server import command_buffer
-from constrictor.server.command_buffer import CommandRing, Queue, Stamp
+from constrictor.server.command_buffer import CommandRing, Stamp
 from constrictor.server.connection import Connection
 from constrictor.server.outbox import Channel, Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
@@ -15,6 +15,8 @@ from constrictor.server.validator import commands_fault
 from constrictor.shared.commands import Command
 from constrictor.wire import packets
 from constrictor.wire.packets import COMMANDS_HEADER_BYTES, CommandsHeader, Stamps
+from constrictor_kit.input_buffer import Queue
+from constrictor_kit.rows import Span
 
 Arrival = tuple[int, Any, int]
 """A peer, whatever it sent as commands, and when."""

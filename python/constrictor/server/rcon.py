@@ -16,8 +16,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from constrictor.server.rate_limits import AddressLimiter, TokenBucket
+from constrictor.server.rate_limits import AddressLimiter
 from constrictor_kit.timed import SECOND_US
+from constrictor_kit.token_bucket import TokenBucket
 
 PACKET_BYTES_MAX = 4096
 GUESSES_PER_MINUTE = 5

@@ -12,13 +12,14 @@ from typing import Any
 from constrictor.config.rules import ServerRules
 from constrictor.server.connection import QUIET_US, Connection
 from constrictor.server.moderation import Moderation
-from constrictor.server.rate_limits import AddressLimiter, TokenBucket
+from constrictor.server.rate_limits import AddressLimiter
 from constrictor.wire import messages, packets
 from constrictor.wire import password as passwords
 from constrictor.wire.lobby import AskInfo
 from constrictor.wire.map_transfer import MapReceipt, MapRequest
 from constrictor.wire.messages import HELLOS, PROTOCOL, REQUESTS, Hello, ProtocolError, StillLoading
 from constrictor_kit.timed import SECOND_US
+from constrictor_kit.token_bucket import TokenBucket
 
 ABANDONED_US = 5 * SECOND_US
 """A handshake this quiet gives way to a caller from its address, who is likely its own client."""

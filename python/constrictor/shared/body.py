@@ -10,9 +10,10 @@ from constrictor.config.rules import WEAPON_SLOTS
 from constrictor.core.arrays import Records
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import F32, I16, I32, U8, U16, Row, Span, Vector32, dtype_of
+from constrictor.loops.rows import F32, I16, I32, U8, U16, Vector32, dtype_of
 from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats, Ints, Mask
+from constrictor_kit.rows import Row, Span
 
 DEAD, IN_PLANE, SKYDIVING, PARACHUTING, ON_FOOT, DOWNED = range(6)
 """Stances. An empty slot and a spectator are DEAD too."""

@@ -7,8 +7,9 @@ import numpy as np
 
 from constrictor.core.arrays import Records
 from constrictor.core.structs import struct_of
-from constrictor.loops.rows import I8, I16, U8, U16, Row, dtype_of
+from constrictor.loops.rows import I8, I16, U8, U16, dtype_of
 from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.rows import Row
 
 
 class Command(Row):

@@ -12,7 +12,6 @@ from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
@@ -29,6 +28,7 @@ from constrictor.shared.commands import (
 )
 from constrictor_kit.accumulator import ELAPSED_MAX_US, pull
 from constrictor_kit.arrays import Ints, Mask
+from constrictor_kit.rows import Span
 
 SWITCH_TICKS = 18
 THROW_TICKS = 12

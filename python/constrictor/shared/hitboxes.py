@@ -1,6 +1,5 @@
 """Where everyone has been, and what a ray strikes there: a ball for a head, a column for a body."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_at, tick_start_us
-from constrictor.core.vectors import Vector, dot3, moved
+from constrictor.core.vectors import Vector, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body, body_size
 from constrictor.shared.body import Body
 from constrictor_kit.arrays import Floats, dot
+from constrictor_kit.ray_shapes import cross_ball, cross_column, first_inside
+from constrictor_kit.rows import Span
 from constrictor_kit.timed import SECOND_US
 
 HISTORY_TICKS = 32
@@ -127,23 +127,7 @@ def strike_one(
     """Return how far off a ray meets one player, or infinity, and whether it is at the head."""
     x, y, z = feet[0] - start[0], feet[1] - start[1], feet[2] - start[2]
     head = x, y + (height_m - body_size.EYES_BELOW_TOP_M), z
-    head_m = _first_inside(*_cross_round(direction, head, body_size.HEAD_RADIUS_M))
-    level, climb = (direction[0], 0.0, direction[2]), direction[1] or 1e-12
-    enter, leave = _cross_round(level, (x, 0.0, z), body_size.TORSO_RADIUS_M)
-    low, high = sorted((y / climb, (y + (height_m - 2 * body_size.HEAD_RADIUS_M)) / climb))
-    torso_m = _first_inside(max(enter, low), min(leave, high))
+    head_m = first_inside(cross_ball(direction, head, body_size.HEAD_RADIUS_M))
+    neck_m = height_m - 2 * body_size.HEAD_RADIUS_M
+    torso_m = first_inside(cross_column(direction, (x, y, z), body_size.TORSO_RADIUS_M, neck_m))
     return min(head_m, torso_m), head_m <= torso_m
-
-
-def _cross_round(direction: Vector, centre: Vector, radius_m: float) -> tuple[float, float]:
-    """Return where a ray from the origin enters and leaves a ball. A miss leaves first."""
-    speed = max(dot3(direction, direction), 1e-18)
-    middle = dot3(direction, centre) / speed
-    square = middle * middle - (dot3(centre, centre) - radius_m**2) / speed
-    half = math.copysign(math.sqrt(abs(square)), square)
-    return middle - half, middle + half
-
-
-def _first_inside(enter: float, leave: float) -> float:
-    enter = max(enter, 0.0)
-    return enter if enter <= leave else math.inf

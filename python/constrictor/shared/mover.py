@@ -19,7 +19,7 @@ from constrictor.core.arrays import Records
 from constrictor.core.ticks import TICK_S
 from constrictor.core.vectors import Vector, dot3, moved, unit3
 from constrictor.loops import loop
-from constrictor.loops.rows import Row, Span, dtype_of
+from constrictor.loops.rows import dtype_of
 from constrictor.shared import body, body_size, footwork
 from constrictor.shared.body import Body
 from constrictor.shared.commands import CROUCH, JUMP, Command
@@ -33,6 +33,7 @@ from constrictor.world.layout import VOID_BELOW_M, Layout, Volume
 from constrictor.world.queries import Contacts, RayHits, World
 from constrictor_kit.arrays import UP, Floats, Ints
 from constrictor_kit.geometry import Circle
+from constrictor_kit.rows import Row, Span
 
 PARACHUTE_OPENS_M = 45.0
 _SUBSTEP_MAX_M = 0.29

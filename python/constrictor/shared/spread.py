@@ -8,12 +8,13 @@ import numpy as np
 from constrictor.core.arrays import Records
 from constrictor.core.vectors import Vector, moved, unit3
 from constrictor.loops import loop
-from constrictor.loops.rows import U64, Span
+from constrictor.loops.rows import U64
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.commands import AIM, COSINE, SINE, TURN
 from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.rows import Span
 
 _64_BITS = 2**64 - 1
 

@@ -7,13 +7,13 @@ import numpy as np
 from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body, hands, mover, volumes
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.commands import Command
 from constrictor.shared.spread import Pellets, aim_pellets
 from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.rows import Span
 
 
 class Triggers:

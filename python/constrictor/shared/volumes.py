@@ -2,10 +2,10 @@
 
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.world.layout import Volume, is_in_volume
+from constrictor_kit.rows import Span
 
 
 @loop

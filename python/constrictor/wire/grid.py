@@ -6,9 +6,10 @@ import numpy as np
 
 from constrictor.core.vectors import Vector, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import I16, Span
+from constrictor.loops.rows import I16
 from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats, Ints
+from constrictor_kit.rows import Span
 
 COARSE_CELL_M = 12.0
 _STEPS_MAX = 32767.0

@@ -10,7 +10,7 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.structs import struct_of
 from constrictor.core.ticks import CATCH_UP_TICKS
 from constrictor.loops import loop
-from constrictor.loops.rows import I8, U8, U16, U32, Row, Span, dtype_of, row_in
+from constrictor.loops.rows import I8, U8, U16, U32, dtype_of, row_in
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
@@ -18,12 +18,10 @@ from constrictor.shared.body_limits import impossible_field
 from constrictor.shared.commands import AIM, ALL_BUTTONS, COMMAND, PITCH_MAX, Command
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import ProtocolError
+from constrictor_kit.rows import Row, Span
 
 PACKET_BYTES_MAX = 1150
 """With every header from the engine's to IP's, under 1,200 bytes, which any path carries."""
-
-INTERPOLATION_MAX_US = 150_000
-"""The most that a client may draw others behind the freshest snapshots it gets."""
 
 
 class CommandsHeader(Row):

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import I16, Span
+from constrictor.loops.rows import I16
 from constrictor_kit.arrays import Floats, Mask
+from constrictor_kit.rows import Span
 
 STEP_M = 1 / 8
 VOID = np.iinfo(np.int16).min

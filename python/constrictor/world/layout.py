@@ -8,11 +8,11 @@ import numpy as np
 
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.world.height_grid import STEP_M, VOID, HeightGrid
 from constrictor_kit.arrays import Floats, Mask
 from constrictor_kit.geometry import Circle
 from constrictor_kit.ground import Ground
+from constrictor_kit.rows import Span
 
 VOID_BELOW_M = 20.0
 VOLUMES_MAX = 64

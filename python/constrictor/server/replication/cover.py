@@ -12,11 +12,11 @@ import numpy as np
 
 from constrictor.core.vectors import Vector, dot3, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body_size
 from constrictor.world.height_grid import HeightGrid
 from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
+from constrictor_kit.rows import Span
 
 _SAME_SURFACE_M = 0.2
 _SAME_FACING = 0.7

@@ -9,7 +9,7 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICKS_PER_PACKET
 from constrictor.core.vectors import Vector, moved
 from constrictor.loops import loop
-from constrictor.loops.rows import Row, Span, dtype_of
+from constrictor.loops.rows import dtype_of
 from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.body import Body
@@ -18,6 +18,7 @@ from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import EFFECT, NO_PLAYER, EffectRow
 from constrictor_kit.arrays import Floats, Ints, Mask
+from constrictor_kit.rows import Row, Span
 
 STEPS_HEARD_M = 25.0
 _STEP_EVERY_SNAPSHOTS = 10

@@ -17,7 +17,6 @@ from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.match.state import State
 from constrictor.server.replication import cover, pair_table, sight_lines
 from constrictor.server.replication.pair_table import GRACE_TICKS, NEVER_TESTED
@@ -26,6 +25,7 @@ from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
+from constrictor_kit.rows import Span
 
 RAYS_PER_TICK_MAX = 900
 """With the 100 that may be spent on items, 1,000."""

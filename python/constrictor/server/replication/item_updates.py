@@ -10,7 +10,7 @@ import numpy as np
 
 from constrictor.core.arrays import Records
 from constrictor.loops import loop
-from constrictor.loops.rows import U64, Span
+from constrictor.loops.rows import U64
 from constrictor.match.state import State
 from constrictor.shared import body, smoke
 from constrictor.shared.items import ITEMS_MAX
@@ -18,6 +18,7 @@ from constrictor.wire.grid import Grid
 from constrictor.wire.messages import ItemsChanged
 from constrictor.wire.packets import GROUND_ITEM, ITEM_CHANGE, TIER_SHIFT, GroundItem
 from constrictor_kit.arrays import UP, Ints, Mask, length
+from constrictor_kit.rows import Span
 
 RANGE_M = 60.0
 RAYS_PER_TICK_MAX = 100

@@ -10,9 +10,10 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
-from constrictor.loops.rows import F32, I32, Row, Span, dtype_of
+from constrictor.loops.rows import F32, I32, dtype_of
 from constrictor.server.replication import sight_lines
 from constrictor.shared import body_size
+from constrictor_kit.rows import Row, Span
 
 LINGER_TICKS = 18
 SIGHTED_LINGER_TICKS = 54

@@ -8,11 +8,11 @@ import numpy as np
 from constrictor.core.ticks import TICK_S, TICKS_PER_PACKET
 from constrictor.core.vectors import Vector, moved, unit3
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.shared import body_size
 from constrictor.shared.steering import GROUND_GRIP_M_PER_S2
 from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
+from constrictor_kit.rows import Span
 
 RAYS_PER_PAIR = 6
 """From each one's eyes to the other's head, chest and knees."""

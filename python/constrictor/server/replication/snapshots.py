@@ -8,7 +8,6 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICKS_PER_PACKET
 from constrictor.core.vectors import moved
 from constrictor.loops import loop
-from constrictor.loops.rows import Span
 from constrictor.match.state import State
 from constrictor.server.replication.effect_picker import EffectPicker
 from constrictor.server.replication.fog_of_war import FogOfWar
@@ -19,6 +18,7 @@ from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import POSE, POSE_BYTES, Pose, Stamps
 from constrictor_kit.arrays import Ints
+from constrictor_kit.rows import Span
 
 FULL_RATE_POSES = 20
 """A client that knows of more gets those beyond FULL_RATE_M in every other snapshot."""

@@ -1,4 +1,4 @@
-"""Delays, drops, repeats and reorders packets on purpose, for --lag, --jitter, --loss and tests."""
+"""Delays, drops, repeats and reorders packets on purpose, to try netcode on one computer."""
 
 import heapq
 from dataclasses import dataclass

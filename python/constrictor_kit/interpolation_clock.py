@@ -2,9 +2,10 @@
 
 from collections import deque
 
-from constrictor.wire.packets import INTERPOLATION_MAX_US
 from constrictor_kit.timed import SECOND_US
 
+INTERPOLATION_MAX_US = 150_000
+"""The most that a client may draw others behind the freshest snapshots it gets."""
 _MEMORY_US = 3 * SECOND_US
 _MARGIN_US = 4_000
 _SLOW_DOWN, _SPEED_UP = 0.2, 0.04
