@@ -1,6 +1,7 @@
 """Accumulator shooting: a weapon's fire rate, whatever the frame rate."""
 
 import math
+from typing import Any
 
 from addons.constrictor_kit.editing import rest_in_editor
 from constrictor_kit.accumulator import ELAPSED_MAX_US, ShotBudget, Trigger
@@ -54,6 +55,15 @@ class FireTimer(Node):
     def reset(self) -> None:
         """Make the weapon ready, as on a respawn."""
         self._trigger, self._budget = Trigger(), ShotBudget()
+
+    @property
+    def memory(self) -> list[Any]:
+        """All that `step` remembers. A PredictedBody saves it, and puts it back to replay."""
+        return self._trigger.save()
+
+    @memory.setter
+    def memory(self, saved: list[Any]) -> None:
+        self._trigger.restore(saved)
 
     def _limits_us(self) -> tuple[int, int]:
         interval_s, catch_up_s = max(_INTERVAL_MIN_S, self.interval_s), max(0.0, self.catch_up_s)

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from godot import MultiplayerPeer, Node
+from godot import ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer, Node
+
+_THROTTLE_INTERVAL_MS = 5000
 
 
 class Leader(NamedTuple):
@@ -34,3 +36,11 @@ def reachable_peers(node: Node) -> list[int]:
     status = api.multiplayer_peer.get_connection_status()
     peers: list[int] = api.get_peers().tolist()
     return peers if status == MultiplayerPeer.CONNECTION_CONNECTED else []
+
+
+def keep_unreliable_packets(transport: MultiplayerPeer, peer: int) -> None:
+    """Left alone, ENet drops them whenever the round trip jumps. It tells the peer this too."""
+    transport = getattr(transport, "inner", transport)  # A NetworkDebugger wraps it.
+    if isinstance(transport, ENetMultiplayerPeer):
+        fully = ENetPacketPeer.PACKET_THROTTLE_SCALE
+        transport.get_peer(peer).throttle_configure(_THROTTLE_INTERVAL_MS, fully, 0)

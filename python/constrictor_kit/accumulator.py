@@ -3,6 +3,9 @@
 Integers throughout, because 0.6 / 0.2 floors to 2 in floating point.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 ELAPSED_MAX_US = 500_000
 """The most time that one step makes up for, unless told otherwise."""
 
@@ -41,6 +44,12 @@ class Trigger:
 
     def __init__(self) -> None:
         self._wait_us, self._was_held, self._spare_us = 0, False, 0.0
+
+    def save(self) -> list[Any]:
+        return [self._wait_us, self._was_held, self._spare_us]
+
+    def restore(self, saved: Sequence[Any]) -> None:
+        self._wait_us, self._was_held, self._spare_us = saved
 
     def step(self, elapsed_us: float, held: bool, interval_us: int, catch_up_us: int) -> int:
         # A sixtieth of a second is no whole number of microseconds, so the fraction is carried.

@@ -128,6 +128,8 @@ class InputBuffer(Generic[Input]):
     ) -> None:
         """`guess` makes up an input that was lost, from those before and after the gap."""
         queue, ring = self.queue, self._ring
+        if not inputs or newest <= queue.newest:
+            return
         if not queue.newest:  # Earlier grants would leave the jitter buffer no room to grow.
             queue.grants, queue.has_lapsed = 0, False
         serial = queue.written

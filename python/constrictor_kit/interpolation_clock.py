@@ -8,7 +8,8 @@ INTERPOLATION_MAX_US = 150_000
 """The most that a client may draw others behind the freshest snapshots it gets."""
 _MEMORY_US = 3 * SECOND_US
 _MARGIN_US = 4_000
-_SLOW_DOWN, _SPEED_UP = 0.2, 0.04
+_SLOW_DOWN, _SPEED_UP = 0.1, 0.04
+"""The most that others' speed is changed, to move the delay."""
 _JUMP_US = 250_000
 
 
@@ -18,8 +19,11 @@ class InterpolationClock:
     That one measure takes in latency, jitter, the gap between snapshots and their loss.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, spread_max_us: int = INTERPOLATION_MAX_US) -> None:
+        self._spread_max_us = spread_max_us
         self.delay_us = 0
+        self.spread_us = 0
+        """How much of the delay is more than the freshest snapshots needed."""
         self._worst: deque[tuple[int, int]] = deque()
         self._best: deque[tuple[int, int]] = deque()
         self._last_us = 0
@@ -30,18 +34,20 @@ class InterpolationClock:
         if elapsed_us < 0:
             self._worst.clear()
             self._best.clear()
-        staleness_us = now_us - newest_snapshot_us
-        worst_us = _running_max(self._worst, now_us, staleness_us)
-        best_us = -_running_max(self._best, now_us, -staleness_us)
-        target_us = min(worst_us + _MARGIN_US, best_us + INTERPOLATION_MAX_US)
+        is_first, staleness_us = not self._worst, now_us - newest_snapshot_us
+        worst_us = running_max(self._worst, now_us, staleness_us)
+        best_us = -running_max(self._best, now_us, -staleness_us)
+        target_us = min(worst_us + _MARGIN_US, best_us + self._spread_max_us)
         change_us = target_us - self.delay_us
-        if abs(change_us) < _JUMP_US and elapsed_us >= 0:
+        if abs(change_us) < _JUMP_US and not is_first:
             change_us = round(max(-elapsed_us * _SPEED_UP, min(elapsed_us * _SLOW_DOWN, change_us)))
         self.delay_us += change_us
+        self.spread_us = self.delay_us - best_us
         return now_us - self.delay_us
 
 
-def _running_max(peaks: deque[tuple[int, int]], now_us: int, value: int) -> int:
+def running_max(peaks: deque[tuple[int, int]], now_us: int, value: int) -> int:
+    """Add a value, and return the greatest of the last three seconds."""
     while peaks and peaks[-1][1] <= value:
         peaks.pop()
     peaks.append((now_us, value))

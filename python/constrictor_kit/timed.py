@@ -14,6 +14,12 @@ def microseconds(seconds: float) -> int:
     return round(seconds * SECOND_US)
 
 
+def unwrap(low_bits: int, bits: int, near: int) -> int:
+    """Restore a number that was sent as its low bits, given a value that it is close to."""
+    half = 1 << (bits - 1)
+    return near + (low_bits - near + half) % (1 << bits) - half
+
+
 @dataclass(frozen=True)
 class Timed:
     start_us: int

@@ -3,6 +3,7 @@
 import errno
 import socket
 
+from addons.constrictor_kit.network import keep_unreliable_packets
 from constrictor.core.limits import HANDSHAKE_US, PLAYERS_MAX
 from constrictor.server.connection import FETCHING_US
 from constrictor.server.connection_handler import ConnectionHandler
@@ -112,9 +113,7 @@ class ServerTransport:
 
     def _connected(self, peer: int) -> None:
         self._peers[peer] = connection = self._socket.get_peer(peer)
-        # Left alone, ENet discards unreliable packets by itself whenever the round trip jumps.
-        # It passes this setting on to the client.
-        connection.throttle_configure(5000, ENetPacketPeer.PACKET_THROTTLE_SCALE, 0)
+        keep_unreliable_packets(self._socket, peer)
         _time_out_after(connection, HANDSHAKE_US)
         self._connection_handler.connected(peer, connection.get_remote_address(), self._now_us)
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from constrictor.core.ticks import tick_at, tick_start_us, unwrap
+from constrictor.core.ticks import tick_at, tick_start_us
 from constrictor.testing.box_world import flat_layout
 from constrictor_kit.bad_link import BAD_LINK, Conditions
 from constrictor_kit.clock import ClockEstimate
-from constrictor_kit.timed import Shrink
+from constrictor_kit.timed import Shrink, unwrap
 from support.memory_game import MemoryGame
 
 HOUR_US = 3_600_000_000

@@ -3,12 +3,12 @@
 import numpy as np
 
 from constrictor.core.arrays import Records
-from constrictor.core.ticks import TICKS_PER_SECOND, unwrap
+from constrictor.core.ticks import TICKS_PER_SECOND
 from constrictor.shared import body
 from constrictor.shared.step import Outcome, Stepper
 from constrictor_kit.arrays import Floats, length
 from constrictor_kit.predictor import Predictor
-from constrictor_kit.timed import SECOND_US
+from constrictor_kit.timed import SECOND_US, unwrap
 
 UNCONFIRMED_MAX = 2 * TICKS_PER_SECOND
 SNAP_M = 3.0

@@ -19,7 +19,6 @@ from constrictor.core.ticks import (
     TICKS_PER_SECOND,
     tick_at,
     tick_start_us,
-    unwrap,
 )
 from constrictor.shared import body, hitboxes
 from constrictor.shared.commands import COMMAND, UNITS_PER_RADIAN
@@ -34,7 +33,7 @@ from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.interpolation_clock import InterpolationClock
-from constrictor_kit.timed import SECOND_US
+from constrictor_kit.timed import SECOND_US, unwrap
 
 _RECENT_SNAPSHOTS = 90
 _SERVER_FRAME_US = tick_start_us(1)

@@ -25,9 +25,3 @@ def tick_at(time_us: Count) -> Count:
 
 def ticks_in(seconds: float) -> int:
     return round(seconds * TICKS_PER_SECOND)
-
-
-def unwrap(low_bits: int, bits: int, near: int) -> int:
-    """Restore a number that was sent as its low bits, given a value that it is close to."""
-    half = 1 << (bits - 1)
-    return near + (low_bits - near + half) % (1 << bits) - half

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from constrictor.core.arrays import Records
-from constrictor.core.ticks import tick_start_us, unwrap
+from constrictor.core.ticks import tick_start_us
 from constrictor.loops import loop
 from constrictor.loops.rows import row_in
 from constrictor.match.match import Batch
@@ -17,6 +17,7 @@ from constrictor.shared.commands import COMMAND, Command
 from constrictor_kit.input_buffer import NEUTRAL, Queue
 from constrictor_kit.interpolation_clock import INTERPOLATION_MAX_US
 from constrictor_kit.rows import Span
+from constrictor_kit.timed import unwrap
 
 REWIND_SLACK_US = tick_start_us(2)
 _BLANK = bytes(COMMAND.itemsize)

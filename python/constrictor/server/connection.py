@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from constrictor.core.ticks import tick_at, tick_start_us, unwrap
+from constrictor.core.ticks import tick_at, tick_start_us
 from constrictor.wire.messages import Hello
-from constrictor_kit.timed import SECOND_US
+from constrictor_kit.timed import SECOND_US, unwrap
 from constrictor_kit.token_bucket import TokenBucket
 
 QUIET_US = SECOND_US

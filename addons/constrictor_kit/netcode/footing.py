@@ -1,0 +1,116 @@
+"""What a character stands on and leans against, so that `move_and_slide` can be replayed exactly.
+
+The engine keeps that to itself, and it shapes the next move. So before every tick, live or
+replayed, it is wiped and then rebuilt from the few values here.
+
+A moving platform is somewhere else on each computer, since a client draws it in the past. So a
+rider's place is kept relative to the platform, and the rider is carried here, not by the engine.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from addons.constrictor_kit.netcode.columns import AnyTransform
+from godot import CharacterBody2D, CharacterBody3D, PhysicsServer2D, PhysicsServer3D
+
+if TYPE_CHECKING:
+    from addons.constrictor_kit.netcode.replicated import Replicated
+
+PIXELS_PER_M = 100
+_EMPTY_SPACE_M = 10_000.0
+_LEAN_M_PER_S = 1.0
+_FLOOR_REACH_M = 0.1
+_JUMP_REACH_M = 4.0
+"""A rider who jumps is still carried, while this near above the platform."""
+
+
+class Footing:
+    def __init__(self, body: CharacterBody3D | CharacterBody2D) -> None:
+        self._body: Any = body
+        self._is_flat = isinstance(body, CharacterBody2D)
+        self._metre = PIXELS_PER_M if self._is_flat else 1
+        self.still = type(body.velocity)()
+        self._is_blank = False
+        """Whether the engine is known to remember no contact."""
+        self._engine_layers = 0
+        self.is_on_floor = False
+        self.lean: Any = None
+        """Towards the wall or ceiling that it touches."""
+        self.platform: Replicated | None = None
+        self._platform_pose: AnyTransform = None
+
+    def rebuild(self) -> None:
+        """Make the engine's idea of the body's contacts follow from ours, and from nothing else."""
+        body = self._body
+        place = body.transform
+        if self.is_on_floor or self.lean is not None or not self._is_blank:
+            velocity, body.velocity = body.velocity, self.still
+            body.global_position += body.up_direction * (_EMPTY_SPACE_M * self._metre)
+            body.move_and_slide()
+            body.transform = place
+            if self.lean is not None:
+                body.velocity = self.lean * (_LEAN_M_PER_S * self._metre)
+                body.move_and_slide()
+                body.transform = place
+            if self.is_on_floor:
+                body.apply_floor_snap()
+            body.velocity = velocity
+        body.transform = place
+
+    def note(self, platforms: Mapping[int, "Replicated"]) -> None:
+        """Call it after a tick. `platforms` are found by their colliders' ids."""
+        body = self._body
+        self.is_on_floor, self.lean = body.is_on_floor(), None
+        if body.is_on_wall():
+            self.lean = -body.get_wall_normal()
+        elif body.is_on_ceiling():
+            self.lean = body.up_direction
+        self._is_blank = not self.is_on_floor and self.lean is None
+        found = None
+        if platforms and (self.is_on_floor or self.platform is not None):
+            reach = (_FLOOR_REACH_M if self.is_on_floor else _JUMP_REACH_M) * self._metre
+            if touch := body.move_and_collide(body.up_direction * -reach, True):
+                found = platforms.get(touch.get_collider_id())
+        if found is not self.platform:
+            self.board(found)
+
+    def restore(self, is_on_floor: bool, lean: Any, platform: "Replicated | None") -> None:
+        self.is_on_floor, self.lean, self._is_blank = is_on_floor, lean, False
+        self.board(platform)
+
+    def board(self, platform: "Replicated | None") -> None:
+        body = self._body
+        if self.platform is None and platform is not None:
+            self._engine_layers, body.platform_floor_layers = body.platform_floor_layers, 0
+        elif self.platform is not None and platform is None:
+            body.platform_floor_layers = self._engine_layers
+        self.platform = platform
+        self._platform_pose = None if platform is None else self._solid_pose(platform)
+
+    def carry(self) -> None:
+        """Move as the platform has moved since the last call."""
+        if self.platform is not None and not (self.platform and self.platform.replication):
+            self.board(None)
+        if self.platform is not None:
+            before, self._platform_pose = self._platform_pose, self._solid_pose(self.platform)
+            if before != self._platform_pose:
+                aboard = before.affine_inverse() * self._body.global_position
+                self._body.global_position = self._platform_pose * aboard
+
+    def pose(self) -> AnyTransform:
+        """Return the body's transform, but on a platform with its origin relative to that."""
+        pose = self._body.transform
+        if self.platform is not None:
+            pose = self._body.get_transform()
+            pose.origin = self._platform_pose.affine_inverse() * self._body.global_position
+        return pose
+
+    def place(self, pose: AnyTransform) -> None:
+        self._body.transform = pose
+        if self.platform is not None:
+            self._body.global_position = self._platform_pose * pose.origin
+
+    def _solid_pose(self, platform: "Replicated") -> AnyTransform:
+        """Return where collisions find it, which can be a tick behind its node."""
+        server: Any = PhysicsServer2D if self._is_flat else PhysicsServer3D
+        return server.body_get_state(platform.moved.get_rid(), server.BODY_STATE_TRANSFORM)

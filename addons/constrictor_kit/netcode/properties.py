@@ -1,0 +1,78 @@
+"""The properties that a maker lists by name: `health`, or `Head:rotation` for a child's."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+from godot import Node, NodePath, Object, Script, StringName, Vector2, Vector3, push_error
+
+_PLAIN = bool, int, float, Vector2, Vector3
+
+
+class Accessor(NamedTuple):
+    name: str
+    node: Node
+    path: str
+    """Within `node`."""
+    get: Callable[[], Any]
+    set: Callable[[Any], object]
+
+
+def locate(parent: Node, name: str) -> tuple[Node, str]:
+    head, _, rest = name.partition(":")
+    child = parent.get_node_or_null(head or ".") if rest else None
+    return (child, rest) if child else (parent, name)
+
+
+def access(parent: Node, name: str) -> Accessor:
+    node, path = locate(parent, name)
+    if not hasattr(type(node), "__getattr__") and type(getattr(node, path, None)) in _PLAIN:
+        # It has no GDScript, so there is no need to go through the engine.
+        return Accessor(
+            name, node, path, partial(getattr, node, path), partial(setattr, node, path)
+        )
+    if ":" in path:
+        key = NodePath(path)
+        return Accessor(
+            name, node, path, partial(node.get_indexed, key), partial(node.set_indexed, key)
+        )
+    word = StringName(path)
+    return Accessor(name, node, path, partial(node.get, word), partial(node.set, word))
+
+
+def access_all(asker: Node, names: Iterable[str]) -> list[Accessor]:
+    """Look them up from `asker`'s parent. One that cannot be sent is reported and left out."""
+    found = []
+    for accessor in (access(asker.get_parent(), name) for name in names):
+        value = accessor.get()
+        if value is None:
+            complain(asker, f"its parent has no property '{accessor.name}', or it is null")
+        elif isinstance(value, Object):
+            complain(asker, f"'{accessor.name}' is an object, which cannot be sent. Send its name")
+        else:
+            found.append(accessor)
+    return found
+
+
+def complain(node: Node, fault: str) -> None:
+    push_error(f"{node.get_path()}: {fault}.")
+
+
+def is_declared(node: Node, word: str) -> bool:
+    """For warnings. In the editor a script does not run, so its source is all there is to ask."""
+    script: Script | None = node.get_script()
+    while script:
+        if re.search(rf"\b{re.escape(word)}\b", script.source_code):
+            return True
+        script = script.get_base_script()
+    return any(info["name"] == word for info in node.get_property_list())
+
+
+def naming_faults(parent: Node, label: str, names: Iterable[str]) -> list[str]:
+    places = ((name, *locate(parent, name)) for name in names)
+    return [
+        f"{label} names '{name}', but {node.name} has no such property."
+        for name, node, path in places
+        if not (path and is_declared(node, path.partition(":")[0]))
+    ]

@@ -1,0 +1,144 @@
+"""The two unreliable packets between the authority and one client: snapshots down, inputs up.
+
+A client asks for snapshots by sending inputs, even if it has none, and each of its packets
+acknowledges the newest snapshot. Its session number changes when it has forgotten everything.
+Ticks count from the start of each computer's process, so they never repeat.
+"""
+
+import struct
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from constrictor_kit.deltas import UNACKNOWLEDGED_MAX, DeltaReceiver, DeltaSender, DeltaTable, News
+from constrictor_kit.interpolation_clock import running_max
+from constrictor_kit.timed import SECOND_US
+from constrictor_kit.token_bucket import TokenBucket
+
+BLOCKS_MAX = 16
+"""How many bodies one client can steer."""
+RECORD_BYTES_MAX = 1000
+"""Of one snapshot, which then fits in a datagram."""
+UPLINK_BYTES_MAX = 16_384
+UPLINKS_PER_S_MAX = 150
+_SILENCE_MAX_US = 2 * SECOND_US
+_ROUND_TRIP_UNIT_US = 4000
+_DOWN = struct.Struct("<BIHBB")
+"""Session, tick, the age of the usual base, round trip, and `2 * blocks + is_partial`."""
+_UP = struct.Struct("<BIIB")
+"""Session, tick, the newest snapshot's tick, and for how many milliseconds that has been held."""
+_BLOCK = struct.Struct("<IIH")
+
+
+class BodyBlock(NamedTuple):
+    """Up: a body's latest inputs. Down: its exact state, or nothing if the client guessed it."""
+
+    key: int
+    number: int
+    """Of the last input sent, or run."""
+    data: bytes
+
+
+class Delivery(NamedTuple):
+    tick: int
+    blocks: list[BodyBlock]
+    news: list[News]
+    is_partial: bool
+    """If not, whatever it does not mention is as it was."""
+
+
+class Publisher:
+    """The authority's end. It trusts nothing that it hears."""
+
+    def __init__(self, table: DeltaTable, bytes_per_s: float, now_us: int) -> None:
+        self.sender = DeltaSender(table, TokenBucket(bytes_per_s, RECORD_BYTES_MAX, now_us))
+        self.round_trip_us = 0
+        """The best of the last few seconds, so a client cannot lengthen it for one shot."""
+        self._table = table
+        self._uplinks = TokenBucket(UPLINKS_PER_S_MAX, UPLINKS_PER_S_MAX, now_us)
+        self._session = self._newest = -1
+        self._heard_us = now_us
+        self._sent: deque[tuple[int, int]] = deque(maxlen=UNACKNOWLEDGED_MAX)
+        self._round_trips: deque[tuple[int, int]] = deque()
+
+    def hear(self, data: object, now_us: int) -> list[BodyBlock]:
+        """Return the inputs in a client's packet. What is malformed or too frequent has none."""
+        if not (isinstance(data, bytes) and _UP.size <= len(data) <= UPLINK_BYTES_MAX):
+            return []
+        if not self._uplinks.spend(now_us):
+            return []
+        session, tick, acknowledged, held_ms = _UP.unpack_from(data)
+        if tick > self._newest:
+            if session != self._session:
+                self.sender.restart()
+            self._session, self._newest, self._heard_us = session, tick, now_us
+            self.sender.acknowledge(acknowledged)
+            self._time_round_trip(acknowledged, now_us - held_ms * 1000, now_us)
+        return list(_blocks_in(data, _UP.size, BLOCKS_MAX))
+
+    def write(self, blocks: Sequence[BodyBlock], now_us: int) -> bytes | None:
+        """Return the table's current snapshot, or None if the client has stopped asking."""
+        self.sender.note_changes()
+        if now_us - self._heard_us > _SILENCE_MAX_US or self._session < 0:
+            return None
+        tick = self._table.tick
+        age = min(tick - self.sender.acknowledged, 0xFFFF)
+        records, is_partial = self.sender.write(tick - age, now_us)
+        self._sent.append((tick, now_us))
+        round_trip = min(round(self.round_trip_us / _ROUND_TRIP_UNIT_US), 255)
+        head = _DOWN.pack(self._session, tick, age, round_trip, 2 * len(blocks) + is_partial)
+        return head + _joined(blocks) + records
+
+    def _time_round_trip(self, acknowledged: int, answered_us: int, now_us: int) -> None:
+        while self._sent and self._sent[0][0] <= acknowledged:
+            tick, sent_us = self._sent.popleft()
+            if tick == acknowledged:
+                trip_us = max(answered_us - sent_us, 0)
+                self.round_trip_us = -running_max(self._round_trips, now_us, -trip_us)
+
+
+class Subscriber:
+    """The client's end."""
+
+    def __init__(self, session: int) -> None:
+        """Give it a number that the last one on this connection did not have."""
+        self._session = session
+        self.tick = self.round_trip_us = self._read_us = 0
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget everything, and so be sent it again."""
+        self._session = (self._session + 1) % 256
+        self.receiver = DeltaReceiver()
+
+    def read(self, data: bytes, now_us: int) -> Delivery | None:
+        """Return None for a snapshot that is repeated, overtaken or not to be understood."""
+        try:
+            session, tick, age, round_trip, count = _DOWN.unpack_from(data)
+            if session != self._session or tick <= self.tick:
+                return None
+            blocks = list(_blocks_in(data, _DOWN.size, count // 2))
+            start = _DOWN.size + sum(_BLOCK.size + len(block.data) for block in blocks)
+            news = self.receiver.read(data, start, tick, tick - age)
+        except (LookupError, struct.error):
+            self.restart()
+            return None
+        self.tick, self._read_us = tick, now_us
+        self.round_trip_us = round_trip * _ROUND_TRIP_UNIT_US
+        return Delivery(tick, blocks, news, bool(count % 2))
+
+    def write(self, tick: int, blocks: Iterable[BodyBlock], now_us: int) -> bytes:
+        held_ms = min(max(now_us - self._read_us, 0) // 1000, 255)
+        return _UP.pack(self._session, tick, self.tick, held_ms) + _joined(blocks)
+
+
+def _joined(blocks: Iterable[BodyBlock]) -> bytes:
+    return b"".join([_BLOCK.pack(key, number, len(data)) + data for key, number, data in blocks])
+
+
+def _blocks_in(data: bytes, at: int, most: int) -> Iterator[BodyBlock]:
+    while most and at + _BLOCK.size <= len(data):
+        key, number, length = _BLOCK.unpack_from(data, at)
+        at, most = at + _BLOCK.size + length, most - 1
+        if at <= len(data):
+            yield BodyBlock(key, number, data[at - length : at])
