@@ -11,6 +11,24 @@ uniform sampler2D depth_texture : hint_depth_texture;
 varying vec3 around;
 varying float height_m;
 
+#if CURRENT_RENDERER != RENDERER_COMPATIBILITY
+uniform sampler2D screen_texture : hint_screen_texture, filter_nearest, repeat_disable;
+
+vec3 to_srgb(vec3 linear) {
+	return pow(max(linear, 0.0), vec3(1.0 / 2.2));
+}
+
+// These renderers blend in linear light, where the wall would glare over anything dark.
+// This is the colour and alpha that give what a blend in sRGB does.
+vec4 as_if_blended_in_srgb(vec3 srgb, float alpha, vec3 under) {
+	vec3 wanted = pow(max(mix(to_srgb(under), srgb, alpha), 0.0), vec3(2.2));
+	// No channel may be negative, so it is as opaque as the most darkened one needs.
+	vec3 kept = wanted / max(under, 0.0001);
+	alpha = max(max(alpha, 0.0001), 1.0 - min(kept.r, min(kept.g, kept.b)));
+	return vec4(max(wanted - under * (1.0 - alpha), 0.0) / alpha, alpha);
+}
+#endif
+
 // The outlines of diamonds of about this size, which fade before they are small enough to shimmer.
 float scales(float turn, float size_m) {
 	// A power of two fits the circle without a seam, and seldom changes as it shrinks.
@@ -47,6 +65,14 @@ void fragment() {
 	float wave = 0.5 + 0.5 * sin(height_m * 0.05 - TIME * pace * 1.5 + sin(turn * TAU * 9.0));
 	float top = 1.0 - smoothstep(-0.35, 0.5, around.y);
 	top = mix(top, 1.35 * top * top * top, distant);
-	ALBEDO = mix(colour, vec3(1.0), 0.3 * pattern + 0.55 * seam * seam);
+	float white = 0.3 * pattern + 0.55 * seam * seam;
 	ALPHA = min((0.24 + 0.08 * wave + 0.1 * alarm + 0.25 * pattern) * top + 0.6 * seam, 0.95);
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+	ALBEDO = mix(colour, vec3(1.0), white);
+#else
+	vec3 under = texture(screen_texture, SCREEN_UV).rgb;
+	vec4 blend = as_if_blended_in_srgb(mix(to_srgb(colour), vec3(1.0), white), ALPHA, under);
+	ALBEDO = blend.rgb;
+	ALPHA = blend.a;
+#endif
 }
