@@ -26,6 +26,9 @@ class FireTimer(Node):
     catch_up_s = export(float, default=ELAPSED_MAX_US / SECOND_US, range=(0, 5, 0.01, "suffix:s"))
     """The most time that one step makes up for, and how far a client's claims may bunch up."""
 
+    comings_and_goings = 0
+    """It rises as any timer enters or leaves the tree, so that bodies know to look for theirs."""
+
     def __init__(self) -> None:
         self._asked_us = self._played_us = 0
         self.reset()
@@ -68,6 +71,12 @@ class FireTimer(Node):
     def _limits_us(self) -> tuple[int, int]:
         interval_s, catch_up_s = max(_INTERVAL_MIN_S, self.interval_s), max(0.0, self.catch_up_s)
         return microseconds(interval_s), microseconds(catch_up_s)
+
+    def _enter_tree(self) -> None:
+        FireTimer.comings_and_goings += 1
+
+    def _exit_tree(self) -> None:
+        FireTimer.comings_and_goings += 1
 
     def _ready(self) -> None:
         rest_in_editor(self)

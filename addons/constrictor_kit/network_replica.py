@@ -32,15 +32,15 @@ class NetworkReplica(Replicated):
         is_predicted = any(isinstance(node, PredictedBody) for node in self._siblings())
         return self.sends_transform and not is_predicted and super().has_transform()
 
-    def attach(self, replication: Replication) -> None:
-        super().attach(replication)
+    def _prepare(self, replication: Replication) -> None:
         self.is_platform = isinstance(self.moved, _CAN_BE_RIDDEN)
         if self.is_platform:
             replication.platforms[self.moved.get_instance_id()] = self
 
     def detach(self, replication: Replication) -> None:
-        if self.moved is not None:
-            replication.platforms.pop(self.moved.get_instance_id(), None)
+        super().detach(replication)
+        if self.is_platform:
+            del replication.platforms[self.moved.get_instance_id()]
 
     def reset(self, is_client: bool) -> None:
         super().reset(is_client)

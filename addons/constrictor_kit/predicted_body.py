@@ -6,11 +6,10 @@ from typing import Any
 from addons.constrictor_kit.netcode.footing import Footing
 from addons.constrictor_kit.netcode.inputs import InputProperties
 from addons.constrictor_kit.netcode.properties import complain, is_declared, naming_faults
-from addons.constrictor_kit.netcode.replicated import SKEW_STEPS_PER_TICK, Reading, Replicated
+from addons.constrictor_kit.netcode.replicated import Reading, Replicated
 from addons.constrictor_kit.netcode.replication import Replication, own_peer, root_of
 from addons.constrictor_kit.netcode.simulation import Simulation
 from constrictor_kit.input_format import INT_MAX
-from constrictor_kit.timed import SECOND_US
 from godot import (
     CharacterBody2D,
     CharacterBody3D,
@@ -47,10 +46,6 @@ class PredictedBody(Replicated):
 
     weight = 8
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.simulation: Simulation | None = None
-
     def get_input_peer(self) -> int:
         if self.input_peer:
             return self.input_peer
@@ -74,41 +69,24 @@ class PredictedBody(Replicated):
             return self.simulation.time_s
         return super().now()
 
-    def attach(self, replication: Replication) -> None:
-        super().attach(replication)
+    def _prepare(self, replication: Replication) -> None:
         parent = self.get_parent()
         if lacking := [name for name in _FUNCTIONS if not parent.has_method(name)]:
             complain(self, f"its parent has no {' or '.join(lacking)}, so it does not move")
             return
-        is_character = isinstance(parent, CharacterBody3D | CharacterBody2D)
-        footing = Footing(parent) if is_character else None  # type: ignore[arg-type]
+        footing = Footing(parent) if isinstance(parent, CharacterBody3D | CharacterBody2D) else None
         # After a move in the tree, the inputs' values are no longer the neutral ones.
         inputs = self.simulation.inputs if self.simulation else InputProperties(self, self.inputs)
         self.simulation = Simulation(self, replication, inputs, footing)
 
     def detach(self, replication: Replication) -> None:
+        super().detach(replication)
         if self.simulation and self.simulation.footing:
             self.simulation.footing.board(None)
 
     def reset(self, is_client: bool) -> None:
         super().reset(is_client)
         self._set_hidden(is_client)
-
-    def take_over(self) -> None:
-        """On a client, as the authority says that this computer steers it."""
-        self.reset(is_client=False)
-        self.input_peer = own_peer(self)
-
-    def note_pace(self, inputs_run: int) -> None:
-        """When a tick runs no input, or two, the parent's state belongs to another moment.
-
-        Saying so lets others draw it at an even speed. They catch up by a twentieth.
-        """
-        if inputs_run != 1:
-            most = SKEW_STEPS_PER_TICK * max(SECOND_US // 10 // self.replication.tick_us, 2)  # type: ignore[union-attr]
-            self.skew = max(min(self.skew + (inputs_run - 1) * SKEW_STEPS_PER_TICK, most), -most)
-        elif self.skew:
-            self.skew -= 1 if self.skew > 0 else -1
 
     def read(self) -> Reading:
         if self.simulation and (footing := self.simulation.footing):
@@ -125,9 +103,7 @@ class PredictedBody(Replicated):
         is_on_floor, self.input_peer = extras
         if self.simulation and (footing := self.simulation.footing):
             self.moved.velocity = footing.still if velocity is None else velocity
-            if self.moved.is_on_floor() != is_on_floor:
-                footing.restore(bool(is_on_floor), None, None)
-                footing.rebuild()
+            footing.is_on_floor = bool(is_on_floor)
 
     def _is_due(self, time_us: int) -> bool:
         """A player who steps out of hiding is shown without the interpolation's delay."""

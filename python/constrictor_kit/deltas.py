@@ -20,12 +20,13 @@ BLOB = ord("b")
 UNACKNOWLEDGED_MAX = 200
 """Of snapshots. After that many, a client is sent everything afresh."""
 _VERSIONS_MAX = 256
+_BURIED_SNAPSHOTS = 60
 _FROM_USUAL, _FROM_OLDER, _WHOLE, _WITHHELD = range(4)
 """The forms: a change since the packet's base, or since a given age; and two that carry the key."""
 
 
 class News(NamedTuple):
-    """With no layout, the thing is withheld."""
+    """With no layout, the thing is withheld, or gone."""
 
     key: int
     layout: bytes
@@ -77,19 +78,26 @@ class DeltaTable(dict[int, Version]):
         """When not everything fits, a thing gains this much priority for each snapshot missed."""
         self.changed: set[int] = set()
         self._free: list[int] = []
+        self._buried: dict[int, tuple[int, int]] = {}
+        """By key: the slot of each thing lately removed, and the snapshots made by then."""
+        self._snapshots = 0
 
     def __missing__(self, slot: int) -> Version:
         version = self[slot] = Version(slot, self.tick, self.news[slot])
         return version
 
     def add(self, key: int, weight: int) -> int:
-        slot = heappop(self._free) if self._free else len(self.news)
+        if key in self._buried:
+            slot, _ = self._buried.pop(key)
+        else:
+            slot = heappop(self._free) if self._free else len(self.news)
         self.news[slot], self.weights[slot] = News(key, b"", ()), weight
         return slot
 
     def remove(self, slot: int) -> None:
-        del self.news[slot], self.weights[slot]
-        heappush(self._free, slot)
+        """Clients are told, or they would show its last state for the next thing with its key."""
+        key = self.news[slot].key
+        self.news[slot], self._buried[key] = News(key, b"", ()), (slot, self._snapshots)
 
     def begin(self, tick: int) -> None:
         """Start a snapshot. Then `write` whatever may have changed."""
@@ -97,6 +105,14 @@ class DeltaTable(dict[int, Version]):
             version.retire()
         self.clear()
         self.tick, self.changed = tick, set()
+        for key, (slot, since) in list(self._buried.items()):
+            if since == self._snapshots:
+                self.changed.add(slot)
+            elif since < self._snapshots - _BURIED_SNAPSHOTS:
+                del self._buried[key]
+                self.news[slot] = News(0, b"", ())
+                heappush(self._free, slot)
+        self._snapshots += 1
 
     def write(self, slot: int, layout: bytes, columns: Columns) -> None:
         old = self.news[slot]

@@ -8,7 +8,8 @@ FLOAT_MAX = 1e9
 """Far enough below the limit of single precision that sums and squares stay finite."""
 INT_MAX = 2**31 - 1
 INPUT_NUMBERS_MAX = 24
-UNCHECKED = -1
+UNKNOWN = -1
+"""In place of a view or a checksum, in an input that the authority has made up."""
 _STAMP = struct.Struct("<HH")
 
 
@@ -41,7 +42,7 @@ class InputFormat:
         codes = "".join({bool: "?", int: "i", float: "f"}[type(field.neutral)] for field in fields)
         self._numbers = struct.Struct(f"<{codes}")
         self._whole = struct.Struct(f"{_STAMP.format}{self._numbers.size}s")
-        self.neutral = TickInput(0, UNCHECKED, self.pack([field.neutral for field in fields]))
+        self.neutral = TickInput(UNKNOWN, UNKNOWN, self.pack([field.neutral for field in fields]))
 
     def pack(self, numbers: Sequence[Any]) -> bytes:
         return self._numbers.pack(*map(_mended, numbers, self._fields))
@@ -66,7 +67,7 @@ class InputFormat:
         """Stand in for a lost input: more of the same, but no press that lasted for one tick."""
         pairs = zip(self.unpack(before[2]), self.unpack(after[2]), strict=True)
         numbers = [old and new if type(old) is bool else old for old, new in pairs]
-        return after[0], UNCHECKED, self.pack(numbers)
+        return after[0], UNKNOWN, self.pack(numbers)
 
 
 def _mended(number: Any, field: InputField) -> Any:

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.relay import Relay
 from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.binding import EDITOR_CHECKS, engine
-from support.kit import project_with_checks
+from support.kit import assert_each_passed, physics_settings, project_with_checks
 from support.processes import until
 
 SAMPLES = 400
@@ -99,14 +99,6 @@ def test_the_editor_lists_warns_and_previews(project, subtests):
     assert_each_passed(editor, project / "editor/nodes.py", subtests)
 
 
-def assert_each_passed(run, checks, subtests):
-    verdicts = dict(map(json.loads, re.findall(r"^verdict (.*)", run.output, re.MULTILINE)))
-    assert len(verdicts) == checks.read_text().count("def check_")
-    for name, failure in verdicts.items():
-        with subtests.test(name):
-            assert not failure, failure
-
-
 @pytest.mark.parametrize(
     ("physics", "is_threaded", "ticks_per_s"),
     [("Jolt Physics", True, 240), ("GodotPhysics3D", True, 30), ("GodotPhysics3D", False, 60)],
@@ -118,13 +110,9 @@ def test_the_nodes_work_in_any_project(project, subtests, physics, is_threaded, 
         "common/physics_interpolation": is_threaded,
         "common/physics_ticks_per_second": ticks_per_s,
     }
-    lines = [f"{key}={json.dumps(value)}" for key, value in settings.items()]
-    (project / "override.cfg").write_text("\n".join(["[physics]", *lines]))
-    try:
-        with engine(project, "--script", "res://checks/situations.py") as game:
-            assert game.wait(250) == 0
-    finally:
-        (project / "override.cfg").unlink()
+    arguments = "--script", "res://checks/situations.py"
+    with physics_settings(project, settings), engine(project, *arguments) as game:
+        assert game.wait(250) == 0
     assert_each_passed(game, project / "checks/situations.py", subtests)
 
 

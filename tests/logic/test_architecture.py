@@ -30,6 +30,7 @@ MAY_IMPORT = {
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
     "addons/constrictor_kit": {*STANDARD, *KIT, "numpy", "godot"},
     "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
+    "tests/logic/test_kit_netcode_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.config.command_line"},
     "python/constrictor/config/command_line.py": {*STANDARD, "constrictor.core.limits"},

@@ -1,6 +1,9 @@
 """A new project on the kit, with the checks of engine/kit_project/ in it."""
 
+import json
+import re
 import shutil
+from contextlib import contextmanager
 
 from support.binding import SOURCE
 from support.new_projects import shared_project
@@ -17,3 +20,21 @@ def project_with_checks(tmp_path_factory):
     for runner in SOURCE.glob("programs/run_editor_checks.*"):
         shutil.copy(runner, folder / "programs")
     return folder
+
+
+@contextmanager
+def physics_settings(project, settings):
+    lines = [f"{key}={json.dumps(value)}" for key, value in settings.items()]
+    (project / "override.cfg").write_text("\n".join(["[physics]", *lines]))
+    try:
+        yield
+    finally:
+        (project / "override.cfg").unlink()
+
+
+def assert_each_passed(run, checks, subtests):
+    verdicts = dict(map(json.loads, re.findall(r"^verdict (.*)", run.output, re.MULTILINE)))
+    assert len(verdicts) == checks.read_text().count("def check_")
+    for name, failure in verdicts.items():
+        with subtests.test(name):
+            assert not failure, failure

@@ -1,7 +1,7 @@
 """The netcode's tick on the authority, or on a computer that plays alone."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from addons.constrictor_kit.netcode.ticks import frame_time_us
 from addons.constrictor_kit.network import keep_unreliable_packets, reachable_peers
@@ -35,12 +35,12 @@ class AuthoritySide:
         self._has_window = DisplayServer.get_name() != "headless"
         self._is_drawing = self._has_window
 
-    def add(self, entity: Any) -> None:
+    def add(self, entity: "Replicated") -> None:
         entity.reset(is_client=False)
         entity.life += self._replication.tick  # It is not the last node that had this path.
         self._slots[entity] = self._table.add(entity.key, entity.weight)
         self.readdressed.add(entity)
-        if simulation := getattr(entity, "simulation", None):
+        if simulation := entity.simulation:
             simulation.reset()
             self._simulations[entity] = simulation
 
@@ -78,10 +78,9 @@ class AuthoritySide:
     def hear(self, peer: int, data: object) -> None:
         now_us = frame_time_us()
         publisher = self._publishers.get(peer) or self._welcome(peer, now_us)
-        entities, simulations = self._replication.entities, self._simulations
         for block in publisher.hear(data, now_us):
-            simulation = simulations.get(entities.get(block.key))  # type: ignore[arg-type]
-            if simulation and simulation.peer == peer:
+            entity = self._replication.entities.get(block.key)
+            if entity and (simulation := entity.simulation) and simulation.peer == peer:
                 simulation.hear(block)
 
     def tick(self, delta: float) -> None:
@@ -111,6 +110,7 @@ class AuthoritySide:
             for simulation in self._simulations.values():
                 simulation.keep_time()
             replication.snapshot_due.emit()
+            self._table.begin(replication.tick)
             if self._publishers:
                 self._send_snapshots()
 
@@ -132,7 +132,6 @@ class AuthoritySide:
         replication, table = self._replication, self._table
         for peer in self._publishers.keys() - reachable_peers(replication):
             del self._publishers[peer]
-        table.begin(replication.tick)
         for entity, slot in self._slots.items():
             if sample := entity.sample():
                 table.write(slot, *sample)

@@ -1,6 +1,6 @@
 """The netcode's tick on a client: predict one's own bodies, and interpolate the rest."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from addons.constrictor_kit.netcode.ticks import frame_time_us
 from addons.constrictor_kit.network import reachable_peers
@@ -12,7 +12,6 @@ from godot import Engine, StringName
 if TYPE_CHECKING:
     from addons.constrictor_kit.netcode.replicated import Replicated
     from addons.constrictor_kit.netcode.replication import Replication
-    from addons.constrictor_kit.predicted_body import PredictedBody
 
 _ASK_EVERY_US = SECOND_US // 10
 """Until it is answered. The authority may have no such node yet, and would log each packet."""
@@ -26,13 +25,13 @@ class ClientSide:
         self._replication, self._authority = replication, authority
         self._subscriber = Subscriber(Engine.get_physics_frames())
         self._clock = InterpolationClock(replication.delay_spread_us)
-        self.owned: dict[int, PredictedBody] = {}
+        self.owned: dict[int, Replicated] = {}
         self._moving: dict[int, Replicated] = {}
         self._in_newest: set[int] = set()
         self._complete_us = self._sent_us = self._view_us = 0
         replication.allow_catching_up()
 
-    def add(self, entity: Any) -> None:
+    def add(self, entity: "Replicated") -> None:
         entity.reset(is_client=True)
         if heard := self._subscriber.receiver.latest.get(entity.key):  # Its spawn came later.
             tick, news = heard
@@ -64,6 +63,9 @@ class ClientSide:
 
     def tick(self, delta: float) -> None:
         replication = self._replication
+        for entity in self._moving.values():
+            if entity.simulation and entity.simulation.footing:
+                entity.simulation.footing.pretend()
         for body in list(self.owned.values()):
             if body.replication and body.simulation:
                 body.simulation.predict(delta, self._view_us)
@@ -99,12 +101,11 @@ class ClientSide:
     def _take_verdicts(self, blocks: list[BodyBlock]) -> None:
         before, self.owned = self.owned, {}
         for block in blocks:
-            body: Any = self._replication.entities.get(block.key)
-            if simulation := getattr(body, "simulation", None):
+            body = self._replication.entities.get(block.key)
+            if body and (simulation := body.simulation):
                 if before.pop(block.key, None) is None:
                     self._moving.pop(block.key, None)
-                    body.take_over()
-                    simulation.reset()
+                    simulation.take_over()
                 self.owned[block.key] = body
                 simulation.take_verdict(block)
         for body in before.values():

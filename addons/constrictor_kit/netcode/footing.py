@@ -57,6 +57,12 @@ class Footing:
             body.velocity = velocity
         body.transform = place
 
+    def pretend(self) -> None:
+        """For a body that is only drawn: make the engine's `is_on_floor()` agree with ours."""
+        if self._body.is_on_floor() != self.is_on_floor:
+            self.restore(self.is_on_floor, None, None)
+            self.rebuild()
+
     def note(self, platforms: Mapping[int, "Replicated"]) -> None:
         """Call it after a tick. `platforms` are found by their colliders' ids."""
         body = self._body

@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable
+from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
 
-from godot import Node, NodePath, Object, Script, StringName, Vector2, Vector3, push_error
+from godot import (
+    Node,
+    NodePath,
+    Object,
+    Script,
+    StringName,
+    push_error,
+    var_to_bytes,
+)
 
-_PLAIN = bool, int, float, Vector2, Vector3
+UNSENDABLE = "an object or a packed array, which cannot be sent. Use a name, or a plain Array"
 
 
 class Accessor(NamedTuple):
@@ -27,32 +36,37 @@ def locate(parent: Node, name: str) -> tuple[Node, str]:
 
 def access(parent: Node, name: str) -> Accessor:
     node, path = locate(parent, name)
-    if not hasattr(type(node), "__getattr__") and type(getattr(node, path, None)) in _PLAIN:
-        # It has no GDScript, so there is no need to go through the engine.
-        return Accessor(
-            name, node, path, partial(getattr, node, path), partial(setattr, node, path)
-        )
+    attribute = partial(getattr, node, path), partial(setattr, node, path)
     if ":" in path:
         key = NodePath(path)
-        return Accessor(
-            name, node, path, partial(node.get_indexed, key), partial(node.set_indexed, key)
-        )
-    word = StringName(path)
-    return Accessor(name, node, path, partial(node.get, word), partial(node.set, word))
+        pair = partial(node.get_indexed, key), partial(node.set_indexed, key)
+    elif hasattr(type(node), "__getattr__") or isinstance(getattr(node, path, None), Enum | None):
+        word = StringName(path)  # A GDScript's, or one that only the engine knows how to convert.
+        is_container = isinstance(node.get(word), list | dict)  # `set` refuses a typed one.
+        pair = partial(node.get, word), attribute[1] if is_container else partial(node.set, word)
+    else:
+        pair = attribute
+    return Accessor(name, node, path, *pair)
 
 
 def access_all(asker: Node, names: Iterable[str]) -> list[Accessor]:
     """Look them up from `asker`'s parent. One that cannot be sent is reported and left out."""
     found = []
     for accessor in (access(asker.get_parent(), name) for name in names):
-        value = accessor.get()
-        if value is None:
+        if (value := accessor.get()) is None:
             complain(asker, f"its parent has no property '{accessor.name}', or it is null")
-        elif isinstance(value, Object):
-            complain(asker, f"'{accessor.name}' is an object, which cannot be sent. Send its name")
+        elif not _can_be_sent(value):
+            complain(asker, f"'{accessor.name}' is {UNSENDABLE}")
         else:
             found.append(accessor)
     return found
+
+
+def _can_be_sent(value: object) -> bool:
+    try:
+        return bool(var_to_bytes(value)) and not isinstance(value, Object)
+    except TypeError:
+        return False
 
 
 def complain(node: Node, fault: str) -> None:

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from addons.constrictor_kit.netcode import columns
 from addons.constrictor_kit.netcode.columns import AnyTransform
 from addons.constrictor_kit.netcode.member import NetcodeMember
-from addons.constrictor_kit.netcode.properties import Accessor, access_all, complain, naming_faults
+from addons.constrictor_kit.netcode.properties import (
+    UNSENDABLE,
+    Accessor,
+    access_all,
+    complain,
+    naming_faults,
+)
 from addons.constrictor_kit.network_clock import NetworkClock
 from constrictor_kit.deltas import BLOB, Columns, News
 from constrictor_kit.history import History
@@ -16,10 +22,11 @@ from godot import Node, Node2D, Node3D, export
 
 if TYPE_CHECKING:
     from addons.constrictor_kit.netcode.replication import Replication
+    from addons.constrictor_kit.netcode.simulation import Simulation
     from addons.constrictor_kit.netcode.smoothing import Smoothing
 
 STATE_BYTES_MAX = 2000
-"""Of all a node's text, arrays and dictionaries together."""
+"""Of a node's state, as `var_to_bytes` writes it."""
 SKEW_STEPS_PER_TICK = 20
 _READINGS = 64
 _ALWAYS_SENT = {"position", "rotation", "scale", "transform"}
@@ -50,6 +57,7 @@ class Replicated(NetcodeMember, Node):
     weight = 1
     """Its priority when a snapshot is full."""
     is_platform = False
+    simulation: "Simulation | None" = None
 
     def __init__(self) -> None:
         self.key = self.life = 0
@@ -61,7 +69,7 @@ class Replicated(NetcodeMember, Node):
         self.audience: Set[int] | None = None
         self.smoothers: list[Smoothing] = []
         self.history = History[Reading](_READINGS)
-        self._shared: list[Accessor] = []
+        self.shared: list[Accessor] = []
         self._shown: list[Any] = []
         self._originals: dict[str, Any] = {}
         self._is_hidden = False
@@ -97,7 +105,13 @@ class Replicated(NetcodeMember, Node):
     def attach(self, replication: "Replication") -> None:
         self.key = zlib.crc32(str(replication.get_parent().get_path_to(self)).encode())
         self.moved = self.get_parent() if self.has_transform() else None
-        self._shared = access_all(self, self.state)
+        self.shared = access_all(self, self.state)
+        self._prepare(replication)
+        replication.add(self)
+
+    def detach(self, replication: "Replication") -> None:
+        replication.remove(self)
+        self.reset(is_client=False)
 
     def reset(self, is_client: bool) -> None:
         """Start afresh, as this computer joins a game or leaves one."""
@@ -105,7 +119,7 @@ class Replicated(NetcodeMember, Node):
         self._shown, self.skew = [], 0
         self._set_hidden(False)
         self._give_back(*self._originals)
-        if is_client and self.moved is not None:
+        if (is_client or self.smoothers) and self.moved is not None:
             self._override(physics_interpolation_mode=Node.PHYSICS_INTERPOLATION_MODE_OFF)
 
     def sample(self) -> tuple[bytes, Columns] | None:
@@ -113,13 +127,17 @@ class Replicated(NetcodeMember, Node):
         try:
             own = [] if self.moved is None else columns.pose_columns(self.moved)
         except (ValueError, OverflowError):
-            self._complain_once("its parent's transform is not finite, so it is not sent")
+            self.complain_once("its parent's transform is not finite, so it is not sent")
             return None
         own += (self.skew, self.life, *self._extras())
-        values = [accessor.get() for accessor in self._shared]
-        layout, row = columns.join(own, values, 1 / self.precision)
+        values = [accessor.get() for accessor in self.shared]
+        try:
+            layout, row = columns.join(own, values, 1 / self.precision)
+        except TypeError:
+            self.complain_once(f"its state holds {UNSENDABLE}")
+            return None
         if BLOB in layout and sum(len(c) for c in row if type(c) is bytes) > STATE_BYTES_MAX:
-            self._complain_once(f"its state is over {STATE_BYTES_MAX} bytes, so it is not sent")
+            self.report_size()
             return None
         return layout, row
 
@@ -131,7 +149,7 @@ class Replicated(NetcodeMember, Node):
             return
         own, values = columns.split(news.layout, news.columns, 1 / self.precision)
         start = 0 if self.moved is None else len(columns.pose_columns(self.moved))
-        if len(values) != len(self._shared) or len(own) != start + 2 + len(self._extras()):
+        if len(values) != len(self.shared) or len(own) != start + 2 + len(self._extras()):
             self.report_mismatch()
             return
         pose = None if self.moved is None else columns.pose_in(self.moved, own[:start])
@@ -152,8 +170,11 @@ class Replicated(NetcodeMember, Node):
         time_us = self.replication.now_us if tick_time_us is None else tick_time_us
         return time_us + self.skew * self.replication.tick_us // SKEW_STEPS_PER_TICK
 
+    def report_size(self) -> None:
+        self.complain_once(f"its state is over {STATE_BYTES_MAX} bytes, so it is not sent")
+
     def report_mismatch(self) -> None:
-        self._complain_once("the authority's node of this path has other properties")
+        self.complain_once("the authority's node of this path has other properties")
 
     def add_reading(self, time_us: int, reading: Reading) -> None:
         """If that changes what has been drawn already, the smoothers hide the difference."""
@@ -222,12 +243,15 @@ class Replicated(NetcodeMember, Node):
     def _show_values(self, start: Reading, end: Reading, share: float) -> None:
         """A property is set only when it changes, so a setter can play an effect."""
         before, self._shown = self._shown, []
-        for at, accessor in enumerate(self._shared):
+        for at, accessor in enumerate(self.shared):
             is_angle = accessor.path.startswith("rotation") and "degrees" not in accessor.path
             value = columns.blend(start.values[at], end.values[at], share, is_angle)
             self._shown.append(value)
             if not before or value != before[at]:
                 accessor.set(value)
+
+    def _prepare(self, replication: "Replication") -> None:
+        """A subclass gets ready to be added."""
 
     def _extras(self) -> Sequence[int]:
         """A subclass's own columns."""
@@ -260,7 +284,7 @@ class Replicated(NetcodeMember, Node):
         for name in self._originals.keys() & names:
             self.moved.set(name, self._originals.pop(name))
 
-    def _complain_once(self, fault: str) -> None:
+    def complain_once(self, fault: str) -> None:
         if fault not in self._faults:
             self._faults.add(fault)
             complain(self, fault)

@@ -4,7 +4,7 @@ The first netcode node to need it adds it under the API's root, as an internal c
 levels, and it packs every body into one packet for each peer.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from addons.constrictor_kit.netcode.authority_side import AuthoritySide
 from addons.constrictor_kit.netcode.client_side import ClientSide
@@ -59,29 +59,32 @@ class Replication(Node):
         """Return how long ago, on the authority, the moment that is being drawn was."""
         return self.side.view_age_us()
 
-    def join(self, member: Any) -> None:
-        self._notice_changes()
+    def join(self, member: Node) -> None:
+        """A client asks for snapshots only while it has a member."""
         self.members.add(member)
-        if key := getattr(member, "key", None):
-            if key in self.entities:
-                twin = self.entities[key].get_path()
-                complain(member, f"its path has the checksum of {twin}. Rename either")
-            else:
-                self.entities[key] = member
-                self.side.add(member)
 
-    def leave(self, member: Any) -> None:
+    def leave(self, member: Node) -> None:
         self.members.discard(member)
-        if (key := getattr(member, "key", 0)) and self.entities.get(key) is member:
-            self.side.remove(self.entities.pop(key))
+
+    def add(self, entity: "Replicated") -> None:
+        self._notice_changes()
+        if twin := self.entities.get(entity.key):
+            complain(entity, f"its path has the checksum of {twin.get_path()}. Rename either")
+        else:
+            self.entities[entity.key] = entity
+            self.side.add(entity)
+
+    def remove(self, entity: "Replicated") -> None:
+        if self.entities.get(entity.key) is entity:
+            self.side.remove(self.entities.pop(entity.key))
 
     def readdress(self, entity: "Replicated") -> None:
         if isinstance(self.side, AuthoritySide):
             self.side.readdressed.add(entity)
 
-    def report(self, body: "PredictedBody", errors: list[tuple[str, float]]) -> None:
+    def report(self, body: "PredictedBody", errors: dict[str, float]) -> None:
         self.corrections += bool(errors)
-        for name, error in errors:
+        for name, error in errors.items():
             body.corrected.emit(name, error)
             self.corrected.emit(body.get_parent(), name, error)
 

@@ -1,31 +1,32 @@
 """One PredictedBody's ticks: run from a buffer on the authority, and predicted on its owner."""
 
 import zlib
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import godot
 from addons.constrictor_kit.fire_timer import FireTimer
-from addons.constrictor_kit.netcode.footing import Footing
+from addons.constrictor_kit.netcode.footing import PIXELS_PER_M, Footing
 from addons.constrictor_kit.netcode.inputs import InputProperties
-from addons.constrictor_kit.netcode.properties import access_all
+from addons.constrictor_kit.netcode.properties import UNSENDABLE, access_all
+from addons.constrictor_kit.netcode.replicated import SKEW_STEPS_PER_TICK, STATE_BYTES_MAX
 from constrictor_kit.input_buffer import InputBuffer
-from constrictor_kit.input_format import UNCHECKED, TickInput
+from constrictor_kit.input_format import UNKNOWN, TickInput
 from constrictor_kit.predictor import Predictor
 from constrictor_kit.snapshot_stream import BodyBlock
 from constrictor_kit.timed import SECOND_US
-from godot import Engine, StringName, Transform2D, Transform3D
+from godot import Engine, Node2D, Quaternion, StringName, Transform2D
 
 if TYPE_CHECKING:
     from addons.constrictor_kit.netcode.replication import Replication
     from addons.constrictor_kit.predicted_body import PredictedBody
 
 NOTICED = 0.001
-"""A smaller error is mended, but is rounding, and is not reported."""
+"""A smaller error is mended, but is rounding, and is not reported. In 2D, a tenth of a pixel."""
 _UNCONFIRMED_MAX_S = 2
 _PACKETS_PER_INPUT = 5
 """Each input is sent in this many packets, unless it is confirmed sooner."""
 _DRIFT_MAX_S = 0.1
+_SKEW_MAX_US = 100_000
 _GATHER, _SIMULATE = StringName("_gather_input"), StringName("_simulate")
 
 
@@ -39,9 +40,10 @@ class Simulation:
     ) -> None:
         self.inputs, self.footing = inputs, footing
         self._body, self._replication, self.parent = body, replication, body.get_parent()
-        self._state = access_all(body, [*body.state, *body.private_state])
-        nodes = self.parent.find_children("*", "", True, False)
-        self._timers = [node for node in nodes if isinstance(node, FireTimer)]
+        self._state = [*body.shared, *access_all(body, body.private_state)]
+        self._timers: dict[str, FireTimer] = {}
+        self._timers_as_of = -1
+        self._noticed = NOTICED * (PIXELS_PER_M if isinstance(self.parent, Node2D) else 1)
         self._default_peer = body.get_input_peer()
         self.time_s = body.time_on(body.clock)
         self.peer = 0
@@ -54,13 +56,19 @@ class Simulation:
         ticks_per_s = Engine.physics_ticks_per_second
         neutral: tuple[int, int, bytes] = self.inputs.format.neutral
         self.buffer = InputBuffer(neutral, max(ticks_per_s // 2, 2))
-        self._claimed = UNCHECKED
+        self._claimed = UNKNOWN
         # Numbered from the tick, so that a node made later never repeats a number.
         self._predictor = Predictor[tuple[int, bytes]](
             _UNCONFIRMED_MAX_S * ticks_per_s, Engine.get_physics_frames()
         )
         self._verdict: BodyBlock | None = None
         self._is_started = False
+
+    def take_over(self) -> None:
+        """On a client, as the authority says that this computer steers the body."""
+        self._body.reset(is_client=False)
+        self._body.input_peer = self._replication.multiplayer.get_unique_id()
+        self.reset()
 
     def wanted_peer(self) -> int:
         return self._body.input_peer or self._default_peer
@@ -77,13 +85,13 @@ class Simulation:
         self._carry()
         due = self.buffer.take()
         if not self.parent.can_process():
-            self._claimed = UNCHECKED
+            self._claimed = UNKNOWN
             return
         for view_ms, self._claimed, data in due:
-            self.view_ms = None if data is self.inputs.format.neutral.data else view_ms
+            self.view_ms = None if view_ms == UNKNOWN else view_ms
             self._step(data, delta, False)
         self.view_ms = None
-        self._body.note_pace(len(due))
+        self._note_pace(len(due))
 
     def hear(self, block: BodyBlock) -> None:
         layout = self.inputs.format
@@ -96,9 +104,15 @@ class Simulation:
 
     def verdict(self) -> BodyBlock:
         """Tell the owner its state, unless its checksum shows that it knows."""
-        state = self._save()
-        is_known = _checksum(state) == self._claimed
-        return BodyBlock(self._body.key, self.buffer.last_run, b"" if is_known else state)
+        try:
+            state = self._save()
+        except TypeError:  # The other players must still get their snapshots.
+            self._body.complain_once(f"its state holds {UNSENDABLE}")
+            state = b""
+        if len(state) > STATE_BYTES_MAX:
+            self._body.report_size()
+        is_due = len(state) <= STATE_BYTES_MAX and _checksum(state) != self._claimed
+        return BodyBlock(self._body.key, self.buffer.last_run, state if is_due else b"")
 
     def take_verdict(self, block: BodyBlock) -> None:
         """It waits for the next tick, since `move_and_slide` takes its delta from the frame."""
@@ -121,6 +135,27 @@ class Simulation:
         guesses = self._predictor.recent(_PACKETS_PER_INPUT * ticks_per_packet)
         inputs = [TickInput(view, _checksum(result), data) for _, (view, data), result in guesses]
         return BodyBlock(self._body.key, self._predictor.number, self.inputs.format.join(inputs))
+
+    def _note_pace(self, inputs_run: int) -> None:
+        """When a tick runs no input, or two, the body's state belongs to another moment.
+
+        Saying so lets others draw it at an even speed, and catch up by a twentieth.
+        """
+        body = self._body
+        if inputs_run != 1:
+            most = SKEW_STEPS_PER_TICK * max(_SKEW_MAX_US // self._replication.tick_us, 2)
+            body.skew = max(min(body.skew + (inputs_run - 1) * SKEW_STEPS_PER_TICK, most), -most)
+        elif body.skew:
+            body.skew -= 1 if body.skew > 0 else -1
+
+    def _find_timers(self) -> dict[str, FireTimer]:
+        """By path, since a weapon may be picked up on one computer before another."""
+        if self._timers_as_of != FireTimer.comings_and_goings:
+            self._timers_as_of = FireTimer.comings_and_goings
+            nodes = self.parent.find_children("*", "", True, False)
+            timers = (node for node in nodes if isinstance(node, FireTimer))
+            self._timers = {str(self.parent.get_path_to(timer)): timer for timer in timers}
+        return self._timers
 
     def _carry(self) -> None:
         if self.footing:
@@ -151,10 +186,10 @@ class Simulation:
             self._step(given[1], delta, True)
             return self._save()
 
-        for timer in self._timers:
+        for timer in (timers := list(self._find_timers().values())):
             timer.set_block_signals(True)
         predictor.replay(truth, step)
-        for timer in self._timers:
+        for timer in filter(None, timers):
             timer.set_block_signals(False)
         self.inputs.write(typed)  # The mouse may have moved since the last tick.
         if before is not None:
@@ -163,7 +198,7 @@ class Simulation:
             if self._is_started and before.life == after.life:
                 body.absorb(body.local_pose(before, now_us), body.local_pose(after, now_us))
         if self._is_started:
-            self._replication.report(body, list(self._errors(expected, truth)))
+            self._replication.report(body, self._errors(expected, truth))
         self._is_started = True
 
     def _save(self) -> bytes:
@@ -173,12 +208,12 @@ class Simulation:
             key = 0 if footing.platform is None else footing.platform.key
             motion = [footing.pose(), moved.velocity, footing.is_on_floor, footing.lean, key]
         values = [accessor.get() for accessor in self._state]
-        memories = [timer.memory for timer in self._timers]
+        memories = {path: timer.memory for path, timer in self._find_timers().items()}
         return godot.var_to_bytes([self.time_s, self._body.life, motion, values, memories])
 
     def _restore(self, state: bytes) -> bool:
         time_s, life, (pose, *motion), values, memories = godot.bytes_to_var(state)
-        if (len(values), len(memories)) != (len(self._state), len(self._timers)):
+        if len(values) != len(self._state):
             self._body.report_mismatch()
             return False
         if self.footing:
@@ -195,40 +230,54 @@ class Simulation:
         for accessor, value in zip(self._state, values, strict=True):
             if accessor.get() != value:
                 accessor.set(value)
-        for timer, memory in zip(self._timers, memories, strict=True):
-            timer.memory = memory
+        for path, timer in self._find_timers().items():
+            timer.memory = memories.get(path, timer.memory)
         return True
 
-    def _errors(self, expected: bytes, truth: bytes) -> Iterator[tuple[str, float]]:
+    def _errors(self, expected: bytes, truth: bytes) -> dict[str, float]:
         """A teleport is no error: nobody could have guessed it."""
-        (_, old_life, *guessed), (_, life, *real) = map(godot.bytes_to_var, (expected, truth))
-        if old_life != life:
-            return
-        names = ("position", "velocity", "is_on_floor"), (each.name for each in self._state)
-        timers = (timer.name for timer in self._timers)
-        for group, olds, news in zip((*names, timers), guessed, real, strict=True):
-            for name, old, new in zip(group, olds, news, strict=False):
-                yield from _differences(name, old, new, guessed[0][4:] == real[0][4:])
+        guessed, real = self._named(expected), self._named(truth)
+        if guessed.pop(":life") != real.pop(":life"):
+            return {}
+        if guessed.get("platform") != real.get("platform"):  # The positions are in two spaces.
+            return {"platform": 1.0}
+        errors = {name: _gap(guessed.get(name), value) for name, value in real.items()}
+        return {
+            name: error
+            for name, error in errors.items()
+            if not error <= (self._noticed if name in ("position", "velocity") else NOTICED)
+        }
+
+    def _named(self, state: bytes) -> dict[str, Any]:
+        _, life, (pose, *motion), values, memories = godot.bytes_to_var(state)
+        named = {":life": life}
+        if pose is not None:
+            turn = (
+                pose.x
+                if isinstance(pose, Transform2D)
+                else pose.basis.orthonormalized().get_rotation_quaternion()
+            )
+            named |= {"position": pose.origin, "rotation": turn}
+        if motion:
+            velocity, is_on_floor, _, platform = motion
+            named |= {"velocity": velocity, "is_on_floor": is_on_floor, "platform": platform}
+        names = (accessor.name for accessor in self._state)
+        return named | dict(zip(names, values, strict=True)) | dict(memories)
 
 
-def _differences(
-    name: str, old: Any, new: Any, is_same_ground: bool
-) -> Iterator[tuple[str, float]]:
+def _gap(old: Any, new: Any) -> float:
+    """Return how far apart two values are, or 1 if they differ in a way that has no size."""
     if old == new:
-        return
-    errors = {name: 1.0}
-    if isinstance(old, Transform3D | Transform2D) and name == "position":
-        is_flat = isinstance(old, Transform2D)
-        turn = old.affine_inverse() * new
-        angle = abs(turn.get_rotation()) if is_flat else turn.basis.get_euler().length()
-        errors = {"rotation": angle} | (
-            {name: (old.origin - new.origin).length()} if is_same_ground else {"platform": 1.0}
-        )
-    elif isinstance(old, int | float) and isinstance(new, int | float):
-        errors = {name: float(abs(old - new))}
-    elif type(old) is type(new) and hasattr(old, "distance_to"):
-        errors = {name: old.distance_to(new)}
-    yield from ((each, error) for each, error in errors.items() if not error <= NOTICED)
+        return 0.0
+    if isinstance(old, int | float) and isinstance(new, int | float):
+        return float(abs(old - new))
+    if isinstance(old, Quaternion) and isinstance(new, Quaternion):
+        return 2 * min((old - new).length(), (old + new).length())  # Nearly the angle.
+    return (
+        float(old.distance_to(new))
+        if type(old) is type(new) and hasattr(old, "distance_to")
+        else 1.0
+    )
 
 
 def _checksum(state: bytes) -> int:

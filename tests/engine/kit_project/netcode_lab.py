@@ -37,7 +37,7 @@ def make_walker(data):
         walker,
         PredictedBody(),
         name="Body",
-        inputs=["walk", "yaw", "jump", "dash", "fire"],
+        inputs=["walk", "yaw", "jump", "dash", "fire", "aim"],
         state=["health", "title", "tags"],
         private_state=["dash_ticks"],
     )

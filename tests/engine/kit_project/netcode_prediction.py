@@ -112,7 +112,8 @@ async def check_a_push_is_reported_and_fades(home):
     async for seconds in frames(1.5):
         steps.append((guest.drawn(guest).x - before) / (1 - 0.5 ** (seconds / 0.07)))
         before = guest.drawn(guest).x
-    assert guest.errors == [("position", 1)] and guest.debugger.get_corrections() == 1
+    assert [(name, round(error, 3)) for name, error in guest.errors] == [("position", 1)]
+    assert guest.debugger.get_corrections() == 1
     assert math.isclose(before, 1, abs_tol=0.001) and max(steps) < 1.01
 
 
@@ -312,7 +313,7 @@ async def check_a_tick_has_one_time_everywhere(home):
 
 
 def hills(level):
-    for place, turn in ((Vector2(0, 100), 0), (Vector2(200, 90), -0.4), (Vector2(-260, 0), 1.4)):
+    for place, turn in ((Vector2(0, 100), 0), (Vector2(300, 90), -0.4), (Vector2(-260, 0), 1.4)):
         box = godot.RectangleShape2D()
         box.size = Vector2(400 if turn else 4000, 20)
         ground = add(level, godot.StaticBody2D(), position=place, rotation=turn)
@@ -344,7 +345,7 @@ async def check_a_2d_body_in_gdscript(home):
         places.append(other.drawn(guest))
     guest.own.is_running = False
     await wait(3)
-    assert {name for name, _ in guest.errors} <= {"modulate"}, [e for e in guest.errors if e[0] != "modulate"]
+    assert {name for name, _ in guest.errors} <= {"modulate"}
     assert guest.own.position == real.position and guest.own.jumps == other.sees(guest).jumps > 3
     assert other.drawn(guest).distance_to(real.position) < 0.1
     assert max(place.x for place in places) - min(place.x for place in places) > 100

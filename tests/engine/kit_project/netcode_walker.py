@@ -12,12 +12,11 @@ class Walker(CharacterBody3D):
     dash_ticks, health, title = 0, 100.0, ""
 
     def __init__(self):
-        self.walk = Vector2()
+        self.walk, self.aim = Vector2(), Vector3()
         self.steer = lambda walker, tick: None
         self.on_shot = lambda walker: None
         self.events, self.tags = [], []
         self.ticks = self.runs = self.replays = 0
-        self.times = {}
 
     def _gather_input(self):
         self.walk, self.jump, self.dash, self.fire = Vector2(), False, False, False
