@@ -4,6 +4,7 @@ It only ever adds files. If one that it needs is there already and differs, it w
 """
 
 import argparse
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -24,7 +25,21 @@ EXAMPLES = "examples/kit"
 CLASHES_SHOWN = 10
 _BUILD_PRODUCTS = {"__pycache__", ".godot", "bin"}
 _FOR_THE_GAME_ALONE = {"checks.py", "commands.py", "game_start.py", "new_project.py"}
-_OPTIONAL = {"README.md", ".gitignore", lock_file.DECLARATIONS, lock_file.FILE_NAME}
+_MAIN_SCENE_MD5 = hashlib.md5(b"res://game/game.tscn", usedforsecurity=False).hexdigest()
+EDITOR_STATE = f".godot/editor/game.tscn-editstate-{_MAIN_SCENE_MD5}.cfg"
+"""Where the editor keeps its camera for that scene. Without it, that is inside the lighthouse."""
+_VIEW_OF_THE_ISLAND = b"""[editor_states]
+
+3D={
+"viewports": [{
+"position": Vector3(0, 6, 0),
+"distance": 105.0,
+"x_rotation": 0.5,
+"y_rotation": -0.6
+}]
+}
+"""
+_OPTIONAL = {"README.md", ".gitignore", EDITOR_STATE, lock_file.DECLARATIONS, lock_file.FILE_NAME}
 """Where the folder has its own, that one serves."""
 
 Files = dict[str, bytes]
@@ -46,9 +61,10 @@ def create(root: Path, folder: Path) -> None:
     run = f"{host.python_command()} {script}"
     steps = {f"{run} editor": "opens it in Godot"}
     if not is_existing:
-        steps |= {f"{run} --host": "plays", f"{run} --join 127.0.0.1": "joins, as a second player"}
+        steps |= {f"{run} --host": "plays", f"{run} --join 127.0.0.1": "joins, as another player"}
+        steps |= {f"{run} --headless --host": "runs a dedicated server"}
     say("It is set up. In that folder:")
-    say("\n".join(f"  {command:<34}{effect}" for command, effect in steps.items()))
+    say("\n".join(f"  {command:<36}{effect}" for command, effect in steps.items()))
     if is_existing:
         say("Before you export, enable Python export in Project Settings > Plugins.")
 
@@ -72,6 +88,7 @@ def plan(root: Path, folder: Path) -> tuple[Files, str]:
         files |= _packages(root, starter[lock_file.DECLARATIONS])
     if not (folder / "project.godot").exists():
         files = starter | dict(_read(root / EXAMPLES, EXAMPLES)) | files
+        files[EDITOR_STATE] = _VIEW_OF_THE_ISLAND
     return {
         name: data
         for name, data in files.items()

@@ -1,5 +1,7 @@
 """What `constrictor new` writes, and that it never harms what is there."""
 
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 
 from constrictor_launcher import lock_file, new_project
 from constrictor_launcher.steps import SetupError
-from support.processes import ROOT
+from support.processes import ROOT, TIMEOUT_S
 
 USERS_FILES = {
     "project.godot": b"config_version=5\r\n",
@@ -36,9 +38,19 @@ def add_to(folder: Path) -> str:
     return script
 
 
-def test_the_starter_game_is_under_200_lines():
-    scripts = list((ROOT / new_project.STARTER / "game").rglob("*.py"))
-    assert scripts and sum(len(path.read_text("utf-8").splitlines()) for path in scripts) < 200
+def test_the_starter_game_is_short():
+    scripts = (ROOT / new_project.STARTER / "game").rglob("*.py")
+    lengths = [len(path.read_text("utf-8").splitlines()) for path in scripts]
+    assert max(lengths) <= 200 and sum(lengths) < 1000
+
+
+def test_bare_pytest_passes_in_a_new_project_with_no_set_up(tmp_path):
+    """This is also how the starter's own tests are run here. `-I` keeps our paths out."""
+    add_to(tmp_path)
+    command = sys.executable, "-I", "-m", "pytest", "-q"
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT_S)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "tests/.gdignore").exists()
 
 
 def test_a_new_project_has_the_kit_and_nothing_of_the_game(tmp_path):
@@ -67,7 +79,9 @@ def test_an_existing_project_keeps_every_file_and_gets_no_game(tmp_path):
     assert made.items() >= USERS_FILES.items()
     assert {"run_kit.py", "addons/constrictor_kit/fire_timer.py"} <= set(made)
     assert "python/.gdignore" not in made, "it would hide the user's picture from the engine"
-    assert [name for name in made if name.startswith(("game/", "export_presets"))] == []
+    assert [
+        name for name in made if name.startswith(("game/", "export_presets", "tests/", ".godot/"))
+    ] == []
 
 
 def test_adding_the_kit_twice_changes_nothing_even_with_windows_line_endings(tmp_path):

@@ -1,68 +1,136 @@
-"""The rounds. Only the host runs these rules; the kit's nodes tell the friend what they need."""
+"""The rounds: who is in the game, and where they start. The server runs them by `rules.py`."""
 
+from dataclasses import astuple
+from typing import Any
+
+from game import rules
 from game.player import Player
+from game.ui.scoreboard import Scoreboard
 
 from addons.constrictor_kit.drop_route import DropRoute
 from addons.constrictor_kit.shrinking_zone import ShrinkingZone
 from addons.constrictor_kit.spawn_picker import SpawnPicker
-from godot import Label, MultiplayerSpawner, Node3D, PackedScene, Timer, export, exposed
+from godot import (
+    Callable,
+    Marker3D,
+    MultiplayerSpawner,
+    Node3D,
+    PackedScene,
+    Timer,
+    export,
+    exposed,
+    onready,
+    signal,
+)
 
 
 @exposed
 class Game(Node3D):
-    points_to_win = export(int, default=3, range=(1, 20))
+    own_player_spawned = signal(player=Player)
+
     player_scene = export(PackedScene)
-    zone = export(ShrinkingZone)
-    spawns = export(SpawnPicker)
-    airship = export(DropRoute)
-    spawner = export(MultiplayerSpawner)
-    banner = export(Label)
-    next_round = export(Timer)
+    scoreboard = export(Scoreboard)
+    zone = onready("Zone", ShrinkingZone)
+    spawns = onready("Spawns", SpawnPicker)
+    airship = onready("Airship", DropRoute)
+    parking = onready("Parking", Marker3D)
+    spawner = onready("Players", MultiplayerSpawner)
+    next_round = onready("NextRound", Timer)
 
-    def players(self) -> list[Player]:
-        return [node for node in self.spawner.get_children() if isinstance(node, Player)]
+    def __init__(self) -> None:
+        self.match = rules.Match()
+        self.players: dict[int, Player] = {}
+        """On the server, by peer id. A client has none here."""
 
-    def on_hosted(self) -> None:
-        self.multiplayer.peer_connected.connect(self.add_player)
-        self.multiplayer.peer_disconnected.connect(self.remove_player)
-        self.add_player(1)
+    def _ready(self) -> None:
+        self.spawner.spawn_function = Callable(self.make_player)
 
-    def add_player(self, peer_id: int) -> None:
+    def _physics_process(self, delta: float) -> None:
+        if self.players and not self.match.is_round_over and self.zone.circle().radius_m <= 0:
+            self.match.end_round()
+            self.on_scores_changed()
+
+    def make_player(self, details: list[Any]) -> Player:
+        """The spawner calls this on every computer, a late joiner's too."""
         player = self.player_scene.instantiate()
         assert isinstance(player, Player)
-        player.name = str(peer_id)
-        player.died.connect(lambda: self.score_against(player))
-        player.respawn.timeout.connect(lambda: self.respawn(player))
-        self.spawner.add_child(player)
-        self.start_round()
+        player.peer, player.nickname, player.slot = details
+        player.name = str(player.peer)  # This tells its PredictedBody who steers it.
+        if player.peer == self.multiplayer.get_unique_id():
+            player.ready.connect(lambda: self.own_player_spawned.emit(player))
+        return player
 
-    def remove_player(self, peer_id: int) -> None:
-        self.spawner.get_node(str(peer_id)).queue_free()
+    def add_player(self, peer: int, wanted_name: str) -> None:
+        score = self.match.add_player(peer, wanted_name)
+        player = self.spawner.spawn([peer, score.name, score.slot])
+        assert isinstance(player, Player)
+        player.jumped_out.connect(lambda: self.drop(player))
+        player.died.connect(lambda killer: self.on_death(player, killer))
+        player.respawn_timer.timeout.connect(lambda: self.respawn(player))
+        self.players[peer] = player
+        print(f"{score.name} joined. Players: {len(self.players)}.")
+        if len(self.players) <= 2:  # The first plays alone, and the second gets a fair start.
+            self.start_round()
+        elif self.airship.is_flying():
+            player.board(self.parking.global_position)
+        else:
+            self.respawn(player)
+        self.on_scores_changed()
+
+    def remove_player(self, peer: int) -> None:
+        score = self.match.remove_player(peer)
+        self.spawner.remove_child(player := self.players.pop(peer))
+        player.queue_free()
+        print(f"{score.name} left. Players: {len(self.players)}.")
+        if not self.players:
+            self.clear()
+        self.on_scores_changed()
+
+    def clear(self) -> None:
+        """Leave nothing of the game that was. On a client, the spawner frees the players."""
+        for player in self.players.values():
+            self.spawner.remove_child(player)
+            player.queue_free()
+        self.players.clear()
+        self.match = rules.Match()
+        self.next_round.stop()
+        self.zone.stop()
 
     def start_round(self) -> None:
-        self.banner.text = ""
+        self.match.start_round()
         self.next_round.stop()
         self.zone.start()
         self.airship.start()
-        for player in self.players():
-            player.respawn.stop()
-            player.health, player.points, player.is_aboard = 100.0, 0, True
+        for player in self.players.values():
+            player.board(self.parking.global_position)
+        self.on_scores_changed()
+
+    def drop(self, player: Player) -> None:
+        player.enter_at(self.airship.global_position)
+
+    def respawn(self, player: Player) -> None:
+        others = [other for other in self.players.values() if other is not player]
+        point = self.spawns.pick([other for other in others if other.is_in_play()])
+        assert point, "Spawns needs at least one Marker3D."
+        player.enter_at(point.global_position)
 
     def on_airship_arrived(self) -> None:
-        for player in self.players():
-            player.is_aboard = False
+        for player in self.players.values():
+            if player.is_aboard:
+                self.drop(player)
 
     def on_zone_hurt(self, player: Player, damage: float) -> None:
         player.hurt(damage)
 
-    def score_against(self, loser: Player) -> None:
-        for player in self.players():
-            if player is not loser and self.next_round.is_stopped():
-                player.points += 1
-                if player.points >= self.points_to_win:
-                    self.banner.text = f"The {'host' if player.name == '1' else 'guest'} wins"
-                    self.next_round.start()
+    def on_death(self, player: Player, killer: int | None) -> None:
+        self.match.count_death(player.peer, killer)
+        self.on_scores_changed()
 
-    def respawn(self, player: Player) -> None:
-        if point := self.spawns.pick([other for other in self.players() if other is not player]):
-            player.position, player.health = point.global_position, 100.0
+    def on_scores_changed(self) -> None:
+        match = self.match
+        rows = [list(astuple(score)) for score in match.standings()]
+        self.scoreboard.show_scores.rpc(rows, match.is_round_over, match.winner)
+        if match.is_round_over and self.next_round.is_stopped():
+            print(f"{match.winner or 'Nobody'} wins the round.")
+            self.zone.stop()
+            self.next_round.start()

@@ -1,79 +1,165 @@
-"""A player sends only its input. The host moves it, fires its gun and keeps its health."""
+"""How a player moves. Its owner predicts each tick, and the server has the last word.
 
-import godot
-from addons.constrictor_kit.fire_timer import FireTimer
-from godot import Input, Vector2, Vector3, export, exposed, rpc, signal
+The nodes in player.tscn name the properties that they send. List a new one there:
+
+    PredictedBody > Inputs          What `_gather_input` sets
+    PredictedBody > State           What `_simulate` keeps between ticks, and others should see
+    PredictedBody > Private State   The same, for the owner alone, such as a cooldown
+    NetworkReplica > State          What only the server changes, and `_simulate` does not read
+"""
+
+import math
+
+from game import rules
+from game.gun import Gun
+
+from addons.constrictor_kit.predicted_body import PredictedBody
+from addons.constrictor_kit.rewind_hitbox import RewindHitbox
+from godot import (
+    Basis,
+    CharacterBody3D,
+    Color,
+    DisplayServer,
+    Input,
+    InputEvent,
+    InputEventMouseMotion,
+    Node3D,
+    Timer,
+    Vector2,
+    Vector3,
+    clampf,
+    export,
+    export_group,
+    exposed,
+    onready,
+    signal,
+    wrapf,
+)
+
+PITCH_MAX = 1.5
 
 
 @exposed
-class Player(godot.CharacterBody3D):
+class Player(CharacterBody3D):
+    jumped_out = signal()
+    """On the server only, as is `died`."""
+    died = signal(killer=object)
+
     speed_m_per_s = export(float, default=8.0)
-    damage = export(float, default=15.0)
-    trigger = export(FireTimer)
-    respawn = export(godot.Timer)
-    head = export(godot.Camera3D)
-    ray = export(godot.RayCast3D)
-    died = signal()
-    health, points, is_aboard = 100.0, 0, False  # The Sync node sends these to the friend.
-    look, walk, is_jumping, is_firing = Vector2(), Vector2(), False, False
+    jump_m_per_s = export(float, default=7.0)
+    gravity_m_per_s2 = export(float, default=20.0)
+    fall_max_m_per_s = export(float, default=14.0)
+    radians_per_pixel = export(float, default=0.003, range=(0.0005, 0.02, 0.0005))
+    hitboxes = export(list[RewindHitbox])
 
-    def _ready(self) -> None:
-        self.is_mine = self.name == str(self.multiplayer.get_unique_id())
-        self.seat = self.get_node_as(f"../../Airship/Seat{int(self.name != '1')}", godot.Node3D)
-        self.get_node_as("Hud", godot.CanvasLayer).visible = self.head.current = self.is_mine
-        self.get_node_as("Body", godot.Node3D).visible = not self.is_mine
+    # A client can send any value. The server keeps it finite, and within its export's range.
+    export_group("Inputs")
+    walk = export(Vector2)
+    yaw = export(float, range=(-math.pi, math.pi))
+    pitch = export(float, default=-0.3, range=(-PITCH_MAX, PITCH_MAX))
+    jump = export(bool)
+    fire = export(bool)
 
-    def _unhandled_input(self, event: godot.InputEvent) -> None:
-        if isinstance(event, godot.InputEventMouseButton):
-            Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
-        elif event.is_action_pressed("ui_cancel"):
-            Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
-        elif isinstance(event, godot.InputEventMouseMotion) and Input.mouse_mode:
-            self.look -= event.screen_relative * 0.003 / godot.DisplayServer.screen_get_max_scale()
-            self.look.y = godot.clampf(self.look.y, -1.5, 1.5)
+    body = onready("PredictedBody", PredictedBody)
+    eyes = onready("Eyes", Node3D)
+    gun = onready("Eyes/Gun", Gun)
+    respawn_timer = onready("Respawn", Timer)
 
-    def _process(self, delta: float) -> None:
-        if self.is_aboard:  # Both computers work out where the airship is, so this does not lag.
-            self.position = self.seat.global_position
-        if self.is_mine and not self.is_queued_for_deletion():
-            walk = Input.get_vector("left", "right", "forward", "back")
-            keys = map(Input.is_action_pressed, ("jump", "fire"))
-            self.take_input.rpc_id(1, self.look, walk, *keys)
-            self.face(self.look)
-        self.visible = self.health > 0
-        self.get_node_as("%Health", godot.ProgressBar).value = self.health
-        self.get_node_as("%Points", godot.Label).text = str(self.points)
+    # Given once, as it spawns.
+    peer = 1
+    nickname = rules.DEFAULT_NAME
+    slot = 0
 
-    def face(self, look: Vector2) -> None:
-        self.rotation.y, self.head.rotation.x = look.x % godot.TAU, godot.clampf(look.y, -1.5, 1.5)
+    # The PredictedBody's state, besides the transform and the velocity.
+    is_aboard = False
+    is_alive = True
 
-    @rpc("any_peer", "unreliable_ordered", call_local=True)
-    def take_input(self, look: Vector2, walk: Vector2, is_jumping: bool, is_firing: bool) -> None:
-        if self.name == str(self.multiplayer.get_remote_sender_id()) and (look + walk).is_finite():
-            self.walk, self.is_jumping, self.is_firing = walk.limit_length(), is_jumping, is_firing
-            self.face(look)
+    # The NetworkReplica's state.
+    health = rules.FULL_HEALTH
+
+    def is_in_play(self) -> bool:
+        return self.is_alive and not self.is_aboard
+
+    def _unhandled_input(self, event: InputEvent) -> None:
+        """The mouse is read as it moves, so that the camera turns in every frame."""
+        if isinstance(event, InputEventMouseMotion) and is_aiming() and self.body.is_owner():
+            pixels = event.screen_relative / DisplayServer.screen_get_max_scale()
+            turn = pixels * self.radians_per_pixel
+            self.yaw = wrapf(self.yaw - turn.x, -math.pi, math.pi)
+            self.pitch = clampf(self.pitch - turn.y, -PITCH_MAX, PITCH_MAX)
+
+    def _gather_input(self) -> None:
+        """Once a tick, on the owner."""
+        self.walk = Input.get_vector("left", "right", "forward", "back")
+        self.jump = is_pressed("jump")
+        self.fire = is_pressed("fire") and is_aiming()
+
+    def _simulate(self, delta: float, is_replay: bool) -> None:
+        """One tick, on the owner and on the server. After a wrong guess, the owner replays it."""
+        self.basis = Basis(Vector3.UP, self.yaw)
+        self.eyes.rotation = Vector3(self.pitch, 0, 0)
+        # Fire before moving, from where the player was when they aimed.
+        self.gun.step(delta, self.fire and self.is_in_play(), is_replay)
+        if self.is_in_play():
+            self.move(delta)
+        elif self.is_aboard and self.jump and self.multiplayer.is_server():
+            self.jumped_out.emit()
+
+    def move(self, delta: float) -> None:
+        walk = self.walk.limit_length(1.0)  # Or a longer one would be faster.
+        run = self.basis * Vector3(walk.x, 0, walk.y) * self.speed_m_per_s
+        if not self.is_on_floor():
+            rise = max(self.velocity.y - self.gravity_m_per_s2 * delta, -self.fall_max_m_per_s)
+        elif self.jump:
+            rise = self.jump_m_per_s
+        else:
+            rise = 0.0
+        self.velocity = Vector3(run.x, rise, run.z)
+        self.move_and_slide()
 
     def _physics_process(self, delta: float) -> None:
-        self.is_aboard &= not (self.is_multiplayer_authority() and self.is_jumping)
-        if not self.is_multiplayer_authority() or self.is_aboard or self.health <= 0:
+        for hitbox in self.hitboxes:
+            hitbox.disabled = not self.is_in_play()
+
+    # Only the server calls the rest.
+
+    def board(self, parking: Vector3) -> None:
+        """The body waits unseen at `parking`, while a camera rides the airship."""
+        self.enter_at(parking)
+        self.is_aboard = True
+
+    def enter_at(self, place: Vector3) -> None:
+        self.is_aboard = False
+        self.is_alive = True
+        self.health = rules.FULL_HEALTH
+        self.velocity = Vector3()
+        self.respawn_timer.stop()
+        self.body.teleport(place)
+
+    def hurt(self, damage: float, attacker: int | None = None) -> None:
+        """`attacker` is a peer id."""
+        if not self.is_in_play():
             return
-        up = 7.0 * self.is_jumping if self.is_on_floor() else max(self.velocity.y - 20 * delta, -14)
-        self.velocity = self.basis * Vector3(self.walk.x, 0, self.walk.y) * self.speed_m_per_s
-        self.velocity.y = up
-        self.move_and_slide()
-        for _ in range(self.trigger.step(delta, self.is_firing)):
-            self.ray.force_raycast_update()
-            self.show_shot.rpc()
-            if isinstance(target := self.ray.get_collider(), Player):
-                target.hurt(self.damage)
+        self.health = rules.health_after(self.health, damage)
+        if self.health == 0:
+            self.is_alive = False
+            self.respawn_timer.start()
+            self.died.emit(attacker)
 
-    @rpc("authority", "unreliable", call_local=True)
-    def show_shot(self) -> None:
-        self.get_node_as("Shot", godot.AnimationPlayer).play("fire")
+    def _on_gun_struck(self, target: Node3D, damage: float) -> None:
+        if isinstance(target, Player):
+            target.hurt(damage, self.peer)
 
-    def hurt(self, damage: float) -> None:
-        if self.health > 0 and not self.is_aboard:
-            self.health -= damage
-            if self.health <= 0:
-                self.respawn.start()
-                self.died.emit()
+
+def colour_of(slot: int) -> Color:
+    """Each slot's hue is far from the last one's."""
+    return Color.from_hsv((0.08 + slot * 7 / rules.PLAYERS_MAX) % 1, 0.75, 0.95)
+
+
+def is_aiming() -> bool:
+    return Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
+
+
+def is_pressed(action: str) -> bool:
+    """A tap that is over before the next tick counts too."""
+    return Input.is_action_pressed(action) or Input.is_action_just_pressed(action)

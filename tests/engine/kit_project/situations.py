@@ -317,20 +317,24 @@ async def check_an_honest_gun_is_allowed_in_a_fast_game(tree, home):
     assert 10 <= timer.allow(10**6) <= 8 * (time.monotonic() - began) / 0.1 + 1
 
 
-async def check_the_starters_host_takes_no_wild_input(tree, home):
+async def check_the_starters_player_drops_and_takes_no_wild_input(tree, home):
     game = add(home, load("res://game/game.tscn").instantiate())
-    game.on_hosted()
-    (player,) = game.players()
-    player.set_process(False)  # Or its own keys would replace the input.
-    player.is_aboard = False
-    for value in (math.nan, math.inf, -3e38, 1e30, 1e6):
-        for look, walk in ((value, 1), (1, value), (value, -value)):
-            player.take_input.rpc_id(1, Vector2(look, look), Vector2(walk, walk), False, False)
-            await physics_frames(tree, 2)
-            assert player.transform.is_finite() and abs(player.head.rotation.x) <= 1.5
-            assert math.hypot(player.velocity.x, player.velocity.z) <= player.speed_m_per_s + 0.01
-            assert abs(player.rotation.y) <= math.tau
-    assert player.head.rotation.x == 1.5, "no input was taken"
+    game.add_player(1, "Ann")
+    player = game.players[1]
+    await physics_frames(tree)
+    game.drop(player)
+    godot.Input.action_press("forward")
+    try:
+        for value in (math.nan, math.inf, -3e38, 1e30, 1e6):
+            player.yaw = player.pitch = value
+            await physics_frames(tree)
+            assert player.transform.is_finite() and abs(player.eyes.rotation.x) <= 1.5
+            speed = math.hypot(player.velocity.x, player.velocity.z)
+            assert abs(speed - player.speed_m_per_s) < 0.01
+    finally:
+        godot.Input.action_release("forward")
+    assert player.eyes.rotation.x == 1.5, "no input was taken"
+    assert player.velocity.y < 0
 
 
 @exposed
