@@ -24,9 +24,8 @@ class ZoneSync(Control):
 
     def _enter_tree(self) -> None:
         # Each half of the tree has a multiplayer API of its own, as two computers would.
-        for name in ("%Server", "%Client"):
-            path = f"{self.get_path()}/{self.get_path_to(self.get_node(name))}"
-            self.get_tree().set_multiplayer(SceneMultiplayer(), path)
+        for half in ("Rows/Views/Left", "Rows/Views/Right"):
+            self.get_tree().set_multiplayer(SceneMultiplayer(), f"{self.get_path()}/{half}")
 
     def _ready(self) -> None:
         host, guest = ENetMultiplayerPeer(), ENetMultiplayerPeer()
