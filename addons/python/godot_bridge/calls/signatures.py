@@ -175,7 +175,7 @@ def property_info(name: str, kind: Kind) -> dict[str, object]:
     if isinstance(kind, Instance):
         return info | {"class_name": listed_name(kind.cls)}
     names = [part.type_name for part in kind.hint()] if isinstance(kind, ListOf | DictOf) else []
-    if names and all(names):
+    if names and all(names) and "Variant" not in names:  # GDScript cannot read that in a hint.
         hint = api.constant(f"PROPERTY_HINT_{kind.type_name.upper()}_TYPE")
         info |= {"hint": hint, "hint_string": ";".join(names)}
     return info
