@@ -74,6 +74,8 @@ class SightTable:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._dice = trace, np.random.default_rng(0)
         self._viewers, self._targets = _Track(), _Track()
+        self.is_behind = False
+        """The last update ran out of rays."""
         self._since_look_s: Floats = np.zeros((0, 0))
         self._since_seen_s: Floats = np.zeros((0, 0))
 
@@ -95,7 +97,9 @@ class SightTable:
         since_look_s[~near] = 0
         row, column = (near & (since_seen_s >= RETEST_SEEN_S)).nonzero()
         stalest = (-since_look_s[row, column]).argsort(kind="stable")
-        if count := _affordable(row := row[stalest], column := column[stalest], rays_max):
+        count = _affordable(row := row[stalest], column := column[stalest], rays_max)
+        self.is_behind = count < len(row)
+        if count:
             wait_s = min(max(step_s * len(row) / count, SURVEY_S), LINGER_S)
             row, column = row[:count], column[:count]
             seen = self._look(viewers, targets, row, column, wait_s + MARGIN_S)
@@ -117,7 +121,8 @@ class SightTable:
         asides_m = (moves @ across[:, :, None])[..., 0]
         drifts_right = (steps * across).sum(axis=1) > 0
 
-        # The rays: eye to head; from ahead; from the far right and the far left; from anywhere.
+        # Ray 0 is from the eyes to where the head will be, and 1 from ahead. 2 and 3 are from the
+        # far right and left, to that edge of the target. 4 is from anywhere to anywhere.
         share, depth, side, soon = self._dice.random((4, RAYS_PER_LOOK, len(row), 1))
         guess = np.full((RAYS_PER_LOOK, len(row)), GUESSES)
         guess[2:] = (
@@ -125,11 +130,12 @@ class SightTable:
             asides_m.argmin(1),
             self._dice.integers(0, GUESSES, len(row)),
         )
-        share[0], share[1:4], depth[0], soon[0] = 0, 1, 0, 0
-        side[0], side[2], side[3] = 0.5, 1, 0
+        share[0], share[1:4], depth[0], soon[0] = 0, 1, 0, 1
+        side[0], side[1], side[2], side[3] = 0.5, side[1].round(), 1, 0
         soon[2, :, 0], soon[3, :, 0] = drifts_right, ~drifts_right
         starts = eyes + moves[each, guess] * share
-        ends = tops + steps * soon - UP * depth**2 * targets.heights_m[column, None]
+        depth **= 3  # Mostly near the top, which is the first part to clear a wall.
+        ends = tops + steps * soon - UP * depth * targets.heights_m[column, None]
         ends += across * (2 * side - 1) * targets.radii_m[column, None]
         clear = self._trace(starts.reshape(-1, 3), ends.reshape(-1, 3)) >= 1
         seen: Mask = np.logical_or.reduce(clear.reshape(RAYS_PER_LOOK, -1))

@@ -29,7 +29,7 @@ from godot import (
 if TYPE_CHECKING:
     from addons.constrictor_kit.sight_filter import SightFilter
 
-RAYS_PER_TICK = 500
+RAYS_PER_TICK = 1000
 """Unless the project has the setting `constrictor_kit/sight_rays_per_tick`."""
 _NAME = "SightSurvey"
 _SURVEY_US = SURVEY_S * SECOND_US
@@ -61,7 +61,7 @@ class SightSurvey(Node):
         self.filters: dict[Node3D, SightFilter] = {}
         """By their parents."""
         self._scopes: dict[tuple[Viewport, int], _Scope] = {}
-        self._clear: list[CollisionObject3D] = []
+        self._see_through: set[CollisionObject3D] = set()
         self._is_aimed = False
         self._lives: list[tuple[SightFilter, int]] = []
         self._tick = Engine.get_physics_frames() - 1
@@ -69,8 +69,13 @@ class SightSurvey(Node):
         self.rays_per_tick: int = ProjectSettings.get_setting(setting, RAYS_PER_TICK)
 
     def see_through(self, collider: CollisionObject3D) -> None:
-        self._clear = [each for each in self._clear if each and each != collider] + [collider]
-        self._is_aimed = False
+        """It blocks no sight until it leaves the tree."""
+        if collider not in (colliders := self._see_through):
+            colliders.add(collider)
+            collider.tree_exiting.connect(
+                lambda: colliders.discard(collider), Node.CONNECT_ONE_SHOT
+            )
+            self._is_aimed = False
 
     def _ready(self) -> None:
         self.replication.snapshot_due.connect(self._survey)
@@ -83,11 +88,12 @@ class SightSurvey(Node):
             self.see_through(node)
 
     def _survey(self) -> None:
-        """Some snapshots are skipped, but never the first after a spawn or a teleport."""
+        """Some snapshots are skipped, unless rays ran out, or after a spawn or a teleport."""
         replication, lives = self.replication, [(each, each.life) for each in self.filters.values()]
         ticks = replication.tick - self._tick
         is_due = (ticks + replication.ticks_per_packet / 2) * replication.tick_us > _SURVEY_US
-        if not (is_due or lives != self._lives):
+        is_behind = any(scope.table.is_behind for scope in self._scopes.values())
+        if not (is_due or is_behind or lives != self._lives):
             return
         self._lives, self._tick = lives, replication.tick
         groups: dict[tuple[Viewport, int], list[SightFilter]] = defaultdict(list)
@@ -106,14 +112,14 @@ class SightSurvey(Node):
         avatars, total = self._avatars(), sum(map(len, groups.values()))
         step_s = ticks * replication.tick_us / SECOND_US
         for key, filters in groups.items():
-            rays = self.rays_per_tick * ticks * len(filters) // total
+            rays = self.rays_per_tick * replication.ticks_per_packet * len(filters) // total
             self._decide(self._scopes[key].table, avatars, filters, step_s, rays)
 
     def _aim(self) -> None:
         self._is_aimed = True
         for scope in self._scopes.values():
             scope.ray.clear_exceptions()
-            for collider in filter(None, self._clear):
+            for collider in self._see_through:
                 scope.ray.add_exception(collider)
 
     def _avatars(self) -> list[_Avatar]:
