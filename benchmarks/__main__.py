@@ -8,6 +8,7 @@ BENCHMARKS = {
     "binding_cost": "a call and a ray from Python, against GDScript",
     "fairness": "hits, clock, corrections and fire rate on a bad link",
     "clock": "the clock on the bad link, twelve times over",
+    "kit_netcode": "the kit's prediction, rewind and smoothing, and their cost against stock",
     "fog": "what fog of war withholds, and what comes late",
     "bots": "twenty bot matches, and duels",
     "respawns": "three ways to choose a spawn point",

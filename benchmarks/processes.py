@@ -21,6 +21,8 @@ STARTED_VARIABLE = "CONSTRICTOR_BENCH_STARTED"
 class Process:
     """Its output goes to a file in `folder`, so that no pipe can ever fill and stall it."""
 
+    may_report_errors = False
+
     def __init__(self, folder: Path, command: list[str]) -> None:
         self._path = folder / f"output-{len(list(folder.iterdir()))}.txt"
         with self._path.open("wb") as output:
@@ -40,7 +42,7 @@ class Process:
         except subprocess.TimeoutExpired:
             self.popen.kill()
             self.popen.wait()
-        if error is None and "ERROR:" in self.output:
+        if error is None and not self.may_report_errors and "ERROR:" in self.output:
             raise RuntimeError(f"the engine reported errors:\n{self.output[:4000]}")
 
     @property
