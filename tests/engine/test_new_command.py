@@ -169,6 +169,8 @@ def test_a_closed_zone_ends_the_round_and_a_latecomer_starts_on_the_ground(proje
             bob.ask("menu.join()")
             host.until("len(players()) == 3")
             assert host.ask("players()['Bob'].position.y") < 1
+            host.ask("setattr(game.spawns, 'position', Vector3(500, 0, 0))")
+            assert host.ask("game.respawn(me()) or game.zone.contains(me().position)")
             host.ask("setattr(game.zone, 'pace', 0.01), game.zone.start()")
             bob.until("hud.scoreboard.visible and hud.scoreboard.title.text == 'Nobody wins'")
 

@@ -1,5 +1,7 @@
 """What `constrictor new` writes, and that it never harms what is there."""
 
+import hashlib
+import re
 import subprocess
 import sys
 import tomllib
@@ -61,6 +63,13 @@ def test_a_new_project_has_the_kit_and_nothing_of_the_game(tmp_path):
     imports = b"from constrictor ", b"from constrictor.", b"import constrictor\n"
     assert [name for name, data in made.items() if any(line in data for line in imports)] == []
     assert [name for name in made if "/bin/" in name or name.endswith(".pyc")] == []
+
+
+def test_the_editors_view_is_kept_for_the_main_scene(tmp_path):
+    add_to(tmp_path)
+    scene = re.search(rb'main_scene="(.*)"', (tmp_path / "project.godot").read_bytes())[1]
+    name = f"{Path(scene.decode()).name}-editstate-{hashlib.md5(scene).hexdigest()}.cfg"
+    assert '"distance"' in (tmp_path / ".godot/editor" / name).read_text()
 
 
 def test_a_new_project_is_locked_to_our_numpy_alone(tmp_path):

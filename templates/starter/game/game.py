@@ -17,6 +17,7 @@ from godot import (
     Node3D,
     PackedScene,
     Timer,
+    Vector3,
     export,
     exposed,
     onready,
@@ -79,19 +80,21 @@ class Game(Node3D):
 
     def remove_player(self, peer: int) -> None:
         score = self.match.remove_player(peer)
-        self.spawner.remove_child(player := self.players.pop(peer))
-        player.queue_free()
+        self.despawn(peer)
         print(f"{score.name} left. Players: {len(self.players)}.")
         if not self.players:
             self.clear()
         self.on_scores_changed()
 
+    def despawn(self, peer: int) -> None:
+        player = self.players.pop(peer)
+        self.spawner.remove_child(player)  # At once, so that nothing can hurt it any more.
+        player.queue_free()
+
     def clear(self) -> None:
         """Leave nothing of the game that was. On a client, the spawner frees the players."""
-        for player in self.players.values():
-            self.spawner.remove_child(player)
-            player.queue_free()
-        self.players.clear()
+        for peer in list(self.players):
+            self.despawn(peer)
         self.match = rules.Match()
         self.next_round.stop()
         self.zone.stop()
@@ -111,8 +114,11 @@ class Game(Node3D):
     def respawn(self, player: Player) -> None:
         others = [other for other in self.players.values() if other is not player]
         point = self.spawns.pick([other for other in others if other.is_in_play()])
-        assert point, "Spawns needs at least one Marker3D."
-        player.enter_at(point.global_position)
+        if point and self.zone.contains(point.global_position):
+            player.enter_at(point.global_position)
+        else:  # The zone has left every usable point behind, so fall into its middle.
+            circle = self.zone.circle()
+            player.enter_at(Vector3(circle.x, self.airship.height_m, circle.z))
 
     def on_airship_arrived(self) -> None:
         for player in self.players.values():

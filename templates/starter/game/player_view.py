@@ -32,7 +32,7 @@ class PlayerView(Node3D):
 
     def _ready(self) -> None:
         self.label.text = self.player.nickname
-        self.label.modulate = self.paint.albedo_color = colour_of(self.player.slot)
+        self.paint.albedo_color = colour_of(self.player.slot)
 
     def _process(self, delta: float) -> None:
         player = self.player

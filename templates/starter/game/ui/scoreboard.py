@@ -40,7 +40,7 @@ class Scoreboard(Control):
     def add_row(self, score: rules.Score) -> None:
         row = self.row_scene.instantiate()
         row.get_node_as("Name", Label).text = score.name
-        row.get_node_as("Name", Label).modulate = colour_of(score.slot)
+        row.get_node_as("Name", Label).modulate = colour_of(score.slot).lightened(0.25)
         row.get_node_as("Kills", Label).text = str(score.kills)
         row.get_node_as("Deaths", Label).text = str(score.deaths)
         self.table.add_child(row)
