@@ -70,7 +70,7 @@ class LagCompensator(NetcodeMember, Node3D):
         """Within the shooter's `_simulate`, return how many seconds old its view of others is."""
         if (time_us := self._moment_us(shooter)) is None or not self.replication:
             return 0.0
-        return (self.replication.now_us - time_us) / SECOND_US
+        return (self.replication.time.now_us - time_us) / SECOND_US
 
     def get_view_time(self, shooter: Node) -> float:
         """Return the moment of `get_rewind` as a time on `clock`."""
@@ -82,7 +82,9 @@ class LagCompensator(NetcodeMember, Node3D):
             return None
         if (time_us := side.moment_seen_us(_moved_by(shooter))) is None:
             return None
-        return max(time_us, replication.now_us - microseconds(min(self.rewind_max_s, REWIND_MAX_S)))
+        return max(
+            time_us, replication.time.now_us - microseconds(min(self.rewind_max_s, REWIND_MAX_S))
+        )
 
     def _cast_at_walls(self, start: Vector3, end: Vector3, bodies: set[Any]) -> dict[str, Any]:
         query = godot.PhysicsRayQueryParameters3D.create(start, end, self.collision_mask)

@@ -44,3 +44,17 @@ def keep_unreliable_packets(transport: MultiplayerPeer, peer: int) -> None:
     if isinstance(transport, ENetMultiplayerPeer):
         fully = ENetPacketPeer.PACKET_THROTTLE_SCALE
         transport.get_peer(peer).throttle_configure(_THROTTLE_INTERVAL_MS, fully, 0)
+
+
+def is_parting(transport: MultiplayerPeer, peer: int) -> bool:
+    """ENet prints an error for a packet to a peer that is leaving, before it has told us."""
+    is_enet = isinstance(transport, ENetMultiplayerPeer)
+    return (
+        is_enet and transport.call("get_peer", peer).get_state() != ENetPacketPeer.STATE_CONNECTED
+    )
+
+
+def peer_named_by(node: Node) -> int:
+    """Return the id that is the node's name, as Godot's tutorials name a player. Or else 0."""
+    name = node.name
+    return int(name) if name.isascii() and name.isdigit() and int(name) < 2**31 else 0

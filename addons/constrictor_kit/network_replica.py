@@ -32,24 +32,16 @@ class NetworkReplica(Replicated):
         is_predicted = any(isinstance(node, PredictedBody) for node in self._siblings())
         return self.sends_transform and not is_predicted and super().has_transform()
 
-    def _prepare(self, replication: Replication) -> None:
-        self.is_platform = isinstance(self.moved, _CAN_BE_RIDDEN)
-        if self.is_platform:
-            replication.platforms[self.moved.get_instance_id()] = self
+    def attach(self, replication: Replication) -> None:
+        super().attach(replication)
+        if isinstance(moved := self.synced.trail.moved, _CAN_BE_RIDDEN):
+            replication.registry.platforms[moved.get_instance_id()] = self.synced.trail
+        replication.add(self.synced, None)
 
     def detach(self, replication: Replication) -> None:
+        if (moved := self.synced.trail.moved) is not None:
+            replication.registry.platforms.pop(moved.get_instance_id(), None)
         super().detach(replication)
-        if self.is_platform:
-            del replication.platforms[self.moved.get_instance_id()]
-
-    def reset(self, is_client: bool) -> None:
-        super().reset(is_client)
-        if is_client and self.moved is not None:
-            kinematic = RigidBody3D.FREEZE_MODE_KINEMATIC
-            self._override(sync_to_physics=False, freeze_mode=kinematic, freeze=True)
-            # A level's own nodes are right until they move. A spawned one is at the origin.
-            is_spawned = self.moved.owner is None and self.moved != self.get_tree().current_scene
-            self._set_hidden(is_spawned)
 
     def _siblings(self) -> Iterator[object]:
         parent = self.get_parent()

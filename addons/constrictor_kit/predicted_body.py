@@ -1,18 +1,15 @@
 """Client-side prediction and server reconciliation, for any body that a player steers."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from addons.constrictor_kit.netcode.footing import Footing
 from addons.constrictor_kit.netcode.inputs import InputProperties
 from addons.constrictor_kit.netcode.properties import complain, is_declared, naming_faults
-from addons.constrictor_kit.netcode.replicated import Reading, Replicated
+from addons.constrictor_kit.netcode.replicated import Replicated
 from addons.constrictor_kit.netcode.replication import Replication, own_peer, root_of
 from addons.constrictor_kit.netcode.simulation import Simulation
+from addons.constrictor_kit.network import peer_named_by
 from constrictor_kit.input_format import INT_MAX
 from godot import (
-    CharacterBody2D,
-    CharacterBody3D,
     RigidBody2D,
     RigidBody3D,
     export,
@@ -44,14 +41,13 @@ class PredictedBody(Replicated):
     """Like `state`, but sent to the owner alone. Between them, the two must name everything that
     `_simulate` carries from one tick to the next, such as a cooldown."""
 
-    weight = 8
+    def __init__(self) -> None:
+        super().__init__(is_player=True)
+        self.simulation: Simulation | None = None
 
     def get_input_peer(self) -> int:
-        if self.input_peer:
-            return self.input_peer
-        name = self.get_parent().name
-        is_id = name.isascii() and name.isdigit() and 0 < int(name) <= INT_MAX
-        return int(name) if is_id else root_of(self).get_multiplayer_authority()
+        named = self.input_peer or peer_named_by(self.get_parent())
+        return named or root_of(self).get_multiplayer_authority()
 
     def is_owner(self) -> bool:
         """Whether this computer steers it."""
@@ -59,55 +55,40 @@ class PredictedBody(Replicated):
 
     def teleport(self, to: object = None) -> None:
         super().teleport(to)
-        if self.simulation and self.simulation.footing:
-            self.simulation.footing.restore(False, None, None)
+        if self.simulation:
+            self.simulation.leave_the_ground()
 
     def now(self) -> float:
         """Return the time on `clock` of the parent's state. Within `_simulate` it is the same on
         the owner, in a replay and on the authority, so a timed trap can be predicted."""
-        if self.simulation and self.replication and self.replication.simulates(self):
-            return self.simulation.time_s
+        simulation, replication = self.simulation, self.replication
+        if simulation and replication and replication.side.simulates(self.synced.trail.key):
+            return simulation.state.time_s
         return super().now()
 
-    def _prepare(self, replication: Replication) -> None:
-        parent = self.get_parent()
-        if lacking := [name for name in _FUNCTIONS if not parent.has_method(name)]:
+    def attach(self, replication: Replication) -> None:
+        super().attach(replication)
+        if lacking := [name for name in _FUNCTIONS if not self.get_parent().has_method(name)]:
             complain(self, f"its parent has no {' or '.join(lacking)}, so it does not move")
             return
-        footing = Footing(parent) if isinstance(parent, CharacterBody3D | CharacterBody2D) else None
         # After a move in the tree, the inputs' values are no longer the neutral ones.
         inputs = self.simulation.inputs if self.simulation else InputProperties(self, self.inputs)
-        self.simulation = Simulation(self, replication, inputs, footing)
+        platforms = replication.registry.platforms
+        self.simulation = Simulation(self.synced, inputs, platforms, self._report)
+        self.simulation.state.time_s = self.time_on(self.clock)
+        replication.add(self.synced, self.simulation)
 
     def detach(self, replication: Replication) -> None:
+        if self.simulation:
+            self.simulation.leave_the_ground()
         super().detach(replication)
-        if self.simulation and self.simulation.footing:
-            self.simulation.footing.board(None)
 
-    def reset(self, is_client: bool) -> None:
-        super().reset(is_client)
-        self._set_hidden(is_client)
-
-    def read(self) -> Reading:
-        if self.simulation and (footing := self.simulation.footing):
-            return Reading(footing.pose(), self.life, footing.platform)
-        return super().read()
-
-    def _extras(self) -> Sequence[int]:
-        simulation = self.simulation
-        is_on_floor = bool(simulation and simulation.footing and simulation.footing.is_on_floor)
-        return int(is_on_floor), simulation.peer if simulation else 0
-
-    def _show_extras(self, extras: Sequence[int], velocity: Any) -> None:
-        """Give an animation what it needs: `velocity` and `is_on_floor()`."""
-        is_on_floor, self.input_peer = extras
-        if self.simulation and (footing := self.simulation.footing):
-            self.moved.velocity = footing.still if velocity is None else velocity
-            footing.is_on_floor = bool(is_on_floor)
-
-    def _is_due(self, time_us: int) -> bool:
-        """A player who steps out of hiding is shown without the interpolation's delay."""
-        return True
+    def _report(self, errors: dict[str, float]) -> None:
+        if replication := self.replication:
+            replication.corrections += 1
+            for name, error in errors.items():
+                replication.corrected.emit(self.get_parent(), name, error)
+                self.corrected.emit(name, error)
 
     def _get_configuration_warnings(self) -> list[str]:
         found = super()._get_configuration_warnings()

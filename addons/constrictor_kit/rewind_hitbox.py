@@ -8,6 +8,7 @@ from addons.constrictor_kit.editing import every_moment
 from addons.constrictor_kit.netcode.member import NetcodeMember
 from addons.constrictor_kit.netcode.replicated import Replicated, mover_of
 from addons.constrictor_kit.netcode.replication import Replication
+from addons.constrictor_kit.netcode.synced import SyncedNode
 from constrictor_kit import ray_shapes
 from constrictor_kit.history import History
 from constrictor_kit.timed import SECOND_US
@@ -53,14 +54,16 @@ class RewindHitbox(NetcodeMember, Node3D):
     def __init__(self) -> None:
         self.body: Node = self
         """What it is a part of. A hit gives this as its `collider`."""
-        self._mover: Replicated | None = None
+        self._synced: SyncedNode | None = None
         self._history = History[Transform3D](0)
         self._life = 0
 
     def attach(self, replication: Replication) -> None:
-        self._mover, self.body = self._find_body()
-        packet_us = replication.tick_us * replication.ticks_per_packet
-        self._history = History(math.ceil(REWIND_MAX_S * SECOND_US / packet_us) + 8)
+        mover, self.body = self._find_body()
+        self._synced = mover.synced if mover else None
+        self._history = History(
+            math.ceil(REWIND_MAX_S * SECOND_US / replication.time.packet_us) + 8
+        )
         replication.hitboxes.append(self)
 
     def detach(self, replication: Replication) -> None:
@@ -68,11 +71,11 @@ class RewindHitbox(NetcodeMember, Node3D):
 
     def remember(self) -> None:
         """Called for each snapshot, so that its history is the one that clients interpolate."""
-        if (mover := self._mover) and mover.replication:
-            if self._life != mover.life:
-                self._life = mover.life
+        if self._synced and (trail := self._synced.trail).moved is not None:
+            if self._life != trail.life:
+                self._life = trail.life
                 self._history.clear()
-            self._history.add(mover.moment_us(), self.get_global_transform())
+            self._history.add(trail.moment_us(trail.time.now_us), self.get_global_transform())
 
     def meet(
         self, start: Vector3, end: Vector3, time_us: int | None
@@ -81,14 +84,12 @@ class RewindHitbox(NetcodeMember, Node3D):
 
         With no time, or after a teleport, it is tested where it is now.
         """
-        if self.disabled or not isinstance(shape := self.shape, _SHAPES):
+        synced = self._synced
+        is_absent = self.disabled or (synced and synced.is_hidden)
+        if is_absent or not isinstance(shape := self.shape, _SHAPES):
             return None
-        if (
-            time_us is not None
-            and self._history.values
-            and self._mover
-            and self._life == self._mover.life
-        ):
+        is_remembered = synced and self._history.values and self._life == synced.trail.life
+        if time_us is not None and is_remembered:
             before, after, share = self._history.around(time_us)
             pose = before.interpolate_with(after, share)
         else:

@@ -7,7 +7,7 @@ from addons.constrictor_kit.netcode.member import NetcodeMember
 from addons.constrictor_kit.netcode.replicated import Replicated
 from addons.constrictor_kit.netcode.replication import Replication, own_peer, root_of
 from addons.constrictor_kit.netcode.sight_survey import survey_of
-from addons.constrictor_kit.network import leader_of, reachable_peers
+from addons.constrictor_kit.network import leader_of, peer_named_by, reachable_peers
 from addons.constrictor_kit.predicted_body import PredictedBody
 from constrictor_kit.input_format import INT_MAX
 from godot import (
@@ -88,9 +88,7 @@ class SightFilter(NetcodeMember, Node):
         """Return the peer who owns the parent and looks from it, or 0."""
         if bodies := [each for each in self._movers if isinstance(each, PredictedBody)]:
             return bodies[0].get_input_peer()
-        name = self.get_parent().name
-        is_id = name.isascii() and name.isdigit() and int(name) <= INT_MAX
-        return self.input_peer or (int(name) if is_id else 0)
+        return self.input_peer or peer_named_by(self.get_parent())
 
     @property
     def life(self) -> int:

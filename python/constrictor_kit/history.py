@@ -25,14 +25,14 @@ class History(Generic[Value]):
         self.times_us.clear()
         self.values.clear()
 
-    def around(self, time_us: int, extrapolates: bool = True) -> tuple[Value, Value, float]:
+    def around(self, time_us: int) -> tuple[Value, Value, float]:
         """Return the values on either side of a time, and how far it is from one to the other.
 
         Before the oldest, both are the oldest. Past the newest, the share goes on beyond 1 for a
-        moment, if it `extrapolates`. There must be a value.
+        moment. There must be a value.
         """
         times_us, values = self.times_us, self.values
-        time_us = min(time_us, times_us[-1] + EXTRAPOLATION_MAX_US * extrapolates)
+        time_us = min(time_us, times_us[-1] + EXTRAPOLATION_MAX_US)
         after = min(bisect_right(times_us, time_us), len(times_us) - 1)
         if not after:
             return values[0], values[0], 1.0

@@ -71,7 +71,9 @@ def project(tmp_path_factory):
 def test_a_lagging_guest_shoots_a_running_host(project, language, suffix):
     page = (ROOT / "docs/netcode.md").read_text("utf-8").replace("27470", str(free_port()))
     player, arena, gun = re.findall(f"(?s)```{language}\n(.*?)```", page)
-    player = re.sub(r"(?m)^.* _simulate\(.*\n", lambda line: line[0] + FIRST_LINES[language], player)
+    player = re.sub(
+        r"(?m)^.* _simulate\(.*\n", lambda line: line[0] + FIRST_LINES[language], player
+    )
     for name, script, scene in (("player", f"{player}\n{gun}", PLAYER), ("arena", arena, ARENA)):
         (project / f"{name}.{suffix}").write_text(script, "utf-8")
         (project / f"{name}.tscn").write_text(HEAD + scene.replace("SUFFIX", suffix))

@@ -204,14 +204,18 @@ def test_seeded_randomness_counts_as_pure():
     assert impurities(source) == set()
 
 
-def test_one_module_on_each_side_knows_of_enet():
+def test_one_module_on_each_side_and_one_in_the_kit_know_of_enet():
     knowers = {
         path.relative_to(ROOT).as_posix()
         for place in ("python", "scripts", "tools", "addons/constrictor_kit")
         for path in sources(place)
         if re.search(r"\bENet[A-Z]", path.read_text("utf-8"))
     }
-    assert knowers == {"scripts/client/client_transport.py", "scripts/server/server_transport.py"}
+    assert knowers == {
+        "scripts/client/client_transport.py",
+        "scripts/server/server_transport.py",
+        "addons/constrictor_kit/network.py",
+    }
 
 
 def test_no_class_name_is_defined_twice():

@@ -245,7 +245,7 @@ def test_a_predictor_replays_only_what_is_unconfirmed():
     assert [tuple(guess) for guess in predictor.recent(9)] == [(103, 3, b"5"), (104, 4, b"9")]
 
 
-def test_a_history_blends_holds_and_extrapolates_for_a_moment():
+def test_a_history_blends_and_extrapolates_for_a_moment():
     history = History(3)
     for time_us, value in (
         (0, "dropped"),
@@ -258,4 +258,3 @@ def test_a_history_blends_holds_and_extrapolates_for_a_moment():
     assert history.around(0) == ("a", "a", 1)
     assert history.around(125_000) == ("a", "b", 0.25)
     assert history.around(10**9) == ("b", "c", 1 + EXTRAPOLATION_MAX_US / 100_000)
-    assert history.around(10**9, extrapolates=False) == ("b", "c", 1)

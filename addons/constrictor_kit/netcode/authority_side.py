@@ -1,161 +1,165 @@
 """The netcode's tick on the authority, or on a computer that plays alone."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from addons.constrictor_kit.netcode.ticks import frame_time_us
+from addons.constrictor_kit.netcode.registry import Registry
+from addons.constrictor_kit.netcode.simulation import Simulation
+from addons.constrictor_kit.netcode.synced import SyncedNode
+from addons.constrictor_kit.netcode.ticks import allow_catching_up, frame_time_us
+from addons.constrictor_kit.netcode.trail import Reading
 from addons.constrictor_kit.network import keep_unreliable_packets, reachable_peers
 from constrictor_kit.deltas import DeltaTable
 from constrictor_kit.snapshot_stream import BLOCKS_MAX, BodyBlock, Publisher
 from constrictor_kit.timed import unwrap
 from godot import DisplayServer, Node, StringName
 
-if TYPE_CHECKING:
-    from addons.constrictor_kit.netcode.replicated import Replicated
-    from addons.constrictor_kit.netcode.replication import Replication
-    from addons.constrictor_kit.netcode.simulation import Simulation
-
 _LATENESS_MAX_US = 100_000
 """Of an input that took longer than the best round trip: jitter, and waiting to be sent again."""
+_PLAYER_WEIGHT = 8
+"""When a snapshot is full, a player is sent this much more often than anything else."""
 _SNAPSHOT = StringName("_snapshot")
 
 
 class AuthoritySide:
-    def __init__(self, replication: "Replication") -> None:
-        self._replication = replication
+    def __init__(self, link: Node, registry: Registry, before_snapshot: Callable[[], None]) -> None:
+        """`link` is the node that has the RPCs."""
+        self._link, self._registry, self._time = link, registry, registry.time
+        self._before_snapshot = before_snapshot
         self._table = DeltaTable()
-        self._slots: dict[Replicated, int] = {}
-        self._simulations: dict[Replicated, Simulation] = {}
-        self._running: Simulation | None = None
+        self._slots: dict[SyncedNode, int] = {}
         self._publishers: dict[int, Publisher] = {}
-        self.readdressed: set[Replicated] = set()
-        """Those whose audience or owner has changed since the last snapshot."""
-        self.view_us: int | None = None
+        self._running: Simulation | None = None
+        self._has_window = self._is_drawing = DisplayServer.get_name() != "headless"
+        self._view_us: int | None = None
         """The moment that the last frame showed. A server that nobody plays at draws none."""
-        self._has_window = DisplayServer.get_name() != "headless"
-        self._is_drawing = self._has_window
 
-    def add(self, entity: "Replicated") -> None:
-        entity.reset(is_client=False)
-        entity.life += self._replication.tick  # It is not the last node that had this path.
-        self._slots[entity] = self._table.add(entity.key, entity.weight)
-        self.readdressed.add(entity)
-        if simulation := entity.simulation:
+    def add(self, synced: SyncedNode) -> None:
+        key = synced.trail.key
+        synced.reset(follows=False)
+        synced.trail.life += self._time.tick  # It is not the last node that had this path.
+        self._slots[synced] = self._table.add(key, _PLAYER_WEIGHT if synced.is_player else 1)
+        self._registry.readdressed.add(key)
+        if simulation := self._registry.simulations.get(key):
             simulation.reset()
-            self._simulations[entity] = simulation
 
-    def remove(self, entity: "Replicated") -> None:
-        self._simulations.pop(entity, None)
-        self.readdressed.discard(entity)
-        self._table.remove(slot := self._slots.pop(entity))
+    def remove(self, synced: SyncedNode) -> None:
+        self._table.remove(slot := self._slots.pop(synced))
         for publisher in self._publishers.values():
             publisher.sender.drop(slot)
+
+    def simulates(self, key: int) -> bool:
+        return key in self._registry.simulations
 
     def round_trip_us(self, peer: int) -> int:
         return self._publishers[peer].round_trip_us if peer in self._publishers else 0
 
     def view_age_us(self) -> int:
-        return 0 if self.view_us is None else self._replication.tick_us
+        return 0 if self._view_us is None else self._time.tick_us
 
     def moment_seen_us(self, shooter: Node | None) -> int | None:
         """Grant the moment that a running input claims, as far as our measurements bear it out.
 
         Return None for the present.
         """
-        replication, simulation = self._replication, self._running
+        time, simulation = self._time, self._running
         if simulation is None or simulation.parent != shooter:
             return None
         if simulation.view_ms is None:
-            return (
-                self.view_us if simulation.peer == replication.get_multiplayer_authority() else None
-            )
-        now_us = replication.now_us
-        claimed_us = now_us - unwrap(simulation.view_ms, 16, now_us // 1000) * 1000
-        waited_us = (simulation.buffer.queue.depth + 1) * replication.tick_us
+            is_own = simulation.peer == self._link.get_multiplayer_authority()
+            return self._view_us if is_own else None
+        claimed_us = time.now_us - unwrap(simulation.view_ms, 16, time.now_us // 1000) * 1000
+        waited_us = (simulation.buffer.queue.depth + 1) * time.tick_us
         measured_us = self.round_trip_us(simulation.peer) + waited_us + _LATENESS_MAX_US
-        return now_us - max(min(claimed_us, measured_us + replication.delay_spread_us), 0)
+        return time.now_us - max(min(claimed_us, measured_us + time.delay_spread_us), 0)
 
     def hear(self, peer: int, data: object) -> None:
         now_us = frame_time_us()
         publisher = self._publishers.get(peer) or self._welcome(peer, now_us)
         for block in publisher.hear(data, now_us):
-            entity = self._replication.entities.get(block.key)
-            if entity and (simulation := entity.simulation) and simulation.peer == peer:
+            simulation = self._registry.simulations.get(block.key)
+            if simulation and simulation.peer == peer:
                 simulation.hear(block)
 
     def tick(self, delta: float) -> None:
-        replication = self._replication
-        own, is_played = replication.get_multiplayer_authority(), False
-        for entity, simulation in list(self._simulations.items()):
-            if entity not in self._simulations:  # An earlier one's `_simulate` has removed it.
-                continue
-            if (peer := simulation.wanted_peer()) != simulation.peer:
-                simulation.peer = peer
-                simulation.buffer.restart()
-                self.readdressed.add(entity)
-            self._running = simulation
-            if peer == own:
-                simulation.run_locally(delta)
-                is_played = True
-            else:
-                simulation.run_buffered(delta)
-        self._running, self._is_drawing = None, self._has_window or is_played
+        self._is_drawing = self._simulate(delta) or self._has_window
         if self._is_drawing:
-            for entity in self._slots:
-                if entity.moved is not None and (entity.smoothers or entity.is_platform):
-                    entity.add_reading(entity.moment_us(), entity.read())
-        if replication.tick % replication.ticks_per_packet == 0:
-            for hitbox in replication.hitboxes:
-                hitbox.remember()
-            for simulation in self._simulations.values():
-                simulation.keep_time()
-            replication.snapshot_due.emit()
-            self._table.begin(replication.tick)
+            self._note_poses()
+        if self._time.tick % self._time.ticks_per_packet == 0:
+            for simulation in self._registry.simulations.values():
+                simulation.prepare_snapshot()
+            self._before_snapshot()
+            self._table.begin(self._time.tick)
+            self._readdress()
             if self._publishers:
                 self._send_snapshots()
 
     def draw(self, frame_us: int, elapsed_s: float) -> None:
-        self.view_us = frame_us - self._replication.tick_us if self._is_drawing else None
-        if self.view_us is not None:
-            for entity in self._slots:
-                entity.smooth(self.view_us, elapsed_s)
+        self._view_us = frame_us - self._time.tick_us if self._is_drawing else None
+        if self._view_us is not None:
+            for synced in self._slots:
+                synced.trail.smooth(self._view_us, elapsed_s)
+
+    def _simulate(self, delta: float) -> bool:
+        """Return whether this computer steers any of the bodies."""
+        own, simulations = self._link.get_multiplayer_authority(), self._registry.simulations
+        is_played = False
+        for key, simulation in list(simulations.items()):
+            if key not in simulations:  # An earlier one's `_simulate` has removed it.
+                continue
+            if simulation.notice_owner():
+                self._registry.readdressed.add(key)
+            self._running = simulation
+            if simulation.peer == own:
+                simulation.run_locally(delta)
+                is_played = True
+            else:
+                simulation.run_buffered(delta)
+        self._running = None
+        return is_played
+
+    def _note_poses(self) -> None:
+        smoothed = (synced.trail for synced in self._slots if synced.trail.faders)
+        for trail in {*smoothed, *self._registry.platforms.values()}:
+            simulation = self._registry.simulations.get(trail.key)
+            now = (
+                simulation.read()
+                if simulation
+                else Reading(trail.moved.get_transform(), trail.life)
+            )
+            trail.add(trail.moment_us(self._time.now_us), now)
 
     def _welcome(self, peer: int, now_us: int) -> Publisher:
-        replication = self._replication
-        publisher = self._publishers[peer] = Publisher(self._table, replication.bytes_per_s, now_us)
-        self.readdressed.update(self._slots)
-        keep_unreliable_packets(replication.multiplayer.multiplayer_peer, peer)
-        replication.allow_catching_up()
+        publisher = self._publishers[peer] = Publisher(self._table, self._time.bytes_per_s, now_us)
+        self._registry.readdressed.update(self._registry.synced)
+        keep_unreliable_packets(self._link.multiplayer.multiplayer_peer, peer)
+        allow_catching_up()
         return publisher
 
+    def _readdress(self) -> None:
+        registry = self._registry
+        for key in registry.readdressed & registry.synced.keys() if registry.readdressed else ():
+            synced, simulation = registry.synced[key], registry.simulations.get(key)
+            for peer, publisher in self._publishers.items():
+                if simulation and simulation.peer == peer:
+                    publisher.sender.omit(self._slots[synced])
+                elif synced.audience is None or peer in synced.audience:
+                    publisher.sender.show(self._slots[synced])
+                else:
+                    publisher.sender.withhold(self._slots[synced])
+        registry.readdressed.clear()
+
     def _send_snapshots(self) -> None:
-        replication, table = self._replication, self._table
-        for peer in self._publishers.keys() - reachable_peers(replication):
+        for peer in self._publishers.keys() - reachable_peers(self._link):
             del self._publishers[peer]
-        for entity, slot in self._slots.items():
-            if sample := entity.sample():
-                table.write(slot, *sample)
-        while self.readdressed:
-            self._address(self.readdressed.pop())
+        for synced, slot in self._slots.items():
+            if sample := synced.sample():
+                self._table.write(slot, *sample)
         verdicts: dict[int, list[BodyBlock]] = defaultdict(list)
-        for simulation in self._simulations.values():
+        for simulation in self._registry.simulations.values():
             if simulation.peer in self._publishers and len(verdicts[simulation.peer]) < BLOCKS_MAX:
                 verdicts[simulation.peer].append(simulation.verdict())
         now_us = frame_time_us()
         for peer, publisher in self._publishers.items():
             if packet := publisher.write(verdicts[peer], now_us):
-                replication.rpc_id(peer, _SNAPSHOT, packet)
-
-    def _address(self, entity: "Replicated") -> None:
-        slot, audience, simulation = (
-            self._slots[entity],
-            entity.audience,
-            self._simulations.get(entity),
-        )
-        for peer, publisher in self._publishers.items():
-            if simulation and simulation.peer == peer:
-                publisher.sender.omit(slot)
-            elif audience is None or peer in audience:
-                publisher.sender.show(slot)
-            else:
-                publisher.sender.withhold(slot)
+                self._link.rpc_id(peer, _SNAPSHOT, packet)

@@ -42,6 +42,10 @@ def pose_columns(node: Node3D | Node2D) -> list[int]:
     return list(map(round, place + rest))
 
 
+def pose_width(node: Node3D | Node2D | None) -> int:
+    return 0 if node is None else 5 if isinstance(node, Node2D) else 9
+
+
 def pose_in(node: Node3D | Node2D, columns: Columns) -> AnyTransform:
     if isinstance(node, Node2D):
         x, y, angle, wide, high = columns

@@ -8,13 +8,11 @@ rider's place is kept relative to the platform, and the rider is carried here, n
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from addons.constrictor_kit.netcode.columns import AnyTransform
+from addons.constrictor_kit.netcode.trail import Trail
 from godot import CharacterBody2D, CharacterBody3D, PhysicsServer2D, PhysicsServer3D
-
-if TYPE_CHECKING:
-    from addons.constrictor_kit.netcode.replicated import Replicated
 
 PIXELS_PER_M = 100
 _EMPTY_SPACE_M = 10_000.0
@@ -29,14 +27,14 @@ class Footing:
         self._body: Any = body
         self._is_flat = isinstance(body, CharacterBody2D)
         self._metre = PIXELS_PER_M if self._is_flat else 1
-        self.still = type(body.velocity)()
+        self._still = type(body.velocity)()
         self._is_blank = False
         """Whether the engine is known to remember no contact."""
         self._engine_layers = 0
         self.is_on_floor = False
         self.lean: Any = None
         """Towards the wall or ceiling that it touches."""
-        self.platform: Replicated | None = None
+        self.platform: Trail | None = None
         self._platform_pose: AnyTransform = None
 
     def rebuild(self) -> None:
@@ -44,7 +42,7 @@ class Footing:
         body = self._body
         place = body.transform
         if self.is_on_floor or self.lean is not None or not self._is_blank:
-            velocity, body.velocity = body.velocity, self.still
+            velocity, body.velocity = body.velocity, self._still
             body.global_position += body.up_direction * (_EMPTY_SPACE_M * self._metre)
             body.move_and_slide()
             body.transform = place
@@ -57,13 +55,14 @@ class Footing:
             body.velocity = velocity
         body.transform = place
 
-    def pretend(self) -> None:
-        """For a body that is only drawn: make the engine's `is_on_floor()` agree with ours."""
-        if self._body.is_on_floor() != self.is_on_floor:
-            self.restore(self.is_on_floor, None, None)
+    def pretend(self, is_on_floor: bool, velocity: Any) -> None:
+        """For a body that is only drawn, set what an animation asks of it."""
+        self._body.velocity = self._still if velocity is None else velocity
+        if self._body.is_on_floor() != is_on_floor:
+            self.restore(is_on_floor, None, None)
             self.rebuild()
 
-    def note(self, platforms: Mapping[int, "Replicated"]) -> None:
+    def note(self, platforms: Mapping[int, Trail]) -> None:
         """Call it after a tick. `platforms` are found by their colliders' ids."""
         body = self._body
         self.is_on_floor, self.lean = body.is_on_floor(), None
@@ -80,11 +79,11 @@ class Footing:
         if found is not self.platform:
             self.board(found)
 
-    def restore(self, is_on_floor: bool, lean: Any, platform: "Replicated | None") -> None:
+    def restore(self, is_on_floor: bool, lean: Any, platform: Trail | None) -> None:
         self.is_on_floor, self.lean, self._is_blank = is_on_floor, lean, False
         self.board(platform)
 
-    def board(self, platform: "Replicated | None") -> None:
+    def board(self, platform: Trail | None) -> None:
         body = self._body
         if self.platform is None and platform is not None:
             self._engine_layers, body.platform_floor_layers = body.platform_floor_layers, 0
@@ -95,7 +94,7 @@ class Footing:
 
     def carry(self) -> None:
         """Move as the platform has moved since the last call."""
-        if self.platform is not None and not (self.platform and self.platform.replication):
+        if self.platform is not None and self.platform.moved is None:
             self.board(None)
         if self.platform is not None:
             before, self._platform_pose = self._platform_pose, self._solid_pose(self.platform)
@@ -116,7 +115,7 @@ class Footing:
         if self.platform is not None:
             self._body.global_position = self._platform_pose * pose.origin
 
-    def _solid_pose(self, platform: "Replicated") -> AnyTransform:
+    def _solid_pose(self, platform: Trail) -> AnyTransform:
         """Return where collisions find it, which can be a tick behind its node."""
         server: Any = PhysicsServer2D if self._is_flat else PhysicsServer3D
         return server.body_get_state(platform.moved.get_rid(), server.BODY_STATE_TRANSFORM)

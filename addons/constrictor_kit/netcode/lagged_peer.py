@@ -12,13 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from addons.constrictor_kit.netcode.ticks import frame_time_us
+from addons.constrictor_kit.network import is_parting
 from constrictor_kit.bad_link import HELD_MAX, PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
 from godot import (
     ERR_UNCONFIGURED,
     OK,
-    ENetMultiplayerPeer,
-    ENetPacketPeer,
     Engine,
     MultiplayerPeer,
     MultiplayerPeerExtension,
@@ -46,7 +45,7 @@ class _Packet(NamedTuple):
     data: bytes
 
 
-class _Direction:
+class _Lane:
     """A `BadLink` that honours the transfer modes, and has a limit for reliable packets too."""
 
     def __init__(self, random: np.random.Generator) -> None:
@@ -86,8 +85,8 @@ class _Direction:
 
 @dataclass
 class _Remote:
-    up: _Direction
-    down: _Direction
+    up: _Lane
+    down: _Lane
     has_left: bool = False
     """The inner peer has said so, and the API has yet to hear."""
     is_dropped: bool = False
@@ -136,7 +135,7 @@ class LaggedPeer(MultiplayerPeerExtension):
 
     @property
     def host(self) -> Any:
-        """As on `ENetMultiplayerPeer`."""
+        """As on the ENet peer."""
         return self.inner.get("host")
 
     def get_host(self) -> Any:
@@ -159,7 +158,7 @@ class LaggedPeer(MultiplayerPeerExtension):
         # A client's inner peer forgets these as the server leaves, with packets still held.
         self._own_id = self.inner.get_unique_id()
         self._can_relay = self.inner.is_server_relay_supported()
-        self._remotes[peer] = _Remote(_Direction(self._random), _Direction(self._random))
+        self._remotes[peer] = _Remote(_Lane(self._random), _Lane(self._random))
         self.peer_connected.emit(peer)
 
     def _on_disconnected(self, peer: int) -> None:
@@ -223,22 +222,13 @@ class LaggedPeer(MultiplayerPeerExtension):
     def _send_due(self, remote: _Remote, conditions: Conditions, now_us: int) -> int:
         inner, result = self.inner, OK
         for peer, channel, mode, data in remote.up.receive(conditions, now_us):
-            if not remote.has_left and self._can_reach(peer):
+            if not remote.has_left and self._is_inner_open() and not is_parting(inner, peer):
                 if mode == _RELIABLE and self.conditions != PERFECT:
                     remote.linger_until_us = now_us + LINGER_US
                 inner.set_target_peer(peer)
                 inner.transfer_channel, inner.transfer_mode = channel, mode
                 result = inner.put_packet(data) or result
         return result
-
-    def _can_reach(self, peer: int) -> bool:
-        """ENet prints an error for a packet to a peer that is leaving, before it has told us."""
-        inner = self.inner
-        if not self._is_inner_open():
-            return False
-        if isinstance(inner, ENetMultiplayerPeer):
-            return inner.get_peer(peer).get_state() == ENetPacketPeer.STATE_CONNECTED
-        return True
 
     def _send_everything(self) -> bool:
         """Return whether the inner peer has to linger for it to arrive."""

@@ -4,22 +4,18 @@ The first netcode node to need it adds it under the API's root, as an internal c
 levels, and it packs every body into one packet for each peer.
 """
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from addons.constrictor_kit.netcode.authority_side import AuthoritySide
 from addons.constrictor_kit.netcode.client_side import ClientSide
-from addons.constrictor_kit.netcode.properties import complain
+from addons.constrictor_kit.netcode.fader import Fader
+from addons.constrictor_kit.netcode.registry import Registry
+from addons.constrictor_kit.netcode.simulation import Simulation
+from addons.constrictor_kit.netcode.synced import SyncedNode
 from addons.constrictor_kit.netcode.ticks import frame_time_us, tick_length_us
 from addons.constrictor_kit.network import Leader, leader_of
-from constrictor_kit.interpolation_clock import INTERPOLATION_MAX_US
 from constrictor_kit.timed import SECOND_US
-from godot import Engine, Node, ProjectSettings, exposed, rpc, signal
-
-if TYPE_CHECKING:
-    from addons.constrictor_kit.netcode.replicated import Replicated
-    from addons.constrictor_kit.netcode.smoothing import Smoothing
-    from addons.constrictor_kit.predicted_body import PredictedBody
-    from addons.constrictor_kit.rewind_hitbox import RewindHitbox
+from godot import Node, exposed, rpc, signal
 
 _NAME = "ConstrictorReplication"
 _AFTER_THE_CLOCK = -90
@@ -32,61 +28,43 @@ class Replication(Node):
     """On the authority, in a physics frame: the last moment to choose who is sent what."""
 
     def __init__(self) -> None:
-        self.entities: dict[int, Replicated] = {}
-        """By key."""
-        self.platforms: dict[int, Replicated] = {}
-        """Those that can be stood on, by their parents' ids."""
-        self.hitboxes: list[RewindHitbox] = []
-        self.displaced: set[Smoothing] = set()
-        self.members: set[Node] = set()
+        self.registry = Registry()
+        self.time = self.registry.time
+        self.hitboxes: list[Any] = []
+        self.displaced: set[Fader] = set()
         self.corrections = 0
+        self._members: set[Node] = set()
         self._leader: Leader | None = None
         self._drawn_us = frame_time_us()
-        self._read_settings()
-        self.side: AuthoritySide | ClientSide = AuthoritySide(self)
-
-    def is_authority(self) -> bool:
-        return self._leader is None
-
-    def simulates(self, body: "PredictedBody") -> bool:
-        return not isinstance(self.side, ClientSide) or body.key in self.side.owned
+        self.side = self._new_side()
 
     def round_trip(self, peer: int) -> float:
         """Return the best of the last few seconds, or 0 if it is not known."""
         return self.side.round_trip_us(peer) / SECOND_US
 
-    def view_age_us(self) -> int:
-        """Return how long ago, on the authority, the moment that is being drawn was."""
-        return self.side.view_age_us()
-
     def join(self, member: Node) -> None:
         """A client asks for snapshots only while it has a member."""
-        self.members.add(member)
+        self._members.add(member)
 
     def leave(self, member: Node) -> None:
-        self.members.discard(member)
+        self._members.discard(member)
 
-    def add(self, entity: "Replicated") -> None:
+    def add(self, synced: SyncedNode, simulation: Simulation | None) -> None:
         self._notice_changes()
-        if twin := self.entities.get(entity.key):
-            complain(entity, f"its path has the checksum of {twin.get_path()}. Rename either")
-        else:
-            self.entities[entity.key] = entity
-            self.side.add(entity)
+        registry, key = self.registry, synced.trail.key
+        if twin := registry.synced.get(key):
+            synced.complain(f"its path has the checksum of {twin.node.get_path()}. Rename either")
+            return
+        registry.synced[key] = synced
+        if simulation:
+            registry.simulations[key] = simulation
+        self.side.add(synced)
 
-    def remove(self, entity: "Replicated") -> None:
-        if self.entities.get(entity.key) is entity:
-            self.side.remove(self.entities.pop(entity.key))
-
-    def readdress(self, entity: "Replicated") -> None:
-        if isinstance(self.side, AuthoritySide):
-            self.side.readdressed.add(entity)
-
-    def report(self, body: "PredictedBody", errors: dict[str, float]) -> None:
-        self.corrections += bool(errors)
-        for name, error in errors.items():
-            body.corrected.emit(name, error)
-            self.corrected.emit(body.get_parent(), name, error)
+    def remove(self, synced: SyncedNode) -> None:
+        if self.registry.synced.get(synced.trail.key) is synced:
+            del self.registry.synced[synced.trail.key]
+            self.registry.simulations.pop(synced.trail.key, None)
+            self.side.remove(synced)
 
     def _ready(self) -> None:
         self.process_mode = Node.PROCESS_MODE_ALWAYS
@@ -94,11 +72,12 @@ class Replication(Node):
 
     def _physics_process(self, delta: float) -> None:
         self._notice_changes()
-        self.tick = Engine.get_physics_frames()
-        self.now_us = self.tick * self.tick_us
+        self.time.advance()
         while self.displaced:
             self.displaced.pop().rest()
         self.side.tick(delta)
+        if self._members and isinstance(self.side, ClientSide):
+            self.side.send()
 
     def _process(self, delta: float) -> None:
         before_us, self._drawn_us = self._drawn_us, frame_time_us()
@@ -106,31 +85,22 @@ class Replication(Node):
 
     def _notice_changes(self) -> None:
         leader = leader_of(self)
-        if leader != self._leader or self.tick_us != tick_length_us():
-            self._leader = leader
-            self._read_settings()
-            self.side = ClientSide(self, leader.peer) if leader else AuthoritySide(self)
-            for entity in self.entities.values():
-                self.side.add(entity)
+        if leader != self._leader or self.time.tick_us != tick_length_us():
+            self._leader, self.time.is_authority = leader, leader is None
+            self.time.read_settings()
+            self.side = self._new_side()
+            for synced in self.registry.synced.values():
+                self.side.add(synced)
 
-    def _read_settings(self) -> None:
-        def setting(name: str, default: int, low: int, high: int) -> float:
-            value: float = ProjectSettings.get_setting(f"constrictor_kit/{name}", default)
-            return min(max(value, low), high)
+    def _new_side(self) -> AuthoritySide | ClientSide:
+        if self._leader:
+            return ClientSide(self, self.registry, self._leader)
+        return AuthoritySide(self, self.registry, self._before_snapshot)
 
-        ticks_per_s = Engine.physics_ticks_per_second
-        self.tick, self.tick_us = Engine.get_physics_frames(), tick_length_us()
-        self.now_us = self.tick * self.tick_us
-        self.ticks_per_packet = max(round(ticks_per_s / setting("snapshots_per_s", 30, 10, 60)), 1)
-        self.bytes_per_s = setting("bytes_per_s", 30_000, 1000, 60_000)
-        packet_us = self.ticks_per_packet * self.tick_us
-        self.delay_spread_us = max(INTERPOLATION_MAX_US, 4 * packet_us)
-
-    def allow_catching_up(self) -> None:
-        """By default the engine drops the ticks of a frame longer than 133 ms. Online, those
-        would be lost inputs, so let it make up for half a second."""
-        most = max(Engine.max_physics_steps_per_frame, Engine.physics_ticks_per_second // 2)
-        Engine.max_physics_steps_per_frame = most
+    def _before_snapshot(self) -> None:
+        for hitbox in self.hitboxes:
+            hitbox.remember()
+        self.snapshot_due.emit()
 
     @rpc("any_peer", "unreliable")
     def _inputs(self, data: object) -> None:

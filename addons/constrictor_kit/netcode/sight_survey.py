@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from addons.constrictor_kit.netcode.replication import Replication
 from addons.constrictor_kit.network import reachable_peers
-from addons.constrictor_kit.predicted_body import PredictedBody
 from addons.constrictor_kit.rays import places_of
 from constrictor_kit.arrays import Floats
 from constrictor_kit.sight import SURVEY_S, SightTable, Silhouettes, Viewers
@@ -26,9 +25,8 @@ from godot import (
     exposed,
 )
 
-if TYPE_CHECKING:
-    from addons.constrictor_kit.sight_filter import SightFilter
-
+AnyFilter: TypeAlias = Any
+"""A SightFilter, whose module imports this one."""
 RAYS_PER_TICK = 1000
 """Unless the project has the setting `constrictor_kit/sight_rays_per_tick`."""
 _NAME = "SightSurvey"
@@ -58,12 +56,12 @@ class SightSurvey(Node):
     replication: Replication
 
     def __init__(self) -> None:
-        self.filters: dict[Node3D, SightFilter] = {}
+        self.filters: dict[Node3D, AnyFilter] = {}
         """By their parents."""
         self._scopes: dict[tuple[Viewport, int], _Scope] = {}
         self._see_through: set[CollisionObject3D] = set()
         self._is_aimed = False
-        self._lives: list[tuple[SightFilter, int]] = []
+        self._lives: list[tuple[AnyFilter, int]] = []
         self._tick = Engine.get_physics_frames() - 1
         setting = "constrictor_kit/sight_rays_per_tick"
         self.rays_per_tick: int = ProjectSettings.get_setting(setting, RAYS_PER_TICK)
@@ -89,14 +87,14 @@ class SightSurvey(Node):
 
     def _survey(self) -> None:
         """Some snapshots are skipped, unless rays ran out, or after a spawn or a teleport."""
-        replication, lives = self.replication, [(each, each.life) for each in self.filters.values()]
-        ticks = replication.tick - self._tick
-        is_due = (ticks + replication.ticks_per_packet / 2) * replication.tick_us > _SURVEY_US
+        time, lives = self.replication.time, [(each, each.life) for each in self.filters.values()]
+        ticks = time.tick - self._tick
+        is_due = (ticks + time.ticks_per_packet / 2) * time.tick_us > _SURVEY_US
         is_behind = any(scope.table.is_behind for scope in self._scopes.values())
         if not (is_due or is_behind or lives != self._lives):
             return
-        self._lives, self._tick = lives, replication.tick
-        groups: dict[tuple[Viewport, int], list[SightFilter]] = defaultdict(list)
+        self._lives, self._tick = lives, time.tick
+        groups: dict[tuple[Viewport, int], list[AnyFilter]] = defaultdict(list)
         for each in self.filters.values():
             if each.enabled:
                 groups[each.get_viewport(), each.collision_mask].append(each)
@@ -110,9 +108,9 @@ class SightSurvey(Node):
         if not self._is_aimed:
             self._aim()
         avatars, total = self._avatars(), sum(map(len, groups.values()))
-        step_s = ticks * replication.tick_us / SECOND_US
+        step_s = ticks * time.tick_us / SECOND_US
         for key, filters in groups.items():
-            rays = self.rays_per_tick * replication.ticks_per_packet * len(filters) // total
+            rays = self.rays_per_tick * time.ticks_per_packet * len(filters) // total
             self._decide(self._scopes[key].table, avatars, filters, step_s, rays)
 
     def _aim(self) -> None:
@@ -124,9 +122,9 @@ class SightSurvey(Node):
 
     def _avatars(self) -> list[_Avatar]:
         found = {
-            each.moved: _Avatar(each.get_input_peer(), each.moved, each.life)
-            for each in self.replication.entities.values()
-            if isinstance(each, PredictedBody) and isinstance(each.moved, Node3D)
+            each.parent: _Avatar(each.peer, each.parent, each.synced.trail.life)
+            for each in self.replication.registry.simulations.values()
+            if isinstance(each.parent, Node3D)
         }
         for body in self.filters.keys() - found.keys():
             found[body] = _Avatar(
@@ -139,7 +137,7 @@ class SightSurvey(Node):
         self,
         table: SightTable,
         avatars: list[_Avatar],
-        filters: list["SightFilter"],
+        filters: list[AnyFilter],
         step_s: float,
         rays: int,
     ) -> None:

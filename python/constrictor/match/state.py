@@ -17,7 +17,7 @@ from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Event, Standing, point
 from constrictor.shared.grenades import Leg
-from constrictor.shared.hitboxes import History
+from constrictor.shared.hitboxes import PoseHistory
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.world.layout import Layout
@@ -95,7 +95,7 @@ class State:
         self.projectiles: dict[Hashable, Projectile] = {}
         """By their keys in `entities`."""
         self.grenades: dict[Hashable, Grenade] = {}
-        self.history = History()
+        self.history = PoseHistory()
         self.zone: Shrink | None = None
         self.flight: Flight | None = None
         self.airdrops: list[Airdrop] = []

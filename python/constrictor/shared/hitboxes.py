@@ -33,7 +33,7 @@ class Moment(NamedTuple):
     share: float
 
 
-class History:
+class PoseHistory:
     def __init__(self) -> None:
         self._bodies = np.zeros((HISTORY_TICKS, PLAYERS_MAX), body.BODY)
         self._tick = 0

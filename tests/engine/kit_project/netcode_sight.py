@@ -83,7 +83,7 @@ def tap(guest):
 
 def told(heard, node):
     """Return the distinct states of a host's node that are among those records."""
-    key = node.get_node("Body").key
+    key = node.get_node("Body").synced.trail.key
     return {tuple(news.columns) for news in heard if news.key == key and news.layout}
 
 
@@ -149,9 +149,11 @@ async def check_nothing_leaks_at_a_spawn_or_a_join(home):
 
     host.replication.side._welcome = welcome
     late = await host.admit(Vector3(-3, 1, 8), **SLOW)
-    assert all(has(late, node) for node in seen) and seen[0].get_node("Body").key in sent
+    assert (
+        all(has(late, node) for node in seen) and seen[0].get_node("Body").synced.trail.key in sent
+    )
     assert "seen stock" in news and not {"stock", "kit stock"} & set(news)
-    assert not sent & {hidden[at].get_node("Body").key for at in (0, 2)}
+    assert not sent & {hidden[at].get_node("Body").synced.trail.key for at in (0, 2)}
 
 
 async def check_a_teleport_does_not_linger(home):
@@ -384,8 +386,10 @@ async def measure(home, players, seconds):
     ticks, others = seconds * Engine.physics_ticks_per_second, ~np.eye(players, dtype=bool)
     for _ in range(ticks):
         await home.get_tree().physics_frame
-        now = past[host.replication.tick] = np.array([tuple(real.position) for real in reals])
-        views = (guest.replication.side._view_us // host.replication.tick_us for guest in guests)
+        now = past[host.replication.time.tick] = np.array([tuple(real.position) for real in reals])
+        views = (
+            guest.replication.side._view_us // host.replication.time.tick_us for guest in guests
+        )
         places = np.array([(now, past.get(view, now)) for view in views]).swapaxes(1, 2)
         eyes = np.array([tuple(guest.own.position + HEAD) for guest in guests])[:, None, None]
         aside = (places - eyes)[..., ::-1] * (1, 0, -1) + 1e-9

@@ -219,6 +219,21 @@ async def check_walls_stop_shots_and_capsules_do_not(home):
     assert (hit["collider"], hit["hitbox"]) == (wall, None)
 
 
+async def check_a_client_hits_nothing_that_is_withheld(home):
+    host = Host(home)
+    guest, target = await host.admit(START), host.spawner.spawn([7, FAR])
+    for audience in (None, frozenset()):
+        target.get_node("Body").show_to(audience)
+        await wait(0.5)
+        await home.get_tree().physics_frame
+        assert bool(guest.rays.cast_ray(START + HEAD, FAR + HEAD, guest.own)) == (audience is None)
+
+
+async def check_joining_in_mid_air_is_no_correction(home):
+    guest = await Host(home).admit(Vector3(0, 9, 0), **SLOW)
+    assert guest.own.is_on_floor() and guest.debugger.get_corrections() == 0
+
+
 async def check_twice_the_ticks_are_no_faster(home):
     host = Host(home)
     guest = await host.admit(START, **SLOW)
@@ -233,7 +248,7 @@ async def check_forged_inputs_gain_nothing(home):
     host = Host(home)
     guest, victim = await host.admit(START), await host.admit(FAR)
     replication, real, dice = guest.replication, host.sees(guest), random.Random(3)
-    keys = [each.get_node("Body").key for each in (real, host.sees(victim))]
+    keys = [each.get_node("Body").synced.trail.key for each in (real, host.sees(victim))]
     subscriber, values = replication.side._subscriber, [math.nan, math.inf, -3e38, 1e30, 9.0]
     replication.set_physics_process(False)
     yaws = set()
