@@ -27,7 +27,7 @@ class LagCompensator(NetcodeMember, Node3D):
     """Only for `get_view_time`."""
     collision_mask = export(int, default=1, hint=godot.PROPERTY_HINT_LAYERS_3D_PHYSICS)
     """What stops a shot. Walls are not rewound. A body with hit boxes is hit only through those."""
-    rewind_max_s = export(float, default=0.5, range=(0, REWIND_MAX_S, 0.01, "suffix:s"))
+    rewind_max_s = export(float, default=0.6, range=(0, REWIND_MAX_S, 0.01, "suffix:s"))
     """The furthest back that a shot is judged. A player who lags more must lead the target."""
 
     def cast_ray(self, from_: Vector3, to: Vector3, shooter: Node | None = None) -> dict[str, Any]:

@@ -3,13 +3,16 @@
 A thing has a `key` that every computer can work out, a small `slot` that stands for it on the
 wire, and a row of columns. Its `layout` has a letter for each: `BLOB` for bytes, and any other for
 a whole number. A change is sent in every snapshot until one of them is acknowledged, so nothing
-needs to be reliable, and a thing at rest costs nothing.
+needs to be reliable, and a thing at rest costs nothing. Clients that have acknowledged the same
+snapshot share their records, so the work hardly grows with their number.
 
 A record is `slot * 4 + form`, then what its form adds, then a mask of the changed columns and the
 change in each. Numbers are varints: seven bits a byte, lowest first.
 """
 
+from collections import deque
 from collections.abc import Sequence
+from functools import lru_cache
 from heapq import heappop, heappush
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,10 +20,9 @@ from constrictor_kit.token_bucket import TokenBucket
 
 Columns: TypeAlias = Sequence[Any]
 BLOB = ord("b")
-UNACKNOWLEDGED_MAX = 200
-"""Of snapshots. After that many, a client is sent everything afresh."""
+MEMORY_SNAPSHOTS = 90
+"""A client that has acknowledged none of this many is sent everything afresh."""
 _VERSIONS_MAX = 256
-_BURIED_SNAPSHOTS = 60
 _FROM_USUAL, _FROM_OLDER, _WHOLE, _WITHHELD = range(4)
 """The forms: a change since the packet's base, or since a given age; and two that carry the key."""
 
@@ -33,92 +35,102 @@ class News(NamedTuple):
     columns: Columns
 
 
-class Version:
-    """One thing in one snapshot. Clients that have the same base share its record."""
-
-    __slots__ = ("_records", "news", "slot", "tick")
-
-    def __init__(self, slot: int, tick: int, news: News) -> None:
-        self.slot, self.tick, self.news = slot, tick, news
-        self._records: dict[tuple[Version | None, bool], bytes] = {}
-
-    def record(self, base: "Version | None", usual_tick: int) -> bytes:
-        memo = base, base is not None and base.tick == usual_tick
-        if (record := self._records.get(memo)) is None:
-            record = self._records[memo] = self._encode(*memo)
-        return record
-
-    def retire(self) -> None:
-        """Let go of the bases, or each version would keep all earlier ones alive."""
-        self._records.clear()
-
-    def _encode(self, base: "Version | None", is_usual: bool) -> bytes:
-        (key, layout, columns), out = self.news, bytearray()
-        if base is not None and layout and base.news.key == key and base.news.layout == layout:
-            _put(out, self.slot * 4 + (_FROM_USUAL if is_usual else _FROM_OLDER))
-            if not is_usual:
-                _put(out, self.tick - base.tick)
-            _put_changes(out, columns, base.news.columns)
-        else:
-            _put(out, self.slot * 4 + (_WHOLE if layout else _WITHHELD))
-            _put(out, key)
-            if layout:
-                _put_blob(out, layout)
-                _put_changes(out, columns, _blank(layout))
-        return bytes(out)
+_Version: TypeAlias = tuple[int, int, bytes, Columns]
+"""The tick of a change, and then its `News`."""
 
 
-class DeltaTable(dict[int, Version]):
-    """The authority's things. Indexed by slot, it gives their versions in the current snapshot."""
+class DeltaTable:
+    """The authority's things, as they were in each recent snapshot."""
 
     def __init__(self) -> None:
         self.tick = 0
-        self.news: dict[int, News] = {}
         self.weights: dict[int, int] = {}
         """When not everything fits, a thing gains this much priority for each snapshot missed."""
-        self.changed: set[int] = set()
+        self._keys: dict[int, int] = {}
+        self._versions: dict[int, deque[_Version]] = {}
+        self._changed: deque[tuple[int, list[int]]] = deque(maxlen=MEMORY_SNAPSHOTS)
+        self._shared: dict[int, dict[int, bytes]] = {}
         self._free: list[int] = []
         self._buried: dict[int, tuple[int, int]] = {}
         """By key: the slot of each thing lately removed, and the snapshots made by then."""
         self._snapshots = 0
 
-    def __missing__(self, slot: int) -> Version:
-        version = self[slot] = Version(slot, self.tick, self.news[slot])
-        return version
-
     def add(self, key: int, weight: int) -> int:
         if key in self._buried:
             slot, _ = self._buried.pop(key)
         else:
-            slot = heappop(self._free) if self._free else len(self.news)
-        self.news[slot], self.weights[slot] = News(key, b"", ()), weight
+            slot = heappop(self._free) if self._free else len(self._keys)
+            self._versions[slot] = deque(maxlen=MEMORY_SNAPSHOTS + 1)
+        self._keys[slot], self.weights[slot] = key, weight
         return slot
 
     def remove(self, slot: int) -> None:
         """Clients are told, or they would show its last state for the next thing with its key."""
-        key = self.news[slot].key
-        self.news[slot], self._buried[key] = News(key, b"", ()), (slot, self._snapshots)
+        self._buried[self._keys[slot]] = slot, self._snapshots
 
     def begin(self, tick: int) -> None:
         """Start a snapshot. Then `write` whatever may have changed."""
-        for version in self.values():
-            version.retire()
-        self.clear()
-        self.tick, self.changed = tick, set()
+        self.tick, self._shared = tick, {}
+        self._changed.append((tick, []))
         for key, (slot, since) in list(self._buried.items()):
             if since == self._snapshots:
-                self.changed.add(slot)
-            elif since < self._snapshots - _BURIED_SNAPSHOTS:
+                self.write(slot, b"", ())
+            elif since < self._snapshots - MEMORY_SNAPSHOTS:
                 del self._buried[key]
-                self.news[slot] = News(0, b"", ())
+                self._keys[slot] = 0
+                self._versions[slot].clear()
                 heappush(self._free, slot)
         self._snapshots += 1
 
     def write(self, slot: int, layout: bytes, columns: Columns) -> None:
-        old = self.news[slot]
-        if old.columns != columns or old.layout != layout:
-            self.news[slot] = News(old.key, layout, columns)
-            self.changed.add(slot)
+        versions = self._versions[slot]
+        if not versions or versions[-1][3] != columns or versions[-1][2] != layout:
+            versions.append((self.tick, self._keys[slot], layout, columns))
+            self._changed[-1][1].append(slot)
+
+    def remembers(self, tick: int) -> bool:
+        return tick >= self._changed[0][0]
+
+    def version_at(self, slot: int, tick: int) -> _Version | None:
+        for version in reversed(self._versions[slot]):
+            if version[0] <= tick:
+                return version
+        return None
+
+    def records_since(self, tick: int) -> dict[int, bytes]:
+        """Return those for a client that has everything as of that snapshot, or nothing if 0."""
+        if (records := self._shared.get(tick)) is None:
+            slots = set() if tick else {slot for slot, each in self._versions.items() if each}
+            for changed_at, changed in reversed(self._changed):
+                if changed_at <= tick:
+                    break
+                slots.update(changed)
+            records = {slot: self.record(slot, self.version_at(slot, tick)) for slot in slots}
+            self._shared[tick] = records
+        return records
+
+    def record(self, slot: int, base: _Version | None, age: int = 0) -> bytes:
+        """An `age` says how old the client's base is, where that is not as usual."""
+        if not (versions := self._versions[slot]) or not versions[-1][2]:
+            return self.withheld_record(slot)
+        _, key, layout, columns = versions[-1]
+        if base is None or base[1] != key or base[2] != layout:
+            head = _varint(slot * 4 + _WHOLE) + _varint(key) + _blob(layout)
+            return head + _changes(columns, _blank(layout))
+        head = _varint(slot * 4 + _FROM_OLDER) + _varint(age) if age else _varint(slot * 4)
+        return head + _changes(columns, base[3])
+
+    def withheld_record(self, slot: int) -> bytes:
+        return _varint(slot * 4 + _WITHHELD) + _varint(self._keys[slot])
+
+
+class _Arrears(NamedTuple):
+    """A thing that a client does not have as of its acknowledged snapshot."""
+
+    due_tick: int
+    """Any snapshot from this one on that has the thing settles it."""
+    base_tick: int = 0
+    base: _Version | None = None
 
 
 class DeltaSender:
@@ -129,91 +141,95 @@ class DeltaSender:
         self._table, self._budget = table, budget
         self._withheld: set[int] = set()
         self._unsent: set[int] = set()
+        self._next_tick = 0
         self.restart()
 
     def restart(self) -> None:
         """Take it that the client has nothing."""
         self.acknowledged = 0
-        self._owed = dict.fromkeys(self._table.news.keys() - (self._unsent - self._withheld), 0)
-        """The tick of each thing's last change."""
-        self._bases: dict[int, Version] = {}
-        self._in_flight: dict[int, dict[int, Version]] = {}
+        self._arrears = dict.fromkeys(self._withheld, _Arrears(0))
+        self._in_flight: deque[tuple[int, Sequence[int]]] = deque(maxlen=MEMORY_SNAPSHOTS)
+        """Each snapshot's tick, and the slots that it had no room for."""
         self._missed: dict[int, int] = {}
 
     def show(self, slot: int) -> None:
+        """Call it too as a thing leaves the table."""
         if slot in self._unsent:
-            self.drop(slot)
-            self._owed[slot] = self._table.tick
+            self._withheld.discard(slot)
+            self._unsent.remove(slot)
+            self._arrears[slot] = _Arrears(self._next_tick)
 
     def withhold(self, slot: int) -> None:
         """The client is told so once, and then nothing: not even that the thing has changed."""
         if slot not in self._withheld:
             self._withheld.add(slot)
             self._unsent.add(slot)
-            self._owed[slot] = self._table.tick
+            self._arrears[slot] = _Arrears(self._next_tick)
 
     def omit(self, slot: int) -> None:
         """Send nothing about it, as for the client's own body."""
-        self.drop(slot)
-        self._unsent.add(slot)
-
-    def drop(self, slot: int) -> None:
-        """Call it as a thing leaves the table."""
         self._withheld.discard(slot)
-        self._unsent.discard(slot)
-        self._owed.pop(slot, None)
-        self._missed.pop(slot, None)
+        self._unsent.add(slot)
+        self._arrears.pop(slot, None)
 
     def acknowledge(self, tick: int) -> None:
-        if (sent := self._in_flight.get(tick)) is not None:
-            self.acknowledged = tick
-            self._in_flight = {at: each for at, each in self._in_flight.items() if at > tick}
-            self._bases.update(sent)
-            self._owed = {
-                slot: since
-                for slot, since in self._owed.items()
-                if since > tick or slot not in sent
-            }
+        in_flight = self._in_flight
+        while in_flight and in_flight[0][0] <= tick <= in_flight[-1][0]:
+            sent_tick, left_out = in_flight.popleft()
+            if sent_tick == tick:
+                if left_out or self._arrears:
+                    self._settle(tick, set(left_out))
+                self.acknowledged = tick
 
-    def note_changes(self) -> None:
-        """Call it for every snapshot, whether or not this client is sent one."""
-        self._owed.update(dict.fromkeys(self._table.changed - self._unsent, self._table.tick))
-
-    def write(self, usual_tick: int, now_us: int) -> tuple[bytes, bool]:
+    def write(self, now_us: int) -> tuple[bytes, bool]:
         """Return the snapshot's records, and whether any were left out for lack of room."""
-        if len(self._in_flight) >= UNACKNOWLEDGED_MAX:
+        table = self._table
+        if self.acknowledged and not table.remembers(self.acknowledged):
             self.restart()
-        table, base_of = self._table, self._bases.get
-        sent = {slot: table[slot] for slot in self._owed}
-        for slot in self._withheld.intersection(sent):
-            sent[slot] = Version(slot, table.tick, News(table.news[slot].key, b"", ()))
-        records = [version.record(base_of(slot), usual_tick) for slot, version in sent.items()]
-        data = b"".join(records)
-        if self._budget.spend(now_us, len(data)):
-            self._missed.clear()
-        else:
-            chosen = self._choose(dict(zip(sent, records, strict=True)), now_us)
-            sent, data = {slot: sent[slot] for slot in chosen}, b"".join(chosen.values())
-        self._in_flight[table.tick] = sent
-        return data, len(sent) < len(records)
+        records = table.records_since(self.acknowledged).copy()
+        for slot in self._unsent:
+            records.pop(slot, None)
+        for slot, (_, base_tick, base) in self._arrears.items():
+            if slot in self._withheld:
+                records[slot] = table.withheld_record(slot)
+            else:
+                records[slot] = table.record(slot, base, table.tick - base_tick)
+        data, left_out = b"".join(records.values()), []
+        if not self._budget.spend(now_us, len(data)):
+            data, left_out = self._choose(records, now_us)
+        self._in_flight.append((table.tick, left_out))
+        self._next_tick = table.tick + 1
+        return data, bool(left_out)
 
-    def _choose(self, records: dict[int, bytes], now_us: int) -> dict[int, bytes]:
-        missed, weights, chosen = self._missed, self._table.weights, {}
-        for slot in records:
-            missed[slot] = missed.get(slot, 0) + weights[slot]
-        for slot in sorted(records, key=missed.__getitem__, reverse=True):
-            if not self._budget.has_any(now_us):
-                break
+    def _settle(self, tick: int, left_out: set[int]) -> None:
+        table, before = self._table, self.acknowledged
+        arrears = {
+            slot: owed
+            for slot, owed in self._arrears.items()
+            if owed.due_tick > tick or slot in left_out
+        }
+        for slot in left_out - self._unsent - self._arrears.keys():
+            base = table.version_at(slot, before)
+            if base is None or base is not table.version_at(slot, tick):
+                arrears[slot] = _Arrears(0, before, base)
+        self._arrears = arrears
+
+    def _choose(self, records: dict[int, bytes], now_us: int) -> tuple[bytes, list[int]]:
+        weights, chosen = self._table.weights, []
+        missed = self._missed = {slot: self._missed.get(slot, 0) + weights[slot] for slot in records}
+        waiting = sorted(missed, key=missed.__getitem__)
+        while waiting and self._budget.has_any(now_us):
+            del missed[slot := waiting.pop()]
             self._budget.charge(len(records[slot]))
-            chosen[slot], missed[slot] = records[slot], 0
-        return chosen
+            chosen.append(records[slot])
+        return b"".join(chosen), waiting
 
 
 class DeltaReceiver:
     """Give it snapshots in the order of their ticks. Any may be left out."""
 
     def __init__(self) -> None:
-        self._versions: dict[int, dict[int, News]] = {}
+        self._versions: dict[int, deque[tuple[int, News]]] = {}
         self.latest: dict[int, tuple[int, News]] = {}
         """By key: the tick in which each thing was last mentioned, and what was said."""
 
@@ -223,60 +239,60 @@ class DeltaReceiver:
         while at < len(data):
             head, at = _take(data, at)
             slot, form = divmod(head, 4)
-            versions = self._versions.get(slot, {})
+            versions = self._versions.get(slot) or deque(maxlen=_VERSIONS_MAX)
             if form < _WHOLE:
                 age, at = _take(data, at) if form == _FROM_OLDER else (tick - usual_tick, at)
-                key, layout, base = versions[tick - age]
-                while (oldest := next(iter(versions))) < tick - age:
-                    del versions[oldest]
+                while len(versions) > 1 and versions[1][0] <= tick - age:
+                    versions.popleft()
+                base_tick, (key, layout, base) = versions[0]
+                if base_tick > tick - age or not layout:
+                    raise LookupError("the base is missing")
             else:
                 key, at = _take(data, at)
                 layout, at = _take_blob(data, at) if form == _WHOLE else (b"", at)
                 base = _blank(layout)
-                self._forget_last_tenant(versions)
+                # A slot is used again once its thing has gone, which keeps `latest` from growing.
+                if versions and self.latest.get(versions[-1][1].key) is versions[-1]:
+                    del self.latest[versions[-1][1].key]
             columns, at = _take_changes(data, at, layout, base) if layout else (base, at)
-            versions[tick], self._versions[slot] = News(key, layout, columns), versions
-            if len(versions) > _VERSIONS_MAX:
-                del versions[next(iter(versions))]
-            self.latest[key] = tick, versions[tick]
-            found.append(versions[tick])
+            said = self.latest[key] = tick, News(key, layout, columns)
+            versions.append(said)
+            self._versions[slot] = versions
+            found.append(said[1])
         return found
-
-    def _forget_last_tenant(self, versions: dict[int, News]) -> None:
-        """A slot is used again once its thing has gone, which keeps `latest` from growing."""
-        if versions:
-            said = next(reversed(versions.items()))
-            if self.latest.get(said[1].key) == said:
-                del self.latest[said[1].key]
 
 
 def _blank(layout: bytes) -> Columns:
     return [b"" if letter == BLOB else 0 for letter in layout]
 
 
-def _put(out: bytearray, number: int) -> None:
+@lru_cache(4096)
+def _varint(number: int) -> bytes:
+    out = bytearray()
     while number > 127:
         out.append(number & 127 | 128)
         number >>= 7
-    out.append(number)
+    return bytes(out) + bytes([number])
 
 
-def _put_blob(out: bytearray, blob: bytes) -> None:
-    _put(out, len(blob))
-    out += blob
+@lru_cache(4096)
+def _signed(number: int) -> bytes:
+    """The sign goes in the lowest bit."""
+    return _varint(2 * number if number >= 0 else -2 * number - 1)
 
 
-def _put_changes(out: bytearray, columns: Columns, base: Columns) -> None:
-    changes, mask = bytearray(), 0
-    for index, (new, old) in enumerate(zip(columns, base, strict=True)):
+def _blob(blob: bytes) -> bytes:
+    return _varint(len(blob)) + blob
+
+
+def _changes(columns: Columns, base: Columns) -> bytes:
+    changes, mask, bit = b"", 0, 1
+    for new, old in zip(columns, base):  # noqa: B905
         if new != old:
-            mask |= 1 << index
-            if type(new) is bytes:
-                _put_blob(changes, new)
-            else:  # The sign goes in the lowest bit.
-                _put(changes, 2 * (new - old) if new > old else 2 * (old - new) - 1)
-    _put(out, mask)
-    out += changes
+            mask += bit
+            changes += _blob(new) if type(new) is bytes else _signed(new - old)
+        bit += bit
+    return _varint(mask) + changes
 
 
 def _take(data: bytes, at: int) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from constrictor_kit.deltas import UNACKNOWLEDGED_MAX, DeltaReceiver, DeltaSender, DeltaTable, News
+from constrictor_kit.deltas import MEMORY_SNAPSHOTS, DeltaReceiver, DeltaSender, DeltaTable, News
 from constrictor_kit.interpolation_clock import running_max
 from constrictor_kit.timed import SECOND_US
 from constrictor_kit.token_bucket import TokenBucket
@@ -58,7 +58,7 @@ class Publisher:
         self._uplinks = TokenBucket(UPLINKS_PER_S_MAX, UPLINKS_PER_S_MAX, now_us)
         self._session = self._newest = -1
         self._heard_us = now_us
-        self._sent: deque[tuple[int, int]] = deque(maxlen=UNACKNOWLEDGED_MAX)
+        self._sent: deque[tuple[int, int]] = deque(maxlen=MEMORY_SNAPSHOTS)
         self._round_trips: deque[tuple[int, int]] = deque()
 
     def hear(self, data: object, now_us: int) -> list[BodyBlock]:
@@ -78,12 +78,11 @@ class Publisher:
 
     def write(self, blocks: Sequence[BodyBlock], now_us: int) -> bytes | None:
         """Return the table's current snapshot, or None if the client has stopped asking."""
-        self.sender.note_changes()
         if now_us - self._heard_us > _SILENCE_MAX_US or self._session < 0:
             return None
         tick = self._table.tick
+        records, is_partial = self.sender.write(now_us)
         age = min(tick - self.sender.acknowledged, 0xFFFF)
-        records, is_partial = self.sender.write(tick - age, now_us)
         self._sent.append((tick, now_us))
         round_trip = min(round(self.round_trip_us / _ROUND_TRIP_UNIT_US), 255)
         head = _DOWN.pack(self._session, tick, age, round_trip, 2 * len(blocks) + is_partial)

@@ -34,7 +34,7 @@ class Stream:
     def remove(self, key):
         del self.rows[key]
         self.table.remove(slot := self.slots.pop(key))
-        self.publisher.sender.drop(slot)
+        self.publisher.sender.show(slot)
 
     def run(self, snapshots=1):
         """Whatever is heard must be exactly what was true in that snapshot."""
@@ -90,7 +90,7 @@ def test_a_client_ends_with_exactly_what_it_may_know(seed):
     rows = {key: row for key, row in stream.rows.items() if key not in withheld}
     assert {key: row for key, row in stream.shown().items() if key in stream.rows} == rows
     assert set(stream.sizes[-30:]) == {9}, "at rest there is only a header"
-    assert len(stream.subscriber.receiver.latest) <= len(stream.table.news) < 60
+    assert len(stream.subscriber.receiver.latest) <= len(stream.table.weights) < 60
 
 
 def test_a_withheld_thing_gives_no_sign_of_moving():

@@ -46,7 +46,7 @@ class AuthoritySide:
     def remove(self, synced: SyncedNode) -> None:
         self._table.remove(slot := self._slots.pop(synced))
         for publisher in self._publishers.values():
-            publisher.sender.drop(slot)
+            publisher.sender.show(slot)
 
     def simulates(self, key: int) -> bool:
         return key in self._registry.simulations

@@ -1,7 +1,8 @@
 """What a character stands on and leans against, so that `move_and_slide` can be replayed exactly.
 
-The engine keeps that to itself, and it shapes the next move. So before every tick, live or
-replayed, it is wiped and then rebuilt from the few values here.
+The engine keeps that to itself, and it shapes the next move. So before a tick, live or replayed, it
+is wiped and then rebuilt from the few values here. A live tick skips that only where it would change
+nothing: in the air, or on the same plane as in the tick before.
 
 A moving platform is somewhere else on each computer, since a client draws it in the past. So a
 rider's place is kept relative to the platform, and the rider is carried here, not by the engine.
@@ -17,6 +18,7 @@ from godot import CharacterBody2D, CharacterBody3D, PhysicsServer2D, PhysicsServ
 PIXELS_PER_M = 100
 _EMPTY_SPACE_M = 10_000.0
 _LEAN_M_PER_S = 1.0
+_SAME_PLANE = 1e-4
 _FLOOR_REACH_M = 0.1
 _JUMP_REACH_M = 4.0
 """A rider who jumps is still carried, while this near above the platform."""
@@ -28,8 +30,9 @@ class Footing:
         self._is_flat = isinstance(body, CharacterBody2D)
         self._metre = PIXELS_PER_M if self._is_flat else 1
         self._still = type(body.velocity)()
-        self._is_blank = False
-        """Whether the engine is known to remember no contact."""
+        self._is_steady = False
+        """Whether the engine already has what `rebuild` would give it."""
+        self._normal = self._still
         self._engine_layers = 0
         self.is_on_floor = False
         self.lean: Any = None
@@ -40,20 +43,20 @@ class Footing:
     def rebuild(self) -> None:
         """Make the engine's idea of the body's contacts follow from ours, and from nothing else."""
         body = self._body
-        place = body.transform
-        if self.is_on_floor or self.lean is not None or not self._is_blank:
-            velocity, body.velocity = body.velocity, self._still
-            body.global_position += body.up_direction * (_EMPTY_SPACE_M * self._metre)
+        if self._is_steady:
+            return
+        place, velocity, body.velocity = body.transform, body.velocity, self._still
+        body.global_position += body.up_direction * (_EMPTY_SPACE_M * self._metre)
+        body.move_and_slide()
+        body.transform = place
+        if self.lean is not None:
+            body.velocity = self.lean * (_LEAN_M_PER_S * self._metre)
             body.move_and_slide()
             body.transform = place
-            if self.lean is not None:
-                body.velocity = self.lean * (_LEAN_M_PER_S * self._metre)
-                body.move_and_slide()
-                body.transform = place
-            if self.is_on_floor:
-                body.apply_floor_snap()
-            body.velocity = velocity
-        body.transform = place
+        if self.is_on_floor:
+            body.apply_floor_snap()
+            body.transform = place
+        body.velocity, self._normal = velocity, body.get_floor_normal()
 
     def pretend(self, is_on_floor: bool, velocity: Any) -> None:
         """For a body that is only drawn, set what an animation asks of it."""
@@ -70,7 +73,9 @@ class Footing:
             self.lean = -body.get_wall_normal()
         elif body.is_on_ceiling():
             self.lean = body.up_direction
-        self._is_blank = not self.is_on_floor and self.lean is None
+        before, self._normal = self._normal, body.get_floor_normal()
+        is_same = self._normal.distance_to(before) < _SAME_PLANE and not body.floor_constant_speed
+        self._is_steady = self.lean is None and (is_same or not self.is_on_floor)
         found = None
         if platforms and (self.is_on_floor or self.platform is not None):
             reach = (_FLOOR_REACH_M if self.is_on_floor else _JUMP_REACH_M) * self._metre
@@ -80,7 +85,7 @@ class Footing:
             self.board(found)
 
     def restore(self, is_on_floor: bool, lean: Any, platform: Trail | None) -> None:
-        self.is_on_floor, self.lean, self._is_blank = is_on_floor, lean, False
+        self.is_on_floor, self.lean, self._is_steady = is_on_floor, lean, False
         self.board(platform)
 
     def board(self, platform: Trail | None) -> None:

@@ -103,7 +103,8 @@ class Replication(Node):
         self.snapshot_due.emit()
 
     @rpc("any_peer", "unreliable")
-    def _inputs(self, data: object) -> None:
+    def _inputs(self, data: object = None) -> None:
+        """Empty bytes arrive as no argument at all."""
         if isinstance(self.side, AuthoritySide):
             self.side.hear(self.multiplayer.get_remote_sender_id(), data)
 

@@ -10,6 +10,7 @@ from checks.netcode_lab import (
     frames,
     make_walker,
     rough,
+    shape,
     uneven_share,
     wait,
     walking,
@@ -102,6 +103,33 @@ async def check_a_replay_is_exact_and_repeats_no_event(home):
     assert {name for name, _ in guest.errors} == {"health"}
     assert own.events == real.events and own.events.count("shot") > 50
     assert own.transform == real.transform and own.health == real.health
+
+
+async def check_every_saved_state_replays_to_the_bit(home):
+    def hilly(level):
+        rough(level)
+        heights = [0.7 * math.sin(x / 2) * math.cos(z * 0.4) for z in range(33) for x in range(33)]
+        terrain = shape(godot.HeightMapShape3D, map_width=33, map_depth=33, map_data=heights)
+        add(add(level, godot.StaticBody3D()), godot.CollisionShape3D(), shape=terrain)
+
+    host = Host(home, hilly)
+    walker = host.spawn(host, Vector3(0, 2, 0))
+    walker.steer, ticks = wander, []
+    await wait(1)
+    simulation, delta = walker.get_node("Body").simulation, home.get_physics_process_delta_time()
+    await home.get_tree().physics_frame
+    for tick in range(4000):
+        walker.floor_constant_speed = tick >= 2000
+        simulation.run_locally(delta)
+        ticks.append((simulation.inputs.read(), simulation.state.save()))
+    inexact = 0
+    for start in [*range(1988), *range(2000, 3988)]:
+        walker.floor_constant_speed = start >= 2000
+        simulation.state.restore(ticks[start][1])
+        for data, _ in ticks[start + 1 : start + 13]:
+            simulation._step(data, delta, True)
+        inexact += simulation.state.save() != ticks[start + 12][1]
+    assert inexact == 0, inexact
 
 
 async def check_a_push_is_reported_and_fades(home):

@@ -26,6 +26,7 @@ from addons.constrictor_kit.netcode.sight_survey import survey_of
 from addons.constrictor_kit.network_replica import NetworkReplica
 from addons.constrictor_kit.sight_filter import SightFilter
 from constrictor_kit.arrays import UP
+from constrictor_kit.deltas import DeltaReceiver
 from godot import Engine, Node3D, SceneTree, Vector2, Vector3, exposed
 
 VIEWPOINT, BEHIND_WALL, IN_THE_OPEN = Vector3(0, 1, 8), Vector3(3, 1, -8), Vector3(4, 1, 16)
@@ -136,12 +137,12 @@ async def check_nothing_leaks_at_a_spawn_or_a_join(home):
 
     def welcome(peer, now_us):
         publisher = sender(peer, now_us)
-        write = publisher.sender.write
+        write, reader, ticks = publisher.sender.write, DeltaReceiver(), host.replication.time
 
         def tapped(*arguments):
             written = write(*arguments)
-            for versions in publisher.sender._in_flight.values():
-                sent.update(each.news.key for each in versions.values() if each.news.layout)
+            news = reader.read(written[0], 0, ticks.tick, publisher.sender.acknowledged)
+            sent.update(each.key for each in news if each.layout)
             return written
 
         publisher.sender.write = tapped

@@ -257,7 +257,7 @@ async def check_forged_inputs_gain_nothing(home):
         data = struct.pack("<HH3f3B3f", 0, 0, *fields, 255, 0, 2, *fields)
         blocks = [BodyBlock(key, 10**6 + number, data) for key in keys]
         replication.rpc_id(1, "_inputs", subscriber.write(10**6 + number, blocks, 0))
-        junk = None, 1.5, "text", [1], {1: 2}, dice.randbytes(dice.randrange(60))
+        junk = None, b"", 1.5, "text", [1], {1: 2}, dice.randbytes(dice.randrange(60))
         replication.rpc_id(1, "_inputs", dice.choice(junk))
         await home.get_tree().physics_frame
         yaws.add(real.yaw)
