@@ -46,6 +46,7 @@ class LagCompensator(NetcodeMember, Node3D):
                 hitbox.body != shooter
                 and (met := hitbox.meet(from_, to, time_us))
                 and met[0] < best
+                and hitbox.get_world_3d() == self.get_world_3d()
             ):
                 (best, normal), struck = met, hitbox
         point = from_.lerp(to, best) if struck else to

@@ -46,8 +46,11 @@ class PredictedBody(Replicated):
         self.simulation: Simulation | None = None
 
     def get_input_peer(self) -> int:
-        named = self.input_peer or peer_named_by(self.get_parent())
-        return named or root_of(self).get_multiplayer_authority()
+        return self.input_peer or self.get_default_peer()
+
+    def get_default_peer(self) -> int:
+        """Return the owner that an `input_peer` of 0 stands for."""
+        return peer_named_by(self.get_parent()) or root_of(self).get_multiplayer_authority()
 
     def is_owner(self) -> bool:
         """Whether this computer steers it."""
@@ -81,6 +84,7 @@ class PredictedBody(Replicated):
     def detach(self, replication: Replication) -> None:
         if self.simulation:
             self.simulation.leave_the_ground()
+            self.simulation.is_over = True
         super().detach(replication)
 
     def _report(self, errors: dict[str, float]) -> None:

@@ -140,7 +140,6 @@ class DeltaSender:
         """The budget's tokens are bytes. A snapshot may overdraw it by its last record."""
         self._table, self._budget = table, budget
         self._withheld: set[int] = set()
-        self._unsent: set[int] = set()
         self._next_tick = 0
         self.restart()
 
@@ -154,23 +153,15 @@ class DeltaSender:
 
     def show(self, slot: int) -> None:
         """Call it too as a thing leaves the table."""
-        if slot in self._unsent:
-            self._withheld.discard(slot)
-            self._unsent.remove(slot)
+        if slot in self._withheld:
+            self._withheld.remove(slot)
             self._arrears[slot] = _Arrears(self._next_tick)
 
     def withhold(self, slot: int) -> None:
         """The client is told so once, and then nothing: not even that the thing has changed."""
         if slot not in self._withheld:
             self._withheld.add(slot)
-            self._unsent.add(slot)
             self._arrears[slot] = _Arrears(self._next_tick)
-
-    def omit(self, slot: int) -> None:
-        """Send nothing about it, as for the client's own body."""
-        self._withheld.discard(slot)
-        self._unsent.add(slot)
-        self._arrears.pop(slot, None)
 
     def acknowledge(self, tick: int) -> None:
         in_flight = self._in_flight
@@ -187,14 +178,15 @@ class DeltaSender:
         if self.acknowledged and not table.remembers(self.acknowledged):
             self.restart()
         records = table.records_since(self.acknowledged).copy()
-        for slot in self._unsent:
+        for slot in self._withheld:
             records.pop(slot, None)
         for slot, (_, base_tick, base) in self._arrears.items():
             if slot in self._withheld:
                 records[slot] = table.withheld_record(slot)
             else:
                 records[slot] = table.record(slot, base, table.tick - base_tick)
-        data, left_out = b"".join(records.values()), []
+        data = b"".join(records.values())
+        left_out: Sequence[int] = ()
         if not self._budget.spend(now_us, len(data)):
             data, left_out = self._choose(records, now_us)
         self._in_flight.append((table.tick, left_out))
@@ -208,7 +200,7 @@ class DeltaSender:
             for slot, owed in self._arrears.items()
             if owed.due_tick > tick or slot in left_out
         }
-        for slot in left_out - self._unsent - self._arrears.keys():
+        for slot in left_out - self._withheld - self._arrears.keys():
             base = table.version_at(slot, before)
             if base is None or base is not table.version_at(slot, tick):
                 arrears[slot] = _Arrears(0, before, base)
@@ -216,7 +208,9 @@ class DeltaSender:
 
     def _choose(self, records: dict[int, bytes], now_us: int) -> tuple[bytes, list[int]]:
         weights, chosen = self._table.weights, []
-        missed = self._missed = {slot: self._missed.get(slot, 0) + weights[slot] for slot in records}
+        missed = self._missed = {
+            slot: self._missed.get(slot, 0) + weights[slot] for slot in records
+        }
         waiting = sorted(missed, key=missed.__getitem__)
         while waiting and self._budget.has_any(now_us):
             del missed[slot := waiting.pop()]

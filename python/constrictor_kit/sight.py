@@ -19,6 +19,8 @@ SURVEY_S = 1 / 15
 """How often to call `update`. Each call looks at every hidden pair that it can afford."""
 MARGIN_S = 0.1
 """Added to the round trip, for the server's input buffer and a lost snapshot."""
+ROUND_TRIP_MAX_S = 0.5
+"""A client can pretend to lag, and would be shown more for it."""
 RAYS_PER_LOOK, GUESSES = 5, 8
 """Each viewer also takes a ray for each guess and one ahead, and each target one ahead."""
 _CLEARANCE_M = 0.25
@@ -83,6 +85,7 @@ class SightTable:
         self, viewers: Viewers, targets: Silhouettes, wanted: Mask, step_s: float, rays_max: int
     ) -> Mask:
         """Return which of the wanted pairs are to be shown. The stalest get the rays."""
+        viewers = viewers._replace(round_trips_s=viewers.round_trips_s.clip(0, ROUND_TRIP_MAX_S))
         rows = self._viewers.move(viewers.keys, viewers.eyes, step_s)
         columns = self._targets.move(targets.keys, targets.tops, step_s)
         for axis, former in enumerate((rows, columns)):

@@ -17,7 +17,9 @@ def project(tmp_path_factory):
     return project_with_checks(tmp_path_factory)
 
 
-@pytest.mark.parametrize("script", ["netcode_prediction.py", "netcode_world.py"])
+@pytest.mark.parametrize(
+    "script", ["netcode_prediction.py", "netcode_world.py", "netcode_mishaps.py"]
+)
 @pytest.mark.parametrize("name", PROJECTS)
 def test_the_nodes_do_what_real_games_need(project, subtests, name, script):
     fps, settings = PROJECTS[name]

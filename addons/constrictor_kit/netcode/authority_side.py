@@ -8,7 +8,7 @@ from addons.constrictor_kit.netcode.simulation import Simulation
 from addons.constrictor_kit.netcode.synced import SyncedNode
 from addons.constrictor_kit.netcode.ticks import allow_catching_up, frame_time_us
 from addons.constrictor_kit.netcode.trail import Reading
-from addons.constrictor_kit.network import keep_unreliable_packets, reachable_peers
+from addons.constrictor_kit.network import is_parting, keep_unreliable_packets, reachable_peers
 from constrictor_kit.deltas import DeltaTable
 from constrictor_kit.snapshot_stream import BLOCKS_MAX, BodyBlock, Publisher
 from constrictor_kit.timed import unwrap
@@ -141,9 +141,8 @@ class AuthoritySide:
         for key in registry.readdressed & registry.synced.keys() if registry.readdressed else ():
             synced, simulation = registry.synced[key], registry.simulations.get(key)
             for peer, publisher in self._publishers.items():
-                if simulation and simulation.peer == peer:
-                    publisher.sender.omit(self._slots[synced])
-                elif synced.audience is None or peer in synced.audience:
+                is_owner = simulation and simulation.peer == peer  # It gets verdicts instead.
+                if not is_owner and (synced.audience is None or peer in synced.audience):
                     publisher.sender.show(self._slots[synced])
                 else:
                     publisher.sender.withhold(self._slots[synced])
@@ -159,7 +158,9 @@ class AuthoritySide:
         for simulation in self._registry.simulations.values():
             if simulation.peer in self._publishers and len(verdicts[simulation.peer]) < BLOCKS_MAX:
                 verdicts[simulation.peer].append(simulation.verdict())
-        now_us = frame_time_us()
+        now_us, transport = frame_time_us(), self._link.multiplayer.multiplayer_peer
         for peer, publisher in self._publishers.items():
-            if packet := publisher.write(verdicts[peer], now_us):
+            if (packet := publisher.write(verdicts[peer], now_us)) and not is_parting(
+                transport, peer
+            ):
                 self._link.rpc_id(peer, _SNAPSHOT, packet)

@@ -65,7 +65,7 @@ class BodyState:
             self._synced.trail.moved.transform = pose
         self.time_s, self._synced.trail.life = time_s, life
         for accessor, value in zip(self._properties, values, strict=True):
-            if accessor.get() != value:
+            if godot.var_to_bytes(accessor.get()) != godot.var_to_bytes(value):  # As the checksum.
                 accessor.set(value)
         for path, timer in self._find_timers().items():
             timer.memory = memories.get(path, timer.memory)

@@ -14,6 +14,8 @@ _ASK_EVERY_US = SECOND_US // 10
 """Until it is answered. The authority may have no such node yet, and would log each packet."""
 _SETTLED_US = SECOND_US
 """What has not changed for this long is left alone, its correction having faded."""
+_REUSED_PATH_WAIT_US = 150_000
+"""A spawn can overtake the snapshots, whose news may be of the last node with that path."""
 _INPUTS = StringName("_inputs")
 
 
@@ -25,21 +27,27 @@ class ClientSide:
         self._clock = InterpolationClock(self._time.delay_spread_us)
         self._owned: dict[int, Simulation] = {}
         self._moving: dict[int, SyncedNode] = {}
+        self._departed: dict[int, int] = {}
+        self._waiting: dict[int, int] = {}
         self._in_newest: set[int] = set()
         self._complete_us = self._sent_us = self._view_us = 0
         allow_catching_up()
 
     def add(self, synced: SyncedNode) -> None:
-        key = synced.trail.key
         synced.reset(follows=True)
-        tick, news = self._subscriber.receiver.latest.get(key, (0, None))
-        if news and (news.layout or not synced.is_hidden):  # It was heard of before it was here.
-            synced.receive(news, tick * self._time.tick_us, 0)
-            self._moving[key] = synced
+        if self._departed.pop(key := synced.trail.key, None) is None:
+            self._catch_up(synced)
+        else:
+            self._waiting[key] = self._time.now_us + _REUSED_PATH_WAIT_US
 
     def remove(self, synced: SyncedNode) -> None:
-        self._owned.pop(synced.trail.key, None)
-        self._moving.pop(synced.trail.key, None)
+        for table in (self._owned, self._moving, self._waiting):
+            table.pop(synced.trail.key, None)
+        self._departed[synced.trail.key] = self._time.now_us
+        while (
+            self._departed[oldest := next(iter(self._departed))] < self._time.now_us - _SETTLED_US
+        ):
+            del self._departed[oldest]
 
     def simulates(self, key: int) -> bool:
         return key in self._owned
@@ -57,19 +65,23 @@ class ClientSide:
         time_us = delivery.tick * self._time.tick_us
         self._in_newest = {news.key for news in delivery.news}
         for news in delivery.news:
-            if (synced := self._registry.synced.get(news.key)) and news.key not in self._owned:
+            synced = self._registry.synced.get(news.key)
+            if synced and news.key not in self._owned and news.key not in self._waiting:
                 synced.receive(news, time_us, self._complete_us)
                 self._moving[news.key] = synced
         if not delivery.is_partial:
             self._complete_us = time_us
 
     def tick(self, delta: float) -> None:
+        for key in [key for key, due_us in self._waiting.items() if due_us <= self._time.now_us]:
+            del self._waiting[key]
+            self._catch_up(self._registry.synced[key])
         for key in self._moving.keys() & self._registry.simulations.keys():
             self._registry.simulations[key].imitate()
         for key, simulation in list(self._owned.items()):
             if key in self._owned:  # An earlier one's `_simulate` may have removed it.
                 simulation.predict(delta, self._view_us)
-                if (trail := simulation.synced.trail).moved is not None:
+                if (trail := simulation.synced.trail).moved is not None and not simulation.is_over:
                     trail.history.add(self._time.now_us, simulation.read())
 
     def send(self) -> None:
@@ -96,6 +108,13 @@ class ClientSide:
                     self._moving.pop(key, None)
         for simulation in self._owned.values():  # Last, since they may ride the others.
             simulation.synced.trail.smooth(frame_us - self._time.tick_us, elapsed_s)
+
+    def _catch_up(self, synced: SyncedNode) -> None:
+        """Give a node what was heard of it before it was here."""
+        tick, news = self._subscriber.receiver.latest.get(synced.trail.key, (0, None))
+        if news and (news.layout or not synced.is_hidden) and news.key not in self._owned:
+            synced.receive(news, tick * self._time.tick_us, 0)
+            self._moving[news.key] = synced
 
     def _take_verdicts(self, blocks: list[BodyBlock]) -> None:
         before, self._owned = self._owned, {}

@@ -47,14 +47,15 @@ def pose_width(node: Node3D | Node2D | None) -> int:
 
 
 def pose_in(node: Node3D | Node2D, columns: Columns) -> AnyTransform:
+    """No scale is quite 0, since such a transform cannot be interpolated."""
     if isinstance(node, Node2D):
         x, y, angle, wide, high = columns
-        scale, place = Vector2(wide, high) / _SCALE_STEPS, Vector2(x, y) / STEPS_PER_PIXEL
+        scale, place = Vector2(wide or 1, high or 1) / _SCALE_STEPS, Vector2(x, y) / STEPS_PER_PIXEL
         return Transform2D(angle / _STEPS_PER_RADIAN, scale, 0.0, place)
     x, y, z, yaw, pitch, roll, *size = columns
     basis = Basis.from_euler(Vector3(pitch, yaw, roll) / _STEPS_PER_RADIAN, node.rotation_order)
     pose = Transform3D(basis, Vector3(x, y, z) / STEPS_PER_M)
-    return pose.scaled_local(Vector3(*size) / _SCALE_STEPS)
+    return pose.scaled_local(Vector3(*(steps or 1 for steps in size)) / _SCALE_STEPS)
 
 
 def join(own: list[int], values: Sequence[Any], steps: float) -> tuple[bytes, Columns]:

@@ -1,23 +1,24 @@
 """What a character stands on and leans against, so that `move_and_slide` can be replayed exactly.
 
 The engine keeps that to itself, and it shapes the next move. So before a tick, live or replayed, it
-is wiped and then rebuilt from the few values here. A live tick skips that only where it would change
+is wiped and then rebuilt from the few values here. That is skipped only where it would change
 nothing: in the air, or on the same plane as in the tick before.
 
 A moving platform is somewhere else on each computer, since a client draws it in the past. So a
 rider's place is kept relative to the platform, and the rider is carried here, not by the engine.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from addons.constrictor_kit.netcode.columns import AnyTransform
-from addons.constrictor_kit.netcode.trail import Trail
+from addons.constrictor_kit.netcode.trail import Trail, parent_space
 from godot import CharacterBody2D, CharacterBody3D, PhysicsServer2D, PhysicsServer3D
 
 PIXELS_PER_M = 100
 _EMPTY_SPACE_M = 10_000.0
 _LEAN_M_PER_S = 1.0
+_SPEED_STEPS = 16
 _SAME_PLANE = 1e-4
 _FLOOR_REACH_M = 0.1
 _JUMP_REACH_M = 4.0
@@ -58,11 +59,30 @@ class Footing:
             body.transform = place
         body.velocity, self._normal = velocity, body.get_floor_normal()
 
-    def pretend(self, is_on_floor: bool, velocity: Any) -> None:
-        """For a body that is only drawn, set what an animation asks of it."""
-        self._body.velocity = self._still if velocity is None else velocity
-        if self._body.is_on_floor() != is_on_floor:
-            self.restore(is_on_floor, None, None)
+    def describe(self) -> tuple[int, ...]:
+        """Return five numbers for other peers, who animate the body by them.
+
+        They can tell its velocity from its motion, but a rider's includes the platform's.
+        """
+        if self.platform is None or not (velocity := self._body.velocity).is_finite():
+            return int(self.is_on_floor), 0, 0, 0, 0
+        steps = (round(speed * _SPEED_STEPS / self._metre) for speed in (*velocity, 0)[:3])
+        return int(self.is_on_floor), 1, *steps
+
+    def pretend(self, description: Sequence[int], motion: Any) -> None:
+        """For a body that is only drawn. `motion` is its velocity in its parent's space."""
+        body, (is_on_floor, is_riding, *steps) = self._body, description
+        if is_riding:
+            body.velocity = (
+                type(self._still)(*steps[: 3 - self._is_flat]) * self._metre / _SPEED_STEPS
+            )
+        elif motion is None:
+            body.velocity = self._still
+        else:
+            space = parent_space(body)
+            body.velocity = space * motion - space.origin
+        if body.is_on_floor() != is_on_floor:
+            self.restore(bool(is_on_floor), None, None)
             self.rebuild()
 
     def note(self, platforms: Mapping[int, Trail]) -> None:
@@ -81,6 +101,8 @@ class Footing:
             reach = (_FLOOR_REACH_M if self.is_on_floor else _JUMP_REACH_M) * self._metre
             if touch := body.move_and_collide(body.up_direction * -reach, True):
                 found = platforms.get(touch.get_collider_id())
+            if found and _is_conveyor(found.moved):  # The engine's own carrying is exact on one.
+                found = None
         if found is not self.platform:
             self.board(found)
 
@@ -124,3 +146,7 @@ class Footing:
         """Return where collisions find it, which can be a tick behind its node."""
         server: Any = PhysicsServer2D if self._is_flat else PhysicsServer3D
         return server.body_get_state(platform.moved.get_rid(), server.BODY_STATE_TRANSFORM)
+
+
+def _is_conveyor(body: Any) -> bool:
+    return bool(body.get("constant_linear_velocity") or body.get("constant_angular_velocity"))

@@ -39,6 +39,11 @@ class NetcodeMember:
             replication.leave(self)
             self.detach(replication)
 
+    def rejoin(self) -> None:
+        if self.replication:
+            self._exit_tree()
+            self._enter_tree()
+
     def _join(self: Any) -> None:
         if self.is_inside_tree() and not self.replication:
             self.replication = replication_of(self)

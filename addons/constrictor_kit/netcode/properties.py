@@ -16,7 +16,7 @@ from godot import (
     var_to_bytes,
 )
 
-UNSENDABLE = "an object or a packed array, which cannot be sent. Use a name, or a plain Array"
+_UNSENDABLE = "an object or a packed array, which cannot be sent. Use a name, or a plain Array"
 
 
 class Accessor(NamedTuple):
@@ -35,6 +35,39 @@ def locate(parent: Node, name: str) -> tuple[Node, str]:
 
 
 def access(parent: Node, name: str) -> Accessor:
+    direct = _access_directly(parent, name)
+    if direct.node == parent:
+        return direct
+    child = _ChildProperty(parent, direct)
+    return direct._replace(get=child.get, set=child.set)
+
+
+class _ChildProperty:
+    """The child may be replaced, as a weapon is. While it is missing, its last value stands."""
+
+    def __init__(self, parent: Node, direct: Accessor) -> None:
+        self._parent, self._direct, self._value = parent, direct, None
+
+    def get(self) -> Any:
+        if self._is_there():
+            self._value = self._direct.get()
+        return self._value
+
+    def set(self, value: Any) -> None:
+        self._value = value
+        if self._is_there():
+            self._direct.set(value)
+
+    def _is_there(self) -> bool:
+        node = self._direct.node
+        if node and self._parent.is_ancestor_of(node):
+            return True
+        if (found := _access_directly(self._parent, self._direct.name)).node != self._parent:
+            self._direct = found
+        return self._direct is found
+
+
+def _access_directly(parent: Node, name: str) -> Accessor:
     node, path = locate(parent, name)
     attribute = partial(getattr, node, path), partial(setattr, node, path)
     if ":" in path:
@@ -56,7 +89,7 @@ def access_all(asker: Node, names: Iterable[str]) -> list[Accessor]:
         if (value := accessor.get()) is None:
             complain(asker, f"its parent has no property '{accessor.name}', or it is null")
         elif not _can_be_sent(value):
-            complain(asker, f"'{accessor.name}' is {UNSENDABLE}")
+            complain(asker, f"'{accessor.name}' is {_UNSENDABLE}")
         else:
             found.append(accessor)
     return found

@@ -40,7 +40,7 @@ class Replicated(NetcodeMember, Node):
             self.get_parent().set("global_position", to)
 
     def is_shown(self) -> bool:
-        """False on a client while the parent is withheld, or before the first word of it."""
+        """False on a client while the parent is withheld, or is hidden until its place is known."""
         return not self.synced.is_hidden
 
     def now(self) -> float:
@@ -72,6 +72,10 @@ class Replicated(NetcodeMember, Node):
         replication.remove(self.synced)
         self.synced.reset(follows=False)
         self.synced.trail.moved = None
+
+    def _notification(self, what: int) -> None:
+        if what == Node.NOTIFICATION_PATH_RENAMED:  # The key is made from the path.
+            self.rejoin()
 
     def _get_configuration_warnings(self) -> list[str]:
         parent = self.get_parent()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 
 from addons.constrictor_kit.netcode.body_state import BodyState
 from addons.constrictor_kit.netcode.inputs import InputProperties
-from addons.constrictor_kit.netcode.properties import UNSENDABLE
 from addons.constrictor_kit.netcode.synced import STATE_BYTES_MAX, TOO_LARGE, SyncedNode
 from addons.constrictor_kit.netcode.trail import Reading, Trail
 from constrictor_kit.input_buffer import InputBuffer
@@ -35,7 +34,9 @@ class Simulation:
         self.state = BodyState(synced, platforms)
         self._trail, self._footing = synced.trail, self.state.footing
         self._platforms, self._report = platforms, report
-        self._default_peer: int = synced.node.get_input_peer()
+        self._default_peer: int = synced.node.get_default_peer()
+        self.is_over = False
+        """The body has left the tree, which any call to the maker's code can make it do."""
         self.peer = 0
         """The owner, as the authority last noticed."""
         self.view_ms: int | None = None
@@ -75,8 +76,7 @@ class Simulation:
     def run_locally(self, delta: float) -> None:
         """A tick on an authority that is also the owner."""
         if self._begin_tick():
-            self.parent.call(_GATHER)
-            self._step(self.inputs.read(), delta, False)
+            self._run_own_input(delta)
 
     def run_buffered(self, delta: float) -> None:
         """A tick on the authority, for a client."""
@@ -95,7 +95,8 @@ class Simulation:
         self.buffer.put(block.number, layout.split(block.data), layout.guess)
 
     def prepare_snapshot(self) -> None:
-        self.synced.extras = int(bool(self._footing and self._footing.is_on_floor)), self.peer
+        rest = self._footing.describe() if self._footing else self.synced.extras[1:]
+        self.synced.extras = self.peer, *rest
         clock = self.synced.node.clock
         if clock and abs(self.state.time_s - clock.now()) > _DRIFT_MAX_S:
             self.state.time_s = clock.now()
@@ -104,8 +105,8 @@ class Simulation:
         """Tell the owner its state, unless its checksum shows that it knows."""
         try:
             state = self.state.save()
-        except TypeError:  # The other players must still get their snapshots.
-            self.synced.complain(f"its state holds {UNSENDABLE}")
+        except Exception as error:  # The other players must still get their snapshots.
+            self.synced.complain(f"its state cannot be sent: {error}")
             state = b""
         if len(state) > STATE_BYTES_MAX:
             self.synced.complain(TOO_LARGE)
@@ -115,9 +116,9 @@ class Simulation:
     def imitate(self) -> None:
         """A tick on a client that is not the owner."""
         if not self.synced.is_hidden:
-            is_on_floor, self.synced.node.input_peer = self.synced.extras
+            self.synced.node.input_peer, *description = self.synced.extras
             if self._footing:
-                self._footing.pretend(bool(is_on_floor), self.synced.velocity)
+                self._footing.pretend(description, self.synced.velocity)
 
     def take_verdict(self, block: BodyBlock) -> None:
         """It waits for the next tick, since `move_and_slide` takes its delta from the frame."""
@@ -131,15 +132,22 @@ class Simulation:
             self._reconcile(self._verdict, delta)
             self._is_in_step |= self._verdict.number > self._first_number
             self._verdict = None
-        if self._is_started:
-            self.parent.call(_GATHER)
-            self._step(data := self.inputs.read(), delta, False)
+        if self._is_started and (data := self._run_own_input(delta)) is not None:
             self._predictor.record((view_us // 1000 & 0xFFFF, data), self.state.save())
 
     def uplink(self) -> BodyBlock:
         guesses = self._predictor.recent(_PACKETS_PER_INPUT * self._trail.time.ticks_per_packet)
         inputs = [TickInput(view, _checksum(result), data) for _, (view, data), result in guesses]
         return BodyBlock(self._trail.key, self._predictor.number, self.inputs.format.join(inputs))
+
+    def _run_own_input(self, delta: float) -> bytes | None:
+        """Return the input, if the body is still there afterwards."""
+        if not self.is_over:
+            self.parent.call(_GATHER)
+        if self.is_over:
+            return None
+        self._step(data := self.inputs.read(), delta, False)
+        return None if self.is_over else data
 
     def _begin_tick(self) -> bool:
         """Return whether the body is to run. Even if it is paused, its platform carries it."""
@@ -149,13 +157,15 @@ class Simulation:
         return is_running
 
     def _step(self, data: bytes, delta: float, is_replay: bool) -> None:
+        if self.is_over:
+            return
         footing, trail, life = self._footing, self._trail, self._trail.life
         self.inputs.write(data)
         self.state.time_s += trail.time.tick_us / SECOND_US
         if footing:
             footing.rebuild()
         self.parent.call(_SIMULATE, delta, is_replay)
-        if footing and life == trail.life and trail.moved is not None:
+        if footing and life == trail.life and not self.is_over:
             footing.note(self._platforms)
 
     def _reconcile(self, verdict: BodyBlock, delta: float) -> None:
@@ -170,12 +180,14 @@ class Simulation:
 
         def step(given: tuple[int, bytes]) -> bytes:
             self._step(given[1], delta, True)
-            return state.save()
+            return b"" if self.is_over else state.save()
 
         with state.timers_muted():
             predictor.replay(truth, step)
+        if self.is_over:
+            return
         self.inputs.write(typed)  # The mouse may have moved since the last tick.
-        if before and trail.moved is not None:
+        if before:
             after = self.read()
             trail.correct(
                 trail.time.now_us - trail.time.tick_us, before if self._is_started else after, after

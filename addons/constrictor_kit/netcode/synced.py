@@ -5,7 +5,7 @@ from typing import Any
 
 import godot
 from addons.constrictor_kit.netcode import columns
-from addons.constrictor_kit.netcode.properties import UNSENDABLE, Accessor, complain
+from addons.constrictor_kit.netcode.properties import Accessor, complain
 from addons.constrictor_kit.netcode.trail import Reading, Trail
 from constrictor_kit.deltas import BLOB, Columns, News
 from constrictor_kit.timed import SECOND_US
@@ -29,8 +29,8 @@ class SyncedNode:
         self.node, self.is_player, self.trail = node, is_player, Trail()
         self.shared: list[Accessor] = []
         self.audience: Set[int] | None = None
-        self.extras: Sequence[int] = (0, 0) if is_player else ()
-        """Further columns, which a player's simulation writes and reads."""
+        self.extras: Sequence[int] = (0,) * 6 if is_player else ()
+        """Further columns, for a player: its owner, and what its footing describes."""
         self.velocity: Any = None
         """On a client, that of the drawn motion. None at rest."""
         self.is_hidden = self._was_withheld = False
@@ -60,11 +60,11 @@ class SyncedNode:
             self.complain("its parent's transform is not finite, so it is not sent")
             return None
         own += (trail.skew, trail.life, *self.extras)
-        values = [accessor.get() for accessor in self.shared]
         try:
+            values = [accessor.get() for accessor in self.shared]
             layout, row = columns.join(own, values, 1 / self.node.precision)
-        except TypeError:
-            self.complain(f"its state holds {UNSENDABLE}")
+        except Exception as error:  # The other nodes must still be sent.
+            self.complain(f"its state cannot be sent: {error}")
             return None
         if BLOB in layout and sum(len(c) for c in row if type(c) is bytes) > STATE_BYTES_MAX:
             self.complain(TOO_LARGE)

@@ -106,10 +106,10 @@ class Trail:
             return self.moved.transform
         ground = platform.moved.global_transform
         if self.time.is_authority and platform.history.values:  # It moves only once a tick here.
-            ground = _parent_space(platform.moved) * platform.pose_at(time_us)
-        place = _parent_space(self.moved).affine_inverse() * (ground * reading.pose.origin)
+            ground = parent_space(platform.moved) * platform.pose_at(time_us)
+        place = parent_space(self.moved).affine_inverse() * (ground * reading.pose.origin)
         return reading.pose.translated(place - reading.pose.origin)
 
 
-def _parent_space(node: Any) -> AnyTransform:
+def parent_space(node: Any) -> AnyTransform:
     return node.global_transform * node.transform.affine_inverse()

@@ -151,7 +151,7 @@ class Host(Computer):
     def spawn(self, computer, place):
         return self.spawner.spawn([computer.id, place])
 
-    async def admit(self, place, **link):
+    async def admit(self, place, body=None, **link):
         guest = Computer(self.home, self.build, self.make, self, **link)
         async for _ in frames(20):
             if guest.id in self.root.multiplayer.get_peers():
@@ -159,7 +159,8 @@ class Host(Computer):
         self.spawn(guest, place)
         await wait(2.5)
         guest.errors = []
-        guest.own.get_node("Body").corrected.connect(lambda *error: guest.errors.append(error))
+        own = guest.level.get_node(body or str(guest.id))
+        own.get_node("Body").corrected.connect(lambda *error: guest.errors.append(error))
         return guest
 
 

@@ -28,6 +28,8 @@ class Walker(CharacterBody3D):
         for _ in range(self.get_node("Trigger").step(delta, self.fire)):
             if not is_replay:
                 self.on_shot(self)
+        if not self.is_inside_tree():
+            return
         self.rotation.y = self.yaw
         if not self.is_on_floor():
             self.velocity += self.get_gravity() * delta
