@@ -1,5 +1,6 @@
 """Which computer decides, asked in ways that are safe with no peer or a closed one."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from godot import ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer, Node
@@ -46,12 +47,12 @@ def keep_unreliable_packets(transport: MultiplayerPeer, peer: int) -> None:
         transport.get_peer(peer).throttle_configure(_THROTTLE_INTERVAL_MS, fully, 0)
 
 
-def is_parting(transport: MultiplayerPeer, peer: int) -> bool:
+def watch_parting(transport: MultiplayerPeer, peer: int) -> Callable[[], bool]:
     """ENet prints an error for a packet to a peer that is leaving, before it has told us."""
-    is_enet = isinstance(transport, ENetMultiplayerPeer)
-    return (
-        is_enet and transport.call("get_peer", peer).get_state() != ENetPacketPeer.STATE_CONNECTED
-    )
+    if not isinstance(transport, ENetMultiplayerPeer):
+        return lambda: False
+    connection = transport.get_peer(peer)
+    return lambda: connection.get_state() != ENetPacketPeer.STATE_CONNECTED
 
 
 def peer_named_by(node: Node) -> int:

@@ -147,8 +147,8 @@ class DeltaSender:
         """Take it that the client has nothing."""
         self.acknowledged = 0
         self._arrears = dict.fromkeys(self._withheld, _Arrears(0))
-        self._in_flight: deque[tuple[int, Sequence[int]]] = deque(maxlen=MEMORY_SNAPSHOTS)
-        """Each snapshot's tick, and the slots that it had no room for."""
+        self._in_flight: deque[tuple[int, int, Sequence[int]]] = deque(maxlen=MEMORY_SNAPSHOTS)
+        """Each snapshot's tick and time, and the slots that it had no room for."""
         self._missed: dict[int, int] = {}
 
     def show(self, slot: int) -> None:
@@ -163,14 +163,17 @@ class DeltaSender:
             self._withheld.add(slot)
             self._arrears[slot] = _Arrears(self._next_tick)
 
-    def acknowledge(self, tick: int) -> None:
+    def acknowledge(self, tick: int) -> int | None:
+        """Return when that snapshot was written, if this is the first word of it."""
         in_flight = self._in_flight
         while in_flight and in_flight[0][0] <= tick <= in_flight[-1][0]:
-            sent_tick, left_out = in_flight.popleft()
+            sent_tick, sent_us, left_out = in_flight.popleft()
             if sent_tick == tick:
                 if left_out or self._arrears:
                     self._settle(tick, set(left_out))
                 self.acknowledged = tick
+                return sent_us
+        return None
 
     def write(self, now_us: int) -> tuple[bytes, bool]:
         """Return the snapshot's records, and whether any were left out for lack of room."""
@@ -189,7 +192,7 @@ class DeltaSender:
         left_out: Sequence[int] = ()
         if not self._budget.spend(now_us, len(data)):
             data, left_out = self._choose(records, now_us)
-        self._in_flight.append((table.tick, left_out))
+        self._in_flight.append((table.tick, now_us, left_out))
         self._next_tick = table.tick + 1
         return data, bool(left_out)
 

@@ -134,11 +134,11 @@ class InputBuffer(Generic[Input]):
             queue.grants, queue.has_lapsed = 0, False
         serial = queue.written
         lost, fresh = arrive(queue, newest, len(inputs), self._catch_up)
-        arrived = inputs[len(inputs) - fresh :]
         if lost:
-            arrived = [guess(ring[(serial - 1) % len(ring)], arrived[0])] * lost + list(arrived)
-        for at, each in enumerate(arrived, serial):
-            ring[at % len(ring)] = each
+            inputs = [guess(ring[(serial - 1) % len(ring)], inputs[0])] * lost + list(inputs)
+        for each in inputs[-fresh - lost :]:
+            ring[serial % len(ring)] = each
+            serial += 1
 
     def take(self) -> list[Input]:
         """Call it once a tick, and run what it returns: no input, one or two."""

@@ -39,6 +39,11 @@ class InputFormat:
             else field._replace(low=max(field.low, -INT_MAX), high=min(field.high, INT_MAX))
             for field in fields
         ]
+        self._checks = [
+            (at, float(low), float(high), choices)
+            for at, (neutral, low, high, choices) in enumerate(self._fields)
+            if type(neutral) is not bool
+        ]
         codes = "".join({bool: "?", int: "i", float: "f"}[type(field.neutral)] for field in fields)
         self._numbers = struct.Struct(f"<{codes}")
         self._whole = struct.Struct(f"{_STAMP.format}{self._numbers.size}s")
@@ -47,19 +52,23 @@ class InputFormat:
     def pack(self, numbers: Sequence[Any]) -> bytes:
         return self._numbers.pack(*map(_mended, numbers, self._fields))
 
-    def unpack(self, data: bytes) -> list[Any]:
+    def unpack(self, data: bytes) -> Sequence[Any]:
         """The owner runs what this gives too, so that it predicts exactly what will be allowed."""
-        return [
-            number if field[1] <= number <= field[2] and not field[3] else _mended(number, field)
-            for number, field in zip(self._numbers.unpack(data), self._fields, strict=True)
-        ]
+        numbers = self._numbers.unpack(data)
+        for at, low, high, choices in self._checks:
+            if not low <= numbers[at] <= high or (choices and numbers[at] not in choices):
+                return list(map(_mended, numbers, self._fields))
+        return numbers
 
     def join(self, inputs: Sequence[TickInput]) -> bytes:
         return b"".join([self._whole.pack(*each) for each in inputs])
 
-    def split(self, data: bytes) -> list[tuple[int, int, bytes]]:
-        """Return the fields of each `TickInput`. Data of the wrong length has none."""
-        return [] if len(data) % self._whole.size else list(self._whole.iter_unpack(data))
+    def split(self, data: bytes, most: int) -> list[tuple[int, int, bytes]]:
+        """Return the fields of the last few `TickInput`s. Data of the wrong length has none."""
+        size = self._whole.size
+        if len(data) % size or most <= 0:
+            return []
+        return list(self._whole.iter_unpack(data[-most * size :]))
 
     def guess(
         self, before: tuple[int, int, bytes], after: tuple[int, int, bytes]

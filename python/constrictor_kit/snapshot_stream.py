@@ -7,10 +7,10 @@ Ticks count from the start of each computer's process, so they never repeat.
 
 import struct
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeAlias
 
-from constrictor_kit.deltas import MEMORY_SNAPSHOTS, DeltaReceiver, DeltaSender, DeltaTable, News
+from constrictor_kit.deltas import DeltaReceiver, DeltaSender, DeltaTable, News
 from constrictor_kit.interpolation_clock import running_max
 from constrictor_kit.timed import SECOND_US
 from constrictor_kit.token_bucket import TokenBucket
@@ -30,13 +30,9 @@ _UP = struct.Struct("<BIIB")
 _BLOCK = struct.Struct("<IIH")
 
 
-class BodyBlock(NamedTuple):
-    """Up: a body's latest inputs. Down: its exact state, or nothing if the client guessed it."""
-
-    key: int
-    number: int
-    """Of the last input sent, or run."""
-    data: bytes
+BodyBlock: TypeAlias = tuple[int, int, bytes]
+"""A body's key, the number of its last input, and some data. Up, that is its latest inputs. Down,
+it is its exact state after that input, or nothing if the client guessed it."""
 
 
 class Delivery(NamedTuple):
@@ -58,7 +54,6 @@ class Publisher:
         self._uplinks = TokenBucket(UPLINKS_PER_S_MAX, UPLINKS_PER_S_MAX, now_us)
         self._session = self._newest = -1
         self._heard_us = now_us
-        self._sent: deque[tuple[int, int]] = deque(maxlen=MEMORY_SNAPSHOTS)
         self._round_trips: deque[tuple[int, int]] = deque()
 
     def hear(self, data: object, now_us: int) -> list[BodyBlock]:
@@ -72,9 +67,10 @@ class Publisher:
             if session != self._session:
                 self.sender.restart()
             self._session, self._newest, self._heard_us = session, tick, now_us
-            self.sender.acknowledge(acknowledged)
-            self._time_round_trip(acknowledged, now_us - held_ms * 1000, now_us)
-        return list(_blocks_in(data, _UP.size, BLOCKS_MAX))
+            if (sent_us := self.sender.acknowledge(acknowledged)) is not None:
+                trip_us = max(now_us - held_ms * 1000 - sent_us, 0)
+                self.round_trip_us = -running_max(self._round_trips, now_us, -trip_us)
+        return _blocks_in(data, _UP.size, BLOCKS_MAX)
 
     def write(self, blocks: Sequence[BodyBlock], now_us: int) -> bytes | None:
         """Return the table's current snapshot, or None if the client has stopped asking."""
@@ -83,17 +79,9 @@ class Publisher:
         tick = self._table.tick
         records, is_partial = self.sender.write(now_us)
         age = min(tick - self.sender.acknowledged, 0xFFFF)
-        self._sent.append((tick, now_us))
         round_trip = min(round(self.round_trip_us / _ROUND_TRIP_UNIT_US), 255)
         head = _DOWN.pack(self._session, tick, age, round_trip, 2 * len(blocks) + is_partial)
         return head + _joined(blocks) + records
-
-    def _time_round_trip(self, acknowledged: int, answered_us: int, now_us: int) -> None:
-        while self._sent and self._sent[0][0] <= acknowledged:
-            tick, sent_us = self._sent.popleft()
-            if tick == acknowledged:
-                trip_us = max(answered_us - sent_us, 0)
-                self.round_trip_us = -running_max(self._round_trips, now_us, -trip_us)
 
 
 class Subscriber:
@@ -116,8 +104,8 @@ class Subscriber:
             session, tick, age, round_trip, count = _DOWN.unpack_from(data)
             if session != self._session or tick <= self.tick:
                 return None
-            blocks = list(_blocks_in(data, _DOWN.size, count // 2))
-            start = _DOWN.size + sum(_BLOCK.size + len(block.data) for block in blocks)
+            blocks = _blocks_in(data, _DOWN.size, count // 2)
+            start = _DOWN.size + sum(_BLOCK.size + len(state) for _, _, state in blocks)
             news = self.receiver.read(data, start, tick, tick - age)
         except (LookupError, struct.error):
             self.restart()
@@ -132,12 +120,17 @@ class Subscriber:
 
 
 def _joined(blocks: Iterable[BodyBlock]) -> bytes:
-    return b"".join([_BLOCK.pack(key, number, len(data)) + data for key, number, data in blocks])
+    joined = b""
+    for key, number, data in blocks:
+        joined += _BLOCK.pack(key, number, len(data)) + data
+    return joined
 
 
-def _blocks_in(data: bytes, at: int, most: int) -> Iterator[BodyBlock]:
-    while most and at + _BLOCK.size <= len(data):
+def _blocks_in(data: bytes, at: int, most: int) -> list[BodyBlock]:
+    blocks: list[BodyBlock] = []
+    while at + _BLOCK.size <= len(data) and len(blocks) < most:
         key, number, length = _BLOCK.unpack_from(data, at)
-        at, most = at + _BLOCK.size + length, most - 1
+        at += _BLOCK.size + length
         if at <= len(data):
-            yield BodyBlock(key, number, data[at - length : at])
+            blocks.append((key, number, data[at - length : at]))
+    return blocks

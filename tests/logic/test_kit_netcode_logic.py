@@ -13,7 +13,7 @@ from constrictor_kit.history import EXTRAPOLATION_MAX_US, History
 from constrictor_kit.input_buffer import InputBuffer
 from constrictor_kit.input_format import FLOAT_MAX, InputField, InputFormat
 from constrictor_kit.predictor import Predictor
-from constrictor_kit.snapshot_stream import UPLINKS_PER_S_MAX, BodyBlock, Publisher, Subscriber
+from constrictor_kit.snapshot_stream import UPLINKS_PER_S_MAX, Publisher, Subscriber
 
 PACKET_US = 33_333
 AWFUL = Conditions(round_trip_ms=300, jitter_ms=80, loss=0.25, duplicates=0.25)
@@ -164,9 +164,9 @@ def test_no_packet_breaks_either_end(seed):
     for step in range(3000):
         stream.table.begin(step + 1)
         stream.table.write(0, b"iib", [step, 2, b"abc"])
-        up = stream.subscriber.write(step, [BodyBlock(1, step, b"input")], 0)
+        up = stream.subscriber.write(step, [(1, step, b"input")], 0)
         stream.publisher.hear(up, step * PACKET_US)
-        down = stream.publisher.write([BodyBlock(1, 2, b"state")], step * PACKET_US)
+        down = stream.publisher.write([(1, 2, b"state")], step * PACKET_US)
         for data, read in ((up, Publisher(stream.table, 1000, 0).hear), (down, Subscriber(0).read)):
             spoilt = bytearray(
                 data[: dice.randrange(len(data) + 1)] + dice.randbytes(dice.randrange(9))
@@ -174,14 +174,14 @@ def test_no_packet_breaks_either_end(seed):
             if spoilt:
                 spoilt[dice.randrange(len(spoilt))] = dice.randrange(256)
             found = read(bytes(spoilt), 0)
-            assert sum(len(block.data) for block in getattr(found, "blocks", found) or ()) <= len(
+            assert sum(len(block[2]) for block in getattr(found, "blocks", found) or ()) <= len(
                 spoilt
             )
 
 
 def test_a_flood_of_packets_is_not_read():
     publisher, subscriber = Publisher(DeltaTable(), 1000, 0), Subscriber(0)
-    packets = (subscriber.write(tick, [BodyBlock(1, tick, b"")], 0) for tick in range(1000))
+    packets = (subscriber.write(tick, [(1, tick, b"")], 0) for tick in range(1000))
     assert sum(len(publisher.hear(packet, 0)) for packet in packets) == UPLINKS_PER_S_MAX
 
 
@@ -205,7 +205,7 @@ def test_an_input_keeps_its_type_and_range(sent, run):
     layout = InputFormat(FIELDS)
     for data in (struct.pack("<Bffi", *sent), layout.pack(sent)):
         assert [(type(n), n) for n in layout.unpack(data)] == [(type(n), n) for n in run]
-    assert layout.split(b"x" * 18) == []
+    assert layout.split(b"x" * 18, 9) == []
 
 
 def test_a_lost_input_goes_on_as_before_but_repeats_no_press():
@@ -213,7 +213,7 @@ def test_a_lost_input_goes_on_as_before_but_repeats_no_press():
     buffer = InputBuffer(layout.neutral, 30)
     buffer.put(1, [(0, 0, layout.pack([True, True, 1.0]))], layout.guess)
     buffer.put(4, [(0, 0, layout.pack([False, True, 2.0]))], layout.guess)
-    run = [layout.unpack(each[2]) for _ in range(4) for each in buffer.take()]
+    run = [list(layout.unpack(each[2])) for _ in range(4) for each in buffer.take()]
     assert run == [[True, True, 1], [False, True, 1], [False, True, 1], [False, True, 2]]
 
 

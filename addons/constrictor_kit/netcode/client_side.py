@@ -119,13 +119,14 @@ class ClientSide:
     def _take_verdicts(self, blocks: list[BodyBlock]) -> None:
         before, self._owned = self._owned, {}
         for block in blocks:
-            if simulation := self._registry.simulations.get(block.key):
-                if before.pop(block.key, None) is None:
-                    self._moving.pop(block.key, None)
+            key = block[0]
+            if simulation := self._registry.simulations.get(key):
+                if before.pop(key, None) is None:
+                    self._moving.pop(key, None)
                     simulation.synced.reset(follows=False)
                     simulation.synced.node.input_peer = self._leader.own_id
                     simulation.reset()
-                self._owned[block.key] = simulation
+                self._owned[key] = simulation
                 simulation.take_verdict(block)
         for simulation in before.values():
             simulation.leave_the_ground()

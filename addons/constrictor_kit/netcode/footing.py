@@ -43,9 +43,9 @@ class Footing:
 
     def rebuild(self) -> None:
         """Make the engine's idea of the body's contacts follow from ours, and from nothing else."""
-        body = self._body
         if self._is_steady:
             return
+        body, self._is_steady = self._body, True
         place, velocity, body.velocity = body.transform, body.velocity, self._still
         body.global_position += body.up_direction * (_EMPTY_SPACE_M * self._metre)
         body.move_and_slide()

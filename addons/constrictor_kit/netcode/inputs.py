@@ -40,6 +40,12 @@ class InputProperties:
                 limits = _limits(accessor)
                 fields += [InputField(number, *limits) for number in (value if width else [value])]
         self.format = InputFormat(fields)
+        self._plain = [(part.set, at) for part, _, at, width in self._parts if not width]
+        self._vectors = [
+            (part.set, kind, slice(at, at + width))
+            for part, kind, at, width in self._parts
+            if width
+        ]
 
     def read(self) -> bytes:
         numbers: list[Any] = []
@@ -52,8 +58,10 @@ class InputProperties:
 
     def write(self, data: bytes) -> None:
         numbers = self.format.unpack(data)
-        for accessor, kind, at, width in self._parts:
-            accessor.set(kind(*numbers[at : at + width]) if width else numbers[at])
+        for put, at in self._plain:
+            put(numbers[at])
+        for put, kind, span in self._vectors:
+            put(kind(*numbers[span]))
 
     def _converted(self, accessor: Accessor, kind: type, value: Any) -> Any:
         try:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from addons.constrictor_kit.netcode.ticks import frame_time_us
-from addons.constrictor_kit.network import is_parting
+from addons.constrictor_kit.network import watch_parting
 from constrictor_kit.bad_link import HELD_MAX, PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
 from godot import (
@@ -222,7 +222,7 @@ class LaggedPeer(MultiplayerPeerExtension):
     def _send_due(self, remote: _Remote, conditions: Conditions, now_us: int) -> int:
         inner, result = self.inner, OK
         for peer, channel, mode, data in remote.up.receive(conditions, now_us):
-            if not remote.has_left and self._is_inner_open() and not is_parting(inner, peer):
+            if not remote.has_left and self._is_inner_open() and not watch_parting(inner, peer)():
                 if mode == _RELIABLE and self.conditions != PERFECT:
                     remote.linger_until_us = now_us + LINGER_US
                 inner.set_target_peer(peer)

@@ -67,6 +67,7 @@ class Replication(Node):
             self.side.remove(synced)
 
     def _ready(self) -> None:
+        self._api = self.multiplayer
         self.process_mode = Node.PROCESS_MODE_ALWAYS
         self.process_priority = self.process_physics_priority = _AFTER_THE_CLOCK
 
@@ -84,7 +85,7 @@ class Replication(Node):
         self.side.draw(self._drawn_us, max(self._drawn_us - before_us, 0) / SECOND_US)
 
     def _notice_changes(self) -> None:
-        leader = leader_of(self)
+        self._api, leader = self.multiplayer, leader_of(self)
         if leader != self._leader or self.time.tick_us != tick_length_us():
             self._leader, self.time.is_authority = leader, leader is None
             self.time.read_settings()
@@ -106,7 +107,7 @@ class Replication(Node):
     def _inputs(self, data: object = None) -> None:
         """Empty bytes arrive as no argument at all."""
         if isinstance(self.side, AuthoritySide):
-            self.side.hear(self.multiplayer.get_remote_sender_id(), data)
+            self.side.hear(self._api.get_remote_sender_id(), data)
 
     @rpc("authority", "unreliable")
     def _snapshot(self, data: bytes) -> None:

@@ -11,7 +11,6 @@ from constrictor_kit.input_buffer import InputBuffer
 from constrictor_kit.input_format import UNKNOWN, TickInput
 from constrictor_kit.predictor import Predictor
 from constrictor_kit.snapshot_stream import BodyBlock
-from constrictor_kit.timed import SECOND_US
 from godot import Engine, StringName
 
 _UNCONFIRMED_MAX_S = 2
@@ -39,15 +38,14 @@ class Simulation:
         """The body has left the tree, which any call to the maker's code can make it do."""
         self.peer = 0
         """The owner, as the authority last noticed."""
-        self.view_ms: int | None = None
-        """While a client's input runs on the authority, the moment that it claims to have seen."""
         self.reset()
 
     def reset(self) -> None:
         ticks_per_s = Engine.physics_ticks_per_second
         neutral: tuple[int, int, bytes] = self.inputs.format.neutral
         self.buffer = InputBuffer(neutral, max(ticks_per_s // 2, 2))
-        self._claimed = UNKNOWN
+        self.claimed = UNKNOWN
+        """The checksum that came with the last input to be run."""
         # Numbered from the tick, so that a node made later never repeats a number.
         self._first_number = first = Engine.get_physics_frames()
         self._predictor = Predictor[tuple[int, bytes]](_UNCONFIRMED_MAX_S * ticks_per_s, first)
@@ -75,24 +73,22 @@ class Simulation:
 
     def run_locally(self, delta: float) -> None:
         """A tick on an authority that is also the owner."""
-        if self._begin_tick():
+        if not self.is_over and self._begin_tick():
             self._run_own_input(delta)
 
-    def run_buffered(self, delta: float) -> None:
-        """A tick on the authority, for a client."""
+    def take_inputs(self) -> list[tuple[int, int, bytes]]:
+        """Begin a tick on the authority, for a client. Return the inputs that it is to run."""
         due = self.buffer.take()
         if not self._begin_tick():
-            self._claimed = UNKNOWN
-            return
-        for view_ms, self._claimed, data in due:
-            self.view_ms = None if view_ms == UNKNOWN else view_ms
-            self._step(data, delta, False)
-        self.view_ms = None
-        self._trail.note_pace(len(due))
+            self.claimed = UNKNOWN
+            return []
+        if len(due) != 1 or self._trail.skew:
+            self._trail.note_pace(len(due))
+        return due
 
-    def hear(self, block: BodyBlock) -> None:
-        layout = self.inputs.format
-        self.buffer.put(block.number, layout.split(block.data), layout.guess)
+    def hear(self, number: int, data: bytes) -> None:
+        layout, buffer = self.inputs.format, self.buffer
+        buffer.put(number, layout.split(data, number - buffer.queue.newest), layout.guess)
 
     def prepare_snapshot(self) -> None:
         rest = self._footing.describe() if self._footing else self.synced.extras[1:]
@@ -110,8 +106,8 @@ class Simulation:
             state = b""
         if len(state) > STATE_BYTES_MAX:
             self.synced.complain(TOO_LARGE)
-        is_due = len(state) <= STATE_BYTES_MAX and _checksum(state) != self._claimed
-        return BodyBlock(self._trail.key, self.buffer.last_run, state if is_due else b"")
+        is_due = len(state) <= STATE_BYTES_MAX and _checksum(state) != self.claimed
+        return self._trail.key, self.buffer.last_run, state if is_due else b""
 
     def imitate(self) -> None:
         """A tick on a client that is not the owner."""
@@ -130,7 +126,7 @@ class Simulation:
             return
         if self._verdict:
             self._reconcile(self._verdict, delta)
-            self._is_in_step |= self._verdict.number > self._first_number
+            self._is_in_step |= self._verdict[1] > self._first_number
             self._verdict = None
         if self._is_started and (data := self._run_own_input(delta)) is not None:
             self._predictor.record((view_us // 1000 & 0xFFFF, data), self.state.save())
@@ -138,7 +134,7 @@ class Simulation:
     def uplink(self) -> BodyBlock:
         guesses = self._predictor.recent(_PACKETS_PER_INPUT * self._trail.time.ticks_per_packet)
         inputs = [TickInput(view, _checksum(result), data) for _, (view, data), result in guesses]
-        return BodyBlock(self._trail.key, self._predictor.number, self.inputs.format.join(inputs))
+        return self._trail.key, self._predictor.number, self.inputs.format.join(inputs)
 
     def _run_own_input(self, delta: float) -> bytes | None:
         """Return the input, if the body is still there afterwards."""
@@ -157,11 +153,14 @@ class Simulation:
         return is_running
 
     def _step(self, data: bytes, delta: float, is_replay: bool) -> None:
-        if self.is_over:
-            return
+        if not self.is_over:
+            self.inputs.write(data)
+            self.move(delta, is_replay)
+
+    def move(self, delta: float, is_replay: bool) -> None:
+        """Run the inputs that have been written."""
         footing, trail, life = self._footing, self._trail, self._trail.life
-        self.inputs.write(data)
-        self.state.time_s += trail.time.tick_us / SECOND_US
+        self.state.time_s += trail.time.tick_s
         if footing:
             footing.rebuild()
         self.parent.call(_SIMULATE, delta, is_replay)
@@ -169,8 +168,13 @@ class Simulation:
             footing.note(self._platforms)
 
     def _reconcile(self, verdict: BodyBlock, delta: float) -> None:
-        predictor, state, trail, truth = self._predictor, self.state, self._trail, verdict.data
-        predictor.confirm(verdict.number)
+        predictor, state, trail, (_, number, truth) = (
+            self._predictor,
+            self.state,
+            self._trail,
+            verdict,
+        )
+        predictor.confirm(number)
         if not truth or truth == predictor.expected:
             return
         expected, typed = predictor.expected, self.inputs.read()

@@ -27,6 +27,7 @@ class Timebase:
 
     def read_settings(self) -> None:
         self.tick_us = tick_length_us()
+        self.tick_s = self.tick_us / SECOND_US
         per_s = _setting("snapshots_per_s", 30, 10, 60)
         self.ticks_per_packet = max(round(Engine.physics_ticks_per_second / per_s), 1)
         self.packet_us = self.ticks_per_packet * self.tick_us

@@ -27,7 +27,6 @@ from addons.constrictor_kit.netcode import properties
 from addons.constrictor_kit.network_replica import NetworkReplica
 from addons.constrictor_kit.predicted_body import PredictedBody
 from addons.constrictor_kit.rewind_hitbox import RewindHitbox
-from constrictor_kit.snapshot_stream import BodyBlock
 from godot import Engine, Node3D, SceneTree, Vector2, Vector3, exposed
 
 START, FAR = Vector3(0, 1, 0), Vector3(0, 1, -20)
@@ -255,7 +254,7 @@ async def check_forged_inputs_gain_nothing(home):
     for number in range(1, 300):
         fields = [dice.choice(values) for _ in range(3)]
         data = struct.pack("<HH3f3B3f", 0, 0, *fields, 255, 0, 2, *fields)
-        blocks = [BodyBlock(key, 10**6 + number, data) for key in keys]
+        blocks = [(key, 10**6 + number, data) for key in keys]
         replication.rpc_id(1, "_inputs", subscriber.write(10**6 + number, blocks, 0))
         junk = None, b"", 1.5, "text", [1], {1: 2}, dice.randbytes(dice.randrange(60))
         replication.rpc_id(1, "_inputs", dice.choice(junk))
