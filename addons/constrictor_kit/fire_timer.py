@@ -38,6 +38,8 @@ class FireTimer(Node):
 
         A press fires at once if the weapon is ready. Tapping is no faster than holding.
         """
+        if not held and self._trigger.is_at_rest:
+            return 0
         elapsed_s = min(delta, _STEP_MAX_S) if delta > 0 else 0.0
         if shots := self._trigger.step(elapsed_s * SECOND_US, bool(held), *self._limits_us()):
             self.fired.emit(shots)

@@ -44,7 +44,7 @@ _CORNERS = {
     "bottom right": Control.PRESET_BOTTOM_RIGHT,
 }
 _TOO_LATE = "Too late to add lag or count bytes.\nAdd this node before any peer connects."
-_RELEASE = "A release build adds no lag."
+_EXPORTED = "An exported game adds no lag."
 
 
 def _within(value: float, most: float) -> float:
@@ -61,7 +61,7 @@ class NetworkDebugger(CanvasLayer):
     """Adds lag, jitter and loss to all of this peer's traffic. Shows ping, bytes and corrections.
 
     Have it in the tree before any peer connects. It puts a wrapper around `multiplayer_peer`,
-    whose `inner` is the peer that you assigned. A release build adds no lag. The server answers
+    whose `inner` is the peer that you assigned. An exported game adds no lag. The server answers
     its pings, and for that needs a NetworkDebugger or another of the netcode nodes.
     """
 
@@ -144,7 +144,7 @@ class NetworkDebugger(CanvasLayer):
                 self._refresh(self._panel)
 
     def _conditions(self) -> Conditions:
-        if not OS.is_debug_build():
+        if not OS.has_feature("editor"):
             return PERFECT
         lag_ms, jitter_ms = (_within(ms, _DELAY_MAX_MS) for ms in (self.lag_ms, self.jitter_ms))
         return Conditions(lag_ms, jitter_ms, _within(self.loss, 1.0))
@@ -197,8 +197,8 @@ class NetworkDebugger(CanvasLayer):
         panel.show_traffic(self.get_ping(), self.get_bytes_per_s())
         panel.show_conditions(PERFECT if self._is_too_late else self._conditions())
         panel.show_corrections(self.get_corrections(), self._corrections)
-        release_note = "" if OS.is_debug_build() else _RELEASE
-        panel.show_note(_TOO_LATE if self._is_too_late else release_note)
+        note = "" if OS.has_feature("editor") else _EXPORTED
+        panel.show_note(_TOO_LATE if self._is_too_late else note)
         panel.move_to(_CORNERS.get(self.corner, Control.PRESET_TOP_RIGHT))
 
     def _get_configuration_warnings(self) -> list[str]:

@@ -94,9 +94,10 @@ def start_engine(root: Path, arguments: Sequence[str]) -> NoReturn:
 def _dispatch(arguments: list[str]) -> int:
     root = project.locate()
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
-        if not host.has_display():
-            raise SetupError("there is no display. To run without one, use `godot -- --headless`.")
-        start_engine(root, ["--", *arguments])
+        engines = [word for word in arguments if word == "--headless"]
+        if not (engines or host.has_display()):
+            raise SetupError("there is no display. To run without one, add `--headless`.")
+        start_engine(root, [*engines, "--", *(word for word in arguments if word not in engines)])
     parser = argparse.ArgumentParser(
         description="Sets the project up. With no command, runs it, and passes it any flags."
     )

@@ -45,6 +45,11 @@ class Trigger:
     def __init__(self) -> None:
         self._wait_us, self._was_held, self._spare_us = 0, False, 0.0
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Then a step with the trigger up would change nothing that matters."""
+        return not (self._wait_us or self._was_held)
+
     def save(self) -> list[Any]:
         return [self._wait_us, self._was_held, self._spare_us]
 

@@ -8,8 +8,7 @@ INTERPOLATION_MAX_US = 150_000
 """The most that a client may draw others behind the freshest snapshots it gets."""
 _MEMORY_US = 3 * SECOND_US
 _MARGIN_US = 4_000
-_SLOW_DOWN, _SPEED_UP = 0.1, 0.04
-"""The most that others' speed is changed, to move the delay."""
+_SPEED_UP = 0.04
 _JUMP_US = 250_000
 
 
@@ -19,8 +18,9 @@ class InterpolationClock:
     That one measure takes in latency, jitter, the gap between snapshots and their loss.
     """
 
-    def __init__(self, spread_max_us: int = INTERPOLATION_MAX_US) -> None:
-        self._spread_max_us = spread_max_us
+    def __init__(self, spread_max_us: int = INTERPOLATION_MAX_US, slow_down: float = 0.2) -> None:
+        """`slow_down` is the most of their speed that others lose while the delay grows."""
+        self._spread_max_us, self._slow_down = spread_max_us, slow_down
         self.delay_us = 0
         self.spread_us = 0
         """How much of the delay is more than the freshest snapshots needed."""
@@ -40,7 +40,8 @@ class InterpolationClock:
         target_us = min(worst_us + _MARGIN_US, best_us + self._spread_max_us)
         change_us = target_us - self.delay_us
         if abs(change_us) < _JUMP_US and not is_first:
-            change_us = round(max(-elapsed_us * _SPEED_UP, min(elapsed_us * _SLOW_DOWN, change_us)))
+            most_us = elapsed_us * self._slow_down
+            change_us = round(max(-elapsed_us * _SPEED_UP, min(most_us, change_us)))
         self.delay_us += change_us
         self.spread_us = self.delay_us - best_us
         return now_us - self.delay_us

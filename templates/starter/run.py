@@ -14,10 +14,6 @@ if __name__ == "__main__":
         )
     root = os.path.dirname(os.path.realpath(__file__))
     sys.path[0] = os.path.join(root, "addons")
-    if "--headless" in sys.argv and sys.argv[1].startswith("-"):
-        # That flag is the engine's, and the others are the game's.
-        flags = [word for word in sys.argv[1:] if word != "--headless"]
-        sys.argv[1:] = ["godot", "--", "--headless", "--", *flags]
 
     from constrictor_launcher.project_commands import main
 

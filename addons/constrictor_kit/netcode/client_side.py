@@ -24,7 +24,7 @@ class ClientSide:
         """`link` is the node that has the RPCs."""
         self._link, self._registry, self._time, self._leader = link, registry, registry.time, leader
         self._subscriber = Subscriber(Engine.get_physics_frames())
-        self._clock = InterpolationClock(self._time.delay_spread_us)
+        self._clock = InterpolationClock(self._time.delay_spread_us, slow_down=0.1)
         self._owned: dict[int, Simulation] = {}
         self._moving: dict[int, SyncedNode] = {}
         self._departed: dict[int, int] = {}

@@ -337,11 +337,11 @@ async def check_a_full_queue_empties_early_and_loses_nothing(tree, home):
         assert host.probe.numbers("reliable") == list(range(30))
 
 
-async def check_a_release_build_adds_nothing(tree, home):
-    with mock.patch.object(network_debugger, "OS", SimpleNamespace(is_debug_build=lambda: False)):
+async def check_an_exported_game_adds_nothing(tree, home):
+    with mock.patch.object(network_debugger, "OS", SimpleNamespace(has_feature=lambda _: False)):
         host, guest = await pair(home, lag_ms=200, loss=0.5)
         await assert_adds(host, guest, 0)
-        assert "release" in guest.label("Note")
+        assert "exported" in guest.label("Note")
 
 
 async def check_it_measures_ping_and_bytes(tree, home):
