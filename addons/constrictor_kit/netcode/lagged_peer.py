@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.random import Generator, default_rng
 
 from addons.constrictor_kit.netcode.ticks import frame_time_us
 from addons.constrictor_kit.network import watch_parting
@@ -48,7 +48,7 @@ class _Packet(NamedTuple):
 class _Lane:
     """A `BadLink` that honours the transfer modes, and has a limit for reliable packets too."""
 
-    def __init__(self, random: np.random.Generator) -> None:
+    def __init__(self, random: Generator) -> None:
         self.reliable_held = 0
         self._random = random
         self._link: BadLink[tuple[int, _Packet]] = BadLink(PERFECT, random)
@@ -118,7 +118,7 @@ class LaggedPeer(MultiplayerPeerExtension):
         self.conditions = PERFECT
         self.bytes_up = self.bytes_down = 0
         """Totals of what the API has sent and been given, without the transport's headers."""
-        self._random = np.random.default_rng()
+        self._random = default_rng()
         self._remotes: dict[int, _Remote] = {}
         self._inbox: deque[_Packet] = deque()
         self._target = self._channel = self._own_id = 0

@@ -1,13 +1,12 @@
 """Puts a NetworkDebugger on a host or a guest, on simulated time at 60 frames a second."""
 
-import json
 import math
 import time
-import traceback
 from types import SimpleNamespace
 from unittest import mock
 
 from checks.debugger_probe import DebuggerProbe
+from checks.runner import run_checks
 
 import godot
 from addons.constrictor_kit import network_debugger
@@ -405,20 +404,7 @@ async def check_each_mistake_has_a_warning(tree, home):
 class DebuggerSituations(SceneTree):
     async def _initialize(self):
         self.root.size = godot.Vector2i(1280, 720)
-        await self.process_frame
-        for name, check in list(globals().items()):
-            if name.startswith("check_"):
-                home, failure = add(self.root, Node(), name=name), ""
-                try:
-                    await check(self, home)
-                except Exception:
-                    failure = traceback.format_exc()
-                print("verdict", json.dumps([name, failure]))
-                self.paused = False
-                for node in home.find_children("*", "", True, False):
-                    node.multiplayer.multiplayer_peer = godot.OfflineMultiplayerPeer()
-                home.free()
-                await self.process_frame
+        await run_checks(self, globals())
         # The game quits with packets held and a close under way, which must print no error.
         host, guest = await pair(self.root, {"lag_ms": 500}, lag_ms=500)
         host.probe.rpc("reliable", 0)

@@ -5,8 +5,8 @@ import random
 from unittest.mock import patch
 
 from checks.netcode_lab import BAD, SLOW, Host, flat, frames, make_walker, wait, walking
-from checks.netcode_runner import run_checks
 from checks.netcode_walker import SPEED
+from checks.runner import run_checks
 from checks.situations import add, add_solid
 
 import godot
@@ -202,3 +202,4 @@ async def check_pretending_to_lag_shows_nothing_behind_a_wall(home):
 class Mishaps(SceneTree):
     async def _initialize(self):
         await run_checks(self, globals())
+        self.quit()

@@ -16,8 +16,8 @@ from checks.netcode_lab import (
     walking,
     wander,
 )
-from checks.netcode_runner import run_checks
 from checks.netcode_walker import SPEED
+from checks.runner import run_checks
 from checks.situations import add, add_solid
 
 import godot
@@ -210,7 +210,8 @@ async def check_players_who_bump_stay_apart_and_agree(home):
     await wait(2)
     for guest in (one, two):
         assert guest.own.position.distance_to(host.sees(guest).position) < 0.01
-        assert guest.errors == []
+        # Where they still touch, each is out by as much as the other's position was rounded.
+        assert all(name == "position" and error < 0.004 for name, error in guest.errors)
 
 
 def with_ferry(level):
@@ -383,3 +384,4 @@ async def check_a_2d_body_in_gdscript(home):
 class Prediction(SceneTree):
     async def _initialize(self):
         await run_checks(self, globals())
+        self.quit()

@@ -18,7 +18,7 @@ from checks.netcode_lab import (
     wait,
     walking,
 )
-from checks.netcode_runner import run_checks
+from checks.runner import run_checks
 from checks.situations import add, add_solid, until
 
 import godot
@@ -422,3 +422,4 @@ async def check_wanderers_appear_in_time_and_are_mostly_withheld(home):
 class SightChecks(SceneTree):
     async def _initialize(self):
         await run_checks(self, globals())
+        self.quit()

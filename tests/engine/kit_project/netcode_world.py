@@ -17,8 +17,8 @@ from checks.netcode_lab import (
     wait,
     walking,
 )
-from checks.netcode_runner import run_checks
 from checks.netcode_walker import SPEED
+from checks.runner import run_checks
 from checks.situations import add, add_solid
 
 import godot
@@ -318,3 +318,4 @@ async def check_each_mistake_is_named_once(home):
 class World(SceneTree):
     async def _initialize(self):
         await run_checks(self, globals())
+        self.quit()

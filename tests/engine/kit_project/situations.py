@@ -1,13 +1,12 @@
 """Puts the kit's nodes where ordinary projects do, and prints a verdict for each situation."""
 
-import json
 import math
 import time
-import traceback
 
 import numpy as np
 from checks.choosy_picker import ChoosyPicker
 from checks.counting_zone import CountingZone
+from checks.runner import run_checks
 
 import godot
 from addons.constrictor_kit.compass_strip import CompassStrip
@@ -341,18 +340,5 @@ async def check_the_starters_player_drops_and_takes_no_wild_input(tree, home):
 class Situations(SceneTree):
     async def _initialize(self):
         Engine.max_fps = 120
-        await self.process_frame
-        for name, check in list(globals().items()):
-            if name.startswith("check_"):
-                home, failure = add(self.root, Node(), name=name), ""
-                try:
-                    await check(self, home)
-                except Exception:
-                    failure = traceback.format_exc()
-                print("verdict", json.dumps([name, failure]))
-                self.paused, Engine.time_scale = False, 1
-                for child in home.get_children():
-                    child.multiplayer.multiplayer_peer = godot.OfflineMultiplayerPeer()
-                home.free()
-                await self.process_frame
+        await run_checks(self, globals())
         self.quit()
