@@ -44,6 +44,12 @@ func longest_step_after_a_shove() -> float:
 	return longest
 
 
+# On simulated time a busy computer steps Jolt faster than its jobs are freed, and it warns.
+func _physics_process(_delta: float) -> bool:
+	WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(OS.get_name, true))
+	return false
+
+
 func _initialize() -> void:
 	change_scene_to_file("res://examples/kit/netcode.tscn")
 	await scene_changed

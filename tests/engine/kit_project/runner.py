@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from godot import OS, Engine, Node, OfflineMultiplayerPeer
+from godot import OS, Callable, Engine, Node, OfflineMultiplayerPeer, WorkerThreadPool
 
 
 def seeded_links(name):
@@ -21,8 +21,16 @@ def seeded_links(name):
     )
 
 
+def let_the_workers_catch_up():
+    """On simulated time a busy computer steps Jolt faster than its jobs are freed, and it warns."""
+    WorkerThreadPool.wait_for_task_completion(
+        WorkerThreadPool.add_task(Callable(OS, "get_name"), True)
+    )
+
+
 async def run_checks(tree, names):
     """A check takes `tree` and `home`, a node to build under, or `home` alone."""
+    tree.physics_frame.connect(let_the_workers_catch_up)
     await tree.process_frame
     wanted = set(OS.get_cmdline_user_args()) - {"unseeded"}
     for name, check in list(names.items()):

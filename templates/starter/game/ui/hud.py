@@ -45,8 +45,8 @@ class Hud(CanvasLayer):
             self.debugger.visible = not self.debugger.visible
         elif event.is_action_pressed("ui_cancel"):
             Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
-        elif isinstance(event, InputEventMouseButton) and event.pressed and self.visible:
-            Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+        elif isinstance(event, InputEventMouseButton) and event.is_released() and self.visible:
+            Input.mouse_mode = Input.MOUSE_MODE_CAPTURED  # As the click ends, or it would fire.
 
     def _process(self, delta: float) -> None:
         if not (player := self.player):

@@ -101,7 +101,7 @@ def check_each_netcode_setting_has_a_tooltip():
         sources = "".join(
             inspect.getsource(each) for each in kind.__mro__ if "addons" in each.__module__
         )
-        for info in kind().get_script().get_script_property_list():
+        for info in add(open_yard(), kind()).get_script().get_script_property_list():
             if (
                 info["usage"] & PROPERTY_USAGE_SCRIPT_VARIABLE
                 and info["usage"] & godot.PROPERTY_USAGE_EDITOR
