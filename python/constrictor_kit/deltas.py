@@ -4,7 +4,7 @@ A thing has a `key` that every computer can work out, a small `slot` that stands
 wire, and a row of columns. Its `layout` has a letter for each: `BLOB` for bytes, and any other for
 a whole number. A change is sent in every snapshot until one of them is acknowledged, so nothing
 needs to be reliable, and a thing at rest costs nothing. Clients that have acknowledged the same
-snapshot share their records, so the work hardly grows with their number.
+snapshot share their records, as long as everything fits in their budgets.
 
 A record is `slot * 4 + form`, then what its form adds, then a mask of the changed columns and the
 change in each. Numbers are varints: seven bits a byte, lowest first.
@@ -183,14 +183,9 @@ class DeltaSender:
         records = table.records_since(self.acknowledged).copy()
         for slot in self._withheld:
             records.pop(slot, None)
-        for slot, (_, base_tick, base) in self._arrears.items():
-            if slot in self._withheld:
-                records[slot] = table.withheld_record(slot)
-            else:
-                records[slot] = table.record(slot, base, table.tick - base_tick)
         data = b"".join(records.values())
         left_out: Sequence[int] = ()
-        if not self._budget.spend(now_us, len(data)):
+        if self._arrears or not self._budget.spend(now_us, len(data)):
             data, left_out = self._choose(records, now_us)
         self._in_flight.append((table.tick, now_us, left_out))
         self._next_tick = table.tick + 1
@@ -210,16 +205,22 @@ class DeltaSender:
         self._arrears = arrears
 
     def _choose(self, records: dict[int, bytes], now_us: int) -> tuple[bytes, list[int]]:
-        weights, chosen = self._table.weights, []
-        missed = self._missed = {
-            slot: self._missed.get(slot, 0) + weights[slot] for slot in records
-        }
+        """Arrears are this client's own, so only those that are sent are encoded."""
+        weights, before, chosen = self._table.weights, self._missed.get, []
+        slots = records.keys() | self._arrears.keys()
+        missed = self._missed = {slot: before(slot, 0) + weights[slot] for slot in slots}
         waiting = sorted(missed, key=missed.__getitem__)
         while waiting and self._budget.has_any(now_us):
             del missed[slot := waiting.pop()]
-            self._budget.charge(len(records[slot]))
-            chosen.append(records[slot])
+            chosen.append(self._own_record(slot) if slot in self._arrears else records[slot])
+            self._budget.charge(len(chosen[-1]))
         return b"".join(chosen), waiting
+
+    def _own_record(self, slot: int) -> bytes:
+        table, (_, base_tick, base) = self._table, self._arrears[slot]
+        if slot in self._withheld:
+            return table.withheld_record(slot)
+        return table.record(slot, base, table.tick - base_tick)
 
 
 class DeltaReceiver:

@@ -220,6 +220,13 @@ def test_a_wrong_address_and_a_busy_port_are_reported(project, port):
     assert second.wait() == 1 and "Is another game hosting?" in second.output
 
 
+def test_hosting_while_a_join_is_under_way_ends_the_join(project, port):
+    with guest(project, port, "Ann") as ann:
+        ann.until("menu.notice.text == 'Connecting...'")
+        ann.ask("menu.host('127.0.0.1')")
+        assert ann.ask("[len(players()), connection.join_timeout.is_stopped()]") == [1, True]
+
+
 def test_wild_inputs_gain_nothing(project, port):
     with playing_host(project, port) as host, guest(project, port, "Ann") as ann:
         ann.until("me() and me().is_aboard")

@@ -5,6 +5,7 @@ from addons.constrictor_kit.netcode.simulation import Simulation
 from addons.constrictor_kit.netcode.synced import SyncedNode
 from addons.constrictor_kit.netcode.ticks import allow_catching_up, frame_time_us
 from addons.constrictor_kit.network import Leader, reachable_peers
+from constrictor_kit.history import EXTRAPOLATION_MAX_US
 from constrictor_kit.interpolation_clock import InterpolationClock
 from constrictor_kit.snapshot_stream import BodyBlock, Subscriber
 from constrictor_kit.timed import SECOND_US
@@ -16,6 +17,7 @@ _SETTLED_US = SECOND_US
 """What has not changed for this long is left alone, its correction having faded."""
 _REUSED_PATH_WAIT_US = 150_000
 """A spawn can overtake the snapshots, whose news may be of the last node with that path."""
+_CHILD_CHECK_TICKS = 8
 _INPUTS = StringName("_inputs")
 
 
@@ -24,7 +26,7 @@ class ClientSide:
         """`link` is the node that has the RPCs."""
         self._link, self._registry, self._time, self._leader = link, registry, registry.time, leader
         self._subscriber = Subscriber(Engine.get_physics_frames())
-        self._clock = InterpolationClock(self._time.delay_spread_us, slow_down=0.1)
+        self._clock = self._new_clock()
         self._owned: dict[int, Simulation] = {}
         self._moving: dict[int, SyncedNode] = {}
         self._departed: dict[int, int] = {}
@@ -63,6 +65,8 @@ class ClientSide:
             return
         self._take_verdicts(delivery.blocks)
         time_us = delivery.tick * self._time.tick_us
+        if self._view_us - time_us > EXTRAPOLATION_MAX_US:  # The authority has lost ticks for good.
+            self._clock = self._new_clock()
         self._in_newest = {news.key for news in delivery.news}
         for news in delivery.news:
             synced = self._registry.synced.get(news.key)
@@ -76,6 +80,9 @@ class ClientSide:
         for key in [key for key, due_us in self._waiting.items() if due_us <= self._time.now_us]:
             del self._waiting[key]
             self._catch_up(self._registry.synced[key])
+        if self._time.tick % _CHILD_CHECK_TICKS == 0:
+            for synced in self._registry.synced.values():
+                synced.notice_new_children()
         for key in self._moving.keys() & self._registry.simulations.keys():
             self._registry.simulations[key].imitate()
         for key, simulation in list(self._owned.items()):
@@ -108,6 +115,9 @@ class ClientSide:
                     self._moving.pop(key, None)
         for simulation in self._owned.values():  # Last, since they may ride the others.
             simulation.synced.trail.smooth(frame_us - self._time.tick_us, elapsed_s)
+
+    def _new_clock(self) -> InterpolationClock:
+        return InterpolationClock(self._time.delay_spread_us, slow_down=0.1)
 
     def _catch_up(self, synced: SyncedNode) -> None:
         """Give a node what was heard of it before it was here."""

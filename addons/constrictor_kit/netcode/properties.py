@@ -47,6 +47,7 @@ class _ChildProperty:
 
     def __init__(self, parent: Node, direct: Accessor) -> None:
         self._parent, self._direct, self._value = parent, direct, None
+        self._is_written = False
 
     def get(self) -> Any:
         if self._is_there():
@@ -54,7 +55,7 @@ class _ChildProperty:
         return self._value
 
     def set(self, value: Any) -> None:
-        self._value = value
+        self._value, self._is_written = value, True
         if self._is_there():
             self._direct.set(value)
 
@@ -64,6 +65,8 @@ class _ChildProperty:
             return True
         if (found := _access_directly(self._parent, self._direct.name)).node != self._parent:
             self._direct = found
+            if self._is_written:
+                found.set(self._value)
         return self._direct is found
 
 

@@ -113,6 +113,12 @@ class SyncedNode:
         self._set_hidden(False)
         self._show_values(start if start.life == end.life else current, end, share)
 
+    def notice_new_children(self) -> None:
+        """On a client. Looking a child's property up gives a new child the last one's value."""
+        for accessor in self.shared:
+            if accessor.name != accessor.path:
+                accessor.get()
+
     def complain(self, fault: str) -> None:
         """Each fault is reported once."""
         if fault not in self._faults:
@@ -123,7 +129,7 @@ class SyncedNode:
         """A property is set only when it changes, so a setter can play an effect."""
         before, self._shown = self._shown, []
         for at, accessor in enumerate(self.shared):
-            is_angle = accessor.path.startswith("rotation") and "degrees" not in accessor.path
+            is_angle = accessor.path.partition(":")[0] == "rotation"
             value = columns.blend(start.values[at], end.values[at], share, is_angle)
             self._shown.append(value)
             if not before or value != before[at]:

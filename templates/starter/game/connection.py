@@ -58,6 +58,7 @@ class Connection(Node):
 
     def host(self, address: str, own_name: str | None) -> bool:
         """Return whether it listens. With no name, it is a dedicated server, with no player."""
+        self.join_timeout.stop()
         if address != EVERY_ADDRESS and not is_ip_address(address):
             self.leave(f"Cannot listen on {address}. Give an IP address of this computer.")
             return False
@@ -118,6 +119,9 @@ class Connection(Node):
             self.player_joined.emit(peer, self._names[peer])
 
     def _on_peer_disconnected(self, peer: int) -> None:
+        Callable(self._forget).call_deferred(peer)  # Others may be leaving in this frame too.
+
+    def _forget(self, peer: int) -> None:
         if peer in self._names:
             del self._names[peer]
             self.player_left.emit(peer)

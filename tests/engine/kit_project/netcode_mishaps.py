@@ -4,7 +4,17 @@ import math
 import random
 from unittest.mock import patch
 
-from checks.netcode_lab import BAD, SLOW, Host, flat, frames, make_walker, wait, walking
+from checks.netcode_lab import (
+    BAD,
+    SLOW,
+    Host,
+    flat,
+    frames,
+    make_walker,
+    uneven_share,
+    wait,
+    walking,
+)
 from checks.netcode_walker import SPEED
 from checks.runner import run_checks
 from checks.situations import add, add_solid
@@ -41,6 +51,32 @@ async def check_a_child_in_the_state_is_replaced(home):
     guns[0].position.x = 3
     await wait(1)
     assert [gun.position.x for gun in guns] == [3, 3, 3]
+    await wait(2)
+    guns[2].free()
+    late = add(copies[2], Node3D(), name="Gun")
+    await wait(0.5)
+    assert late.position.x == 3
+
+
+async def check_a_server_that_loses_a_second_is_followed_again_at_once(home):
+    host = Host(home)
+    guest = await host.admit(START, **SLOW)
+    host.spawn(host, FAR).steer = walking(1)
+    await wait(2)
+    time = host.replication.time
+    host.replication.set_physics_process(False)
+    await wait(1)
+    lost = godot.Engine.get_physics_frames() - time.tick
+
+    def advance():
+        time.tick = godot.Engine.get_physics_frames() - lost
+        time.now_us = time.tick * time.tick_us
+
+    time.advance = advance
+    host.replication.set_physics_process(True)
+    await wait(0.5)
+    seen = [(seconds, guest.drawn(host)) async for seconds in frames(1.5)]
+    assert uneven_share([place for _, place in seen], [each for each, _ in seen], SPEED) < 0.05
 
 
 async def check_a_body_is_taken_back_from_its_driver(home):

@@ -344,7 +344,7 @@ async def check_a_tick_has_one_time_everywhere(home):
 def hills(level):
     for place, turn in ((Vector2(0, 100), 0), (Vector2(300, 90), -0.4), (Vector2(-260, 0), 1.4)):
         box = godot.RectangleShape2D()
-        box.size = Vector2(400 if turn else 4000, 20)
+        box.size = Vector2(4000, 20)
         ground = add(level, godot.StaticBody2D(), position=place, rotation=turn)
         add(ground, godot.CollisionShape2D(), shape=box)
 
