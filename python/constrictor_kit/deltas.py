@@ -211,7 +211,8 @@ class DeltaSender:
         missed = self._missed = {slot: before(slot, 0) + weights[slot] for slot in slots}
         waiting = sorted(missed, key=missed.__getitem__)
         while waiting and self._budget.has_any(now_us):
-            del missed[slot := waiting.pop()]
+            slot = waiting.pop()
+            del missed[slot]
             chosen.append(self._own_record(slot) if slot in self._arrears else records[slot])
             self._budget.charge(len(chosen[-1]))
         return b"".join(chosen), waiting
