@@ -1,5 +1,6 @@
 """The rounds: who is in the game, and where they start. The server runs them by `rules.py`."""
 
+import math
 from dataclasses import astuple
 from typing import Any
 
@@ -23,6 +24,9 @@ from godot import (
     onready,
     signal,
 )
+
+SEAT_RING_M = 3.0
+SEAT_ANGLE = math.tau / rules.PLAYERS_MAX
 
 
 @exposed
@@ -109,7 +113,9 @@ class Game(Node3D):
         self.on_scores_changed()
 
     def drop(self, player: Player) -> None:
-        player.enter_at(self.airship.global_position)
+        """Each has a seat on a ring, so that those who drop together are not in one spot."""
+        seat = Vector3(SEAT_RING_M, 0, 0).rotated(Vector3.UP, player.slot * SEAT_ANGLE)
+        player.enter_at(self.airship.global_position + seat)
 
     def respawn(self, player: Player) -> None:
         others = [other for other in self.players.values() if other is not player]
