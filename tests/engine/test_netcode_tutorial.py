@@ -71,6 +71,7 @@ def project(tmp_path_factory):
 def test_a_lagging_guest_shoots_a_running_host(project, language, suffix):
     page = (ROOT / "docs/netcode.md").read_text("utf-8").replace("27470", str(free_port()))
     player, arena, gun = re.findall(f"(?s)```{language}\n(.*?)```", page)
+    gun = re.sub(r"^class .*\n", "", gun)
     player = re.sub(
         r"(?m)^.* _simulate\(.*\n", lambda line: line[0] + FIRST_LINES[language], player
     )

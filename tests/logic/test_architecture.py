@@ -241,7 +241,7 @@ def test_every_file_that_the_architecture_page_names_exists():
             r"`([\w/]+\.(?:py|toml|tscn))`", (ROOT / "docs/architecture.md").read_text("utf-8")
         )
     )
-    package = ROOT / "python/constrictor"
+    package = ROOT / "python"
     assert len(names) > 30
     assert [
         name for name in names if not ((ROOT / name).exists() or any(package.rglob(name)))

@@ -10,6 +10,7 @@ import pytest
 
 from constrictor.shared import body, commands
 from constrictor.wire import fragments, messages, packets
+from constrictor_kit.interpolation_clock import INTERPOLATION_MAX_US
 
 FINGERPRINTS = {2: "0444e5ce2c50923f", 3: "edafb223d99629ca"}
 """Add a row for each new number. Never edit a released one."""
@@ -27,7 +28,7 @@ def describe(shape) -> object:
 
 
 def fingerprint() -> str:
-    found = {}
+    found = {"INTERPOLATION_MAX_US": INTERPOLATION_MAX_US}
     for module in (body, commands, packets, fragments, messages):
         for name, value in vars(module).items():
             if isinstance(value, np.dtype):

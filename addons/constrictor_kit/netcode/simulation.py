@@ -168,12 +168,8 @@ class Simulation:
             footing.note(self._platforms)
 
     def _reconcile(self, verdict: BodyBlock, delta: float) -> None:
-        predictor, state, trail, (_, number, truth) = (
-            self._predictor,
-            self.state,
-            self._trail,
-            verdict,
-        )
+        predictor, state, trail = self._predictor, self.state, self._trail
+        _, number, truth = verdict
         predictor.confirm(number)
         if not truth or truth == predictor.expected:
             return

@@ -23,6 +23,8 @@ KIT_MODULES = (
     "flight",
     "geometry",
     "ground",
+    "ray_shapes",
+    "rows",
     "secret",
     "spawns",
     "timed",
