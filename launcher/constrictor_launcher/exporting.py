@@ -11,9 +11,9 @@ from .engine import Engine
 from .steps import Command, SetupError, run, say, step
 
 MARKER = "runtime/.python-export"
-"""addons/python_export leaves this in every build, with the name of its system in it."""
+"""addons/python/godot_export leaves this in every build, with the name of its system in it."""
 TEMPLATE_VARIABLE = "PYTHON_EXPORT_TEMPLATE"
-"""addons/python_export reads this."""
+"""addons/python/godot_export reads this."""
 ERRORS_SHOWN = 20
 _KINDS = ("game", "server")
 
@@ -98,7 +98,7 @@ def _run_editor(
         quoted = [f"  | {line[:300]}" for line in errors[:ERRORS_SHOWN]]
         raise ending if ending and not errors else SetupError("\n".join([f"{failure}:", *quoted]))
     if not _marker_in(executable.parent):
-        raise SetupError(f"{failure}: enable Python export in Project Settings > Plugins.")
+        raise SetupError(f"{failure}: the editor did not load Python. Try `doctor`.")
     for message in messages:
         say(f"  {message.text}")
 

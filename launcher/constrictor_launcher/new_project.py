@@ -16,7 +16,7 @@ from .steps import SetupError, say
 STARTER = "templates/starter"
 LAUNCHER = "addons/constrictor_launcher"
 KIT = (
-    *("addons/python", "addons/python_export", "addons/setup_notice"),
+    *("addons/python", "addons/setup_notice"),
     *("python/constrictor_kit", "addons/constrictor_kit"),
 )
 OLD_KIT = ("scripts/kit/shrinking_zone.py", "scenes/kit/zone_wall.tscn")
@@ -42,6 +42,9 @@ _VIEW_OF_THE_ISLAND = b"""[editor_states]
 _OPTIONAL = {"README.md", ".gitignore", EDITOR_STATE, lock_file.DECLARATIONS, lock_file.FILE_NAME}
 """Where the folder has its own, that one serves."""
 
+_GROUPS = {"editor": "editor", "test": "node-tests"}
+"""A new project's groups of packages, and ours that they copy."""
+
 Files = dict[str, bytes]
 
 
@@ -65,8 +68,6 @@ def create(root: Path, folder: Path) -> None:
         steps |= {f"{run} --headless --host": "runs a dedicated server"}
     say("It is set up. In that folder:")
     say("\n".join(f"  {command:<36}{effect}" for command, effect in steps.items()))
-    if is_existing:
-        say("Before you export, enable Python export in Project Settings > Plugins.")
 
 
 def plan(root: Path, folder: Path) -> tuple[Files, str]:
@@ -144,8 +145,8 @@ def _packages(root: Path, declarations: bytes) -> Files:
     """Pin numpy and the editor's tools as we do, and lock them with no need of a resolver."""
     ours = lock_file.read(root)
     numpy = [pin for pin in ours.declared[lock_file.SHIPPED] if lock_file.name_of(pin) == "numpy"]
-    declared = {lock_file.SHIPPED: numpy, "editor": ours.declared["editor"]}
-    resolved = {lock_file.SHIPPED: numpy, "editor": ours.resolved["editor"]}
+    declared = {lock_file.SHIPPED: numpy, **{to: ours.declared[at] for to, at in _GROUPS.items()}}
+    resolved = {lock_file.SHIPPED: numpy, **{to: ours.resolved[at] for to, at in _GROUPS.items()}}
     used = {pin.partition(";")[0].strip() for pins in resolved.values() for pin in pins}
     lock = lock_file.Lock(declared, resolved, {pin: ours.hashes[pin] for pin in sorted(used)})
     for group, pins in declared.items():

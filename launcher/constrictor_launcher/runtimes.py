@@ -1,6 +1,6 @@
 """Gathers what a build for any system runs on: a Python, the project's wheels and the binding.
 
-addons/python_export runs `main`, and copies what it describes. Its `Runtime` explains each field.
+The editor's exporter runs `main`, and copies what it describes. Its `Runtime` explains each field.
 """
 
 import json
@@ -13,7 +13,7 @@ from .engine import Engine
 from .steps import SetupError, run
 from .targets import Target
 
-PROGRAM_SOURCES = "addons/python_export/carried"
+PROGRAM_SOURCES = "addons/python/godot_export/carried"
 _SUFFIXES = {"linux": ".so", "windows": ".dll", "macos": ".dylib"}
 _COMPILE_BINDING = """
 import pathlib, sys

@@ -18,7 +18,7 @@ _CURE = (
 
 
 def ensure(godot: Engine, target: Target, kind: str = "game") -> Path | None:
-    """Return None where the engine came with its own, which addons/python_export finds.
+    """Return None where the engine came with its own, which addons/python/godot_export finds.
 
     A game for Linux gets the debug one, as it does there: the other logs errors (godot#89657).
     """

@@ -46,8 +46,6 @@ binary_format/embed_pck=false
 """
 SMALL_PROJECT = """
 config_version=5
-[editor_plugins]
-enabled=PackedStringArray("res://addons/python_export/plugin.cfg")
 [python]
 search_paths=PackedStringArray("res://library")
 """
@@ -220,8 +218,8 @@ def start_through_a_link(builds, tmp_path):
 def project(tmp_path):
     """The least that can be exported, since the game's own export takes much longer."""
     folder = tmp_path / "project"
-    for addon in ("addons/python", "addons/python_export"):
-        shutil.copytree(ROOT / addon, folder / addon, ignore=shutil.ignore_patterns("__pycache__"))
+    leftovers = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "addons/python", folder / "addons/python", ignore=leftovers)
     for name, text in {
         "project.godot": SMALL_PROJECT,
         "export_presets.cfg": SMALL_PRESETS,
@@ -275,7 +273,7 @@ def test_another_project_ships_what_it_declares_and_no_more(project):
 def test_a_build_as_other_systems_make_it_starts_its_engine(tmp_path, monkeypatch):
     """They cannot run Linux's loader, so they carry no libraries. A macOS build starts alike."""
     monkeypatch.syspath_prepend(ROOT / "addons/python")
-    from addons.python_export import build, carrying, runtime
+    from godot_export import build, carrying, runtime
 
     engine_path = tmp_path / "a gäme/game.x86_64"
     engine_path.parent.mkdir()
@@ -298,7 +296,7 @@ def test_a_build_as_other_systems_make_it_starts_its_engine(tmp_path, monkeypatc
 @pytest.mark.parametrize("error", ["Unable to load fontconfig, system font", "No loader found"])
 def test_a_trial_forgives_only_a_lack_of_fontconfig(tmp_path, monkeypatch, error):
     monkeypatch.syspath_prepend(ROOT / "addons/python")
-    from addons.python_export.build import Build, ExportError
+    from godot_export.build import Build, ExportError
 
     made = Build.around(tmp_path / "game.x86_64", "linux", "x86_64")
     made.starter.write_text(f"#!/bin/sh\necho 'ERROR: {error}'\n")

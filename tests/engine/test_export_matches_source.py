@@ -97,8 +97,7 @@ WAV = struct.pack(
     "<4sI8sIHHIIHH4sI64x", b"RIFF", 100, b"WAVEfmt ", 16, 1, 1, 8000, 16000, 2, 16, b"data", 64
 )
 SHIPPED = {
-    "project.godot": 'config_version=5\n[application]\nrun/main_scene="res://main.tscn"\n'
-    '[editor_plugins]\nenabled=PackedStringArray("res://addons/python_export/plugin.cfg")\n',
+    "project.godot": 'config_version=5\n[application]\nrun/main_scene="res://main.tscn"\n',
     "export_presets.cfg": "".join(map(PRESET.format, range(3))),
     ".godot/extension_list.cfg": "res://addons/python/python.gdextension\n",
     "main.tscn": SCENE,
@@ -148,9 +147,8 @@ MARK = "not for players"
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("habits") / "project"
-    for addon in ("addons/python", "addons/python_export"):
-        leftovers = shutil.ignore_patterns("__pycache__", "stubs")
-        shutil.copytree(ROOT / addon, folder / addon, ignore=leftovers)
+    leftovers = shutil.ignore_patterns("__pycache__", "stubs")
+    shutil.copytree(ROOT / "addons/python", folder / "addons/python", ignore=leftovers)
     files = SHIPPED | {place: json.dumps(place) for place in DATA}
     files |= dict.fromkeys(PRIVATE, f'"{MARK}"') | dict.fromkeys(TESTS, f"import pytest # {MARK}")
     files["tests/in_engine.py"] = f"import tests.fixtures # {MARK}\n{NODE}"

@@ -26,8 +26,6 @@ config_version=5
 [application]
 config/name="Small Game"
 config/icon="res://icon.svg"
-[editor_plugins]
-enabled=PackedStringArray("res://addons/python_export/plugin.cfg")
 [rendering]
 textures/vram_compression/import_s3tc_bptc=true
 textures/vram_compression/import_etc2_astc=true
@@ -47,7 +45,7 @@ ICONS = 14
 def export(tmp_path, monkeypatch):
     """A small project with the game's own presets, and a way to export its game."""
     root, godot = tmp_path / "project", engine.find()
-    for part in ("addons/python", "addons/python_export", "launcher", "python"):
+    for part in ("addons/python", "launcher", "python"):
         shutil.copytree(ROOT / part, root / part, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "packages.lock", "scenes/icon.svg"):
         shutil.copy(ROOT / name, root)

@@ -11,7 +11,7 @@ from support.processes import ROOT
 
 # Each folder that is on Python's path, and the packages that are imported from there.
 PACKAGES = {
-    "addons/python": ("godot", "godot_bridge", "godot_build"),
+    "addons/python": ("godot", "godot_bridge", "godot_build", "godot_export"),
     "python": ("constrictor", "constrictor_kit"),
     "launcher": ("constrictor_launcher",),
     ".": ("scripts", "addons", "benchmarks", "tools"),
@@ -25,6 +25,7 @@ BINDING_LAYERS = (
     "godot",
     "godot_bridge.language",
     "godot_bridge.editor",
+    "godot_export",
     "godot_bridge.lifecycle",
 )
 

@@ -80,11 +80,13 @@ def _register(data_folder: str) -> None:
         from godot_bridge.editor import plugin
         from godot_bridge.editor.language import LanguageInEditor
         from godot_bridge.editor.scripts import ScriptInEditor
+        from godot_export import plugin as exporting
 
         LanguageInEditor.register()
         ScriptInEditor.register()
         settings.show_in_editor()
         Callable(plugin.install).call_deferred()  # The editor is made after its extensions.
+        Callable(exporting.install).call_deferred()
     else:
         PythonLanguage.register()
         PythonScript.register()

@@ -7,11 +7,11 @@ from fnmatch import fnmatch
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from addons.python_export import declared, elf
-from addons.python_export.build import Build, copy_files
-from addons.python_export.runtime import BINDING, Runtime
 from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
+from godot_export import declared, elf
+from godot_export.build import Build, copy_files
+from godot_export.runtime import BINDING, Runtime
 
 BINDING_PACKAGES = ("godot", "godot_bridge")
 # Python's own tests and tools, and terminal and database modules that bring GPL libraries.

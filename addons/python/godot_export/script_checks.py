@@ -4,9 +4,9 @@ import importlib
 import sys
 from pathlib import Path
 
-from addons.python_export import interpreter
-from addons.python_export.script_source import Import, Script
-from addons.python_export.selection import with_packages
+from godot_export import interpreter
+from godot_export.script_source import Import, Script
+from godot_export.selection import with_packages
 
 
 def find_faults(scripts: list[Script], roots: list[Path], packages: set[str]) -> list[str]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
-from addons.python_export.build import ExportError
-from addons.python_export.elf import Executable
+from godot_export.build import ExportError
+from godot_export.elf import Executable
 
 # Graphics drivers may ask for any of these, and a computer's own would not suit our C library.
 GLIBC = (

@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-from addons.python_export.build import ExportError
+from godot_export.build import ExportError
 
 _MAGIC = b"\x7fELF\x02\x01"  # 64 bits, little-endian.
 _PROGRAM_HEADERS = struct.Struct("<32xQ14xHH")  # Their offset, size and count.

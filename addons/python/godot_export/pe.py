@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 
-from addons.python_export.build import ExportError
+from godot_export.build import ExportError
 
 WINDOWED, CONSOLE = 2, 3
 _PE32_PLUS = 0x20B

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from addons.python_export.build import ExportError
 from godot_bridge.runtime_record import read_record
+from godot_export.build import ExportError
 
-BINDING = Path(__file__).parents[1] / "python"
+BINDING = Path(__file__).parents[1]
 LAUNCHER_FOLDERS = ("launcher", "addons")
 _ASK_LAUNCHER = """
 import sys

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from addons.python_export import declared, interpreter, libraries, licences, pe
-from addons.python_export.build import Build, ExportError
-from addons.python_export.elf import Executable
-from addons.python_export.runtime import Runtime
+from godot_export import declared, interpreter, libraries, licences, pe
+from godot_export.build import Build, ExportError
+from godot_export.elf import Executable
+from godot_export.runtime import Runtime
 
 CARRIED = Path(__file__).with_name("carried")
 

@@ -11,11 +11,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from addons.python_export import declared, runtime, script_checks
-from addons.python_export.build import Build, ExportError
-from addons.python_export.carrying import Contents, carry_runtime
-from addons.python_export.project_files import Filters, is_test, looks_secret
-from addons.python_export.selection import Selection
 from godot import (
     OK,
     OS,
@@ -32,9 +27,13 @@ from godot import (
     ResourceUID,
     exposed,
 )
+from godot_export import declared, runtime, script_checks
+from godot_export.build import Build, ExportError
+from godot_export.carrying import Contents, carry_runtime
+from godot_export.project_files import Filters, is_test, looks_secret
+from godot_export.selection import Selection
 
 CATEGORY = "Python"
-OWN_FOLDER = "res://addons/python_export/"
 START_SCRIPT = "python/start_script"
 TRIAL_ARGUMENTS = "python/trial_arguments"
 PACKAGES_LEFT_OUT = "python/packages_left_out"
@@ -118,7 +117,7 @@ class PythonExporter(EditorExportPlugin):
         if self._system == "macos" and not self._packed and not self._build:
             self._attempt(self._carry)  # The app is there by now, and is signed before the end.
         place = path.removeprefix("res://")
-        if path.startswith(OWN_FOLDER) or (self._selection and self._selection.is_left_out(place)):
+        if self._selection and self._selection.is_left_out(place):
             self.skip()
         else:
             self._packed[path] = type

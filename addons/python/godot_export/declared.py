@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from addons.python_export.build import ExportError
+from godot_export.build import ExportError
 
 NEEDED_BY_THE_BINDING = "numpy"
 """Packed arrays are numpy's, so it goes along if it is installed, declared or not."""

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from addons.python_export import project_files
-from addons.python_export.project_files import Filters, folders_of, is_test, looks_secret
-from addons.python_export.script_source import Script
+from godot_export import project_files
+from godot_export.project_files import Filters, folders_of, is_test, looks_secret
+from godot_export.script_source import Script
 
 _ENGINE_FORMATS = (
     *("*.tscn", "*.scn", "*.tres", "*.res", "*.gd", "*.cs", "*.gdshader*", "*.gdextension"),
@@ -22,7 +22,7 @@ _SELDOM_DATA = (
 """Artists' originals and the like. They go along only if named in full."""
 _IMPORTED_DATA = (".csv",)
 """The editor takes it for a translation, and packs no copy of it."""
-_OURS = ("addons/python/", "addons/python_export/", "addons/constrictor_launcher/")
+_OURS = ("addons/python/", "addons/constrictor_launcher/")
 _PATH_START = re.compile(r"(?:res://|\./)?([\w /-]{1,200})([%{*].*)?")
 """Text that is no file's whole path, such as "res://levels", "levels/" or "levels/%d.txt"."""
 _GDSCRIPT_PATH = re.compile(r"""["'](res://[^"'\n]+)""")

@@ -1,0 +1,1 @@
+"""Makes an export carry Python, its packages, their libraries and their licences."""
