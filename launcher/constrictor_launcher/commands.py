@@ -6,6 +6,7 @@ import os
 from constrictor.config import command_line
 
 from . import (
+    addon,
     checks,
     doctor,
     environments,
@@ -42,6 +43,7 @@ def main() -> int:
 
 def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     new_project.add_command(commands)
+    addon.add_command(commands)
     project_commands.add_commands(commands)
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
@@ -65,6 +67,9 @@ def _dispatch(arguments: list[str]) -> int:
         case "setup":
             project.prepare(root, with_maps=True)
             say("Set-up is complete.")
+            return 0
+        case "addon":
+            addon.pack(root, options.out, options.platform)
             return 0
         case "new":
             new_project.create(root, options.folder)

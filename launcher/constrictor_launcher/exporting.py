@@ -29,11 +29,9 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 
 def export(root: Path, out: Path, system: str | None, template: Path | None, zipped: bool) -> None:
     """Nothing in `out` changes unless every build is sound."""
-    if (system := system or host.system()) not in targets.SYSTEMS:
-        raise SetupError(f"there are no builds for {system}. Name a --platform.")
+    target = targets.named(system := system or host.system())
     if template and not template.is_file():
         raise SetupError(f"the template {template} is not a file.")
-    target = targets.named(system)
     wanted = presets.for_target(root, target)
     _require_replaceable(out, system)
     godot = project.prepare(root)

@@ -14,7 +14,6 @@ from .steps import SetupError, run
 from .targets import Target
 
 PROGRAM_SOURCES = "addons/python/godot_export/carried"
-_SUFFIXES = {"linux": ".so", "windows": ".dll", "macos": ".dylib"}
 _COMPILE_BINDING = """
 import pathlib, sys
 addon, output, home, system, headers, include, *compiler = sys.argv[1:]
@@ -29,10 +28,19 @@ except toolchain.BuildError as error:
 
 
 def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
-    """Fetch and build whatever is missing."""
+    """Fetch and build whatever the project's build is missing."""
+    shipped = environments.ensure_lock(root).pins([lock_file.SHIPPED])
+    described = describe_with(root, godot, target, shipped)
+    return described | {
+        "compiled": _compile_loops(root, godot, target) if loops.are_in(root) else {}
+    }
+
+
+def describe_with(root: Path, godot: Engine, target: Target, pins: list[str]) -> dict[str, object]:
+    """`pins` are the packages that it gets, from the project's lock."""
     python = pythons.pinned()[target.conda]
     home, binding = python.ensure(), ensure_binding(root, godot, target)
-    suffix = _SUFFIXES[target.system]
+    suffix = target.library_suffix
     notices = {path.name: str(path) for path in sorted((home / pythons.NOTICES).iterdir())}
     parts = {place: str(home / source) for place, source in python.parts.items()}
     if target.system == "linux":
@@ -40,8 +48,8 @@ def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
     return {
         "parts": parts,
         **python.places,
-        "sites": [str(_ensure_wheels(root, target) / "packages")],
-        "compiled": _compile_loops(root, godot, target) if loops.are_in(root) else {},
+        "sites": [str(_ensure_wheels(root, target, pins) / "packages")],
+        "is_pinned": True,
         "core": str(binding / f"python_core{suffix}"),
         "loader": str(binding / f"python_loader{suffix}"),
         "starter": str(binding / "starter.exe") if target.system == "windows" else "",
@@ -118,9 +126,9 @@ def _headers(home: Path) -> Path:
     return next(home.glob("include/**/Python.h")).parent
 
 
-def _ensure_wheels(root: Path, target: Target) -> Path:
+def _ensure_wheels(root: Path, target: Target, pins: list[str]) -> Path:
     lock, resolver = environments.ensure_lock(root), environments.resolver()
-    requirements = lock.with_hashes(lock.pins([lock_file.SHIPPED]))
+    requirements = lock.with_hashes(pins)
     version = pythons.pinned()[target.conda].short_version
     return cache.CacheEntry(
         f"wheels-{target.conda}",

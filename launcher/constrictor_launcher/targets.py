@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from . import host
+from .steps import SetupError
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Target:
     """Its `platform` in export_presets.cfg."""
     template: str
     """Its file among Godot's official templates."""
+
+    @property
+    def library_suffix(self) -> str:
+        return {"windows": ".dll", "macos": ".dylib"}.get(self.system, ".so")
 
 
 def _linux(architecture: str, conda: str, processor: str) -> Target:
@@ -48,4 +53,6 @@ def own() -> Target | None:
 
 def named(system: str) -> Target:
     """A build for this computer's own system is for its own processor, where there is a choice."""
+    if system not in SYSTEMS:
+        raise SetupError(f"there are no builds for {system}. Name a --platform.")
     return next(target for target in (own(), *TARGETS) if target and target.system == system)

@@ -285,7 +285,7 @@ def test_a_build_as_other_systems_make_it_starts_its_engine(tmp_path, monkeypatc
     )
     made = build.Build.around(engine_path, "linux", "x86_64")
     made.claim()
-    pinned = runtime.obtain(ROOT, str(engine.find().executable), "linux")
+    pinned = runtime.obtain(ROOT, str(engine.find().executable), "linux", "x86_64")
     contents = carrying.Contents({}, [], tmp_path / "hook.py", False, {}, {})
     pinned = replace(pinned, bytecode_compiler=None)
     assert carrying.carry_runtime(made, pinned, contents, runs_here=False) == []

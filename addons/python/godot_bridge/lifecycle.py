@@ -6,7 +6,7 @@ import os
 import signal
 import site
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import _godot
 from godot_bridge.calls import bound_methods
@@ -48,6 +48,9 @@ def _set_up_interpreter(record_folder: str) -> None:
     for key, path in read_record(record_folder):
         if key == "executable":
             sys.executable = path
+            if not os.access(path, os.X_OK):  # The add-on's, once Windows or a zip has had it.
+                with suppress(OSError):
+                    os.chmod(path, 0o755)
         elif key == "site":
             site.addsitedir(path)
     if sys.platform == "win32":

@@ -35,6 +35,7 @@ class Build:
         self.runtime = folder / "runtime"
         self.python = self.runtime / "python"
         self.packages = self.runtime / "packages"
+        self.libraries = self.runtime / "libraries"
         self.data = self.runtime / "project"
         """It stands for res:// wherever Python wants a real file."""
 
@@ -121,3 +122,7 @@ def copy_files(originals: Mapping[str, Path], folder: Path) -> None:
     for place, original in originals.items():
         (folder / place).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(original, folder / place)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder)).as_posix()

@@ -1,7 +1,6 @@
 """Puts into a build all that it needs besides the engine and its pack."""
 
 import json
-import os
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -9,11 +8,9 @@ from importlib.metadata import Distribution
 from pathlib import Path
 
 from godot_export import declared, interpreter, libraries, licences, pe
-from godot_export.build import Build, ExportError
+from godot_export.build import Build, ExportError, relative_path
 from godot_export.elf import Executable
-from godot_export.runtime import Runtime
-
-CARRIED = Path(__file__).with_name("carried")
+from godot_export.runtime import BINDING, CARRIED, Runtime
 
 
 @dataclass(frozen=True)
@@ -37,9 +34,6 @@ def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here:
         if not script.is_file():
             raise ExportError(f"The preset's start script, {script}, is missing.")
         shutil.copyfile(script, build.runtime / "project_start.py")
-    if runtime.is_pinned and build.system != "windows":
-        # Its OpenSSL looks for certificates only in the folder that it was built for.
-        shutil.copyfile(CARRIED / "certificates.pth", build.packages / "certificates.pth")
 
     shared: dict[str, Path] = {}
     if build.system == "windows":
@@ -52,13 +46,15 @@ def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here:
         for starter in (build.starter, *inside):
             _write_script(starter, build.python, f"./{runtime.executable}")
     settings = {
-        "engine": _relative(build.engine, build.folder),
+        "engine": relative_path(build.engine, build.folder),
         "glibc": libraries.glibc_version(shared["libc.so.6"]) if shared else None,
         "is_dedicated_server": contents.is_dedicated_server,
         "engine_flags": contents.engine_flags,
     }
     (build.runtime / "start.json").write_text(json.dumps(settings), "utf-8")
-    return licences.write(build.licences, contents.notices, runtime.notices, shared, build.packages)
+    ours = BINDING / "LICENSE"  # In our own game, it is the project's.
+    notices = runtime.notices | ({"constrictor": ours} if ours.exists() else {})
+    return licences.write(build.licences, contents.notices, notices, shared, build.packages)
 
 
 def _carry_system_libraries(build: Build, runtime: Runtime, contents: Contents) -> dict[str, Path]:
@@ -85,7 +81,7 @@ def _carry_system_libraries(build: Build, runtime: Runtime, contents: Contents) 
 def _write_script(path: Path, folder: Path, python: str) -> None:
     """It goes to `folder`, which is in runtime/, and from there runs the command `python`."""
     text = (CARRIED / "starter.sh").read_text("utf-8").replace("@PYTHON@", python)
-    text = text.replace("@FOLDER@", shlex.quote(_relative(folder, path.parent)))
+    text = text.replace("@FOLDER@", shlex.quote(relative_path(folder, path.parent)))
     path.write_text(text, "utf-8", newline="\n")
     path.chmod(0o755)
 
@@ -97,7 +93,3 @@ def _write_windows_starter(build: Build, runtime: Runtime, has_console: bool) ->
     program = pe.dress(runtime.starter.read_bytes(), build.engine.read_bytes(), subsystem)
     build.starter.write_bytes(program)
     build.starter.chmod(0o755)
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()

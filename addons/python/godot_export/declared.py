@@ -12,7 +12,7 @@ from godot_export.build import ExportError
 
 NEEDED_BY_THE_BINDING = "numpy"
 """Packed arrays are numpy's, so it goes along if it is installed, declared or not."""
-_FOR_BUILDING = (".pyi", ".a", ".lib", ".h", ".pxd")
+_FOR_BUILDING = (".a", ".lib", ".h", ".pxd")
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[(.*?)\])?[^;]*(;.*)?")
 _EXTRA = re.compile(r"""extra\s*==\s*['"](.*?)['"]""")
 
@@ -43,14 +43,14 @@ def shipped(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> li
     return [installed[name] for name in sorted({name for name, _ in seen})]
 
 
-def files_of(packages: Iterable[Distribution]) -> dict[str, Path]:
+def files_of(packages: Iterable[Distribution], *, with_stubs: bool = False) -> dict[str, Path]:
     """Return where each file is, by its place in a folder of packages. Commands are left out."""
-    files = {}
+    files, unused = {}, _FOR_BUILDING if with_stubs else (*_FOR_BUILDING, ".pyi")
     for package in packages:
         if package.files is None:
             raise ExportError(f"{package.name} does not list its files. Install it with pip.")
         for file in package.files:
-            is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in _FOR_BUILDING
+            is_unused = {"__pycache__", "tests"} & {*file.parts} or file.suffix in unused
             if file.parts[0] not in ("..", "bin") and not is_unused:
                 files[file.as_posix()] = Path(file.locate())
     return files

@@ -27,6 +27,7 @@ from godot import (
     ResourceUID,
     exposed,
 )
+from godot_bridge.language import script_modules
 from godot_export import declared, runtime, script_checks
 from godot_export.build import Build, ExportError
 from godot_export.carrying import Contents, carry_runtime
@@ -170,7 +171,9 @@ class PythonExporter(EditorExportPlugin):
             self.add_file(f"res://{place}", _file(f"res://{place}").read_bytes(), False)
         if self._is_a_build():
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._runtime = runtime.obtain(_file("res://"), OS.get_executable_path(), self._system)
+            target = self._system, _architecture(self._system)
+            self._runtime = runtime.obtain(_file("res://"), OS.get_executable_path(), *target)
+        if self._runtime and not runtime.is_prebuilt():
             # python.gdextension sends the editor here for the library that it puts in a build.
             (runtime.BINDING / "bin/export").mkdir(exist_ok=True)
             shutil.copy(self._runtime.loader, runtime.BINDING / "bin/export")
@@ -298,7 +301,7 @@ def _file(path: str) -> Path:
 
 
 def _search_folders() -> list[Path]:
-    return [_file(folder) for folder in ProjectSettings.get_setting("python/search_paths", [])]
+    return [_file(folder) for folder in script_modules.search_folders()]
 
 
 def _search_places() -> list[str]:

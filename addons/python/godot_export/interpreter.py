@@ -10,10 +10,12 @@ from pathlib import Path
 from godot_bridge.api_format import API_FILE_NAME
 from godot_bridge.runtime_record import RECORD_FILE_NAME, format_record
 from godot_export import declared, elf
-from godot_export.build import Build, copy_files
-from godot_export.runtime import BINDING, Runtime
+from godot_export.build import Build, copy_files, relative_path
+from godot_export.runtime import BINDING, CARRIED, Runtime, record_folder
 
 BINDING_PACKAGES = ("godot", "godot_bridge")
+LANDMARK = "os.py"
+"""The loader takes it as the sign that the standard library is there."""
 # Python's own tests and tools, and terminal and database modules that bring GPL libraries.
 STANDARD_LEFT_OUT = (
     *("test", "_test*", "_ctypes_test", "_xx*", "xx*", "site-packages", "dist-packages"),
@@ -35,11 +37,7 @@ def carry(
     build: Build, runtime: Runtime, modules: dict[str, Path], shipped: Sequence[Distribution]
 ) -> None:
     """`modules` are the project's own, by place. Like packages, they stay files, data and all."""
-    for place, source in runtime.parts.items():
-        _copy_part(source, build.python / place)
-    if build.system == "linux":
-        for path in (build.python / runtime.executable, *build.python.rglob("*.so*")):
-            elf.drop_debugging_data(path)
+    carry_python(build, runtime, {"package": build.packages, "data": build.data})
     copy_files(declared.files_of(shipped) | modules, build.packages)
     for place, source in runtime.compiled.items():
         _copy_part(source, build.packages / place)
@@ -51,10 +49,23 @@ def carry(
         standard_library = build.python / runtime.standard_library
         _compile(runtime.bytecode_compiler, standard_library, build.folder, "-b")
         for bytecode in standard_library.rglob("*.pyc"):
-            bytecode.with_suffix(".py").unlink(missing_ok=True)
-    _copy_part(runtime.core, build.runtime / "libraries" / runtime.core.name)
-    shutil.copyfile(BINDING / "bin" / API_FILE_NAME, build.folder / API_FILE_NAME)
-    _write_record(build, runtime)
+            if (source := bytecode.with_suffix(".py")) != standard_library / LANDMARK:
+                source.unlink(missing_ok=True)
+
+
+def carry_python(build: Build, runtime: Runtime, recorded: dict[str, Path]) -> None:
+    """Copy all that the loader opens. `recorded` are more entries for its record."""
+    for place, source in runtime.parts.items():
+        _copy_part(source, build.python / place)
+    if build.system == "linux":
+        for path in (build.python / runtime.executable, *build.python.rglob("*.so*")):
+            elf.drop_debugging_data(path)
+    if runtime.is_pinned and build.system != "windows":
+        # Its OpenSSL looks for certificates only in the folder that it was built for.
+        copy_files({"certificates.pth": CARRIED / "certificates.pth"}, build.packages)
+    _copy_part(runtime.core, build.libraries / runtime.core.name)
+    shutil.copyfile(record_folder() / API_FILE_NAME, build.folder / API_FILE_NAME)
+    _write_record(build, runtime, recorded)
 
 
 def _copy_part(source: Path, path: Path) -> None:
@@ -70,22 +81,21 @@ def _copy_part(source: Path, path: Path) -> None:
         path.chmod(0o755)
 
 
-def _write_record(build: Build, runtime: Runtime) -> None:
+def _write_record(build: Build, runtime: Runtime, more: dict[str, Path]) -> None:
     record = [
         ("libpython", build.python / runtime.libpython),
-        ("landmark", next((build.python / runtime.standard_library).glob("os.py*"))),
+        ("landmark", build.python / runtime.standard_library / LANDMARK),
         ("executable", build.python / runtime.executable),
-        ("core", build.runtime / "libraries" / runtime.core.name),
-        ("package", build.packages),
+        ("core", build.libraries / runtime.core.name),
         ("site", build.packages),
-        ("data", build.data),
+        *more.items(),
     ]
     if build.system == "windows":
         record.append(("forwarder", build.python / "python3.dll"))
         # With this file, Python takes no folders from the registry, where others leave theirs.
         search_path = (build.python / runtime.libpython).with_suffix("._pth")
         search_path.write_text("Lib\nDLLs\n..\\packages\n", "utf-8")
-    relative = [(key, path.relative_to(build.folder).as_posix()) for key, path in record]
+    relative = [(key, relative_path(path, build.folder)) for key, path in record]
     (build.folder / RECORD_FILE_NAME).write_text(format_record(relative), "utf-8", newline="\n")
 
 

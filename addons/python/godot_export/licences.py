@@ -41,7 +41,7 @@ def write(
             index[what] = name
 
     for what, source in python.items():
-        place = f"python/{what.partition(' ')[0]}"
+        place = place_of(what)
         for file in source.rglob("*") if source.is_dir() else [source]:
             add(what, file, f"{place}/{file.name}")
         index[what] = place if index.get(what) else None
@@ -65,6 +65,11 @@ def write(
     lines = [f"{what}: {place or 'no notice was found'}\n" for what, place in index.items()]
     (folder / "README.txt").write_text(_HEADING + "".join(lines), "utf-8")
     return [what for what, place in index.items() if not place]
+
+
+def place_of(part_of_python: str) -> str:
+    """Take its name and version."""
+    return f"python/{part_of_python.partition(' ')[0]}"
 
 
 def _debian_documents(libraries: set[Path]) -> dict[Path, Path]:

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 import sysconfig
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +15,9 @@ from godot_bridge.runtime_record import read_record
 from godot_export.build import ExportError
 
 BINDING = Path(__file__).parents[1]
+CARRIED = Path(__file__).with_name("carried")
+DESCRIPTION_FILE_NAME = "runtime.json"
+"""Each system's folder of the add-on has one, for `Runtime.read`."""
 LAUNCHER_FOLDERS = ("launcher", "addons")
 _ASK_LAUNCHER = """
 import sys
@@ -47,14 +50,37 @@ class Runtime:
     compiled: dict[str, Path] = field(default_factory=dict)
     """What was compiled for this system from the project's modules, by place among the packages."""
 
+    @staticmethod
+    def read(description: Path) -> "Runtime":
+        """It is JSON with these fields. A relative path starts at its folder."""
+        facts, find = json.loads(description.read_bytes()), description.parent.joinpath
+        for key in ("parts", "notices", "compiled"):
+            facts[key] = {name: find(path) for name, path in facts.get(key, {}).items()}
+        for key in ("core", "loader", "starter", "bytecode_compiler"):
+            facts[key] = find(facts[key]) if facts[key] else None
+        return Runtime(**facts | {"sites": [*map(find, facts["sites"])]})
+
+
+def is_prebuilt() -> bool:
+    """Tell whether the editor is running on the add-on's own Python."""
+    return Path(sys.executable).is_relative_to(BINDING / "bin")
+
+
+def record_folder() -> Path:
+    """Return the folder of the loader that the editor has opened."""
+    folder = BINDING / "bin"
+    return folder / Path(sys.executable).relative_to(folder).parts[0] if is_prebuilt() else folder
+
 
 def package_folders() -> list[Path]:
     """Return those of the Python that the editor is running."""
-    return [Path(path) for key, path in read_record(str(BINDING / "bin")) if key == "site"]
+    return [Path(path) for key, path in read_record(str(record_folder())) if key == "site"]
 
 
-def obtain(project: Path, editor: str, system: str) -> Runtime:
-    """The launcher fetches one for any system. Without it there is only the editor's own."""
+def obtain(project: Path, editor: str, system: str, architecture: str) -> Runtime:
+    """The add-on has some, and the launcher fetches any. Otherwise there is the editor's own."""
+    if is_prebuilt():
+        return _from_addon(system, architecture)
     for folder in (project / name for name in LAUNCHER_FOLDERS):
         if (folder / "constrictor_launcher/runtimes.py").is_file():
             return _from_launcher([str(folder), str(project), editor, system])
@@ -86,12 +112,17 @@ def _from_launcher(arguments: list[str]) -> Runtime:
         )
         if done.returncode:
             raise ExportError(answer.read_text("utf-8") if answer.exists() else done.stderr)
-        facts = json.loads(answer.read_bytes())
-    for key in ("parts", "notices", "compiled"):
-        facts[key] = {name: Path(path) for name, path in facts[key].items()}
-    for key in ("core", "loader", "starter", "bytecode_compiler"):
-        facts[key] = Path(facts[key]) if facts[key] else None
-    return Runtime(**facts | {"sites": [*map(Path, facts["sites"])]}, is_pinned=True)
+        return Runtime.read(answer)
+
+
+def _from_addon(system: str, architecture: str) -> Runtime:
+    description = BINDING / f"bin/{system}-{architecture}" / DESCRIPTION_FILE_NAME
+    if not description.exists():
+        raise ExportError(
+            f"The add-on here has no Python for {system} on {architecture}. "
+            "Unzip the add-on for that system into the project too."
+        )
+    return replace(Runtime.read(description), bytecode_compiler=Path(sys.executable))
 
 
 def _own() -> Runtime:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from types import ModuleType
 
-from godot import FileAccess
+from godot import DirAccess, FileAccess
 from godot_bridge.declarations.exposed_classes import resource_path_of, script_class_in
 from godot_bridge.engine import settings
 from godot_bridge.engine.locations import is_packed, location_of
@@ -18,9 +18,16 @@ _root_locations: list[str] = []
 _sources: dict[str, str] = {}  # The text that each script's module last ran.
 
 
+def search_folders() -> list[str]:
+    """Return those of the project's setting, and then each add-on's own `python` folder."""
+    exists = DirAccess.dir_exists_absolute
+    addons = DirAccess.get_directories_at("res://addons") if exists("res://addons") else []
+    brought = (f"res://addons/{name}/python" for name in addons)
+    return [*settings.value_of(settings.SEARCH_PATHS), *filter(exists, brought)]
+
+
 def set_search_paths() -> None:
-    folders = settings.value_of(settings.SEARCH_PATHS)
-    _roots[:] = [*(folder.removesuffix("/") + "/" for folder in folders), "res://"]
+    _roots[:] = [*(folder.removesuffix("/") + "/" for folder in search_folders()), "res://"]
     if not is_packed():
         bytecode.hide_caches_under(location_of("res://"))
     sys.path[:0] = _root_locations[:] = list(map(location_of, _roots))
