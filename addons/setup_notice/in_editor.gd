@@ -1,7 +1,7 @@
 # Without Python, a scene that is opened anyway and then saved loses its scripts and their values.
 # So the notice stays in front of the editor, and the only ways past it save nothing.
 @tool
-extends EditorPlugin
+extends Node
 
 const Notice := preload("notice.gd")
 
@@ -9,9 +9,18 @@ var _notice: Notice
 
 
 func _ready() -> void:
+	set_process(false)
+	var files := EditorInterface.get_resource_filesystem()
+	if files.is_scanning():  # The first scan may yet find the binding, and load it.
+		files.filesystem_changed.connect(_check, CONNECT_ONE_SHOT)
+	else:
+		_check()
+
+
+func _check() -> void:
 	if Notice.is_needed():
 		printerr(Notice.message())
-	set_process(Notice.is_needed() and Notice.can_be_seen())
+		set_process(Notice.can_be_seen())
 
 
 func _process(_delta: float) -> void:

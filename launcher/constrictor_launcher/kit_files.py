@@ -4,6 +4,7 @@ from pathlib import Path
 
 BINDING = "addons/python"
 NODES = "addons/constrictor_kit"
+LAUNCHER = "addons/constrictor_launcher"
 PLACES = {
     BINDING: BINDING,
     "addons/setup_notice": "addons/setup_notice",

@@ -19,7 +19,8 @@ FILE_NAME = "packages.lock"
 DECLARATIONS = "pyproject.toml"
 SHIPPED = "dependencies"
 NUMPY = "numpy"
-"""The binding's packed arrays are numpy's, so a project with it need not declare this."""
+_OF_THE_BINDING = {SHIPPED: [NUMPY], "editor": ["debugpy", "jedi", "pyflakes"]}
+"""A project with the binding need not declare these. Its packed arrays are numpy's."""
 _HEADING = f"# Written by `run.py add`, `remove` and `lock`, from {DECLARATIONS}. Do not edit.\n"
 
 Groups = dict[str, list[str]]
@@ -68,8 +69,9 @@ def declared(root: Path) -> Groups:
         found |= {name: _expand(groups, name) for name in groups}
         if not all(isinstance(group, list) for group in found.values()):
             raise TypeError
-        if (root / "addons/python").is_dir() and NUMPY not in map(name_of, found[SHIPPED]):
-            found[SHIPPED] = [*found[SHIPPED], NUMPY]
+        for name, needed in _OF_THE_BINDING.items() if (root / "addons/python").is_dir() else ():
+            given = found.get(name, [])
+            found[name] = [*given, *set(needed) - set(map(name_of, given))]
         return {name: sorted(map(str.strip, group)) for name, group in found.items() if group}
     except (AttributeError, KeyError, TypeError, RecursionError):
         raise SetupError(

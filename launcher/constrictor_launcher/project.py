@@ -80,6 +80,11 @@ def prepare(root: Path, *, with_maps: bool = False) -> Engine:
 
     Without `with_maps`, each map is left to be baked when it is first played.
     """
+    if any(root.glob("addons/python/bin/*/runtime.cfg")):
+        raise SetupError(
+            f"the add-on has been unzipped into {root}, so open it in Godot: it needs no set-up.\n"
+            "To use the launcher in its place, run `constrictor new` on that folder."
+        )
     interpreter.require_obtainable(interpreter.installed_parts())
     found = engine.find()
     environments.ensure(root, "game")  # Before the engine, which is twenty times its size.

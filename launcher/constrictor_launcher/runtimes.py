@@ -30,10 +30,8 @@ except toolchain.BuildError as error:
 def describe(root: Path, godot: Engine, target: Target) -> dict[str, object]:
     """Fetch and build whatever the project's build is missing."""
     shipped = environments.ensure_lock(root).pins([lock_file.SHIPPED])
-    described = describe_with(root, godot, target, shipped)
-    return described | {
-        "compiled": _compile_loops(root, godot, target) if loops.are_in(root) else {}
-    }
+    compiled = _compile_loops(root, godot, target) if loops.are_in(root) else {}
+    return describe_with(root, godot, target, shipped) | {"compiled": compiled}
 
 
 def describe_with(root: Path, godot: Engine, target: Target, pins: list[str]) -> dict[str, object]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support.addons import commit_all, git
 from support.builds import own_templates
 from support.new_projects import (
     SETUP_TIMEOUT_S,
@@ -310,7 +311,7 @@ def test_its_export_hosts_a_game_and_joins_one(project, port, tmp_path):
             ann.until("me().is_on_floor()")
 
 
-def test_the_kit_works_in_an_existing_project_whose_files_stay_as_they_were(tmp_path):
+def test_the_kit_works_in_an_existing_project_and_a_teammate_is_told_what_to_run(tmp_path):
     for name, text in USERS_PROJECT.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
@@ -318,6 +319,16 @@ def test_the_kit_works_in_an_existing_project_whose_files_stay_as_they_were(tmp_
     words = "godot", "--", "--headless", "--script", "check.gd"
     assert "[1, 2, 3]" in run_game(*words, program=launcher(tmp_path, "run_kit.py")).output
     assert {name: (tmp_path / name).read_text() for name in USERS_PROJECT} == USERS_PROJECT
+    commit_all(tmp_path)
+    assert (
+        re.findall(r".*(?:/bin/|__pycache__|\.godot/|libraries/).*", git(tmp_path, "ls-files"))
+        == []
+    )
+
+    git(tmp_path, "clone", ".", checkout := tmp_path / "teammate")
+    words = "godot", "--", "--headless", "--path", checkout, "--import"
+    said = run_game(*words, expected_errors=["^(SCRIPT )?ERROR"]).output
+    assert f"Run this in {checkout}/\n\n    python3 run_kit.py setup" in said
 
 
 def test_the_tutorials_two_scripts_agree_on_the_circle(project):

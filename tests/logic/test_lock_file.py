@@ -37,8 +37,9 @@ def test_a_damaged_declaration_is_named(tmp_path, content, cause):
         lock_file.declared(tmp_path)
 
 
-def test_a_project_with_the_binding_gets_numpy_unasked(tmp_path):
+def test_a_project_with_the_binding_gets_numpy_and_the_editors_tools_unasked(tmp_path):
     (tmp_path / "addons/python").mkdir(parents=True)
-    assert lock_file.declared(tmp_path) == {"dependencies": ["numpy"]}
+    tools = {"editor": ["debugpy", "jedi", "pyflakes"]}
+    assert lock_file.declared(tmp_path) == {"dependencies": ["numpy"], **tools}
     (tmp_path / "pyproject.toml").write_text('[project]\ndependencies = ["NumPy<3"]')
-    assert lock_file.declared(tmp_path) == {"dependencies": ["NumPy<3"]}
+    assert lock_file.declared(tmp_path) == {"dependencies": ["NumPy<3"], **tools}

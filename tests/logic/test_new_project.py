@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from constrictor_launcher import lock_file, new_project
+from constrictor_launcher import changes, lock_file, new_project, project
 from constrictor_launcher.steps import SetupError
 from support.processes import ROOT, TIMEOUT_S
 
@@ -34,10 +34,34 @@ def fill(folder: Path, files: dict[str, bytes]) -> None:
         (folder / name).write_bytes(data)
 
 
+OLD_KIT = {
+    "addons/python/godot_bridge/__init__.py": b"# Old.\n",
+    "addons/python/godot_bridge/gone.py": b"# Old.\n",
+    "addons/python_export/plugin.cfg": b"[plugin]\n",
+    "addons/setup_notice/plugin.cfg": b"[plugin]\n",
+    "python/.gdignore": b"",
+    "python/constrictor_kit/zones.py": b"# With an edit of the user's.\n",
+    "scenes/kit/zone_wall.tscn": b"",
+    "scripts/kit/network.py": b"",
+    "scripts/kit/network_clock.py": b"",
+    "run.py": b"from constrictor_launcher.project_commands import main\n",
+}
+ON_THE_OLD_KIT = {
+    "project.godot": b'enabled=PackedStringArray("res://addons/python_export/plugin.cfg", '
+    b'"res://addons/mine/plugin.cfg", "res://addons/setup_notice/plugin.cfg")\r\n',
+    "level.tscn": b'"res://scenes/kit/zone_wall.tscn" "res://scenes/kit/mine.tscn" "\xe9"\r\n',
+    "python/rules.py": b"import scripts.kit.network_clock\nfrom scripts.kit import network\n",
+}
+
+
 def add_to(folder: Path) -> str:
-    files, script = new_project.plan(ROOT, folder)
-    new_project.write(folder, files)
-    return script
+    plan = new_project.plan(ROOT, folder)
+    changes.apply(folder, plan.files, plan.outgoing)
+    return plan.script
+
+
+def set_aside(folder: Path) -> dict[str, bytes]:
+    return contents(next((folder / changes.SET_ASIDE).glob("*/")))
 
 
 def test_the_starter_game_is_short():
@@ -58,8 +82,8 @@ def test_bare_pytest_passes_in_a_new_project_with_no_set_up(tmp_path):
 def test_a_new_project_has_the_kit_and_nothing_of_the_game(tmp_path):
     add_to(folder := tmp_path / "two/deep")
     made = contents(folder)
-    needed = {"project.godot", "addons/constrictor_kit/shrinking_zone.py", "python/.gdignore"}
-    assert needed <= set(made)
+    needed = {"project.godot", "addons/constrictor_kit/shrinking_zone.py"}
+    assert needed <= set(made) and not (folder / "python").exists()
     imports = b"from constrictor ", b"from constrictor.", b"import constrictor\n"
     assert [name for name, data in made.items() if any(line in data for line in imports)] == []
     assert [name for name in made if "/bin/" in name or name.endswith(".pyc")] == []
@@ -87,10 +111,8 @@ def test_an_existing_project_keeps_every_file_and_gets_no_game(tmp_path):
     made = contents(tmp_path)
     assert made.items() >= USERS_FILES.items()
     assert {"run_kit.py", "addons/constrictor_kit/fire_timer.py"} <= set(made)
-    assert "python/.gdignore" not in made, "it would hide the user's picture from the engine"
-    assert [
-        name for name in made if name.startswith(("game/", "export_presets", "tests/", ".godot/"))
-    ] == []
+    added = {name.partition("/")[0] for name in made.keys() - USERS_FILES}
+    assert added == {"addons", "run_kit.py", ".gitignore"}
 
 
 def test_adding_the_kit_twice_changes_nothing_even_with_windows_line_endings(tmp_path):
@@ -113,19 +135,67 @@ def test_a_file_in_the_way_is_named_and_nothing_is_written(tmp_path, name):
     assert contents(tmp_path) == {name: b"mine"}
 
 
-def test_the_kit_of_the_first_release_is_in_the_way(tmp_path):
-    """Beside ours, its wall would be loaded by UID, and refuse our zone."""
-    old = {"scenes/kit/zone_wall.tscn": b"", "scripts/kit/shrinking_zone.py": b""}
-    fill(tmp_path, old)
-    with pytest.raises(SetupError, match=r"in the way.*\n  scenes/kit\n  scripts/kit\nMove or"):
+def test_an_older_kit_is_replaced_and_what_named_it_is_put_right(tmp_path):
+    fill(tmp_path, OLD_KIT | ON_THE_OLD_KIT | {"scenes/kit/mine.tscn": b"mine"})
+    assert add_to(tmp_path) == "run.py"
+    assert set_aside(tmp_path) == OLD_KIT | ON_THE_OLD_KIT
+    made = contents(tmp_path)
+    assert {name: made[name] for name in ON_THE_OLD_KIT} == {
+        "project.godot": b'enabled=PackedStringArray("res://addons/mine/plugin.cfg")\r\n',
+        "level.tscn": b'"res://addons/constrictor_kit/zone_wall.tscn" '
+        b'"res://scenes/kit/mine.tscn" "\xe9"\r\n',
+        "python/rules.py": b"import addons.constrictor_kit.network_clock\n"
+        b"from addons.constrictor_kit import network\n",
+    }
+    assert [name for name, data in OLD_KIT.items() if made.get(name) == data] == []
+    assert made["scenes/kit/mine.tscn"] == b"mine" and not (tmp_path / "scripts").exists()
+    add_to(tmp_path)
+    assert contents(tmp_path) == made
+
+
+def test_the_unzipped_add_on_gives_way_to_the_launcher(tmp_path):
+    addon = {
+        "addons/python/bin/linux-x86_64/runtime.cfg": b"",
+        "addons/python/godot_bridge/__init__.py": b"",
+        "addons/python/python.gdextension": b"",
+    }
+    fill(tmp_path, addon | {"project.godot": b""})
+    with pytest.raises(SetupError, match="it needs no set-up"):
+        project.prepare(tmp_path)
+    add_to(tmp_path)
+    assert set_aside(tmp_path) == addon
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a/gun.gd", b"\xef\xbb\xbfclass_name FireTimer\r\n"),
+        ("gun.gd", b"@tool\nextends Node class_name FireTimer"),
+        ("gun.py", b"@exposed(\n    global_name=True,\n)\nclass FireTimer(Node): ..."),
+        ("gun.py", b"@godot.exposed(global_name='FireTimer')\nclass Gun(Node): ..."),
+        ("Gun.cs", b"[Tool, GlobalClass]\npublic partial class FireTimer : Node {}"),
+        ("project.godot", b'[autoload]\nFireTimer="*res://gun.gd"'),
+    ],
+)
+def test_a_class_name_that_collides_is_named_and_nothing_is_written(tmp_path, name, text):
+    fill(tmp_path, mine := {"project.godot": b"", name: text})
+    with pytest.raises(SetupError, match=f"FireTimer, in {name}\nRename yours"):
         add_to(tmp_path)
-    assert contents(tmp_path) == old
+    assert contents(tmp_path) == mine
 
 
-def test_a_write_that_fails_half_way_leaves_nothing(tmp_path):
+def test_a_name_that_the_engine_does_not_see_is_no_collision(tmp_path):
+    named = b"class_name FireTimer"
+    hidden = {"old/.gdignore": b"", "old/a/gun.gd": named, ".trash/gun.gd": named}
+    fill(tmp_path, {"project.godot": b"", "gun.gd": b"# " + named, **hidden})
+    assert add_to(tmp_path) == "run.py"
+
+
+def test_a_write_that_fails_half_way_is_undone(tmp_path):
+    fill(tmp_path, before := {"old/first": b"old"})
     with pytest.raises(SetupError, match="cannot write"):
-        new_project.write(tmp_path / "game", {"a/first": b"", "b/" + "x" * 300: b""})
-    assert list(tmp_path.iterdir()) == []
+        changes.apply(tmp_path, {"old/first": b"", "a/b": b"", "b/" + "x" * 300: b""}, [*before])
+    assert contents(tmp_path) == before and list(tmp_path.iterdir()) == [tmp_path / "old"]
 
 
 def test_the_game_itself_is_refused():

@@ -10,6 +10,8 @@ from constrictor_launcher import cache, debian, pythons
 from support.desk import GOLD
 from support.processes import until
 
+ENGINE = "CONSTRICTOR_WINDOWS_GODOT"
+TEMPLATE = "CONSTRICTOR_WINDOWS_TEMPLATE"
 SUITE = "trixie"
 """Debian 12's Wine 8 crashes in Python's `platform` module."""
 SLOW_S = 1800

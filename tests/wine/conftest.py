@@ -7,10 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.processes import run_game
-from support.wine import SLOW_S, Windows
-
-ENGINE = "CONSTRICTOR_WINDOWS_GODOT"
-TEMPLATE = "CONSTRICTOR_WINDOWS_TEMPLATE"
+from support.wine import ENGINE, SLOW_S, TEMPLATE, Windows
 
 
 @pytest.fixture(scope="session")

@@ -80,7 +80,7 @@ def _register(data_folder: str) -> None:
         sys.path_hooks.insert(0, PackFinder)
     script_modules.set_search_paths()
     if Engine.is_editor_hint():  # A game starts sooner without these.
-        from godot_bridge.editor import plugin
+        from godot_bridge.editor import first_open, plugin
         from godot_bridge.editor.language import LanguageInEditor
         from godot_bridge.editor.scripts import ScriptInEditor
         from godot_export import plugin as exporting
@@ -107,6 +107,8 @@ def _register(data_folder: str) -> None:
     _registrations.callback(ResourceLoader.remove_resource_format_loader, loader)
     ResourceSaver.add_resource_format_saver(saver)
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
+    if Engine.is_editor_hint():
+        first_open.list_the_language()
 
 
 def _release_engine_objects() -> None:

@@ -68,6 +68,8 @@ def configure(addon: Path) -> None:
         urls = (quoteattr(f"file://{Path(site).as_posix()}") for site in sites)
         roots = "".join(f"<root url={url} />" for url in urls)
         _write(project / ".idea/libraries/godot_packages.xml", _LIBRARY_XML.format(roots=roots))
+        if not (ignored := project / ".idea/libraries/.gitignore").exists():
+            _write(ignored, "/.gitignore\n/godot_packages.xml\n")  # Its paths are this computer's.
 
 
 def _starting_files(project: Path) -> dict[str, str]:

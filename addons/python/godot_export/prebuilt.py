@@ -29,9 +29,8 @@ def assemble(runtime: Runtime, system: str, folder: Path) -> None:
     build.claim()
     packages = importlib.metadata.distributions(path=list(map(str, runtime.sites)))
     files = declared.files_of(packages, with_stubs=True)
-    copy_files(
-        {at: file for at, file in files.items() if not at.startswith(_UNUSED)}, build.packages
-    )
+    used = {place: file for place, file in files.items() if not place.startswith(_UNUSED)}
+    copy_files(used, build.packages)
     interpreter.carry_python(build, runtime, {"package": folder.parents[1]})
     copy_files({runtime.loader.name: runtime.loader}, folder)
     if runtime.starter:

@@ -1,4 +1,4 @@
-"""Keeps the project's `__pycache__` folders out of the editor's FileSystem dock."""
+"""Keeps the project's `__pycache__` folders out of the editor's FileSystem dock, and of git."""
 
 import os
 import sys
@@ -11,8 +11,9 @@ class _TidyLoader(machinery.SourceFileLoader):
     def set_data(self, path: str, data: Any, *, _mode: int = 0o666) -> None:
         super().set_data(path, data, _mode=_mode)
         # A read-only project gets no cache, and so has nothing to hide.
-        with suppress(OSError), open(os.path.join(os.path.dirname(path), ".gdignore"), "ab"):
-            pass
+        for name in (".gdignore", ".gitignore"):
+            with suppress(OSError), open(os.path.join(os.path.dirname(path), name), "xb") as file:
+                file.write(b"*\n")
 
 
 def hide_caches_under(project: str) -> None:

@@ -1,0 +1,76 @@
+"""Changes to a user's folder that are made wholly or not at all, and that lose no file."""
+
+import os
+import time
+from collections.abc import Collection
+from contextlib import ExitStack
+from pathlib import Path
+
+from .kit_files import Files
+from .steps import SetupError
+
+SET_ASIDE = ".constrictor-replaced"
+"""Godot passes over a hidden folder, and git is told to."""
+CLASHES_SHOWN = 10
+
+
+def apply(folder: Path, files: Files, outgoing: Collection[str] = ()) -> Path | None:
+    """Set the `outgoing` files aside, and add `files`. Return where the first now are, if any."""
+    clashes = [name for name in files.keys() - outgoing if differs(folder / name, files[name])]
+    places = {parent for name in files for parent in (folder / name).parents}
+    clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
+    if clashes:
+        refuse(f"these are in the way in {folder}", clashes, "Move or delete them")
+    aside = folder / SET_ASIDE / time.strftime("%Y-%m-%d_%H-%M-%S")
+    while aside.exists():
+        aside = aside.with_name(f"{aside.name}+")
+    try:
+        with ExitStack() as undo:
+            for name in outgoing:
+                _make_folder((aside / name).parent, undo)
+                undo.callback((folder / name).rename(aside / name).rename, folder / name)
+            for name, data in files.items():
+                _add(folder / name, data, undo)
+            if outgoing:
+                _add(folder / SET_ASIDE / ".gitignore", b"*\n", undo)
+            undo.pop_all()
+    except OSError as error:
+        raise SetupError(f"cannot write to {folder}: {error.strerror}.") from error
+    _remove_emptied(folder, outgoing)
+    return aside if outgoing else None
+
+
+def differs(path: Path, data: bytes) -> bool:
+    """Git on Windows may have changed the line endings, which is no difference."""
+    if not path.is_file():
+        return os.path.lexists(path)
+    return path.read_bytes().splitlines() != data.splitlines()
+
+
+def refuse(heading: str, causes: Collection[str], cure: str) -> None:
+    listed = [f"  {cause}" for cause in sorted(causes)[:CLASHES_SHOWN]]
+    listed += [f"  and {len(causes) - len(listed)} more"] * (len(causes) > len(listed))
+    ending = f"{cure}, and run this again. Nothing was changed."
+    raise SetupError("\n".join([f"{heading}:", *listed, ending]))
+
+
+def _add(path: Path, data: bytes, undo: ExitStack) -> None:
+    _make_folder(path.parent, undo)
+    if not path.exists():
+        with path.open("xb") as file:
+            undo.callback(path.unlink)
+            file.write(data)
+
+
+def _make_folder(path: Path, undo: ExitStack) -> None:
+    if not path.exists():
+        _make_folder(path.parent, undo)
+        path.mkdir()
+        undo.callback(path.rmdir)
+
+
+def _remove_emptied(folder: Path, names: Collection[str]) -> None:
+    places = {folder / parent for name in names for parent in Path(name).parents[:-1]}
+    for place in sorted(places, reverse=True):
+        if not (place.is_symlink() or any(place.iterdir())):
+            place.rmdir()
