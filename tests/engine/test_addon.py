@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from constrictor_launcher import engine, exporting
+from constrictor_launcher import engine, exporting, pythons
 from support.addons import (
     EARLY_AUTOLOAD,
     MEGABYTES_MAX,
@@ -53,7 +53,8 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
         assert (tmp_path / "out/licences/python/constrictor/LICENSE").exists()
     with subtests.test("a system that was not unzipped is refused"):
         arguments = "--export-release", "Windows", tmp_path / "windows/game.exe"
-        how = {"template": project / "main.gd", "expected_errors": ["^ERROR", "^WARNING"]}
+        stand_in = pythons.pinned()["win-64"].ensure() / "python.exe"
+        how = {"template": stand_in, "expected_errors": ["^ERROR", "^WARNING"]}
         refusal = godot(project, *arguments, **how)
         assert refusal.wait() == 1 and not list(tmp_path.glob("windows/*"))
         assert "Unzip the add-on for that system" in refusal.output

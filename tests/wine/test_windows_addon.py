@@ -11,6 +11,9 @@ from support.addons import EARLY_AUTOLOAD, PRINTED, shared_addon, teammates_chec
 from support.processes import run_game
 from support.wine import ENGINE, SLOW_S, TEMPLATE
 
+OF_A_SMALL_EDITOR = ["Some locales are not", "Occlusion culling is disabled"]
+"""The one that tools/windows builds has few modules."""
+
 
 def test_a_checkout_opens_runs_and_exports_with_only_the_editor(windows, tmp_path_factory):
     if not os.environ.get(ENGINE):
@@ -20,9 +23,10 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_editor(windows, tmp_pat
     project = teammates_checkout(windows.drive / "team", *addons, autocrlf=True)
     env = {exporting.TEMPLATE_VARIABLE: windows.path(Path(chosen).absolute())}
 
-    def run(program, *arguments, **options):
+    def run(program, *arguments, expected_errors=()):
         command = windows.command(program, "--headless", *arguments)
-        done = run_game(program=command, env=env, timeout=SLOW_S, **options)
+        expected = [*expected_errors, *OF_A_SMALL_EDITOR]
+        done = run_game(program=command, env=env, timeout=SLOW_S, expected_errors=expected)
         assert done.wait() == 0, done.output
         return done.output
 

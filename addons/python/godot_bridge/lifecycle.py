@@ -108,7 +108,7 @@ def _register(data_folder: str) -> None:
     ResourceSaver.add_resource_format_saver(saver)
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
     if Engine.is_editor_hint():
-        first_open.list_the_language()
+        first_open.catch_up()
 
 
 def _release_engine_objects() -> None:
