@@ -34,9 +34,29 @@ jobs:
           compression-level: 0
           if-no-files-found: error
 
+  addons:
+    # From one system, so that the files which the zips share are the same in each.
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: |
+          for platform in linux windows macos; do
+            python run.py addon --platform "$platform" --out "build/constrictor-addon-$platform.zip"
+          done
+      - uses: actions/upload-artifact@v4
+        with:
+          name: addons
+          path: build/*.zip
+          compression-level: 0
+          if-no-files-found: error
+
   release:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, addons]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -44,7 +64,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - name: Draft a release with the builds and their checksums
+      - name: Draft a release with the builds, the add-ons and their checksums
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

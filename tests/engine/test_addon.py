@@ -46,8 +46,8 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
     with subtests.test("it runs"):
         assert PRINTED in godot(project).output
     with subtests.test("it exports"):
-        export = godot(project, "--export-release", "Linux", tmp_path / "out/game.x86_64")
-        assert export.wait() == 0
+        export = godot(project, "--export-debug", "Linux", tmp_path / "out/game.x86_64")
+        assert export.wait() == 0 and not list(tmp_path.glob("out/*.sh"))
         shipped = {path.parent.name for path in tmp_path.glob("out/runtime/packages/*/__init__.py")}
         assert shipped == {"constrictor_kit", "godot", "godot_bridge", "numpy"}
         assert (tmp_path / "out/licences/python/constrictor/LICENSE").exists()

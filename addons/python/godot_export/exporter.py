@@ -85,7 +85,9 @@ class PythonExporter(EditorExportPlugin):
             return {}
         # Godot's one template for macOS is universal, though Python is carried only for Arm.
         architecture = "universal" if system == "macos" else _architecture(system)
-        overrides = {"binary_format/architecture": architecture}
+        overrides: dict[str, object] = {"binary_format/architecture": architecture}
+        if system == "linux":  # That script would start the engine, and not the starter.
+            overrides["debug/export_console_wrapper"] = 0
         if chosen := os.environ.get(TEMPLATE_VARIABLE):
             return overrides | {"custom_template/debug": chosen, "custom_template/release": chosen}
         if system != "linux":
