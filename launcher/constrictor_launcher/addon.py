@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from . import archives, environments, host, kit_files, lock_file, project, runtimes, targets
 from .kit_files import BINDING
-from .steps import SetupError, run, say, step
+from .steps import Command, SetupError, run, say, step
 from .targets import Target
 
 TOOL_GROUPS = ("editor", "node-tests")
@@ -57,8 +57,9 @@ def pack(root: Path, out: Path, systems: Sequence[str] | None) -> None:
             with step(f"gathering Python for {target.system}", heading="Add-on"):
                 (listing := Path(scratch.name, "runtime.json")).write_text(json.dumps(described))
                 place = folder / BINDING / _folder_of(target)
-                command = [environments.ensure(root, "game"), "-Ic", _ASSEMBLE, root / BINDING]
-                run([*command, listing, target.system, place], "could not gather Python")
+                python = environments.ensure(root, "game")
+                command: Command = [python, "-Ic", _ASSEMBLE, root / BINDING, listing]
+                run([*command, target.system, place], "could not gather Python")
         with step("packing", heading="Add-on"):
             archives.write_zip(folder / "addons", draft := Path(scratch.name, "addons.zip"))
         draft.replace(out)

@@ -43,7 +43,7 @@ _SIGN_OF_OUR_SCRIPT = b"from constrictor_launcher.project_commands import main"
 
 
 @dataclass(frozen=True)
-class Plan:
+class ProjectPlan:
     files: Files
     outgoing: list[str]
     """What is replaced or removed."""
@@ -78,7 +78,7 @@ def create(root: Path, folder: Path) -> None:
     say("\n".join(f"  {command:<36}{effect}" for command, effect in steps.items()))
 
 
-def plan(root: Path, folder: Path) -> Plan:
+def plan(root: Path, folder: Path) -> ProjectPlan:
     if root.resolve() == folder:
         raise SetupError(f"{folder} is Constrictor itself. Name another folder.")
     kit, starter = kit_files.gather(root) | _launcher(root), kit_files.read(root / STARTER, ".")
@@ -100,7 +100,7 @@ def plan(root: Path, folder: Path) -> Plan:
     for name in _OPTIONAL:
         if os.path.lexists(folder / name):
             files.pop(name, None)
-    return Plan(files, [*outgoing, *mended], sorted(mended), script)
+    return ProjectPlan(files, [*outgoing, *mended], sorted(mended), script)
 
 
 def _launcher(root: Path) -> Files:
