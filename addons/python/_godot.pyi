@@ -92,6 +92,9 @@ def member_table(description: object, members: list[tuple[str, str, int, int]], 
 def attach(instance: Wrapper, script: Wrapper, language: Wrapper, table: object, /) -> int:
     """Make `instance` its object's script instance. Return the address the engine knows it by."""
 
+def instance_address(value: object, /) -> int:
+    """Return what `attach` did, or 0 for anything but a script's living instance."""
+
 def replace_members(instance: Wrapper, table: object, /) -> None: ...
 def create_placeholder(language: Wrapper, script: Wrapper, owner: Wrapper, /) -> int: ...
 def update_placeholder(
@@ -100,6 +103,12 @@ def update_placeholder(
 def cast_rays(ray: Wrapper, starts: Any, ends: Any, /, *hits: Any) -> None: ...
 def get_rest_infos(space: Wrapper, query: Wrapper, origins: Any, /, *hits: Any) -> None: ...
 def get_transforms(nodes: tuple[Wrapper, ...], out: Any, /) -> None: ...
+def write_profile_row(
+    rows_address: int, index: int, signature: str, calls: int, total_us: int, self_us: int, /
+) -> None: ...
+def interrupt_main_thread(function: Function[[], object], /) -> bool:
+    """Have that thread call it between two bytecodes. Return False if its queue is full."""
+
 def register_class(
     name: str,
     parent: str,

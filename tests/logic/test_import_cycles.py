@@ -24,6 +24,7 @@ BINDING_LAYERS = (
     "godot_bridge.calls",
     "godot",
     "godot_bridge.language",
+    "godot_bridge.debugger",
     "godot_bridge.editor",
     "godot_export",
     "godot_bridge.lifecycle",

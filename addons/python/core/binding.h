@@ -34,6 +34,8 @@ extern atomic_bool python_is_running;
     X(get_rest_infos, VARARGS)                                                                     \
     X(get_transforms, VARARGS)                                                                     \
     X(install_hooks, NOARGS)                                                                       \
+    X(instance_address, O)                                                                         \
+    X(interrupt_main_thread, O)                                                                    \
     X(is_alive, O)                                                                                 \
     X(lend, VARARGS)                                                                               \
     X(member_table, VARARGS)                                                                       \
@@ -51,7 +53,8 @@ extern atomic_bool python_is_running;
     X(update_placeholder, VARARGS)                                                                 \
     X(value_constant, VARARGS)                                                                     \
     X(watch_packed, VARARGS)                                                                       \
-    X(wrap_as, VARARGS)
+    X(wrap_as, VARARGS)                                                                            \
+    X(write_profile_row, VARARGS)
 #define DECLARE(name, takes) PyObject *py_##name(PyObject *module, PyObject *given);
 MODULE_FUNCTIONS(DECLARE)
 #undef DECLARE

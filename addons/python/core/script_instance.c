@@ -320,6 +320,7 @@ PyObject *py_attach(PyObject *module, PyObject *arguments) {
     instance->wrapper->script_instance = instance;
     /* The object owns the instance from here on, and ends it through `free_instance`. */
     void *engine_instance = engine.script_instance_create3(&CALLBACKS, instance);
+    instance->in_engine = engine_instance;
     engine.object_set_script_instance(instance->owner, engine_instance);
     if (instance->wrapper->owns_reference) balance(instance);
     return PyLong_FromVoidPtr(engine_instance);

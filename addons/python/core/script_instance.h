@@ -32,6 +32,7 @@ struct ScriptInstance {
     Wrapper *wrapper;
     bool owns_wrapper;
     GDExtensionObjectPtr owner, script, language;
+    GDExtensionScriptInstancePtr in_engine;
     PyObject *script_wrapper; /* Owned: the script must outlive its instances. */
     const MemberTable *_Atomic table;
 };

@@ -8,6 +8,7 @@ Each layer imports only those before it:
 4. `calls`: what becomes of arguments, results and shared containers as they cross.
 5. The `godot` package, which gathers those for scripts.
 6. `language`: `.py` files as the engine's scripts. It is written on `godot`, as any script is.
-7. `editor`, and the `godot_export` package: what the editor adds. A game never imports them.
-8. `lifecycle`, which the core calls to start and stop the rest.
+7. `debugger`: breakpoints, error breaks and the profiler, for a game that the editor runs.
+8. `editor`, and the `godot_export` package: what the editor adds. A game never imports them.
+9. `lifecycle`, which the core calls to start and stop the rest.
 """

@@ -77,6 +77,7 @@ def _register(data_folder: str) -> None:
         sys.path_hooks.insert(0, PackFinder)
     script_modules.set_search_paths()
     if Engine.is_editor_hint():  # A game starts sooner without these.
+        from godot_bridge.debugger import profiler_links
         from godot_bridge.editor import plugin
         from godot_bridge.editor.language import LanguageInEditor
         from godot_bridge.editor.scripts import ScriptInEditor
@@ -87,6 +88,12 @@ def _register(data_folder: str) -> None:
         settings.show_in_editor()
         Callable(plugin.install).call_deferred()  # The editor is made after its extensions.
         Callable(exporting.install).call_deferred()
+        Callable(profiler_links.install).call_deferred()
+    elif EngineDebugger.is_active():  # Nor does a game with no debugger pay for one.
+        from godot_bridge.debugger.language import LanguageInDebugger, ScriptInDebugger
+
+        LanguageInDebugger.register()
+        ScriptInDebugger.register()
     else:
         PythonLanguage.register()
         PythonScript.register()

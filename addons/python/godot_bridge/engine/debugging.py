@@ -1,4 +1,4 @@
-"""Debuggers: debugpy for `--python-debug`, and pdb for `breakpoint()`."""
+"""Python's own debuggers: debugpy for `--python-debug`, and pdb for `breakpoint()`."""
 
 import os
 import sys
@@ -15,10 +15,17 @@ _ADDRESS = "127.0.0.1"  # Whoever attaches can run any code, so never another.
 def install(has_panel: bool) -> None:
     """`has_panel` says that the editor runs this process, and so that it has no terminal."""
     sys.breakpointhook = partial(_enter_pdb, has_panel)
+    if (port := debugpy_port()) is not None:
+        _wait_or_exit(port)
+
+
+def debugpy_port() -> str | None:
+    """Return the port as it was written, or None if debugpy was not asked for."""
     for argument in _godot.singleton("OS").get_cmdline_args():
         flag, has_port, port = argument.partition("=")
         if flag == FLAG:
-            return _wait_or_exit(port if has_port else str(DEFAULT_PORT))
+            return port if has_port else str(DEFAULT_PORT)
+    return None
 
 
 def _wait_or_exit(port: str) -> None:
@@ -71,8 +78,8 @@ def _has_input() -> bool:
 def _warn_once(file: str, line: int) -> None:
     place = _godot.singleton("ProjectSettings").localize_path(file)
     message = (
-        f"breakpoint() at {place}:{line} did not stop, because this run has no terminal. Start "
-        f"the game from one, or put {FLAG} in Project Settings > Editor > Run > Main Run Args and "
-        f"attach a debugger to port {DEFAULT_PORT}."
+        f"breakpoint() at {place}:{line} did not stop, because this run has no terminal. It "
+        "stops in a game that is run from the editor or from a terminal. For a tool script, start "
+        f"the editor with {FLAG} and attach a debugger to port {DEFAULT_PORT}."
     )
     print(message, file=sys.stderr)

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import _godot
@@ -11,6 +11,9 @@ from godot_bridge.engine import settings
 
 EXIT_CODE_INTERRUPTED = 130
 _OWN_FOLDER = os.path.dirname(os.path.dirname(__file__))
+
+after_report: Callable[[BaseException], None] | None = None
+"""For the engine's debugger, which pauses the game there."""
 
 _reporting = threading.local()
 _exit_code: int | None = None
@@ -66,6 +69,8 @@ def report(error: BaseException) -> None:
         _godot.print_script_error(text, function, file, line or 0)
     finally:
         _reporting.active = False
+    if after_report and _exit_code is None:
+        after_report(error)
     if _is_fatal():
         _request_exit(SystemExit(1))
 

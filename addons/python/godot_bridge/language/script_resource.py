@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 import _godot
-from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Object, Script
+from godot import ERR_PARSE_ERROR, OK, Engine, FileAccess, Object, Script, ScriptLanguage
 from godot_bridge.declarations.exposed_classes import file_script, script_class_in
 from godot_bridge.engine import errors, foreign
 from godot_bridge.engine.classes import engine_base
@@ -66,7 +66,7 @@ def script_for(cls: type) -> "PythonScript":
 class PythonScript(Extension):
     name = "PythonScript"
     parent = "ScriptExtension"
-    language: ClassVar[Object]
+    language: ClassVar[ScriptLanguage]
 
     def __init__(self, owner_id: int) -> None:
         super().__init__(owner_id)

@@ -1,0 +1,68 @@
+"""The hooks that tie a running game to the engine's debugger."""
+
+import sys
+import threading
+from contextlib import ExitStack
+from importlib.machinery import PathFinder
+from types import FrameType
+
+from godot import EngineDebugger
+from godot_bridge.debugger import stack, stops, tracing
+from godot_bridge.debugger.stalls import StallWatch
+from godot_bridge.engine import debugging, errors
+
+_LINES_PER_POLL = 2048  # The engine reads its messages once in this many calls of `line_poll`.
+
+
+class DebuggerSession:
+    def __init__(self) -> None:
+        self._undo = ExitStack()
+        self._replace(errors, "after_report", stops.stop_for_error)
+        self._replace(threading, "excepthook", _report_from_thread)
+        self._stalls: StallWatch | None = None
+        if debugging.debugpy_port() is None:  # Or else breakpoints and steps are debugpy's.
+            self._replace(sys, "breakpointhook", tracing.stop_in_caller)
+            self._undo.callback(tracing.end)
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), tracing.breakpoints)
+            self._undo.callback(sys.meta_path.remove, tracing.breakpoints)
+            self._stalls = StallWatch(_on_stall)
+            self._undo.callback(self._stalls.close)
+
+    def close(self) -> None:
+        self._stalls = None
+        self._undo.close()
+
+    def before_run(self, path: str) -> None:
+        if self._stalls:
+            tracing.breakpoints.watch(path)
+
+    def end_frame(self) -> None:
+        if self._stalls:
+            self._stalls.has_advanced = True
+            tracing.breakpoints.scan_some()
+            if tracing.is_counting_calls():
+                # A Step Out of the outermost function would never end, nor would its tracing.
+                EngineDebugger.set_lines_left(-1)
+            tracing.switch()
+
+    def _replace(self, holder: object, name: str, hook: object) -> None:
+        self._undo.callback(setattr, holder, name, getattr(holder, name))
+        setattr(holder, name, hook)
+
+
+def _report_from_thread(failure: threading.ExceptHookArgs) -> None:
+    if isinstance(failure.exc_value, Exception):  # `sys.exit()` ends only its thread.
+        errors.report(failure.exc_value)
+
+
+def _on_stall(frame: FrameType) -> None:
+    """Either the game was stopped outside Python, or Python is in a loop that Pause must reach."""
+    if stops.this_thread.stop:
+        return
+    # Such a step may be passing over these very frames, whose calls it has not counted.
+    is_passing = tracing.is_counting_calls()
+    for _ in range(_LINES_PER_POLL if stack.levels_from(frame) else 0):
+        EngineDebugger.line_poll()
+    tracing.breakpoints.scan_some()
+    if not is_passing:
+        tracing.catch_up(frame)

@@ -1,0 +1,169 @@
+"""Stops at breakpoints and after steps, through `sys.settrace`.
+
+Tracing slows all Python, so it is on only while there is a breakpoint or a step under way.
+
+A step is kept where GDScript keeps it, in the engine, so it can cross from one language to the
+other. `lines_left` is positive during one. `depth` counts the calls that must return before it may
+end: 0 for Step Over, 1 for Step Out, and negative once any line will do.
+"""
+
+import inspect
+import sys
+import threading
+import traceback
+from types import FrameType
+from typing import Self
+
+from godot import EngineDebugger, FileAccess, Signal
+from godot_bridge.debugger import stops
+from godot_bridge.debugger.breakpoints import Breakpoints
+from godot_bridge.debugger.stack import project_path
+from godot_bridge.debugger.statements import lines_of_statement
+
+_COMPREHENSIONS = {"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"}
+
+
+def is_stepping() -> bool:
+    return EngineDebugger.get_lines_left() > 0
+
+
+def is_counting_calls() -> bool:
+    """Whether a Step Over or a Step Out is under way."""
+    return is_stepping() and EngineDebugger.get_depth() >= 0
+
+
+def _change_depth(change: int) -> None:
+    if is_counting_calls():
+        EngineDebugger.set_depth(EngineDebugger.get_depth() + change)
+
+
+class _ThisThreadsStep(threading.local):
+    awaiting: "FrameTracer | None" = None  # The step goes on when this coroutine does.
+    origin: "FrameTracer | None" = None
+    depth = 0
+
+
+_step = _ThisThreadsStep()
+
+
+class FrameTracer:
+    """One frame's `f_trace`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._stopped_lines = range(0)
+
+    def __call__(self, frame: FrameType, event: str, argument: object) -> Self:
+        if event == "line":
+            self._on_line(frame)
+        elif event == "return":
+            self._on_return(frame, argument)
+        return self
+
+    def stop(self, frame: FrameType) -> None:
+        source = FileAccess.get_file_as_bytes(self._path)
+        self._stopped_lines = lines_of_statement(source, frame.f_lineno)
+        _step.origin, _step.awaiting = self, None
+        stops.stop_at(frame)
+        breakpoints.scan_all()
+        catch_up(frame)
+
+    def _on_line(self, frame: FrameType) -> None:
+        if frame.f_lineno in self._stopped_lines:
+            return
+        self._stopped_lines = range(0)
+        has_arrived = is_stepping() and EngineDebugger.get_depth() <= 0
+        is_marked = frame.f_lineno in breakpoints.lines.get(self._path, ())
+        if (has_arrived or is_marked) and _may_stop():
+            self.stop(frame)
+
+    def _on_return(self, frame: FrameType, result: object) -> None:
+        is_awaiting = frame.f_code.co_flags & inspect.CO_COROUTINE and type(result) is Signal
+        if is_awaiting and _step.origin is self and is_stepping():
+            _step.awaiting, _step.depth = self, EngineDebugger.get_depth()
+            EngineDebugger.set_lines_left(-1)
+        else:
+            _change_depth(-1)
+
+
+def _may_stop() -> bool:
+    return not (stops.this_thread.stop or EngineDebugger.is_skipping_breakpoints())
+
+
+def _on_call(frame: FrameType, event: str, argument: object) -> FrameTracer | None:
+    path = project_path(frame.f_code.co_filename)
+    if path is None:
+        return None
+    if _step.awaiting and frame.f_trace is _step.awaiting:
+        _step.awaiting = None
+        EngineDebugger.set_lines_left(1)
+        EngineDebugger.set_depth(_step.depth)
+    elif not (path in breakpoints.lines or is_stepping()):
+        frame.f_trace = None  # A generator keeps the tracer that it had.
+    elif _tracer_for(frame):
+        _change_depth(+1)
+    return frame.f_trace if isinstance(frame.f_trace, FrameTracer) else None
+
+
+def _tracer_for(frame: FrameType) -> FrameTracer | None:
+    """Give a frame its tracer, unless it has one or is not for the user to stop in."""
+    path = project_path(frame.f_code.co_filename)
+    if path and frame.f_trace is None and frame.f_code.co_name not in _COMPREHENSIONS:
+        frame.f_trace = FrameTracer(path)
+    return frame.f_trace if isinstance(frame.f_trace, FrameTracer) else None
+
+
+def _trace_callers(innermost: FrameType) -> None:
+    for frame, _ in traceback.walk_stack(innermost):
+        _tracer_for(frame)
+
+
+def _has_breakpoints() -> bool:
+    return bool(breakpoints.lines) and not EngineDebugger.is_skipping_breakpoints()
+
+
+def switch() -> None:
+    """Turn this thread's tracing on or off. Another tool's, such as coverage's, is left alone."""
+    is_needed = _has_breakpoints() or is_stepping() or _step.awaiting
+    wanted = _on_call if is_needed else None
+    if sys.gettrace() is (None if is_needed else _on_call):
+        sys.settrace(wanted)
+
+
+def catch_up(frame: FrameType) -> None:
+    """For a thread that has been stopped: the user may have set breakpoints, or begun a step."""
+    switch()
+    if sys.gettrace() is _on_call:
+        _trace_callers(frame)
+
+
+def stop_in_caller(*_arguments: object, **_options: object) -> None:
+    """What `breakpoint()` does."""
+    stack = traceback.walk_stack(sys._getframe())
+    for frame, _ in stack if _may_stop() else ():
+        if tracer := _tracer_for(frame):
+            return tracer.stop(frame)
+
+
+def _follow_breakpoints() -> None:
+    if sys.gettrace() in (None, _on_call):
+        # Before Python 3.12, a thread that is already running cannot be reached.
+        set_for_threads = getattr(threading, "settrace_all_threads", threading.settrace)
+        if breakpoints.lines:
+            set_for_threads(_on_call)
+            for thread, frame in sys._current_frames().items():
+                if thread != threading.get_ident() or not is_counting_calls():
+                    _trace_callers(frame)
+        else:
+            set_for_threads(None)
+        switch()
+
+
+def end() -> None:
+    breakpoints.lines.clear()
+    _step.awaiting = None
+    EngineDebugger.set_lines_left(-1)
+    _follow_breakpoints()
+
+
+breakpoints = Breakpoints(on_change=_follow_breakpoints)
