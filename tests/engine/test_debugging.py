@@ -3,7 +3,9 @@
 import json
 import socket
 
+from support.binding import copy_project
 from support.processes import ROOT, TIMEOUT_S, Game
+from support.remote_debugger import debugged
 
 SERVER = ("server", "--bind", "127.0.0.1", "--port", 0, "--mode", "deathmatch")
 MAIN = ROOT / "scripts/main.py"
@@ -59,6 +61,24 @@ def test_a_debug_adapter_session_stops_on_a_line_of_a_node_script():
             server.wait_for_output("(?i)listening")
             print("stop", file=server.process.stdin, flush=True)
             assert server.wait() == 0
+
+
+def test_in_a_game_that_the_editor_runs_the_breakpoints_are_then_debugpys(tmp_path):
+    subject = copy_project(tmp_path) / "debugged/subject.py"
+    line = subject.read_text().splitlines().index("        hit = 7  # walk") + 1
+    flags = "--python-debug=0", "--breakpoints", f"res://debugged/subject.py:{line}"
+    with debugged(tmp_path, *flags, "res://debugged/subject.tscn", "--", "walk") as editor:
+        port = int(editor.game.wait_for_output(r"debugger to attach to 127\.0\.0\.1:(\d+)")[1])
+        with socket.create_connection(("127.0.0.1", port), TIMEOUT_S) as connection:
+            session = DebugSession(connection)
+            session.ask("initialize", adapterID="debugpy", linesStartAt1=True, pathFormat="path")
+            session.send("attach", connect={"host": "127.0.0.1", "port": port})
+            session.wait_for(event="initialized")
+            marks = [{"line": line + 1}]
+            session.ask("setBreakpoints", source={"path": str(subject)}, breakpoints=marks)
+            session.ask("configurationDone")
+            session.ask("continue", threadId=session.wait_for(event="stopped")["threadId"])
+            editor.run_until_printed("walked")
 
 
 def test_a_taken_debug_port_is_named():

@@ -135,6 +135,12 @@ def test_a_breakpoint_stops_a_python_thread(play):
         assert editor.step("next") == at("long statement")
 
 
+def test_a_busy_thread_does_not_hold_up_the_search_for_breakpoints(play):
+    with play("keep_a_thread_busy") as editor:
+        # A wait of 5 ms for the GIL at each line would make one scan take over half a second.
+        assert float(editor.game.wait_for_output(r"a scan took (\S+) s")[1]) < 0.25
+
+
 def test_pause_and_a_step_lead_to_the_next_line_of_python(play):
     with play("idle") as editor:
         editor.run_until_printed("frame 20")
@@ -248,7 +254,7 @@ def test_the_profiler_lists_each_frames_calls_and_times(play):
     _, self_s, total_s = frame[process]
     assert 0.005 <= frame[work][1] <= total_s - self_s + 1e-5
     assert total[dealt][0] == sum(each[dealt][0] for each in frames[:-1] if each)
-    assert not [name for name in total if "godot_bridge" in name]
+    assert all(name.startswith("res://") and "addons" not in name for name in frame)
 
 
 def functions_in(fields, signatures):

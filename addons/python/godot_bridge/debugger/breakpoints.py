@@ -12,7 +12,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from itertools import compress, repeat
 from types import ModuleType
 
-from godot import EngineDebugger, FileAccess
+from godot import FileAccess, StringName
+from godot_bridge.debugger.engine_state import is_breakpoint
 from godot_bridge.debugger.stack import project_path
 
 TIME_SHARE_MAX = 0.005
@@ -69,9 +70,7 @@ class Breakpoints:
 
     def _scan(self, path: str) -> None:
         numbers = range(1, self._line_counts[path] + 1)
-        found = frozenset(
-            compress(numbers, map(EngineDebugger.is_breakpoint, numbers, repeat(path)))
-        )
+        found = frozenset(compress(numbers, map(is_breakpoint, numbers, repeat(StringName(path)))))
         if found != self.lines.get(path, frozenset()):
             if found:
                 self.lines[path] = found

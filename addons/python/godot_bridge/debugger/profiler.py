@@ -2,18 +2,13 @@
 
 import cProfile
 from functools import cache
-from typing import NamedTuple
 
 from godot_bridge.debugger.stack import is_binding, project_path
 
 _US_PER_S = 1_000_000
 
-
-class FunctionCost(NamedTuple):
-    signature: str
-    calls: int
-    total_us: int
-    self_us: int
+FunctionCost = tuple[str, int, int, int]
+"""A signature, calls, inclusive and own microseconds. A NamedTuple's `__new__` would be listed."""
 
 
 class FunctionProfiler:
@@ -46,8 +41,8 @@ class FunctionProfiler:
             if signature := _signature(code.co_filename, code.co_firstlineno, code.co_qualname):
                 total_us = round((entry.totaltime - total_s) * _US_PER_S)
                 self_us = round((entry.inlinetime - self_s) * _US_PER_S)
-                costs.append(FunctionCost(signature, entry.callcount - calls, total_us, self_us))
-        return sorted(costs, key=lambda cost: -cost.total_us)
+                costs.append((signature, entry.callcount - calls, total_us, self_us))
+        return sorted(costs, key=lambda cost: -cost[2])
 
 
 @cache

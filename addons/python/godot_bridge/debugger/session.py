@@ -6,12 +6,9 @@ from contextlib import ExitStack
 from importlib.machinery import PathFinder
 from types import FrameType
 
-from godot import EngineDebugger
-from godot_bridge.debugger import stack, stops, tracing
+from godot_bridge.debugger import engine_state, stack, stops, tracing
 from godot_bridge.debugger.stalls import StallWatch
 from godot_bridge.engine import debugging, errors
-
-_LINES_PER_POLL = 2048  # The engine reads its messages once in this many calls of `line_poll`.
 
 
 class DebuggerSession:
@@ -40,9 +37,9 @@ class DebuggerSession:
         if self._stalls:
             self._stalls.has_advanced = True
             tracing.breakpoints.scan_some()
-            if tracing.is_counting_calls():
+            if engine_state.is_counting_calls():
                 # A Step Out of the outermost function would never end, nor would its tracing.
-                EngineDebugger.set_lines_left(-1)
+                engine_state.end_step()
             tracing.switch()
 
     def _replace(self, holder: object, name: str, hook: object) -> None:
@@ -60,9 +57,9 @@ def _on_stall(frame: FrameType) -> None:
     if stops.this_thread.stop:
         return
     # Such a step may be passing over these very frames, whose calls it has not counted.
-    is_passing = tracing.is_counting_calls()
-    for _ in range(_LINES_PER_POLL if stack.levels_from(frame) else 0):
-        EngineDebugger.line_poll()
+    is_passing = engine_state.is_counting_calls()
+    if stack.levels_from(frame):
+        engine_state.read_messages()
     tracing.breakpoints.scan_some()
     if not is_passing:
         tracing.catch_up(frame)

@@ -17,16 +17,18 @@ class StallWatch:
         self.has_advanced = True  # For the main thread to set, each frame.
         self._on_stall = on_stall
         self._is_queued = False
-        self._closed = threading.Event()
+        # Not an Event: from Python 3.12 on, a thread's calls of Python code upset the profiler.
+        self._open = threading.Lock()
+        self._open.acquire()
         self._thread = threading.Thread(target=self._watch, name="debugger's watch", daemon=True)
         self._thread.start()
 
     def close(self) -> None:
-        self._closed.set()
+        self._open.release()
         self._thread.join()
 
     def _watch(self) -> None:
-        while not self._closed.wait(LOOK_INTERVAL_S):
+        while not self._open.acquire(timeout=LOOK_INTERVAL_S):
             if not (self.has_advanced or self._is_queued):
                 self._is_queued = True  # First, since the call may run before this one returns.
                 if not _godot.interrupt_main_thread(self._interrupt):
@@ -35,7 +37,7 @@ class StallWatch:
 
     def _interrupt(self) -> None:
         try:
-            if not self._closed.is_set():
+            if self._thread.is_alive():
                 self._on_stall(sys._getframe())
         finally:
             self._is_queued = False

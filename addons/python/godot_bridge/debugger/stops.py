@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from types import FrameType
 
 import _godot
-from godot import Engine, EngineDebugger, RefCounted, exposed
-from godot_bridge.debugger import stack, variables
+from godot import Engine, EngineDebugger, RefCounted
+from godot_bridge.debugger import engine_state, stack, variables
 from godot_bridge.debugger.previews import preview, shorten
 from godot_bridge.debugger.stack import StackLevel
 from godot_bridge.language.script_resource import PythonScript
@@ -19,7 +19,6 @@ REPEAT_FRAMES_MAX = 60
 _last_frames_of_errors: dict[tuple[type, str, int], int] = {}
 
 
-@exposed
 class PlainSelf(RefCounted):
     """Stands for `self` outside a script's methods. Given none, Evaluate resumes the game."""
 
@@ -91,7 +90,7 @@ def _wait_in(stop: Stop, is_error: bool) -> None:
     if this_thread.stop:  # What the editor looks at may run code, but the engine cannot nest stops.
         return
     this_thread.stop = stop
-    EngineDebugger.set_lines_left(-1)  # Any step is over, even if the engine does not stop.
+    engine_state.end_step()  # Any step is over, even if the engine does not stop.
     try:
         EngineDebugger.script_debug(PythonScript.language, not is_error, is_error)
     finally:

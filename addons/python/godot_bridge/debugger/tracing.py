@@ -1,10 +1,6 @@
 """Stops at breakpoints and after steps, through `sys.settrace`.
 
 Tracing slows all Python, so it is on only while there is a breakpoint or a step under way.
-
-A step is kept where GDScript keeps it, in the engine, so it can cross from one language to the
-other. `lines_left` is positive during one. `depth` counts the calls that must return before it may
-end: 0 for Step Over, 1 for Step Out, and negative once any line will do.
 """
 
 import inspect
@@ -14,27 +10,13 @@ import traceback
 from types import FrameType
 from typing import Self
 
-from godot import EngineDebugger, FileAccess, Signal
-from godot_bridge.debugger import stops
+from godot import FileAccess, Signal
+from godot_bridge.debugger import engine_state, stops
 from godot_bridge.debugger.breakpoints import Breakpoints
 from godot_bridge.debugger.stack import project_path
 from godot_bridge.debugger.statements import lines_of_statement
 
 _COMPREHENSIONS = {"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"}
-
-
-def is_stepping() -> bool:
-    return EngineDebugger.get_lines_left() > 0
-
-
-def is_counting_calls() -> bool:
-    """Whether a Step Over or a Step Out is under way."""
-    return is_stepping() and EngineDebugger.get_depth() >= 0
-
-
-def _change_depth(change: int) -> None:
-    if is_counting_calls():
-        EngineDebugger.set_depth(EngineDebugger.get_depth() + change)
 
 
 class _ThisThreadsStep(threading.local):
@@ -72,37 +54,41 @@ class FrameTracer:
         if frame.f_lineno in self._stopped_lines:
             return
         self._stopped_lines = range(0)
-        has_arrived = is_stepping() and EngineDebugger.get_depth() <= 0
+        has_arrived = engine_state.is_stepping() and engine_state.depth() <= 0
+        if has_arrived:
+            engine_state.end_step()  # Even if Skip Breakpoints forbids the stop.
         is_marked = frame.f_lineno in breakpoints.lines.get(self._path, ())
         if (has_arrived or is_marked) and _may_stop():
             self.stop(frame)
 
     def _on_return(self, frame: FrameType, result: object) -> None:
         is_awaiting = frame.f_code.co_flags & inspect.CO_COROUTINE and type(result) is Signal
-        if is_awaiting and _step.origin is self and is_stepping():
-            _step.awaiting, _step.depth = self, EngineDebugger.get_depth()
-            EngineDebugger.set_lines_left(-1)
+        if is_awaiting and _step.origin is self and engine_state.is_stepping():
+            _step.awaiting, _step.depth = self, engine_state.depth()
+            engine_state.end_step()
         else:
-            _change_depth(-1)
+            engine_state.count_call(-1)
 
 
 def _may_stop() -> bool:
-    return not (stops.this_thread.stop or EngineDebugger.is_skipping_breakpoints())
+    return not (stops.this_thread.stop or engine_state.is_skipping_breakpoints())
 
 
 def _on_call(frame: FrameType, event: str, argument: object) -> FrameTracer | None:
+    """This runs for every call in the game, so the usual way out comes soon."""
     path = project_path(frame.f_code.co_filename)
     if path is None:
         return None
-    if _step.awaiting and frame.f_trace is _step.awaiting:
+    if frame.f_trace and frame.f_trace is _step.awaiting:
         _step.awaiting = None
-        EngineDebugger.set_lines_left(1)
-        EngineDebugger.set_depth(_step.depth)
-    elif not (path in breakpoints.lines or is_stepping()):
-        frame.f_trace = None  # A generator keeps the tracer that it had.
-    elif _tracer_for(frame):
-        _change_depth(+1)
-    return frame.f_trace if isinstance(frame.f_trace, FrameTracer) else None
+        engine_state.begin_step(_step.depth)
+        return _tracer_for(frame)
+    if path not in breakpoints.lines and engine_state.lines_left() <= 0:
+        frame.f_trace = None  # A generator would keep the tracer that it had.
+        return None
+    if tracer := _tracer_for(frame):
+        engine_state.count_call(+1)
+    return tracer
 
 
 def _tracer_for(frame: FrameType) -> FrameTracer | None:
@@ -119,12 +105,12 @@ def _trace_callers(innermost: FrameType) -> None:
 
 
 def _has_breakpoints() -> bool:
-    return bool(breakpoints.lines) and not EngineDebugger.is_skipping_breakpoints()
+    return bool(breakpoints.lines) and not engine_state.is_skipping_breakpoints()
 
 
 def switch() -> None:
     """Turn this thread's tracing on or off. Another tool's, such as coverage's, is left alone."""
-    is_needed = _has_breakpoints() or is_stepping() or _step.awaiting
+    is_needed = _has_breakpoints() or engine_state.is_stepping() or _step.awaiting
     wanted = _on_call if is_needed else None
     if sys.gettrace() is (None if is_needed else _on_call):
         sys.settrace(wanted)
@@ -146,23 +132,21 @@ def stop_in_caller(*_arguments: object, **_options: object) -> None:
 
 
 def _follow_breakpoints() -> None:
-    if sys.gettrace() in (None, _on_call):
-        # Before Python 3.12, a thread that is already running cannot be reached.
-        set_for_threads = getattr(threading, "settrace_all_threads", threading.settrace)
-        if breakpoints.lines:
-            set_for_threads(_on_call)
-            for thread, frame in sys._current_frames().items():
-                if thread != threading.get_ident() or not is_counting_calls():
-                    _trace_callers(frame)
-        else:
-            set_for_threads(None)
-        switch()
+    if sys.gettrace() not in (None, _on_call):
+        return
+    # Before Python 3.12, a thread that is already running cannot be reached.
+    set_for_threads = getattr(threading, "settrace_all_threads", threading.settrace)
+    set_for_threads(_on_call if breakpoints.lines else None)
+    switch()
+    if breakpoints.lines and not engine_state.is_counting_calls():
+        for frame in sys._current_frames().values():
+            _trace_callers(frame)
 
 
 def end() -> None:
     breakpoints.lines.clear()
     _step.awaiting = None
-    EngineDebugger.set_lines_left(-1)
+    engine_state.end_step()
     _follow_breakpoints()
 
 

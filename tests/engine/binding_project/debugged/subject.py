@@ -4,6 +4,7 @@ import collections
 import enum
 import sys
 import threading
+import timeit
 
 import damage
 
@@ -77,6 +78,15 @@ class Subject(Node):
 
     def work_in_a_thread(self):
         threading.Thread(target=self.walk).start()
+
+    def keep_a_thread_busy(self):
+        def spin():
+            while True:
+                pass
+
+        threading.Thread(target=spin, daemon=True).start()
+        scan = sys.modules["godot_bridge.debugger.tracing"].breakpoints.scan_all
+        print("a scan took", min(timeit.repeat(scan, number=1, repeat=3)), "s")
 
     def load_broken(self):
         load("res://debugged/broken.py")  # load

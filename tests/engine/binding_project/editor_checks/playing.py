@@ -47,18 +47,60 @@ script = ExtResource("1")
 """
 
 
-def check_prints_and_tracebacks_reach_the_output_panel():
+def caret():
+    scripts = EditorInterface.get_script_editor()
+    script, tab = scripts.get_current_script(), scripts.get_current_editor()
+    return script and (script.resource_path, tab.get_base_editor().get_caret_line() + 1)
+
+
+def press(within, **fields):
+    [button] = (
+        button
+        for button in within.find_children("*", "Button", True, False)
+        if all(getattr(button, name) == value for name, value in fields.items())
+    )
+    button.button_pressed = button.toggle_mode
+    button.pressed.emit()
+
+
+def check_a_game_prints_to_the_output_panel_and_stops_in_the_script_editor():
     write("played.py", SCRIPT)
     write("played.tscn", SCENE)
     panel = part("RichTextLabel", part("EditorLog"))
     EditorInterface.play_custom_scene("res://played.tscn")
     try:
+        yield from frames_until(lambda: caret() == ("res://played.py", 8))
+        press(part("ScriptEditorDebugger"), tooltip_text="Continue")
+        yield from frames_until(lambda: caret() == ("res://played.py", 9))
         yield from frames_until(lambda: "LookupError: played" in panel.get_parsed_text())
     finally:
         EditorInterface.stop_playing_scene()
     text = panel.get_parsed_text()
     assert "GDScript has 8\nPython has 8\n" in text and "line 9, in _ready" in text, text
-    assert "breakpoint() at res://played.py:8 did not stop" in text and "BdbQuit" not in text
+    assert "did not stop" not in text and "BdbQuit" not in text
+
+
+def check_a_row_of_the_profiler_opens_its_function():
+    write("profiled.py", TICKING.replace("Ticking", "Profiled").replace("Said", "Profiled"))
+    write("profiled.tscn", TICKING_SCENE.replace("ticking", "profiled"))
+    panel, profiler = part("RichTextLabel", part("EditorLog")), part("EditorProfiler")
+    table = part("Tree", profiler)
+
+    def row():
+        item = table.get_root()
+        while item and item.get_text(0) != "Profiled._process":
+            item = item.get_next_in_tree()
+        return item
+
+    EditorInterface.play_custom_scene("res://profiled.tscn")
+    try:
+        yield from frames_until(lambda: "Profiled first" in panel.get_parsed_text())
+        press(profiler, text="Start")
+        yield from frames_until(row)
+        row().select(0)
+    finally:
+        EditorInterface.stop_playing_scene()
+    yield from frames_until(lambda: caret() == ("res://profiled.py", 8))
 
 
 def check_a_saved_script_reaches_the_running_game():
