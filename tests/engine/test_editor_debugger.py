@@ -121,11 +121,34 @@ def test_python_is_traced_only_while_a_breakpoint_could_stop_it(play):
         editor.run_until_printed("traced: False")
 
 
-def test_a_breakpoint_set_during_a_stop_holds_in_a_caller(play):
+def test_breakpoints_can_be_set_in_a_caller_and_removed_during_a_stop(play):
     with play("walk", at("dealt", DAMAGE)) as editor:
         editor.stopped()
         editor.set_breakpoint(*at("second call"))
         assert editor.step("continue") == at("second call")
+        editor.set_breakpoint(*at("second call"), False)
+        editor.set_breakpoint(*at("dealt", DAMAGE), False)
+        assert editor.step("next") == at("walked")
+
+
+def test_a_breakpoint_holds_in_lines_that_a_reload_adds(project):
+    script, path = project / "not-a-module.py", "res://not-a-module.py"
+    source = (
+        "from godot import *\n"
+        "@exposed\n"
+        "class Loop(SceneTree):\n"
+        "    def _process(self, delta):\n"
+        "        first = 1\n"
+    )
+    script.write_text(source)
+    with debugged(project, "--breakpoints", f"{path}:5", "--script", path) as editor:
+        editor.stopped()
+        script.write_text(source + "\n\n        second = 2\n")
+        editor.set_breakpoint(path, 5, False)
+        editor.set_breakpoint(path, 8)
+        editor.send("reload_scripts", path)
+        assert editor.step("continue") == (path, 8)
+        assert editor.variables()[2] == {"python": callable}
 
 
 def test_a_breakpoint_stops_a_python_thread(play):

@@ -3,6 +3,7 @@
 import io
 import socket
 import struct
+import time
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -67,6 +68,7 @@ def decode(stream):
 class RemoteEditor:
     def __init__(self, game, connection):
         self.game, self.thread = game, MAIN_THREAD
+        self._deadline_s = time.monotonic() + TIMEOUT_S  # A running game never falls silent.
         self._connection, self._stream = connection, connection.makefile("rb")
 
     def send(self, name, *arguments):
@@ -76,6 +78,7 @@ class RemoteEditor:
     def receive(self, *names):
         """Return the name and the arguments of the next such message, and drop those before it."""
         while size := self._stream.read(4):
+            assert time.monotonic() < self._deadline_s, f"still waiting for any of {names}"
             body = io.BytesIO(self._stream.read(*struct.unpack("<I", size)))
             body.seek(8)  # Past the header of the Array that holds these three.
             if (name := decode(body)) in names:

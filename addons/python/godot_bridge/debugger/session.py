@@ -16,8 +16,8 @@ class DebuggerSession:
         self._undo = ExitStack()
         self._replace(errors, "after_report", stops.stop_for_error)
         self._replace(threading, "excepthook", _report_from_thread)
-        self._stalls: StallWatch | None = None
-        if debugging.debugpy_port() is None:  # Or else breakpoints and steps are debugpy's.
+        self._stalls: StallWatch | None = None  # Only while breakpoints and steps are ours.
+        if debugging.debugpy_port() is None:
             self._replace(sys, "breakpointhook", tracing.stop_in_caller)
             self._undo.callback(tracing.end)
             sys.meta_path.insert(sys.meta_path.index(PathFinder), tracing.breakpoints)

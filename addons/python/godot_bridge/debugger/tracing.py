@@ -111,9 +111,10 @@ def _has_breakpoints() -> bool:
 def switch() -> None:
     """Turn this thread's tracing on or off. Another tool's, such as coverage's, is left alone."""
     is_needed = _has_breakpoints() or engine_state.is_stepping() or _step.awaiting
-    wanted = _on_call if is_needed else None
-    if sys.gettrace() is (None if is_needed else _on_call):
-        sys.settrace(wanted)
+    if is_needed and sys.gettrace() is None:
+        sys.settrace(_on_call)
+    elif not is_needed and sys.gettrace() is _on_call:
+        sys.settrace(None)
 
 
 def catch_up(frame: FrameType) -> None:
