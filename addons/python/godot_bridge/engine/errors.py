@@ -63,7 +63,7 @@ def report(error: BaseException) -> None:
     try:
         if _godot.singleton("EngineDebugger").is_active():
             # The editor shows a game's errors in its Debugger panel, and only prints in Output.
-            print(text, file=sys.stderr)
+            sys.stderr.write(f"{text}\n")  # In one piece, since two threads may fail together.
             text = cause
         file = _printable(_godot.singleton("ProjectSettings").localize_path(file)) if file else ""
         _godot.print_script_error(text, function, file, line or 0)
