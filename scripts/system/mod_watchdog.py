@@ -23,6 +23,7 @@ _STOP_TRIES = 20
 _WORK_ROUNDS = 50_000
 """Some tens of milliseconds."""
 _STDERR = 2
+_DEBUGGERS = ("bdb", "pdb", "godot_bridge.debugger.stops")
 
 
 def install() -> None:
@@ -112,10 +113,10 @@ class _Watchdog:
 
 
 def _is_debugging(frame: FrameType | None) -> bool:
-    """Tell whether debugpy is loaded, or pdb is at its prompt."""
+    """Tell whether debugpy is loaded, or pdb or the editor has stopped the game."""
     stack = traceback.walk_stack(frame) if frame else ()
     return "pydevd" in sys.modules or any(
-        outer.f_globals.get("__name__") in ("bdb", "pdb") for outer, _ in stack
+        outer.f_globals.get("__name__") in _DEBUGGERS for outer, _ in stack
     )
 
 
