@@ -62,8 +62,8 @@ class Spelling:
         self._singletons = singletons
 
     def class_name(self, name: str) -> str:
-        """A singleton's own name is taken by its one instance."""
-        return f"_{name}" if name in self._singletons else name
+        """A singleton's name is taken by its instance, and jedi sees no stub's private names."""
+        return f"{name}Singleton" if name in self._singletons else name
 
     def result(self, name: str | None) -> str:
         if name is None:

@@ -110,15 +110,16 @@ class StubWriter:
         used = set(_NAME.findall(code))
         imports = [statement for name, statement in IMPORTS.items() if name in used]
         is_front = module == "__init__"
+        hidden = set(map(self._spell.class_name, self._singletons))  # `godot` has no such names.
         for name in sorted(self._homes if is_front else used & self._homes.keys()):
             if self._homes[name] != module:
-                exported = f" as {name}" if is_front else ""
+                exported = f" as {name}" if is_front and name not in hidden else ""
                 imports.append(f"from godot_api.{self._homes[name]} import {name}{exported}")
         return "\n".join([_HEADER, *imports, "", *lines, ""])
 
     def _global_scope(self) -> Iterator[str]:
         yield from (f"{name}: _float" for name in ("PI", "TAU", "INF", "NAN"))
-        yield from (f"{name}: _{name}" for name in sorted(self._singletons))
+        yield from (f"{name}: {self._spell.class_name(name)}" for name in sorted(self._singletons))
         yield from _constants({"enums": self._dump["global_enums"]}, "_int")
         for function in self._dump["utility_functions"]:
             if not hasattr(builtins, function["name"]):
