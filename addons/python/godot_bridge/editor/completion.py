@@ -1,21 +1,20 @@
-"""Completion and call hints in the editor's script editor, from jedi and the stubs."""
+"""Completion and call hints: jedi's, the edited scene's node paths, and names to import."""
 
-import sys
-import threading
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+import re
+from functools import partial
 from typing import Any
 
-from godot import ERR_UNAVAILABLE, OK, ScriptLanguageExtension
-from godot_bridge.editor.highlighter import theme_colour
-from godot_bridge.engine.locations import location_of
+from godot import ERR_UNAVAILABLE, OK, Node, ScriptLanguageExtension
+from godot_bridge.editor import importable, inference, node_paths
+from godot_bridge.editor.highlighter import ends_in_code, theme_colour
+from godot_bridge.editor.import_offers import OFFER
+from godot_bridge.editor.inference import CURSOR
+from godot_bridge.editor.typed_nodes import with_node_types
+from godot_bridge.engine import api
 
-CURSOR = "\uffff"  # The editor marks the caret with it, and we the current argument of a hint.
 OPTIONS_MAX = 2000
+OFFER_LETTERS_MIN = 2
 
-_STUBS = str(Path(__file__).parents[2] / "bin/stubs")
-_WARM_UP = "from godot import CharacterBody3D\nCharacterBody3D().position."
 _KINDS = {  # By jedi's type: the engine's kind, and the theme's colour.
     "class": ("CLASS", "engine_type"),
     "module": ("CLASS", "user_type"),
@@ -23,76 +22,84 @@ _KINDS = {  # By jedi's type: the engine's kind, and the theme's colour.
     "property": ("MEMBER", "member_variable"),
     "keyword": ("PLAIN_TEXT", "keyword"),
     "path": ("FILE_PATH", "string"),
+    "constant": ("CONSTANT", "text"),  # This and the next are not jedi's.
+    "node": ("NODE_PATH", "string"),
 }
-_jedi_in_use = threading.Lock()  # It is not thread-safe.
+_IN_NODE_PATH = re.compile(
+    r"""\b(?:onready|self\.(?:get_node|get_node_or_null|get_node_as|has_node))
+    \(\s*(?:"[^"\n]*|'[^'\n]*)\Z""",
+    re.VERBOSE,
+)
+# A word that is being given a meaning, or is a member, needs no import.
+_NEEDS_NO_IMPORT = re.compile(r"^\s*(?:from|import)\s.*|(?:\.|\b(?:def|class|as|for)\s+)\w*$")
 
 
-@cache
-def warm_up() -> threading.Thread:
-    """Have jedi read the stubs, which takes seconds, without stopping the editor."""
-
-    def read() -> None:
-        with _jedi_in_use, suppress(Exception):  # `complete` says what is wrong.
-            _script(_WARM_UP, None).complete()
-
-    thread = threading.Thread(target=read, name="jedi", daemon=True)
-    thread.start()
-    return thread
-
-
-def complete(marked_source: str, path: str) -> dict[str, object]:
-    """Return the engine's record of the options at the caret."""
-    nothing = {"result": ERR_UNAVAILABLE, "force": False, "call_hint": ""}
-    before, _, after = marked_source.partition(CURSOR)
-    caret = before.count("\n") + 1, len(before.rpartition("\n")[2])
-    if not _jedi_in_use.acquire(blocking=False):
-        return nothing
-    try:
-        script = _script(before + after, location_of(path) if path else None)
-        # After a space or a bracket, a list of every name in scope would be in the way.
-        is_in_name = before[-1:] == "." or f"a{before[-1:]}".isidentifier()
-        found = script.complete(*caret)[:OPTIONS_MAX] if is_in_name else []
-        options = [_option(known) for known in found if not known.name.startswith("__")]
-        hints = list(map(_hint, script.get_signatures(*caret)))
-    except Exception as error:  # Half-typed code finds jedi's own faults.
-        _say_once("jedi is not installed" if type(error) is ModuleNotFoundError else repr(error))
-        return nothing
-    finally:
-        _jedi_in_use.release()
-    return {"result": OK, "force": False, "call_hint": "\n".join(hints), "options": options}
+def complete(marked_source: str, path: str, owner: Node | None) -> dict[str, object]:
+    """Return the engine's record of the options at the caret. `owner` has the script."""
+    before = marked_source.partition(CURSOR)[0]
+    if _IN_NODE_PATH.search(before):
+        answer: dict[str, object] | None = {"options": _node_path_options(owner)}
+    else:
+        source = with_node_types(marked_source, owner).text
+        answer = inference.ask(source, path, partial(_code_options, before))
+    return {"result": OK if answer else ERR_UNAVAILABLE, "force": False, "call_hint": ""} | (
+        answer or {}
+    )
 
 
-def _script(source: str, location: str | None) -> Any:
-    import jedi
-
-    jedi.settings.cache_directory = location_of("res://.godot/jedi")
-    search_path = [_STUBS, *sys.path]
-    project = jedi.Project(location_of("res://"), sys_path=search_path)
-    # In this process, whose Python and packages are the ones that the script will run on.
-    environment = jedi.InterpreterEnvironment()
-    return jedi.Script(source, path=location, project=project, environment=environment)
+def _node_path_options(owner: Node | None) -> list[dict[str, object]]:
+    paths = {*(node_paths.paths_from(owner) if owner else ()), *node_paths.autoloads()}
+    nearest = sorted(paths, key=lambda path: path.count("/"))[:OPTIONS_MAX]
+    return [_option(f'"{path}"', "node", distance=path.count("/")) for path in nearest]
 
 
-def _option(completion: Any) -> dict[str, object]:
-    kind, role = _KINDS.get(completion.type, ("VARIABLE", "text"))
+def _code_options(before: str, script: Any, line: int, column: int) -> dict[str, object]:
+    # After a space or a bracket, a list of every name in scope would be in the way.
+    is_in_name = re.search(r"[\w.]", before[-1:])
+    found = script.complete(line, column)[:OPTIONS_MAX] if is_in_name else []
+    options = [
+        _option(known.name, _engine_kind(known.name) or known.type)
+        for known in found
+        if not known.name.startswith("__")
+    ]
+    for name in _names_to_import(before) - {known.name for known in found}:
+        kind = _engine_kind(name) or ("class" if name[0].isupper() else "function")
+        options.append(_option(name, kind, distance=1) | {"display": name + OFFER})
+    hints = map(_hint, script.get_signatures(line, column))
+    return {"options": options, "call_hint": "\n".join(hints)}
+
+
+def _names_to_import(before: str) -> set[str]:
+    line = before.rpartition("\n")[2]
+    word = re.split(r"\W", line)[-1]
+    if len(word) < OFFER_LETTERS_MIN or _NEEDS_NO_IMPORT.search(line) or not ends_in_code(before):
+        return set()
+    return importable.starting_with(word)
+
+
+def _engine_kind(name: str) -> str | None:
+    """To tell a class's kind jedi would read its stub, and hundreds may be listed."""
+    if name in api.data["classes"] or name in api.data["values"]:
+        return "class"
+    return "constant" if name in api.data["constants"] else None
+
+
+def _option(text: str, jedi_type: str, distance: int = 0) -> dict[str, object]:
+    """Of options that match equally well, the editor lists the nearest first."""
+    kind, role = _KINDS.get(jedi_type, ("VARIABLE", "text"))
     return {
         "kind": getattr(ScriptLanguageExtension, f"CODE_COMPLETION_KIND_{kind}"),
-        "display": completion.name,
-        "insert_text": completion.name,
+        "display": text,
+        "insert_text": text,
         "font_color": theme_colour(role),
         "icon": None,
         "default_value": None,
-        "location": ScriptLanguageExtension.LOCATION_OTHER,
+        "location": ScriptLanguageExtension.LOCATION_OTHER + distance,
     }
 
 
 def _hint(signature: Any) -> str:
     texts = [parameter.to_string() for parameter in signature.params]
-    if signature.index is not None:
+    if signature.index is not None:  # The editor underlines what is between two cursors.
         texts[signature.index] = f"{CURSOR}{texts[signature.index]}{CURSOR}"
-    return f"{signature.name}({', '.join(texts)})"
-
-
-@cache
-def _say_once(cause: str) -> None:
-    print(f"Python has no completions here: {cause}.", file=sys.stderr)
+    return f"{signature.name}({', '.join(texts)})".replace("__godot__.", "")

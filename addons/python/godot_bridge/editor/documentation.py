@@ -7,7 +7,7 @@ import sys
 from itertools import pairwise
 
 from godot_bridge.api_format import VARIANT_TYPE_NAMES
-from godot_bridge.editor.global_classes import parse_file
+from godot_bridge.editor.parsing import parse_file
 from godot_bridge.engine.classes import is_engine_class
 from godot_bridge.language.script_class import ScriptClass
 

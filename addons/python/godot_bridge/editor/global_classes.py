@@ -10,6 +10,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from godot_bridge.editor.parsing import parse_file
 from godot_bridge.engine import api
 from godot_bridge.engine.locations import location_of
 from godot_bridge.language import script_modules
@@ -41,8 +42,7 @@ class _Definition:
 
 def describe_file(path: str) -> dict[str, object]:
     """Return the engine's record of the file's global class. It is empty if there is none."""
-    definitions = _definitions(location_of(path))
-    found = next((known for known in definitions if known.global_name()), None)
+    found = _global_definition(path)
     if found is None:
         return {}
     options = found.options() or {}
@@ -55,6 +55,12 @@ def describe_file(path: str) -> dict[str, object]:
     }
 
 
+def python_name_of(path: str) -> str:
+    """Return what the file's global class is called in Python: `global_name` may differ."""
+    found = _global_definition(path)
+    return found.node.name if found else ""
+
+
 def icon_path(icon: str, script_path: str) -> str:
     if not icon or "://" in icon:
         return icon
@@ -62,18 +68,8 @@ def icon_path(icon: str, script_path: str) -> str:
     return "res://" + posixpath.normpath(posixpath.join(folder, icon))
 
 
-def parse_file(location: str) -> ast.Module:
-    """Of a file with a syntax error, return the statements before it."""
-    try:
-        with open(location, "rb") as file:
-            lines = file.read().splitlines(keepends=True)
-    except OSError:
-        lines = []
-    while True:
-        try:
-            return ast.parse(b"".join(lines))
-        except (SyntaxError, ValueError) as error:
-            del lines[min(len(lines), getattr(error, "lineno", None) or 1) - 1 :]
+def _global_definition(path: str) -> _Definition | None:
+    return next((known for known in _definitions(location_of(path)) if known.global_name()), None)
 
 
 def _definitions(location: str) -> list[_Definition]:

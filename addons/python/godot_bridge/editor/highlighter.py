@@ -8,6 +8,7 @@ from typing import Any
 
 import godot
 from godot import CodeEdit, Color, EditorSyntaxHighlighter, exposed
+from godot_bridge.editor import diagnostics
 from godot_bridge.editor.templates import INDENT
 from godot_bridge.engine import api
 
@@ -26,6 +27,7 @@ _TOKEN = re.compile(
     | (?P<symbol>[^\w\s])""",
     re.VERBOSE,
 )
+_BARE_NAME = re.compile(r"(?<![\w.])\w+")
 _ROLES = {"annotation": "gdscript/annotation", "soft_keyword": "control_flow_keyword"}
 _STRING_ENDS = {quote: re.compile(rf"(?:\\.|[^\\])*?{quote}") for quote in ('"""', "'''", '"', "'")}
 
@@ -55,6 +57,21 @@ def spans(line: str, open_quote: str) -> tuple[list[tuple[int, str]], str]:
         column, open_quote = token.end(), token["quote"] or ""
 
 
+def quote_open_after(line: str, open_quote: str) -> str:
+    may_change = '"' in line or "'" in line or len(open_quote) == 1
+    return spans(line, open_quote)[1] if may_change else open_quote
+
+
+def ends_in_code(source: str) -> bool:
+    """Return whether the last token is neither a string nor a comment."""
+    *above, last = source.split("\n")
+    open_quote = ""
+    for line in above:
+        open_quote = quote_open_after(line, open_quote)
+    found, _ = spans(last, open_quote)
+    return not found or found[-1][1] not in ("string", "comment")
+
+
 def _role_of_word(line: str, token: re.Match[str]) -> str:
     word, is_call = token[0], line.startswith("(", token.end())
     if keyword.iskeyword(word) or word == "self":
@@ -79,6 +96,15 @@ class PythonHighlighter(EditorSyntaxHighlighter):
     def __init__(self) -> None:
         self._open_quotes = [""]  # At the start of each line, as far as has been needed.
         self._version = -1
+        self._undefined: set[str] = set()
+
+    def show_undefined_names(self) -> None:
+        code = self.get_text_edit()
+        self._undefined = {found.name for found in diagnostics.examine(code.text).undefined}
+        if code.syntax_highlighter == self:
+            # Only a new highlighter, or an edit, makes the box forget the colours that it has.
+            code.syntax_highlighter = None
+            code.syntax_highlighter = self
 
     def _get_name(self) -> str:
         return "Python"
@@ -102,8 +128,12 @@ class PythonHighlighter(EditorSyntaxHighlighter):
             self._version = code.get_version()
             del quotes[1:]
         while len(quotes) <= line:
-            text = code.get_line(len(quotes) - 1)
-            may_change = '"' in text or "'" in text or len(quotes[-1]) == 1
-            quotes.append(spans(text, quotes[-1])[1] if may_change else quotes[-1])
-        found, _ = spans(code.get_line(line), quotes[line])
-        return {column: {"color": theme_colour(role)} for column, role in found}
+            quotes.append(quote_open_after(code.get_line(len(quotes) - 1), quotes[-1]))
+        text = code.get_line(line)
+        roles = dict(spans(text, quotes[line])[0])
+        # The editor's mark moves with its line while the text is edited, and a number would not.
+        if code.get_line_background_color(line).a:
+            for name in _BARE_NAME.finditer(text):
+                if name[0] in self._undefined and roles.get(name.start(), "string") != "string":
+                    roles[name.start()] = "brace_mismatch"  # The theme's one colour for a mistake.
+        return {column: {"color": theme_colour(role)} for column, role in roles.items()}

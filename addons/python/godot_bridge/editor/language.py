@@ -1,17 +1,14 @@
 """What the script editor and its dialogs ask of the language."""
 
-import ast
 import keyword
 import re
-import warnings
 
-from godot import ERR_UNAVAILABLE, Callable, Object, Script, ScriptLanguage
-from godot_bridge.editor import completion, global_classes, plugin, templates
+from godot import Callable, Node, Script, ScriptLanguage
+from godot_bridge.editor import completion, diagnostics, global_classes, lookup, plugin, templates
 from godot_bridge.editor.highlighter import CONTROL_FLOW
 from godot_bridge.language.script_language import PythonLanguage
 from godot_bridge.language.script_resource import PythonScript
 
-_UNSAVED = "<script editor>"
 _TEMPLATE_IS_BUILT_IN = 0  # The engine's ScriptLanguage::TemplateLocation.
 
 
@@ -61,39 +58,22 @@ class LanguageInEditor(PythonLanguage):
         Callable(plugin.settle_new_method).call_deferred(method)
         return method
 
-    def _validate(self, source: str, path: str, *wanted: bool) -> dict[str, object]:
-        try:
-            # This runs at each pause in typing, so warnings must not go to the Output panel.
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                tree = ast.parse(source, _UNSAVED)
-                compile(tree, _UNSAVED, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            line, column = getattr(error, "lineno", 1) or 1, getattr(error, "offset", 1) or 1
-            message = getattr(error, "msg", None) or repr(error)
-            fault = {"path": path, "line": line, "column": column, "message": message}
-            return {"valid": False, "errors": [fault]}
-        definitions = ast.FunctionDef, ast.AsyncFunctionDef
-        functions = (node for node in ast.walk(tree) if isinstance(node, definitions))
-        return {
-            "valid": True,
-            "functions": [f"{node.name}:{node.lineno}" for node in functions],
-            "warnings": [
-                {"start_line": known.lineno, "end_line": known.lineno, "code": 0}
-                | {"string_code": known.category.__name__, "message": str(known.message)}
-                for known in caught
-            ],
-        }
+    def _validate(
+        self, source: str, path: str, wants_functions: bool, wants_errors: bool, *wanted: bool
+    ) -> dict[str, object]:
+        return diagnostics.validate(source, path, wants_errors)
 
     def _find_function(self, name: str, source: str) -> int:
         found = re.search(rf"^[ \t]*(async )?def {re.escape(name)}\(", source, re.MULTILINE)
         return source.count("\n", 0, found.start()) + 1 if found else -1
 
-    def _complete_code(self, source: str, path: str, owner: Object) -> dict[str, object]:
-        return completion.complete(source, path)
+    def _complete_code(self, source: str, path: str, owner: Node | None) -> dict[str, object]:
+        return completion.complete(source, path, owner)
 
-    def _lookup_code(self, source: str, symbol: str, path: str, owner: Object) -> dict[str, int]:
-        return {"result": ERR_UNAVAILABLE, "type": 0}
+    def _lookup_code(
+        self, source: str, symbol: str, path: str, owner: Node | None
+    ) -> dict[str, object]:
+        return lookup.look_up(source, symbol, path, owner)
 
     def _auto_indent_code(self, source: str, first_line: int, last_line: int) -> str:
         return source  # Indentation is meaning, so there is nothing to work out.

@@ -2,12 +2,13 @@
 
 import godot
 from godot import OK, CodeEdit, Object, ResourceSaver, Script, Timer
-from godot_bridge.editor import completion, templates
+from godot_bridge.editor import drops, import_offers, inference, templates
 from godot_bridge.editor.highlighter import PythonHighlighter
 from godot_bridge.editor.scripts import apply_edits
 from godot_bridge.language.script_resource import PythonScript
 
 WATCH_INTERVAL_S = 1.0
+_EQUIPPED = "_python_equipped"
 
 
 def install() -> None:
@@ -16,7 +17,8 @@ def install() -> None:
     scripts.register_syntax_highlighter(PythonHighlighter())
     # Both of these put the editor's own indentation back.
     scripts.editor_script_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
-    scripts.editor_script_changed.connect(_prepare_completion)
+    scripts.editor_script_changed.connect(_equip_current_tab)
+    import_offers.add_to_context_menu()
     settings = godot.EditorInterface.get_editor_settings()
     settings.settings_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
     # The editor watches only the files that it has loaded, and not the modules that they import.
@@ -26,9 +28,20 @@ def install() -> None:
     godot.EditorInterface.get_base_control().add_child(watch)
 
 
-def _prepare_completion(script: Script | None) -> None:
-    if PythonScript.behind(script):
-        completion.warm_up()
+def _equip_current_tab(script: Script | None) -> None:
+    tab = godot.EditorInterface.get_script_editor().get_current_editor()
+    if not (script and tab and PythonScript.behind(script)):
+        return
+    code = tab.get_base_editor()
+    if not isinstance(code, CodeEdit) or code.has_meta(_EQUIPPED):
+        return
+    code.set_meta(_EQUIPPED, True)
+    inference.warm_up()
+    import_offers.watch_completions(code)
+    drops.take_over(code, script)
+    if isinstance(highlighter := code.syntax_highlighter, PythonHighlighter):
+        tab.edited_script_changed.connect(highlighter.show_undefined_names)  # After validating.
+        highlighter.show_undefined_names()
 
 
 def _keep_spaces(*_: object) -> None:
