@@ -9,6 +9,7 @@ from godot_bridge.editor import importable, inference, node_paths
 from godot_bridge.editor.highlighter import ends_in_code, theme_colour
 from godot_bridge.editor.import_offers import OFFER
 from godot_bridge.editor.inference import CURSOR
+from godot_bridge.editor.templates import string_literal
 from godot_bridge.editor.typed_nodes import with_node_types
 from godot_bridge.engine import api
 
@@ -50,7 +51,7 @@ def complete(marked_source: str, path: str, owner: Node | None) -> dict[str, obj
 def _node_path_options(owner: Node | None) -> list[dict[str, object]]:
     paths = {*(node_paths.paths_from(owner) if owner else ()), *node_paths.autoloads()}
     nearest = sorted(paths, key=lambda path: path.count("/"))[:OPTIONS_MAX]
-    return [_option(f'"{path}"', "node", distance=path.count("/")) for path in nearest]
+    return [_option(string_literal(path), "node", distance=path.count("/")) for path in nearest]
 
 
 def _code_options(before: str, script: Any, line: int, column: int) -> dict[str, object]:

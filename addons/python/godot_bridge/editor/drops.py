@@ -34,14 +34,14 @@ _DRAGGED_TYPES = ("nodes", "files", "files_and_dirs", "resource", "obj_property"
 
 
 def take_over(code: CodeEdit, script: Script) -> None:
-    code.set_drag_forwarding(Callable(), _can_drop, partial(_drop, code, script))
+    code.set_drag_forwarding(Callable(), _can_drop, partial(drop, code, script))
 
 
 def _can_drop(point: Vector2, data: object) -> bool:
     return isinstance(data, dict) and data.get("type") in _DRAGGED_TYPES
 
 
-def _drop(code: CodeEdit, script: Script, point: Vector2, data: Any) -> None:
+def drop(code: CodeEdit, script: Script, point: Vector2, data: Any) -> None:
     if not _can_drop(point, data):
         return  # Dragged text comes here too, and then the box moves it.
     caret = Vector2i(code.get_caret_column(), code.get_caret_line())
@@ -54,7 +54,7 @@ def _drop(code: CodeEdit, script: Script, point: Vector2, data: Any) -> None:
         paths = data["files"] if "files" in data else [data["resource"].resource_path]
         is_blank = not code.get_line(place.y).strip()
         dropped = [_for_file(path, script, is_blank) for path in paths if path]
-    code.remove_secondary_carets()  # First, or undoing would bring back the one that the drag shows.
+    code.remove_secondary_carets()  # First, or undoing would bring back the drag's own caret.
     code.begin_complex_operation()
     if declared := [snippet for snippet in dropped if snippet.title]:
         _declare(code, script, place.y, declared)

@@ -1,7 +1,6 @@
 """Syntax trees of code that may be half typed."""
 
 import ast
-import warnings
 
 
 def parse_file(location: str) -> ast.Module:
@@ -17,8 +16,7 @@ def parse_start(source: bytes) -> ast.Module:
     lines = source.splitlines(keepends=True)
     while True:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(b"".join(lines))
+            return ast.parse(b"".join(lines))
         except (SyntaxError, ValueError) as error:
             del lines[min(len(lines), getattr(error, "lineno", None) or 1) - 1 :]
 

@@ -1,12 +1,12 @@
 """The Python that stands for a dragged node, file or property."""
 
-import json
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from godot import Node, Resource, Script
 from godot_bridge.editor import importable, node_paths
 from godot_bridge.editor.imports import Import
+from godot_bridge.editor.templates import string_literal
 from godot_bridge.engine.classes import engine_base
 from godot_bridge.language.script_resource import PythonScript
 
@@ -24,24 +24,24 @@ class Snippet:
 
 
 def quoted(text: str) -> Snippet:
-    return Snippet(_literal(text))
+    return Snippet(string_literal(text))
 
 
 def get_node(node: Node, start: Node) -> Snippet:
-    return Snippet(f"self.get_node({_literal(node_paths.path_to(node, start))})")
+    return Snippet(f"self.get_node({string_literal(node_paths.path_to(node, start))})")
 
 
 def onready(node: Node, start: Node, script: Script) -> Snippet:
     """The engine's class would hide the members of the node's script from a type checker."""
     kind = _global_class(node, script) if node.get_script() else engine_base(type(node)).__name__
     kinds = (kind,) if kind else ()
-    arguments = ", ".join((_literal(node_paths.path_to(node, start)), *kinds))
+    arguments = ", ".join((string_literal(node_paths.path_to(node, start)), *kinds))
     return Snippet(f"onready({arguments})", ("onready", *kinds), node.name)
 
 
 def preload(path: str, is_declared: bool) -> Snippet:
     title = PurePosixPath(path).stem if is_declared else ""
-    return Snippet(f"preload({_literal(path)})", ("preload",), title, is_constant=True)
+    return Snippet(f"preload({string_literal(path)})", ("preload",), title, is_constant=True)
 
 
 def export(value: Node | Resource, script: Script) -> Snippet:
@@ -58,7 +58,3 @@ def _global_class(value: Node | Resource, user: Script) -> str:
     script = value.get_script()
     name = script.get_global_name() if PythonScript.behind(script) and script != user else ""
     return name if importable.find(name) else ""
-
-
-def _literal(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)  # Unlike `repr`, always in double quotes.

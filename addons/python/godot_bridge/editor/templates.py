@@ -1,6 +1,7 @@
 """The code that the editor writes: new scripts, and methods for the Signals dock."""
 
 import ast
+import json
 import keyword
 import re
 
@@ -22,6 +23,10 @@ BUILT_IN = {  # By the class that a template is for.
 }
 _NATIVE_TYPES = {"bool": "bool", "int": "int", "float": "float", "String": "str"}
 _NATIVE_TYPES |= {"StringName": "str", "PackedByteArray": "bytes"}
+
+
+def string_literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # Unlike `repr`, always in double quotes.
 
 
 def new_script(template: str, file_stem: str, base: str) -> str:

@@ -39,7 +39,8 @@ def with_node_types(marked_source: str, owner: Node | None) -> TypedSource:
     names: dict[tuple[str, Script | None], str] = {}
 
     def instance(call: re.Match[str]) -> str:
-        if not (kind := _kind_at(call["path"], owner)):
+        path = re.sub(r"\\(.)", r"\1", call["path"])
+        if not (kind := _kind_at(path, owner)):
             return call[0]
         if kind not in names:
             names[kind] = f"__node_{len(names)}__"

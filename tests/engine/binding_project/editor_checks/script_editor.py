@@ -16,7 +16,7 @@ from editing import (
 )
 
 from godot import EditorInterface, ScriptCreateDialog, load
-from godot_bridge.editor import completion
+from godot_bridge.editor import completion, inference
 
 
 def check_attach_script_offers_python_with_a_template():
@@ -84,13 +84,13 @@ def check_jedi_completes_members_and_hints_at_arguments():
         code.request_code_completion(True)
         return [option["insert_text"] for option in code.get_code_completion_options()]
 
-    completion.warm_up().join()
+    inference.warm_up().join()
     yield
     assert "global_position" in offered_after("self.glo")
     assert "normalized" in offered_after("self.position.no")
     assert "scaled" in offered_after("self.sca")
     assert "BLUE" in offered_after("Color.BL")
-    hint = completion.complete(f"{TURRET}        self.get_child(0, \uffff", "")["call_hint"]
+    hint = completion.complete(f"{TURRET}        self.get_child(0, \uffff", "", None)["call_hint"]
     assert re.fullmatch("get_child.idx: .*, \uffffinclude_internal: .*False\uffff.", hint), hint
     code.text = TURRET
 
