@@ -36,6 +36,7 @@ def check_a_nodes_members_complete():
         (f"self.get_node({DOOR!r}).", "gizmo_extents"),
         ('self.get_node("/root/Scoreboard").', "points"),
         ('self.get_node("Absent").', "queue_free"),
+        ('self.get_node("/root/Absent").', "queue_free"),
         ("from godot import Input; Input.", "is_action_pressed"),
     ]:
         assert member in offered(code, typed), typed

@@ -16,6 +16,11 @@ def xdotool(*words):
     yield from [None] * FRAMES_TO_ANSWER
 
 
+def with_ctrl(*actions):
+    for action in (xdotool("keydown", "ctrl"), *actions, xdotool("keyup", "ctrl")):
+        yield from action
+
+
 def point_at(control, place):
     yield from xdotool("mousemove", *map(int, control.get_screen_position() + Vector2(place)))
 
@@ -44,9 +49,9 @@ def check_a_node_is_dragged_from_the_scene_dock():
     yield from xdotool("mousedown", 1)
     yield from xdotool("mousemove_relative", 30, 0)
     yield from point_at_word(code, "pass")
-    yield from xdotool("keydown", "ctrl", "mouseup", 1)
+    yield from with_ctrl(xdotool("mouseup", 1))
     yield from frames_until(lambda: 'position_2 = onready("Position", Timer)' in code.text)
-    yield from xdotool("key", "z", "keyup", "ctrl")
+    yield from xdotool("key", "ctrl+z")
     yield from frames_until(lambda: code.text == SOURCE)
     assert code.get_caret_count() == 1
 
@@ -68,9 +73,6 @@ def check_names_are_imported_by_enter_and_by_the_menu_and_ctrl_click_explains_th
     yield from xdotool("key", "Up", "key", "Return")
     yield from frames_until(lambda: "Sprite3D, Timer, exposed" in code.text)
 
-    yield from xdotool("keydown", "ctrl")
-    yield from point_at_word(code, "Sprite3D")
-    yield from xdotool("click", 1)
-    yield from xdotool("keyup", "ctrl")
+    yield from with_ctrl(point_at_word(code, "Sprite3D"), xdotool("click", 1))
     pages = EditorInterface.get_script_editor().find_children
     yield from frames_until(lambda: pages("Sprite3D", "EditorHelp", True, False))
