@@ -1,13 +1,25 @@
 """What the binding adds to the editor once that is up. It needs no plugin to be enabled."""
 
+import atexit
+
 import godot
-from godot import OK, CodeEdit, Object, ResourceSaver, Script, Timer
-from godot_bridge.editor import drops, import_offers, inference, templates
+from godot import (
+    OK,
+    CodeEdit,
+    Object,
+    PackedStringArray,
+    ProjectSettings,
+    ResourceSaver,
+    Script,
+    Timer,
+)
+from godot_bridge.editor import drops, import_offers, inference, stray_buttons, templates
 from godot_bridge.editor.highlighter import PythonHighlighter
 from godot_bridge.editor.scripts import apply_edits
 from godot_bridge.language.script_resource import PythonScript
 
 WATCH_INTERVAL_S = 1.0
+_SEARCHED = "editor/script/search_in_file_extensions"
 _EQUIPPED = "_python_equipped"
 
 
@@ -26,6 +38,17 @@ def install() -> None:
     watch.wait_time, watch.autostart = WATCH_INTERVAL_S, True
     watch.timeout.connect(apply_edits)
     godot.EditorInterface.get_base_control().add_child(watch)
+    _find_in_python_files()
+    atexit.register(stray_buttons.free_all)
+
+
+def _find_in_python_files() -> None:
+    """Change the setting's default, so that nothing is written to project.godot."""
+    extensions = ProjectSettings.get_setting(_SEARCHED)
+    if extensions == ProjectSettings.property_get_revert(_SEARCHED):
+        with_python = PackedStringArray([*extensions, "py"])
+        ProjectSettings.set_setting(_SEARCHED, with_python)
+        ProjectSettings.set_initial_value(_SEARCHED, with_python)
 
 
 def _equip_current_tab(script: Script | None) -> None:

@@ -15,7 +15,7 @@ from editing import (
     write,
 )
 
-from godot import EditorInterface, ScriptCreateDialog, load
+from godot import EditorInterface, ProjectSettings, ScriptCreateDialog, load
 from godot_bridge.editor import completion, inference
 
 
@@ -35,6 +35,12 @@ def check_attach_script_offers_python_with_a_template():
     assert "class SlidingDoor(Node3D):\n    def _ready(self)" in read("sliding_door.py")
     assert node.has_method("_process")
     dialog.queue_free()
+
+
+def check_find_in_files_searches_python_without_a_saved_setting():
+    assert "py" in ProjectSettings.get_setting("editor/script/search_in_file_extensions")
+    ProjectSettings.save()
+    assert "search_in_file_extensions" not in read("project.godot")
 
 
 def check_python_is_coloured():
