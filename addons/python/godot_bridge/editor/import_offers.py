@@ -14,12 +14,12 @@ from godot import (
 )
 from godot_bridge.editor import diagnostics, importable
 from godot_bridge.editor.highlighter import PythonHighlighter
-from godot_bridge.editor.imports import Import, splice_for
+from godot_bridge.editor.imports import NewImport, splice_for
 
 OFFER = " (import)"  # It follows the name in the list of completions.
 
 
-def add_import(code: CodeEdit, wanted: Import) -> None:
+def add_import(code: CodeEdit, wanted: NewImport) -> None:
     if splice := splice_for(wanted, code.text):
         code.begin_complex_operation()
         code.remove_text(splice.row, splice.column, splice.row, splice.column + splice.removed)

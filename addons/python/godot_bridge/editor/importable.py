@@ -6,7 +6,7 @@ from functools import cache
 import godot
 from godot import ProjectSettings
 from godot_bridge.editor import global_classes
-from godot_bridge.editor.imports import Import
+from godot_bridge.editor.imports import NewImport
 from godot_bridge.engine.locations import location_of
 from godot_bridge.language import script_modules
 
@@ -25,14 +25,14 @@ def starting_with(start: str) -> set[str]:
     }
 
 
-def find(name: str) -> Import | None:
+def find(name: str) -> NewImport | None:
     if name in godot_names():
-        return Import("godot", name)
+        return NewImport("godot", name)
     if path := _global_class_paths().get(name):
         module, original = module_of(path), global_classes.python_name_of(path)
         spelt = name if original == name else f"{original} as {name}"
-        return Import(module, spelt) if module and original else None
-    return Import(name) if name in sys.stdlib_module_names else None
+        return NewImport(module, spelt) if module and original else None
+    return NewImport(name) if name in sys.stdlib_module_names else None
 
 
 def module_of(path: str) -> str | None:

@@ -12,7 +12,7 @@ LINE_LENGTH_MAX = 100  # The editor's own guideline.
 
 
 @dataclass(frozen=True)
-class Import:
+class NewImport:
     module: str
     name: str = ""  # Perhaps with an `as`. With none, the module itself is imported.
 
@@ -30,7 +30,7 @@ class Splice:
     removed: int = 0
 
 
-def splice_for(wanted: Import, source: str) -> Splice | None:
+def splice_for(wanted: NewImport, source: str) -> Splice | None:
     """Return None if the source has the import already."""
     body, lines = parse_start(source.encode()).body, source.split("\n")
     statements = [
@@ -69,7 +69,7 @@ def _new_name(name: str, statement: ast.ImportFrom, lines: list[str]) -> Splice:
     return Splice(row, column, text)
 
 
-def _new_statement(wanted: Import, body: list[ast.stmt], lines: list[str]) -> Splice:
+def _new_statement(wanted: NewImport, body: list[ast.stmt], lines: list[str]) -> Splice:
     """The standard library's go first, and others after the imports at the top of the file."""
     rows_above = next((row for row, line in enumerate(lines) if not line.startswith("#")), 0)
     gap = "\n"

@@ -33,7 +33,7 @@ def _definition(
     source: TypedSource, script: Any, line: int, column: int
 ) -> dict[str, object] | None:
     names = script.goto(line, column, follow_imports=True)
-    name = next((known for known in names if known.line), None)
+    name = next((known for known in names if known.line and known.module_path), None)
     if name is None:
         return None
     file, added = name.module_path, source.added_lines
@@ -41,15 +41,11 @@ def _definition(
         if name.line > len(added):
             return {"location": name.line - len(added)}
         return _foreign_member(added[name.line - 1], name.name)
-    if file and file.is_relative_to(STUBS):
+    if file.is_relative_to(STUBS):
         return _reference_page(file.stem, name.name, name.type)
     path = path_of(str(file))
-    if (
-        file
-        and path.startswith("res://")
-        and path.endswith(".py")
-        and not file.is_relative_to(_BINDING)
-    ):
+    # Loading a file may run it, so only the game's own are opened.
+    if path.startswith("res://") and file.suffix == ".py" and not file.is_relative_to(_BINDING):
         return {"script": ResourceLoader.load(path), "location": name.line}
     return None
 

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from godot import Node, Resource, Script
 from godot_bridge.editor import importable, node_paths
-from godot_bridge.editor.imports import Import
+from godot_bridge.editor.imports import NewImport
 from godot_bridge.editor.templates import string_literal
 from godot_bridge.engine.classes import engine_base
 from godot_bridge.language.script_resource import PythonScript
@@ -19,7 +19,7 @@ class Snippet:
     is_constant: bool = False
     exported: Node | Resource | None = None
 
-    def imports(self) -> list[Import]:
+    def imports(self) -> list[NewImport]:
         return list(filter(None, map(importable.find, self.names_used)))
 
 
