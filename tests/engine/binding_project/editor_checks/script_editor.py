@@ -15,8 +15,8 @@ from editing import (
     write,
 )
 
-from godot import EditorInterface, ScriptCreateDialog, load
-from godot_bridge.editor import completion
+from godot import EditorInterface, ProjectSettings, ScriptCreateDialog, load
+from godot_bridge.editor import completion, inference
 
 
 def check_attach_script_offers_python_with_a_template():
@@ -35,6 +35,12 @@ def check_attach_script_offers_python_with_a_template():
     assert "class SlidingDoor(Node3D):\n    def _ready(self)" in read("sliding_door.py")
     assert node.has_method("_process")
     dialog.queue_free()
+
+
+def check_find_in_files_searches_python_without_a_saved_setting():
+    assert "py" in ProjectSettings.get_setting("editor/script/search_in_file_extensions")
+    ProjectSettings.save()
+    assert "search_in_file_extensions" not in read("project.godot")
 
 
 def check_python_is_coloured():
@@ -84,13 +90,13 @@ def check_jedi_completes_members_and_hints_at_arguments():
         code.request_code_completion(True)
         return [option["insert_text"] for option in code.get_code_completion_options()]
 
-    completion.warm_up().join()
+    inference.warm_up().join()
     yield
     assert "global_position" in offered_after("self.glo")
     assert "normalized" in offered_after("self.position.no")
     assert "scaled" in offered_after("self.sca")
     assert "BLUE" in offered_after("Color.BL")
-    hint = completion.complete(f"{TURRET}        self.get_child(0, \uffff", "")["call_hint"]
+    hint = completion.complete(f"{TURRET}        self.get_child(0, \uffff", "", None)["call_hint"]
     assert re.fullmatch("get_child.idx: .*, \uffffinclude_internal: .*False\uffff.", hint), hint
     code.text = TURRET
 
