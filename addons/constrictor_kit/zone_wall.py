@@ -30,10 +30,11 @@ class ZoneWall(ZoneLook, MeshInstance3D):
             return
         now_us, base_m = zone.now_us(), zone.global_position.y
         circle, material = shrink.at(now_us), self.material_override
-        assert isinstance(material, ShaderMaterial)
         radius_m = max(circle.radius_m, _THINNEST_M)
         self.position = Vector3(circle.x, base_m + (self.height_m - self.depth_m) / 2, circle.z)
         self.scale = Vector3(radius_m, self.height_m + self.depth_m, radius_m)
+        if not isinstance(material, ShaderMaterial):  # A dedicated server's export strips it.
+            return
         alarm, wait_us = float(shrink.is_under_way(now_us)), shrink.start_us - now_us
         if 0 < wait_us < microseconds(self.warning_s):
             alarm = 0.5 + 0.5 * math.cos(wait_us / SECOND_US * math.tau)

@@ -1,4 +1,5 @@
-# An autoload, because those are made before the main scene, which needs Python to load.
+# It must be made before the main scene, which needs Python to load. watch.gd does that once the
+# editor has opened the project; as an autoload, it also serves a fresh clone.
 extends Node
 
 const NOTICE := "res://addons/setup_notice/notice.gd"

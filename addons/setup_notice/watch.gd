@@ -1,16 +1,21 @@
-# Starts the notice in an editor that has no Python. It loads nothing: the engine makes an instance
-# of every named loader by itself, and of no other script until a plugin has been enabled.
+# Starts the notice in an editor, or a game run from source, that has no Python.
+# It loads nothing. It is a loader because the engine makes those by itself, with no setting.
 @tool
 class_name PythonSetupNotice
 extends ResourceFormatLoader
 
 const IN_EDITOR := "res://addons/setup_notice/in_editor.gd"
+const IN_GAME := "res://addons/setup_notice/in_game.gd"
 const NODE_NAME := "PythonSetupNotice"
 
 
 func _init() -> void:
-	if Engine.is_editor_hint() and not ClassDB.class_exists(&"PythonScript"):
+	if ClassDB.class_exists(&"PythonScript") or not OS.has_feature("editor"):
+		return
+	if Engine.is_editor_hint():
 		_start.call_deferred()
+	elif not ProjectSettings.has_setting("autoload/SetupNotice"):
+		Engine.get_main_loop().root.add_child.call_deferred(load(IN_GAME).new())
 
 
 static func _start() -> void:

@@ -1,6 +1,7 @@
 """Changes to a user's folder that are made wholly or not at all, and that lose no file."""
 
 import os
+import shutil
 import time
 from collections.abc import Collection
 from contextlib import ExitStack
@@ -14,13 +15,12 @@ SET_ASIDE = ".constrictor-replaced"
 CLASHES_SHOWN = 10
 
 
-def apply(folder: Path, files: Files, outgoing: Collection[str] = ()) -> Path | None:
-    """Set the `outgoing` files aside, and add `files`. Return where the first now are, if any."""
-    clashes = [name for name in files.keys() - outgoing if differs(folder / name, files[name])]
-    places = {parent for name in files for parent in (folder / name).parents}
-    clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
-    if clashes:
-        refuse(f"these are in the way in {folder}", clashes, "Move or delete them")
+def apply(folder: Path, files: Files, outgoing: Collection[str], edits: Files) -> Path | None:
+    """Set the `outgoing` files aside, add `files`, and make the `edits` in place.
+
+    Return the folder that has what was set aside and a copy of what was edited, if there was any.
+    """
+    _require_room(folder, files, outgoing)
     aside = folder / SET_ASIDE / time.strftime("%Y-%m-%d_%H-%M-%S")
     while aside.exists():
         aside = aside.with_name(f"{aside.name}+")
@@ -31,13 +31,20 @@ def apply(folder: Path, files: Files, outgoing: Collection[str] = ()) -> Path | 
                 undo.callback((folder / name).rename(aside / name).rename, folder / name)
             for name, data in files.items():
                 _add(folder / name, data, undo)
-            if outgoing:
+            for name, data in edits.items():
+                _add(aside / name, before := (folder / name).read_bytes(), undo)
+                undo.callback(_restore, folder / name, before)
+                (folder / name).write_bytes(data)
+            if outgoing or edits:
                 _add(folder / SET_ASIDE / ".gitignore", b"*\n", undo)
             undo.pop_all()
     except OSError as error:
-        raise SetupError(f"cannot write to {folder}: {error.strerror}.") from error
+        place = error.filename or folder
+        raise SetupError(
+            f"cannot write to {place}: {error.strerror}. Nothing was changed."
+        ) from error
     _remove_emptied(folder, outgoing)
-    return aside if outgoing else None
+    return aside if outgoing or edits else None
 
 
 def differs(path: Path, data: bytes) -> bool:
@@ -52,6 +59,21 @@ def refuse(heading: str, causes: Collection[str], cure: str) -> None:
     listed += [f"  and {len(causes) - len(listed)} more"] * (len(causes) > len(listed))
     ending = f"{cure}, and run this again. Nothing was changed."
     raise SetupError("\n".join([f"{heading}:", *listed, ending]))
+
+
+def _require_room(folder: Path, files: Files, outgoing: Collection[str]) -> None:
+    clashes = [name for name in files.keys() - outgoing if differs(folder / name, files[name])]
+    places = {parent for name in files for parent in (folder / name).parents}
+    clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
+    if clashes:
+        refuse(f"these are in the way in {folder}", clashes, "Move or delete them")
+    if links := [str(place) for place in _folders_of(folder, outgoing) if place.is_symlink()]:
+        refuse("these are links, to a kit that other projects may share", links, "Remove the links")
+
+
+def _restore(path: Path, data: bytes) -> None:
+    if path.read_bytes() != data:
+        path.write_bytes(data)
 
 
 def _add(path: Path, data: bytes, undo: ExitStack) -> None:
@@ -70,7 +92,12 @@ def _make_folder(path: Path, undo: ExitStack) -> None:
 
 
 def _remove_emptied(folder: Path, names: Collection[str]) -> None:
-    places = {folder / parent for name in names for parent in Path(name).parents[:-1]}
-    for place in sorted(places, reverse=True):
-        if not (place.is_symlink() or any(place.iterdir())):
+    for place in sorted(_folders_of(folder, names), reverse=True):
+        if os.listdir(place) == ["__pycache__"]:
+            shutil.rmtree(place / "__pycache__")
+        if not os.listdir(place):
             place.rmdir()
+
+
+def _folders_of(folder: Path, names: Collection[str]) -> set[Path]:
+    return {folder / parent for name in names for parent in Path(name).parents[:-1]}

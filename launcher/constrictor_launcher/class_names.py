@@ -7,7 +7,8 @@ from pathlib import Path
 from .kit_files import Files
 
 _DECLARATIONS = {
-    ".gd": rb"(?m)^[^#\n\"']*?\bclass_name[ \t]+(\w+)",
+    # Comments and strings are matched too, so that nothing inside one is.
+    ".gd": rb'''(?s)#[^\n]*|""".*?"""|"(?:\\.|[^"\\])*"|'[^'\n]*'|\bclass_name[ \t]+(\w+)''',
     ".cs": rb"(?s)\[[^\]]*\bGlobalClass\b.*?\bclass\s+(\w+)",
     ".py": rb"""(?ms)^@[\w.]*exposed\([^)]*?global_name=(?:["'](\w+)|True.*?^class\s+(\w+))""",
     ".godot": rb'(?m)^(\w+)="\*(?:res|uid)://',  # An autoload.
@@ -29,4 +30,5 @@ def collisions(folder: Path, users_files: Iterable[str], kit: Files) -> list[str
 def _declared(place: str, text: bytes) -> Iterator[str]:
     if pattern := _DECLARATIONS.get(Path(place).suffix):
         for match in re.finditer(pattern, text.removeprefix(b"\xef\xbb\xbf")):
-            yield b"".join(match.groups(b"")).decode()
+            if name := b"".join(match.groups(b"")):
+                yield name.decode()

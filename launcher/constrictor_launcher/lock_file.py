@@ -69,9 +69,10 @@ def declared(root: Path) -> Groups:
         found |= {name: _expand(groups, name) for name in groups}
         if not all(isinstance(group, list) for group in found.values()):
             raise TypeError
-        for name, needed in _OF_THE_BINDING.items() if (root / "addons/python").is_dir() else ():
-            given = found.get(name, [])
-            found[name] = [*given, *set(needed) - set(map(name_of, given))]
+        if (root / "addons/python").is_dir():
+            for name, needed in _OF_THE_BINDING.items():
+                given = found.get(name, [])
+                found[name] = [*given, *set(needed) - set(map(name_of, given))]
         return {name: sorted(map(str.strip, group)) for name, group in found.items() if group}
     except (AttributeError, KeyError, TypeError, RecursionError):
         raise SetupError(

@@ -47,8 +47,8 @@ class ProjectPlan:
     files: Files
     outgoing: list[str]
     """What is replaced or removed."""
-    mended: list[str]
-    """The user's own files among those, which named a part of the kit that has moved."""
+    mended: Files
+    """The user's own files that named a part of the kit which has moved, as they are to be."""
     script: str
     """The one that starts the launcher."""
 
@@ -62,10 +62,11 @@ def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]")
 def create(root: Path, folder: Path) -> None:
     folder = folder.resolve()
     planned, is_existing = plan(root, folder), (folder / "project.godot").exists()
-    aside = changes.apply(folder, planned.files, planned.outgoing)
+    aside = changes.apply(folder, planned.files, planned.outgoing, planned.mended)
     say(f"{'Python and the kit are in' if is_existing else 'Made a game in'} {folder}")
     if planned.mended:
-        say(f"These named old parts of the kit, and were updated: {', '.join(planned.mended)}")
+        mended = ", ".join(sorted(planned.mended))
+        say(f"These named old parts of the kit, and were updated: {mended}")
     if aside:
         say(f"All that was replaced is in {aside}. Unless you had edited it, delete that.")
     project.prepare(folder)
@@ -91,7 +92,7 @@ def plan(root: Path, folder: Path) -> ProjectPlan:
     script = "run_kit.py" if _is_the_users(folder / "run.py") else "run.py"
     if changes.differs(folder / script, start_script) and not _is_the_users(folder / script):
         outgoing.append(script)
-    files = kit | mended | {script: start_script, ".gitignore": starter[".gitignore"]}
+    files = kit | {script: start_script, ".gitignore": starter[".gitignore"]}
     if not (folder / lock_file.DECLARATIONS).exists():
         files |= _packages(root, starter[lock_file.DECLARATIONS])
     if not (folder / "project.godot").exists():
@@ -100,7 +101,7 @@ def plan(root: Path, folder: Path) -> ProjectPlan:
     for name in _OPTIONAL:
         if os.path.lexists(folder / name):
             files.pop(name, None)
-    return ProjectPlan(files, [*outgoing, *mended], sorted(mended), script)
+    return ProjectPlan(files, outgoing, mended, script)
 
 
 def _launcher(root: Path) -> Files:

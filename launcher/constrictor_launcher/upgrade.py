@@ -9,44 +9,44 @@ from . import changes
 from .kit_files import BINDING, LAUNCHER, NODES, PLACES, Files
 
 _WHOLLY_OURS = {*PLACES, *PLACES.values(), LAUNCHER, "addons/python_export"}
-_FORMER_NODE_FOLDERS = ("scripts/kit", "scenes/kit")
-"""Their names are common ones, so a file there is ours only if the kit has one of its name."""
+_FORMER_NODES = {
+    "scripts/kit": (
+        *("announcer", "compass_strip", "drop_route", "editing", "fire_timer", "icons", "network"),
+        *("network_clock", "rays", "shrinking_zone", "sketch", "spawn_picker", "spawn_preview"),
+        *("stand_in_enemy", "zone_look", "zone_phase", "zone_preview", "zone_ring", "zone_tint"),
+        "zone_wall",
+    ),
+    "scenes/kit": ("compass", "sketch", "zone_ring", "zone_tint", "zone_wall"),
+}
+"""Where version 0.1 had the nodes, and the stems of its files. Users may have their own there."""
 _FORMER_PLUGINS = rb'"res://addons/(?:python_export|setup_notice)/plugin\.cfg"'
 _TEXT_SUFFIXES = (".py", ".gd", ".cs", ".tscn", ".tres", ".gdshader", ".gdshaderinc", ".godot")
 
 
-def has_a_kit(folder: Path) -> bool:
-    return (folder / BINDING / "godot_bridge").is_dir()
-
-
-def outgoing(folder: Path, files: Files) -> list[str]:
-    """List what is of another kit than `files`. Some may be folders."""
-    if not has_a_kit(folder):
-        return []
-    found = {name for place in _WHOLLY_OURS for name in _entries(folder, place, files)}
-    names = [
-        name for name in found if name not in files or changes.differs(folder / name, files[name])
-    ]
-    for place in _FORMER_NODE_FOLDERS:
-        names += [
-            name
-            for name in _entries(folder, place, files)
-            if name.replace(place, NODES, 1) in files or name.endswith("/__pycache__")
-        ]
-    if "python/constrictor_kit" in found and (folder / "python/.gdignore").is_file():
-        names.append("python/.gdignore")  # It came with that kit, and hides the user's modules.
+def outgoing(folder: Path, kit: Files) -> list[str]:
+    """List what is of another kit than this one, or refuse. Some may be folders."""
+    found = [name for place in _WHOLLY_OURS for name in _entries(folder, place, kit)]
+    if found and not (folder / BINDING / "godot_bridge").is_dir():
+        changes.refuse(f"these are in the way in {folder}", found, "Move or delete them")
+    names = [name for name in found if name not in kit or changes.differs(folder / name, kit[name])]
+    if "python/constrictor_kit" in found:
+        names += _former_nodes(folder, kit)
+        if (folder / "python/.gdignore").is_file():
+            names.append("python/.gdignore")  # It came with that kit, and hides the user's modules.
     return names
 
 
 def users_files(folder: Path, leaving: list[str]) -> Iterator[str]:
     """Yield each script, scene and the like that is the project's own."""
-    for here, subfolders, names in os.walk(folder):
+    for here, subfolders, names in os.walk(folder, followlinks=True):  # As the engine does.
         place = Path(here).relative_to(folder)
+        above = {path.resolve() for path in (Path(here), *Path(here).parents)}
         subfolders[:] = [
             name
             for name in subfolders
             if not name.startswith(".") and (place / name).as_posix() not in _WHOLLY_OURS
             if not any(Path(here, name, sign).exists() for sign in ("project.godot", "pyvenv.cfg"))
+            if Path(here, name).resolve() not in above
         ]
         for name in ((place / name).as_posix() for name in names):
             if name.endswith(_TEXT_SUFFIXES) and name not in leaving and (folder / name).is_file():
@@ -56,7 +56,7 @@ def users_files(folder: Path, leaving: list[str]) -> Iterator[str]:
 def rewritten(folder: Path, leaving: list[str]) -> Files:
     """Return the user's files that name something which has moved or gone, put right."""
     moves = dict[bytes, bytes]()
-    for place in _FORMER_NODE_FOLDERS:
+    for place in _FORMER_NODES:
         for old in (name for name in leaving if name.startswith(f"{place}/")):
             new = old.replace(place, NODES, 1)
             moves[f"res://{old}".encode()] = f"res://{new}".encode()
@@ -82,20 +82,24 @@ def _module(path: str) -> bytes:
     return path.removesuffix(".py").replace("/", ".").encode()
 
 
-def _entries(folder: Path, place: str, files: Files) -> Iterator[str]:
-    """Yield the files under `place`. A folder of ours that is to have none counts as one."""
-    if not (folder / place).is_dir():
-        return
-    if place in _WHOLLY_OURS and not any(name.startswith(f"{place}/") for name in files):
-        yield place
-        return
-    for path in (folder / place).iterdir():
-        name = f"{place}/{path.name}"
-        if name == f"{BINDING}/bin":  # Set-up's own products are made again when they are stale.
-            yield from [name] if any(path.glob("*/runtime.cfg")) else []
-        elif path.name == "__pycache__":
-            yield from [name] if place.startswith(_FORMER_NODE_FOLDERS) else []
-        elif path.is_dir() and not path.is_symlink():
-            yield from _entries(folder, name, files)
-        else:
-            yield name
+def _former_nodes(folder: Path, kit: Files) -> list[str]:
+    return [
+        old
+        for place, stems in _FORMER_NODES.items()
+        for new in kit
+        if re.match(rf"{NODES}/({'|'.join(stems)})[./]", new)
+        if (folder / (old := new.replace(NODES, place, 1))).is_file()
+    ]
+
+
+def _entries(folder: Path, place: str, kit: Files) -> list[str]:
+    """List the files under `place`. A folder in which the kit has nothing counts as one."""
+    path = folder / place
+    if not os.path.lexists(path) or path.name == "__pycache__":
+        return []
+    if place == f"{BINDING}/bin" and not any(path.glob("*/runtime.cfg")):
+        return []  # Set-up's own products, which it makes again when they are stale.
+    if not (path.is_dir() and any(name.startswith(f"{place}/") for name in kit)):
+        return [place]
+    inside = (f"{place}/{name}" for name in os.listdir(path))
+    return [name for entry in inside for name in _entries(folder, entry, kit)]

@@ -65,6 +65,18 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
     assert PRINTED in played.output
 
 
+def test_it_can_be_unzipped_while_the_editor_is_open(addon, tmp_path):
+    unzip(addon("linux"), tmp_path / ".unzipped")
+    (tmp_path / "project.godot").write_text("config_version=5\n")
+    (tmp_path / "tests").mkdir()
+    for path in ROOT.glob("tests/engine/unzip_in_editor.*"):
+        shutil.copy(path, tmp_path / "tests")
+    said = godot(
+        tmp_path, "--editor", "res://tests/unzip_in_editor.tscn", "--quit-after", 6000
+    ).output
+    assert 'shots 1\nlanguages ["GDScript", "Python"]\n' in said
+
+
 def test_each_systems_zip_is_small_and_goes_over_the_others(addon):
     contents = {}
     for system in ("linux", "windows", "macos"):
@@ -84,6 +96,8 @@ def test_a_system_with_no_build_is_told_so_and_nothing_is_changed(addon, tmp_pat
     for _ in ("with no cache", "with one"):
         said = godot(project, "--import", expected_errors=["^(SCRIPT )?ERROR"]).output
         assert said.count("add-on has no build for this computer (linux-x86_64).") == 1
+    game = godot(project, expected_errors=["^(SCRIPT )?ERROR"])
+    assert game.wait() == 1 and game.output.count("has no build for this computer") == 1
     scene = ROOT / "tests/engine/addon_project/main.tscn"
     assert (project / "main.tscn").read_bytes() == scene.read_bytes()
 

@@ -1,6 +1,7 @@
 """What `constrictor new` writes, and that it never harms what is there."""
 
 import hashlib
+import os
 import re
 import subprocess
 import sys
@@ -56,7 +57,7 @@ ON_THE_OLD_KIT = {
 
 def add_to(folder: Path) -> str:
     plan = new_project.plan(ROOT, folder)
-    changes.apply(folder, plan.files, plan.outgoing)
+    changes.apply(folder, plan.files, plan.outgoing, plan.mended)
     return plan.script
 
 
@@ -126,7 +127,8 @@ def test_adding_the_kit_twice_changes_nothing_even_with_windows_line_endings(tmp
 
 
 @pytest.mark.parametrize(
-    "name", ["addons/constrictor_kit/fire_timer.py", "addons", "game/game.tscn"]
+    "name",
+    ["addons/constrictor_kit/fire_timer.py", "addons/python/theirs.gd", "addons", "game/game.tscn"],
 )
 def test_a_file_in_the_way_is_named_and_nothing_is_written(tmp_path, name):
     fill(tmp_path, {name: b"mine"})
@@ -153,6 +155,31 @@ def test_an_older_kit_is_replaced_and_what_named_it_is_put_right(tmp_path):
     assert contents(tmp_path) == made
 
 
+def test_a_users_module_beside_the_old_kit_stays_though_today_s_kit_has_its_name(tmp_path):
+    mine = {"scripts/kit/cameras.py": b"# Mine.", "a.py": b"import scripts.kit.cameras"}
+    fill(tmp_path, OLD_KIT | mine | {"project.godot": b""})
+    add_to(tmp_path)
+    assert contents(tmp_path).items() >= mine.items()
+
+
+@pytest.mark.only_on("linux", "darwin")
+def test_an_upgrade_keeps_links_and_modes_and_leaves_a_shared_kit_alone(tmp_path):
+    folder, shared = tmp_path / "game", tmp_path / "shared"
+    fill(folder, OLD_KIT | {"project.godot": b""})
+    fill(shared, {"tool.py": b"import scripts.kit.network"})
+    (shared / "tool.py").chmod(0o750)
+    (folder / "tools").symlink_to(shared)
+    (shared / "loop").symlink_to(shared)
+    (folder / "addons/python").symlink_to((folder / "addons/python").rename(tmp_path / "python"))
+    with pytest.raises(SetupError, match=r"these are links.*\n.*addons/python\n"):
+        add_to(folder)
+    (folder / "addons/python").unlink()
+    (tmp_path / "python").rename(folder / "addons/python")
+    add_to(folder)
+    assert (shared / "tool.py").read_bytes() == b"import addons.constrictor_kit.network"
+    assert (shared / "tool.py").stat().st_mode & 0o777 == 0o750
+
+
 def test_the_unzipped_add_on_gives_way_to_the_launcher(tmp_path):
     addon = {
         "addons/python/bin/linux-x86_64/runtime.cfg": b"",
@@ -170,6 +197,7 @@ def test_the_unzipped_add_on_gives_way_to_the_launcher(tmp_path):
     ("name", "text"),
     [
         ("a/gun.gd", b"\xef\xbb\xbfclass_name FireTimer\r\n"),
+        ("gun.gd", b'@icon("res://it\'s #1.svg") class_name FireTimer'),
         ("gun.gd", b"@tool\nextends Node class_name FireTimer"),
         ("gun.py", b"@exposed(\n    global_name=True,\n)\nclass FireTimer(Node): ..."),
         ("gun.py", b"@godot.exposed(global_name='FireTimer')\nclass Gun(Node): ..."),
@@ -187,15 +215,16 @@ def test_a_class_name_that_collides_is_named_and_nothing_is_written(tmp_path, na
 def test_a_name_that_the_engine_does_not_see_is_no_collision(tmp_path):
     named = b"class_name FireTimer"
     hidden = {"old/.gdignore": b"", "old/a/gun.gd": named, ".trash/gun.gd": named}
-    fill(tmp_path, {"project.godot": b"", "gun.gd": b"# " + named, **hidden})
+    fill(tmp_path, {"project.godot": b"", "gun.gd": b'# %s\n"""\n%s"""' % (named, named), **hidden})
     assert add_to(tmp_path) == "run.py"
 
 
 def test_a_write_that_fails_half_way_is_undone(tmp_path):
-    fill(tmp_path, before := {"old/first": b"old"})
+    fill(tmp_path, before := {"old/first": b"old", "mine": b"mine"})
     with pytest.raises(SetupError, match="cannot write"):
-        changes.apply(tmp_path, {"old/first": b"", "a/b": b"", "b/" + "x" * 300: b""}, [*before])
-    assert contents(tmp_path) == before and list(tmp_path.iterdir()) == [tmp_path / "old"]
+        edits = {"mine": b"", "x" * 300: b""}
+        changes.apply(tmp_path, {"old/first": b"", "a/b": b""}, ["old/first"], edits)
+    assert contents(tmp_path) == before and sorted(os.listdir(tmp_path)) == ["mine", "old"]
 
 
 def test_the_game_itself_is_refused():

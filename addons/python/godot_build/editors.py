@@ -13,7 +13,6 @@ from xml.sax.saxutils import quoteattr
 
 from godot_bridge.runtime_record import read_record
 
-_SOURCE_FOLDERS = ("addons/python/bin/stubs", "addons/python", "python", ".")
 _DEBUG_PORT = 5678  # As in godot_bridge/engine/debugging.py.
 _PYRIGHT_PATHS = "addons/python/bin/pyright.json"
 _PYCHARM_MODULE = ".idea/godot_python.iml"
@@ -58,7 +57,7 @@ def configure(addon: Path) -> None:
     project = addon.resolve().parents[1]
     sites = [path for key, path in read_record(str(addon / "bin")) if key == "site"]
     paths = {
-        "extraPaths": [*(f"../../../{folder}" for folder in _SOURCE_FOLDERS), *sites],
+        "extraPaths": [*(f"../../../{folder}" for folder in _source_folders(project)), *sites],
         "pythonVersion": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
     _write(project / _PYRIGHT_PATHS, _json(paths))
@@ -72,6 +71,11 @@ def configure(addon: Path) -> None:
             _write(ignored, "/.gitignore\n/godot_packages.xml\n")  # Its paths are this computer's.
 
 
+def _source_folders(project: Path) -> list[str]:
+    brought = (path.relative_to(project).as_posix() for path in project.glob("addons/*/python"))
+    return ["addons/python/bin/stubs", "addons/python", "python", *sorted(brought), "."]
+
+
 def _starting_files(project: Path) -> dict[str, str]:
     """Return those for the tools that the project has not set up in its own way."""
     files = {}
@@ -82,7 +86,7 @@ def _starting_files(project: Path) -> dict[str, str]:
     if not (project / ".idea").exists():
         folders = "\n".join(
             f'      <sourceFolder url="file://$MODULE_DIR$/{folder}" isTestSource="false" />'
-            for folder in _SOURCE_FOLDERS
+            for folder in _source_folders(project)
             if folder != "."
         )
         files[".idea/modules.xml"] = _MODULES_XML

@@ -29,7 +29,11 @@ def shipped(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> li
             raise ExportError(f"{requirement!r} is not a requirement.")
         name = _normal(parts[1])
         if name not in installed and not parts[3]:
-            raise ExportError(f"The project needs the package {name}, which is not installed.")
+            raise ExportError(
+                f"The project needs the package {name}, which is not installed. The unzipped "
+                "add-on installs none: run `constrictor new`, or if the game does not use it, "
+                "move it from `dependencies` in pyproject.toml to a dependency group."
+            )
         if name not in installed or any(fnmatch(name, _normal(pattern)) for pattern in left_out):
             continue
         for extra in {"", *map(_normal, (parts[2] or "").split(","))}:

@@ -29,7 +29,8 @@ def find_faults(scripts: list[Script], roots: list[Path], packages: set[str]) ->
         for script in scripts
         for wanted in filter(is_lacking, script.imports)
     ]
-    return faults or _import_faults([script.names[0] for script in scripts], packages)
+    faults = faults or _import_faults([script.names[0] for script in scripts], packages)
+    return faults and [*faults, "If the game does not use a file, exclude it in the preset."]
 
 
 def _is_carried(name: str, packages: set[str]) -> bool:

@@ -15,6 +15,10 @@ def catch_up() -> None:
         _list_the_language()
         reloaded = godot.GDExtensionManager.extensions_reloaded
         reloaded.connect(_wait_for_class_reference, Object.CONNECT_ONE_SHOT)
+        files = godot.EditorInterface.get_resource_filesystem()
+        if files.get_filesystem().get_subdir_count():  # A scan has passed over the scripts.
+            once_it_ends = Object.CONNECT_ONE_SHOT | Object.CONNECT_DEFERRED
+            files.sources_changed.connect(lambda _: files.scan(), once_it_ends)
 
 
 def _wait_for_class_reference() -> None:
