@@ -4,7 +4,7 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cache, compiler, engine, environments, host, interpreter, loops, project
+from . import cache, compiler, engine, environments, host, interpreter, loops, node_tests, project
 from .steps import SetupError
 
 SETUP_MEGABYTES = 1200
@@ -18,7 +18,7 @@ def report(root: Path) -> int:
         "Cache": lambda: _cache(root),
         "Python": _python,
         "Packages": lambda: _environment(root, "game", _LATER),
-        "Test tools": lambda: _environment(root, "checks", "`test`"),
+        "Test tools": lambda: _test_tools(root),
         "Engine": _engine,
         "Compiler": _compiler,
         "Binding": lambda: _product(root, project.binding),
@@ -53,6 +53,10 @@ def _python() -> str:
 def _environment(root: Path, purpose: environments.Purpose, when: str) -> str:
     entry = environments.entry(root, purpose)
     return str(entry.path) if entry.is_complete() else f"not installed; {when} does that"
+
+
+def _test_tools(root: Path) -> str:
+    return node_tests.missing_packages(root) or _environment(root, "checks", "`test`")
 
 
 def _engine() -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from . import cache, doctor, exporting, host, packages, project
+from . import cache, doctor, exporting, host, node_tests, packages, project
 from .steps import DISK_CURE, SetupError, say
 
 EXIT_INTERRUPTED = 130
@@ -101,6 +101,12 @@ def _dispatch(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         description="Sets the project up. With no command, runs it, and passes it any flags."
     )
-    add_commands(parser.add_subparsers(dest="command", metavar="COMMAND"))
-    own, forwarded = split(arguments, FORWARDING_COMMANDS)
-    return run_command(root, parser.parse_args(own), forwarded)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    add_commands(commands)
+    # Not among the shared commands, since Constrictor itself has a `test` of its own.
+    commands.add_parser("test", help=node_tests.SUMMARY, description=node_tests.SUMMARY)
+    own, forwarded = split(arguments, (*FORWARDING_COMMANDS, "test"))
+    options = parser.parse_args(own)
+    if options.command == "test":
+        node_tests.run(root, forwarded)
+    return run_command(root, options, forwarded)

@@ -1,4 +1,4 @@
-"""Run these with `pytest`, in the project's folder. They need no engine."""
+"""The rules need no engine, so `pytest` runs these before the project is set up."""
 
 import pytest
 from game import rules
