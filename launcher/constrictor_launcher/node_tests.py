@@ -23,7 +23,7 @@ def run(root: Path, arguments: Sequence[str]) -> NoReturn:
     godot = project.prepare(root)
     environment = environments.ensure(root, "checks").parents[1]
     packages = next(path for path in site.getsitepackages([str(environment)]) if _has_pytest(path))
-    command = [godot.executable, "--path", root, "--headless", "--no-header"]
+    command = [str(godot.executable), "--path", str(root), "--headless", "--no-header"]
     command += [
         "--fixed-fps",
         str(FRAMES_PER_S),

@@ -24,11 +24,13 @@ RUNTIME = {name.replace("-", "_") for name in DECLARED} | {
 OWN_TOOLS = {"rattler", "truststore"}
 """The launcher installs these, and imports them afterwards."""
 KIT = {"constrictor_kit", "addons.constrictor_kit"}
+TEST_TOOLS = {"pytest", "greenlet", "godot_testing"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
     "scripts": {*STANDARD, *RUNTIME, *KIT, "constrictor", "godot", "scripts"},
     "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
-    "addons/constrictor_kit": {*STANDARD, *KIT, "numpy", "godot"},
+    "addons/constrictor_kit": {*STANDARD, *KIT, *TEST_TOOLS, "numpy", "godot"},
+    "addons/python/godot_testing": {*STANDARD, *TEST_TOOLS, "godot", "godot_bridge"},
     "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     "tests/logic/test_kit_netcode_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
@@ -150,6 +152,13 @@ def test_a_layer_knows_nothing_of_what_lies_above_it(place, barred):
     assert [(path, name) for path, name in imported_under(place) if within(name, barred)] == []
 
 
+def test_the_add_ons_use_test_tools_only_where_the_editor_and_exports_do_not_look():
+    tools = {*TEST_TOOLS, "addons.constrictor_kit.testing"}
+    users = {(ROOT / path).parent for path, name in imported_under("addons") if within(name, tools)}
+    assert users == {ROOT / "addons/python/godot_testing", ROOT / "addons/constrictor_kit/testing"}
+    assert all((folder / ".gdignore").exists() for folder in users)
+
+
 def test_a_client_imports_neither_the_match_nor_the_server_even_by_way_of_others():
     unread = [path for place in CLIENT_PLACES for path in sources(place)]
     read, crossings = set(), set()
@@ -204,7 +213,7 @@ def test_seeded_randomness_counts_as_pure():
     assert impurities(source) == set()
 
 
-def test_one_module_on_each_side_and_one_in_the_kit_know_of_enet():
+def test_one_module_on_each_side_and_the_kits_network_modules_know_of_enet():
     knowers = {
         path.relative_to(ROOT).as_posix()
         for place in ("python", "scripts", "tools", "addons/constrictor_kit")
@@ -215,6 +224,7 @@ def test_one_module_on_each_side_and_one_in_the_kit_know_of_enet():
         "scripts/client/client_transport.py",
         "scripts/server/server_transport.py",
         "addons/constrictor_kit/network.py",
+        "addons/constrictor_kit/testing/network.py",
     }
 
 

@@ -11,7 +11,7 @@ from support.processes import ROOT
 
 # Each folder that is on Python's path, and the packages that are imported from there.
 PACKAGES = {
-    "addons/python": ("godot", "godot_bridge", "godot_build", "godot_export"),
+    "addons/python": ("godot", "godot_bridge", "godot_build", "godot_export", "godot_testing"),
     "python": ("constrictor", "constrictor_kit"),
     "launcher": ("constrictor_launcher",),
     ".": ("scripts", "addons", "benchmarks", "tools"),

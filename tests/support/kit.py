@@ -3,9 +3,11 @@
 import json
 import re
 import shutil
+import sysconfig
 from contextlib import contextmanager
 
-from support.binding import SOURCE
+from constrictor_launcher import node_tests
+from support.binding import SOURCE, engine
 from support.new_projects import shared_project
 from support.processes import ROOT
 
@@ -30,6 +32,25 @@ def physics_settings(project, settings):
         yield
     finally:
         (project / "override.cfg").unlink()
+
+
+def pytest_in_engine(project, *arguments, pace=("--fixed-fps", 60), **options):
+    """Start it as someone with no launcher would. The engine borrows our pytest."""
+    variables = {
+        node_tests.PACKAGES_VARIABLE: sysconfig.get_path("purelib"),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1,
+    }
+    program = "--script", node_tests.PROGRAM, "--", *arguments
+    return engine(project, *pace, *program, env=variables, **options)
+
+
+def assert_tests_pass(project, name, *arguments, **options):
+    """With nothing captured, a warning or a leak in the engine's output fails it too."""
+    checks = project / "checks" / name
+    arguments = checks, "-sv", "-o", "godot_timeout=250", *arguments
+    with pytest_in_engine(project, *arguments, **options) as run:
+        assert run.wait(280) == 0
+    assert f" {checks.read_text().count('def test_')} passed in " in run.output
 
 
 def assert_each_passed(run, checks, subtests):

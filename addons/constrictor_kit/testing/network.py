@@ -1,4 +1,4 @@
-"""A host and its guests in one process, each with a world of its own, joined by ENet on loopback."""
+"""A host and its guests in one process, each with its own world, joined by ENet on loopback."""
 
 import itertools
 from collections.abc import Callable
@@ -32,6 +32,9 @@ class Computer:
         self.root = scene.add(SubViewport(), own_world_3d=True, size=scene.tree.root.size)
         self.api = SceneMultiplayer()
         scene.tree.set_multiplayer(self.api, self.root.get_path())
+        self.id = 1
+        """Its peer id. It stays after the peer has left, when the API would refuse to say."""
+        self.api.connected_to_server.connect(self._note_id)
         self.level: Any = None
         self.debugger: Any = None
         """It spoils the link, whoever makes the peer. With no `link`, there is none."""
@@ -44,11 +47,6 @@ class Computer:
                 process_physics_priority=_AFTER_THE_GAMES_DEBUGGER,
                 **link,
             )
-        replication_of(self.root)  # It answers the pings of another computer's debugger.
-
-    @property
-    def id(self) -> int:
-        return self.api.get_unique_id()
 
     @property
     def port(self) -> int:
@@ -73,11 +71,15 @@ class Computer:
         peer = _loopback_peer()
         peer.create_client(LOOPBACK, host.port)
         self.api.multiplayer_peer = peer
+        self._note_id()
 
     def wait_to_join(self, host: "Computer") -> None:
         __tracebackhide__ = True
         self._scene.until(lambda: self.id in host.api.get_peers() and 1 in self.api.get_peers())
         keep_unreliable_packets(host.api.multiplayer_peer, self.id)  # ENet goes by real time.
+
+    def _note_id(self) -> None:
+        self.id = self.api.get_unique_id()
 
 
 class Network:
@@ -86,7 +88,7 @@ class Network:
 
     def host(self, level: LevelSource, **link: float) -> Computer:
         """Return a server that listens on a free port."""
-        host = Computer(self.scene, **link)
+        host = self._computer(link)
         host.listen()
         host.load(level)
         return host
@@ -94,7 +96,7 @@ class Network:
     def join(self, host: Computer, level: LevelSource, **link: float) -> Computer:
         """Return a client, once it is connected. Its level's `_ready` knows that it is one."""
         __tracebackhide__ = True
-        guest = Computer(self.scene, **link)
+        guest = self._computer(link)
         guest.dial(host)
         guest.load(level)
         guest.wait_to_join(host)
@@ -102,8 +104,13 @@ class Network:
 
     def add(self, level: LevelSource, **link: float) -> Computer:
         """Return a computer with no peer, for a game that hosts and joins by itself."""
-        computer = Computer(self.scene, **link)
+        computer = self._computer(link)
         computer.load(level)
+        return computer
+
+    def _computer(self, link: dict[str, float]) -> Computer:
+        computer = Computer(self.scene, **link)
+        replication_of(computer.root)  # It answers the pings of another computer's debugger.
         return computer
 
 

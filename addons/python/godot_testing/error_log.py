@@ -30,7 +30,10 @@ class _LoggedError(NamedTuple):
     calls: str
 
     def __str__(self) -> str:
-        return f"{self.message}\n  at {self.file}:{self.line}\n{self.calls}".rstrip()
+        """A traceback's last line goes first, since pytest's summary shows only one."""
+        before, _, cause = self.message.rstrip().rpartition("\n")
+        parts = f"Engine error: {cause}", f"  at {self.file}:{self.line}", before, self.calls
+        return "\n".join(filter(None, parts)).rstrip()
 
 
 @exposed
@@ -54,10 +57,7 @@ class ErrorLog(Logger):
             else:
                 errors.append(entry)
         if errors:
-            shown = list(dict.fromkeys(map(str, errors)))[:ERRORS_SHOWN]
-            cause = errors[0].message.strip().rpartition("\n")[2]
-            more = f" (the first of {len(errors)})" * (len(errors) > 1)
-            pytest.fail("\n\n".join([f"Engine error{more}: {cause}", *shown]))
+            pytest.fail("\n\n".join(list(dict.fromkeys(map(str, errors)))[:ERRORS_SHOWN]))
 
     @contextmanager
     def expecting(self, pattern: str) -> Iterator[list[str]]:

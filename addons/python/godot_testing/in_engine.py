@@ -3,6 +3,7 @@
 import faulthandler
 import math
 import os
+import sys
 import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -63,7 +64,8 @@ class EnginePlugin:
             finally:
                 if self._stepper.has_quit:
                     item.session.shouldfail = "the game quit"
-                self._errors.check()  # After a failure too, as the error is its likely cause.
+                if not isinstance(sys.exception(), KeyboardInterrupt):
+                    self._errors.check()  # After a failure too, as the error is its likely cause.
 
     pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
 
@@ -82,7 +84,7 @@ class EnginePlugin:
         faulthandler.cancel_dump_traceback_later()
 
     def _simulate_ticks(self) -> None:
-        """`--fixed-fps` leaves `Time` on the real clock. Only a timer counts the unscaled deltas."""
+        """`--fixed-fps` leaves `Time` on the real clock. A timer adds up the unscaled deltas."""
         began_us = Time.get_ticks_usec()
         timer = self._stepper.tree.create_timer(_TIMER_S, ignore_time_scale=True)
 

@@ -6,7 +6,6 @@ godot --headless --fixed-fps 60 --script addons/python/godot_testing/main.py -- 
 import os
 import site
 import sys
-from functools import partial
 from importlib.util import find_spec
 from unittest.mock import patch
 
@@ -34,11 +33,15 @@ class PytestLoop(SceneTree):
         self._stepper, self._errors = FrameStepper(self), ErrorLog()
         OS.add_logger(self._errors)
         ProjectSettings.set_setting(settings.EXIT_ON_ERROR, False)  # An error fails one test.
+        sys.breakpointhook = sys.__breakpointhook__  # pytest's pdb, which suspends its capturing.
         self._arguments = OS.get_cmdline_user_args()
         # They are pytest's, and a game that parses its own would refuse them.
         patch.object(type(OS), "get_cmdline_user_args", lambda _: []).start()
 
     def _initialize(self) -> None:
+        self._stepper.start(self._run_pytest)
+
+    def _run_pytest(self) -> int:
         import pytest
 
         from godot_testing.in_engine import EnginePlugin
@@ -46,8 +49,7 @@ class PytestLoop(SceneTree):
         size = (f"display/window/size/viewport_{side}" for side in ("width", "height"))
         self.root.size = Vector2i(*map(ProjectSettings.get_setting, size))  # Headless, it is tiny.
         arguments = ["-p", "godot_testing.plugin", *self._arguments]
-        plugin = EnginePlugin(self._stepper, self._errors)
-        self._stepper.start(partial(pytest.main, arguments, [plugin]))
+        return pytest.main(arguments, [EnginePlugin(self._stepper, self._errors)])
 
     def _finalize(self) -> None:
         self._stepper.finish()

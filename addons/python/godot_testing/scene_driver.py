@@ -28,7 +28,7 @@ class SceneDriver:
         self.root.name = "Test"
         self.tree.root.add_child(self.root)
 
-    def add(self, node: _Node, parent: Node | None = None, /, **properties: object) -> _Node:
+    def add(self, node: _Node, /, parent: Node | None = None, **properties: object) -> _Node:
         """Set the node's properties, and then put it in the tree."""
         for name, value in properties.items():
             setattr(node, name, value)
@@ -36,7 +36,7 @@ class SceneDriver:
         self._errors.check()
         return node
 
-    def load(self, path: str, parent: Node | None = None, /, **properties: object) -> Any:
+    def load(self, path: str, /, parent: Node | None = None, **properties: object) -> Any:
         """As `add`, for an instance of a scene."""
         return self.add(load(path, PackedScene).instantiate(), parent, **properties)
 
@@ -46,7 +46,7 @@ class SceneDriver:
             self._errors.check()
 
     def tick(self, ticks: int = 1) -> None:
-        """Go on as a physics tick begins, before `_physics_process`. A space can be queried then."""
+        """Go on as a physics tick begins, before `_physics_process`, to query a space."""
         for _ in range(ticks):
             self._stepper.begin_tick()
             self._errors.check()
@@ -67,7 +67,7 @@ class SceneDriver:
         return self._step_until(condition, within_s, "The condition was not met")
 
     def record(self, signal: Signal) -> list[Any]:
-        """Return a list that gains what `await` would give, each time that the signal is emitted."""
+        """Return a list that gains what `await` would give, at each emission of the signal."""
         emissions: list[Any] = []
 
         def note(*values: object) -> None:

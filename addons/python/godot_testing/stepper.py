@@ -67,8 +67,7 @@ class FrameStepper:
         if not self.has_quit:
             moment().connect(self._resume, Object.CONNECT_ONE_SHOT)
             self._engine.switch()
-        if self._is_interrupted:
-            self._is_interrupted = False
+        if self.has_quit and self._is_interrupted:
             raise KeyboardInterrupt
         if self.has_quit:
             pytest.fail("The game quit, so no more frames can run.")
@@ -80,7 +79,7 @@ class FrameStepper:
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         """Raised in a node script, it only quits the engine. pytest has to be told afterwards."""
-        self._is_interrupted = getcurrent() is not self._tests
+        self._is_interrupted = True
         raise KeyboardInterrupt
 
 
