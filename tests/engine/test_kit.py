@@ -12,7 +12,7 @@ import pytest
 from benchmarks.relay import Relay
 from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.binding import EDITOR_CHECKS, engine
-from support.kit import assert_each_passed, physics_settings, project_with_checks
+from support.kit import assert_each_passed, assert_tests_pass, physics_settings, project_with_checks
 from support.processes import until
 
 SAMPLES = 400
@@ -103,17 +103,16 @@ def test_the_editor_lists_warns_and_previews(project, subtests):
     ("physics", "is_threaded", "ticks_per_s"),
     [("Jolt Physics", True, 240), ("GodotPhysics3D", True, 30), ("GodotPhysics3D", False, 60)],
 )
-def test_the_nodes_work_in_any_project(project, subtests, physics, is_threaded, ticks_per_s):
+def test_the_nodes_work_in_any_project(project, physics, is_threaded, ticks_per_s):
     settings = {
         "3d/physics_engine": physics,
         "3d/run_on_separate_thread": is_threaded,
         "common/physics_interpolation": is_threaded,
         "common/physics_ticks_per_second": ticks_per_s,
     }
-    arguments = "--script", "res://checks/situations.py"
-    with physics_settings(project, settings), engine(project, *arguments) as game:
-        assert game.wait(250) == 0
-    assert_each_passed(game, project / "checks/situations.py", subtests)
+    real_ticks = "-o", "godot_simulated_ticks=false"
+    with physics_settings(project, settings):
+        assert_tests_pass(project, "situations.py", *real_ticks, pace=("--max-fps", 120))
 
 
 def samples(game):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from support.binding import engine
-from support.kit import assert_each_passed, physics_settings, project_with_checks
+from support.kit import assert_tests_pass, physics_settings, project_with_checks
 
 PROJECTS = {
     "usual": (144, {}),
@@ -21,9 +20,7 @@ def project(tmp_path_factory):
     "script", ["netcode_prediction.py", "netcode_world.py", "netcode_mishaps.py"]
 )
 @pytest.mark.parametrize("name", PROJECTS)
-def test_the_nodes_do_what_real_games_need(project, subtests, name, script):
+def test_the_nodes_do_what_real_games_need(project, name, script):
     fps, settings = PROJECTS[name]
-    arguments = "--fixed-fps", fps, "--script", f"res://checks/{script}"
-    with physics_settings(project, settings), engine(project, *arguments) as game:
-        assert game.wait(280) == 0
-    assert_each_passed(game, project / "checks" / script, subtests)
+    with physics_settings(project, settings):
+        assert_tests_pass(project, script, pace=("--fixed-fps", fps))

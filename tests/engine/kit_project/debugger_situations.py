@@ -1,12 +1,11 @@
 """Puts a NetworkDebugger on a host or a guest, on simulated time at 60 frames a second."""
 
 import math
-import time
 from types import SimpleNamespace
 from unittest import mock
 
+from checks.building import add
 from checks.debugger_probe import DebuggerProbe
-from checks.runner import run_checks
 
 import godot
 from addons.constrictor_kit import network_debugger
@@ -14,37 +13,20 @@ from addons.constrictor_kit.netcode import lagged_peer
 from addons.constrictor_kit.netcode.lagged_peer import LaggedPeer
 from addons.constrictor_kit.netcode.replication import replication_of
 from addons.constrictor_kit.network_debugger import NetworkDebugger
-from godot import Engine, MultiplayerPeer, Node, SceneTree, exposed, load
+from addons.constrictor_kit.testing.network import LOOPBACK
+from godot import Engine, MultiplayerPeer, Node, load
 
-LOOPBACK = "127.0.0.1"
-PATIENCE_S = 20
 PROMPT = 1
 """The frames that a message takes with no debugger."""
 
 
-def add(parent, node, **values):
-    for name, value in values.items():
-        setattr(node, name, value)
-    parent.add_child(node)
-    return node
-
-
-async def frames(count):
-    for _ in range(count):
-        await Engine.get_main_loop().process_frame
-
-
-async def until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        await frames(1)
-
-
 class Computer:
-    def __init__(self, home, name, **conditions):
-        self.node, self.api = add(home, Node(), name=name), godot.SceneMultiplayer()
-        home.get_tree().set_multiplayer(self.api, self.node.get_path())
+    """Unlike the `network` fixture's, it leaves the debugger and the viewport to each test."""
+
+    def __init__(self, network, home=None, **conditions):
+        self.scene = scene = network.scene
+        self.node, self.api = scene.add(Node(), home), godot.SceneMultiplayer()
+        scene.tree.set_multiplayer(self.api, self.node.get_path())
         self.probe = add(self.node, DebuggerProbe(), name="Probe")
         replication_of(self.node)  # As any netcode node does. A guest's debugger pings it.
         self.api.peer_disconnected.connect(self.probe.on_peer_left)
@@ -66,12 +48,12 @@ class Computer:
         peer.create_client(LOOPBACK, host.port)
         self.api.multiplayer_peer, self.id = peer, peer.get_unique_id()
 
-    async def join(self, host):
+    def join(self, host):
         self.dial(host)
-        await until(lambda: 1 in self.api.get_peers() and self.id in host.api.get_peers())
+        self.scene.until(lambda: 1 in self.api.get_peers() and self.id in host.api.get_peers())
         for one, other in ((self, 1), (host, self.id)):  # Or a busy machine makes ENet drop some.
             one.api.multiplayer_peer.get_peer(other).throttle_configure(5000, 2, 0)
-        await frames(60)
+        self.scene.step(60)
 
     def label(self, name):
         return self.panel().get_node(f"%{name}").text
@@ -83,56 +65,56 @@ class Computer:
         return [kind for kind, _, _ in self.probe.heard]
 
 
-async def pair(home, on_host=None, **on_guest):
-    host, guest = Computer(home, "Host", **on_host or {}), Computer(home, "Guest", **on_guest)
+def pair(network, on_host=None, home=None, **on_guest):
+    host, guest = Computer(network, home, **on_host or {}), Computer(network, home, **on_guest)
     host.serve()
-    await guest.join(host)
+    guest.join(host)
     return host, guest
 
 
-async def frames_between(sender, receiver, mode="reliable"):
+def frames_between(sender, receiver, mode="reliable"):
     receiver.probe.heard.clear()
     sent = Engine.get_process_frames()
     sender.probe.rpc_id(receiver.api.get_unique_id(), mode, 0)
-    await until(lambda: receiver.probe.heard)
+    sender.scene.until(lambda: receiver.probe.heard)
     return receiver.probe.heard[0][2] - sent
 
 
-async def assert_adds(host, guest, frames_each_way):
+def assert_adds(host, guest, frames_each_way):
     for mode in ("reliable", "unreliable", "ordered"):
         for sender, receiver in ((host, guest), (guest, host)):
-            added = await frames_between(sender, receiver, mode) - PROMPT
+            added = frames_between(sender, receiver, mode) - PROMPT
             assert abs(added - frames_each_way) <= (frames_each_way > 0), (mode, added)
 
 
-async def check_zero_adds_nothing_and_a_change_takes_effect(tree, home):
-    host, guest = await pair(home, {"lag_ms": 0}, lag_ms=0)
+def test_zero_adds_nothing_and_a_change_takes_effect(scene, network):
+    host, guest = pair(network, {"lag_ms": 0}, lag_ms=0)
     assert isinstance(guest.api.multiplayer_peer, LaggedPeer)
-    await assert_adds(host, guest, 0)
+    assert_adds(host, guest, 0)
     for computer, lag_ms, expected in ((guest, 200, 6), (host, 400, 18), (guest, math.nan, 12)):
         computer.debugger.lag_ms = lag_ms
-        await frames(1)
-        await assert_adds(host, guest, expected)
+        scene.step(1)
+        assert_adds(host, guest, expected)
 
 
-async def check_only_its_own_branch_lags_even_in_a_pause(tree, home):
-    host, guest = await pair(home, lag_ms=0)
-    other = Computer(home, "Other")
-    await other.join(host)
-    tree.paused, guest.debugger.lag_ms = True, 200
-    await frames(1)
-    await assert_adds(host, guest, 6)
-    await assert_adds(host, other, 0)
+def test_only_its_own_branch_lags_even_in_a_pause(scene, network):
+    host, guest = pair(network, lag_ms=0)
+    other = Computer(network)
+    other.join(host)
+    scene.tree.paused, guest.debugger.lag_ms = True, 200
+    scene.step(1)
+    assert_adds(host, guest, 6)
+    assert_adds(host, other, 0)
 
 
-async def check_each_mode_keeps_its_promise(tree, home):
-    host, guest = await pair(home, lag_ms=200, jitter_ms=60, loss=0.25)
+def test_each_mode_keeps_its_promise(scene, network):
+    host, guest = pair(network, lag_ms=200, jitter_ms=60, loss=0.25)
     for number in range(400):
         for mode in ("reliable", "unreliable", "ordered"):
             host.probe.rpc(mode, number)
             guest.probe.rpc(mode, number)
-        await frames(1)
-    await frames(240)
+        scene.step(1)
+    scene.step(240)
     for probe in (host.probe, guest.probe):
         unreliable, ordered = probe.numbers("unreliable"), probe.numbers("ordered")
         assert probe.numbers("reliable") == list(range(400))
@@ -140,7 +122,7 @@ async def check_each_mode_keeps_its_promise(tree, home):
         assert 80 < len(ordered) < 250 and ordered == sorted(set(ordered))
 
 
-async def check_spawners_and_synchronizers_lag(tree, home):
+def test_spawners_and_synchronizers_lag(scene, network):
     def make(data):
         made, config = DebuggerProbe(), godot.SceneReplicationConfig()
         made.name = data
@@ -148,71 +130,71 @@ async def check_spawners_and_synchronizers_lag(tree, home):
         add(made, godot.MultiplayerSynchronizer(), name="Sync", replication_config=config)
         return made
 
-    host, guest = Computer(home, "Host", lag_ms=400), Computer(home, "Guest")
+    host, guest = Computer(network, lag_ms=400), Computer(network)
     spawner, _ = (
         add(one.node, godot.MultiplayerSpawner(), name="S", spawn_path="..", spawn_function=make)
         for one in (host, guest)
     )
     host.serve()
     early = spawner.spawn("Early")  # Before the peer is wrapped, as a host's own player is.
-    await guest.join(host)
+    guest.join(host)
     early.level = 7
     spawner.spawn("Late")
-    await frames(10)
+    scene.step(10)
     assert guest.node.get_node("Early").level == 0 and not guest.node.has_node("Late")
-    await frames(6)
+    scene.step(6)
     assert guest.node.get_node("Early").level == 7 and guest.node.has_node("Late")
 
 
-async def check_it_may_come_after_the_peer_and_outlives_it(tree, home):
-    host, guest = Computer(home, "Host"), Computer(home, "Guest", lag_ms=200)
+def test_it_may_come_after_the_peer_and_outlives_it(scene, network):
+    host, guest = Computer(network), Computer(network, lag_ms=200)
     host.serve()
-    await frames(5)
+    scene.step(5)
     host.add_debugger(lag_ms=200)
     for is_closed in (True, False):
-        await guest.join(host)
-        await assert_adds(host, guest, 12)
-        await frames(60)
+        guest.join(host)
+        assert_adds(host, guest, 12)
+        scene.step(60)
         if is_closed:
             host.api.multiplayer_peer.close()
         else:
             host.api.multiplayer_peer = None
-            await frames(1)  # A scripted RefCounted lasts to the end of the frame.
+            scene.step(1)  # A scripted RefCounted lasts to the end of the frame.
         host.serve(host.port)
-        await until(lambda: not len(guest.api.get_peers()))
+        scene.until(lambda: not len(guest.api.get_peers()))
 
 
-async def check_too_late_it_says_so_and_breaks_nothing(tree, home):
-    host, guest = await pair(home)
+def test_too_late_it_says_so_and_breaks_nothing(scene, network):
+    host, guest = pair(network)
     guest.add_debugger(lag_ms=200)
-    await frames(20)
+    scene.step(20)
     assert guest.label("Note").startswith("Too late") and guest.label("Added") == "nothing"
-    await assert_adds(host, guest, 0)
+    assert_adds(host, guest, 0)
     guest.api.multiplayer_peer.close()
-    await guest.join(host)
+    guest.join(host)
     assert guest.label("Note") == ""
-    await assert_adds(host, guest, 6)
+    assert_adds(host, guest, 6)
 
 
-async def check_a_change_of_level_keeps_the_connection(tree, home):
-    host, guest = await pair(home, lag_ms=2000)
+def test_a_change_of_level_keeps_the_connection(scene, network):
+    host, guest = pair(network, lag_ms=2000)
     wrapper = guest.api.multiplayer_peer
     guest.probe.rpc("reliable", 1)
     guest.debugger.free()
-    await frames(3)
+    scene.step(3)
     assert host.probe.numbers("reliable") == [1]
-    await assert_adds(host, guest, 0)
+    assert_adds(host, guest, 0)
     guest.add_debugger(lag_ms=200)
-    await assert_adds(host, guest, 6)
+    assert_adds(host, guest, 6)
     old = guest.debugger
     guest.add_debugger(lag_ms=400)
     old.queue_free()
-    await frames(2)
-    await assert_adds(host, guest, 12)
+    scene.step(2)
+    assert_adds(host, guest, 12)
     assert guest.api.multiplayer_peer == wrapper
 
 
-async def check_last_words_come_before_the_disconnection(tree, home):
+def test_last_words_come_before_the_disconnection(scene, network):
     endings = {
         "api": lambda api, other: api.disconnect_peer(other),
         "peer": lambda api, other: api.multiplayer_peer.disconnect_peer(other),
@@ -222,23 +204,22 @@ async def check_last_words_come_before_the_disconnection(tree, home):
     bad = {"lag_ms": 300, "jitter_ms": 30, "loss": 0.2}
     for name, end in endings.items():
         for is_host_leaving in (True, False):
-            place = add(home, Node(), name=f"{name}{is_host_leaving}")
-            host, guest = await pair(place, bad, **bad)
+            host, guest = pair(network, bad, **bad)
             leaver, stayer = (host, guest) if is_host_leaving else (guest, host)
             for number in range(5):
                 leaver.probe.rpc("reliable", number)
                 stayer.probe.rpc("reliable", number)
             end(leaver.api, stayer.api.get_unique_id())
-            await until(lambda stayer=stayer: "left" in stayer.story())
-            await frames(30)
+            scene.until(lambda stayer=stayer: "left" in stayer.story())
+            scene.step(30)
             assert stayer.story() == ["reliable"] * 5 + ["left"], (name, stayer.story())
 
 
-async def check_peers_go_in_mid_stream_without_an_error(tree, home):
-    host, first = await pair(home, {"lag_ms": 300, "jitter_ms": 50})
-    guests = [first, *(Computer(home, f"Guest{number}") for number in range(4))]
+def test_peers_go_in_mid_stream_without_an_error(scene, network):
+    host, first = pair(network, {"lag_ms": 300, "jitter_ms": 50})
+    guests = [first, *(Computer(network) for _ in range(4))]
     for guest in guests[1:]:
-        await guest.join(host)
+        guest.join(host)
     host.api.server_relay = False
     for frame in range(120):
         for computer in (host, *guests):
@@ -249,18 +230,18 @@ async def check_peers_go_in_mid_stream_without_an_error(tree, home):
             guests[1].api.multiplayer_peer.close()
             guests[2].api.multiplayer_peer.close()
             host.api.multiplayer_peer.get_peer(guests[3].id).peer_disconnect()
-        await frames(1)
+        scene.step(1)
     assert list(host.api.get_peers()) == [guests[4].id]
     assert sorted(host.probe.numbers("left")) == sorted(guest.id for guest in guests[1:4])
 
 
-async def check_closing_the_inner_peer_is_noticed(tree, home):
-    host, guest = await pair(home, {"lag_ms": 200}, lag_ms=200)
+def test_closing_the_inner_peer_is_noticed(scene, network):
+    host, guest = pair(network, {"lag_ms": 200}, lag_ms=200)
     ended = []
     guest.api.server_disconnected.connect(lambda: ended.append(True))
     host.probe.rpc("reliable", 1)
     host.api.multiplayer_peer.inner.close()
-    await until(lambda: ended)
+    scene.until(lambda: ended)
     for api in (host.api, guest.api):
         assert not len(api.get_peers())
         assert (
@@ -268,9 +249,9 @@ async def check_closing_the_inner_peer_is_noticed(tree, home):
         )
 
 
-async def check_authentication_and_relay(tree, home):
-    host = Computer(home, "Host", lag_ms=200)
-    good, friend, bad = (Computer(home, name, lag_ms=200) for name in ("Good", "Friend", "Bad"))
+def test_authentication_and_relay(network):
+    host = Computer(network, lag_ms=200)
+    good, friend, bad = (Computer(network, lag_ms=200) for _ in range(3))
 
     def judge(peer, word):
         (host.api.complete_auth if word == b"Good" else host.api.disconnect_peer)(peer)
@@ -287,14 +268,14 @@ async def check_authentication_and_relay(tree, home):
     host.api.auth_timeout, refused = 0, []
     bad.api.peer_authentication_failed.connect(refused.append)
     bad.dial(host)
-    await good.join(host)
-    await friend.join(host)
+    good.join(host)
+    friend.join(host)
     assert refused == [1] and sorted(host.api.get_peers()) == sorted([good.id, friend.id])
-    assert 24 <= await frames_between(good, friend, "ordered") <= 28
+    assert 24 <= frames_between(good, friend, "ordered") <= 28
 
 
-async def check_it_works_over_websocket(tree, home):
-    host, guest = Computer(home, "Host", lag_ms=400), Computer(home, "Guest", lag_ms=400)
+def test_it_works_over_websocket(scene, network):
+    host, guest = Computer(network, lag_ms=400), Computer(network, lag_ms=400)
     finder, server = godot.TCPServer(), godot.WebSocketMultiplayerPeer()
     finder.listen(0, LOOPBACK)
     port, client = finder.get_local_port(), godot.WebSocketMultiplayerPeer()
@@ -302,52 +283,52 @@ async def check_it_works_over_websocket(tree, home):
     server.create_server(port, LOOPBACK)
     client.create_client(f"ws://{LOOPBACK}:{port}")
     host.api.multiplayer_peer, guest.api.multiplayer_peer = server, client
-    await until(lambda: len(guest.api.get_peers()) and len(host.api.get_peers()))
-    assert await frames_between(guest, host) >= 24
+    scene.until(lambda: len(guest.api.get_peers()) and len(host.api.get_peers()))
+    assert frames_between(guest, host) >= 24
     host.probe.rpc("reliable", 1)
     host.api.disconnect_peer(guest.api.get_unique_id())
-    await until(lambda: "left" in guest.story())
+    scene.until(lambda: "left" in guest.story())
     assert guest.story() == ["reliable", "left"]
 
 
-async def check_gdscript_makes_one_and_reaches_enets_members(tree, home):
-    host, guest = Computer(home, "Host"), Computer(home, "Guest")
+def test_gdscript_makes_one_and_reaches_enets_members(network):
+    host, guest = Computer(network), Computer(network)
     script = add(host.node, load("res://checks/debugger_enet.gd").new())
     script.add_debugger()
     host.serve()
-    await guest.join(host)
-    await assert_adds(host, guest, 6)
+    guest.join(host)
+    assert_adds(host, guest, 6)
     guest_port = guest.api.multiplayer_peer.host.get_local_port()
     assert list(script.ports(guest.id)) == [host.port, host.port, guest_port]
     host.api.multiplayer_peer.refuse_new_connections = True
     assert host.api.multiplayer_peer.inner.refuse_new_connections
 
 
-async def check_a_full_queue_empties_early_and_loses_nothing(tree, home):
-    host, guest = await pair(home, lag_ms=10_000)
+def test_a_full_queue_empties_early_and_loses_nothing(scene, network):
+    host, guest = pair(network, lag_ms=10_000)
     for limit, value in (("HELD_MAX", 20), ("HELD_BYTES_MAX", 2000)):
         host.probe.heard.clear()
         with mock.patch.object(lagged_peer, limit, value):
             for number in range(30):
                 guest.probe.rpc("reliable", number, bytes(100))
-        await frames(5)
+        scene.step(5)
         assert 0 < len(host.probe.heard) < 30
-        await frames(310)
+        scene.step(310)
         assert host.probe.numbers("reliable") == list(range(30))
 
 
-async def check_an_exported_game_adds_nothing(tree, home):
+def test_an_exported_game_adds_nothing(network):
     with mock.patch.object(network_debugger, "OS", SimpleNamespace(has_feature=lambda _: False)):
-        host, guest = await pair(home, lag_ms=200, loss=0.5)
-        await assert_adds(host, guest, 0)
+        host, guest = pair(network, lag_ms=200, loss=0.5)
+        assert_adds(host, guest, 0)
         assert "exported" in guest.label("Note")
 
 
-async def check_it_measures_ping_and_bytes(tree, home):
-    host, guest = await pair(home, {"lag_ms": 0}, lag_ms=200)
+def test_it_measures_ping_and_bytes(scene, network):
+    host, guest = pair(network, {"lag_ms": 0}, lag_ms=200)
     for _ in range(240):
         guest.probe.rpc("reliable", 0, bytes(1000))
-        await frames(1)
+        scene.step(1)
     up, down = guest.debugger.get_bytes_per_s()
     assert 60_000 < up < 64_000 and down < 3000
     assert abs(host.debugger.get_bytes_per_s().y - up) < 1500
@@ -357,28 +338,28 @@ async def check_it_measures_ping_and_bytes(tree, home):
     assert guest.label("Added") == "200 ms, ±0 ms, 0% loss"
 
 
-async def check_the_panel_lists_corrections_and_rests_when_hidden(tree, home):
-    alone = Computer(home, "Alone", visible=False)
-    await frames(2)
+def test_the_panel_lists_corrections_and_rests_when_hidden(scene, network):
+    alone = Computer(network, visible=False)
+    scene.step(2)
     replication = replication_of(alone.node)
     replication.corrections += 8
     for number in range(8):
         replication.corrected.emit(alone.probe, f"p{number}", number / 4)
-    await frames(20)
+    scene.step(20)
     assert alone.debugger.get_corrections() == 8 and alone.label("Corrections") == ""
     alone.debugger.show()
-    await frames(20)
+    scene.step(20)
     assert alone.label("Corrections") == "8"
     assert alone.label("Causes").split() == [f"Probe.p{number}" for number in (7, 6, 5, 4, 3)]
     assert alone.label("Errors").split()[0] == "1.75"
 
 
-async def check_the_panel_keeps_to_its_corner_and_ignores_the_mouse(tree, home):
-    alone = Computer(home, "Alone", lag_ms=0)
-    screen = tree.root.get_visible_rect()
+def test_the_panel_keeps_to_its_corner_and_ignores_the_mouse(scene, network):
+    alone = Computer(network, lag_ms=0)
+    screen = scene.tree.root.get_visible_rect()
     for corner in ("top left", "bottom right", "top right", "bottom left"):
         alone.debugger.corner = corner
-        await frames(20)
+        scene.step(20)
         box = alone.panel().get_global_rect()
         sides = ("left", "top", "right", "bottom")
         edges = zip(sides, (*box.position, *box.end), (*screen.position, *screen.end), strict=True)
@@ -387,27 +368,23 @@ async def check_the_panel_keeps_to_its_corner_and_ignores_the_mouse(tree, home):
     assert {control.mouse_filter for control in controls} == {godot.Control.MOUSE_FILTER_IGNORE}
 
 
-async def check_each_mistake_has_a_warning(tree, home):
+def test_each_mistake_has_a_warning(scene):
     def warnings(**values):
-        place = add(home, Node())
+        place = add(scene.root, Node())
         return add(place, NetworkDebugger(), **values)._get_configuration_warnings()
 
     assert warnings(lag_ms=100, jitter_ms=50, loss=0.05) == []
     for mistake in ({"lag_ms": -1}, {"jitter_ms": 20}, {"loss": 5}):
         (found,) = warnings(**mistake)
         assert next(iter(mistake)) in found
-    add(home, NetworkDebugger())
-    assert "Another" in add(home, NetworkDebugger())._get_configuration_warnings()[0]
+    add(scene.root, NetworkDebugger())
+    assert "Another" in add(scene.root, NetworkDebugger())._get_configuration_warnings()[0]
 
 
-@exposed
-class DebuggerSituations(SceneTree):
-    async def _initialize(self):
-        self.root.size = godot.Vector2i(1280, 720)
-        await run_checks(self, globals())
-        # The game quits with packets held and a close under way, which must print no error.
-        host, guest = await pair(self.root, {"lag_ms": 500}, lag_ms=500)
-        host.probe.rpc("reliable", 0)
-        guest.probe.rpc("reliable", 0)
-        guest.api.multiplayer_peer.close()
-        self.quit()
+def test_quitting_with_packets_held_and_a_close_under_way_prints_no_error(scene, network):
+    """It must come last. An internal node outlives its test, so the engine quits with it."""
+    scene.tree.root.add_child(home := Node(), False, Node.INTERNAL_MODE_BACK)
+    host, guest = pair(network, {"lag_ms": 500}, home, lag_ms=500)
+    host.probe.rpc("reliable", 0)
+    guest.probe.rpc("reliable", 0)
+    guest.api.multiplayer_peer.close()

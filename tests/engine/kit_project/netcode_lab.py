@@ -1,20 +1,20 @@
-"""A host and its guests in one process, each with a world of its own, joined by real ENet."""
+"""The players and levels of the netcode's tests, on the kit's own `network` fixture."""
 
 import math
 import random
 
+from checks.building import add, add_solid
 from checks.netcode_walker import Walker
-from checks.situations import add, add_solid, connect
 
 import godot
 from addons.constrictor_kit.fire_timer import FireTimer
 from addons.constrictor_kit.lag_compensator import LagCompensator
 from addons.constrictor_kit.netcode.replication import replication_of
-from addons.constrictor_kit.network_debugger import NetworkDebugger
 from addons.constrictor_kit.network_smoother import NetworkSmoother
 from addons.constrictor_kit.predicted_body import PredictedBody
 from addons.constrictor_kit.rewind_hitbox import RewindHitbox
-from godot import Engine, Node3D, Vector2, Vector3
+from addons.constrictor_kit.testing.network import Computer
+from godot import Node3D, Vector2, Vector3
 
 BAD = {"lag_ms": 200, "jitter_ms": 20, "loss": 0.05}
 SLOW = {"lag_ms": 200}
@@ -89,35 +89,20 @@ def walking(x, z=0):
     return steer
 
 
-async def frames(seconds):
-    """Yield the length of each frame, once everything in it has been drawn."""
-    tree, end = Engine.get_main_loop(), Engine.get_physics_frames()
-    end += round(seconds * Engine.physics_ticks_per_second)
-    while Engine.get_physics_frames() < end:
-        await tree.create_timer(0).timeout
-        yield tree.root.get_process_delta_time()
+class Station(Computer):
+    """A computer whose level has a spawner of players."""
 
-
-async def wait(seconds):
-    async for _ in frames(seconds):
-        pass
-
-
-class Computer:
-    def __init__(self, home, build, make, host=None, **link):
-        self.root = add(home, godot.SubViewport(), own_world_3d=True)
-        home.get_tree().set_multiplayer(godot.SceneMultiplayer(), self.root.get_path())
-        self.build, self.make, self.level = build, make, None
+    def __init__(self, network, build, make, host=None, **link):
+        super().__init__(network.scene, **link)
+        self.network, self.build, self.make = network, build, make
         self.load_level()
-        connect(self.root, host and host.root)
         if host:
-            self.debugger = add(self.root, NetworkDebugger(), visible=False, **link)
-        self.id = self.root.multiplayer.get_unique_id()
+            self.dial(host)
+        else:
+            self.listen()
 
     def load_level(self):
-        if self.level:
-            self.level.free()
-        self.level = add(self.root, Node3D(), name="Level")
+        self.load(Node3D)
         self.build(self.level)
         self.rays = add(self.level, LagCompensator())
         self.spawner = add(
@@ -143,24 +128,20 @@ class Computer:
         return self.sees(other).get_node("Drawn").global_position
 
 
-class Host(Computer):
-    def __init__(self, home, build=flat, make=make_walker):
-        super().__init__(home, build, make)
-        self.home = home
+class Host(Station):
+    def __init__(self, network, build=flat, make=make_walker):
+        super().__init__(network, build, make)
 
     def spawn(self, computer, place):
         return self.spawner.spawn([computer.id, place])
 
-    async def admit(self, place, body=None, **link):
-        guest = Computer(self.home, self.build, self.make, self, **link)
-        async for _ in frames(20):
-            if guest.id in self.root.multiplayer.get_peers():
-                break
+    def admit(self, place, body=None, lag_ms=0, **link):
+        guest = Station(self.network, self.build, self.make, self, lag_ms=lag_ms, **link)
+        guest.wait_to_join(self)
         self.spawn(guest, place)
-        await wait(2.5)
-        guest.errors = []
+        self.network.scene.wait(2.5)
         own = guest.level.get_node(body or str(guest.id))
-        own.get_node("Body").corrected.connect(lambda *error: guest.errors.append(error))
+        guest.errors = self.network.scene.record(own.get_node("Body").corrected)
         return guest
 
 

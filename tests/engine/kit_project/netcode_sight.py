@@ -1,25 +1,23 @@
-"""SightFilter, judged by what each guest has received. Run it on simulated time."""
+"""SightFilter, judged by what each guest has received."""
 
 import itertools
 import math
+import os
 import random
 import time
 
 import numpy as np
+from checks.building import add, add_solid
 from checks.netcode_lab import (
     BAD,
     HEAD,
     SLOW,
-    Computer,
     Host,
+    Station,
     flat,
-    frames,
     make_walker,
-    wait,
     walking,
 )
-from checks.runner import run_checks
-from checks.situations import add, add_solid, until
 
 import godot
 from addons.constrictor_kit.netcode.sight_survey import survey_of
@@ -27,7 +25,7 @@ from addons.constrictor_kit.network_replica import NetworkReplica
 from addons.constrictor_kit.sight_filter import SightFilter
 from constrictor_kit.arrays import UP
 from constrictor_kit.deltas import DeltaReceiver
-from godot import Engine, Node3D, SceneTree, Vector2, Vector3, exposed
+from godot import Engine, Node3D, Vector2, Vector3
 
 VIEWPOINT, BEHIND_WALL, IN_THE_OPEN = Vector3(0, 1, 8), Vector3(3, 1, -8), Vector3(4, 1, 16)
 NOWHERE = Vector3(0, 1, -500)
@@ -93,35 +91,35 @@ def has(guest, node):
     return bool(copy and copy.visible and copy.position.distance_to(node.position) < 0.01)
 
 
-async def start(home, **link):
-    host = Host(home, walled, make)
-    return host, await host.admit(VIEWPOINT, **link)
+def start(network, **link):
+    host = Host(network, walled, make)
+    return host, host.admit(VIEWPOINT, **link)
 
 
-async def check_a_hidden_enemy_is_in_no_snapshot(home):
-    host, guest = await start(home, **BAD)
+def test_a_hidden_enemy_is_in_no_snapshot(scene, network):
+    host, guest = start(network, **BAD)
     heard = tap(guest)
-    enemy = await host.admit(BEHIND_WALL, **BAD)
+    enemy = host.admit(BEHIND_WALL, **BAD)
     real = host.sees(enemy)
     enemy.own.steer = walking(0, 1)
-    await wait(3)
+    scene.wait(3)
     assert real.position.z > -0.7 and enemy.own.visible
     assert not told(heard, real) and not guest.sees(enemy).visible
     assert not real.get_node("Sight").is_seen_by(guest.id)
     assert real.get_node("Sight").is_seen_by(enemy.id) and real.get_node("Sight").is_seen_by(1)
     host.level.get_node("Wall").free()
     enemy.own.steer = walking(0)
-    await wait(1.5)
+    scene.wait(1.5)
     assert told(heard, real) and has(guest, real) and real.get_node("Sight").is_seen_by(guest.id)
 
 
-async def check_nothing_leaks_at_a_spawn_or_a_join(home):
-    host, guest = await start(home, **SLOW)
+def test_nothing_leaks_at_a_spawn_or_a_join(scene, network):
+    host, guest = start(network, **SLOW)
     heard, spawned = tap(guest), []
     guest.spawner.spawned.connect(lambda node: spawned.append(node.name))
     hidden = [put(host, name, BEHIND_WALL) for name in ("kit", "stock", "kit stock")]
     seen = [put(host, f"seen {node.name}", IN_THE_OPEN) for node in hidden]
-    await wait(1)
+    scene.wait(1)
     assert all(has(guest, node) for node in seen) and told(heard, seen[0])
     assert sorted(spawned) == ["kit", *sorted(node.name for node in seen)]
     assert not told(heard, hidden[0]) and not told(heard, hidden[2])
@@ -149,7 +147,7 @@ async def check_nothing_leaks_at_a_spawn_or_a_join(home):
         return publisher
 
     host.replication.side._welcome = welcome
-    late = await host.admit(Vector3(-3, 1, 8), **SLOW)
+    late = host.admit(Vector3(-3, 1, 8), **SLOW)
     assert (
         all(has(late, node) for node in seen) and seen[0].get_node("Body").synced.trail.key in sent
     )
@@ -157,31 +155,31 @@ async def check_nothing_leaks_at_a_spawn_or_a_join(home):
     assert not sent & {hidden[at].get_node("Body").synced.trail.key for at in (0, 2)}
 
 
-async def check_a_teleport_does_not_linger(home):
-    host, guest = await start(home, **SLOW)
+def test_a_teleport_does_not_linger(scene, network):
+    host, guest = start(network, **SLOW)
     kit, stock = put(host, "kit", IN_THE_OPEN), put(host, "stock", IN_THE_OPEN)
     heard = tap(guest)
-    await wait(1)
+    scene.wait(1)
     before, copy = told(heard, kit), guest.level.get_node("stock")
     kit.get_node("Body").teleport(BEHIND_WALL)
     stock.position = BEHIND_WALL
     stock.get_node("Sight").forget()
-    async for _ in frames(1):
+    for _ in scene.frames(1):
         assert not copy or copy.position == IN_THE_OPEN
     assert before and told(heard, kit) == before
     assert not copy and not guest.level.get_node("kit").visible
 
 
-async def check_each_kind_lingers_goes_and_comes_back(home):
-    host, guest = await start(home, **BAD)
+def test_each_kind_lingers_goes_and_comes_back(scene, network):
+    host, guest = start(network, **BAD)
     things = [put(host, name, IN_THE_OPEN) for name in ("kit", "stock", "kit stock")]
     for turn in range(3):
-        await wait(1.5)
+        scene.wait(1.5)
         assert all(has(guest, thing) for thing in things)
         screen = add_solid(host.level, Vector3(30, 5, 0.2), position=Vector3(0, 2.5, 12))
-        await wait(0.3)
+        scene.wait(0.3)
         assert all(thing.get_node("Sight").is_seen_by(guest.id) for thing in things)
-        await wait(1.5)
+        scene.wait(1.5)
         assert not any(has(guest, thing) for thing in things)
         assert not guest.level.has_node("stock") and not guest.level.has_node("kit stock")
         for thing in things:
@@ -190,122 +188,122 @@ async def check_each_kind_lingers_goes_and_comes_back(home):
     assert not things[1].get_node("Sync").is_processing_internal()
 
 
-async def check_the_makers_own_visibility_still_counts(home):
-    host, guest = await start(home)
+def test_the_makers_own_visibility_still_counts(scene, network):
+    host, guest = start(network)
     thing, allowed = put(host, "stock", IN_THE_OPEN), []
     thing.get_node("Sync").add_visibility_filter(lambda peer: peer in allowed)
-    await wait(0.5)
+    scene.wait(0.5)
     assert not has(guest, thing)
     allowed.append(guest.id)
-    await wait(0.5)
+    scene.wait(0.5)
     assert has(guest, thing)
     thing.get_node("Sync").public_visibility = False
-    await wait(0.5)
+    scene.wait(0.5)
     assert not has(guest, thing)
 
 
-async def check_each_export_takes_effect_in_play(home):
-    host, guest = await start(home)
+def test_each_export_takes_effect_in_play(scene, network):
+    host, guest = start(network)
     things = [put(host, name, BEHIND_WALL) for name in ("kit", "stock")]
     changes = {"enabled": False, "always_shown_to": [guest.id], "collision_mask": 2, "top_m": 12.0}
     changes |= {"radius_m": 40.0}
 
-    async def shown_with(**values):
+    def shown_with(**values):
         for thing, (name, value) in itertools.product(things, values.items()):
             setattr(thing.get_node("Sight"), name, value)
-        await wait(1)
+        scene.wait(1)
         return {has(guest, thing) for thing in things}
 
     for name, value in changes.items():
         usual = getattr(things[0].get_node("Sight"), name)
-        assert await shown_with(**{name: value}) == {True}, name
-        assert await shown_with(**{name: usual}) == {False}, name
-    assert await shown_with(collision_mask=2, range_m=10.0) == {False}
-    assert await shown_with(collision_mask=1, range_m=100.0, eye_height_m=20.0) == {False}
+        assert shown_with(**{name: value}) == {True}, name
+        assert shown_with(**{name: usual}) == {False}, name
+    assert shown_with(collision_mask=2, range_m=10.0) == {False}
+    assert shown_with(collision_mask=1, range_m=100.0, eye_height_m=20.0) == {False}
     host.sees(guest).get_node("Sight").eye_height_m = 20.0
-    assert await shown_with() == {True}
+    assert shown_with() == {True}
     host.sees(guest).get_node("Sight").free()
-    assert await shown_with() == {True}
-    assert await shown_with(eye_height_m=0.7) == {False}
+    assert shown_with() == {True}
+    assert shown_with(eye_height_m=0.7) == {False}
     for thing in things:
         thing.get_node("Sight").free()
-    assert await shown_with() == {True}
+    assert shown_with() == {True}
 
 
-async def check_a_peer_looks_from_each_body_and_from_none(home):
-    host, guest = await start(home)
+def test_a_peer_looks_from_each_body_and_from_none(scene, network):
+    host, guest = start(network)
     near, far = put(host, "kit near", IN_THE_OPEN), put(host, "kit far", BEHIND_WALL)
     drone = put(host, "stock", Vector3(-5, 1, -8))
     drone.get_node("Sight").input_peer = guest.id
-    await wait(1)
+    scene.wait(1)
     assert has(guest, near) and has(guest, far) and has(guest, drone)
     host.sees(guest).free()
     drone.get_node("Sight").input_peer = 0
-    await wait(1)
+    scene.wait(1)
     assert not any(has(guest, each) for each in (near, far, drone))
     drone.name = str(guest.id)
-    await wait(1)
+    scene.wait(1)
     assert has(guest, far) and not has(guest, near)
 
 
-async def check_characters_block_nothing(home):
-    host, guest = await start(home)
+def test_characters_block_nothing(scene, network):
+    host, guest = start(network)
     thing = put(host, "kit", BEHIND_WALL)
     host.level.get_node("Wall").free()
     add_solid(host.level, Vector3(30, 5, 1), godot.CharacterBody3D, position=Vector3(0, 2.5, 0))
-    await wait(1)
+    scene.wait(1)
     assert has(guest, thing)
 
 
-async def check_what_is_attached_later_is_withheld_too(home):
-    host, guest = await start(home)
+def test_what_is_attached_later_is_withheld_too(scene, network):
+    host, guest = start(network)
     thing, heard = put(host, "kit", BEHIND_WALL), tap(guest)
-    await wait(0.5)
+    scene.wait(0.5)
     hand = add(thing, Node3D(), name="Hand")
     add(hand, NetworkReplica(), name="Body")
-    await wait(0.5)
+    scene.wait(0.5)
     assert not told(heard, hand)
     hand.reparent(host.level)
-    await wait(0.5)
+    scene.wait(0.5)
     assert told(heard, hand)
 
 
-async def check_a_guests_own_synchronizer_still_reaches_the_host(home):
+def test_a_guests_own_synchronizer_still_reaches_the_host(scene, network):
     def with_controls(data):
         made = make(data)
         add_synchronizer(made, "editor_description").set_multiplayer_authority(data[0])
         return made
 
-    host = Host(home, walled, with_controls)
-    guest = await host.admit(VIEWPOINT)
+    host = Host(network, walled, with_controls)
+    guest = host.admit(VIEWPOINT)
     guest.own.editor_description = "pressed"
-    await wait(0.5)
+    scene.wait(0.5)
     assert host.sees(guest).editor_description == "pressed"
 
 
-async def check_with_no_rays_to_spend_all_in_range_is_shown(home):
-    host, guest = await start(home)
+def test_with_no_rays_to_spend_all_in_range_is_shown(scene, network):
+    host, guest = start(network)
     near, far = put(host, "kit near", BEHIND_WALL), put(host, "kit far", Vector3(0, 1, -300))
-    await wait(1)
+    scene.wait(1)
     assert not has(guest, near)
     survey_of(host.replication).rays_per_tick = 0
-    await wait(1.2)
+    scene.wait(1.2)
     assert has(guest, near) and not has(guest, far)
 
 
-async def check_a_peeker_finds_the_enemy_already_there(home):
-    host = Host(home, walled, make)
-    guest = await host.admit(Vector3(10, 1, 1), **BAD)
-    thing = host.sees(await host.admit(Vector3(15, 1, -8)))
-    await wait(1)
+def test_a_peeker_finds_the_enemy_already_there(scene, network):
+    host = Host(network, walled, make)
+    guest = host.admit(Vector3(10, 1, 1), **BAD)
+    thing = host.sees(host.admit(Vector3(15, 1, -8)))
+    scene.wait(1)
     assert not has(guest, thing)
     guest.own.steer = walking(1)
-    async for _ in frames(2):
+    for _ in scene.frames(2):
         assert guest.own.position.x < 14.9 or has(guest, thing)
     assert guest.own.position.x > 15
 
 
-async def check_each_mistake_has_a_warning(home):
+def test_each_mistake_has_a_warning(scene):
     def warnings(parent):
         return " ".join(parent.get_node("Sight")._get_configuration_warnings())
 
@@ -318,18 +316,18 @@ async def check_each_mistake_has_a_warning(home):
         "Input Peer": {"input_peer": 5},
         "Always": {"always_shown_to": [0]},
     }.items():
-        walker = add(home, make([7, VIEWPOINT]))
+        walker = add(scene.root, make([7, VIEWPOINT]))
         assert not warnings(walker)
         for name, value in values.items():
             setattr(walker.get_node("Sight"), name, value)
         assert word in warnings(walker)
         walker.free()
-    bare = add(home, make(["bare", VIEWPOINT]))
+    bare = add(scene.root, make(["bare", VIEWPOINT]))
     add(bare, SightFilter())
-    add(home, SightFilter(), name="Sight")
+    add(scene.root, SightFilter(), name="Sight")
     assert "Nothing sends" in warnings(bare) and "two" in warnings(bare)
-    assert "Node3D" in warnings(home)
-    await wait(0.2)
+    assert "Node3D" in warnings(scene.root)
+    scene.wait(0.2)
 
 
 def town(level):
@@ -356,23 +354,23 @@ def roaming(seed):
     return steer
 
 
-async def measure(home, players, seconds):
+def measure(scene, network, players, seconds):
     """Return the share of enemies in sight that were not shown, and of the others withheld.
 
     An enemy is in sight if a ray from the guest's own predicted eyes reaches its head, chest,
     knees or either shoulder, either where the host has it or where the guest would draw it.
     """
-    host, dice = Host(home, town, make), random.Random(3)
-    guests = [Computer(home, town, make, host, **BAD) for _ in range(players)]
-    await until(lambda: len(host.root.multiplayer.get_peers()) == players)
+    host, dice = Host(network, town, make), random.Random(3)
+    guests = [Station(network, town, make, host, **BAD) for _ in range(players)]
+    scene.until(lambda: len(host.root.multiplayer.get_peers()) == players)
     for guest in guests:
         host.spawn(guest, Vector3(dice.uniform(-27, 27), 6, dice.uniform(-27, 27)))
-    await wait(3)
+    scene.wait(3)
     ray = add(host.level, godot.RayCast3D(), enabled=False, top_level=True)
     for seed, guest in enumerate(guests):
         guest.own.steer = roaming(seed)
         ray.add_exception(host.sees(guest))
-    await wait(2)
+    scene.wait(2)
     survey, spent_ns = survey_of(host.replication), []
     host.replication.snapshot_due.disconnect(survey._survey)
 
@@ -386,7 +384,7 @@ async def measure(home, players, seconds):
     bodies = [[guest.sees(other).get_node("Body") for other in guests] for guest in guests]
     ticks, others = seconds * Engine.physics_ticks_per_second, ~np.eye(players, dtype=bool)
     for _ in range(ticks):
-        await home.get_tree().physics_frame
+        scene.tick()
         now = past[host.replication.time.tick] = np.array([tuple(real.position) for real in reals])
         views = (
             guest.replication.side._view_us // host.replication.time.tick_us for guest in guests
@@ -410,16 +408,7 @@ async def measure(home, players, seconds):
     return late, withheld
 
 
-async def check_wanderers_appear_in_time_and_are_mostly_withheld(home):
-    """So short a run is noisy. For steady figures, add the arguments `-- wanderers 8 60`: the
-    players and the seconds."""
-    numbers = [int(word) for word in godot.OS.get_cmdline_user_args() if word.isdigit()]
-    late, withheld = await measure(home, *(numbers or (6, 20)))
+def test_wanderers_appear_in_time_and_are_mostly_withheld(scene, network):
+    """So short a run is noisy. For steady figures, set WANDERERS="8 60": players and seconds."""
+    late, withheld = measure(scene, network, *map(int, os.environ.get("WANDERERS", "6 20").split()))
     assert late < 0.015 and withheld > 0.5
-
-
-@exposed
-class SightChecks(SceneTree):
-    async def _initialize(self):
-        await run_checks(self, globals())
-        self.quit()
