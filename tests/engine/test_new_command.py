@@ -298,6 +298,7 @@ def test_its_export_hosts_a_game_and_joins_one(project, port, tmp_path):
     kit = {runtime / "packages/constrictor_kit", runtime / "project/addons/constrictor_kit"}
     assert {path for path in tmp_path.rglob("constrictor*") if path.is_dir()} == kit
     assert not list(tmp_path.rglob("test_rules*"))
+    assert not [*tmp_path.rglob("godot_testing"), *tmp_path.rglob("pytest_plugin*")]
     built, flags = [tmp_path / "game/island_brawl"], ("127.0.0.1", "--port", port)
     with Game("--headless", "--host", *flags, program=built) as server:
         server.wait_for_output("^Listening on")
