@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from constrictor_launcher import new_project, node_tests
+from constrictor_launcher import node_tests
 from support.binding import engine
 from support.builds import shared_folder
 from support.kit import pytest_in_engine
@@ -37,10 +37,10 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture
-def fresh(tmp_path):
+def fresh(project, tmp_path):
     """As after a clone: nothing is set up."""
-    new_project.write(tmp_path, new_project.plan(ROOT, tmp_path)[0])
-    return tmp_path
+    products = shutil.ignore_patterns("bin", ".godot", "__pycache__", "*pytest?cache*", "samples")
+    return shutil.copytree(project, tmp_path / "clone", ignore=products)
 
 
 def run_tests(project, *arguments, **options):
@@ -65,6 +65,11 @@ def test_bare_pytest_starts_no_engine_for_the_rules(project):
 def test_a_failure_in_the_engine_is_bare_pytests_failure(project):
     run = run_bare(project, "samples/failing.py", "-x")
     assert run.wait() == 1 and re.search(r"stopping after 1 fail.*\n.* 1 failed in", run.output)
+
+
+def test_parallel_workers_name_what_they_left(project):
+    run = run_bare(project, "-n2")
+    assert re.search(r"NOT RUN.*\ntests/test_online.py\ntests/test_player.py\nRun", run.output)
 
 
 def test_before_set_up_bare_pytest_runs_the_rules_and_names_what_it_left(fresh):
@@ -168,7 +173,7 @@ def test_an_engine_with_no_pytest_says_so(project):
     assert "lacks pytest and greenlet" in run.output
 
 
-def test_an_existing_project_is_told_the_one_command_that_it_needs(tmp_path):
+def test_an_existing_project_is_told_what_to_add_and_its_autoloads_are_watched(tmp_path):
     (tmp_path / "project.godot").write_text("config_version=5\n")
     (tmp_path / "pyproject.toml").write_text("[tool.black]\n")
     (tmp_path / "tests").mkdir()
@@ -183,3 +188,8 @@ def test_an_existing_project_is_told_the_one_command_that_it_needs(tmp_path):
     assert run_game(*cure[1].split(), program=program, timeout=SETUP_TIMEOUT_S).wait() == 0
     run = run_tests(tmp_path)
     assert run.wait() == 0 and "1 passed" in run.output, run.output
+
+    (tmp_path / "faulty.gd").write_text("extends Node\nfunc _ready(): push_error('too soon')")
+    (tmp_path / "override.cfg").write_text('[autoload]\nFaulty="res://faulty.gd"')
+    run = run_tests(tmp_path, expected_errors=["too soon"])
+    assert run.wait() == 1 and "Engine error: too soon" in run.output

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from types import MethodType
 from typing import Any, TypeVar
 
 import pytest
@@ -70,10 +71,10 @@ class SceneDriver:
         """Return a list that gains what `await` would give, at each emission of the signal."""
         emissions: list[Any] = []
 
-        def note(*values: object) -> None:
+        def note(root: Node, *values: object) -> None:
             emissions.append(list(values) if len(values) > 1 else values[0] if values else None)
 
-        signal.connect(note)
+        signal.connect(MethodType(note, self.root))  # A node's method ends with the node.
         return emissions
 
     def wait_for(self, signal: Signal, within_s: float = PATIENCE_S) -> Any:

@@ -67,18 +67,19 @@ def test_a_test_leaves_a_mess(scene, network):
     scene.press("left")
     host = network.host(Node)
     LEFT_BEHIND.extend([scene.add(Node()), scene.tree.current_scene, host.level, host.api])
+    LEFT_BEHIND.append(scene.record(scene.tree.process_frame))
     scene.tree.get_multiplayer().multiplayer_peer = None
     scene.tree.paused, Engine.time_scale, Engine.physics_ticks_per_second = True, 0, 10
 
 
 def test_the_next_finds_none_of_it(scene):
-    *nodes, api = LEFT_BEHIND
+    *nodes, api, recording = LEFT_BEHIND
     assert not any(nodes) and isinstance(api.multiplayer_peer, godot.OfflineMultiplayerPeer)
     assert scene.root.multiplayer.is_server()
     assert (scene.tree.paused, Engine.time_scale, Engine.physics_ticks_per_second) == (False, 1, 60)
     assert not (Input.is_action_just_released("jump") or Input.is_action_just_pressed("left"))
     scene.step()
-    assert not Input.is_anything_pressed()
+    assert not Input.is_anything_pressed() and recording == []
 
 
 def test_errors_and_warnings_can_be_expected(scene):
