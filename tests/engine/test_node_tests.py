@@ -182,6 +182,7 @@ def test_an_existing_project_is_told_what_to_add_and_its_autoloads_are_watched(t
         "from godot import Node\ndef test_it(network):\n    network.join(network.host(Node), Node)"
     )
     make_project(tmp_path)
+    (tmp_path / "addons/python/bin/test_of_numpy.py").write_text("import nothing_installed")
     refused, program = run_tests(tmp_path), launcher(tmp_path)
     cure = re.search(r"Run: \w+ run.py (.*)", refused.output)
     assert refused.wait() == 1 and cure[0] in run_game("doctor", program=program).output

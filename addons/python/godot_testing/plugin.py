@@ -33,3 +33,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         type="bool",
         default=True,
     )
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """The add-on carries a whole Python, whose tests a project with no `testpaths` would run."""
+    return collection_path == ADDONS / "python" or None
