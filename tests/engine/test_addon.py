@@ -11,6 +11,7 @@ from support.addons import (
     EARLY_AUTOLOAD,
     MEGABYTES_MAX,
     PRINTED,
+    PYTEST,
     git,
     shared_addon,
     teammates_checkout,
@@ -45,6 +46,8 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
         assert "\nprices.py::PythonScript" in dock
     with subtests.test("it runs"):
         assert PRINTED in godot(project).output
+    with subtests.test("it tests"):
+        assert "1 passed" in godot(project, *PYTEST, "checks/online.py").output
     with subtests.test("it exports"):
         export = godot(project, "--export-debug", "Linux", tmp_path / "out/game.x86_64")
         assert export.wait() == 0 and not list(tmp_path.glob("out/*.sh"))

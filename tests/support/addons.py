@@ -13,6 +13,7 @@ PRINTED = "shots [1, 2, 3]\nzone [true, false]\nwalked true\npython (3, 13) 9\n"
 """By that project's main scene."""
 EARLY_AUTOLOAD = ['"FireTimer" not declared', 'type of "timer"', "res://armoury.gd"]
 """On a first opening, the editor parses the autoloads before it lets any extension name a class."""
+PYTEST = ("--fixed-fps", 60, "--script", "addons/python/godot_testing/main.py", "--")
 USUAL_IGNORES = ".godot/\n*.so\n*.py[cod]\n[Bb]in/\nlib/\nLib/\n*.dll\n*.exe\n"
 """As in the templates for Godot, Python and C#."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from constrictor_launcher import engine, exporting, targets, templates
-from support.addons import EARLY_AUTOLOAD, PRINTED, shared_addon, teammates_checkout
+from support.addons import EARLY_AUTOLOAD, PRINTED, PYTEST, shared_addon, teammates_checkout
 from support.processes import run_game
 from support.wine import ENGINE, SLOW_S, TEMPLATE
 
@@ -33,6 +33,7 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_editor(windows, tmp_pat
     editor = Path(os.environ[ENGINE]).absolute(), "--path", windows.path(project)
     run(*editor, "--import", expected_errors=EARLY_AUTOLOAD)
     assert PRINTED in run(*editor)
+    assert "1 passed" in run(*editor, *PYTEST, "checks/online.py")
     game = windows.drive / "Mon jeu exporté/game.exe"
     run(*editor, "--export-release", "Windows", windows.path(game))
     shutil.rmtree(windows.drive / "team")

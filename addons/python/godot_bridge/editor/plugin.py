@@ -1,7 +1,5 @@
 """What the binding adds to the editor once that is up. It needs no plugin to be enabled."""
 
-import atexit
-
 import godot
 from godot import (
     OK,
@@ -13,7 +11,7 @@ from godot import (
     Script,
     Timer,
 )
-from godot_bridge.editor import drops, import_offers, inference, stray_buttons, templates
+from godot_bridge.editor import drops, engine_leaks, import_offers, inference, templates
 from godot_bridge.editor.highlighter import PythonHighlighter
 from godot_bridge.editor.scripts import apply_edits
 from godot_bridge.language.script_resource import PythonScript
@@ -39,7 +37,7 @@ def install() -> None:
     watch.timeout.connect(apply_edits)
     godot.EditorInterface.get_base_control().add_child(watch)
     _find_in_python_files()
-    atexit.register(stray_buttons.free_all)
+    engine_leaks.install()
 
 
 def _find_in_python_files() -> None:
