@@ -16,25 +16,25 @@ CLASHES_SHOWN = 10
 
 
 def apply(folder: Path, files: Files, outgoing: Collection[str], edits: Files) -> Path | None:
-    """Set the `outgoing` files aside, add `files`, and make the `edits` in place.
+    """Set the `outgoing` files aside, add `files`, and replace what `edits` has.
 
-    Return the folder that has what was set aside and a copy of what was edited, if there was any.
+    Return the folder that has the earlier files, if there were any.
     """
     _require_room(folder, files, outgoing)
+    _require_own(folder, [*outgoing, *edits])
     aside = folder / SET_ASIDE / time.strftime("%Y-%m-%d_%H-%M-%S")
     while aside.exists():
         aside = aside.with_name(f"{aside.name}+")
     try:
         with ExitStack() as undo:
             for name in outgoing:
-                _make_folder((aside / name).parent, undo)
-                undo.callback((folder / name).rename(aside / name).rename, folder / name)
+                _move(folder / name, aside / name, undo)
             for name, data in files.items():
                 _add(folder / name, data, undo)
             for name, data in edits.items():
-                _add(aside / name, before := (folder / name).read_bytes(), undo)
-                undo.callback(_restore, folder / name, before)
-                (folder / name).write_bytes(data)
+                _move(real := (folder / name).resolve(), aside / name, undo)  # A link stays one.
+                _add(real, data, undo)
+                shutil.copymode(aside / name, real)
             if outgoing or edits:
                 _add(folder / SET_ASIDE / ".gitignore", b"*\n", undo)
             undo.pop_all()
@@ -67,13 +67,19 @@ def _require_room(folder: Path, files: Files, outgoing: Collection[str]) -> None
     clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
     if clashes:
         refuse(f"these are in the way in {folder}", clashes, "Move or delete them")
-    if links := [str(place) for place in _folders_of(folder, outgoing) if place.is_symlink()]:
-        refuse("these are links, to a kit that other projects may share", links, "Remove the links")
 
 
-def _restore(path: Path, data: bytes) -> None:
-    if path.read_bytes() != data:
-        path.write_bytes(data)
+def _require_own(folder: Path, names: Collection[str]) -> None:
+    """Other projects may share what lies outside this one."""
+    if shared := [name for name in names if not (folder / name).resolve().is_relative_to(folder)]:
+        refuse(
+            "these must change, and a link leads out of the project to them", shared, "Unlink them"
+        )
+
+
+def _move(path: Path, to: Path, undo: ExitStack) -> None:
+    _make_folder(to.parent, undo)
+    undo.callback(path.rename(to).rename, path)
 
 
 def _add(path: Path, data: bytes, undo: ExitStack) -> None:
@@ -95,7 +101,7 @@ def _remove_emptied(folder: Path, names: Collection[str]) -> None:
     for place in sorted(_folders_of(folder, names), reverse=True):
         if os.listdir(place) == ["__pycache__"]:
             shutil.rmtree(place / "__pycache__")
-        if not os.listdir(place):
+        if not (os.listdir(place) or place.is_symlink()):
             place.rmdir()
 
 

@@ -254,6 +254,15 @@ def test_errors_in_both_kinds_of_thread_pause_those_threads(play):
         editor.run_until_printed("frame")
 
 
+def test_a_game_that_quits_waits_for_a_stopped_thread(play):
+    with play("quit_beside_a_stopped_thread") as editor:
+        editor.stopped()
+        time.sleep(3 * LOOK_S)
+        assert editor.variables()[0] == {"answer": 42}
+        editor.send("continue")
+        assert editor.game.wait() == 0
+
+
 def test_the_profiler_lists_each_frames_calls_and_times(play):
     work = "{}::{}::Subject.work".format(*at("work"))
     with play("work_each_frame") as editor:

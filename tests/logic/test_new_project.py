@@ -163,7 +163,7 @@ def test_a_users_module_beside_the_old_kit_stays_though_today_s_kit_has_its_name
 
 
 @pytest.mark.only_on("linux", "darwin")
-def test_an_upgrade_keeps_links_and_modes_and_leaves_a_shared_kit_alone(tmp_path):
+def test_an_upgrade_keeps_links_and_modes_and_leaves_what_is_shared_alone(tmp_path):
     folder, shared = tmp_path / "game", tmp_path / "shared"
     fill(folder, OLD_KIT | {"project.godot": b""})
     fill(shared, {"tool.py": b"import scripts.kit.network"})
@@ -171,11 +171,14 @@ def test_an_upgrade_keeps_links_and_modes_and_leaves_a_shared_kit_alone(tmp_path
     (folder / "tools").symlink_to(shared)
     (shared / "loop").symlink_to(shared)
     (folder / "addons/python").symlink_to((folder / "addons/python").rename(tmp_path / "python"))
-    with pytest.raises(SetupError, match=r"these are links.*\n.*addons/python\n"):
+    with pytest.raises(SetupError, match=r"(?s)link leads out.*addons/python/.*tools/tool.py"):
         add_to(folder)
     (folder / "addons/python").unlink()
     (tmp_path / "python").rename(folder / "addons/python")
+    (folder / "tools").unlink()
+    (folder / "tool.py").symlink_to((shared := shared.rename(folder / ".tools")) / "tool.py")
     add_to(folder)
+    assert (folder / "tool.py").is_symlink()
     assert (shared / "tool.py").read_bytes() == b"import addons.constrictor_kit.network"
     assert (shared / "tool.py").stat().st_mode & 0o777 == 0o750
 

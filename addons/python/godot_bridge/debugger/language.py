@@ -1,5 +1,6 @@
 """What the engine's debugger and profiler ask of the language."""
 
+import sys
 from collections.abc import Mapping
 from itertools import islice
 
@@ -89,7 +90,12 @@ class LanguageInDebugger(PythonLanguage):
 
     def _profiling_start(self) -> None:
         self._profiling_stop()
-        self._profiler = FunctionProfiler()
+        try:
+            self._profiler = FunctionProfiler()
+        except ValueError as error:  # From Python 3.12 on, there can be only one.
+            print(
+                f"Python cannot be profiled, as the game profiles itself: {error}", file=sys.stderr
+            )
 
     def _profiling_stop(self) -> None:
         if self._profiler:

@@ -26,6 +26,7 @@ class DebuggerSession:
             self._undo.callback(self._stalls.close)
 
     def close(self) -> None:
+        stops.stopped_threads.close()
         self._stalls = None
         self._undo.close()
 

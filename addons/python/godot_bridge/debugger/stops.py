@@ -67,7 +67,32 @@ class _ThisThread(threading.local):
     stop: Stop | None = None
 
 
-this_thread = _ThisThread()
+class _StoppedThreads:
+    """The engine would crash under one that was still stopped as it shut down."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._count = 0
+        self._is_closed = False
+
+    def enter(self) -> bool:
+        with self._changed:
+            self._count += not self._is_closed
+            return not self._is_closed
+
+    def leave(self) -> None:
+        with self._changed:
+            self._count -= 1
+            self._changed.notify()
+
+    def close(self) -> None:
+        """Let no more stop, and wait until the user has resumed the rest."""
+        with self._changed:
+            self._is_closed = True
+            self._changed.wait_for(lambda: not self._count)
+
+
+this_thread, stopped_threads = _ThisThread(), _StoppedThreads()
 
 
 def stop_at(frame: FrameType) -> None:
@@ -87,7 +112,8 @@ def stop_for_error(error: BaseException) -> None:
 
 
 def _wait_in(stop: Stop, is_error: bool) -> None:
-    if this_thread.stop:  # What the editor looks at may run code, but the engine cannot nest stops.
+    # What the editor looks at may run code, but the engine cannot nest stops.
+    if this_thread.stop or not stopped_threads.enter():
         return
     this_thread.stop = stop
     engine_state.end_step()  # Any step is over, even if the engine does not stop.
@@ -95,6 +121,7 @@ def _wait_in(stop: Stop, is_error: bool) -> None:
         EngineDebugger.script_debug(PythonScript.language, not is_error, is_error)
     finally:
         this_thread.stop = None
+        stopped_threads.leave()
 
 
 def _summary(error: BaseException) -> str:

@@ -32,7 +32,15 @@ _IN_NODE_PATH = re.compile(
     re.VERBOSE,
 )
 # A word that is being given a meaning, or is a member, needs no import.
-_NEEDS_NO_IMPORT = re.compile(r"^\s*(?:from|import)\s.*|(?:\.|\b(?:def|class|as|for)\s+)\w*$")
+_NEEDS_NO_IMPORT = re.compile(
+    r"""^\s*(?:from|import)\s.*
+    | (?: \.
+        | \b(?:def|class|as)\s+
+        | \bfor\s+ (?:\w+,\s*)*
+        | \bdef\s+\w+\( (?:[^[]*,)? [\s*]*  # A parameter.
+    ) \w*$""",
+    re.VERBOSE,
+)
 
 
 def complete(marked_source: str, path: str, owner: Node | None) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import ast
 import pkgutil
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ import godot
 from godot_bridge.editor import importable
 from godot_bridge.editor.parsing import column_in
 
+_NOQA = re.compile(r"""#\s*noqa\b[^"']*$""", re.IGNORECASE)
 _UNSAVED = "<script editor>"
 _SCRIPTS_REMEMBERED = 4  # The marks, the colours and the list of methods each ask about one text.
 
@@ -71,7 +73,7 @@ def examine(source: str) -> Findings:
     undefined = [
         replace(name, column=column_in(line, name.column))
         for name in sorted(names)
-        if "# noqa" not in (line := lines[name.line - 1])
+        if not _NOQA.search(line := lines[name.line - 1])
     ]
     return Findings(None, undefined, caught, functions)
 

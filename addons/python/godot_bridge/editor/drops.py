@@ -27,7 +27,6 @@ from godot import (
 from godot_bridge.editor import attributes, snippets
 from godot_bridge.editor.import_offers import add_import
 from godot_bridge.editor.snippets import Snippet
-from godot_bridge.editor.templates import INDENT
 from godot_bridge.language.script_resource import PythonScript
 
 _DRAGGED_TYPES = ("nodes", "files", "files_and_dirs", "resource", "obj_property")
@@ -54,13 +53,14 @@ def drop(code: CodeEdit, script: Script, point: Vector2, data: Any) -> None:
         paths = data["files"] if "files" in data else [data["resource"].resource_path]
         is_blank = not code.get_line(place.y).strip()
         dropped = [_for_file(path, script, is_blank) for path in paths if path]
+    dropped = [snippet.fitted_to(code.text) for snippet in dropped]
     code.remove_secondary_carets()  # First, or undoing would bring back the drag's own caret.
     code.begin_complex_operation()
     if declared := [snippet for snippet in dropped if snippet.title]:
         _declare(code, script, place.y, declared)
     elif dropped:
         _insert(code, place, ", ".join(snippet.expression for snippet in dropped))
-    for wanted in (wanted for snippet in dropped for wanted in snippet.imports()):
+    for wanted in (wanted for snippet in dropped for wanted in snippet.imports):
         add_import(code, wanted)
     code.end_complex_operation()
     code.grab_focus()
@@ -112,11 +112,11 @@ def _declare(code: CodeEdit, script: Script, row: int, declared: list[Snippet]) 
     taken = attributes.names_in_use(code.text)
     if description := PythonScript.of(script).description:
         taken |= {name for base in description.cls.__bases__ for name in dir(base)}
-    row, lines = attributes.row_for_attribute(code.text, row), []
+    (row, indent), lines = attributes.place_for_attribute(code.text, row), []
     for snippet in declared:
         name = attributes.attribute_name(snippet.title, taken, snippet.is_constant)
         taken.add(name)
-        lines.append(f"{INDENT}{name} = {snippet.expression}")
+        lines.append(f"{indent}{name} = {snippet.expression}")
         if snippet.exported and (owner := _node_with(script)):
             _assign_once_saved(owner, name, snippet.exported)
     above = max(row - 1, 0)

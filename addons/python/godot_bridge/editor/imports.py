@@ -16,6 +16,10 @@ class NewImport:
     module: str
     name: str = ""  # Perhaps with an `as`. With none, the module itself is imported.
 
+    @property
+    def bound_name(self) -> str:
+        return self.name.rpartition(" as ")[2] or self.module
+
     def __str__(self) -> str:
         return f"from {self.module} import {self.name}" if self.name else f"import {self.module}"
 
@@ -30,6 +34,21 @@ class Splice:
     removed: int = 0
 
 
+def would_hide(wanted: NewImport, source: str) -> bool:
+    """Tell whether the top of the file gives that name another meaning."""
+    for node in parse_start(source.encode()).body:
+        match node:
+            case ast.ImportFrom(module, names) if module != wanted.module:
+                bound = [alias.asname or alias.name for alias in names]
+            case ast.ClassDef(name) | ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+                bound = [name]
+            case _:
+                continue
+        if wanted.bound_name in bound:
+            return True
+    return False
+
+
 def splice_for(wanted: NewImport, source: str) -> Splice | None:
     """Return None if the source has the import already."""
     body, lines = parse_start(source.encode()).body, source.split("\n")
@@ -39,7 +58,10 @@ def splice_for(wanted: NewImport, source: str) -> Splice | None:
         if isinstance(node, ast.ImportFrom) and (node.module, node.level) == (wanted.module, 0)
     ]
     present = {ast.unparse(alias) for node in statements for alias in node.names}
-    if str(wanted) in lines or (wanted.name and present & {wanted.name, "*"}):
+    unparsed = lines[body[-1].end_lineno if body else 0 :]
+    if str(wanted) in (*map(ast.unparse, body), *unparsed) or (
+        wanted.name and present & {wanted.name, "*"}
+    ):
         return None
     if wanted.name and statements:
         return _new_name(wanted.name, statements[0], lines)
@@ -79,7 +101,7 @@ def _new_statement(wanted: NewImport, body: list[ast.stmt], lines: list[str]) ->
                 gap = "\n"
             case ast.Import() | ast.ImportFrom() if wanted.module not in sys.stdlib_module_names:
                 gap = ""
-            case _:
+            case _ if node.lineno > rows_above:  # Or it follows a semicolon.
                 break
         rows_above = node.end_lineno or rows_above
     if not rows_above:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import godot
 from godot import ERR_UNAVAILABLE, OK, Node, ResourceLoader, Script, ScriptLanguageExtension
 from godot_bridge.editor import inference
 from godot_bridge.editor.inference import CURSOR, STUBS
@@ -44,8 +45,11 @@ def _definition(
     if file.is_relative_to(STUBS):
         return _reference_page(file.stem, name.name, name.type)
     path = path_of(str(file))
-    # Loading a file may run it, so only the game's own are opened.
-    if path.startswith("res://") and file.suffix == ".py" and not file.is_relative_to(_BINDING):
+    if not path.startswith("res://") or file.suffix != ".py" or file.is_relative_to(_BINDING):
+        return None
+    # A mere hover comes here. Loading a script runs it, which the editor has done if it lists it.
+    is_listed = godot.EditorInterface.get_resource_filesystem().get_file_type(path)
+    if is_listed or b"exposed" not in file.read_bytes():
         return {"script": ResourceLoader.load(path), "location": name.line}
     return None
 

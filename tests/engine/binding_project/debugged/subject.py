@@ -71,6 +71,13 @@ class Subject(Node):
     def fail_each_frame(self):
         self.each_frame = self.fail
 
+    def quit_beside_a_stopped_thread(self):
+        def stop(answer):
+            breakpoint()
+
+        threading.Thread(target=stop, args=[42], daemon=True).start()
+        self.get_tree().create_timer(0.5).timeout.connect(self.get_tree().quit)
+
     def fail_in_threads(self):
         threading.Thread(target=self.fail).start()
         self.thread = Thread()

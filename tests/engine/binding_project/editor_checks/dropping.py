@@ -102,9 +102,30 @@ def check_an_attribute_lands_in_the_class_wherever_it_is_dropped():
         ),
         ("    a = 1\n\n|\n    b = 2\n", "    a = 1\n\n+\n    b = 2\n"),
         ("|", "+"),
+        ("    def f(self):\n        self.x = |\n", "+    def f(self):\n        self.x = \n"),
+        (
+            "    def f(self):\n        x = \n    def g(self):\n        a\n|\n        b\n",
+            "+    def f(self):\n        x = \n    def g(self):\n        a\n\n        b\n",
+        ),
+        (
+            "    a = 1\n|\n@exposed\nclass B:\n    b = 2\n",
+            "    a = 1\n\n@exposed\nclass B:\n    b = 2\n+",
+        ),
+        ("  a = |1\n", '  a = 1\n  shop = onready("Shop")\n'),
     ]:
         text = drop(code, head + before, nodes(market, "Shop"), COMMAND)
         assert text == head + after.replace("+", line), text
+    code.text = SOURCE
+
+
+def check_a_drop_suits_a_plain_module_and_hides_no_name_of_the_users():
+    market, code = open_market("fitted")
+    icon, head = "res://addons/python/icon.tres", "from godot import preload\n"
+    text = drop(code, head + "|", {"type": "files", "files": [icon]}, COMMAND)
+    assert text == f'{head}ICON = preload("{icon}")\n', text
+    text = drop(code, "from threading import Timer\n|" + SOURCE, nodes(market, "Position"), COMMAND)
+    assert "\nimport godot\n" in text and 'onready("Position", godot.Timer)' in text, text
+    assert text.count("Timer") == 2
     code.text = SOURCE
 
 
