@@ -80,7 +80,7 @@ def create(root: Path, folder: Path) -> None:
 
 
 def plan(root: Path, folder: Path) -> ProjectPlan:
-    if root.resolve() == folder:
+    if (folder / "launcher/constrictor_launcher").is_dir():  # This clone, or another.
         raise SetupError(f"{folder} is Constrictor itself. Name another folder.")
     kit, starter = kit_files.gather(root) | _launcher(root), kit_files.read(root / STARTER, ".")
     outgoing = upgrade.outgoing(folder, kit)

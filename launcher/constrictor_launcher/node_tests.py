@@ -12,7 +12,8 @@ from .steps import SetupError
 SUMMARY = "run pytest inside the engine, on simulated time: test [ARGS]"
 PROGRAM = "res://addons/python/godot_testing/main.py"
 PACKAGES_VARIABLE = "GODOT_TEST_PACKAGES"
-"""That program reads it."""
+FOLDER_VARIABLE = "GODOT_TEST_FOLDER"
+"""That program reads these two."""
 FRAMES_PER_S = 60
 _NEEDED = ("pytest", "greenlet")
 
@@ -29,8 +30,10 @@ def run(root: Path, arguments: Sequence[str]) -> NoReturn:
         str(FRAMES_PER_S),
         *host.words_of_variable("CONSTRICTOR_GODOT_FLAGS"),
     ]
-    command += ["--script", PROGRAM, "--", *(_from_root(root, word) for word in arguments)]
-    host.become(command, {**godot.variables(), PACKAGES_VARIABLE: packages})
+    command += ["--script", PROGRAM, "--", *arguments]
+    folder = Path.cwd() if Path.cwd().is_relative_to(root) else root
+    variables = {PACKAGES_VARIABLE: packages, FOLDER_VARIABLE: str(folder)}
+    host.become(command, godot.variables() | variables)
 
 
 def missing_packages(root: Path) -> str:
@@ -46,10 +49,3 @@ def missing_packages(root: Path) -> str:
 def _has_pytest(folder: str) -> bool:
     """A system may list several folders, and use only one."""
     return Path(folder, "pytest").is_dir()
-
-
-def _from_root(root: Path, word: str) -> str:
-    """The engine starts in the project's folder, so a path from another would lead astray."""
-    path, separator, test = word.partition("::")
-    is_foreign = Path.cwd() != root and path and Path(path).exists()
-    return f"{Path(path).absolute()}{separator}{test}" if is_foreign else word

@@ -101,6 +101,12 @@ def test_a_conftest_that_imports_godot_says_what_to_run_even_with_no_launcher(fr
 def test_arguments_and_paths_are_pytests_from_any_folder(project):
     run = run_tests(project, "test_player.py", "-k", "walks and right", cwd=project / "tests")
     assert run.wait() == 0 and "1 passed, 3 deselected" in run.output
+    assert (
+        "4 passed"
+        in run_tests(
+            project, "-k", "not rules", "--ignore=test_online.py", cwd=project / "tests"
+        ).output
+    )
     assert run_tests(project, "-k", "nothing_at_all").wait() == pytest.ExitCode.NO_TESTS_COLLECTED
 
 
@@ -194,3 +200,5 @@ def test_an_existing_project_is_told_what_to_add_and_its_autoloads_are_watched(t
     (tmp_path / "override.cfg").write_text('[autoload]\nFaulty="res://faulty.gd"')
     run = run_tests(tmp_path, expected_errors=["too soon"])
     assert run.wait() == 1 and "Engine error: too soon" in run.output
+    (tmp_path / "faulty.gd").write_text("extends Node\nfunc _exit_tree(): push_error('too late')")
+    assert run_tests(tmp_path, expected_errors=["too late"]).wait() == 1

@@ -85,6 +85,7 @@ class Computer:
 class Network:
     def __init__(self, scene: SceneDriver) -> None:
         self.scene = scene
+        self._guests: list[Computer] = []
 
     def host(self, level: LevelSource, **link: float) -> Computer:
         """Return a server that listens on a free port."""
@@ -94,12 +95,16 @@ class Network:
         return host
 
     def join(self, host: Computer, level: LevelSource, **link: float) -> Computer:
-        """Return a client, once it is connected. Its level's `_ready` knows that it is one."""
+        """Return a client, once everyone knows of it. Its level's `_ready` knows that it is one."""
         __tracebackhide__ = True
         guest = self._computer(link)
         guest.dial(host)
         guest.load(level)
         guest.wait_to_join(host)
+        if host.api.server_relay:  # Or an RPC to everyone would miss whoever has yet to hear.
+            others = [each for each in self._guests if each.id in host.api.get_peers()]
+            self.scene.until(lambda: all(_know_each_other(guest, each) for each in others))
+        self._guests.append(guest)
         return guest
 
     def add(self, level: LevelSource, **link: float) -> Computer:
@@ -118,6 +123,11 @@ def seeded_links(seed: list[int]) -> AbstractContextManager[object]:
     """Within it, each bad link draws the same numbers in every run."""
     count = itertools.count()
     return patch.object(lagged_peer, "default_rng", lambda: default_rng([*seed, next(count)]))
+
+
+def _know_each_other(one: Computer, other: Computer) -> bool:
+    has_left = 1 not in other.api.get_peers()
+    return has_left or (one.id in other.api.get_peers() and other.id in one.api.get_peers())
 
 
 def _loopback_peer() -> ENetMultiplayerPeer:

@@ -43,6 +43,9 @@ class ErrorLog(Logger):
         """Any thread may add to it."""
         self._expected: list[tuple[re.Pattern[str], list[str]]] = []
 
+    def has_unread_errors(self) -> bool:
+        return not all(entry.is_warning for entry in list(self._unread))
+
     def check(self) -> None:
         """Fail the test if there has been an error that it does not expect."""
         __tracebackhide__ = True

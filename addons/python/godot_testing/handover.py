@@ -100,7 +100,10 @@ def _try_to_hand_over(config: pytest.Config) -> None:
     if capture := config.pluginmanager.get_plugin("capturemanager"):
         capture.stop_global_capturing()
     print("\nSome tests need the engine, so pytest starts again inside it.", flush=True)
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches that one too.
     command = [sys.executable, str(launcher), "test", *config.invocation_params.args]
+    if sys.platform != "win32":
+        os.chdir(config.invocation_params.dir)
+        os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches that one too.
     # Ending in order, this run would print a second summary, and write over that one's reports.
     os._exit(subprocess.call(command, cwd=config.invocation_params.dir))

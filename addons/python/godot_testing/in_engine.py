@@ -12,6 +12,7 @@ from unittest.mock import patch
 import pytest
 
 from godot import Engine, Time
+from godot_bridge.engine.locations import location_of
 from godot_testing.error_log import ErrorLog
 from godot_testing.isolation import isolated
 from godot_testing.scene_driver import SceneDriver
@@ -45,6 +46,18 @@ class EnginePlugin:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         if session.config.getini("godot_simulated_ticks"):
             self._simulate_ticks()
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """A test that calls an `async def` and forgets to run it would prove nothing."""
+        config.addinivalue_line("filterwarnings", "error:coroutine .* was never awaited")
+        config.addinivalue_line("filterwarnings", "error::pytest.PytestUnraisableExceptionWarning")
+
+    def pytest_collection_finish(self) -> None:
+        os.chdir(location_of("res://"))  # As in a game. pytest has read its paths by now.
+        try:
+            self._errors.check()  # Of the autoloads, and of importing the tests.
+        except pytest.fail.Exception as failure:
+            pytest.exit(str(failure.msg), pytest.ExitCode.TESTS_FAILED)
 
     def pytest_enter_pdb(self) -> None:
         self._lift_limit()

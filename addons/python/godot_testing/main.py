@@ -14,6 +14,8 @@ from godot_bridge.engine import settings
 
 PACKAGES_VARIABLE = "GODOT_TEST_PACKAGES"
 """Names a further site-packages folder, since the engine's Python ignores PYTHONPATH."""
+FOLDER_VARIABLE = "GODOT_TEST_FOLDER"
+"""Names the folder that pytest was started in, since the engine goes to the project's."""
 _NEEDED = ("pytest", "greenlet")
 _USAGE_ERROR = 4
 
@@ -31,6 +33,7 @@ class PytestLoop(SceneTree):
         from godot_testing.stepper import FrameStepper
 
         self._stepper, self._errors = FrameStepper(self), ErrorLog()
+        self._code: int = _USAGE_ERROR
         OS.add_logger(self._errors)
         ProjectSettings.set_setting(settings.EXIT_ON_ERROR, False)  # An error fails one test.
         sys.breakpointhook = sys.__breakpointhook__  # pytest's pdb, which suspends its capturing.
@@ -49,8 +52,12 @@ class PytestLoop(SceneTree):
         size = (f"display/window/size/viewport_{side}" for side in ("width", "height"))
         self.root.size = Vector2i(*map(ProjectSettings.get_setting, size))  # Headless, it is tiny.
         arguments = ["-p", "godot_testing.plugin", *self._arguments]
-        return pytest.main(arguments, [EnginePlugin(self._stepper, self._errors)])
+        os.chdir(os.environ.get(FOLDER_VARIABLE, "."))
+        self._code = pytest.main(arguments, [EnginePlugin(self._stepper, self._errors)])
+        return self._code
 
     def _finalize(self) -> None:
         self._stepper.finish()
+        if not self._code and self._errors.has_unread_errors():  # As the autoloads ended.
+            self.quit(1)
         OS.remove_logger(self._errors)

@@ -1,13 +1,23 @@
 """The `scene` fixture: what a test does to the scene tree. Every time here is simulated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager
 from types import MethodType
 from typing import Any, TypeVar
 
 import pytest
 
-from godot import Engine, Input, InputEventAction, InputMap, Node, PackedScene, Signal, load
+from godot import (
+    Engine,
+    Input,
+    InputEventAction,
+    InputMap,
+    Node,
+    PackedScene,
+    Signal,
+    load,
+    start_coroutine,
+)
 from godot_testing.error_log import ErrorLog
 from godot_testing.stepper import FrameStepper
 
@@ -32,6 +42,10 @@ class SceneDriver:
     def add(self, node: _Node, /, parent: Node | None = None, **properties: object) -> _Node:
         """Set the node's properties, and then put it in the tree."""
         for name, value in properties.items():
+            if not hasattr(node, name):
+                error = AttributeError(f"{type(node).__name__} has no property {name!r}")
+                node.free()
+                raise error
             setattr(node, name, value)
         (self.root if parent is None else parent).add_child(node)
         self._errors.check()
@@ -54,7 +68,8 @@ class SceneDriver:
 
     def frames(self, seconds: float) -> Iterator[float]:
         """Step frame by frame, and yield each one's delta. Pauses and time scales do not count."""
-        end = Engine.get_physics_frames() + round(seconds * Engine.physics_ticks_per_second)
+        ticks = max(round(seconds * Engine.physics_ticks_per_second), seconds > 0)
+        end = Engine.get_physics_frames() + ticks
         while Engine.get_physics_frames() < end:
             self.step()
             yield self.tree.root.get_process_delta_time()
@@ -82,6 +97,16 @@ class SceneDriver:
         emissions = self.record(signal)
         failure = f"The signal {signal.get_name()} was not emitted"
         return self._step_until(lambda: emissions, within_s, failure)[0]
+
+    def run(self, call: Coroutine[Any, Any, _Value], within_s: float = PATIENCE_S) -> _Value | None:
+        """Step until a call of an `async def` has ended, and return its result."""
+        task = start_coroutine(call)
+        self._errors.check()
+        try:
+            self._step_until(lambda: task.is_done, within_s, "The coroutine did not end")
+        finally:
+            task.cancel()
+        return task.result
 
     def press(self, action: str, strength: float = 1.0) -> None:
         """Hold an action down. Like a key, it reaches `Input` and `_input` in the next frame."""

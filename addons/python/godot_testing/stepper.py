@@ -24,6 +24,7 @@ class FrameStepper:
         """On `time.monotonic`. After it, waiting fails the test."""
         self.has_quit = False
         self._is_interrupted = False
+        self._create_timer = tree.create_timer  # Now, before `isolated` watches its calls.
         self._engine = getcurrent()
         self._tests = greenlet()
 
@@ -58,7 +59,7 @@ class FrameStepper:
 
     def _frame_end(self) -> Signal:
         """Timers run after every `_process`, and this one in a pause too."""
-        return self.tree.create_timer(0).timeout
+        return self._create_timer(0).timeout
 
     def _pause_until(self, moment: Callable[[], Signal]) -> None:
         __tracebackhide__ = True

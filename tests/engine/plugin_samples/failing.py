@@ -63,6 +63,15 @@ def test_waiting_within_a_frame(scene):
     scene.step(2)
 
 
+def test_a_coroutine_that_is_never_run():
+    """coroutine"""
+
+    async def dud():
+        pass
+
+    dud()
+
+
 def test_stepping_for_ever(scene):
     """more real time than `godot_timeout` allows"""
     while True:

@@ -70,6 +70,12 @@ def test_a_test_leaves_a_mess(scene, network):
     LEFT_BEHIND.append(scene.record(scene.tree.process_frame))
     scene.tree.get_multiplayer().multiplayer_peer = None
     scene.tree.paused, Engine.time_scale, Engine.physics_ticks_per_second = True, 0, 10
+    scene.tree.create_timer(0.1).timeout.connect(lambda: LEFT_BEHIND[0].get_name())
+    scene.tree.create_tween().tween_callback(lambda: LEFT_BEHIND[0].get_name()).set_delay(0.1)
+    key = godot.InputEventKey()
+    key.keycode, key.pressed = godot.KEY_Q, True
+    Input.parse_input_event(key)
+    scene.tree.change_scene_to_file("res://game/props/rock.tscn")
 
 
 def test_the_next_finds_none_of_it(scene):
@@ -78,8 +84,25 @@ def test_the_next_finds_none_of_it(scene):
     assert scene.root.multiplayer.is_server()
     assert (scene.tree.paused, Engine.time_scale, Engine.physics_ticks_per_second) == (False, 1, 60)
     assert not (Input.is_action_just_released("jump") or Input.is_action_just_pressed("left"))
-    scene.step()
+    scene.wait(1)
     assert not Input.is_anything_pressed() and recording == []
+    assert scene.tree.current_scene is None
+
+
+def test_a_coroutine_is_run_to_its_end(scene):
+    async def answer():
+        await scene.tree.create_timer(2).timeout
+        return 42
+
+    assert scene.run(answer()) == 42
+
+
+def test_guests_know_of_each_other_and_a_mistyped_link_is_refused(scene, network):
+    host = network.host(Node)
+    slow, quick = network.join(host, Node, lag_ms=600), network.join(host, Node)
+    assert quick.id in slow.api.get_peers() and slow.id in quick.api.get_peers()
+    with pytest.raises(AttributeError, match="no property 'lag'"):
+        network.join(host, Node, lag=600)
 
 
 def test_errors_and_warnings_can_be_expected(scene):
