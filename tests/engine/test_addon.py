@@ -53,7 +53,7 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
         assert export.wait() == 0 and not list(tmp_path.glob("out/*.sh"))
         shipped = {path.parent.name for path in tmp_path.glob("out/runtime/packages/*/__init__.py")}
         assert shipped == {"constrictor_kit", "godot", "godot_bridge", "numpy"}
-        assert (tmp_path / "out/licences/python/constrictor/LICENSE").exists()
+        assert (tmp_path / "out/licences/python/binding/LICENSE").exists()
     with subtests.test("a system that was not unzipped is refused"):
         arguments = "--export-release", "Windows", tmp_path / "windows/game.exe"
         stand_in = pythons.pinned()["win-64"].ensure() / "python.exe"

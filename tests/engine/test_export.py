@@ -247,6 +247,7 @@ def test_the_editor_names_each_fault_fails_and_leaves_no_build(project):
     export = run_game("godot", "--", *arguments, expected_errors=expected, env=own_templates())
     assert export.wait() == 1
     assert sorted(re.findall(r"ERROR: Python: (.*?)(?:,|: |$)", export.output, re.M)) == [
+        "If the game does not use a file",
         "res://lazy.py:2 imports absent",
         "res://lazy.py:2 imports left_out",
         "res://lazy.py:2 imports msgpack",

@@ -138,10 +138,13 @@ def test_a_script_can_judge_and_pick_during_a_match(side):
 
 
 def test_fired_says_who_fired_each_shot(played):
-    logged = [line["player"] for line in played.server.logged("shot") if line["item"] != "fists"]
+    """Within one tick the log groups shots by kind of weapon, so there the order can differ."""
+    shots = [line for line in played.server.logged("shot") if line["item"] != "fists"]
     heard = played.server.heard("shooting", "fired")
-    assert len(logged) > 20
-    assert [player for player, shots in heard for _ in range(shots)] == logged
+    shooters, times = [who for who, count in heard for _ in range(count)], [s["t"] for s in shots]
+    assert len(shots) > 20
+    logged = sorted((line["t"], line["player"]) for line in shots)
+    assert sorted(zip(times, shooters, strict=True)) == logged
     own = played.client.logged("joined")[0]["player"]
     assert {player for player, _ in played.client.heard("shooting", "fired")} == {own}
 

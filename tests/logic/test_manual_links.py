@@ -13,6 +13,7 @@ TOP_FOLDERS = (*SOURCE_FOLDERS, "examples", "rules", "scenes", "templates", "tes
 NOT_IN_A_CLONE = (
     "addons/python/bin",  # Built by set-up.
     "addons/constrictor_launcher",  # Only in a project that `new` has made.
+    "addons/constrictor_kit/python",  # Likewise, or in the add-on.
     "scenes/maps/quarry.tscn",  # The reader's own map.
     *("python/search_paths", "python/exit_on_error_when_headless"),  # Project settings.
 )

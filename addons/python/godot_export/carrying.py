@@ -53,7 +53,7 @@ def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here:
     }
     (build.runtime / "start.json").write_text(json.dumps(settings), "utf-8")
     ours = BINDING / "LICENSE"  # In our own game, it is the project's.
-    notices = runtime.notices | ({"constrictor": ours} if ours.exists() else {})
+    notices = runtime.notices | ({"binding and kit of Constrictor": ours} if ours.exists() else {})
     return licences.write(build.licences, contents.notices, notices, shared, build.packages)
 
 
