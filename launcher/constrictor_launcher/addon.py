@@ -6,9 +6,19 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from . import archives, environments, host, kit_files, lock_file, project, runtimes, targets
+from . import (
+    archives,
+    changes,
+    environments,
+    exporting,
+    host,
+    kit_files,
+    lock_file,
+    project,
+    runtimes,
+    targets,
+)
 from .kit_files import BINDING
 from .steps import Command, SetupError, run, say, step
 from .targets import Target
@@ -44,24 +54,19 @@ def pack(root: Path, out: Path, systems: Sequence[str] | None) -> None:
     chosen = [targets.named(system) for system in dict.fromkeys(systems or [host.system()])]
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise SetupError(f"--out must name a .zip file, and {out} does not.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        scratch = TemporaryDirectory(prefix=".addon-", dir=out.parent)
-    except OSError as error:
-        raise SetupError(f"cannot write to {out.parent}: {error.strerror}.") from error
-    with scratch:
-        godot, folder = project.prepare(root), Path(scratch.name, "project")
+    with exporting.scratch_in(out.parent) as scratch:
+        godot, folder = project.prepare(root), Path(scratch, "project")
         _write_common_files(root, folder)
+        packages, python = _packages(root), environments.ensure(root, "game")
         for target in chosen:
-            described = runtimes.describe_with(root, godot, target, _packages(root))
+            described = runtimes.describe_with(root, godot, target, packages)
             with step(f"gathering Python for {target.system}", heading="Add-on"):
-                (listing := Path(scratch.name, "runtime.json")).write_text(json.dumps(described))
+                (listing := Path(scratch, "runtime.json")).write_text(json.dumps(described))
                 place = folder / BINDING / _folder_of(target)
-                python = environments.ensure(root, "game")
                 command: Command = [python, "-Ic", _ASSEMBLE, root / BINDING, listing]
                 run([*command, target.system, place], "could not gather Python")
         with step("packing", heading="Add-on"):
-            archives.write_zip(folder / "addons", draft := Path(scratch.name, "addons.zip"))
+            archives.write_zip(folder / "addons", draft := Path(scratch, "addons.zip"))
         draft.replace(out)
     say(f"{out.stat().st_size / 1e6:.0f} MB. Unzip it beside a project.godot.")
     print(out)
@@ -82,9 +87,7 @@ def _write_common_files(root: Path, folder: Path) -> None:
     files[f"{BINDING}/bin/.gdignore"] = b""
     extension = f"{BINDING}/python.gdextension"
     files[extension] = re.sub(rb"(?<=\[libraries\])[^[]*", _libraries(), files[extension])
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    changes.apply(folder, files, outgoing=(), edits={})
     shutil.copytree(root / BINDING / "bin/stubs", folder / BINDING / "bin/stubs")
 
 

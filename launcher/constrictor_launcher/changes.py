@@ -61,12 +61,16 @@ def refuse(heading: str, causes: Collection[str], cure: str) -> None:
     raise SetupError("\n".join([f"{heading}:", *listed, ending]))
 
 
+def refuse_clashes(folder: Path, names: Collection[str]) -> None:
+    refuse(f"these are in the way in {folder}", names, "Move or delete them")
+
+
 def _require_room(folder: Path, files: Files, outgoing: Collection[str]) -> None:
     clashes = [name for name in files.keys() - outgoing if differs(folder / name, files[name])]
     places = {parent for name in files for parent in (folder / name).parents}
     clashes += [str(place) for place in places if os.path.lexists(place) and not place.is_dir()]
     if clashes:
-        refuse(f"these are in the way in {folder}", clashes, "Move or delete them")
+        refuse_clashes(folder, clashes)
 
 
 def _require_own(folder: Path, names: Collection[str]) -> None:

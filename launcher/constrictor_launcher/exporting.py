@@ -40,11 +40,7 @@ def export(root: Path, out: Path, system: str | None, template: Path | None, zip
         for kind, preset in wanted.items()
     }
     runtimes.describe(root, godot, target)  # Now, where its progress shows.
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        scratch = TemporaryDirectory(prefix=".export-", dir=out)
-    except OSError as error:
-        raise SetupError(f"cannot write to {out}: {error.strerror}.") from error
+    scratch = scratch_in(out)
     with scratch, cache.locked(root / ".godot/export.lock"):
         # The editor reuses a converted scene even after the id of a file that it uses has changed.
         shutil.rmtree(root / ".godot/exported", ignore_errors=True)
@@ -61,6 +57,15 @@ def export(root: Path, out: Path, system: str | None, template: Path | None, zip
             _move_into_place(Path(scratch.name, kind), out / kind)
         results += [path.replace(out / path.name) for path in Path(scratch.name).glob("*.zip")]
     print(*results, sep="\n")
+
+
+def scratch_in(out: Path) -> "TemporaryDirectory[str]":
+    """What is made there is on the same disk as `out`, so it can be moved into place whole."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        return TemporaryDirectory(prefix=".export-", dir=out)
+    except OSError as error:
+        raise SetupError(f"cannot write to {out}: {error.strerror}.") from error
 
 
 def _marker_in(folder: Path) -> Path | None:

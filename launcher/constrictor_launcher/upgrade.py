@@ -27,7 +27,7 @@ def outgoing(folder: Path, kit: Files) -> list[str]:
     """List what is of another kit than this one, or refuse. Some may be folders."""
     found = [name for place in _WHOLLY_OURS for name in _entries(folder, place, kit)]
     if found and not (folder / BINDING / "godot_bridge").is_dir():
-        changes.refuse(f"these are in the way in {folder}", found, "Move or delete them")
+        changes.refuse_clashes(folder, found)
     names = [name for name in found if name not in kit or changes.differs(folder / name, kit[name])]
     if "python/constrictor_kit" in found:
         names += _former_nodes(folder, kit)

@@ -80,18 +80,14 @@ def _register(data_folder: str) -> None:
         sys.path_hooks.insert(0, PackFinder)
     script_modules.set_search_paths()
     if Engine.is_editor_hint():  # A game starts sooner without these.
-        from godot_bridge.debugger import profiler_links
-        from godot_bridge.editor import first_open, plugin
+        from godot_bridge.editor import first_open
         from godot_bridge.editor.language import LanguageInEditor
         from godot_bridge.editor.scripts import ScriptInEditor
-        from godot_export import plugin as exporting
 
         LanguageInEditor.register()
         ScriptInEditor.register()
         settings.show_in_editor()
-        Callable(plugin.install).call_deferred()  # The editor is made after its extensions.
-        Callable(exporting.install).call_deferred()
-        Callable(profiler_links.install).call_deferred()
+        Callable(_equip_editor).call_deferred()  # The editor is made after its extensions.
     elif EngineDebugger.is_active():  # Nor does a game with no debugger pay for one.
         from godot_bridge.debugger.language import LanguageInDebugger, ScriptInDebugger
 
@@ -116,6 +112,20 @@ def _register(data_folder: str) -> None:
     _registrations.callback(ResourceSaver.remove_resource_format_saver, saver)
     if Engine.is_editor_hint():
         first_open.catch_up()
+
+
+def _equip_editor() -> None:
+    from godot import EditorInterface
+
+    if not EditorInterface.get_script_editor():
+        return  # Flags such as --dump-extension-api set the editor's hint, and open no editor.
+    from godot_bridge.debugger import profiler_links
+    from godot_bridge.editor import plugin
+    from godot_export import plugin as exporting
+
+    plugin.install()
+    exporting.install()
+    profiler_links.install()
 
 
 def _release_engine_objects() -> None:

@@ -10,8 +10,6 @@ _PATH_COLUMN, _LINE_COLUMN = 1, 2  # Where the engine keeps them, as metadata.
 
 
 def install() -> None:
-    if not godot.EditorInterface.get_script_editor():
-        return  # Flags such as --dump-extension-api set the editor's hint, and open no editor.
     editor = godot.EditorInterface.get_base_control()
     for session in editor.find_children("*", "ScriptEditorDebugger", True, False)[:1]:
         _link_rows(session)

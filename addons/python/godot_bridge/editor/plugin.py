@@ -22,8 +22,7 @@ _EQUIPPED = "_python_equipped"
 
 
 def install() -> None:
-    if not (scripts := godot.EditorInterface.get_script_editor()):
-        return  # Flags such as --dump-extension-api set the editor's hint, and open no editor.
+    scripts = godot.EditorInterface.get_script_editor()
     scripts.register_syntax_highlighter(PythonHighlighter())
     # Both of these put the editor's own indentation back.
     scripts.editor_script_changed.connect(_keep_spaces, Object.CONNECT_DEFERRED)
