@@ -1,4 +1,4 @@
-"""How the game feels on a bad link, through real Godot processes and a loopback relay."""
+"""How the game feels on a bad link, through real Godot processes and a loopback proxy."""
 
 import math
 import time
@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks import processes
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.marksmanship import RANGE_RULES
 from benchmarks.processes import read_log
-from benchmarks.relay import Relay
 from constrictor_kit.bad_link import BAD_LINK, Conditions
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import Shrink, microseconds
@@ -47,8 +47,8 @@ def _played(
                 processes.scene(folder, "staged_server.tscn", staging, 0, *flags)
             )
             for seed, ((pilot, link, fps), log) in enumerate(zip(clients, logs[1:], strict=True)):
-                relay = stack.enter_context(Relay(server.port(), link, seed))
-                join = [pilot, "join", relay.address, "--headless", "--fps", fps, "--log", log]
+                proxy = stack.enter_context(LossyProxy(server.port(), link, seed))
+                join = [pilot, "join", proxy.address, "--headless", "--fps", fps, "--log", log]
                 stack.enter_context(processes.scene(folder, "scripted_client.tscn", *join))
             server.wait_for(" Match 1: ")
             time.sleep(SETTLE_S + seconds + 1)

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from benchmarks import processes
 from benchmarks.kit.plan import STOCK, Plan
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.on_map import RESULT
-from benchmarks.relay import Relay
 from constrictor_kit.bad_link import BAD_LINK
 
 Figures = dict[str, Any]
@@ -63,8 +63,8 @@ def play(plan: Plan, *guests: Guest) -> list[Figures]:
         def port_for(guest: Guest) -> int:
             if not guest.has_bad_link:
                 return server.port()
-            relay = stack.enter_context(Relay(server.port(), BAD_LINK, secrets.randbits(32)))
-            return int(relay.address.rpartition(":")[2])
+            proxy = stack.enter_context(LossyProxy(server.port(), BAD_LINK, secrets.randbits(32)))
+            return int(proxy.address.rpartition(":")[2])
 
         started = [server := start("serve")]
         for guest in guests:

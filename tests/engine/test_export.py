@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.processes import read_log
-from benchmarks.relay import Relay
 from constrictor.presentation.outfits import SKINS
 from constrictor.replay import report
 from constrictor_kit.bad_link import BAD_LINK
@@ -85,8 +85,8 @@ def fetch_a_map(computer):
         port = int(server.wait_for_output(r"^Listening on \S+:(\d+)\n")[1])
         join = "--headless", "--autopilot", "--log", (log := computer.home / "yard.jsonl").name
         with (
-            Relay(port, BAD_LINK) as relay,
-            Game("join", relay.address, *join, program=computer.program("game")) as client,
+            LossyProxy(port, BAD_LINK) as proxy,
+            Game("join", proxy.address, *join, program=computer.program("game")) as client,
         ):
             client.wait_for_output(r"^Downloading yard\.glb: 100%(?s:.*)^Joined as player")
             until(lambda: read_log(log, "match_start"), "the match")

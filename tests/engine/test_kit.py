@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from benchmarks.relay import Relay
+from benchmarks.lossy_proxy import LossyProxy
 from constrictor_kit.bad_link import BAD_LINK, Conditions
 from support.binding import EDITOR_CHECKS, engine
 from support.kit import assert_each_passed, assert_tests_pass, physics_settings, project_with_checks
@@ -130,8 +130,8 @@ def test_a_late_joiner_agrees_with_the_host(project, link, fps):
     with ExitStack() as stack:
         host = stack.enter_context(engine(project, "--script", "res://checks/host.py"))
         port = int(host.wait_for_output(r"^late on port (\d+)")[1])
-        relay = stack.enter_context(Relay(port, link))
-        arguments = "--script", "res://checks/guest.gd", "--", relay.address.partition(":")[2], fps
+        proxy = stack.enter_context(LossyProxy(port, link))
+        arguments = "--script", "res://checks/guest.gd", "--", proxy.address.partition(":")[2], fps
         guest = stack.enter_context(engine(project, *arguments))
         until(lambda: guest.output.count("sample") >= SAMPLES, "the guest's samples", 60)
         believed = samples(guest)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.processes import read_log
-from benchmarks.relay import Relay
 from constrictor_kit.bad_link import PERFECT
 from support.matches import client, server, wait_for_event
 from support.network import ROUTER, Network
@@ -19,18 +19,18 @@ def test_a_pause_and_a_change_of_map_are_outlasted(tmp_path):
     log, seen = tmp_path / "log", tmp_path / "seen"
     with (
         server("--mode", "deathmatch", "--config", rules, "--log", log) as host,
-        Relay(host.port, PERFECT) as relay,
-        client(relay.address, "--log", seen, "--fps", 10) as ann,
+        LossyProxy(host.port, PERFECT) as proxy,
+        client(proxy.address, "--log", seen, "--fps", 10) as ann,
     ):
         wait_for_event(seen, "match_start")
         order(host, "pause")
         host.wait_for_output("Paused")
-        relay.should_move = True
+        proxy.should_move = True
         ann.wait_for_output("Trying to reconnect(?s:.*)^Joined as player 0")
         for line in ("resume", "play deathmatch:island", "end"):
             order(host, line)
         ann.wait_for_output("loading the next map")
-        relay.should_move = True
+        proxy.should_move = True
         ann.wait_for_output("next map(?s:.*)Trying to reconnect(?s:.*)^Joined as player 0")
         assert (len(read_log(log, "join")), read_log(log, "leave")) == (1, [])
 

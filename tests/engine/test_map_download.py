@@ -7,8 +7,8 @@ import signal
 
 import pytest
 
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.processes import read_log
-from benchmarks.relay import Relay
 from constrictor_kit.bad_link import PERFECT
 from constrictor_launcher import cache, engine
 from support.gltf_levels import yard
@@ -96,12 +96,15 @@ def test_a_download_is_taken_up_again_from_a_new_address(tmp_path, kept, has_slo
     games, log = "deathmatch:arena," * has_slot + "hill:yard.glb", tmp_path / "log.jsonl"
     with Game(*SERVER, "--rotation", games, cwd=tmp_path) as server:
         port = int(server.wait_for_output(LISTENING)[1].partition(":")[2])
-        with Relay(port, PERFECT) as relay, Game("join", relay.address, "--headless") as client:
+        with (
+            LossyProxy(port, PERFECT) as proxy,
+            Game("join", proxy.address, "--headless") as client,
+        ):
             if has_slot:
                 wait_for_event(log, "match_start")
                 print("end", file=server.process.stdin, flush=True)
             client.wait_for_output(r"^Downloading yard\.glb: 1\d%")
-            relay.should_move = True
+            proxy.should_move = True
             client.wait_for_output("Trying to reconnect(?s:.*)^Joined as player 0")
             wait_for_event(log, "match_start", 1 + has_slot)
     shares = [int(share) for share in re.findall(r"yard\.glb: (\d+)%", client.output)]

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.processes import read_log
-from benchmarks.relay import Relay
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor_kit.bad_link import PERFECT
 from support.matches import client, server, wait_for_event
@@ -79,17 +79,17 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
     log = tmp_path / "ann.log"
     with (
         deathmatch(tmp_path) as host,
-        Relay(host.port, PERFECT) as relay,
-        client(relay.address, "--log", log, "--fps", 30) as ann,
+        LossyProxy(host.port, PERFECT) as proxy,
+        client(proxy.address, "--log", log, "--fps", 30) as ann,
     ):
         wait_for_event(tmp_path / "server.log", "spawn")
         assert plays_on(log)
         if fault == "blackout":
-            relay.datagram_bytes_max = 0
+            proxy.datagram_bytes_max = 0
             time.sleep(10)
-            relay.datagram_bytes_max = 1500
+            proxy.datagram_bytes_max = 1500
         else:
-            relay.should_move = True
+            proxy.should_move = True
         ann.wait_for_output("Trying to reconnect")
         assert [line["player"] for line in wait_for_event(log, "joined", 2)] == [0, 0]
         assert plays_on(log)
@@ -98,8 +98,8 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
 
 def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_path):
     completion, lost = bytes([0, 2, 7, 0]), []  # ENet's length, then the engine's empty greeting.
-    with deathmatch(tmp_path) as host, Relay(host.port, PERFECT) as relay:
-        down = relay._toward[relay._front]
+    with deathmatch(tmp_path) as host, LossyProxy(host.port, PERFECT) as proxy:
+        down = proxy._toward[proxy._front]
         deliver = down.send
 
         def lose_it_for_a_second(data, now_us):
@@ -109,7 +109,7 @@ def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_pat
                 deliver(data, now_us)
 
         down.send = lose_it_for_a_second
-        with client(relay.address, "--log", tmp_path / "ann.log", "--fps", 30) as ann:
+        with client(proxy.address, "--log", tmp_path / "ann.log", "--fps", 30) as ann:
             wait_for_event(tmp_path / "ann.log", "joined")
             assert plays_on(tmp_path / "ann.log")
             assert lost and not ann.unexpected_errors()
@@ -118,9 +118,9 @@ def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_pat
 def test_a_narrow_path_is_played_over_and_a_narrower_one_is_named(tmp_path):
     with deathmatch(tmp_path) as host:
         for limit in (1172, 576):
-            with Relay(host.port, PERFECT) as relay:
-                relay.datagram_bytes_max = limit
-                with client(relay.address, "--log", tmp_path / "ann.log") as ann:
+            with LossyProxy(host.port, PERFECT) as proxy:
+                proxy.datagram_bytes_max = limit
+                with client(proxy.address, "--log", tmp_path / "ann.log") as ann:
                     if limit == 1172:
                         assert plays_on(tmp_path / "ann.log")
                     else:

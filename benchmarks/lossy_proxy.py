@@ -1,4 +1,4 @@
-"""A UDP relay on loopback that makes a bad link under ENet, where the game cannot know of it."""
+"""A UDP proxy on loopback that makes a bad link under ENet, where the game cannot know of it."""
 
 import select
 import socket
@@ -13,7 +13,7 @@ from constrictor_kit.bad_link import BadLink, Conditions
 _LOOPBACK = "127.0.0.1"
 
 
-class Relay:
+class LossyProxy:
     """Serves one client."""
 
     def __init__(self, server_port: int, conditions: Conditions, seed: int = 0) -> None:
