@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from constrictor.client.handshake import Identity
-from constrictor.config.command_line import Address
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import invitation
 from constrictor.reporting.network_advice import firewall_advice
 from constrictor.reporting.server_status import ServerStatus
+from constrictor_kit.address import Address
 from godot import OS, Button, DisplayServer, Node, exposed
 from scripts.client.client import Client, JoinRequest
 from scripts.client.join_options import visit_from

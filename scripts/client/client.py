@@ -15,10 +15,10 @@ from constrictor.client.handshake import Identity
 from constrictor.client.map_fetcher import MapFetcher
 from constrictor.client.session import CommandSource, Session
 from constrictor.client.view import View
-from constrictor.config.command_line import Address
 from constrictor.core.text import plain_line
 from constrictor.reporting import client_log, match_log
 from constrictor.wire.messages import Disconnect, Request, Welcome
+from constrictor_kit.address import Address
 from constrictor_kit.bad_link import Conditions
 from godot import Node, exposed, signal
 from scripts.client import tokens

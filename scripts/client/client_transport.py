@@ -7,8 +7,8 @@ from threading import Thread
 import numpy as np
 
 from constrictor.client.transport import LinkEvent, PacketKind, Received
-from constrictor.config.command_line import Address
 from constrictor.core.limits import HANDSHAKE_US
+from constrictor_kit.address import Address
 from constrictor_kit.bad_link import PERFECT, BadLink, Conditions
 from constrictor_kit.timed import SECOND_US
 from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer

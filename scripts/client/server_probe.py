@@ -2,12 +2,12 @@
 
 from constrictor.client import handshake
 from constrictor.client.transport import LinkEvent, PacketKind
-from constrictor.config.command_line import Address
 from constrictor.core.text import plain_line
 from constrictor.interface.server_list import Answer
 from constrictor.wire.announcement import tidied
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import HELLOS, PROTOCOL, Disconnect, protocol_of
+from constrictor_kit.address import Address
 from constrictor_kit.timed import SECOND_US
 from godot import Node
 from scripts.client.client_transport import ClientTransport

@@ -4,9 +4,9 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.config.command_line import Address
 from constrictor.storage import files, pruning
 from constrictor.wire.messages import TOKEN_BYTES, TOKENS_MAX
+from constrictor_kit.address import Address
 from godot import OS
 
 FILES_MAX = 64

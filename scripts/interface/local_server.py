@@ -10,11 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from constrictor.config.command_line import MOD_ENVIRONMENT, Address, Game
+from constrictor.config.command_line import MOD_ENVIRONMENT, Game
 from constrictor.interface.hosting import HostPlan
 from constrictor.replay import retention
 from constrictor.reporting import server_status
 from constrictor.reporting.server_status import ServerStatus
+from constrictor_kit.address import Address
 from scripts.replay import library
 from scripts.system.child_processes import game_command, start_child
 from scripts.system.process import PASSWORD_VARIABLE

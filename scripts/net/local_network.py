@@ -6,9 +6,9 @@ import sys
 import threading
 from contextlib import suppress
 
-from constrictor.config.command_line import Address
 from constrictor.wire import announcement
 from constrictor.wire.lobby import ServerInfo
+from constrictor_kit.address import Address
 from godot import IP
 
 DISCOVERY_VARIABLE = "CONSTRICTOR_DISCOVERY"

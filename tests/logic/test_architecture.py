@@ -28,14 +28,19 @@ TEST_TOOLS = {"pytest", "greenlet", "godot_testing"}
 MAY_IMPORT = {
     "python": {*STANDARD, *RUNTIME, "constrictor", "constrictor_kit"},
     "scripts": {*STANDARD, *RUNTIME, *KIT, "constrictor", "godot", "scripts"},
-    "python/constrictor_kit": {*STANDARD, "numpy", "constrictor_kit"},
-    "addons/constrictor_kit": {*STANDARD, *KIT, *TEST_TOOLS, "numpy", "godot"},
+    "python/constrictor_kit": {*STANDARD, "numpy", "cryptography", "constrictor_kit"},
+    "addons/constrictor_kit": {*STANDARD, *KIT, *TEST_TOOLS, "numpy", "cryptography", "godot"},
     "addons/python/godot_testing": {*STANDARD, *TEST_TOOLS, "godot", "godot_bridge"},
     "tests/logic/test_kit_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     "tests/logic/test_kit_netcode_logic.py": {*STANDARD, "numpy", "pytest", "constrictor_kit"},
     # These are read before any package is installed.
     "launcher": {*STANDARD, *OWN_TOOLS, "constrictor_launcher", "constrictor.config.command_line"},
-    "python/constrictor/config/command_line.py": {*STANDARD, "constrictor.core.limits"},
+    "python/constrictor/config/command_line.py": {
+        *STANDARD,
+        "constrictor.core.limits",
+        "constrictor_kit.address",
+    },
+    "python/constrictor_kit/address.py": STANDARD,
 }
 SERVER_SIDE = {"constrictor.match", "constrictor.server"}
 CLIENT_SIDE = {"constrictor.client", "constrictor.interface", "constrictor.presentation"}

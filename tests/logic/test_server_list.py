@@ -6,7 +6,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from constrictor.config.command_line import Address, parse, parse_address
+from constrictor.config.command_line import parse, parse_address
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import address_in, invitation
 from constrictor.interface.server_list import FORGET_US, NEARBY_MAX, Answer, ServerList, as_line
@@ -17,6 +17,7 @@ from constrictor.server.outbox import Channel
 from constrictor.wire import announcement
 from constrictor.wire.lobby import AskInfo, ServerInfo
 from constrictor.wire.messages import GREETINGS, HELLOS, PROTOCOL, Disconnect
+from constrictor_kit.address import Address
 from support.fuzzing import mutate
 from support.memory_game import MemoryGame
 

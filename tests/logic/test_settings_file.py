@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import pytest
 
-from constrictor.config.command_line import Address
 from constrictor.interface.settings import RECENT_SERVERS_MAX, Settings
 from constrictor.interface.settings_file import FILE_BYTES_MAX, load_settings, save_settings
+from constrictor_kit.address import Address
 from support.properties import HealthCheck, given, settings, st
 
 CHANGED = Settings(

@@ -3,10 +3,10 @@
 from constrictor.client.connection import ClientConnection
 from constrictor.client.map_fetcher import MapFetcher
 from constrictor.client.session import Session
-from constrictor.config.command_line import Address
 from constrictor.shared.commands import Intent
 from constrictor.shared.step import Triggers
 from constrictor.wire.messages import REQUESTS
+from constrictor_kit.address import Address
 from constrictor_kit.clock import ClockEstimate
 from support.memory_link import MemoryLink, MemoryLoader
 

@@ -10,7 +10,6 @@ from constrictor.client.map_fetcher import MapFetcher, MapLoader
 from constrictor.client.session import Session
 from constrictor.client.transport import LinkEvent, PacketKind, Received, Transport
 from constrictor.client.view import View
-from constrictor.config.command_line import Address
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us
 from constrictor.match.match import MatchConfig
@@ -22,6 +21,7 @@ from constrictor.shared import body
 from constrictor.shared.commands import Intent, angles_of
 from constrictor.shared.step import Triggers
 from constrictor.wire.messages import Mark, Welcome
+from constrictor_kit.address import Address
 from constrictor_kit.arrays import Floats
 from constrictor_kit.clock import ClockEstimate
 from constrictor_kit.secret import secret_from_seed

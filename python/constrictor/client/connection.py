@@ -19,7 +19,6 @@ from constrictor.client.map_fetcher import MapFetcher
 from constrictor.client.reconnection import ATTEMPT_US, Reconnection
 from constrictor.client.silence import SilenceWatch
 from constrictor.client.transport import LinkEvent, PacketKind, Transport
-from constrictor.config.command_line import Address
 from constrictor.reporting import network_advice
 from constrictor.wire import messages
 from constrictor.wire.fragments import Reassembler
@@ -33,6 +32,7 @@ from constrictor.wire.messages import (
     StillHere,
     Welcome,
 )
+from constrictor_kit.address import Address
 from constrictor_kit.timed import SECOND_US
 
 GOODBYE_US = 700_000

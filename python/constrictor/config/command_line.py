@@ -3,14 +3,17 @@
 import argparse
 import math
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from constrictor.core.limits import PLAYERS_MAX
+from constrictor_kit.address import Address, parse_host, parse_invitation
 
 DEFAULT_PORT = 27460
+INVITATION_OPENING = "Join my game of Constrictor at"
 ROTATION_MAX = 100
 RCON_PASSWORD_VARIABLE = "CONSTRICTOR_RCON_PASSWORD"
 MOD_ENVIRONMENT = {"PYTHONHASHSEED": "0"}
@@ -26,19 +29,22 @@ GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
 Number = TypeVar("Number", int, float)
 
 
-class Address(NamedTuple):
-    host: str
-    port: int
-
-    def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
-
-
 def parse_address(text: str) -> Address:
-    host, colon, port = text.strip().partition(":")
-    if not host or len(host) > 253 or not all(c.isalnum() or c in ".-_" for c in host):
-        raise argparse.ArgumentTypeError(f"{text[:80]!r} is not HOST or HOST:PORT (IPv4 or a name)")
-    return Address(host, _ranged(int, 1, 65535)(port) if colon else DEFAULT_PORT)
+    """Read an address, a join code or an invitation, alone or as a host's line to copy has it."""
+    _, is_pasted, rest = text.partition(INVITATION_OPENING)
+    if is_pasted and (found := re.match(r"\s*[\w.:@/-]*\w", rest)):
+        text = found[0]
+    try:
+        return parse_invitation(text, DEFAULT_PORT)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def parse_relay(text: str) -> Address:
+    try:
+        return parse_host(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 class Game(NamedTuple):
@@ -120,7 +126,11 @@ def _add_hosting(parser: argparse.ArgumentParser) -> None:
     add("--query-port", type=port, metavar="N", help="answer A2S queries, over UDP")
     add("--rcon-port", type=port, metavar="N", help="Source RCON; needs $CONSTRICTOR_RCON_PASSWORD")
     add("--admin-bind", metavar="ADDR", help="for RCON and metrics; RCON's default is loopback")
-    add("--state", type=user_path, metavar="DIR", help="keep bans and mutes here")
+    add("--state", type=user_path, metavar="DIR", help="keep bans, mutes and the key here")
+    add("--key", type=user_path, metavar="FILE", help="the host's key; default: in --state")
+    add("--relay", type=parse_relay, metavar="HOST:PORT", help="get a join code from this relay")
+    add("--public", action="store_true", help="be in the relay's list of games")
+    add("--relay-only", action="store_true", help="never reveal this computer's address")
     add("--idle-kick", type=_ranged(float, 1, 86400), metavar="SECONDS", help="default: never")
     size = _ranged(float, 0.001, 10**9)
     add("--record-limit", type=size, metavar="MB", help="of a --record folder; the oldest go first")
@@ -132,7 +142,8 @@ def _add_hosting(parser: argparse.ArgumentParser) -> None:
 
 def _add_join(parser: argparse.ArgumentParser) -> None:
     add, delay = parser.add_argument, _ranged(float, 0, 2000)
-    add("address", type=parse_address, metavar="HOST[:PORT]")
+    add("address", type=parse_address, metavar="TEXT", help="HOST[:PORT], an invitation or a code")
+    add("--relay", type=parse_relay, metavar="HOST:PORT", help="for a code; default: the settings'")
     add("--name", metavar="TEXT")
     add("--party", default="", metavar="TEXT", help="friends who give the same word play together")
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
@@ -147,7 +158,7 @@ def _add_join(parser: argparse.ArgumentParser) -> None:
 
 def _add_swarm(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("address", type=parse_address, metavar="HOST[:PORT]")
+    add("address", type=parse_address, metavar="TEXT", help="HOST[:PORT] or an invitation")
     add("--clients", type=_ranged(int, 1, 1000), default=10, metavar="N")
     add("--seconds", type=_ranged(float, 1, 86400), default=60.0, metavar="N")
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
@@ -228,6 +239,10 @@ def parse(
             parser.error("--record-limit needs --record with a folder that exists")
         if options.upnp and options.bind.startswith("127."):
             parser.error("--upnp needs a --bind that the router can reach, and not loopback")
+        if (options.public or options.relay_only) and not options.relay:
+            parser.error("--public and --relay-only need --relay HOST:PORT")
+        if options.relay_only and (options.upnp or options.query_port is not None):
+            parser.error("--relay-only hides this computer, so leave --upnp and --query-port out")
         if options.rcon_port is not None and not os.environ.get(RCON_PASSWORD_VARIABLE):
             parser.error(f"--rcon-port needs a password: set {RCON_PASSWORD_VARIABLE}")
     if options.command == "replay" and options.report and options.report.suffix.lower() != ".png":

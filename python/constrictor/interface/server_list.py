@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from constrictor.config.command_line import Address
 from constrictor.wire.lobby import ServerInfo
 from constrictor.wire.messages import PROTOCOL
+from constrictor_kit.address import Address
 from constrictor_kit.timed import SECOND_US
 
 NEARBY_MAX = 64

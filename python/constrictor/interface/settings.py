@@ -5,11 +5,12 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
-from constrictor.config.command_line import Address, parse_address
+from constrictor.config.command_line import parse_address
 from constrictor.core.limits import LOOK_MAX
 from constrictor.core.schema import ValidationError, Within, suggest
 from constrictor.core.text import NAME_CHARS_MAX
 from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
+from constrictor_kit.address import Address
 
 RECENT_SERVERS_MAX = 4
 FAVOURITE_SERVERS_MAX = 16

@@ -1,6 +1,6 @@
 """Words for what a system puts in the network's way. A `system` is as `sys.platform`."""
 
-from constrictor.config.command_line import Address
+from constrictor_kit.address import Address
 
 NARROW_PATH = (
     "Small packets arrive from the server, but large ones do not. "

@@ -33,6 +33,12 @@ class ServerStatus:
     upnp_problem: str = ""
     public_address: str = ""
     """The router's, once the port is mapped."""
+    fingerprint: str = ""
+    """Of the host's key."""
+    invitation: str = ""
+    """By way of the relay, while it is registered there."""
+    relay_problem: str = ""
+    """Why it is not registered. It keeps trying."""
 
 
 def encode(status: ServerStatus) -> bytes:

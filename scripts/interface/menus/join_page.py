@@ -2,9 +2,10 @@
 
 from argparse import ArgumentTypeError
 
-from constrictor.config.command_line import Address, parse_address
+from constrictor.config.command_line import parse_address
 from constrictor.interface.invitation import address_in
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX
+from constrictor_kit.address import Address
 from godot import Button, CenterContainer, Control, Label, LineEdit, exposed, signal
 from scripts.interface.menus.server_browser import ServerBrowser
 from scripts.interface.preferences import Preferences

@@ -1,8 +1,9 @@
 """The Join page's table of servers. It uses the network only while it is on show."""
 
-from constrictor.config.command_line import Address, parse_address
+from constrictor.config.command_line import parse_address
 from constrictor.interface.server_list import ServerList, ServerRow
 from constrictor.interface.settings import Settings
+from constrictor_kit.address import Address
 from godot import HORIZONTAL_ALIGNMENT_LEFT, Tree, exposed, signal
 from scripts.client.server_probe import ServerProbe
 from scripts.net import local_network
