@@ -21,7 +21,6 @@ from constrictor.world.layout import Layout
 from constrictor_kit.arrays import UP, Floats
 from constrictor_kit.geometry import Circle
 from godot import OS, ENetMultiplayerPeer, exposed
-from scripts.net.link import Link
 from scripts.server.server import Server
 
 CROWD_RADIUS_M = 75 - 15
@@ -65,7 +64,7 @@ class StagedServer(Server):
                 self._staged_tick = state.tick
                 self._place(state)
         elif self._seconds and state.tick - self._staged_tick == _SETTLE_TICKS:
-            peer = self.get_node_as("Link", Link).api.multiplayer_peer
+            peer = self._transport.peer.inner
             assert isinstance(peer, ENetMultiplayerPeer)
             self._meter = Meter(peer, len(host.slots.connected()))
         elif self._meter:

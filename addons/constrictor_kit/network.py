@@ -41,7 +41,8 @@ def reachable_peers(node: Node) -> list[int]:
 
 def keep_unreliable_packets(transport: MultiplayerPeer, peer: int) -> None:
     """Left alone, ENet drops them whenever the round trip jumps. It tells the peer this too."""
-    transport = getattr(transport, "inner", transport)  # A NetworkDebugger wraps it.
+    while inner := getattr(transport, "inner", None):  # A SecurePeer or a NetworkDebugger wraps it.
+        transport = inner
     if isinstance(transport, ENetMultiplayerPeer):
         fully = ENetPacketPeer.PACKET_THROTTLE_SCALE
         transport.get_peer(peer).throttle_configure(_THROTTLE_INTERVAL_MS, fully, 0)
@@ -51,8 +52,26 @@ def watch_parting(transport: MultiplayerPeer, peer: int) -> Callable[[], bool]:
     """ENet prints an error for a packet to a peer that is leaving, before it has told us."""
     if not isinstance(transport, ENetMultiplayerPeer):
         return lambda: False
-    connection = transport.get_peer(peer)
-    return lambda: connection.get_state() != ENetPacketPeer.STATE_CONNECTED
+    state, connected = transport.get_peer(peer).get_state, ENetPacketPeer.STATE_CONNECTED
+    return lambda: state() != connected
+
+
+def remote_address(transport: MultiplayerPeer, peer: int) -> tuple[str, int]:
+    """Return a peer's IP address and port, if the transport has such things."""
+    if isinstance(transport, ENetMultiplayerPeer):
+        if (connection := transport.get_peer(peer)).is_active():
+            return connection.get_remote_address(), connection.get_remote_port()
+    elif transport.has_method("get_peer_address"):
+        return transport.call("get_peer_address", peer), transport.call("get_peer_port", peer)
+    return "", 0
+
+
+def hang_up(transport: MultiplayerPeer, peer: int) -> None:
+    """Free its place at once. ENet's `disconnect_peer` holds that until the peer has answered."""
+    if not isinstance(transport, ENetMultiplayerPeer):
+        transport.disconnect_peer(peer, False)
+    elif (connection := transport.get_peer(peer)).is_active():
+        connection.peer_disconnect_now()
 
 
 def peer_named_by(node: Node) -> int:

@@ -25,6 +25,7 @@ LINE_BYTES_MAX = 2048
 LISTING_BYTES_MAX = 1024
 """As JSON."""
 LISTED_MAX = 100
+GAME_CHARS_MAX = 48
 LOCAL_ENDPOINTS_MAX = 3
 PING_EVERY_S = 10
 """The relay pings each host. Either gives up on a connection that misses three."""
@@ -211,7 +212,7 @@ _CHECKS: dict[str, Callable[[Any], object]] = {
     "ticket": _HEX,
     "fingerprint": FINGERPRINT.fullmatch,
     "code": re.compile("-".join([f"[{CODE_SYMBOLS}]{{3}}"] * 3)).fullmatch,
-    "game": lambda text: text.isprintable() and len(text) <= 48,
+    "game": lambda text: text.isprintable() and len(text) <= GAME_CHARS_MAX,
     "reason": lambda text: text.isprintable() and len(text) <= 400,
     "guest_address": _is_address,
     "endpoint": lambda text: text == "" or _is_endpoint(text),

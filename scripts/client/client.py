@@ -5,7 +5,7 @@ It draws nothing. Whoever does listens for `framed`, and reads `view`.
 
 import sys
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -82,11 +82,17 @@ class Client(Node):
         assert self.session is not None, "there is a view only from `joined` until `left`"
         return self.session.view
 
+    @property
+    def route(self) -> str:
+        """From `joined` on: direct, punched or relayed."""
+        return self.transport.route if self.transport else ""
+
     def arrival(self) -> str:
         """Put `joined` in words, for a terminal."""
         if self._is_change:
             return plain_line(f"Now playing {self.view.info.title} on {self.view.layout.name}", 200)
-        return f"Joined as player {self.view.player}"
+        route = f" ({self.route})" if self._visit.address.code else ""
+        return f"Joined as player {self.view.player}{route}"
 
     def join(self, visit: JoinRequest) -> None:
         """Ends in `left`, with or without `joined` before it."""
@@ -94,9 +100,8 @@ class Client(Node):
         self._visit, self._sampled = visit, 0
         self._unlogged: list[match_log.Line] = []
         self._loader.drawn, self._loader.navigation = visit.drawn, visit.pilot is None
-        identity = replace(visit.identity, tokens=tokens.recall(visit.address, visit.identity.name))
         self._connection = ClientConnection(
-            visit.address, identity, self._dial, MapFetcher(self._loader), self, sys.platform
+            visit.address, visit.identity, self._dial, MapFetcher(self._loader), self, sys.platform
         )
         self._connection.start(monotonic_us())
 
@@ -122,9 +127,13 @@ class Client(Node):
         self.transport = ClientTransport(link, visit.address, visit.conditions)
         return self.transport
 
+    def recall_tokens(self, fingerprint: str) -> tuple[bytes, ...]:
+        self._server = self._visit.address._replace(fingerprint=fingerprint)
+        return tokens.recall(self._server, self._visit.identity.name)
+
     def begin_session(self, welcome: Welcome, local_us: int) -> Session:
         visit, world = self._visit, self.world
-        tokens.remember(visit.address, visit.identity.name, welcome.token)
+        tokens.remember(self._server, visit.identity.name, welcome.token)
         self._pilot = visit.pilot or Autopilot(world, np.random.default_rng())
         clock, shooting = self._clock_sync.estimate, self.get_node_as("Shooting", Shooting)
         return Session(welcome, world.layout, world, clock, local_us, shooting)
@@ -145,7 +154,7 @@ class Client(Node):
     def on_joined(self, session: Session, *, is_change: bool) -> None:
         self.session, self._is_change = session, is_change
         if not is_change:
-            self._unlogged = [{"event": "joined", "player": session.player}]
+            self._unlogged = [{"event": "joined", "player": session.player, "route": self.route}]
         self.joined.emit()
 
     def on_changing(self) -> None:

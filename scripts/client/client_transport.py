@@ -1,34 +1,33 @@
-"""A client's `Transport` over ENet, optionally made worse on purpose."""
+"""A client's `Transport` over the kit's `OnlinePeer`, optionally made worse on purpose."""
 
 import socket
-from concurrent.futures import Future
-from threading import Thread
 
 import numpy as np
 
+from addons.constrictor_kit.online.background import resolve
+from addons.constrictor_kit.online_peer import OnlinePeer
 from constrictor.client.transport import LinkEvent, PacketKind, Received
 from constrictor.core.limits import HANDSHAKE_US
+from constrictor.wire.messages import BANNER, PROTOCOL, protocol_in_banner
 from constrictor_kit.address import Address
 from constrictor_kit.bad_link import PERFECT, BadLink, Conditions
-from constrictor_kit.timed import SECOND_US
-from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
+from godot import OK, MultiplayerPeer
 from scripts.net.link import SERVER_PEER, Link
 from scripts.system.process import monotonic_us
 
-_RETRY_US = SECOND_US // 2
-
 
 class ClientTransport:
-    def __init__(self, link: Link, address: Address, conditions: Conditions = PERFECT) -> None:
+    def __init__(
+        self, link: Link, address: Address, conditions: Conditions = PERFECT, *, joins: bool = True
+    ) -> None:
+        """One that only asks a question tells no secret, so it neither checks nor keeps keys."""
         self.bytes_sent = self.bytes_received = 0
+        self.route = ""
         self._link, self._api, self._address = link, link.api, address
-        self._resolved = _resolve(address.host)
-        self._dial_us: int | None = 0
-        """When to open a socket, if it is still to be opened."""
-        self._socket: ENetMultiplayerPeer | None = None
-        self._server: ENetPacketPeer | None = None
+        self._resolved = None if address.code else resolve(address.host)
         self._probe: socket.socket | None = None
-        self._undelayed: list[LinkEvent] = []
+        self._undelayed: list[Received] = []
+        self._was_reached = self._was_blocked = False
         random = np.random.default_rng()
         self._inward: BadLink[tuple[PacketKind | LinkEvent, object]] = BadLink(conditions, random)
         self._outward: BadLink[tuple[PacketKind, bytes]] = BadLink(conditions, random)
@@ -37,18 +36,28 @@ class ClientTransport:
         self._api.auth_timeout = 0
         self._api.auth_callback = lambda _, data: self._arrive(PacketKind.GREETING, data)
         self._api.peer_authenticating.connect(self._connected)
+        peer = OnlinePeer()
+        peer.banner = BANNER
+        if not address.code:
+            peer.timeout_s = 0  # The connection keeps that time, and knows what to advise.
+        if not joins:
+            peer.known_hosts_folder = ""
+        self._peer: OnlinePeer | None = peer
+        if peer.create_client(address.text) == OK:
+            self._api.multiplayer_peer = peer
+        else:
+            self._peer_closed(peer)
 
     def poll(self) -> list[Received]:
-        if self._dial_us is not None and monotonic_us() >= self._dial_us and self._resolved.done():
-            self._dial(self._resolved.result())
-        if self._socket is not None:
+        if peer := self._peer:
             self._api.poll()
             self._transmit()
-            if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
-                self._socket_closed()
+            if peer.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+                self._peer_closed(peer)
+            elif not self.route:
+                self._follow_dialling(peer)
         local_us = monotonic_us()
-        received: list[Received] = [(event, None, local_us) for event in self._undelayed]
-        self._undelayed.clear()
+        received, self._undelayed = self._undelayed, []
         return received + [(kind, data, local_us) for kind, data in self._inward.receive(local_us)]
 
     def send(self, kind: PacketKind, data: bytes) -> None:
@@ -58,11 +67,12 @@ class ClientTransport:
 
     def finds_port_closed(self) -> bool:
         """The first call sends one byte to find out, since ENet never hears such answers."""
+        resolved = self._resolved
         try:
-            if self._probe is None and self._resolved.done() and self._resolved.result():
+            if self._probe is None and resolved and resolved.done() and resolved.result():
                 self._probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
                 self._probe.setblocking(False)
-                self._probe.connect((self._resolved.result(), self._address.port))
+                self._probe.connect((resolved.result(), self._address.port))
                 self._probe.send(b"\0")
             elif self._probe is not None:
                 self._probe.recv(1)
@@ -78,7 +88,8 @@ class ClientTransport:
 
     def _transmit(self) -> None:
         for kind, data in self._outward.receive(monotonic_us()):
-            if not self._server or self._server.get_state() != ENetPacketPeer.STATE_CONNECTED:
+            peer = self._peer
+            if not peer or peer.get_connection_status() != MultiplayerPeer.CONNECTION_CONNECTED:
                 return
             if kind is PacketKind.UNRELIABLE:
                 self._link.rpc_id(SERVER_PEER, "commands", data)
@@ -89,56 +100,29 @@ class ClientTransport:
             else:
                 self._api.complete_auth(SERVER_PEER)
 
-    def _dial(self, numbers: str) -> None:
-        self._dial_us = None
-        if not numbers:
-            self._arrive(LinkEvent.CLOSED, f"No IPv4 address was found for {self._address.host}.")
-            return
-        self._socket, local_port = ENetMultiplayerPeer(), 0
-        if numbers.startswith("127."):
-            self._socket.set_bind_ip("127.0.0.1")
-            local_port = _free_loopback_port()  # Or the engine ignores the address.
-        if self._socket.create_client(numbers, self._address.port, 0, 0, 0, local_port) == OK:
-            self._api.multiplayer_peer = self._socket
-        else:
-            self._socket_closed()
+    def _follow_dialling(self, peer: OnlinePeer) -> None:
+        if peer.was_blocked() and not self._was_blocked:
+            self._was_blocked = True
+            self._undelayed.append((LinkEvent.BLOCKED, None, monotonic_us()))
+        if peer.inner and not self._was_reached:
+            self._was_reached = True
+            self._undelayed.append((LinkEvent.REACHED, None, monotonic_us()))
 
-    def _socket_closed(self) -> None:
+    def _peer_closed(self, peer: OnlinePeer) -> None:
         self._link.close()
-        self._socket = None
-        if self._server:
-            self._arrive(LinkEvent.CLOSED, "The connection was lost.")
-        else:  # The engine closes its socket as soon as the system refuses one send.
-            self._undelayed.append(LinkEvent.BLOCKED)
-            self._dial_us = monotonic_us() + _RETRY_US
+        self._peer = None
+        if (protocol := protocol_in_banner(peer.stray)) not in (None, PROTOCOL):
+            self._arrive(LinkEvent.OTHER_VERSION, protocol)
+        else:
+            self._arrive(LinkEvent.CLOSED, peer.failure or "The connection was lost.")
 
-    def _connected(self, peer: int) -> None:
-        if self._socket is not None:
-            self._server = self._socket.get_peer(peer)
+    def _connected(self, server: int) -> None:
+        if peer := self._peer:
+            self.route = peer.route
             # Or ENet may give up within five seconds, before the connection can say why.
-            self._server.set_timeout(32, HANDSHAKE_US // 1000, HANDSHAKE_US // 1000)
-            self._undelayed.append(LinkEvent.CONNECTED)
+            peer.get_peer(server).set_timeout(32, HANDSHAKE_US // 1000, HANDSHAKE_US // 1000)
+            self._undelayed.append((LinkEvent.CONNECTED, peer.fingerprint, monotonic_us()))
 
     def _arrive(self, kind: PacketKind | LinkEvent, data: object) -> None:
         self.bytes_received += len(data) if isinstance(data, bytes) else 0
         self._inward.send((kind, data), monotonic_us(), reliable=kind is not PacketKind.UNRELIABLE)
-
-
-def _resolve(host: str) -> Future[str]:
-    """Look a name up without blocking a frame. The result is empty if there is no such name."""
-    future: Future[str] = Future()
-
-    def look_up() -> None:
-        try:
-            future.set_result(socket.gethostbyname(host))
-        except (OSError, UnicodeError):
-            future.set_result("")
-
-    Thread(target=look_up, daemon=True).start()
-    return future
-
-
-def _free_loopback_port() -> int:
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as trial:
-        trial.bind(("127.0.0.1", 0))
-        return int(trial.getsockname()[1])

@@ -6,7 +6,7 @@ from constrictor.core.text import plain_line
 from constrictor.interface.server_list import Answer
 from constrictor.wire.announcement import tidied
 from constrictor.wire.lobby import AskInfo, ServerInfo
-from constrictor.wire.messages import HELLOS, PROTOCOL, Disconnect, protocol_of
+from constrictor.wire.messages import HELLOS, Disconnect
 from constrictor_kit.address import Address
 from constrictor_kit.timed import SECOND_US
 from godot import Node
@@ -23,8 +23,8 @@ class ServerProbe:
 
     def __init__(self, parent: Node, address: Address) -> None:
         self._link = add_link(parent)
-        self._transport = ClientTransport(self._link, address)
-        self._until_us, self._asked_us = monotonic_us() + WAIT_US, 0
+        self._transport = ClientTransport(self._link, address, joins=False)
+        self._until_us, self._asked_us = monotonic_us() + WAIT_US * (2 if address.code else 1), 0
         self._trips_us: list[int] = []
         self._answer = Answer(refusal="No answer")
 
@@ -33,12 +33,12 @@ class ServerProbe:
         for kind, data, _ in self._transport.poll():
             if kind is LinkEvent.CLOSED:
                 return self._answer
+            if kind is LinkEvent.OTHER_VERSION and isinstance(data, int):
+                return Answer(protocol=data)
             if kind is LinkEvent.CONNECTED:
                 self._until_us += WAIT_US
             if kind is not PacketKind.GREETING:
                 continue
-            if (protocol := protocol_of(data)) is not None and protocol != PROTOCOL:
-                return Answer(protocol=protocol)
             greeting = handshake.read_greeting(data)
             if isinstance(greeting, Disconnect):
                 return Answer(refusal=plain_line(greeting.reason, 60) or "Refused")

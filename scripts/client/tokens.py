@@ -42,5 +42,6 @@ def _split(data: bytes) -> tuple[bytes, ...]:
 
 
 def _path(address: Address, name: str) -> Path:
-    key = hashlib.sha256(f"{address} {name}".encode("utf-8", "replace")).hexdigest()[:32]
+    """The address has its fingerprint, so that an impostor there is given none."""
+    key = hashlib.sha256(f"{address.text} {name}".encode("utf-8", "replace")).hexdigest()[:32]
     return Path(OS.get_user_data_dir(), "tokens", key)

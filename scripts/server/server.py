@@ -17,6 +17,7 @@ from constrictor.server import admin
 from constrictor.server.host import Host, Options
 from constrictor.server.narration import Narrator
 from constrictor.server.pacing import TickPacer
+from constrictor.storage import files
 from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
 from constrictor_kit.timed import SECOND_US
 from godot import OS, Node, exposed, signal
@@ -33,6 +34,7 @@ from scripts.server.services import Services
 from scripts.system.log_file import LogFile
 from scripts.system.process import fail, monotonic_us, on_stop_signal, pace_by_hand, password_of
 
+KEY_NAME = "host_key.pem"
 _TICKS_PER_FRAME = 6
 """The engine has nothing to do in a server's frame, and yet one costs as much as 20 packets."""
 _FAST_TICKS_PER_FRAME = 60
@@ -79,10 +81,11 @@ class Server(Node):
             raise RulesError(f"{folder / SANCTIONS_NAME}: {error}") from None
         closers.callback(self._sanctions.close)
         link = self.get_node_as("Link", Link)
-        self._transport = transport = ServerTransport(link, options.bind, options.port)
+        self._transport = transport = ServerTransport(link, options, _key_file(options, folder))
+        closers.callback(transport.peer.close)
         self._monitoring = self.get_node_as("Monitoring", Monitoring)
         self._monitoring.start(options.admin_bind or transport.address, options.metrics_port)
-        self._services = Services(options, transport.address, transport.port, closers)
+        self._services = Services(options, transport, closers)
         if options.record:
             limit = options.record_limit and round(options.record_limit * 1e6)
             self._recorder = Recorder(options.record, may_wait=options.fast, bytes_max=limit)
@@ -108,6 +111,7 @@ class Server(Node):
             options.idle_kick,
             self._services.listing,
             self._recorder.record if self._recorder else None,
+            self._transport.peer.fingerprint,
         )
         host = Host(config, host_options, os.urandom)
         try:
@@ -123,6 +127,18 @@ class Server(Node):
         self._services.open(host, self._run_command)
         self._log.write([{"event": "listening", "port": self._transport.port}], 0, began_us)
         print(f"Listening on {self._transport.address}:{self._transport.port}")
+        print(f"The key's fingerprint is {self._transport.peer.fingerprint}")
+        self._transport.peer.relay_changed.connect(self._note_relay)
+
+    def _note_relay(self) -> None:
+        peer = self._transport.peer
+        if peer.invitation:
+            print_dated(f"Invitation: {peer.invitation}")
+            self._log.write(
+                [{"event": "invitation", "text": peer.invitation}], *self._read_clocks()
+            )
+        else:
+            print_dated(f"No join code for now, but play goes on. {peer.relay_problem}")
 
     def give_up(self, problem: object) -> None:
         if self.host and not self.host.is_finished:
@@ -248,6 +264,9 @@ class Server(Node):
                 upnp=upnp.state,
                 upnp_problem=upnp.problem,
                 public_address=upnp.public_address,
+                fingerprint=self._transport.peer.fingerprint,
+                invitation=self._transport.peer.invitation,
+                relay_problem=self._transport.peer.relay_problem,
             )
 
     def _progressed(self, text: str) -> None:
@@ -279,3 +298,19 @@ class Server(Node):
             self._transport.close()
         self._closers.close()
         self._log.close()
+
+
+def _key_file(options: Namespace, folder: Path) -> Path | None:
+    """A server that was named no folder still starts on a disk that is read-only."""
+    path: Path = options.key or folder / KEY_NAME
+    try:
+        if not (options.key or options.state or path.exists()):
+            folder.mkdir(parents=True, exist_ok=True)
+            files.check_writable(folder)
+    except OSError as error:
+        print(
+            f"Cannot keep a key in {folder}: {error.strerror}. Until you give --state, players "
+            "will be told after each restart that the key has changed."
+        )
+        return None
+    return path

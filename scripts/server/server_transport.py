@@ -1,16 +1,21 @@
-"""The server's ENet socket: gives what arrives to `ConnectionHandler`, and sends the `Outbox`."""
+"""The server's `OnlinePeer`: gives what arrives to `ConnectionHandler`, and sends the `Outbox`."""
 
 import errno
 import socket
+from argparse import Namespace
+from pathlib import Path
 
 from addons.constrictor_kit.network import keep_unreliable_packets
+from addons.constrictor_kit.online_peer import OnlinePeer
 from constrictor.core.limits import HANDSHAKE_US, PLAYERS_MAX
 from constrictor.server.connection import FETCHING_US
 from constrictor.server.connection_handler import ConnectionHandler
 from constrictor.server.outbox import Channel, Outgoing, as_packets
 from constrictor.server.packet_batches import Arrival
+from constrictor.wire import announcement
+from constrictor.wire.messages import BANNER
 from constrictor_kit.timed import SECOND_US
-from godot import OK, ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer
+from godot import OK, ENetPacketPeer, MultiplayerPeer
 from scripts.net import receive_buffer
 from scripts.net.link import Link
 from scripts.server.error_watch import ErrorWatch
@@ -30,10 +35,16 @@ class ListenError(Exception):
 
 
 class ServerTransport:
-    def __init__(self, link: Link, bind: str, port: int) -> None:
-        self.address = _check_free(bind, port)
-        self._link, self._api, self._socket = link, link.api, _listen(self.address, port)
-        self.port = self._socket.host.get_local_port()
+    def __init__(self, link: Link, options: Namespace, key_file: Path | None) -> None:
+        """With no file, the key is new."""
+        self.address = _check_free(
+            "127.0.0.1" if options.relay_only else options.bind, options.port
+        )
+        self._link, self._api, self.peer = link, link.api, OnlinePeer()
+        self.peer.banner, self.peer.game = BANNER, announcement.GAME
+        self.peer.bind_ip, self.peer.key_file = self.address, str(key_file or "")
+        self.peer.relay, self.peer.relay_only = str(options.relay or ""), options.relay_only
+        self.port = self._listen(options.port)
         self._peers: dict[int, ENetPacketPeer] = {}
         self._leaving: dict[int, int] = {}
         self._commands: list[Arrival] = []
@@ -58,7 +69,7 @@ class ServerTransport:
         )
         link.on_commands = lambda peer, data: self._commands.append((peer, data, self._now_us))
         link.on_request = lambda peer, data: connection_handler.request(peer, data, self._now_us)
-        api.multiplayer_peer = self._socket
+        api.multiplayer_peer = self.peer
         self._errors.start(api, now_us)
 
     def poll(self, now_us: int) -> None:
@@ -66,7 +77,7 @@ class ServerTransport:
         self._now_us = now_us
         with self._errors.rationed(now_us) as culprits:
             self._api.poll()
-        if self._socket.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
+        if self.peer.get_connection_status() == MultiplayerPeer.CONNECTION_DISCONNECTED:
             self._listen_again()
         for peer in culprits:
             self._connection_handler.strike(peer, "malformed RPCs", now_us, _MALFORMED_RPC_STRIKES)
@@ -84,11 +95,9 @@ class ServerTransport:
                 self._send(outbox)
 
     def _send(self, outbox: list[Outgoing]) -> None:
-        rpc_id, peers = self._link.rpc_id, self._peers
-        connected, snapshot = ENetPacketPeer.STATE_CONNECTED, Channel.SNAPSHOT
+        rpc_id, peers, snapshot = self._link.rpc_id, self._peers, Channel.SNAPSHOT
         for peer, channel, data in as_packets(outbox):
-            # ENet ends a connection a moment before it says so, and complains of a send between.
-            if peer not in peers or peers[peer].get_state() != connected:
+            if peer not in peers:
                 continue
             if channel is snapshot:
                 rpc_id(peer, "snapshot", data)
@@ -98,6 +107,8 @@ class ServerTransport:
                 self._api.send_auth(peer, data)
             elif channel is Channel.ADMIT:
                 self._api.complete_auth(peer)
+            elif peers[peer].get_state() != ENetPacketPeer.STATE_CONNECTED:
+                continue  # ENet ends a connection a moment before it says so.
             elif channel is Channel.LOADING:
                 _time_out_after(peers[peer], HANDSHAKE_US)
             elif channel is Channel.LOADED:
@@ -112,22 +123,31 @@ class ServerTransport:
         self._link.close()
 
     def _connected(self, peer: int) -> None:
-        self._peers[peer] = connection = self._socket.get_peer(peer)
-        keep_unreliable_packets(self._socket, peer)
+        self._peers[peer] = connection = self.peer.get_peer(peer)
+        keep_unreliable_packets(self.peer, peer)
         _time_out_after(connection, HANDSHAKE_US)
-        self._connection_handler.connected(peer, connection.get_remote_address(), self._now_us)
+        self._connection_handler.connected(peer, self.peer.address_of(peer), self._now_us)
 
     def _entered(self, peer: int) -> None:
         if peer in self._peers:
             _time_out_after(self._peers[peer], _RELIABLE_US)
         self._connection_handler.entered(peer, self._now_us)
 
+    def _listen(self, port: int) -> int:
+        older_files = receive_buffer.open_files()
+        if self.peer.create_server(port, _SOCKET_SLOTS) != OK:
+            raise ListenError(self.peer.failure)
+        port = self.peer.host.get_local_port()
+        receive_buffer.enlarge(port, older_files)
+        return port
+
     def _listen_again(self) -> None:
         """The engine closes the whole socket on one failed send or receive (godot#115890)."""
         for peer in list(self._peers):
             self._disconnected(peer)
         self._link.close()
-        self._api.multiplayer_peer = self._socket = _listen(self.address, self.port)
+        self._listen(self.port)
+        self._api.multiplayer_peer = self.peer
         print("The network failed for a moment. Listening again; players will reconnect.")
 
     def _disconnected(self, peer: int) -> None:
@@ -139,15 +159,6 @@ class ServerTransport:
 def _time_out_after(peer: ENetPacketPeer, silence_us: int) -> None:
     """ENet's own limit can be as short as five seconds. Ours, which give a reason, come first."""
     peer.set_timeout(32, silence_us // 1000, silence_us // 1000)
-
-
-def _listen(address: str, port: int) -> ENetMultiplayerPeer:
-    peer, older_files = ENetMultiplayerPeer(), receive_buffer.open_files()
-    peer.set_bind_ip(address)
-    if peer.create_server(port, _SOCKET_SLOTS) != OK:
-        raise ListenError(f"cannot listen on {address}:{port}")
-    receive_buffer.enlarge(peer.host.get_local_port(), older_files)
-    return peer
 
 
 def _check_free(bind: str, port: int) -> str:

@@ -18,6 +18,7 @@ from constrictor.core.text import plain_line
 from constrictor.reporting.network_advice import firewall_advice
 from constrictor.server.a2s import QueryResponder
 from constrictor.server.host import Host
+from constrictor.wire.announcement import as_listing
 from constrictor.wire.lobby import SERVER_NAME_CHARS_MAX, ServerInfo
 from constrictor.wire.messages import PROTOCOL
 from godot import OS
@@ -27,7 +28,7 @@ from scripts.server.console import print_dated
 from scripts.server.port_mapping import MappingOutcome, PortMapping
 from scripts.server.query_socket import DATAGRAMS_PER_TICK, QuerySocket
 from scripts.server.rcon_listener import RconListener
-from scripts.server.server_transport import ListenError
+from scripts.server.server_transport import ListenError, ServerTransport
 
 DEFAULT_NAME = "Constrictor server"
 _SYSTEM = {"win32": b"w", "darwin": b"m"}.get(sys.platform, b"l")
@@ -39,8 +40,9 @@ class Services:
     _announcer: LanAnnouncer | None = None
     _mapping: PortMapping | None = None
 
-    def __init__(self, options: Namespace, address: str, port: int, closers: ExitStack) -> None:
-        """Take the game's address and port, and open our own. Raises `ListenError`."""
+    def __init__(self, options: Namespace, transport: ServerTransport, closers: ExitStack) -> None:
+        """Open our own ports beside the game's. Raises `ListenError`."""
+        address, port, self._peer = transport.address, transport.port, transport.peer
         self._options, self._address, self._port, self._closers = options, address, port, closers
         self.upnp = MappingOutcome("off")
         name = plain_line(options.name, SERVER_NAME_CHARS_MAX) or DEFAULT_NAME
@@ -83,6 +85,8 @@ class Services:
         """Call now and then."""
         if self._announcer:
             self._announcer.info = self._host.offer.describe()
+        if self._options.public:
+            self._peer.publish(as_listing(self._host.offer.describe()))
         if self._mapping and self._mapping.outcome != self.upnp:
             self._note(self._mapping.outcome)
 

@@ -218,7 +218,7 @@ def test_seeded_randomness_counts_as_pure():
     assert impurities(source) == set()
 
 
-def test_one_module_on_each_side_and_the_kits_network_modules_know_of_enet():
+def test_only_the_servers_transport_and_the_kits_network_modules_know_of_enet():
     knowers = {
         path.relative_to(ROOT).as_posix()
         for place in ("python", "scripts", "tools", "addons/constrictor_kit")
@@ -226,9 +226,10 @@ def test_one_module_on_each_side_and_the_kits_network_modules_know_of_enet():
         if re.search(r"\bENet[A-Z]", path.read_text("utf-8"))
     }
     assert knowers == {
-        "scripts/client/client_transport.py",
         "scripts/server/server_transport.py",
         "addons/constrictor_kit/network.py",
+        "addons/constrictor_kit/online/dialer.py",
+        "addons/constrictor_kit/online_peer.py",
         "addons/constrictor_kit/testing/network.py",
     }
 

@@ -72,7 +72,7 @@ class MemoryLink:
             self.events.append((LinkEvent.BLOCKED, None))
         elif self.game.is_listening and not self.is_down:
             self.is_connected = True
-            self.events.append((LinkEvent.CONNECTED, None))
+            self.events.append((LinkEvent.CONNECTED, self.game.host.options.fingerprint))
             self.game.knock(self.peer, self.client.address)
 
 

@@ -38,7 +38,7 @@ _KINDS = {
 class _DirectLink(Transport):
     def __init__(self, host: Host) -> None:
         self.now_us, self._host = 0, host
-        self._events: list[Received] = [(LinkEvent.CONNECTED, None, 0)]
+        self._events: list[Received] = [(LinkEvent.CONNECTED, "", 0)]
         host.connection_handler.connected(_PEER, "127.0.0.1", 0)
 
     def poll(self) -> list[Received]:

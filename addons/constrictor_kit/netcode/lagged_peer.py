@@ -4,13 +4,13 @@ Connecting is not delayed. A disconnection waits for the reliable packets that w
 """
 
 import sys
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator, default_rng
 
+from addons.constrictor_kit.netcode.peer_wrapper import INBOX_MAX, PeerWrapper
 from addons.constrictor_kit.netcode.ticks import frame_time_us
 from addons.constrictor_kit.network import watch_parting
 from constrictor_kit.bad_link import HELD_MAX, PERFECT, BadLink, Conditions
@@ -20,7 +20,6 @@ from godot import (
     OK,
     Engine,
     MultiplayerPeer,
-    MultiplayerPeerExtension,
     SceneTree,
     exposed,
 )
@@ -28,8 +27,6 @@ from godot import (
 HELD_BYTES_MAX = 8 << 20
 """Of reliable packets, for each peer and direction. Past this, or `HELD_MAX` of them, all go on
 early. An unreliable packet is lost if it finds `HELD_MAX` packets held."""
-INBOX_MAX = 65_536
-"""While this many packets are unread, further ones stay in the inner peer."""
 LINGER_US = 100_000
 """From a delayed reliable packet to a disconnection. ENet drops it if one poll finds both."""
 
@@ -110,19 +107,17 @@ def _after_lingering(action: Callable[[], object]) -> None:
 
 
 @exposed
-class LaggedPeer(MultiplayerPeerExtension):
+class LaggedPeer(PeerWrapper):
     """Make one with `around`, and give it to a `MultiplayerAPI` before any peer has connected."""
 
     def __init__(self) -> None:
-        self.inner: MultiplayerPeer
+        super().__init__()
         self.conditions = PERFECT
         self.bytes_up = self.bytes_down = 0
         """Totals of what the API has sent and been given, without the transport's headers."""
         self._random = default_rng()
         self._remotes: dict[int, _Remote] = {}
-        self._inbox: deque[_Packet] = deque()
-        self._target = self._channel = self._own_id = 0
-        self._mode: int = _RELIABLE
+        self._own_id = 0
         self._can_relay = self._is_closing = False
 
     @staticmethod
@@ -132,18 +127,6 @@ class LaggedPeer(MultiplayerPeerExtension):
         inner.peer_connected.connect(peer._on_connected)
         inner.peer_disconnected.connect(peer._on_disconnected)
         return peer
-
-    @property
-    def host(self) -> Any:
-        """As on the ENet peer."""
-        return self.inner.get("host")
-
-    def get_host(self) -> Any:
-        return self.host
-
-    def get_peer(self, peer: int) -> Any:
-        """As on the ENet, WebSocket and WebRTC peers."""
-        return self.inner.call("get_peer", peer)
 
     def __del__(self) -> None:
         """Replacing an API's peer is a way to leave, so the last messages go out here too."""
@@ -169,12 +152,6 @@ class LaggedPeer(MultiplayerPeerExtension):
         del self._remotes[peer]
         self._discard_unread(peer)
 
-    def _discard_unread(self, peer: int) -> None:
-        self._inbox = deque(packet for packet in self._inbox if packet.peer != peer)
-
-    def _is_inner_open(self) -> bool:
-        return self.inner.get_connection_status() != _DISCONNECTED
-
     def _poll(self) -> None:
         now_us = frame_time_us()
         for peer, remote in list(self._remotes.items()):
@@ -194,7 +171,7 @@ class LaggedPeer(MultiplayerPeerExtension):
 
     def _has_more_from(self, peer: int, remote: _Remote) -> bool:
         is_held = remote.down.reliable_held > 0 and not remote.is_dropped
-        return is_held or any(packet.peer == peer for packet in self._inbox)
+        return is_held or any(sender == peer for sender, *_ in self._inbox)
 
     def _read_inner(self, now_us: int) -> None:
         inner = self.inner
@@ -281,49 +258,10 @@ class LaggedPeer(MultiplayerPeerExtension):
     def _get_unique_id(self) -> int:
         return self.inner.get_unique_id() if self._is_inner_open() else self._own_id
 
-    def _is_server(self) -> bool:
-        return self._get_unique_id() == MultiplayerPeer.TARGET_PEER_SERVER
-
     def _is_server_relay_supported(self) -> bool:
         return self.inner.is_server_relay_supported() if self._is_inner_open() else self._can_relay
 
-    def _get_available_packet_count(self) -> int:
-        return len(self._inbox)
-
     def _get_packet_script(self) -> bytes:
-        data = self._inbox.popleft().data if self._inbox else b""
+        data = super()._get_packet_script()
         self.bytes_down += len(data)
         return data
-
-    def _get_packet_peer(self) -> int:
-        return self._inbox[0].peer if self._inbox else 0
-
-    def _get_packet_channel(self) -> int:
-        return self._inbox[0].channel if self._inbox else 0
-
-    def _get_packet_mode(self) -> int:
-        return self._inbox[0].mode if self._inbox else _RELIABLE
-
-    def _get_max_packet_size(self) -> int:
-        return 1 << 24  # ENet's. The engine does not let a script ask the inner peer.
-
-    def _set_target_peer(self, peer: int) -> None:
-        self._target = peer
-
-    def _set_transfer_channel(self, channel: int) -> None:
-        self._channel = channel
-
-    def _get_transfer_channel(self) -> int:
-        return self._channel
-
-    def _set_transfer_mode(self, mode: int) -> None:
-        self._mode = mode
-
-    def _get_transfer_mode(self) -> int:
-        return self._mode
-
-    def _set_refuse_new_connections(self, refuse: bool) -> None:
-        self.inner.refuse_new_connections = refuse
-
-    def _is_refusing_new_connections(self) -> bool:
-        return self.inner.refuse_new_connections

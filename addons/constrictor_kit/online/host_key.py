@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -44,7 +45,7 @@ def load_key(path: Path) -> HostKey:
         _create(path, _as_pem(Ed25519PrivateKey.generate(), serialization.NoEncryption()))
     with path.open("rb") as file:
         data = file.read(FILE_BYTES_MAX)
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, UnsupportedAlgorithm):
         if isinstance(key := serialization.load_pem_private_key(data, None), Ed25519PrivateKey):
             return HostKey(key)
     raise ValueError(
@@ -54,7 +55,10 @@ def load_key(path: Path) -> HostKey:
 
 def fingerprint_in(certificate_der: bytes) -> str:
     """Raises ValueError. It is of the key alone, since nothing else in the certificate counts."""
-    key = x509.load_der_x509_certificate(certificate_der).public_key()
+    try:
+        key = x509.load_der_x509_certificate(certificate_der).public_key()
+    except (x509.InvalidVersion, UnsupportedAlgorithm) as error:
+        raise ValueError(str(error)) from None
     return fingerprint_of(key.public_bytes(_DER, serialization.PublicFormat.SubjectPublicKeyInfo))
 
 

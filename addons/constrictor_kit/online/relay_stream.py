@@ -18,6 +18,7 @@ class RelayStream:
         """`kinds` is what this end reads: `ToRelay` or `FromRelay`."""
         self._reader, self._writer, self._kinds = reader, writer, kinds
         self.remote: tuple[str, int] = writer.get_extra_info("peername")
+        self.local: tuple[str, int] = writer.get_extra_info("sockname")
 
     async def read(self) -> Any:
         """Raises `RelayError`, or OSError once the connection has ended."""

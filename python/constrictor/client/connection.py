@@ -139,6 +139,7 @@ class ClientConnection(Generic[SessionT]):
 
     def _dial(self, wait_us: int) -> None:
         self.state, self._transport = _State.DIALLING, self._new_transport()
+        wait_us += silence.BY_CODE_US * bool(self._address.code)
         self._watch = SilenceWatch(wait_us, self._now_us)
         self._reassembler = Reassembler()
         self._challenge: Challenge | None = None
@@ -186,11 +187,24 @@ class ClientConnection(Generic[SessionT]):
                 self._greeted(handshake.read_greeting(data))
             case LinkEvent.BLOCKED:
                 self._watch.note_blocked(self._system, self._now_us)
-            case LinkEvent.CONNECTED:
-                self.state = _State.GREETING
+            case LinkEvent.REACHED:
                 self._watch.expect(silence.SILENCE_US, self._now_us)
+            case LinkEvent.CONNECTED:
+                self._connected(str(data))
+            case LinkEvent.OTHER_VERSION if isinstance(data, int):
+                self._give_up(messages.version_mismatch(server=data, client=messages.PROTOCOL))
             case LinkEvent.CLOSED:
                 self._lose(str(data))
+
+    def _connected(self, fingerprint: str) -> None:
+        """A token goes only to the key that gave it."""
+        if self._identity.fingerprint not in ("", fingerprint):
+            self._give_up("The server's key has changed. Ask its host for a new invitation.")
+            return
+        tokens = self._identity.tokens or self._listener.recall_tokens(fingerprint)
+        self._identity = replace(self._identity, fingerprint=fingerprint, tokens=tokens)
+        self.state = _State.GREETING
+        self._watch.expect(silence.SILENCE_US, self._now_us)
 
     def _greeted(self, greeting: messages.Greeting) -> None:
         match greeting:
@@ -235,7 +249,7 @@ class ClientConnection(Generic[SessionT]):
         self._report(self._maps.begin(challenge))
 
     def _fetch_map(self, challenge: Challenge) -> None:
-        digest = self._maps.poll(challenge, self._identity.password, self._tell, self._now_us)
+        digest = self._maps.poll(challenge, self._identity, self._tell, self._now_us)
         if self._maps.failure:
             self._give_up(self._maps.failure)
         elif digest and self.state is _State.LOADING:

@@ -28,6 +28,8 @@ class Identity:
     """From earlier visits, newest last. One may win back a body that is still in play."""
     resuming: bool = False
     look: int = 0
+    fingerprint: str = ""
+    """Of the server that it is shown to."""
 
 
 def read_greeting(data: object) -> Greeting:
@@ -40,14 +42,15 @@ def read_greeting(data: object) -> Greeting:
     return greeting
 
 
-def proof_for(challenge: Challenge, password: str) -> bytes:
-    if not (challenge.salt and password):
+def proof_for(challenge: Challenge, identity: Identity) -> bytes:
+    if not (challenge.salt and identity.password):
         return b""
-    return passwords.prove(passwords.stretch(password, challenge.salt), challenge.nonce)
+    key = passwords.stretch(identity.password, challenge.salt)
+    return passwords.prove(key, challenge.nonce, identity.fingerprint)
 
 
 def answer(challenge: Challenge, identity: Identity, map_digest: str | None) -> bytes:
-    proof = proof_for(challenge, identity.password)
+    proof = proof_for(challenge, identity)
     name, party = (plain_line(text, NAME_CHARS_MAX) for text in (identity.name, identity.party))
     tokens = identity.tokens[-TOKENS_MAX:]
     return HELLOS.encode(

@@ -27,6 +27,10 @@ class ConnectionListener(Protocol[SessionT]):
         """Send its Commands. It is called once more as a session ends, to show the last of it."""
         ...
 
+    def recall_tokens(self, fingerprint: str) -> tuple[bytes, ...]:
+        """Return those that the server with this key gave on earlier visits, newest last."""
+        return ()
+
     def on_progress(self, text: str) -> None:
         """There is something to tell a player who waits."""
         return

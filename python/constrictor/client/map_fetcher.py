@@ -69,13 +69,15 @@ class MapFetcher:
         self._download = None if is_here else bytearray()
         return "" if is_here else f"Asking for {self._name}"
 
-    def poll(self, challenge: Challenge, password: str, send: Sender, now_us: int) -> str:
+    def poll(
+        self, challenge: Challenge, identity: handshake.Identity, send: Sender, now_us: int
+    ) -> str:
         """Call once a frame after `begin`, until it returns the digest to answer with."""
         if not self._wants(challenge):
             return challenge.map_digest  # Another connection knows that the server has moved on.
         if self._download is not None and self._downloader is None:
             self._downloader, self._stall_us, self._percent = send, now_us + STALL_US, -1
-            proof = handshake.proof_for(challenge, password)
+            proof = handshake.proof_for(challenge, identity)
             send(MapRequest(challenge.map_digest, proof, len(self._download) // CHUNK_BYTES))
         elif self.is_downloading(send) and now_us > self._stall_us:
             self._fail("The server has stopped sending its map.")

@@ -3,6 +3,8 @@
 from constrictor_kit.timed import SECOND_US
 
 CONNECT_US = 6 * SECOND_US
+BY_CODE_US = 10 * SECOND_US
+"""More, to ask a relay and to try each route. The transport gives up first, and says why."""
 PROMPT_FACTOR = 5
 """macOS refuses while it asks the user about the local network, and a person is slow to answer."""
 WELCOME_US = 10 * SECOND_US

@@ -16,7 +16,12 @@ class PacketKind(Enum):
 class LinkEvent(Enum):
     BLOCKED = auto()
     """This computer has refused to send. The transport keeps dialling."""
+    REACHED = auto()
+    """The server has answered, and keys are being agreed."""
     CONNECTED = auto()
+    """It comes with the fingerprint of the server's key."""
+    OTHER_VERSION = auto()
+    """It comes with the server's protocol number, in place of `CLOSED`."""
     CLOSED = auto()
     """It comes with the reason, as text."""
 

@@ -50,6 +50,8 @@ class Options:
     listing: ServerInfo = ServerInfo(PROTOCOL, DEFAULT_PORT)  # noqa: RUF009 (it is frozen)
     """What lists of servers are told, less the game and its players."""
     record: Record | None = None
+    fingerprint: str = ""
+    """Of the server's key."""
     bot_latency_s: float = UNATTENDED
     """A benchmark gives one, to have fog of war treat every bot as a client."""
 
@@ -64,7 +66,9 @@ class Host:
         self.journal = outbox.journal
         self.moderation = Moderation()
         salt = entropy(16) if options.password else b""
-        validator = PacketValidator(rules, self.moderation, options.password, salt)
+        validator = PacketValidator(
+            rules, self.moderation, options.password, salt, options.fingerprint
+        )
         self.offer = GameOffer(slots, outbox, entropy, options.listing, salt)
         handler = ConnectionHandler(validator, self.offer, slots, outbox, entropy)
         self.connection_handler = handler

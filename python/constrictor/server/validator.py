@@ -36,9 +36,14 @@ class PacketValidator:
     """Each check returns what was sent, or raises `ProtocolError` with words fit for the player."""
 
     def __init__(
-        self, rules: ServerRules, moderation: Moderation, password: str, salt: bytes
+        self,
+        rules: ServerRules,
+        moderation: Moderation,
+        password: str,
+        salt: bytes,
+        fingerprint: str,
     ) -> None:
-        self._rules, self._moderation = rules, moderation
+        self._rules, self._moderation, self._fingerprint = rules, moderation, fingerprint
         self._key = passwords.stretch(password, salt) if password else b""
         self._attempts = AddressLimiter(rules.attempts_per_minute / 60, rules.attempts_per_minute)
 
@@ -85,7 +90,8 @@ class PacketValidator:
             raise ProtocolError("The server was greeted twice.")
         if isinstance(greeting, Hello | MapRequest) and self._key:
             proof = greeting.proof
-            if not hmac.compare_digest(proof, passwords.prove(self._key, connection.nonce)):
+            wanted = passwords.prove(self._key, connection.nonce, self._fingerprint)
+            if not hmac.compare_digest(proof, wanted):
                 raise ProtocolError("Wrong password." if proof else "This server needs a password.")
         return greeting
 

@@ -25,6 +25,10 @@ from constrictor_kit.timed import Shrink
 
 PROTOCOL = 3
 """Raised with any change to a message, a packet or the code that prediction shares."""
+_AS_GREETING = b"\x07\x00"
+"""What the engine puts before a message of the handshake."""
+BANNER = _AS_GREETING + bytes([0, 0x91, PROTOCOL])
+"""All that a server says in the clear. Every release reads it as the start of a `Challenge`."""
 ID_MAX = 0xFC
 """The bytes above it begin fragments, and lists of messages."""
 TOKEN_BYTES = 16
@@ -278,6 +282,10 @@ def protocol_of(greeting: object) -> int | None:
         if is_short_list and is_small_number:
             return greeting[2]
     return None
+
+
+def protocol_in_banner(packet: bytes) -> int | None:
+    return protocol_of(packet[len(_AS_GREETING) :]) if packet.startswith(_AS_GREETING) else None
 
 
 def version_mismatch(*, server: int | None, client: int | None) -> str:

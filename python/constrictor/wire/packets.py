@@ -20,7 +20,7 @@ from constrictor.wire.grid import Grid
 from constrictor.wire.messages import ProtocolError
 from constrictor_kit.rows import Row, Span
 
-PACKET_BYTES_MAX = 1150
+PACKET_BYTES_MAX = 1128
 """With every header from the engine's to IP's, under 1,200 bytes, which any path carries."""
 
 

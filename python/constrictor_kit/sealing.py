@@ -1,0 +1,141 @@
+"""Seals one link's packets with AES-256-GCM, and opens each at most once.
+
+A packet is a header, the ciphertext and the tag. As in IPsec and DTLS, the nonce is a secret salt
+and then the header, which is thereby authenticated too. Each way has its own key and salt.
+
+The transport below has acknowledged a reliable packet by the time that it is found to be altered,
+and will not send it again. So the two ends then compare their counts, and resend what is missing.
+"""
+
+import struct
+from collections import deque
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from constrictor_kit.timed import SECOND_US
+from constrictor_kit.token_bucket import TokenBucket
+
+UNRELIABLE, ORDERED, RELIABLE = 0, 1, 2
+"""As `MultiplayerPeer` numbers its transfer modes."""
+_COUNTS = 3
+"""A packet of our own: whether to answer in kind, and the reliable packets had on each channel."""
+_HEADER = struct.Struct("<BBI")
+"""The mode, the channel and a count. Each reliable channel has its own, and the rest share one."""
+_COUNT = struct.Struct("<BI")
+OVERHEAD_BYTES = _HEADER.size + 16
+CHANNEL_MAX = 255
+_KEY_BYTES, _SALT_BYTES = 32, 6
+LINK_SECRET_BYTES = 2 * (_KEY_BYTES + _SALT_BYTES)
+WINDOW = 256
+"""An unreliable packet may be overtaken by this many."""
+KEPT_MAX = 128
+KEPT_BYTES_MAX = 1400
+"""Reliable packets up to this size are kept to be resent."""
+REPAIR_EVERY_US = SECOND_US // 4
+_COUNT_MAX = 2**32 - 1
+
+Opened = tuple[int, int, int, bytes]
+"""The peer, the channel, the mode and the data."""
+
+
+class LinkBroken(Exception):
+    """It cannot be repaired, and must end."""
+
+
+class SealedLink:
+    def __init__(self, peer: int, secret: bytes, is_host: bool, now_us: int) -> None:
+        """`secret` must be fresh: no two links may share one."""
+        halves = secret[: len(secret) // 2], secret[len(secret) // 2 :]
+        outward, inward = halves if is_host else halves[::-1]
+        self._encrypt, self._salt_out = AESGCM(outward[:_KEY_BYTES]).encrypt, outward[_KEY_BYTES:]
+        self._decrypt, self._salt_in = AESGCM(inward[:_KEY_BYTES]).decrypt, inward[_KEY_BYTES:]
+        self.peer, self.was_heard = peer, False
+        self._sent, self._seen = 0, [0] * WINDOW
+        self._newest_ordered: dict[int, int] = {}
+        self._reliable_sent: dict[int, int] = {}
+        self._reliable_had: dict[int, int] = {}
+        self._kept: deque[bytes] = deque(maxlen=KEPT_MAX)
+        self._their_counts = b""
+        self._should_ask, self._dropped, self._repair_us = False, 0, now_us
+        self._drops = TokenBucket(per_second=200, burst=2000, now_us=now_us)
+        self._resends = TokenBucket(per_second=50, burst=4 * KEPT_MAX, now_us=now_us)
+
+    def seal(self, data: bytes, channel: int, mode: int) -> bytes:
+        """Raises `LinkBroken` once the counts are used up, after years."""
+        if mode == RELIABLE:
+            count = self._reliable_sent[channel] = self._reliable_sent.get(channel, 0) + 1
+        else:
+            count = self._sent = self._sent + 1
+        if count > _COUNT_MAX:
+            raise LinkBroken
+        header = _HEADER.pack(mode, channel, count)
+        packet = header + self._encrypt(self._salt_out + header, data, None)
+        if mode == RELIABLE and len(packet) <= KEPT_BYTES_MAX:
+            self._kept.append(packet)
+        return packet
+
+    def confirmation(self) -> bytes:
+        """Return a packet that carries nothing, but sets the other end's `was_heard`."""
+        return self.seal(b"", 0, _COUNTS)
+
+    def open(self, packet: bytes) -> Opened | None:
+        """After None, call `repair` regularly for as long as it `is_troubled`."""
+        try:
+            mode, channel, count = _HEADER.unpack_from(packet)
+            data = self._decrypt(self._salt_in + packet[:6], packet[6:], None)
+        except (InvalidTag, struct.error):
+            self._drop(should_ask=True)
+            return None
+        if mode == RELIABLE:
+            if count != (wanted := self._reliable_had.get(channel, 0) + 1):
+                self._drop(should_ask=count > wanted)
+                return None
+            self._reliable_had[channel] = count
+            return self.peer, channel, mode, data
+        if count > self._seen[count % WINDOW]:
+            self._seen[count % WINDOW] = count
+            if mode == UNRELIABLE:
+                return self.peer, channel, mode, data
+            if mode == ORDERED and count > self._newest_ordered.get(channel, 0):
+                self._newest_ordered[channel] = count
+                return self.peer, channel, mode, data
+            if mode == _COUNTS:
+                self._their_counts, self.was_heard = data, True
+        self._drop()
+        return None
+
+    @property
+    def is_troubled(self) -> bool:
+        return self._should_ask or bool(self._their_counts)
+
+    def repair(self, now_us: int) -> list[tuple[int, bytes]]:
+        """Return packets to send reliably, each with its channel. Raises `LinkBroken`."""
+        dropped, self._dropped = self._dropped, 0
+        if not self._drops.spend(now_us, dropped):
+            raise LinkBroken
+        if now_us < self._repair_us or not self.is_troubled:
+            return []
+        theirs, asks = self._their_counts, self._should_ask
+        self._their_counts, self._should_ask = b"", False
+        self._repair_us = now_us + REPAIR_EVERY_US
+        packets = self._missing(theirs[1:], now_us) if theirs else []
+        if asks or any(theirs[:1]):
+            had = b"".join(_COUNT.pack(*each) for each in self._reliable_had.items())
+            packets.append((0, self.seal(bytes([asks]) + had, 0, _COUNTS)))
+        return packets
+
+    def _missing(self, counts: bytes, now_us: int) -> list[tuple[int, bytes]]:
+        if len(counts) % _COUNT.size or len(counts) > _COUNT.size * (CHANNEL_MAX + 1):
+            raise LinkBroken
+        had = dict(_COUNT.iter_unpack(counts))
+        kept = zip(map(_HEADER.unpack_from, self._kept), self._kept, strict=True)
+        missing = [(on, packet) for (_, on, count), packet in kept if count > had.get(on, 0)]
+        lacking = sum(sent - had.get(on, 0) for on, sent in self._reliable_sent.items())
+        if len(missing) != lacking or not self._resends.spend(now_us, lacking):
+            raise LinkBroken
+        return missing
+
+    def _drop(self, *, should_ask: bool = False) -> None:
+        self._dropped += 1
+        self._should_ask |= should_ask
