@@ -97,13 +97,13 @@ def test_a_client_reconnects_by_itself_and_says_so(tmp_path, fault):
 
 
 def test_snapshots_that_overtake_the_handshakes_last_packet_are_no_error(tmp_path):
-    completion, lost = bytes([0, 2, 7, 0]), []  # ENet's length, then the engine's empty greeting.
+    completion, lost = bytes([0, 2 + 22, 2, 0]), []  # Its length when sealed, mode and channel.
     with deathmatch(tmp_path) as host, LossyProxy(host.port, PERFECT) as proxy:
         down = proxy._toward[proxy._front]
         deliver = down.send
 
         def lose_it_for_a_second(data, now_us):
-            if data.endswith(completion) and (not lost or now_us < lost[0] + 1_000_000):
+            if data[-26:].startswith(completion) and (not lost or now_us < lost[0] + 1_000_000):
                 lost.append(now_us)
             else:
                 deliver(data, now_us)

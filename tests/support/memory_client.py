@@ -98,6 +98,9 @@ class Client:
         self.events += session.view.events
         self.after_frame()
 
+    def recall_tokens(self, fingerprint):
+        return ()
+
     def on_progress(self, text):
         self.progress.append(text)
 

@@ -13,8 +13,9 @@ from constrictor_kit.sealing import LINK_SECRET_BYTES
 
 MARK = b"\x16"
 """Begins each of its packets, and no sealed one."""
-PACKET_BYTES_MAX = 1000
-PACKETS_MAX = 8
+PACKET_BYTES_MAX = 500
+"""Small, so that a game can get far enough to find that a path is too narrow for its own."""
+PACKETS_MAX = 12
 _ID_BYTES = 4
 _guest_context = functools.cache(guest_context)
 
