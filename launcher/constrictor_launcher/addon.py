@@ -14,7 +14,6 @@ from . import (
     exporting,
     host,
     kit_files,
-    lock_file,
     project,
     runtimes,
     targets,
@@ -24,7 +23,7 @@ from .steps import Command, SetupError, run, say, step
 from .targets import Target
 
 TOOL_GROUPS = ("editor", "node-tests")
-"""Our groups of packages that the add-on has besides numpy. An export takes none of them."""
+"""Our groups of packages that the add-on has besides the kit's. An export takes none of them."""
 _FOR_BUILDING = tuple(f"{BINDING}/{folder}/" for folder in ("core", "godot_build", "tools"))
 _FOR_GIT = {
     ".gitignore": (
@@ -74,9 +73,8 @@ def pack(root: Path, out: Path, systems: Sequence[str] | None) -> None:
 
 def _packages(root: Path) -> list[str]:
     lock = environments.ensure_lock(root)
-    shipped = lock.pins([lock_file.SHIPPED])
-    numpy = [pin for pin in shipped if lock_file.name_of(pin) == lock_file.NUMPY]
-    return [*numpy, *lock.pins(TOOL_GROUPS)]
+    _, of_the_kit = kit_files.packages(root, lock)
+    return [*of_the_kit, *lock.pins(TOOL_GROUPS)]
 
 
 def _write_common_files(root: Path, folder: Path) -> None:

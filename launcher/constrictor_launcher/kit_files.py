@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from . import lock_file
+
 BINDING = "addons/python"
 NODES = "addons/constrictor_kit"
 LAUNCHER = "addons/constrictor_launcher"
@@ -12,6 +14,8 @@ PLACES = {
     "python/constrictor_kit": f"{NODES}/python/constrictor_kit",
 }
 """Each part's place there, by its place here. The binding imports from any add-on's python/."""
+_NEEDED_IN_TURN = ("cffi", "pycparser")
+"""By the kit's packages. A lock does not say which package needs which."""
 _BUILD_PRODUCTS = {"__pycache__", ".godot", "bin"}
 
 Files = dict[str, bytes]
@@ -24,6 +28,16 @@ def gather(root: Path) -> Files:
         files |= read(root / source, place)
     licence = (root / "LICENSE").read_bytes()
     return files | {f"{place}/LICENSE": licence for place in (BINDING, NODES)}
+
+
+def packages(root: Path, lock: lock_file.Lock) -> tuple[list[str], list[str]]:
+    """Return our pins for what the binding and the kit import: as declared, and as resolved."""
+    names = {*lock_file.needed_by_addons(root), *_NEEDED_IN_TURN}
+    declared, resolved = (
+        [pin for pin in groups[lock_file.SHIPPED] if lock_file.name_of(pin) in names]
+        for groups in (lock.declared, lock.resolved)
+    )
+    return declared, resolved
 
 
 def read(source: Path, place: str) -> Files:

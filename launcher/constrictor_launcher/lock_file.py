@@ -18,9 +18,10 @@ from .steps import SetupError
 FILE_NAME = "packages.lock"
 DECLARATIONS = "pyproject.toml"
 SHIPPED = "dependencies"
-NUMPY = "numpy"
-_OF_THE_BINDING = {SHIPPED: [NUMPY], "editor": ["debugpy", "jedi", "pyflakes"]}
-"""A project with the binding need not declare these. Its packed arrays are numpy's."""
+_OF_THE_BINDING = {"editor": ["debugpy", "jedi", "pyflakes"]}
+"""A project with the binding need not declare these."""
+_OF_ADDONS = "addons/*/python_packages.txt"
+"""Nor need it declare what an add-on names there. godot_export/declared.py reads them too."""
 _HEADING = f"# Written by `run.py add`, `remove` and `lock`, from {DECLARATIONS}. Do not edit.\n"
 
 Groups = dict[str, list[str]]
@@ -70,7 +71,8 @@ def declared(root: Path) -> Groups:
         if not all(isinstance(group, list) for group in found.values()):
             raise TypeError
         if (root / "addons/python").is_dir():
-            for name, needed in _OF_THE_BINDING.items():
+            implied = _OF_THE_BINDING | {SHIPPED: needed_by_addons(root)}
+            for name, needed in implied.items():
                 given = found.get(name, [])
                 found[name] = [*given, *set(needed) - set(map(name_of, given))]
         return {name: sorted(map(str.strip, group)) for name, group in found.items() if group}
@@ -78,6 +80,12 @@ def declared(root: Path) -> Groups:
         raise SetupError(
             f'{root / DECLARATIONS} must give packages as lists, such as {SHIPPED} = ["numpy"].'
         ) from None
+
+
+def needed_by_addons(root: Path) -> list[str]:
+    """Name the packages that the add-ons import. The binding's packed arrays are numpy's."""
+    texts = (path.read_text("utf-8-sig", "replace") for path in root.glob(_OF_ADDONS))
+    return ["numpy", *(name_of(name) for text in texts for name in text.split())]
 
 
 def extras(root: Path) -> list[str]:

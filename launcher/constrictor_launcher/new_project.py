@@ -48,7 +48,7 @@ class ProjectPlan:
     outgoing: list[str]
     """What is replaced or removed."""
     mended: Files
-    """The user's own files that named a part of the kit which has moved, as they are to be."""
+    """The user's own files that must change along with the kit, as they are to be."""
     script: str
     """The one that starts the launcher."""
 
@@ -66,7 +66,7 @@ def create(root: Path, folder: Path) -> None:
     say(f"{'Python and the kit are in' if is_existing else 'Made a game in'} {folder}")
     if planned.mended:
         mended = ", ".join(sorted(planned.mended))
-        say(f"These named old parts of the kit, and were updated: {mended}")
+        say(f"These were updated to suit this kit: {mended}")
     if aside:
         say(f"All that was replaced is in {aside}. Unless you had edited it, delete that.")
     project.prepare(folder)
@@ -86,7 +86,10 @@ def plan(root: Path, folder: Path) -> ProjectPlan:
     outgoing = upgrade.outgoing(folder, kit)
     if taken := class_names.collisions(folder, upgrade.users_files(folder, outgoing), kit):
         changes.refuse("the kit has classes of these names too", taken, "Rename yours")
+    wanted, _ = kit_files.packages(root, lock_file.read(root))
     mended = upgrade.rewritten(folder, outgoing)
+    if outgoing:
+        mended |= upgrade.declarations_with(folder, wanted)
 
     start_script = starter.pop("run.py")
     script = "run_kit.py" if _is_the_users(folder / "run.py") else "run.py"
@@ -119,11 +122,11 @@ def _is_the_users(script: Path) -> bool:
 
 
 def _packages(root: Path, declarations: bytes) -> Files:
-    """Pin numpy and the editor's tools as we do, and lock them with no need of a resolver."""
+    """Pin the kit's packages and the editor's tools as we do, and lock them with no resolver."""
     ours = lock_file.read(root)
-    numpy = [pin for pin in ours.declared[lock_file.SHIPPED] if lock_file.name_of(pin) == "numpy"]
-    declared = {lock_file.SHIPPED: numpy, **{to: ours.declared[at] for to, at in _GROUPS.items()}}
-    resolved = {lock_file.SHIPPED: numpy, **{to: ours.resolved[at] for to, at in _GROUPS.items()}}
+    wanted, pinned = kit_files.packages(root, ours)
+    declared = {lock_file.SHIPPED: wanted, **{to: ours.declared[at] for to, at in _GROUPS.items()}}
+    resolved = {lock_file.SHIPPED: pinned, **{to: ours.resolved[at] for to, at in _GROUPS.items()}}
     used = {pin.partition(";")[0].strip() for pins in resolved.values() for pin in pins}
     lock = lock_file.Lock(declared, resolved, {pin: ours.hashes[pin] for pin in sorted(used)})
     for group, pins in declared.items():

@@ -1,11 +1,14 @@
 """What an older kit, or the unzipped add-on, has left in a project, and what names it there."""
 
+import json
 import os
 import re
+import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from . import changes
+from . import changes, lock_file
 from .kit_files import BINDING, LAUNCHER, NODES, PLACES, Files
 
 _WHOLLY_OURS = {*PLACES, *PLACES.values(), LAUNCHER, "addons/python_export"}
@@ -20,6 +23,7 @@ _FORMER_NODES = {
 }
 """Where version 0.1 had the nodes, and the stems of its files. Users may have their own there."""
 _FORMER_PLUGINS = rb'"res://addons/(?:python_export|setup_notice)/plugin\.cfg"'
+_DEPENDENCIES = re.compile(rb"(?m)^[ \t]*dependencies *= *\[(?: *#[^\r\n]*)?")
 _TEXT_SUFFIXES = (".py", ".gd", ".cs", ".tscn", ".tres", ".gdshader", ".gdshaderinc", ".godot")
 
 
@@ -76,6 +80,26 @@ def rewritten(folder: Path, leaving: list[str]) -> Files:
         if text != before:
             mended[name] = text
     return mended
+
+
+def declarations_with(folder: Path, pins: list[str]) -> Files:
+    """Return the project's pyproject.toml, with the pins of each package that it does not list.
+
+    One with no plain list is left alone. Set-up installs the kit's packages all the same.
+    """
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        text = (folder / lock_file.DECLARATIONS).read_bytes()
+        expected = tomllib.loads(text.decode("utf-8-sig"))
+        listed = expected["project"][lock_file.SHIPPED]
+        names = set(map(lock_file.name_of, listed))
+        listed[:0] = added = [pin for pin in pins if lock_file.name_of(pin) not in names]
+        ending = b"\r\n" if b"\r\n" in text else b"\n"
+        lines = b"".join(b"%s    %s," % (ending, json.dumps(pin).encode()) for pin in added)
+        for start in _DEPENDENCIES.finditer(text) if added else ():  # Other tables may have one.
+            edited = text[: start.end()] + lines + text[start.end() :]
+            if tomllib.loads(edited.decode("utf-8-sig")) == expected:
+                return {lock_file.DECLARATIONS: edited}
+    return {}
 
 
 def _module(path: str) -> bytes:

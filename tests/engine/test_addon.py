@@ -20,6 +20,7 @@ from support.addons import (
 from support.builds import EXPORT_TIMEOUT_S, own_templates
 from support.processes import ROOT, run_game
 
+KITS_PACKAGES = ("cffi", "cryptography", "numpy", "pycparser")
 pytestmark = [pytest.mark.only_on("linux-x86_64"), pytest.mark.timeout(2 * EXPORT_TIMEOUT_S)]
 
 
@@ -52,7 +53,8 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
         export = godot(project, "--export-debug", "Linux", tmp_path / "out/game.x86_64")
         assert export.wait() == 0 and not list(tmp_path.glob("out/*.sh"))
         shipped = {path.parent.name for path in tmp_path.glob("out/runtime/packages/*/__init__.py")}
-        assert shipped == {"constrictor_kit", "godot", "godot_bridge", "numpy"}
+        assert shipped == {"constrictor_kit", "godot", "godot_bridge", *KITS_PACKAGES}
+        assert "no notice" not in (tmp_path / "out/licences/README.txt").read_text()
         assert (tmp_path / "out/licences/python/binding/LICENSE").exists()
     with subtests.test("a system that was not unzipped is refused"):
         arguments = "--export-release", "Windows", tmp_path / "windows/game.exe"

@@ -32,8 +32,8 @@ textures/vram_compression/import_etc2_astc=true
 """
 INFO = {"CFBundleExecutable": "$binary", "CFBundleIdentifier": "$bundle_identifier"}
 PART_OF_WINDOWS = re.compile(
-    r"api-ms-win-.*|(advapi32|bcrypt|crypt32|iphlpapi|kernel32|ole32|oleaut32|propsys|rpcrt4"
-    r"|shell32|user32|version|winmm|ws2_32)\.dll"
+    r"api-ms-win-.*|(advapi32|bcrypt|bcryptprimitives|crypt32|iphlpapi|kernel32|ntdll|ole32"
+    r"|oleaut32|propsys|rpcrt4|shell32|user32|version|winmm|ws2_32)\.dll"
 )
 NO_RESOURCES = 'const char resources[16] __attribute__((section(".rsrc"), used)) = {0};\n'
 """An empty table, which the editor fills in."""
@@ -82,6 +82,7 @@ def assert_the_record_leads_to_files(folder: Path) -> None:
     assert (folder / record["data"] / "prices.txt").read_text() == "3"
     index = (folder / "licences/README.txt").read_text()
     assert "python 3." in index and "numpy" in index and "no notice" not in index
+    assert "cryptography" in index and list(folder.glob("runtime/packages/_cffi_backend.*"))
     assert list(folder.glob("runtime/packages/numpy/__pycache__/__init__.*.pyc"))
     compiled = folder / "runtime/packages" / loops.PLACE
     assert is_native(compiled / json.loads((compiled / loops.RECORD).read_text())["library"])

@@ -1,6 +1,7 @@
 """What `constrictor new` writes, and that it never harms what is there."""
 
 import hashlib
+import importlib.metadata
 import os
 import re
 import subprocess
@@ -14,6 +15,7 @@ from constrictor_launcher import changes, lock_file, new_project, project
 from constrictor_launcher.steps import SetupError
 from support.processes import ROOT, TIMEOUT_S
 
+KITS_PACKAGES = ("cryptography", "numpy")
 USERS_FILES = {
     "project.godot": b"config_version=5\r\n",
     "run.py": b"print('mine')\n",
@@ -65,6 +67,12 @@ def set_aside(folder: Path) -> dict[str, bytes]:
     return contents(next((folder / changes.SET_ASIDE).glob("*/")))
 
 
+def with_all_they_need(names) -> set[str]:
+    needs = (need for name in names for need in importlib.metadata.requires(name) or ())
+    always = [lock_file.name_of(need) for need in needs if not re.search("extra|< '3.11'", need)]
+    return {*names, *(with_all_they_need(always) if always else ())}
+
+
 def test_the_starter_game_is_short():
     scripts = (ROOT / new_project.STARTER / "game").rglob("*.py")
     lengths = [len(path.read_text("utf-8").splitlines()) for path in scripts]
@@ -97,11 +105,13 @@ def test_the_editors_view_is_kept_for_the_main_scene(tmp_path):
     assert '"distance"' in (tmp_path / ".godot/editor" / name).read_text()
 
 
-def test_a_new_project_is_locked_to_our_numpy_alone(tmp_path):
+def test_a_new_project_is_locked_to_the_kits_packages_alone(tmp_path):
     add_to(tmp_path)
     declared, lock = lock_file.declared(tmp_path), lock_file.read(tmp_path)
     ours = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    assert declared["dependencies"] == [pin for pin in ours if pin.startswith("numpy")]
+    assert declared["dependencies"] == [pin for pin in ours if pin.startswith(KITS_PACKAGES)]
+    locked = set(map(lock_file.name_of, lock.pins(["dependencies"])))
+    assert locked == with_all_they_need(KITS_PACKAGES)
     assert lock.declared == declared
     assert all("--hash=sha256:" in line for line in lock.with_hashes(lock.pins(declared)))
 
@@ -153,6 +163,38 @@ def test_an_older_kit_is_replaced_and_what_named_it_is_put_right(tmp_path):
     assert made["scenes/kit/mine.tscn"] == b"mine" and not (tmp_path / "scripts").exists()
     add_to(tmp_path)
     assert contents(tmp_path) == made
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b'[project]\ndependencies = [\n    "numpy==2.3.0",\n    "networkx",  # Mine.\n]\n',
+        b'\xef\xbb\xbf[project]\r\ndependencies = [  # Mine.\r\n"networkx", "numpy==2.3.0"]\r\n',
+        b'[tool.a]\ndependencies = []\n[project]\ndependencies=["numpy==2.3.0", "networkx"]',
+    ],
+)
+def test_an_upgrade_declares_the_kits_new_packages_and_keeps_the_users(tmp_path, text):
+    fill(tmp_path, OLD_KIT | {"project.godot": b"", "pyproject.toml": text})
+    add_to(tmp_path)
+    ours = [pin for pin in lock_file.declared(ROOT)["dependencies"] if "cryptography" in pin]
+    assert lock_file.declared(tmp_path)["dependencies"] == [*ours, "networkx", "numpy==2.3.0"]
+    edited = (tmp_path / "pyproject.toml").read_bytes()
+    assert re.sub(rb'\r?\n    "cryptography.*?",', b"", edited) == text
+    assert set_aside(tmp_path)["pyproject.toml"] == text
+
+
+@pytest.mark.parametrize(
+    ("text", "shipped"),
+    [
+        (b"[tool.black]\n", ["cryptography", "numpy"]),
+        (b'[project]\ndependencies = ["Cryptography<50", "numpy"]', ["Cryptography<50", "numpy"]),
+    ],
+)
+def test_the_kit_gets_its_packages_where_the_declarations_are_left_alone(tmp_path, text, shipped):
+    fill(tmp_path, OLD_KIT | {"project.godot": b"", "pyproject.toml": text})
+    add_to(tmp_path)
+    assert (tmp_path / "pyproject.toml").read_bytes() == text
+    assert lock_file.declared(tmp_path)["dependencies"] == shipped
 
 
 def test_a_users_module_beside_the_old_kit_stays_though_today_s_kit_has_its_name(tmp_path):

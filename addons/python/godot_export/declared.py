@@ -1,4 +1,4 @@
-"""Picks out of an environment the packages that a project declares, and those that they need."""
+"""Picks out of an environment the packages that a project and its add-ons need, directly or not."""
 
 import importlib.metadata
 import re
@@ -12,6 +12,8 @@ from godot_export.build import ExportError
 
 NEEDED_BY_THE_BINDING = "numpy"
 """Packed arrays are numpy's, so it goes along if it is installed, declared or not."""
+ADDON_PACKAGES = "python_packages.txt"
+"""In this file an add-on names the packages that it imports, with no versions."""
 _FOR_BUILDING = (".a", ".lib", ".h", ".pxd")
 _REQUIREMENT = re.compile(r"\s*([\w.-]+)\s*(?:\[(.*?)\])?[^;]*(;.*)?")
 _EXTRA = re.compile(r"""extra\s*==\s*['"](.*?)['"]""")
@@ -23,7 +25,8 @@ def shipped(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> li
         _normal(package.name): package
         for package in importlib.metadata.distributions(path=[str(site) for site in sites[::-1]])
     }
-    pending, seen = [*_dependencies(project), f"{NEEDED_BY_THE_BINDING};"], set[tuple[str, str]]()
+    pending = [*_dependencies(project), *_of_addons(project), f"{NEEDED_BY_THE_BINDING};"]
+    seen = set[tuple[str, str]]()
     while pending:
         if not (parts := _REQUIREMENT.match(requirement := pending.pop())):
             raise ExportError(f"{requirement!r} is not a requirement.")
@@ -79,6 +82,11 @@ def _dependencies(project: Path) -> list[str]:
     except ValueError as error:
         raise ExportError(f"{path} cannot be read: {error}.") from None
     return list(settings.get("project", {}).get("dependencies", ()))
+
+
+def _of_addons(project: Path) -> list[str]:
+    files = project.glob(f"addons/*/{ADDON_PACKAGES}")
+    return [name for file in files for name in file.read_text("utf-8-sig", "replace").split()]
 
 
 def _normal(name: str) -> str:

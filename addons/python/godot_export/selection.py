@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from godot_export import project_files
+from godot_export.declared import ADDON_PACKAGES
 from godot_export.project_files import Filters, folders_of, is_test, looks_secret
 from godot_export.script_source import Script
 
@@ -17,7 +18,7 @@ _ENGINE_FORMATS = (
 )
 _SELDOM_DATA = (
     *("*.blend*", "*.psd", "*.xcf", "*.kra", "*.aseprite", "*.zip", "*.exe", "pyproject.toml"),
-    *("README*", "CHANGELOG*", "LICEN[CS]E*", "COPYING*", "NOTICE*", "plugin.cfg"),
+    *("README*", "CHANGELOG*", "LICEN[CS]E*", "COPYING*", "NOTICE*", "plugin.cfg", ADDON_PACKAGES),
 )
 """Artists' originals and the like. They go along only if named in full."""
 _IMPORTED_DATA = (".csv",)
