@@ -73,7 +73,7 @@ def pack(root: Path, out: Path, systems: Sequence[str] | None) -> None:
 
 def _packages(root: Path) -> list[str]:
     lock = environments.ensure_lock(root)
-    _, of_the_kit = kit_files.packages(root, lock)
+    _, of_the_kit = kit_files.packages(lock)
     return [*of_the_kit, *lock.pins(TOOL_GROUPS)]
 
 

@@ -14,8 +14,10 @@ PLACES = {
     "python/constrictor_kit": f"{NODES}/python/constrictor_kit",
 }
 """Each part's place there, by its place here. The binding imports from any add-on's python/."""
+PACKAGES = ("cryptography", "numpy")
+"""What the kit imports."""
 _NEEDED_IN_TURN = ("cffi", "pycparser")
-"""By the kit's packages. A lock does not say which package needs which."""
+"""By those. A lock does not say which package needs which."""
 _BUILD_PRODUCTS = {"__pycache__", ".godot", "bin"}
 
 Files = dict[str, bytes]
@@ -24,15 +26,16 @@ Files = dict[str, bytes]
 
 def gather(root: Path) -> Files:
     files = {f"{NODES}/python/.gdignore": b""}
+    files[f"{NODES}/{lock_file.ADDON_PACKAGES}"] = "\n".join([*PACKAGES, ""]).encode()
     for source, place in PLACES.items():
         files |= read(root / source, place)
     licence = (root / "LICENSE").read_bytes()
     return files | {f"{place}/LICENSE": licence for place in (BINDING, NODES)}
 
 
-def packages(root: Path, lock: lock_file.Lock) -> tuple[list[str], list[str]]:
-    """Return our pins for what the binding and the kit import: as declared, and as resolved."""
-    names = {*lock_file.needed_by_addons(root), *_NEEDED_IN_TURN}
+def packages(lock: lock_file.Lock) -> tuple[list[str], list[str]]:
+    """Return our pins for the kit's packages: as declared, and as resolved."""
+    names = {*PACKAGES, *_NEEDED_IN_TURN}
     declared, resolved = (
         [pin for pin in groups[lock_file.SHIPPED] if lock_file.name_of(pin) in names]
         for groups in (lock.declared, lock.resolved)

@@ -18,10 +18,10 @@ from .steps import SetupError
 FILE_NAME = "packages.lock"
 DECLARATIONS = "pyproject.toml"
 SHIPPED = "dependencies"
-_OF_THE_BINDING = {"editor": ["debugpy", "jedi", "pyflakes"]}
-"""A project with the binding need not declare these."""
-_OF_ADDONS = "addons/*/python_packages.txt"
-"""Nor need it declare what an add-on names there. godot_export/declared.py reads them too."""
+ADDON_PACKAGES = "python_packages.txt"
+"""In this file an add-on names the packages that it imports. Exports read it too."""
+_OF_THE_BINDING = {SHIPPED: ["numpy"], "editor": ["debugpy", "jedi", "pyflakes"]}
+"""A project with the binding need not declare these. Its packed arrays are numpy's."""
 _HEADING = f"# Written by `run.py add`, `remove` and `lock`, from {DECLARATIONS}. Do not edit.\n"
 
 Groups = dict[str, list[str]]
@@ -71,8 +71,7 @@ def declared(root: Path) -> Groups:
         if not all(isinstance(group, list) for group in found.values()):
             raise TypeError
         if (root / "addons/python").is_dir():
-            implied = _OF_THE_BINDING | {SHIPPED: needed_by_addons(root)}
-            for name, needed in implied.items():
+            for name, needed in (*_OF_THE_BINDING.items(), (SHIPPED, _of_addons(root))):
                 given = found.get(name, [])
                 found[name] = [*given, *set(needed) - set(map(name_of, given))]
         return {name: sorted(map(str.strip, group)) for name, group in found.items() if group}
@@ -80,12 +79,6 @@ def declared(root: Path) -> Groups:
         raise SetupError(
             f'{root / DECLARATIONS} must give packages as lists, such as {SHIPPED} = ["numpy"].'
         ) from None
-
-
-def needed_by_addons(root: Path) -> list[str]:
-    """Name the packages that the add-ons import. The binding's packed arrays are numpy's."""
-    texts = (path.read_text("utf-8-sig", "replace") for path in root.glob(_OF_ADDONS))
-    return ["numpy", *(name_of(name) for text in texts for name in text.split())]
 
 
 def extras(root: Path) -> list[str]:
@@ -101,6 +94,13 @@ def read(root: Path) -> Lock:
         return Lock(**tables)
     except TypeError:
         raise SetupError(f"{root / FILE_NAME} is not a lock file.{cure}") from None
+
+
+def _of_addons(root: Path) -> list[str]:
+    files = root.glob(f"addons/*/{ADDON_PACKAGES}")
+    return [
+        name_of(name) for file in files for name in file.read_text("utf-8-sig", "replace").split()
+    ]
 
 
 def _expand(groups: dict[str, Any], name: str) -> list[str]:

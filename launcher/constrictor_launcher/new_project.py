@@ -86,7 +86,7 @@ def plan(root: Path, folder: Path) -> ProjectPlan:
     outgoing = upgrade.outgoing(folder, kit)
     if taken := class_names.collisions(folder, upgrade.users_files(folder, outgoing), kit):
         changes.refuse("the kit has classes of these names too", taken, "Rename yours")
-    wanted, _ = kit_files.packages(root, lock_file.read(root))
+    wanted, _ = kit_files.packages(lock_file.read(root))
     mended = upgrade.rewritten(folder, outgoing)
     if outgoing:
         mended |= upgrade.declarations_with(folder, wanted)
@@ -124,7 +124,7 @@ def _is_the_users(script: Path) -> bool:
 def _packages(root: Path, declarations: bytes) -> Files:
     """Pin the kit's packages and the editor's tools as we do, and lock them with no resolver."""
     ours = lock_file.read(root)
-    wanted, pinned = kit_files.packages(root, ours)
+    wanted, pinned = kit_files.packages(ours)
     declared = {lock_file.SHIPPED: wanted, **{to: ours.declared[at] for to, at in _GROUPS.items()}}
     resolved = {lock_file.SHIPPED: pinned, **{to: ours.resolved[at] for to, at in _GROUPS.items()}}
     used = {pin.partition(";")[0].strip() for pins in resolved.values() for pin in pins}

@@ -52,7 +52,7 @@ def test_a_checkout_opens_runs_and_exports_with_only_the_engine(addon, tmp_path,
     with subtests.test("it exports"):
         export = godot(project, "--export-debug", "Linux", tmp_path / "out/game.x86_64")
         assert export.wait() == 0 and not list(tmp_path.glob("out/*.sh"))
-        shipped = {path.parent.name for path in tmp_path.glob("out/runtime/packages/*/__init__.py")}
+        shipped = {path.parent.name for path in tmp_path.glob("out/runtime/packages/*/__init__.*")}
         assert shipped == {"constrictor_kit", "godot", "godot_bridge", *KITS_PACKAGES}
         assert "no notice" not in (tmp_path / "out/licences/README.txt").read_text()
         assert (tmp_path / "out/licences/python/binding/LICENSE").exists()

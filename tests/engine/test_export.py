@@ -206,6 +206,8 @@ def are_small_enough(builds, tmp_path):
     with tarfile.open(tmp_path / "game.tar.gz", "w:gz", compresslevel=6) as archive:
         archive.add(builds / "game", "game")
     assert (tmp_path / "game.tar.gz").stat().st_size < COMPRESSED_BYTES_MAX
+    kept = {path.name for path in builds.glob("game/runtime/packages/numpy/*")}
+    assert "random" in kept and "f2py" not in kept, "the preset leaves those files out"
 
 
 def start_through_a_link(builds, tmp_path):
@@ -287,7 +289,7 @@ def test_a_build_as_other_systems_make_it_starts_its_engine(tmp_path, monkeypatc
     made = build.Build.around(engine_path, "linux", "x86_64")
     made.claim()
     pinned = runtime.obtain(ROOT, str(engine.find().executable), "linux", "x86_64")
-    contents = carrying.Contents({}, [], tmp_path / "hook.py", False, {}, {})
+    contents = carrying.Contents({}, tmp_path / "hook.py", False, {}, {})
     pinned = replace(pinned, bytecode_compiler=None)
     assert carrying.carry_runtime(made, pinned, contents, runs_here=False) == []
     started = run_game("two words", program=[made.starter], cwd=tmp_path)

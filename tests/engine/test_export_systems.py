@@ -83,7 +83,8 @@ def assert_the_record_leads_to_files(folder: Path) -> None:
     index = (folder / "licences/README.txt").read_text()
     assert "python 3." in index and "numpy" in index and "no notice" not in index
     assert "cryptography" in index and list(folder.glob("runtime/packages/_cffi_backend.*"))
-    assert list(folder.glob("runtime/packages/numpy/__pycache__/__init__.*.pyc"))
+    assert list(folder.glob("runtime/packages/msgpack/__pycache__/__init__.*.pyc"))
+    assert (folder / "runtime/packages/numpy/__init__.pyc").is_file()
     compiled = folder / "runtime/packages" / loops.PLACE
     assert is_native(compiled / json.loads((compiled / loops.RECORD).read_text())["library"])
 

@@ -4,10 +4,9 @@ import json
 import shlex
 import shutil
 from dataclasses import dataclass
-from importlib.metadata import Distribution
 from pathlib import Path
 
-from godot_export import declared, interpreter, libraries, licences, pe
+from godot_export import interpreter, libraries, licences, pe
 from godot_export.build import Build, ExportError, relative_path
 from godot_export.elf import Executable
 from godot_export.runtime import BINDING, CARRIED, Runtime
@@ -18,7 +17,7 @@ class Contents:
     """What the project and its preset ask for."""
 
     modules: dict[str, Path]
-    packages: list[Distribution]
+    """The files of the project's own modules and of its packages, by place."""
     start_script: Path | None
     is_dedicated_server: bool
     notices: dict[str, str]
@@ -28,7 +27,7 @@ class Contents:
 
 def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here: bool) -> list[str]:
     """Return the names of whatever was carried with no licence notice to go with it."""
-    interpreter.carry(build, runtime, contents.modules, contents.packages)
+    interpreter.carry(build, runtime, contents.modules)
     shutil.copyfile(CARRIED / "start.py", build.runtime / "start.py")
     if script := contents.start_script:
         if not script.is_file():
@@ -60,7 +59,7 @@ def carry_runtime(build: Build, runtime: Runtime, contents: Contents, runs_here:
 def _carry_system_libraries(build: Build, runtime: Runtime, contents: Contents) -> dict[str, Path]:
     """Only the engine's own loader can tell which it needs, so this takes a computer it runs on."""
     engine = Executable(build.engine)
-    files = [*declared.files_of(contents.packages).values(), *contents.modules.values()]
+    files = contents.modules.values()
     programs = [runtime.parts[runtime.executable], runtime.parts[runtime.libpython], runtime.core]
     programs += [path for path in files if path.match("*.cpython-*.so") or path.match("*.abi3.so")]
     native = build.python / runtime.standard_library / "lib-dynload"

@@ -63,6 +63,16 @@ def files_of(packages: Iterable[Distribution], *, with_stubs: bool = False) -> d
     return files
 
 
+def files_to_ship(project: Path, sites: Sequence[Path], left_out: Sequence[str]) -> dict[str, Path]:
+    """A pattern in `left_out` is of a package's name or, if it has a slash, of a file's place."""
+    of_files = [pattern for pattern in left_out if "/" in pattern]
+    return {
+        place: file
+        for place, file in files_of(shipped(project, sites, left_out)).items()
+        if not any(fnmatch(place, pattern) for pattern in of_files)
+    }
+
+
 def module_names(packages: Iterable[Distribution]) -> set[str]:
     return {re.split(r"[/.]", place)[0] for place in files_of(packages)}
 

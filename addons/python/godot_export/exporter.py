@@ -211,9 +211,9 @@ class PythonExporter(EditorExportPlugin):
         build.add_data(_file("res://"), self._data)
         left_out = str(self.get_option(PACKAGES_LEFT_OUT) or "").replace(",", " ").split()
         start_script = self.get_option(START_SCRIPT)
+        packages = declared.files_to_ship(_file("res://"), self._runtime.sites, left_out)
         contents = Contents(
-            self._chosen().modules(),
-            declared.shipped(_file("res://"), self._runtime.sites, left_out),
+            packages | self._chosen().modules(),
             _file(start_script) if start_script else None,
             self.get_export_preset().is_dedicated_server(),
             _notices(),

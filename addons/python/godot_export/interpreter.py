@@ -2,9 +2,7 @@
 
 import shutil
 import subprocess
-from collections.abc import Sequence
 from fnmatch import fnmatch
-from importlib.metadata import Distribution
 from pathlib import Path
 
 from godot_bridge.api_format import API_FILE_NAME
@@ -33,24 +31,23 @@ def is_left_out(name: str) -> bool:
     return any(fnmatch(name.partition(".")[0], pattern) for pattern in STANDARD_LEFT_OUT)
 
 
-def carry(
-    build: Build, runtime: Runtime, modules: dict[str, Path], shipped: Sequence[Distribution]
-) -> None:
-    """`modules` are the project's own, by place. Like packages, they stay files, data and all."""
+def carry(build: Build, runtime: Runtime, modules: dict[str, Path]) -> None:
+    """`modules` are the project's and its packages' files, by place."""
     carry_python(build, runtime, {"package": build.packages, "data": build.data})
-    copy_files(declared.files_of(shipped) | modules, build.packages)
+    copy_files(modules, build.packages)
+    if build.system == "linux":
+        for path in filter(Path.is_file, build.packages.rglob("*.so")):
+            elf.drop_debugging_data(path)
     for place, source in runtime.compiled.items():
         _copy_part(source, build.packages / place)
     for name in BINDING_PACKAGES:
         shutil.copytree(BINDING / name, build.packages / name, ignore=_NOT_RUN)
-    if runtime.bytecode_compiler:
-        _compile(runtime.bytecode_compiler, build.packages, build.folder)
-        # Bytecode alone, as in python.org's embeddable package: half the files, and 9 MB less.
+    if python := runtime.bytecode_compiler:
+        # As in python.org's embeddable package: half the files, and 11 MB less.
         standard_library = build.python / runtime.standard_library
-        _compile(runtime.bytecode_compiler, standard_library, build.folder, "-b")
-        for bytecode in standard_library.rglob("*.pyc"):
-            if (source := bytecode.with_suffix(".py")) != standard_library / LANDMARK:
-                source.unlink(missing_ok=True)
+        _keep_only_bytecode(python, standard_library, build.folder, "-o2")
+        _keep_only_bytecode(python, build.packages / declared.NEEDED_BY_THE_BINDING, build.folder)
+        _compile(python, build.packages, build.folder)
 
 
 def carry_python(build: Build, runtime: Runtime, recorded: dict[str, Path]) -> None:
@@ -107,3 +104,10 @@ def _compile(python: Path, folder: Path, build_folder: Path, *flags: str) -> Non
     options = "-qq", "--invalidation-mode=unchecked-hash", "-s", str(build_folder)
     command = [str(python), "-I", "-m", "compileall", *options, *flags, str(folder)]
     subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+
+
+def _keep_only_bytecode(python: Path, folder: Path, build_folder: Path, *flags: str) -> None:
+    _compile(python, folder, build_folder, "-b", *flags)
+    for bytecode in folder.rglob("*.pyc"):
+        if (source := bytecode.with_suffix(".py")) != folder / LANDMARK:
+            source.unlink(missing_ok=True)
