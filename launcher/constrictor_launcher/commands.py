@@ -18,6 +18,7 @@ from . import (
     packages,
     project,
     project_commands,
+    relay,
 )
 from .steps import SetupError, say
 
@@ -44,12 +45,15 @@ def main() -> int:
 def _add_own_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     new_project.add_command(commands)
     addon.add_command(commands)
+    commands.add_parser("relay", help=relay.SUMMARY)
     project_commands.add_commands(commands)
     for name, summary in _OWN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["relay"]:
+        relay.start(arguments[1:])  # It reads its own flags.
     arguments, forwarded = project_commands.split(arguments, _FORWARDING_COMMANDS)
     options = command_line.parse(arguments, command_line.build_parser(_add_own_commands))
     if options.command in packages.COMMANDS and options.project:
