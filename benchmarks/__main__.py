@@ -5,6 +5,7 @@ import sys
 
 BENCHMARKS = {
     "server": "our server against a stock Godot one, from 10 to 250 clients",
+    "encryption": "what encryption adds to the server's CPU",
     "binding_cost": "a call and a ray from Python, against GDScript",
     "fairness": "hits, clock, corrections and fire rate on a bad link",
     "clock": "the clock on the bad link, twelve times over",

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,10 +30,12 @@ def ours(staging: str, clients: int, bots: int = 0) -> Figures:
         flags += ["--log", folder / "match.jsonl"]
         with processes.scene(folder, "staged_server.tscn", staging, SECONDS, *flags) as server:
             load = ["swarm", f"127.0.0.1:{server.port()}", "--seconds", 300, "--clients"]
-            with processes.game(folder, *load, clients) as swarm:
+            scene = ["plain_swarm.tscn"] * (staging == "plain")
+            start: Callable[..., processes.Process] = processes.scene if scene else processes.game
+            with start(folder, *scene, *load, clients) as swarm:
                 if clients == COUNTS[-1]:
                     swarm.wait_for("^All ")
-                    with processes.game(folder, *load, 1) as one_more:
+                    with start(folder, *scene, *load, 1) as one_more:
                         one_more.wait_for("The server is full")
                 return _result(server, clients)
 

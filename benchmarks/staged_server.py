@@ -5,11 +5,15 @@ With SECONDS above 0 it measures that long, once everyone is in place, prints th
 
 import json
 import sys
+import time
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from benchmarks.meter import Meter
 from benchmarks.on_map import RESULT
+from benchmarks.plain_peer import stop_encrypting
 from constrictor.config.command_line import parse
 from constrictor.core.ticks import ticks_in
 from constrictor.loops import LOOPS
@@ -38,6 +42,9 @@ class StagedServer(Server):
         if self._staging == "source":  # Spread out, as after an edit to a rule.
             for each in LOOPS.values():
                 each.compiled = None
+        if self._staging == "plain":  # Spread out, with no encryption.
+            stop_encrypting()
+        self._socket_s = 0.0
         self._staged_tick: int | None = None
         self._meter: Meter | None = None
         self._busy_us: list[int] = []
@@ -45,6 +52,16 @@ class StagedServer(Server):
         self._shots = self._hits = self._rays = 0
         self.ticked.connect(self._after_tick)
         super()._ready()
+        for name in ("poll", "send"):
+            setattr(self._transport, name, self._timed(getattr(self._transport, name)))
+
+    def _timed(self, work: Callable[[Any], None]) -> Callable[[Any], None]:
+        def run(argument: Any) -> None:
+            began_s = time.thread_time()
+            work(argument)
+            self._socket_s += time.thread_time() - began_s if self._meter else 0.0
+
+        return run
 
     def _flush(self, host: Host) -> None:
         if self._meter:
@@ -64,7 +81,7 @@ class StagedServer(Server):
                 self._staged_tick = state.tick
                 self._place(state)
         elif self._seconds and state.tick - self._staged_tick == _SETTLE_TICKS:
-            peer = self._transport.peer.inner
+            peer = self._transport.peer.inner or self._transport.peer
             assert isinstance(peer, ENetMultiplayerPeer)
             self._meter = Meter(peer, len(host.slots.connected()))
         elif self._meter:
@@ -79,6 +96,7 @@ class StagedServer(Server):
     def _report(self, meter: Meter, clients: int) -> None:
         result = meter.read(len(self._busy_us)) | {
             "clients_left": clients,
+            "socket_ms": self._socket_s * 1000 / len(self._busy_us),
             "p99_ms": np.percentile(self._busy_us, 99) / 1000,
             "known": np.mean(self._known),
             "rays": self._rays / len(self._busy_us),
