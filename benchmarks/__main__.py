@@ -9,6 +9,7 @@ BENCHMARKS = {
     "fairness": "hits, clock, corrections and fire rate on a bad link",
     "clock": "the clock on the bad link, twelve times over",
     "kit_netcode": "the kit's prediction, rewind and smoothing, and their cost against stock",
+    "relay_cost": "a relay's CPU and bytes for each relayed player and idle host (Linux)",
     "fog": "what fog of war withholds, and what comes late",
     "bots": "twenty bot matches, and duels",
     "respawns": "three ways to choose a spawn point",

@@ -5,10 +5,8 @@ import logging
 import signal
 import sys
 from asyncio import sslproto
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 from constrictor.relay.limits import RelayLimits
 from scripts.relay import sockets
@@ -16,7 +14,7 @@ from scripts.relay.flags import RelayOptions
 from scripts.relay.service import RelayService, now_us
 from scripts.system.line_writer import LineWriter, write_lines
 
-REPORT_EVERY_S = 60
+SWEEP_EVERY_S, SWEEPS_PER_REPORT = 0.5, 120
 OUTPUT_BYTES_MAX = 64 * 1024
 TLS_BUFFER_BYTES = 8 * 1024
 _log = logging.getLogger("relay")
@@ -43,27 +41,19 @@ def run(options: RelayOptions) -> int:
         return 1
     output = QueuedOutput()
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[output])
-    sslproto.SSLProtocol.max_size = TLS_BUFFER_BYTES  # type: ignore[misc]  # Or 256 kB a host.
-    limits = _fit_to_system(options.limits)
+    sslproto.SSLProtocol.max_size = TLS_BUFFER_BYTES  # Or each connection holds 256 kB.
+    limits, signals = _fit_to_system(options.limits), list[int]()
+    for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: signals.append(number))
     # Windows's usual loop has no `add_reader`.
     with tcp, udp, asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        service, loop = RelayService(tcp, udp, limits), runner.get_loop()
-        work = asyncio.gather(loop.create_task(service.serve()), loop.create_task(_sweep(service)))
-
-        def stop(*_: object) -> None:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(work.cancel)
-
-        for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), stop)
+        service = RelayService(tcp, udp, limits)
         _log.info("Listening on %s:%d", *tcp.getsockname())
         if limits.connections < options.limits.connections:
             note = "The limit on open files leaves room for %d connections, and so for %d hosts."
             _log.info(note, limits.connections, limits.hosts)
-        with suppress(asyncio.CancelledError):
-            loop.run_until_complete(work)
-        _log.info("Stopped. %s", _status(service))
+        runner.run(_serve(service, signals))
     output.writer.close()
     return 0
 
@@ -75,13 +65,17 @@ def _fit_to_system(limits: RelayLimits) -> RelayLimits:
     return replace(limits, sockets=room, hosts=min(limits.hosts, room * 3 // 4))
 
 
-async def _sweep(service: RelayService) -> None:
-    reported = _status(service)
-    for second in count(1):
-        await asyncio.sleep(1)
+async def _serve(service: RelayService, signals: list[int]) -> None:
+    service.start()
+    reported, steps = _status(service), 0
+    while not signals:
+        await asyncio.sleep(SWEEP_EVERY_S)
         service.point.sweep(now_us())
-        if second % REPORT_EVERY_S == 0 and (status := _status(service)) != reported:
+        steps += 1
+        if steps % SWEEPS_PER_REPORT == 0 and (status := _status(service)) != reported:
             _log.info(reported := status)
+    service.stop()
+    _log.info("Stopped. %s", _status(service))
 
 
 def _status(service: RelayService) -> str:

@@ -55,22 +55,26 @@ class RelayService:
         self._hasher = ThreadPoolExecutor(1)
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def serve(self) -> None:
-        loop = asyncio.get_running_loop()
-        loop.add_reader(self._udp, self._drain)
-        while True:
-            try:
-                link, (address, _) = await loop.sock_accept(self._tcp)
-            except OSError:  # The peer has gone already, or the system is short of files.
-                await asyncio.sleep(0.01)
-                continue
-            if caller := self.point.callers.admit(line := TlsLine(link), address, now_us()):
-                self._tasks.add(task := loop.create_task(self._attend(caller, line)))
-                task.add_done_callback(self._tasks.discard)
-            else:
-                self.turned_away += 1
-                link.close()
-            await asyncio.sleep(0)  # Accepting does not yield while more are waiting.
+    def start(self) -> None:
+        for link, on_readable in ((self._tcp, self._accept), (self._udp, self._drain)):
+            asyncio.get_running_loop().add_reader(link, on_readable)
+
+    def stop(self) -> None:
+        for link in (self._tcp, self._udp):
+            asyncio.get_running_loop().remove_reader(link)
+
+    def _accept(self) -> None:
+        """asyncio's own server would begin TLS before we could refuse."""
+        try:
+            link, (address, _) = self._tcp.accept()
+        except OSError:  # The peer has gone already.
+            return
+        if caller := self.point.callers.admit(line := TlsLine(link), address, now_us()):
+            self._tasks.add(task := asyncio.create_task(self._attend(caller, line)))
+            task.add_done_callback(self._tasks.discard)
+        else:
+            self.turned_away += 1
+            link.close()
 
     def _drain(self) -> None:
         """asyncio's datagram transport would take a turn of the event loop for each."""

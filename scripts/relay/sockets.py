@@ -35,18 +35,20 @@ def allow_sockets(wanted: int) -> int:
     """Raise the limit on open files as far as is needed and allowed. Return the room for them."""
     if sys.platform == "win32":
         return 512 - _FILES_SPARE  # All that `select` takes.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    needed = wanted + _FILES_SPARE
-    if 0 <= soft < needed:  # No limit is negative on some systems, and huge on others.
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(needed, hard % 2**64), hard))
-        return max(resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _FILES_SPARE, 2)
-    return wanted
+    else:
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        needed = wanted + _FILES_SPARE
+        if 0 <= soft < needed:  # Some systems give -1 for no limit.
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(needed, hard % 2**64), hard))
+            return max(resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _FILES_SPARE, 2)
+        return wanted
 
 
 def _bind_both(address: str, port: int) -> tuple[socket.socket, socket.socket]:
     with ExitStack() as opened:
-        tcp = opened.enter_context(socket.socket())
+        # asyncio turns Nagle's delay off only if the protocol is named.
+        tcp = opened.enter_context(socket.socket(proto=socket.IPPROTO_TCP))
         udp = opened.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         if sys.platform != "win32":  # There it would let two relays share the port.
             tcp.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

@@ -26,13 +26,13 @@ def _byte_bucket(kb_per_s: float, now_us: int) -> TokenBucket:
 
 
 class CircuitEnd:
-    __slots__ = ("address", "binds", "bulk", "heard_us", "match", "other", "port", "ticket")
     other: "CircuitEnd"
 
     def __init__(self, ticket: str, address: str, bulk_kb_per_s: int, now_us: int) -> None:
         self.ticket, self.address, self.heard_us = ticket, address, now_us
         self.port: UdpPort | None = None
-        """Set once it is proved."""
+        """Set while it is proved."""
+        self.has_proved = False
         self.binds = TokenBucket(limits.BINDS_PER_SECOND, limits.BINDS_PER_SECOND, now_us)
         self.match = _byte_bucket(limits.MATCH_KB_PER_S, now_us)
         self.bulk = _byte_bucket(bulk_kb_per_s, now_us)
@@ -107,7 +107,7 @@ class Circuits:
         if not hmac.compare_digest(asked.cookie, cookie):
             self._send(TicketDatagram(TicketUse.COOKIE, end.ticket, cookie).pack(), source)
             return
-        is_first_proof, end.heard_us = end.port is None, now_us
+        is_first_proof, end.has_proved, end.heard_us = not end.has_proved, True, now_us
         self._release(end)
         if earlier := self._by_port.get(source):  # The port has a new socket, or a new purpose.
             self._release(earlier)

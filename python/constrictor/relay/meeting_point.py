@@ -1,6 +1,6 @@
 """All that a relay decides: messages and datagrams in, and messages and datagrams out.
 
-`constrictor_kit.relay_protocol` says what each means. Call `sweep` about once a second.
+`constrictor_kit.relay_protocol` says what each means. Call `sweep` at least once a second.
 """
 
 import hmac
