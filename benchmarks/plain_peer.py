@@ -13,18 +13,20 @@ class PlainPeer(ENetMultiplayerPeer):
     fingerprint = invitation = relay_problem = failure = ""
     route, stray, inner = "direct", b"", None
 
-    def create_server(self, port: int, max_clients: int = 32, *_: Any, **__: Any) -> Any:
+    def create_server(self, *given: Any, **_: Any) -> Any:
         self.set_bind_ip("127.0.0.1")
-        return super().create_server(port, max_clients)
+        return super().create_server(*given)
 
-    def create_client(self, text: str, *_: Any, **__: Any) -> Any:
-        return super().create_client("127.0.0.1", int(text.partition(":")[2]))
+    def create_client(self, *given: Any, **_: Any) -> Any:
+        return super().create_client("127.0.0.1", int(given[0].partition(":")[2]))
 
     def address_of(self, peer: int) -> str:
         return "127.0.0.1"
 
     def was_blocked(self) -> bool:
         return False
+
+    begin_batch = end_batch = was_blocked
 
 
 def stop_encrypting() -> None:

@@ -1,11 +1,25 @@
 """Which computer decides, asked in ways that are safe with no peer or a closed one."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from godot import ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer, Node
 
 _THROTTLE_INTERVAL_MS = 5000
+_CONNECTED = ENetPacketPeer.STATE_CONNECTED
+_FIRST_CHANNELS = 1, 1, 0
+_FLAGS = (
+    ENetPacketPeer.FLAG_UNSEQUENCED | ENetPacketPeer.FLAG_UNRELIABLE_FRAGMENT,
+    ENetPacketPeer.FLAG_UNRELIABLE_FRAGMENT,
+    ENetPacketPeer.FLAG_RELIABLE,
+)
+"""By transfer mode, as ENetMultiplayerPeer has them."""
+_COMMAND_BYTES = 8
+_DATAGRAM_BYTES_MAX = 1100
+"""Of packets that share one. ENet would fill 1,392, which some tunnels drop."""
+
+Packet = tuple[int, int, int, bytes]
+"""The peer, the channel, the mode and the data."""
 
 
 class Leader(NamedTuple):
@@ -52,8 +66,39 @@ def watch_parting(transport: MultiplayerPeer, peer: int) -> Callable[[], bool]:
     """ENet prints an error for a packet to a peer that is leaving, before it has told us."""
     if not isinstance(transport, ENetMultiplayerPeer):
         return lambda: False
-    state, connected = transport.get_peer(peer).get_state, ENetPacketPeer.STATE_CONNECTED
-    return lambda: state() != connected
+    connection = transport.get_peer(peer)
+    return lambda: connection.get_state() != _CONNECTED
+
+
+def send_together(
+    transport: MultiplayerPeer, connections: Mapping[int, Any], packets: Iterable[Packet]
+) -> None:
+    """`put_packet` has ENet walk all its peers each time. This has it do so once, or seldom.
+
+    `connections` holds each peer's `connection_to`.
+    """
+    if not isinstance(transport, ENetMultiplayerPeer):
+        for peer, channel, mode, data in packets:
+            transport.transfer_channel, transport.transfer_mode = channel, mode
+            transport.set_target_peer(peer)
+            transport.put_packet(data)
+        return
+    state, send, sizes = ENetPacketPeer.get_state, ENetPacketPeer.send, dict[int, int]()
+    for peer, channel, mode, data in packets:
+        if state(connection := connections[peer]) == _CONNECTED:  # It complains of a leaver.
+            size = len(data) + _COMMAND_BYTES
+            if peer in sizes and (size := size + sizes[peer]) > _DATAGRAM_BYTES_MAX:
+                transport.host.flush()
+                size, sizes = size - sizes[peer], {}
+            sizes[peer] = size
+            # The first two channels are the engine's, for reliable packets and for the rest.
+            send(connection, channel + 1 if channel else _FIRST_CHANNELS[mode], data, _FLAGS[mode])
+    if sizes:
+        transport.host.flush()
+
+
+def connection_to(transport: MultiplayerPeer, peer: int) -> ENetPacketPeer | None:
+    return transport.get_peer(peer) if isinstance(transport, ENetMultiplayerPeer) else None
 
 
 def remote_address(transport: MultiplayerPeer, peer: int) -> tuple[str, int]:

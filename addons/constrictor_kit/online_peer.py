@@ -107,7 +107,7 @@ class OnlinePeer(SecurePeer):
             return self._refuse(problem)
         if not 1 <= self._address.port <= 65535:
             return self._refuse("Give the port too, as in example.org:27460")
-        self._key, self._status = None, MultiplayerPeer.CONNECTION_CONNECTING
+        self._key, self._status[0] = None, MultiplayerPeer.CONNECTION_CONNECTING
         self._began_us, self._dials, self._avoided = self._now_us, 0, set[Endpoint]()
         self._dial()
         return OK
@@ -134,7 +134,7 @@ class OnlinePeer(SecurePeer):
 
     def address_of(self, peer: int) -> str:
         """Return a peer's real IP address, even if it is relayed."""
-        if peer not in self._partings:
+        if peer not in self._connections:
             return ""
         endpoint = remote_address(self.inner, peer)
         return self._host.guests.get(endpoint, endpoint[0]) if self._host else endpoint[0]
@@ -170,7 +170,7 @@ class OnlinePeer(SecurePeer):
         super()._poll()
         if self._host:
             self._follow_relay(self._host)
-        elif self._dialer and self._status == MultiplayerPeer.CONNECTION_CONNECTING:
+        elif self._dialer and self._status[0] == MultiplayerPeer.CONNECTION_CONNECTING:
             self._follow_dialer(self._dialer)
 
     def _follow_relay(self, host: RelayHost) -> None:

@@ -2,12 +2,18 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from addons.constrictor_kit.netcode.peer_wrapper import INBOX_MAX, PeerWrapper
-from addons.constrictor_kit.network import hang_up, remote_address, watch_parting
+from addons.constrictor_kit.network import (
+    Packet,
+    connection_to,
+    hang_up,
+    remote_address,
+    send_together,
+)
 from addons.constrictor_kit.online.host_key import HostKey, load_key
 from addons.constrictor_kit.online.key_exchange import KeyExchange
 from constrictor_kit.sealing import CHANNEL_MAX, RELIABLE, LinkBroken, SealedLink
@@ -23,11 +29,13 @@ from godot import (
     exposed,
     signal,
 )
+from godot.cells import int_cells
 
 KEY_FILE = "user://host_key.pem"
 EXCHANGE_US = 20 * SECOND_US
 EXCHANGES_PER_ADDRESS_MAX = 16
 """At once. Loopback is exempt."""
+BATCH_MAX = 1024
 EXCHANGING_S = 0.001
 """In one poll, a host begins no step of an exchange after this long."""
 BROKEN = "The server did not set up an encrypted connection. Check the address, and try again."
@@ -66,14 +74,17 @@ class SecurePeer(PeerWrapper):
         self.stray = b""
         """What that guest was sent, which may tell of another version of the game."""
         self._key: HostKey | None = None
-        self._status: int = _CLOSED
-        self._own_id = self._now_us = self._polled_us = 0
+        self._status = int_cells(self, "_get_connection_status")
+        self._own_id = int_cells(self, "_get_unique_id")
+        self._now_us = self._polled_us = 0
         self._callers: dict[int, _Caller] = {}
         self._callers_at: Counter[str] = Counter()
         self._due: dict[int, _Caller] = {}
         """The callers that have sent something since their last step, in the order of that."""
         self._links: dict[int, SealedLink] = {}
-        self._partings: dict[int, Callable[[], bool]] = {}
+        self._connections: dict[int, Any] = {}
+        self._unsent: list[Packet] = []
+        self._unsent_max = 0
         self._troubled: set[int] = set()
 
     def serve(self, inner: MultiplayerPeer, key_file: str = KEY_FILE) -> int:
@@ -89,10 +100,19 @@ class SecurePeer(PeerWrapper):
 
     def address_of(self, peer: int) -> str:
         """Return a peer's IP address, or nothing if the inner peer does not know of such things."""
-        return remote_address(self.inner, peer)[0] if peer in self._partings else ""
+        return remote_address(self.inner, peer)[0] if peer in self._connections else ""
+
+    def begin_batch(self) -> None:
+        """Hold packets until `end_batch` or the next poll. Many cost far less together."""
+        self._unsent_max = BATCH_MAX
+
+    def end_batch(self) -> None:
+        self._unsent_max = 0
+        if self._unsent:
+            self._send_unsent()
 
     def _check_unused(self, inner: MultiplayerPeer | None = None) -> int:
-        if self._status != _CLOSED:
+        if self._status[0] != _CLOSED:
             self.failure = "This peer is in use. Close it first."
             return ERR_ALREADY_IN_USE
         if inner and inner.get_connection_status() == _CLOSED:
@@ -116,9 +136,8 @@ class SecurePeer(PeerWrapper):
         return OK
 
     def _wrap(self, inner: MultiplayerPeer) -> int:
-        self.inner, self._own_id = inner, inner.get_unique_id()
-        self._inner_lane = (inner.transfer_channel, inner.transfer_mode)
-        self._status = _CONNECTED if self._key else _CONNECTING
+        self.inner, self._own_id[0] = inner, inner.get_unique_id()
+        self._status[0] = _CONNECTED if self._key else _CONNECTING
         inner.peer_connected.connect(self._on_connected)
         inner.peer_disconnected.connect(self._on_disconnected)
         if not self._key and inner.get_connection_status() == _CONNECTED:
@@ -126,18 +145,19 @@ class SecurePeer(PeerWrapper):
         return OK
 
     def _unwrap(self) -> None:
+        self.end_batch()
         if inner := self.inner:
             self.inner = None  # type: ignore[assignment]
             inner.peer_connected.disconnect(self._on_connected)
             inner.peer_disconnected.disconnect(self._on_disconnected)
             inner.close()
-        for table in (self._callers, self._callers_at, self._due, self._links, self._partings):
+        for table in (self._callers, self._callers_at, self._due, self._links, self._connections):
             table.clear()
-        self._inbox.clear()
+        self._discard_unread()
 
     def _close(self) -> None:
         self._unwrap()
-        self._status, self._own_id = _CLOSED, 0
+        self._status[0], self._own_id[0] = _CLOSED, 0
 
     def _fail(self, reason: str) -> None:
         self.close()
@@ -145,14 +165,14 @@ class SecurePeer(PeerWrapper):
         self.failed.emit(reason)
 
     def _on_connected(self, peer: int) -> None:
-        self._partings[peer] = watch_parting(self.inner, peer)
+        self._connections[peer] = connection_to(self.inner, peer)
         address, key = self.address_of(peer), self._key
         is_limited = address and not address.startswith("127.")
         if is_limited and self._callers_at[address] >= EXCHANGES_PER_ADDRESS_MAX:
             self._drop(peer)
             return
-        self._own_id = self.inner.get_unique_id()  # A WebSocket's is 0 until now.
-        exchange = KeyExchange(peer, key.context) if key else KeyExchange(self._own_id, None)
+        self._own_id[0] = self.inner.get_unique_id()  # A WebSocket's is 0 until now.
+        exchange = KeyExchange(peer, key.context) if key else KeyExchange(self._own_id[0], None)
         self._callers[peer] = _Caller(exchange, address, self._now_us + EXCHANGE_US)
         self._callers_at[address] += 1
         if not key:
@@ -161,14 +181,15 @@ class SecurePeer(PeerWrapper):
             self._send(peer, self.banner)
 
     def _on_disconnected(self, peer: int) -> None:
-        was_connected = peer in self._links and self._status == _CONNECTED
+        was_connected = peer in self._links and self._status[0] == _CONNECTED
         self._forget(peer)
         if was_connected:
             self.peer_disconnected.emit(peer)
 
     def _forget(self, peer: int) -> None:
+        self.end_batch()
         self._end_exchange(peer)
-        self._partings.pop(peer, None)
+        self._connections.pop(peer, None)
         if self._links.pop(peer, None):
             self._discard_unread(peer)
 
@@ -181,9 +202,9 @@ class SecurePeer(PeerWrapper):
 
     def _drop(self, peer: int) -> None:
         """End a link at once. The API hears of it only if it knew of that peer."""
-        if self._status == _CONNECTING:
+        if self._status[0] == _CONNECTING:
             self._on_exchange_failed(BROKEN)
-        elif peer in self._partings:
+        elif peer in self._connections:
             hang_up(self.inner, peer)
             self._on_disconnected(peer)
 
@@ -203,6 +224,7 @@ class SecurePeer(PeerWrapper):
         """Only time spent polling counts, so that a stall here runs out nobody's limit."""
         polled_us, self._polled_us = self._polled_us, time.perf_counter_ns() // 1000
         self._now_us += min(self._polled_us - polled_us, _STEP_MAX_US)
+        self.end_batch()
         if not (inner := self.inner):
             return
         if inner.get_connection_status() != _CLOSED:
@@ -219,15 +241,15 @@ class SecurePeer(PeerWrapper):
             self._repair(peer)
 
     def _on_inner_closed(self) -> None:
-        if self._status == _CONNECTING:
+        if self._status[0] == _CONNECTING:
             self._on_exchange_failed(BROKEN)
         else:
             self.close()
 
     def _read(self, inner: MultiplayerPeer) -> None:
         sender, take, link_of = inner.get_packet_peer, inner.get_packet, self._links.get
-        inbox, is_connecting = self._inbox, self._status == _CONNECTING
-        for _ in range(min(inner.get_available_packet_count(), INBOX_MAX - len(inbox))):
+        inbox, is_connecting = list[Packet](), self._status[0] == _CONNECTING
+        for _ in range(min(inner.get_available_packet_count(), INBOX_MAX - len(self._inbox))):
             peer, packet = sender(), take()
             if link := link_of(peer):
                 if not (opened := link.open(packet)):
@@ -236,9 +258,10 @@ class SecurePeer(PeerWrapper):
                     inbox.append(opened)
             elif peer in self._callers and not self._hear_caller(peer, packet) and is_connecting:
                 return
+        self._deliver(inbox)
         if is_connecting and (link := link_of(_SERVER)) and (link.was_heard or inbox):
             self._end_exchange(_SERVER)
-            self._status = _CONNECTED
+            self._status[0] = _CONNECTED
             self.peer_connected.emit(_SERVER)
 
     def _hear_caller(self, peer: int, packet: bytes) -> bool:
@@ -293,45 +316,42 @@ class SecurePeer(PeerWrapper):
             self._troubled.discard(peer)
 
     def _put_packet_script(self, data: bytes) -> int:
-        peer, channel, mode = self._target, self._channel, self._mode
-        if self._status != _CONNECTED:
+        target, channel, mode = self._outward.tolist()
+        if self._status[0] != _CONNECTED:
             return ERR_UNCONFIGURED
         if not 0 <= channel <= CHANNEL_MAX:
             return ERR_INVALID_PARAMETER
+        unsent = self._unsent
         try:
-            if link := self._links.get(peer):
-                return self._send(peer, link.seal(data, channel, mode), channel, mode)
-            if (target := peer) > 0:
+            if link := self._links.get(peer := target):
+                unsent.append((peer, channel, mode, link.seal(data, channel, mode)))
+            elif target > 0:
                 return ERR_INVALID_PARAMETER
-            for peer, link in self._links.items():
-                if peer != -target:
-                    self._send(peer, link.seal(data, channel, mode), channel, mode)
+            else:
+                for peer, link in self._links.items():
+                    if peer != -target:
+                        unsent.append((peer, channel, mode, link.seal(data, channel, mode)))
         except LinkBroken:
             hang_up(self.inner, peer)
+        if len(unsent) > self._unsent_max:
+            self._send_unsent()
         return OK
 
-    def _send(self, peer: int, packet: bytes, channel: int = 0, mode: int = RELIABLE) -> int:
-        if self._partings[peer]():
-            return OK
-        inner = self.inner
-        if self._inner_lane != (channel, mode):
-            inner.transfer_channel, inner.transfer_mode = self._inner_lane = channel, mode
-        inner.set_target_peer(peer)
-        return inner.put_packet(packet)
+    def _send_unsent(self) -> None:
+        unsent, self._unsent = self._unsent, []
+        send_together(self.inner, self._connections, unsent)
+
+    def _send(self, peer: int, packet: bytes, channel: int = 0) -> None:
+        send_together(self.inner, self._connections, [(peer, channel, RELIABLE, packet)])
 
     def _disconnect_peer(self, peer: int, force: bool) -> None:
         if peer in self._links:
+            self.end_batch()
             self.inner.disconnect_peer(peer, force)
             if force:  # No signal follows.
                 self._forget(peer)
             else:
                 self._discard_unread(peer)
-
-    def _get_connection_status(self) -> int:
-        return self._status
-
-    def _get_unique_id(self) -> int:
-        return self._own_id
 
     def _is_server_relay_supported(self) -> bool:
         return bool(self.inner) and self.inner.is_server_relay_supported()

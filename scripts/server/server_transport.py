@@ -92,7 +92,9 @@ class ServerTransport:
     def send(self, outbox: list[Outgoing]) -> None:
         if outbox:
             with self._errors.rationed(self._now_us):  # A rogue's handshake can make a send fail.
+                self.peer.begin_batch()
                 self._send(outbox)
+                self.peer.end_batch()
 
     def _send(self, outbox: list[Outgoing]) -> None:
         rpc_id, peers, snapshot = self._link.rpc_id, self._peers, Channel.SNAPSHOT
@@ -114,6 +116,7 @@ class ServerTransport:
             elif channel is Channel.LOADED:
                 _time_out_after(peers[peer], _RELIABLE_US)
             else:
+                self.peer.end_batch()  # Its last words go first.
                 peers[peer].peer_disconnect_later()
                 self._leaving[peer] = self._now_us + HANG_UP_WAIT_US
 
@@ -137,7 +140,7 @@ class ServerTransport:
         older_files = receive_buffer.open_files()
         if self.peer.create_server(port, _SOCKET_SLOTS) != OK:
             raise ListenError(self.peer.failure)
-        port = self.peer.host.get_local_port()
+        port = int(self.peer.host.get_local_port())
         receive_buffer.enlarge(port, older_files)
         return port
 

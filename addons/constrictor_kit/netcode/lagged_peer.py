@@ -152,6 +152,9 @@ class LaggedPeer(PeerWrapper):
         del self._remotes[peer]
         self._discard_unread(peer)
 
+    def _is_inner_open(self) -> bool:
+        return self.inner.get_connection_status() != _DISCONNECTED
+
     def _poll(self) -> None:
         now_us = frame_time_us()
         for peer, remote in list(self._remotes.items()):
@@ -164,7 +167,7 @@ class LaggedPeer(PeerWrapper):
             if self._remotes.get(peer) is not remote:  # A signal's handler closed the connection.
                 continue
             if not remote.is_dropped:
-                self._inbox += remote.down.receive(self.conditions, now_us)
+                self._deliver(remote.down.receive(self.conditions, now_us))
             if remote.has_left and not self._has_more_from(peer, remote):
                 del self._remotes[peer]
                 self.peer_disconnected.emit(peer)
@@ -186,12 +189,12 @@ class LaggedPeer(PeerWrapper):
     def _put_packet_script(self, data: bytes) -> int:
         if self._get_connection_status() != MultiplayerPeer.CONNECTION_CONNECTED:
             return ERR_UNCONFIGURED
-        target, now_us, result = self._target, frame_time_us(), OK
+        (target, channel, mode), now_us, result = self._outward, frame_time_us(), OK
         for peer in [target] if target > 0 else [one for one in self._remotes if one != -target]:
             remote = self._remotes.get(peer)
             if remote and not (remote.has_left or remote.is_dropped):
                 self.bytes_up += len(data)
-                packet = _Packet(peer, self._channel, self._mode, data)
+                packet = _Packet(peer, channel, mode, data)
                 remote.up.send(packet, self.conditions, now_us)
                 result = self._send_due(remote, self.conditions, now_us) or result
         return result
@@ -234,7 +237,7 @@ class LaggedPeer(PeerWrapper):
             return
         self._is_closing = self._send_everything()
         self._remotes.clear()
-        self._inbox.clear()
+        self._discard_unread()
         if self._is_closing:
             _after_lingering(lambda: self._finish_closing())  # The lambda keeps this peer alive.
         else:
@@ -252,7 +255,7 @@ class LaggedPeer(PeerWrapper):
             if all(remote.has_left for remote in self._remotes.values()):
                 return MultiplayerPeer.CONNECTION_CONNECTED  # Their last packets are still to come.
             self._remotes.clear()  # Its owner closed the inner peer directly.
-            self._inbox.clear()
+            self._discard_unread()
         return status
 
     def _get_unique_id(self) -> int:

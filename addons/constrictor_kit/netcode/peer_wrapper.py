@@ -1,22 +1,43 @@
-"""What every `MultiplayerPeer` around another has in common."""
+"""What every `MultiplayerPeer` around another has in common.
 
+The API asks a peer about seven things for each packet. Cells answer all but one without Python.
+"""
+
+import struct
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
+from addons.constrictor_kit.network import Packet
 from godot import MultiplayerPeer, MultiplayerPeerExtension, exposed
+from godot.cells import int_cells
 
 INBOX_MAX = 65_536
 """While this many packets are unread, further ones stay in the inner peer."""
+
+_set_four = struct.Struct("4q").pack_into
+_NOTHING = 0, 0, MultiplayerPeer.TRANSFER_MODE_RELIABLE, b""
 
 
 @exposed
 class PeerWrapper(MultiplayerPeerExtension):
     def __init__(self) -> None:
         self.inner: MultiplayerPeer = None  # type: ignore[assignment]
-        self._inbox: deque[tuple[int, int, int, bytes]] = deque()
-        """Each packet's peer, channel, mode and data."""
-        self._target = self._channel = 0
-        self._mode: int = MultiplayerPeer.TRANSFER_MODE_RELIABLE
+        self._inbox: deque[Packet] = deque()
+        self._next = int_cells(
+            self,
+            "_get_packet_peer",
+            "_get_packet_channel",
+            "_get_packet_mode",
+            "_get_available_packet_count",
+        )
+        self._outward = int_cells(
+            self,
+            "_set_target_peer",
+            ("_get_transfer_channel", "_set_transfer_channel"),
+            ("_get_transfer_mode", "_set_transfer_mode"),
+        )
+        self._outward[2] = MultiplayerPeer.TRANSFER_MODE_RELIABLE
 
     @property
     def host(self) -> Any:
@@ -30,50 +51,29 @@ class PeerWrapper(MultiplayerPeerExtension):
         """As on the ENet, WebSocket and WebRTC peers."""
         return self.inner.call("get_peer", peer)
 
-    def _discard_unread(self, peer: int) -> None:
-        kept = [packet for packet in self._inbox if packet[0] != peer]
-        self._inbox.clear()
-        self._inbox += kept
+    def _deliver(self, packets: Iterable[Packet]) -> None:
+        self._inbox.appendleft(_NOTHING)
+        self._inbox += packets
+        PeerWrapper._get_packet_script(self)  # Taking that one shows the next.
 
-    def _is_inner_open(self) -> bool:
-        closed = MultiplayerPeer.CONNECTION_DISCONNECTED
-        return bool(self.inner) and self.inner.get_connection_status() != closed
+    def _discard_unread(self, peer: int | None = None) -> None:
+        """With no peer, everyone's."""
+        kept = [packet for packet in self._inbox if peer not in (None, packet[0])]
+        self._inbox.clear()
+        self._deliver(kept)
+
+    def _get_packet_script(self) -> bytes:
+        inbox = self._inbox
+        data = inbox.popleft()[3] if inbox else b""
+        peer, channel, mode, _ = inbox[0] if inbox else _NOTHING
+        _set_four(self._next, 0, peer, channel, mode, len(inbox))
+        return data
 
     def _is_server(self) -> bool:
         return self.get_unique_id() == MultiplayerPeer.TARGET_PEER_SERVER
 
-    def _get_available_packet_count(self) -> int:
-        return len(self._inbox)
-
-    def _get_packet_script(self) -> bytes:
-        return self._inbox.popleft()[3] if self._inbox else b""
-
-    def _get_packet_peer(self) -> int:
-        return self._inbox[0][0] if self._inbox else 0
-
-    def _get_packet_channel(self) -> int:
-        return self._inbox[0][1] if self._inbox else 0
-
-    def _get_packet_mode(self) -> int:
-        return self._inbox[0][2] if self._inbox else MultiplayerPeer.TRANSFER_MODE_RELIABLE
-
     def _get_max_packet_size(self) -> int:
         return 1 << 24  # ENet's. The engine does not let a script ask the inner peer.
-
-    def _set_target_peer(self, peer: int) -> None:
-        self._target = peer
-
-    def _set_transfer_channel(self, channel: int) -> None:
-        self._channel = channel
-
-    def _get_transfer_channel(self) -> int:
-        return self._channel
-
-    def _set_transfer_mode(self, mode: int) -> None:
-        self._mode = mode
-
-    def _get_transfer_mode(self) -> int:
-        return self._mode
 
     def _set_refuse_new_connections(self, refuse: bool) -> None:
         if self.inner:

@@ -24,6 +24,7 @@ extern atomic_bool python_is_running;
 /* The functions of `_godot`, and how each takes its arguments. _godot.pyi says what they do. */
 #define MODULE_FUNCTIONS(X)                                                                        \
     X(as_property, VARARGS)                                                                        \
+    X(add_cell, VARARGS)                                                                           \
     X(attach, VARARGS)                                                                             \
     X(cast_rays, VARARGS)                                                                          \
     X(construct, VARARGS)                                                                          \

@@ -90,6 +90,7 @@ static void free_instance(void *data) {
             if (instance->owns_wrapper) let_go((PyObject *)wrapper);
         }
         Py_DECREF(instance->script_wrapper);
+        free_cells(instance);
         PyGILState_Release(gil);
     }
     free(instance);
@@ -157,6 +158,8 @@ static bool run_method(const MemberTable *table, Member *member, PyObject *self,
 static void call_method(void *instance, GDExtensionConstStringNamePtr name,
                         const GDExtensionConstVariantPtr *variants, GDExtensionInt count,
                         GDExtensionVariantPtr result, GDExtensionCallError *error) {
+    error->error = GDEXTENSION_CALL_OK;
+    if (answer_from_cell(instance, name, variants, count, result)) return;
     const MemberTable *table = ((ScriptInstance *)instance)->table;
     Member *member = find_member(instance, name);
     PyGILState_STATE gil;

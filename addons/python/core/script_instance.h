@@ -27,6 +27,12 @@ typedef struct {
     Member members[]; /* Those, then the engine class's properties, then one that is all zero. */
 } MemberTable;
 
+typedef struct Cell {
+    void *engine_name; /* Of the method that reads or writes it. */
+    Py_buffer number;
+    struct Cell *next;
+} Cell;
+
 struct ScriptInstance {
     /* Owned, unless the wrapper holds the last reference to a RefCounted: see `balance`. */
     Wrapper *wrapper;
@@ -35,11 +41,17 @@ struct ScriptInstance {
     GDExtensionScriptInstancePtr in_engine;
     PyObject *script_wrapper; /* Owned: the script must outlive its instances. */
     const MemberTable *_Atomic table;
+    Cell *_Atomic cells;
 };
 
 /* Needs no GIL. NULL, with no exception, if the script has no such member. */
 Member *find_member(const ScriptInstance *instance, const StringName *name);
 bool is_base_property(const MemberTable *table, const StringName *name);
+
+/* Needs no GIL. False if no cell answers that call. */
+bool answer_from_cell(const ScriptInstance *instance, const StringName *name,
+                      const GDExtensionConstVariantPtr *variants, int64_t count, Variant *result);
+void free_cells(ScriptInstance *instance);
 
 /* Takes the GIL and returns the instance's Python object. If that is gone, returns NULL and does
  * not hold the GIL. The instance itself may be freed by any Python code that runs before `leave`.
