@@ -1,6 +1,6 @@
 # The dedicated server. From the top of a clone:
 #   docker build -f deploy/Dockerfile -t constrictor-server .
-#   docker run --rm -p 27460:27460/udp constrictor-server server --bots 20
+#   docker run --rm -p 27460:27460/udp -v constrictor:/home/constrictor constrictor-server server
 
 FROM debian:13 AS build
 RUN apt-get update \

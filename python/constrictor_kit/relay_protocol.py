@@ -32,6 +32,11 @@ PING_EVERY_S = 10
 BIND_EVERY_S = 2
 CIRCUIT_SILENCE_S = 15
 """A circuit ends when either of its ends has sent nothing, not even a `BIND`, for this long."""
+REPLACED = (
+    "Another server with the same key has taken this join code over. "
+    "To run both at once, give each a key of its own."
+)
+"""A host that is refused in these words does not take the code back."""
 
 
 class RelayError(Exception):
@@ -195,7 +200,7 @@ def _as_json(value: object) -> str:
 
 def _is_address(text: str) -> bool:
     address = ipaddress.IPv4Address(text.strip())
-    is_special = address.is_multicast or address.is_unspecified or address.is_reserved
+    is_special = address.is_multicast or text in ("0.0.0.0", "255.255.255.255")
     return str(address) == text and not is_special
 
 

@@ -51,7 +51,7 @@ def test_the_same_secret_takes_its_code_over_even_when_the_relay_is_full():
     first = relay.host()
     relay.observe(first, 7)
     second = relay.host()
-    assert (first.refusal, second.refusal) == (refusals.REPLACED, "")
+    assert (first.refusal, second.refusal) == (protocol.REPLACED, "")
     relay.observe(first.hang_up(), 8)
     assert relay.guest().say(AskCircuit()).last(Found).endpoint == ""
     assert second.all(protocol.Circuit)

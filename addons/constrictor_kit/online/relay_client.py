@@ -122,7 +122,7 @@ class RelayHost:
     async def _stay_registered(self) -> None:
         wait_s = 0.5
         async with asyncio.TaskGroup() as self._bridges:
-            while True:
+            while self.problem != protocol.REPLACED:
                 began_s = time.monotonic()
                 try:
                     async with _connect(self._relay) as stream:

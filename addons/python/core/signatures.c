@@ -131,8 +131,8 @@ bool convert_in_place(Variant *variant, VariantType type) {
 }
 
 bool give_result(const Signature *signature, PyObject *returned, Variant *destination) {
-    bool is_plain = signature->give_result == Py_None ||
-                    (signature->result_type == TYPE(PACKED_BYTE_ARRAY) && PyBytes_CheckExact(returned));
+    bool is_bytes = signature->result_type == TYPE(PACKED_BYTE_ARRAY);
+    bool is_plain = signature->give_result == Py_None || (is_bytes && PyBytes_CheckExact(returned));
     PyObject *value = is_plain
                           ? Py_NewRef(returned)
                           : PyObject_CallFunctionObjArgs(signature->give_result, returned, NULL);

@@ -48,7 +48,7 @@ class MeetingPoint:
         if refusal := self._refusal_of_host(caller.address, request, code):
             return self.end(caller, refusal)
         if code in self.hosts:
-            self.end(self.hosts[code][0], refusals.REPLACED)
+            self.end(self.hosts[code][0], protocol.REPLACED)
         self.callers.make_host(caller, request)
         self.hosts[code], caller.code = (caller, request), code
         caller.line.send(protocol.Registered(code, self._give_ticket(caller)))

@@ -16,10 +16,6 @@ TOO_MANY_CIRCUITS = (
 TOO_MANY_TRIES = "There have been too many tries from your address. Wait a minute, and try again."
 BUSY = "The relay is busy. Try again in a few seconds."
 TOO_FAST = "The game sent the relay too many messages. Try again, or update the game."
-REPLACED = (
-    "Another server with the same key has taken this join code over. "
-    "To run both at once, give each a key of its own."
-)
 CODE_TAKEN = "Another game has this join code already. Use another relay, or a new key."
 TOO_SLOW = "The game took too long to answer the relay. Check your connection, and try again."
 OUT_OF_TURN = RelayError("a message out of turn")

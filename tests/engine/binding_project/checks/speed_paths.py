@@ -3,7 +3,9 @@
 import enum
 
 import numpy as np
+from checks.celled_peer import CelledPeer
 from expect import raises
+from godot.cells import int_cells
 
 from godot import (
     BoxShape3D,
@@ -120,3 +122,19 @@ def check_names_are_never_mixed_up(tree):
     assert [node.get_meta(name) for name in names] == list(range(2000))
     assert node.get_meta(enum.StrEnum("Key", ["name_7"]).name_7) == 7
     node.free()
+
+
+def check_cells_answer_the_engine_and_outlive_their_array(tree):
+    peer = CelledPeer()
+    peer.cells[0] = 77
+    peer.transfer_channel = 5
+    assert (peer.get_unique_id(), peer.transfer_channel, list(peer.cells)) == (77, 5, [77, 5])
+    assert CelledPeer().get_unique_id() == 0
+    with raises(AttributeError):
+        peer.call("_set_transfer_channel", "five")
+    with raises(BufferError):
+        peer.cells.append(0)
+    del peer.cells
+    assert peer.transfer_channel == 5
+    with raises(TypeError, "only a script's instance"):
+        int_cells(RandomNumberGenerator(), "anything")
