@@ -3,9 +3,8 @@
 import enum
 
 import numpy as np
-from checks.celled_peer import CelledPeer
+from actors.celled_peer import CelledPeer
 from expect import raises
-from godot.cells import int_cells
 
 from godot import (
     BoxShape3D,
@@ -23,6 +22,7 @@ from godot import (
     Vector3,
     batch,
 )
+from godot.cells import int_cells
 
 
 def add_box(tree):
