@@ -8,6 +8,7 @@ from pathlib import Path
 from constrictor.client.handshake import Identity
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import invitation
+from constrictor.interface.lobby_words import ROUTES
 from constrictor.reporting.network_advice import firewall_advice
 from constrictor.reporting.server_status import ServerStatus
 from constrictor_kit.address import Address
@@ -157,7 +158,7 @@ class App(Node):
             firewall = firewall_advice(
                 sys.platform, status.port, Path(OS.get_executable_path()).name
             )
-            self.menus.show_invitation(invitation(status, own_addresses(), firewall))
+            self.menus.show_invitation(invitation(server.plan, status, own_addresses(), firewall))
 
     def _follow_session(self) -> None:
         """Show the lobby between matches. Alone, there is none, and any menu pauses the match."""
@@ -203,6 +204,9 @@ class App(Node):
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
+        except ValueError as error:
+            fail(self, str(error), 2)
+            return
         self._log, self._must_get_in = visit.log, True
         self._begin(visit)
 
@@ -221,7 +225,7 @@ class App(Node):
             self.menus.show_invitation(None)
         note = "The server stops when you leave."
         if not self._is_hosting:
-            note = f"Playing on {self._visit.address}."
+            note = f"Playing on {self._visit.address}. {ROUTES[self.client.route]}."
             self.preferences.replace(self.preferences.settings.having_visited(self._visit.address))
         self.screen.begin(has_controls=self._visit.pilot is not None)
         self.menus.enter_match(note, can_restart=is_alone, is_host=is_host)

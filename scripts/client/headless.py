@@ -27,6 +27,9 @@ class HeadlessClient(Node):
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
+        except ValueError as error:
+            fail(self, str(error), 2)
+            return
         self.client.progressed.connect(print)
         self.client.interrupted.connect(print)
         self.client.joined.connect(self._joined)

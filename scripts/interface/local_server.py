@@ -16,6 +16,7 @@ from constrictor.replay import retention
 from constrictor.reporting import server_status
 from constrictor.reporting.server_status import ServerStatus
 from constrictor_kit.address import Address
+from godot import OS
 from scripts.replay import library
 from scripts.system.child_processes import game_command, start_child
 from scripts.system.process import PASSWORD_VARIABLE
@@ -38,6 +39,8 @@ class LocalServer:
         self._rules_path.write_text(plan.rules_toml(), encoding="utf-8")
         files = ["--config", self._rules_path, "--status", self._status_path]
         files += ["--state", self._folder.name]  # Not a dedicated server's bans.
+        if plan.is_public:  # Guests remember the key, and the join code comes from it.
+            files += ["--key", Path(OS.get_user_data_dir(), "server", "host_key.pem")]
         command = game_command(*plan.arguments(), *map(str, files), *library.record_arguments())
         self._process = start_child(command, {**MOD_ENVIRONMENT, PASSWORD_VARIABLE: plan.password})
         self._recordings = library.folder()
@@ -51,7 +54,8 @@ class LocalServer:
     @property
     def address(self) -> Address | None:
         """None until it listens."""
-        return Address("127.0.0.1", self.status.port) if self.status.port else None
+        status = self.status
+        return Address("127.0.0.1", status.port, "", status.fingerprint) if status.port else None
 
     def order(self, *lines: str) -> None:
         """Give console commands, which it runs together. If it has ended, `failure` will say so."""

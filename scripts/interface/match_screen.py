@@ -60,7 +60,7 @@ class MatchScreen(Node):
         self.presentation.begin(view, world)
         self.hud.begin(view, world.minimap, world)
         self.hud.help.visible = has_controls and not self._preferences.settings.has_played
-        self._net_graph.restart()
+        self._net_graph.restart(self._client.route)
         self._configure()
 
     def end(self) -> None:

@@ -12,6 +12,10 @@ from godot import OS, DisplayServer, Engine, Node, Timer, Window, exposed, signa
 from scripts.interface import input_map
 
 
+def settings_path() -> Path:
+    return Path(OS.get_user_data_dir(), "settings.toml")
+
+
 @exposed
 class Preferences(Node):
     changed = signal()
@@ -20,7 +24,7 @@ class Preferences(Node):
     settings = Settings()
 
     def _ready(self) -> None:
-        self._path = Path(OS.get_user_data_dir(), "settings.toml")
+        self._path = settings_path()
         self.career_path = self._path.with_name("career.toml")
         self._saved, self._trouble = self.settings, ""
         # Dragging a slider changes a setting every frame; the file is written once it rests.

@@ -189,10 +189,10 @@ def test_a_view_with_no_player_is_never_prompted_or_placed():
 
 
 def test_the_net_graph_turns_totals_into_rates():
-    traffic = Traffic()
+    traffic = Traffic("punched")
     for step in range(9):
         traffic.samples.append(
             Sample(step * 250_000, 42_400, 0.05, step * 2000, step * 500, 3, -800)
         )
-    figures = ["42 ms", "5%", "8.0 kB/s", "2.0 kB/s", "3", "-0.8 ms"]
+    figures = ["42 ms", "5%", "8.0 kB/s", "2.0 kB/s", "3", "-0.8 ms", "punched"]
     assert list(traffic.figures().values()) == figures

@@ -8,7 +8,7 @@ import pytest
 
 from constrictor.config.command_line import parse, parse_address
 from constrictor.interface.hosting import HostPlan, solo_plan
-from constrictor.interface.invitation import address_in, invitation
+from constrictor.interface.invitation import invitation
 from constrictor.interface.server_list import FORGET_US, NEARBY_MAX, Answer, ServerList, as_line
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX, Settings
 from constrictor.reporting import server_status
@@ -23,6 +23,8 @@ from support.memory_game import MemoryGame
 
 INFO = ServerInfo(PROTOCOL, 27460, b"one", "Ann's game", "Deathmatch", "arena", 2, 7, 16)
 HERE, FAR, GONE = (Address(host, 27460) for host in ("192.0.2.1", "far.example", "gone.example"))
+KEY, NEW_KEY, RELAY = "a" * 26, "b" * 26, Address("relay.example", 27461)
+CODED = RELAY._replace(code="BCD-FGH-JKM", fingerprint=KEY)
 
 
 def test_the_list_has_nearby_games_then_favourites_then_recent_ones():
@@ -100,9 +102,80 @@ def test_a_server_describes_itself_a_few_times_to_someone_who_takes_no_slot():
     ],
 )
 def test_an_invitation_says_what_to_forward_and_can_be_pasted_into_join(upnp, advice, address):
-    made = invitation(ServerStatus(port=5000, **upnp), ["192.168.1.7", "10.0.0.2"])
+    status = ServerStatus(port=5000, fingerprint=KEY, **upnp)
+    made = invitation(HostPlan(is_public=True), status, ["192.168.1.7", "10.0.0.2"])
     assert advice in made.advice
-    assert str(parse_address(address_in(f"Ann: {made.line}!"))) == address
+    assert ("name a relay in Settings" in made.advice) == (status.upnp != "mapped")
+    assert (parse_address(f"Ann: {made.line}!").text, made.code) == (f"{address}/{KEY}", "")
+
+
+@pytest.mark.parametrize("own_addresses", [[], ["192.168.1.7"]])
+def test_a_registered_host_gets_a_code_and_a_line_that_names_the_relay(own_addresses):
+    status = ServerStatus(port=5000, fingerprint=KEY, invitation=CODED.text)
+    made = invitation(HostPlan(is_public=True, relay=RELAY), status, own_addresses)
+    assert (made.code, parse_address(made.line)) == (CODED.code, CODED)
+
+
+@pytest.mark.parametrize("hides_address", [False, True])
+def test_a_host_with_no_code_is_told_why_and_a_hidden_address_stays_hidden(hides_address):
+    plan = HostPlan(is_public=True, relay=RELAY, hides_address=hides_address)
+    waiting = ServerStatus(port=5000, fingerprint=KEY)
+    assert f"Asking {RELAY}" in invitation(plan, waiting, ["192.168.1.7"]).advice
+    made = invitation(plan, replace(waiting, relay_problem="It is full."), ["192.168.1.7"])
+    assert "No join code: It is full. The game keeps trying." in made.advice
+    assert (made.code, "192.168.1.7" in made.advice + made.line) == ("", not hides_address)
+
+
+def test_the_relay_is_used_only_by_a_public_host_and_a_hidden_one_asks_no_router():
+    plan = HostPlan(relay=RELAY, is_listed=True, hides_address=True, upnp=True)
+    flags = [
+        parse(each.arguments())
+        for each in (
+            plan,
+            replace(plan, is_public=True),
+            replace(plan, is_public=True, is_listed=False, hides_address=False),
+            replace(plan, is_public=True, relay=None),
+        )
+    ]
+    assert [(each.relay, each.public, each.relay_only, each.upnp) for each in flags] == [
+        (None, False, False, False),
+        (RELAY, True, True, False),
+        (RELAY, False, False, True),
+        (None, False, False, True),
+    ]
+
+
+def test_public_games_come_last_by_ping_as_plain_text_and_are_never_probed():
+    servers, other = ServerList(), CODED._replace(code="222-333-444")
+    servers.take_public([(CODED, replace(INFO, name="[b]A\n\x1b"), 80), (other, INFO, 30)])
+    rows = servers.rows([FAR])
+    assert [(row.source, row.address, row.name, row.ping) for row in rows[1:]] == [
+        ("Public", other, "Ann's game", "~30 ms"),
+        ("Public", CODED, "[b]A", "~80 ms"),
+    ]
+    assert servers.unasked(rows) == [FAR]
+    assert [row.source for row in servers.rows([], [CODED])] == ["Recent", "Public"]
+
+
+def test_one_server_is_one_row_which_expects_the_key_that_last_worked():
+    servers = ServerList()
+    servers.hear(HERE, INFO, 0)
+    old, new = HERE._replace(fingerprint=KEY), HERE._replace(fingerprint=NEW_KEY)
+    (row,) = servers.rows([old], [new])
+    assert (row.address, row.is_favourite, row.name) == (new, True, "Ann's game")
+    servers.answers[HERE] = Answer(INFO, 3)
+    assert servers.unasked([row]) == []
+
+
+def test_a_newer_invitation_replaces_the_saved_fingerprint():
+    old, new = FAR._replace(fingerprint=KEY), Address("FAR.example", 27460, "", NEW_KEY)
+    before = Settings().with_favourite_toggled(old).having_visited(old).having_visited(CODED)
+    after = before.having_visited(new)
+    assert (after.favourite_servers, after.recent_servers) == ((new.text,), (new.text, CODED.text))
+    assert before.with_changes(before, after) == after
+    assert after.having_visited(FAR).favourite_servers == (new.text,)
+    assert after.is_favourite(FAR)
+    assert after.with_favourite_toggled(old).favourite_servers == ()
 
 
 def test_a_status_is_read_whole_or_not_at_all():

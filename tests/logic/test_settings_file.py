@@ -18,6 +18,7 @@ CHANGED = Settings(
     quality="low",
     frame_cap=144,
     recent_servers=("example.org:27460",),
+    relay="relay.example.org",
     keys={"jump": "Right Click", "aim": ""},
     pad={"fire": "RB"},
 )
@@ -64,6 +65,10 @@ def test_a_file_is_read_however_an_editor_saved_it(path, encoding, line_end):
         ('quality = "ultra"', "quality: 'ultra' is unknown"),
         ("vsync = 1", "must be true or false"),
         ('recent_servers = ["a b"]', "is not HOST or HOST:PORT"),
+        ('favourite_servers = ["BCD-FGH-JKM"]', "does not name its relay"),
+        ('relay = "https://example.org"', "relay: 'https://example.org' is not HOST or HOST:PORT"),
+        ('relay = "example.org:0"', "relay: '0' is not a whole number from 1 to 65535"),
+        ("relay = 27461", "relay: must be"),
         ('keys.jmup = "J"', "did you mean jump?"),
         ('pad.jump = "Z"', "pad.jump: 'Z' is not on a gamepad"),
         ('version = "1"', "this game reads version = 1"),

@@ -7,6 +7,7 @@ import tomli_w
 
 from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.shared.mode_info import BUILT_IN_MODES, ModeListing
+from constrictor_kit.address import Address
 
 _CONTEST_BOTS = 7
 _SOLO_RECONNECT_S = 3600
@@ -34,6 +35,11 @@ class HostPlan:
     """Loaded too, so that the lobby can change to their modes."""
     name: str = ""
     upnp: bool = False
+    relay: Address | None = None
+    is_listed: bool = False
+    """Among the relay's public games."""
+    hides_address: bool = False
+    """Everyone is relayed."""
 
     @property
     def rules_table(self) -> str:
@@ -45,10 +51,32 @@ class HostPlan:
         """Tell whether the mode is battle royale, or one built on it."""
         return self.rules_table == "royale"
 
+    @property
+    def is_relay_only(self) -> bool:
+        return self.hides_address and self.relay is not None
+
+    @property
+    def exposure(self) -> str:
+        """Say who will be able to reach the server."""
+        if not self.is_public:
+            return "No port is opened to the network."
+        reach = "the internet" if self.upnp else "your network"
+        opening = f"This opens UDP port {self.port} to {reach}, until you leave."
+        if not self.relay:
+            return opening
+        guests = "Anyone" if self.is_listed else "Anyone with your code"
+        joining = f"{guests} can join by way of {self.relay.host}"
+        if self.is_relay_only:
+            return f"{joining}. Only the relay learns your address, and pings are higher."
+        return f"{opening} {joining}, and learn your address."
+
     def arguments(self) -> list[str]:
         """Leave out the password, since other users of a computer can read a command line."""
         bind, port = ("0.0.0.0", self.port) if self.is_public else ("127.0.0.1", 0)
-        public = [f"--name={self.name}", "--wait-for-start", *["--upnp"] * self.upnp]
+        public = [f"--name={self.name}", "--wait-for-start"]
+        if self.relay:
+            public += [f"--relay={self.relay}", *["--public"] * self.is_listed]
+        public += ["--relay-only"] if self.is_relay_only else ["--upnp"] * self.upnp
         own_mod = self.listing.mod if self.listing else None
         mods = dict.fromkeys(filter(None, (own_mod, *self.other_mods * self.is_public)))
         return [

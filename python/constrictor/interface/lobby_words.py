@@ -8,6 +8,11 @@ from constrictor.interface.standings import counted
 from constrictor.wire.lobby import Member, Roster
 from constrictor_kit.timed import SECOND_US
 
+ROUTES = {
+    "direct": "Connected directly",
+    "punched": "Connected directly, by hole punching",
+    "relayed": "Connected through the relay",
+}
 _TEAMS_SHOWN_MIN = 4
 
 

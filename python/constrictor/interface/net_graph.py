@@ -21,7 +21,8 @@ class Sample(NamedTuple):
 
 
 class Traffic:
-    def __init__(self) -> None:
+    def __init__(self, route: str) -> None:
+        self._route = route
         self.samples: deque[Sample] = deque(maxlen=SAMPLES)
 
     def is_due(self, local_us: int) -> bool:
@@ -37,4 +38,5 @@ class Traffic:
             "Out": f"{(now.bytes_sent - before.bytes_sent) / seconds / 1000:.1f} kB/s",
             "Corrections": str(now.corrections),
             "Clock error": f"{now.clock_error_us / 1000:+.1f} ms",
+            "Route": self._route,
         }

@@ -1,9 +1,10 @@
-"""The servers that the Join page lists: those heard nearby, favourites, and recent ones."""
+"""The servers that the Join page lists: nearby, favourite, recent, and the relay's public ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from constrictor.wire.announcement import tidied
 from constrictor.wire.lobby import ServerInfo
 from constrictor.wire.messages import PROTOCOL
 from constrictor_kit.address import Address
@@ -13,6 +14,11 @@ NEARBY_MAX = 64
 PER_HOST_MAX = 8
 """So that one computer cannot fill the list."""
 FORGET_US = 5 * SECOND_US
+
+
+def place_of(address: Address) -> Address:
+    """Two addresses with one place are one server, whichever key each expects of it."""
+    return address._replace(host=address.host.lower(), fingerprint="")
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,16 @@ class ServerList:
     def __init__(self) -> None:
         self.nearby: dict[Address, ServerInfo] = {}
         self.answers: dict[Address, Answer] = {}
+        """By place."""
         self._heard_us: dict[Address, int] = {}
+        self._public: dict[Address, tuple[Address, Answer]] = {}
+
+    def take_public(self, games: Iterable[tuple[Address, ServerInfo, int]]) -> None:
+        """Take the relay's list in place of the last. The lowest ping comes first."""
+        self._public = {
+            place_of(address): (address, Answer(tidied(info), ping_ms))
+            for address, info, ping_ms in sorted(games, key=lambda game: game[2])
+        }
 
     def hear(self, address: Address, info: ServerInfo, now_us: int) -> None:
         """A server that is heard at several addresses is listed at the first."""
@@ -66,17 +81,30 @@ class ServerList:
         self, favourites: Sequence[Address] = (), recent: Sequence[Address] = ()
     ) -> list[ServerRow]:
         sources = dict.fromkeys(self.nearby, "Nearby")
-        for source, addresses in (("Favourite", favourites), ("Recent", recent)):
-            sources |= {address: source for address in addresses if address not in sources}
-        return [self._row(at, at in favourites, source) for at, source in sources.items()]
+        public = [address for address, _ in self._public.values()]
+        for source, addresses in {
+            "Favourite": favourites,
+            "Recent": recent,
+            "Public": public,
+        }.items():
+            sources |= {at: source for at in map(place_of, addresses) if at not in sources}
+        keyed = {place_of(at): at for at in (*public, *favourites, *recent) if at.fingerprint}
+        liked = set(map(place_of, favourites))
+        return [self._row(keyed.get(at, at), at in liked, source) for at, source in sources.items()]
+
+    def unasked(self, rows: Iterable[ServerRow]) -> list[Address]:
+        """Return those to probe. A public game is not one: the player did not choose it."""
+        known = self.answers.keys() | self._public.keys()
+        return [row.address for row in rows if place_of(row.address) not in known]
 
     def _row(self, address: Address, is_favourite: bool, source: str) -> ServerRow:
-        answer = self.answers.get(address)
-        info = self.nearby.get(address) or (answer and answer.info)
+        listed = self._public.get(place := place_of(address))
+        answer = listed[1] if listed else self.answers.get(place)
+        info = self.nearby.get(place) or (answer and answer.info)
         protocol = info.protocol if info else answer.protocol if answer else PROTOCOL
         row = ServerRow(address, is_favourite, source, str(address))
         if answer and answer.ping_ms is not None:
-            row = row._replace(ping=f"{answer.ping_ms} ms")
+            row = row._replace(ping=f"{'~' if listed else ''}{answer.ping_ms} ms")
         if info:
             bots = f" + {info.bots} bots" if info.bots > 1 else " + 1 bot" * info.bots
             row = row._replace(

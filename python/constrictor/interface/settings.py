@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
@@ -10,7 +11,8 @@ from constrictor.core.limits import LOOK_MAX
 from constrictor.core.schema import ValidationError, Within, suggest
 from constrictor.core.text import NAME_CHARS_MAX
 from constrictor.interface.bindings import ACTIONS, PAD_AXES, PAD_BUTTONS, UNBOUND
-from constrictor_kit.address import Address
+from constrictor.interface.server_list import place_of
+from constrictor_kit.address import Address, parse_host
 
 RECENT_SERVERS_MAX = 4
 FAVOURITE_SERVERS_MAX = 16
@@ -65,6 +67,8 @@ class Settings:
     favourite_servers: Annotated[tuple[str, ...], Within(0, FAVOURITE_SERVERS_MAX)] = ()
     play_mode: PlayMode = "royale"
     play_skill: BotSkill = "mixed"
+    relay: str = ""
+    """HOST or HOST:PORT, or blank for none."""
 
     def __post_init__(self) -> None:
         for table, changes in (("keys", self.keys), ("pad", self.pad)):
@@ -79,21 +83,37 @@ class Settings:
         for key in ("recent_servers", "favourite_servers"):
             try:
                 for server in getattr(self, key):
-                    parse_address(server)
-            except argparse.ArgumentTypeError as error:
-                raise ValidationError(key, str(error)) from None
+                    parse_address(server).by_way_of(None)
+            except (argparse.ArgumentTypeError, ValueError) as error:
+                raise ValidationError(key, str(error).rstrip(".")) from None
+        try:
+            _parse_relay(self.relay)
+        except ValueError as error:
+            raise ValidationError("relay", str(error)) from None
+
+    @property
+    def relay_address(self) -> Address | None:
+        return _parse_relay(self.relay)
+
+    def is_favourite(self, address: Address) -> bool:
+        return place_of(address) in map(_place_in, self.favourite_servers)
 
     def with_favourite_toggled(self, address: Address) -> "Settings":
         """A list that is full is left as it is."""
-        kept = tuple(text for text in self.favourite_servers if parse_address(text) != address)
+        place = place_of(address)
+        kept = tuple(text for text in self.favourite_servers if _place_in(text) != place)
         if kept == self.favourite_servers:
-            kept = (*kept, str(address))[:FAVOURITE_SERVERS_MAX]
+            kept = (*kept, address.text)[:FAVOURITE_SERVERS_MAX]
         return dataclasses.replace(self, favourite_servers=kept)
 
     def having_visited(self, address: Address) -> "Settings":
-        others = (server for server in self.recent_servers if server != str(address))
-        recent = (str(address), *others)[:RECENT_SERVERS_MAX]
-        return dataclasses.replace(self, recent_servers=recent)
+        """A favourite takes the fingerprint that has just worked, since a host's key may change."""
+        recent = _each_once((address.text, *self.recent_servers))[:RECENT_SERVERS_MAX]
+        favourites = tuple(
+            address.text if address.fingerprint and _place_in(text) == place_of(address) else text
+            for text in self.favourite_servers
+        )
+        return dataclasses.replace(self, recent_servers=recent, favourite_servers=favourites)
 
     def with_changes(self, before: "Settings", after: "Settings") -> "Settings":
         """Repeat here what turned `before` into `after`. Lists and tables change entry by entry."""
@@ -107,13 +127,31 @@ class Settings:
         if "recent_servers" in values:
             old, new = before.recent_servers, after.recent_servers
             visited = (*new[:1], *(server for server in new if server not in old))
-            recent = tuple(dict.fromkeys((*visited, *self.recent_servers)))
+            recent = _each_once((*visited, *self.recent_servers))
             values["recent_servers"] = recent[:RECENT_SERVERS_MAX]
         if "favourite_servers" in values:
             old, new = before.favourite_servers, after.favourite_servers
             kept = (
                 server for server in self.favourite_servers if server in new or server not in old
             )
-            favourites = tuple(dict.fromkeys((*kept, *(s for s in new if s not in old))))
+            favourites = _each_once((*kept, *(s for s in new if s not in old)))
             values["favourite_servers"] = favourites[:FAVOURITE_SERVERS_MAX]
         return dataclasses.replace(self, **values)
+
+
+def _parse_relay(text: str) -> Address | None:
+    if "/" in text or "@" in text:
+        raise ValueError(f"{text[:80]!r} is not HOST or HOST:PORT, such as relay.example.org")
+    return parse_host(text) if text.strip() else None
+
+
+def _place_in(text: str) -> Address:
+    return place_of(parse_address(text))
+
+
+def _each_once(servers: Iterable[str]) -> tuple[str, ...]:
+    """Keep the first that names each place."""
+    firsts: dict[Address, str] = {}
+    for text in servers:
+        firsts.setdefault(_place_in(text), text)
+    return tuple(firsts.values())

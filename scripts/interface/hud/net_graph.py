@@ -12,10 +12,10 @@ class NetGraph(PanelContainer):
 
     def _ready(self) -> None:
         self._plot.draw.connect(self._draw_plot)
-        self.restart()
+        self.restart("")
 
-    def restart(self) -> None:
-        self.traffic = Traffic()
+    def restart(self, route: str) -> None:
+        self.traffic = Traffic(route)
 
     def add(self, sample: Sample) -> None:
         self.traffic.samples.append(sample)

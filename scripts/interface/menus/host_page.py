@@ -6,6 +6,7 @@ from pathlib import Path
 from constrictor.config.command_line import DEFAULT_PORT
 from constrictor.interface.hosting import HostPlan, usual_bots
 from constrictor.shared.mode_info import BUILT_IN_MODES, ModeListing
+from constrictor_kit.address import Address
 from godot import (
     OS,
     Button,
@@ -32,13 +33,17 @@ _COMPLAINTS_MAX = 2
 class HostPage(CenterContainer):
     confirmed = signal()
 
+    _relay: Address | None = None
+
     def _ready(self) -> None:
         self._mode, self._map, self._teams, self._skill, self._reach = (
             self.get_node_as(f"%{name}", OptionButton)
             for name in ("Mode", "Map", "Teams", "Skill", "Reach")
         )
         self._bots = self.get_node_as("%Bots", HSlider)
-        self._upnp = self.get_node_as("%Upnp", Button)
+        self._upnp, self._listed, self._hidden = switches = [
+            self.get_node_as(f"%{name}", Button) for name in ("Upnp", "Listed", "Hidden")
+        ]
         self._port = self.get_node_as("%Port", SpinBox)
         self._password = self.get_node_as("%Password", LineEdit)
         self._port.value = DEFAULT_PORT
@@ -49,7 +54,8 @@ class HostPage(CenterContainer):
         self._maps: list[str] = []
         self._list_maps()
         self._map.get_popup().about_to_popup.connect(self._list_maps)
-        self._upnp.toggled.connect(self._explain)
+        for switch in switches:
+            switch.toggled.connect(self._explain)
         self._mode.item_selected.connect(self._suit_mode)
         self._reach.item_selected.connect(self._explain)
         for number in (self._bots, self._port):
@@ -57,8 +63,11 @@ class HostPage(CenterContainer):
         self.get_node_as("%Start", Button).pressed.connect(self.confirmed.emit)
         self._suit_mode(self._mode.selected)
 
-    def set_purpose(self, *, is_change: bool) -> None:
-        """A server that is running keeps its port and its password."""
+    def set_purpose(self, relay: Address | None, *, is_change: bool) -> None:
+        """A server that is running keeps its port, its password and its relay."""
+        if not is_change:
+            self._relay = relay
+            self._explain()
         self.get_node_as("%Server", Control).visible = not is_change
         self.get_node_as("%Heading", Label).text = "Next match" if is_change else "Host a match"
         self.get_node_as("%Start", Button).text = "APPLY" if is_change else "START"
@@ -76,6 +85,9 @@ class HostPage(CenterContainer):
             teams=sides == _SIDES[1],
             other_mods=tuple(offer.mod for offer in self._offers if offer.mod),
             upnp=self._upnp.button_pressed,
+            relay=self._relay,
+            is_listed=self._listed.button_pressed,
+            hides_address=self._hidden.button_pressed,
             is_public=is_public,
             port=round(self._port.value),
             password=self._password.text if is_public else "",
@@ -132,13 +144,11 @@ class HostPage(CenterContainer):
         plan = self.plan()
         self.get_node_as("%BotsValue", Label).text = str(plan.bots)
         self.get_node_as("%Network", Control).visible = plan.is_public
+        self.get_node_as("%Relay", Control).visible = plan.relay is not None
+        self._upnp.disabled = plan.is_relay_only
         is_lonely = plan.is_royale and not (plan.bots or plan.is_public)
         self.get_node_as("%Start", Button).disabled = is_lonely
-        exposure = "No port is opened to the network."
-        if plan.is_public:
-            reach = "the internet" if plan.upnp else "your network"
-            exposure = f"This opens UDP port {plan.port} to {reach}, until you leave."
-        warning = "A battle royale needs an opponent: add a bot." if is_lonely else exposure
+        warning = "A battle royale needs an opponent: add a bot." if is_lonely else plan.exposure
         self.get_node_as("%Exposure", Label).text = warning
 
 

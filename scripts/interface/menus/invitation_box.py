@@ -1,4 +1,4 @@
-"""Tells a host how friends get in, with a button that copies an invitation."""
+"""Tells a host how friends get in, with the join code and a button that copies an invitation."""
 
 from constrictor.interface.invitation import Invitation
 from godot import Button, DisplayServer, HBoxContainer, Label, exposed
@@ -16,8 +16,9 @@ class InvitationBox(HBoxContainer):
     def present(self, invitation: Invitation | None) -> None:
         self.visible = invitation is not None
         if invitation:
-            self.get_node_as("Advice", Label).text, self._line = invitation
-            self._copy.visible = bool(self._line)
+            code = self.get_node_as("Code", Label)
+            self.get_node_as("Advice", Label).text, self._line, code.text = invitation
+            self._copy.visible, code.visible = bool(self._line), bool(invitation.code)
             self._offer()
 
     def _offer(self) -> None:

@@ -1,9 +1,9 @@
-"""The page for joining someone else's server: one from the list, or by its address."""
+"""The page for joining someone else's server: one from the list, by its code or by its address."""
 
 from argparse import ArgumentTypeError
 
 from constrictor.config.command_line import parse_address
-from constrictor.interface.invitation import address_in
+from constrictor.interface.server_list import place_of
 from constrictor.interface.settings import FAVOURITE_SERVERS_MAX
 from constrictor_kit.address import Address
 from godot import Button, CenterContainer, Control, Label, LineEdit, exposed, signal
@@ -16,12 +16,15 @@ class JoinPage(CenterContainer):
     confirmed = signal()
     """With an address that is well formed."""
 
+    _list_problem = ""
+
     def attach(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self._address, self._party, self._password = fields = [
             self.get_node_as(f"%{name}", LineEdit) for name in ("Address", "Party", "Password")
         ]
         self._problem = self.get_node_as("%Problem", Label)
+        self._hint = self._address.placeholder_text
         self.browser = self.get_node_as("%Servers", ServerBrowser)
         for field in fields:
             field.text_submitted.connect(lambda _: self._confirm())
@@ -36,16 +39,17 @@ class JoinPage(CenterContainer):
 
     def entry(self) -> tuple[Address, str, str]:
         """Return the address, the party word and the password. What is typed comes first."""
-        typed, row = address_in(self._address.text), self.browser.chosen
+        typed, row = self._address.text, self.browser.chosen
         address = row.address if row and not typed.strip() else parse_address(typed)
+        address = address.by_way_of(self._preferences.settings.relay_address)
         return address, self._party.text, self._password.text
 
     def _checked_address(self) -> Address | None:
         try:
             address = self.entry()[0]
-        except ArgumentTypeError as error:
-            is_blank = not self._address.text.strip()
-            self._problem.text = "Type the server's address." if is_blank else f"{error}."
+        except (ArgumentTypeError, ValueError) as error:
+            problem = error if self._address.text.strip() else "Type a code or an address"
+            self._problem.text = f"{str(problem).rstrip('.')}."
             self._address.grab_focus()
             return None
         self._problem.text = ""
@@ -54,8 +58,8 @@ class JoinPage(CenterContainer):
     def _confirm(self) -> None:
         if (address := self._checked_address()) is None:
             return
-        row = next((row for row in self.browser.rows if row.address == address), None)
-        if row and row.has_password and not self._password.text:
+        locked = (place_of(row.address) for row in self.browser.rows if row.has_password)
+        if place_of(address) in locked and not self._password.text:
             self._problem.text = "This server needs a password."
             self._password.grab_focus()
         else:
@@ -80,13 +84,15 @@ class JoinPage(CenterContainer):
         self._describe()
 
     def _describe(self) -> None:
-        row, favourites = self.browser.chosen, self._preferences.settings.favourite_servers
-        self._address.placeholder_text = str(row.address) if row else "host:port, or an invitation"
+        row = self.browser.chosen
+        self._address.placeholder_text = str(row.address) if row else self._hint
         self.get_node_as("%Empty", Control).visible = not self.browser.rows
-        self._problem.text = self._problem.text or self.browser.problem
+        if self._problem.text in ("", self._list_problem):
+            self._problem.text = self.browser.problem
+        self._list_problem = self.browser.problem
         try:
-            is_favourite = self.entry()[0] in map(parse_address, favourites)
-        except ArgumentTypeError:
+            is_favourite = self._preferences.settings.is_favourite(self.entry()[0])
+        except (ArgumentTypeError, ValueError):
             is_favourite = False
         text = "Remove favourite" if is_favourite else "Add favourite"
         self.get_node_as("%Favourite", Button).text = text

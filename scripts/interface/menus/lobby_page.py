@@ -64,12 +64,17 @@ class LobbyPage(CenterContainer):
     def attach(self, client: Client) -> None:
         self._client = client
         client.framed.connect(lambda: self._present(client.view))
+        client.joined.connect(self._show_route)
 
     def begin(self, *, is_host: bool) -> None:
         """Call for each new server. The chat lasts through its changes of game."""
         self._is_host = self._start.visible = self._change.visible = is_host
         self._chat.clear()
         self.get_node_as("%Chat", RichTextLabel).text = ""
+
+    def _show_route(self) -> None:
+        words = "" if self._is_host else lobby_words.ROUTES[self._client.route]
+        self.get_node_as("%Route", Label).text = words
 
     def _present(self, view: View) -> None:
         if lines := list(filter(None, (chat_line(each, view) for each in view.events))):

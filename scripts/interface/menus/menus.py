@@ -177,7 +177,7 @@ class Menus(Control):
         label.text, label.visible = text, bool(text)
 
     def _open_host(self, *, is_change: bool) -> None:
-        self.host_page.set_purpose(is_change=is_change)
+        self.host_page.set_purpose(self._preferences.settings.relay_address, is_change=is_change)
         self._focus_of.pop("Host", None)
         self.open("Host")
 

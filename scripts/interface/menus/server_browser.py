@@ -1,7 +1,9 @@
 """The Join page's table of servers. It uses the network only while it is on show."""
 
+from scripts.net.public_games import PublicGames
+
 from constrictor.config.command_line import parse_address
-from constrictor.interface.server_list import ServerList, ServerRow
+from constrictor.interface.server_list import ServerList, ServerRow, place_of
 from constrictor.interface.settings import Settings
 from constrictor_kit.address import Address
 from godot import HORIZONTAL_ALIGNMENT_LEFT, Tree, exposed, signal
@@ -12,7 +14,7 @@ from scripts.system.process import monotonic_us
 
 PROBES_MAX = 8
 """At once. Each server is asked once for each time that the page is opened or refreshed."""
-_COLUMNS = {"": 84, "Name": 0, "Mode": 140, "Map": 100, "Players": 140, "Ping": 70, "Note": 130}
+_COLUMNS = {"": 84, "Name": 0, "Mode": 140, "Map": 100, "Players": 140, "Ping": 80, "Note": 130}
 """Their widths. The name takes what is left."""
 
 
@@ -26,6 +28,7 @@ class ServerBrowser(Tree):
         self.problem = ""
         self._list, self._settings = ServerList(), Settings()
         self._listener: AnnouncementListener | None = None
+        self._public: PublicGames | None = None
         self._probes: dict[Address, ServerProbe] = {}
         self.columns = len(_COLUMNS)
         for column, (title, width) in enumerate(_COLUMNS.items()):
@@ -52,7 +55,10 @@ class ServerBrowser(Tree):
         if not self.is_visible_in_tree():
             return
         self._list.answers.clear()
+        self._list.take_public([])
         self.problem = ""
+        relay = self._settings.relay_address
+        self._public = PublicGames(relay) if relay else None
         try:
             self._listener = AnnouncementListener() if local_network.is_allowed() else None
         except OSError as error:
@@ -65,12 +71,17 @@ class ServerBrowser(Tree):
         for address, info in self._listener.poll() if self._listener else ():
             servers.hear(address, info, now_us)
         servers.forget_silent(now_us)
+        if self._public and (answered := self._public.poll()):
+            games, problem = answered
+            servers.take_public(games)
+            self._public, self.problem = None, f"{self.problem} {problem}".strip()
+            self.listed.emit()
         for address, probe in list(self._probes.items()):
             if answer := probe.poll():
-                servers.answers[address] = answer
+                servers.answers[place_of(address)] = answer
                 self._probes.pop(address).close()
         self._fill()
-        for address in (row.address for row in self.rows if row.address not in servers.answers):
+        for address in servers.unasked(self.rows):
             if address not in self._probes and len(self._probes) < PROBES_MAX:
                 self._probes[address] = ServerProbe(self, address)
 
@@ -109,6 +120,7 @@ class ServerBrowser(Tree):
         self.listed.emit()
 
     def _stop(self) -> None:
+        self._public = None
         while self._probes:
             self._probes.popitem()[1].close()
         if self._listener:

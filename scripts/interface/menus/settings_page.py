@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from constrictor.core.schema import ValidationError
 from godot import (
     CenterContainer,
     CheckButton,
@@ -27,6 +28,9 @@ class SettingsPage(CenterContainer):
         }
         for setting, field in self._fields.items():
             self._wire(setting, field)
+        self._relay = self.get_node_as("%Relay", LineEdit)
+        self._problem = self.get_node_as("%Problem", Label)
+        self._relay.text_changed.connect(self._store_relay)
         self.get_node_as("%Bindings", BindingsList).attach(preferences)
         preferences.changed.connect(self._fill)
 
@@ -43,7 +47,18 @@ class SettingsPage(CenterContainer):
         elif isinstance(field, LineEdit):
             field.text_changed.connect(store)
 
+    def _store_relay(self, text: str) -> None:
+        """A mistake means no relay. What was typed before it could be some other computer."""
+        try:
+            self._problem.text = ""
+            self._preferences.change(relay=text)
+        except ValidationError as error:
+            self._problem.text = f"No relay is set: {error.problem}."
+            self._preferences.change(relay="")
+
     def _fill(self) -> None:
+        if not self._problem.text:
+            _show(self._relay, self._preferences.settings.relay)
         for setting, field in self._fields.items():
             _show(field, getattr(self._preferences.settings, setting))
 
