@@ -27,7 +27,11 @@ HERE = {sys.platform, f"{sys.platform}-{host.machine()}"}
 
 # These take Xvfb, namespaces, /proc or Linux's limits on files and pipes.
 LINUX_ONLY = ["window", "engine/test_export.py", "engine/test_output.py"]
-LINUX_ONLY += ["engine/test_local_network.py", "engine/test_systemd_unit.py"]
+LINUX_ONLY += [
+    "engine/test_local_network.py",
+    "engine/test_routers.py",
+    "engine/test_systemd_unit.py",
+]
 # These take SIGSTOP, or a shell script to stand in for the engine.
 UNIX_ONLY = ["engine/test_pauses.py", "engine/test_setup_download.py"]
 collect_ignore = [

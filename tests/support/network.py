@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 from support.processes import ROOT
 
@@ -52,18 +53,23 @@ class Computer:
 
 
 class Network(ExitStack):
-    def __enter__(self) -> "Network":
-        self.router, self._computers = Computer(self, "unshare", "--map-root-user", "--net"), 0
-        self.router.ip(
-            "link add name lan type bridge", f"address add {ROUTER}/24 dev lan", "link set lan up"
-        )
+    def __init__(self, gateway: str = ROUTER, router: Computer | None = None) -> None:
+        """`gateway` is the router's address, which ends in .1. With no router, it makes one."""
+        super().__init__()
+        self.gateway, self.router, self._computers = gateway, router, 0
+
+    def __enter__(self) -> Self:
+        self.router = self.router or Computer(self, "unshare", "--map-root-user", "--net")
+        address = f"address add {self.gateway}/24 dev lan"
+        self.router.ip("link add name lan type bridge", address, "link set lan up")
         return self
 
     def add_computer(self, *, gateway: bool = True) -> Computer:
-        """Its `address` is on the router's network. The router itself has no route to anywhere."""
+        """Its `address` is on the router's network."""
         computer = Computer(self, *map(str, self.router.inside("unshare", "--net")))
         self._computers += 1
-        computer.address, port = f"192.168.77.{self._computers + 1}", f"port{self._computers}"
+        computer.address = f"{self.gateway.removesuffix('.1')}.{self._computers + 1}"
+        port = f"port{self._computers}"
         self.router.ip(
             f"link add name {port} type veth peer name eth0 netns {computer.pid}",
             f"link set {port} master lan up",
@@ -72,6 +78,6 @@ class Network(ExitStack):
             "link set eth0 addrgenmode none",  # Or IPv6 would chatter by itself.
             f"address add {computer.address}/24 dev eth0",
             "link set eth0 up",
-            *[f"route add default via {ROUTER}"] * gateway,
+            *[f"route add default via {self.gateway}"] * gateway,
         )
         return computer
