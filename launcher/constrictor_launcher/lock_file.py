@@ -18,8 +18,9 @@ from .steps import SetupError
 FILE_NAME = "packages.lock"
 DECLARATIONS = "pyproject.toml"
 SHIPPED = "dependencies"
-NUMPY = "numpy"
-_OF_THE_BINDING = {SHIPPED: [NUMPY], "editor": ["debugpy", "jedi", "pyflakes"]}
+ADDON_PACKAGES = "python_packages.txt"
+"""In this file an add-on names the packages that it imports. Exports read it too."""
+_OF_THE_BINDING = {SHIPPED: ["numpy"], "editor": ["debugpy", "jedi", "pyflakes"]}
 """A project with the binding need not declare these. Its packed arrays are numpy's."""
 _HEADING = f"# Written by `run.py add`, `remove` and `lock`, from {DECLARATIONS}. Do not edit.\n"
 
@@ -70,7 +71,7 @@ def declared(root: Path) -> Groups:
         if not all(isinstance(group, list) for group in found.values()):
             raise TypeError
         if (root / "addons/python").is_dir():
-            for name, needed in _OF_THE_BINDING.items():
+            for name, needed in (*_OF_THE_BINDING.items(), (SHIPPED, _of_addons(root))):
                 given = found.get(name, [])
                 found[name] = [*given, *set(needed) - set(map(name_of, given))]
         return {name: sorted(map(str.strip, group)) for name, group in found.items() if group}
@@ -93,6 +94,13 @@ def read(root: Path) -> Lock:
         return Lock(**tables)
     except TypeError:
         raise SetupError(f"{root / FILE_NAME} is not a lock file.{cure}") from None
+
+
+def _of_addons(root: Path) -> list[str]:
+    files = root.glob(f"addons/*/{ADDON_PACKAGES}")
+    return [
+        name_of(name) for file in files for name in file.read_text("utf-8-sig", "replace").split()
+    ]
 
 
 def _expand(groups: dict[str, Any], name: str) -> list[str]:
