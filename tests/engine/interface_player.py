@@ -4,6 +4,7 @@ Each step waits for what it should cause, so a step that fails ends the run by t
 """
 
 import math
+import socket
 import time
 
 from constrictor.shared import body
@@ -81,7 +82,7 @@ class InterfacePlayer(Node):
             raise
 
     def play(self):
-        menus = self.notice, self.settings, self.bad_address, self.hosting
+        menus = self.notice, self.settings, self.bad_address, self.relay, self.hosting
         for step in (*menus, self.match, self.favourite, self.new_match, self.broken_map):
             yield from step()
             print(f"Done: {step.__name__}")
@@ -114,8 +115,25 @@ class InterfacePlayer(Node):
         self.part("Join", "Address").text = "two words"
         yield from self.choose("Join", "Connect")
         assert "is not HOST" in self.part("Join", "Problem").text
+        self.part("Join", "Address").text = "bcd fgh jkm"
+        yield from self.choose("Join", "Connect")
+        assert "BCD-FGH-JKM does not name its relay" in self.part("Join", "Problem").text
         yield from push(JOY_BUTTON_B)
         assert self.menus.page == "Title"
+
+    def relay(self):
+        field = self.part("Settings", "Relay")
+        with socket.socket() as deaf:
+            deaf.bind(("127.0.0.1", 0))
+            relay = f"127.0.0.1:{deaf.getsockname()[1]}"
+            field.text_changed.emit(relay)
+            self.menus.open("Join")
+            yield from until(lambda: relay in self.part("Join", "Problem").text)
+            self.menus.back()
+        field.text = f"{relay}x"
+        field.text_changed.emit(field.text)
+        assert (self.app.preferences.settings.relay, field.text) == ("", f"{relay}x")
+        assert "is not a whole number" in self.part("Settings", "Problem").text
 
     def hosting(self):
         self.menus.open("Host")

@@ -145,13 +145,13 @@ def test_the_relay_is_used_only_by_a_public_host_and_a_hidden_one_asks_no_router
     ]
 
 
-def test_public_games_come_last_by_ping_as_plain_text_and_are_never_probed():
+def test_public_games_come_last_by_ping_and_are_never_probed():
     servers, other = ServerList(), CODED._replace(code="222-333-444")
-    servers.take_public([(CODED, replace(INFO, name="[b]A\n\x1b"), 80), (other, INFO, 30)])
+    servers.take_public([(CODED, replace(INFO, name="Far"), 80), (other, INFO, 30)])
     rows = servers.rows([FAR])
     assert [(row.source, row.address, row.name, row.ping) for row in rows[1:]] == [
         ("Public", other, "Ann's game", "~30 ms"),
-        ("Public", CODED, "[b]A", "~80 ms"),
+        ("Public", CODED, "Far", "~80 ms"),
     ]
     assert servers.unasked(rows) == [FAR]
     assert [row.source for row in servers.rows([], [CODED])] == ["Recent", "Public"]

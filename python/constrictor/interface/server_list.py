@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from constrictor.wire.announcement import tidied
 from constrictor.wire.lobby import ServerInfo
 from constrictor.wire.messages import PROTOCOL
 from constrictor_kit.address import Address
@@ -55,7 +54,7 @@ class ServerList:
     def take_public(self, games: Iterable[tuple[Address, ServerInfo, int]]) -> None:
         """Take the relay's list in place of the last. The lowest ping comes first."""
         self._public = {
-            place_of(address): (address, Answer(tidied(info), ping_ms))
+            place_of(address): (address, Answer(info, ping_ms))
             for address, info, ping_ms in sorted(games, key=lambda game: game[2])
         }
 

@@ -29,6 +29,7 @@ class JoinPage(CenterContainer):
         for field in fields:
             field.text_submitted.connect(lambda _: self._confirm())
         self._address.text_changed.connect(lambda _: self._describe())
+        self.visibility_changed.connect(lambda: self._problem.set_text(self.browser.problem))
         self.browser.listed.connect(self._describe)
         self.browser.item_selected.connect(self._take_row)
         self.browser.item_activated.connect(self._join_row)
