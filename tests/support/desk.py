@@ -130,6 +130,9 @@ class Desk(Game):
             return None
         return int(np.median(columns[inside])), int(np.median(rows[inside]))
 
+    def click_main_button(self, area, what: str) -> None:
+        self.do("mousemove", *until(lambda: self.find(GOLD, area, 300), what), "click", 1)
+
     def wait_for_title(self) -> tuple[int, int]:
         """Return where Play is."""
         return until(lambda: self.find(GOLD, (0, 0.3, 0.3, 0.7), 1000), "the title page")
@@ -139,3 +142,11 @@ class Desk(Game):
         done = subprocess.run(command, env=env, capture_output=True, timeout=TIMEOUT_S)
         assert done.returncode == 0, f"{command}: {done.stderr.decode()}"
         return done.stdout
+
+
+def sit_down(name: str, computer, display: str, program, folder: Path, relay: str = "") -> Desk:
+    """Start a game on a computer of a made-up network, with its home under `folder`."""
+    (own := folder / name / "constrictor").mkdir(parents=True, exist_ok=True)
+    settings = f'name = "{name}"\nquality = "low"\nframe_cap = 6\nrelay = "{relay}"\n'
+    (own / "settings.toml").write_text(settings)
+    return Desk(display=display, home=folder / name, program=computer.inside(*program))

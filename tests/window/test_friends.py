@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.desk import GOLD, Desk
+from support.desk import GOLD, sit_down
 from support.gltf_levels import yard
 from support.network import Network
 from support.processes import until
@@ -35,16 +35,6 @@ COPY, CHAT, CHANGE = (500, 248), (455, 225), (425, 278)
 FIRST_ROW, SELECTED = (0.2, 0.27, 0.8, 0.32), (43, 60, 98)
 
 
-def sit_down(name, computer, display, program, tmp_path):
-    (folder := tmp_path / name / "constrictor").mkdir(parents=True, exist_ok=True)
-    (folder / "settings.toml").write_text(f'name = "{name}"\nquality = "low"\nframe_cap = 6\n')
-    return Desk(display=display, home=tmp_path / name, program=computer.inside(*program))
-
-
-def click(desk, area, what):
-    desk.do("mousemove", *until(lambda: desk.find(GOLD, area, 300), what), "click", 1)
-
-
 @pytest.mark.alone
 def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
     display, second_display, on_the_range, tmp_path
@@ -65,19 +55,19 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
         until(lambda: ann.find(GOLD, FORM_BUTTON, 300), "the Host page")
         mode, duos = ("Return", "Up", "Return"), ("Return", "Down", "Return")
         ann.press(*mode, "Down", "Down", *duos, "Down", "Home", *["Right"] * 3)
-        click(ann, FORM_BUTTON, "Start")
+        ann.click_main_button(FORM_BUTTON, "Start")
         ann.wait_for_output("^Joined as player 3")
 
         bob.press("Down", "Down", "Return")
         until(lambda: bob.find(SELECTED, FIRST_ROW, 2000), "Ann's game in the list")
-        click(bob, LOBBY_BUTTON, "Join")
+        bob.click_main_button(LOBBY_BUTTON, "Join")
         bob.wait_for_output("^Joined as player 4")
         until(lambda: bob.find((34, 48, 82), (0.3, 0.62, 0.47, 0.69), 400), "the squads")
         bob.press(*["shift+Tab"] * 4, "space", "Tab", "Tab")
         bob.do("type", "Squad 2?\n")
         ann.wait_for_output(r"<Bob> Squad 2\?")
         ann.press(*["shift+Tab"] * 7, "space")
-        click(ann, LOBBY_BUTTON, "the lobby's Start")
+        ann.click_main_button(LOBBY_BUTTON, "the lobby's Start")
 
         ann.wait_for_output(r"^Picked: \['Team 2', 'Team 2'\]")
         until(lambda: bob.do("key", "space") or "Result: Ann, Bob won" in bob.output, "a jump")
@@ -87,13 +77,13 @@ def test_a_host_and_a_friend_find_each_other_and_win_as_one_squad(
         for place in (COPY, CHAT):
             ann.act("mousemove", *place, "click", 1)
         ann.press("ctrl+v", "Return")
-        ann.wait_for_output(r"<Ann> Join my game of Constrictor at 192\.168\.77\.2:27460$")
+        ann.wait_for_output(r"<Ann> Join my game of Constrictor at 192\.168\.77\.2:27460/\w{26}$")
 
         ann.do("mousemove", *CHANGE, "click", 1)
         until(lambda: not ann.find(GOLD, LOBBY_BUTTON, 300), "the form for the next match")
         own_map, deathmatch = ("Return", "Down", "Return"), ("Return", *["Down"] * 3, "Return")
         ann.press("Down", *own_map, "Up", *deathmatch)
-        click(ann, FORM_BUTTON, "Apply")
+        ann.click_main_button(FORM_BUTTON, "Apply")
         bob.wait_for_output(r"^Now playing Deathmatch on the yard: 2\.glb")
         assert (" left: " in ann.output, "reconnect" in bob.output) == (False, False)
         ann.close_window()

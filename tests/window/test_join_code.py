@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from support.desk import GOLD, Desk
+from support.desk import GOLD, sit_down
 from support.internet import KEEPS_PORTS, RANDOMISES_PORTS, Internet, capturing
 from support.processes import until
 
@@ -25,17 +25,6 @@ FORM_BUTTON, LOBBY_BUTTON = (0.72, 0.73, 0.82, 0.8), (0.76, 0.745, 0.85, 0.83)
 RELAY_FIELD, LISTED, COPY, CHAT = (400, 252), (508, 191), (500, 248), (455, 222)
 GUESTS_CHAT, PEOPLE = (455, 237), (0.15, 0.41, 0.55, 0.46)
 FIRST_ROW, SELECTED = (0.2, 0.27, 0.8, 0.32), (43, 60, 98)
-
-
-def sit_down(name, computer, display, program, tmp_path, relay=""):
-    (folder := tmp_path / name / "constrictor").mkdir(parents=True, exist_ok=True)
-    settings = f'name = "{name}"\nquality = "low"\nframe_cap = 6\n'
-    (folder / "settings.toml").write_text(f'{settings}relay = "{relay}"\n')
-    return Desk(display=display, home=tmp_path / name, program=computer.inside(*program))
-
-
-def click(desk, area, what):
-    desk.do("mousemove", *until(lambda: desk.find(GOLD, area, 300), what), "click", 1)
 
 
 @pytest.mark.alone
@@ -68,7 +57,7 @@ def test_two_friends_behind_routers_finish_a_match(
         until(lambda: ann.find(GOLD, FORM_BUTTON, 300), "the Host page")
         ann.press("Return", "Up", "Return", *["Down"] * 3, "Home")
         ann.act("mousemove", *LISTED, "click", 1)
-        click(ann, FORM_BUTTON, "Start")
+        ann.click_main_button(FORM_BUTTON, "Start")
         ann.wait_for_output("^Joined as player 0")
         until(lambda: ann.find(GOLD, LOBBY_BUTTON, 300), "the lobby")
         for place in (COPY, CHAT):
@@ -83,13 +72,13 @@ def test_two_friends_behind_routers_finish_a_match(
             bob.act("type", code + "\n")  # It is refused, and he can go on typing.
             bob.press("ctrl+a")
         bob.act("type", code.lower().replace("-", "") if is_punched else line)
-        click(bob, LOBBY_BUTTON, "Join")
+        bob.click_main_button(LOBBY_BUTTON, "Join")
         bob.wait_for_output(rf"^Joined as player 1 \({route}\)")
         until(lambda: bob.find(SELECTED, PEOPLE, 1000), "Bob's name in the lobby")
         bob.act("mousemove", *GUESTS_CHAT, "click", 1)
         bob.do("type", "Ready when you are\n")
         ann.wait_for_output("<Bobbington> Ready when you are")
-        click(ann, LOBBY_BUTTON, "the lobby's Start")
+        ann.click_main_button(LOBBY_BUTTON, "the lobby's Start")
         ann.wait_for_output(r"Match \d+: jump_off")
         until(lambda: bob.do("key", "space") or "Result: Bobbington won" in bob.output, "a jump")
         ann.wait_for_output("^Result: Bobbington won")
