@@ -69,7 +69,7 @@ class Guest(Game):
 
 
 def wait_for_play(server: Server, *guests: Guest) -> None:
-    """From now on, the server takes a shot from each guest, and each is sent someone new to see."""
+    """From now on, the server takes a shot from each guest, and each is sent a change in whom it sees."""
 
     def progress(guest: Guest) -> tuple[int, int]:
         seen = [sample["known"] for sample in guest.samples()]
@@ -119,7 +119,7 @@ def test_each_router_gets_its_route_and_a_relays_restart_costs_nobody_their_plac
         assert logged(server.log, "leave") == []
 
 
-def test_an_open_port_is_joined_directly_and_a_host_behind_two_routers_by_punching(tmp_path):
+def test_the_hosts_own_router_also_decides_the_route(tmp_path):
     with Internet() as internet:
         internet.start_relay()
         forwarding = internet.add_home(KEEPS_PORTS)
@@ -128,6 +128,7 @@ def test_an_open_port_is_joined_directly_and_a_host_behind_two_routers_by_punchi
         for route, host, nat in (
             ("direct", forwarded, RANDOMISES_PORTS),
             ("punched", double.add_computer(), KEEPS_PORTS),
+            ("relayed", internet.add_home(RANDOMISES_PORTS).add_computer(), KEEPS_PORTS),
         ):
             folder, computer = tmp_path / route, internet.add_home(nat).add_computer()
             flags = "--relay", internet.relay, "--mode", "deathmatch", "--bots", 9
