@@ -18,7 +18,7 @@ from support.network import Computer
 from support.processes import Game, run_game, until
 
 RULES = """
-server = { countdown_s = 0.5, connections_per_address = 2 }
+server = { countdown_s = 0.5, connections_per_address = 2, reconnect_s = 120.0 }
 royale = { plane = false, second_life_phases = 0 }
 deathmatch = { score_limit = 1000 }
 zone.phases = [
@@ -69,7 +69,7 @@ class Guest(Game):
 
 
 def wait_for_play(server: Server, *guests: Guest) -> None:
-    """From now on, the server takes a shot from each guest, and each is sent a change in whom it sees."""
+    """Wait until the server logs a new shot by each guest, and each sees someone come or go."""
 
     def progress(guest: Guest) -> tuple[int, int]:
         seen = [sample["known"] for sample in guest.samples()]
