@@ -1,9 +1,6 @@
 """A project from `constrictor new` plays, opens and exports, with nothing of the game near it."""
 
-import json
 import re
-import shutil
-import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,7 +16,8 @@ from support.new_projects import (
     make_project,
     shared_project,
 )
-from support.processes import ROOT, Game, run_game, until
+from support.processes import ROOT, Game, run_game
+from support.starter import Puppet
 
 HERE = Path(__file__).parent
 ANNS_SHOTS = "players()['Ann'].gun.shots"
@@ -59,28 +57,6 @@ def project(tmp_path_factory):
 @pytest.fixture
 def port():
     return free_port()
-
-
-class Puppet(Game):
-    """The starter game, in which `ask` evaluates Python. starter_puppet.py has the names."""
-
-    def __init__(self, project, *flags):
-        script = project / f".puppets/{uuid.uuid4().hex}.py"  # Hidden, so that it causes no import.
-        script.parent.mkdir(exist_ok=True)
-        shutil.copy(HERE / "starter_puppet.py", script)
-        words = "godot", "--", "--headless", "--script", script, "--", *flags
-        super().__init__(*words, program=launcher(project))
-        self._asked = 0
-
-    def ask(self, source):
-        self._asked += 1
-        print(self._asked, source, file=self.process.stdin, flush=True)
-        answer = self.wait_for_output(f"^answer {self._asked} (.*)|^Traceback|^SCRIPT ERROR")[1]
-        assert answer, f"{source} failed"
-        return json.loads(answer)
-
-    def until(self, source, timeout=40):
-        until(lambda: self.ask(f"bool({source})"), source, timeout)
 
 
 def guest(project, port, name, *flags):
@@ -214,7 +190,7 @@ def test_a_seventeenth_player_is_told_that_the_game_is_full(project, port):
 def test_a_wrong_address_and_a_busy_port_are_reported(project, port):
     with guest(project, port, "Ann") as ann:
         ann.until("menu.notice.text == 'Connecting...'")
-        ann.until("menu.visible and menu.notice.text.startswith('Nobody answered')", timeout=10)
+        ann.until("menu.visible and menu.notice.text.startswith('No server answered')", timeout=10)
     with dedicated(project, port):
         flags = "--headless", "--host", "127.0.0.1", "--port", port
         second = run_game(*flags, program=launcher(project), expected_errors=["ENet host"])
@@ -225,7 +201,10 @@ def test_hosting_while_a_join_is_under_way_ends_the_join(project, port):
     with guest(project, port, "Ann") as ann:
         ann.until("menu.notice.text == 'Connecting...'")
         ann.ask("menu.host('127.0.0.1')")
-        assert ann.ask("[len(players()), connection.join_timeout.is_stopped()]") == [1, True]
+        assert ann.ask("[len(players()), connection.peer.get_unique_id()]") == [1, 1]
+        ann.ask("notes.append(tree.create_timer(9))")  # Longer than a join may take.
+        ann.until("notes[0].time_left <= 0")
+        assert ann.ask("[len(players()), menu.visible]") == [1, False]
 
 
 def test_wild_inputs_gain_nothing(project, port):

@@ -9,7 +9,7 @@ from support.builds import EXPORT_TIMEOUT_S, shared_folder
 from support.processes import ROOT, run_game
 
 MEGABYTES_MAX = 45
-PRINTED = "shots [1, 2, 3]\nzone [true, false]\nwalked true\npython (3, 13) 9\n"
+PRINTED = "shots [1, 2, 3]\nzone [true, false]\nwalked true\npython (3, 13) 9\nencrypted hello\n"
 """By that project's main scene."""
 EARLY_AUTOLOAD = ['"FireTimer" not declared', 'type of "timer"', "res://armoury.gd"]
 """On a first opening, the editor parses the autoloads before it lets any extension name a class."""

@@ -1,26 +1,23 @@
 """Hosting, joining and leaving. A guest gives a name, and is let in if there is room."""
 
-import ipaddress
-
 from game import rules
 
+from addons.constrictor_kit.online_peer import OnlinePeer
 from godot import (
     OK,
     Callable,
-    ENetMultiplayerPeer,
     Node,
     OfflineMultiplayerPeer,
     SceneMultiplayer,
-    Timer,
     export,
     exposed,
-    onready,
     signal,
 )
 
 SERVER = 1
 EVERY_ADDRESS = "*"
 MESSAGE_BYTES_MAX = 256
+JOIN_TIMEOUT_S = 8.0
 
 
 @exposed
@@ -31,9 +28,16 @@ class Connection(Node):
     player_joined = signal(peer=int, wanted_name=str)
     """On the server only, as is `player_left`."""
     player_left = signal(peer=int)
+    relay_changed = signal(code=str, invitation=str, problem=str)
 
     port = export(int, default=27470, range=(1024, 65535))
-    join_timeout = onready("JoinTimeout", Timer)
+    relay = export(str, default="")
+    """HOST:PORT. With one, friends can join by a code, and nobody forwards a port."""
+    relay_only = export(bool, default=False)
+    """A host then hides its address from its guests."""
+
+    peer: OnlinePeer
+    """The latest. The API may have the debugger's wrapper in its place."""
 
     def __init__(self) -> None:
         self._own_name = rules.DEFAULT_NAME
@@ -48,7 +52,7 @@ class Connection(Node):
     def _ready(self) -> None:
         self.api.server_relay = False  # Or guests could send each other RPCs.
         self.api.auth_callback = Callable(self._on_auth_message)
-        self.api.auth_timeout = self.join_timeout.wait_time
+        self.api.auth_timeout = JOIN_TIMEOUT_S
         self.api.peer_authenticating.connect(self._on_peer_authenticating)
         self.api.peer_authentication_failed.connect(self._on_authentication_failed)
         self.api.peer_connected.connect(self._on_peer_connected)
@@ -58,40 +62,52 @@ class Connection(Node):
 
     def host(self, address: str, own_name: str | None) -> bool:
         """Return whether it listens. With no name, it is a dedicated server, with no player."""
-        self.join_timeout.stop()
-        if address != EVERY_ADDRESS and not is_ip_address(address):
-            self.leave(f"Cannot listen on {address}. Give an IP address of this computer.")
-            return False
-        peer = ENetMultiplayerPeer()
-        peer.set_bind_ip(address)
+        peer = self._new_peer()
+        peer.bind_ip, peer.relay_only = address, self.relay_only
         # ENet takes more guests than the game does, so that those too many can be told why.
         if peer.create_server(self.port, 2 * rules.PLAYERS_MAX) != OK:
-            self.leave(f"Cannot listen on port {self.port}. Is another game hosting?")
+            self.leave(peer.failure)
             return False
         self.api.multiplayer_peer = peer
-        print(f"Listening on {address}, UDP port {self.port}.")
+        place = "the relay alone" if self.relay_only else f"{address}, UDP port {self.port}"
+        print(f"Listening on {place}.")
         self.opened.emit()
         if own_name is not None:
             self._names[SERVER] = own_name
             self.player_joined.emit(SERVER, own_name)
         return True
 
-    def join(self, address: str, own_name: str) -> None:
-        peer = ENetMultiplayerPeer()
-        if not address or peer.create_client(address, self.port) != OK:
-            self.leave("That address was not found.")
+    def join(self, text: str, own_name: str) -> None:
+        """Take an address, a code or an invitation."""
+        peer = self._new_peer()
+        if peer.create_client(text, self.port) != OK:
+            self.leave(peer.failure)
             return
         self._own_name = rules.clean_name(own_name)
         self.api.multiplayer_peer = peer
-        self.join_timeout.start()
 
     def leave(self, reason: str) -> None:
-        self.join_timeout.stop()
         self._names.clear()
         self.api.multiplayer_peer.close()
         self.api.multiplayer_peer = OfflineMultiplayerPeer()
+        self.relay_changed.emit("", "", "")
         print(reason)
         self.closed.emit(reason)
+
+    def _new_peer(self) -> OnlinePeer:
+        self.peer = OnlinePeer()
+        self.peer.relay, self.peer.timeout_s = self.relay, JOIN_TIMEOUT_S
+        self.peer.failed.connect(self._leave_soon)
+        self.peer.relay_changed.connect(self._on_relay_changed)
+        return self.peer
+
+    def _leave_soon(self, reason: str) -> None:
+        Callable(self.leave).call_deferred(reason)  # The engine is still reading packets.
+
+    def _on_relay_changed(self) -> None:
+        peer = self.peer
+        print(f"Invitation: {peer.invitation}" if peer.code else peer.relay_problem)
+        self.relay_changed.emit(peer.code, peer.invitation, peer.relay_problem)
 
     def _on_peer_authenticating(self, peer: int) -> None:
         if peer == SERVER:
@@ -102,7 +118,7 @@ class Connection(Node):
         """A guest sends its name. The server sends only a refusal."""
         text = message[:MESSAGE_BYTES_MAX].decode(errors="ignore")
         if peer == SERVER:
-            Callable(self.leave).call_deferred(text)  # The engine is still reading packets.
+            self._leave_soon(text)
         elif peer in self._names:
             return
         elif rules.has_room(len(self._names)):
@@ -113,6 +129,8 @@ class Connection(Node):
 
     def _on_authentication_failed(self, peer: int) -> None:
         self._names.pop(peer, None)
+        if peer == SERVER:
+            self._leave_soon("The host did not let you in. Is it running this game?")
 
     def _on_peer_connected(self, peer: int) -> None:
         if peer in self._names:
@@ -127,16 +145,5 @@ class Connection(Node):
             self.player_left.emit(peer)
 
     def _on_connected_to_server(self) -> None:
-        self.join_timeout.stop()
+        print(f"Joined, by a {self.peer.route} route.")
         self.opened.emit()
-
-    def _on_join_timeout(self) -> None:
-        self.leave(f"Nobody answered at that address, on UDP port {self.port}.")
-
-
-def is_ip_address(text: str) -> bool:
-    try:
-        ipaddress.ip_address(text)
-    except ValueError:
-        return False
-    return True

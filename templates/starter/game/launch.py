@@ -22,6 +22,8 @@ class Launch(Node):
         await self.get_parent().ready  # The game is ready only after its children.
         flags = self.read_flags()
         self.connection.port = flags.port
+        self.connection.relay = self.menu.relay_field.text = flags.relay
+        self.connection.relay_only |= flags.relay_only
         self.debugger.lag_ms = flags.lag
         self.debugger.jitter_ms = flags.jitter
         self.debugger.loss = flags.loss
@@ -39,8 +41,10 @@ class Launch(Node):
         """The defaults are what the inspector shows."""
         parser = argparse.ArgumentParser(prog="game")
         parser.add_argument("--host", nargs="?", const=EVERY_ADDRESS, metavar="ADDRESS")
-        parser.add_argument("--join", metavar="ADDRESS")
+        parser.add_argument("--join", metavar="ADDRESS|CODE|INVITATION")
         parser.add_argument("--port", type=int, default=self.connection.port)
+        parser.add_argument("--relay", default=self.connection.relay, metavar="HOST:PORT")
+        parser.add_argument("--relay-only", action="store_true")
         parser.add_argument("--name", default=rules.DEFAULT_NAME)
         parser.add_argument("--lag", type=float, default=self.debugger.lag_ms, metavar="MS")
         parser.add_argument("--jitter", type=float, default=self.debugger.jitter_ms, metavar="MS")

@@ -13,4 +13,5 @@ func _ready() -> void:
 	print("zone ", [zone.contains(Vector3.ZERO), zone.contains(Vector3(9000, 0, 0))])
 	print("walked ", $Walker.position.x > 0.2)
 	print("python ", $Report.describe())
+	print("encrypted ", await $Call.say_to_a_host("hello"))
 	get_tree().quit()

@@ -1,6 +1,7 @@
 """What one's own player sees over the world, and the keys that are not for playing."""
 
 from game.player import Player, is_aiming
+from game.ui.invitation import Invitation
 from game.ui.scoreboard import Scoreboard
 
 from godot import (
@@ -32,6 +33,7 @@ class Hud(CanvasLayer):
     crosshair = onready("Crosshair", Control)
     hit_marker = onready("HitMarker", Control)
     free_mouse = onready("FreeMouse", Control)
+    invitation = onready("FreeMouse/Invitation", Invitation)
 
     player: Player | None = None
     _hits_shown = 0
@@ -70,6 +72,9 @@ class Hud(CanvasLayer):
         if len(self.scoreboard.scores) == 1:
             return "Waiting for another player"
         return ""
+
+    def show_invitation(self, code: str, invitation: str, problem: str) -> None:
+        self.invitation.display(code, invitation, problem)
 
     def _on_leave_pressed(self) -> None:
         self.leave_pressed.emit()

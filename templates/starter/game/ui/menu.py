@@ -12,6 +12,7 @@ class Menu(Control):
     notice = onready("%Notice", Label)
     name_field = onready("%Name", LineEdit)
     address_field = onready("%Address", LineEdit)
+    relay_field = onready("%Relay", LineEdit)
 
     def _ready(self) -> None:
         self.name_field.max_length = rules.NAME_LENGTH_MAX
@@ -22,6 +23,9 @@ class Menu(Control):
     def join(self) -> None:
         self.notice.text = "Connecting..."
         self.connection.join(self.address_field.text.strip(), self.name_field.text)
+
+    def set_relay(self, text: str) -> None:
+        self.connection.relay = text.strip()
 
     def open(self, notice: str) -> None:
         self.notice.text = notice
