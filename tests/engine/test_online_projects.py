@@ -41,7 +41,7 @@ def test_a_host_is_shown_a_code_that_a_lagging_guest_joins_by(project, relay):
             ann.until("menu.notice.text == 'The host has left.'")
             assert host.ask(INVITATION) == ""
             ann.ask("menu.join()")
-            ann.until(f"{code!r} in menu.notice.text and menu.visible")
+            ann.until("menu.visible and 'knows no game with that code' in menu.notice.text")
 
 
 def test_a_hidden_server_relays_a_guest_who_has_only_its_invitation(project, relay):
