@@ -54,6 +54,12 @@ def test_system_exit_quits_with_its_code(project, way, code, said):
     assert said in game.output and "at exit: Binding checks" in game.output
 
 
+def test_a_gdscript_lambda_on_a_python_signal_does_not_crash_the_exit(project):
+    poisoning = {"MALLOC_PERTURB_": 165}  # glibc then spoils what is freed.
+    with engine(project, "--script", "programs/lambda_at_exit.gd", env=poisoning) as game:
+        assert game.wait() == 0 and "rang" in game.output
+
+
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGTERM, 7), (signal.SIGINT, 130)])
 @pytest.mark.only_on("linux", "darwin")
 def test_signal_handlers_run_while_python_is_idle(project, number, code):

@@ -7,6 +7,7 @@ import signal
 import site
 import sys
 from contextlib import ExitStack, suppress
+from typing import Any
 
 import _godot
 from godot_bridge.calls import bound_methods
@@ -131,7 +132,25 @@ def _equip_editor() -> None:
 def _release_engine_objects() -> None:
     """Leave nothing of the engine's in Python's hands, nor of Python's in the engine's."""
     gc.collect()
+    scripts = []
     for instance in _godot.scripted_objects():
         if _godot.is_alive(instance):
+            scripts += _disconnect_lambdas(instance)
             instance.call("set_script", None)  # A logger, for one, outlives Python.
     _godot.release_references()
+
+
+def _disconnect_lambdas(instance: Any) -> list[object]:
+    """Return their scripts, to be kept for longer than they are.
+
+    GDScript has shut down by now, and a lambda that is its script's last owner corrupts memory
+    as it dies.
+    """
+    scripts = []
+    for name in (each["name"] for each in instance.call("get_signal_list")):
+        for connection in instance.call("get_signal_connection_list", name):
+            owner = connection["callable"].get_object()
+            if owner and owner.call("is_class", "GDScript"):
+                scripts.append(owner)
+                instance.call("disconnect", name, connection["callable"])
+    return scripts

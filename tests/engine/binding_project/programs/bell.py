@@ -1,0 +1,6 @@
+from godot import RefCounted, exposed, signal
+
+
+@exposed
+class Bell(RefCounted):
+    rang = signal()
