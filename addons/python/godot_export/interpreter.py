@@ -43,7 +43,7 @@ def carry(build: Build, runtime: Runtime, modules: dict[str, Path]) -> None:
     for name in BINDING_PACKAGES:
         shutil.copytree(BINDING / name, build.packages / name, ignore=_NOT_RUN)
     if python := runtime.bytecode_compiler:
-        # As in python.org's embeddable package: half the files, and 11 MB less.
+        # As in python.org's embeddable package: half the files, and much smaller.
         standard_library = build.python / runtime.standard_library
         _keep_only_bytecode(python, standard_library, build.folder, "-o2")
         _keep_only_bytecode(python, build.packages / declared.NEEDED_BY_THE_BINDING, build.folder)
