@@ -247,10 +247,10 @@ class SecurePeer(PeerWrapper):
             self.close()
 
     def _read(self, inner: MultiplayerPeer) -> None:
-        sender, take, link_of = inner.get_packet_peer, inner.get_packet, self._links.get
+        sender, take, link_of = type(inner).get_packet_peer, type(inner).get_packet, self._links.get
         inbox, is_connecting = list[Packet](), self._status[0] == _CONNECTING
         for _ in range(min(inner.get_available_packet_count(), INBOX_MAX - len(self._inbox))):
-            peer, packet = sender(), take()
+            peer, packet = sender(inner), take(inner)
             if link := link_of(peer):
                 if not (opened := link.open(packet)):
                     self._troubled.add(peer)

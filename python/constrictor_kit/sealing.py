@@ -1,7 +1,7 @@
 """Seals one link's packets with AES-256-GCM, and opens each at most once.
 
-A packet is a header, the ciphertext and the tag. As in IPsec and DTLS, the nonce is a secret salt
-and then the header, which is thereby authenticated too. Each way has its own key and salt.
+A packet is a header, the ciphertext and the tag. The nonce is the header, padded with zeros, so
+that is authenticated too. Each way has its own key.
 
 The transport below has acknowledged a reliable packet by the time that it is found to be altered,
 and will not send it again. So the two ends then compare their counts, and resend what is missing.
@@ -25,8 +25,9 @@ _HEADER = struct.Struct("<BBI")
 _COUNT = struct.Struct("<BI")
 OVERHEAD_BYTES = _HEADER.size + 16
 CHANNEL_MAX = 255
-_KEY_BYTES, _SALT_BYTES = 32, 6
-LINK_SECRET_BYTES = 2 * (_KEY_BYTES + _SALT_BYTES)
+_PADDING = bytes(12 - _HEADER.size)
+_pack, _unpack = _HEADER.pack, _HEADER.unpack_from
+LINK_SECRET_BYTES = 2 * 32
 WINDOW = 256
 """An unreliable packet may be overtaken by this many."""
 KEPT_MAX = 128
@@ -44,14 +45,20 @@ class LinkBroken(Exception):
 
 
 class SealedLink:
+    # A server touches each link once a tick, from a cold cache. What it needs then lies together.
+    __slots__ = (
+        *("_outward", "_inward", "_sent", "_newest", "_gaps", "peer", "was_heard"),
+        *("_newest_ordered", "_reliable_sent", "_reliable_had", "_kept", "_their_counts"),
+        *("_should_ask", "_dropped", "_repair_us", "_drops", "_resends"),
+    )
+
     def __init__(self, peer: int, secret: bytes, is_host: bool, now_us: int) -> None:
         """`secret` must be fresh: no two links may share one."""
         halves = secret[: len(secret) // 2], secret[len(secret) // 2 :]
-        outward, inward = halves if is_host else halves[::-1]
-        self._encrypt, self._salt_out = AESGCM(outward[:_KEY_BYTES]).encrypt, outward[_KEY_BYTES:]
-        self._decrypt, self._salt_in = AESGCM(inward[:_KEY_BYTES]).decrypt, inward[_KEY_BYTES:]
+        self._outward, self._inward = map(AESGCM, halves if is_host else halves[::-1])
         self.peer, self.was_heard = peer, False
-        self._sent, self._seen = 0, [0] * WINDOW
+        self._sent = self._newest = self._gaps = 0
+        """Bit n of `_gaps` is set while the packet n before the newest has yet to come."""
         self._newest_ordered: dict[int, int] = {}
         self._reliable_sent: dict[int, int] = {}
         self._reliable_had: dict[int, int] = {}
@@ -69,8 +76,8 @@ class SealedLink:
             count = self._sent = self._sent + 1
         if count > _COUNT_MAX:
             raise LinkBroken
-        header = _HEADER.pack(mode, channel, count)
-        packet = header + self._encrypt(self._salt_out + header, data, None)
+        header = _pack(mode, channel, count)
+        packet = header + self._outward.encrypt(_PADDING + header, data, None)
         if mode == RELIABLE and len(packet) <= KEPT_BYTES_MAX:
             self._kept.append(packet)
         return packet
@@ -82,8 +89,8 @@ class SealedLink:
     def open(self, packet: bytes) -> Opened | None:
         """After None, call `repair` regularly for as long as it `is_troubled`."""
         try:
-            mode, channel, count = _HEADER.unpack_from(packet)
-            data = self._decrypt(self._salt_in + packet[:6], packet[6:], None)
+            mode, channel, count = _unpack(packet)
+            data = self._inward.decrypt(_PADDING + packet[:6], packet[6:], None)
         except (InvalidTag, struct.error):
             self._drop(should_ask=True)
             return None
@@ -93,15 +100,18 @@ class SealedLink:
                 return None
             self._reliable_had[channel] = count
             return self.peer, channel, mode, data
-        if count > self._seen[count % WINDOW]:
-            self._seen[count % WINDOW] = count
-            if mode == UNRELIABLE:
-                return self.peer, channel, mode, data
-            if mode == ORDERED and count > self._newest_ordered.get(channel, 0):
-                self._newest_ordered[channel] = count
-                return self.peer, channel, mode, data
-            if mode == _COUNTS:
-                self._their_counts, self.was_heard = data, True
+        if count == self._newest + 1 and not self._gaps:
+            self._newest = count
+        elif not self._take_out_of_turn(count):
+            self._drop()
+            return None
+        if mode == UNRELIABLE:
+            return self.peer, channel, mode, data
+        if mode == ORDERED and count > self._newest_ordered.get(channel, 0):
+            self._newest_ordered[channel] = count
+            return self.peer, channel, mode, data
+        if mode == _COUNTS:
+            self._their_counts, self.was_heard = data, True
         self._drop()
         return None
 
@@ -125,11 +135,21 @@ class SealedLink:
             packets.append((0, self.seal(bytes([asks]) + had, 0, _COUNTS)))
         return packets
 
+    def _take_out_of_turn(self, count: int) -> bool:
+        """Return whether it is new."""
+        if (ahead := min(count - self._newest, WINDOW)) > 0:
+            skipped = (1 << ahead) - 2
+            self._newest, self._gaps = count, (self._gaps << ahead | skipped) % (1 << WINDOW)
+            return True
+        if is_new := bool(self._gaps >> -ahead & 1):
+            self._gaps ^= 1 << -ahead
+        return is_new
+
     def _missing(self, counts: bytes, now_us: int) -> list[tuple[int, bytes]]:
         if len(counts) % _COUNT.size or len(counts) > _COUNT.size * (CHANNEL_MAX + 1):
             raise LinkBroken
         had = dict(_COUNT.iter_unpack(counts))
-        kept = zip(map(_HEADER.unpack_from, self._kept), self._kept, strict=True)
+        kept = zip(map(_unpack, self._kept), self._kept, strict=True)
         missing = [(on, packet) for (_, on, count), packet in kept if count > had.get(on, 0)]
         lacking = sum(sent - had.get(on, 0) for on, sent in self._reliable_sent.items())
         if len(missing) != lacking or not self._resends.spend(now_us, lacking):

@@ -1,7 +1,5 @@
 """The Join page's table of servers. It uses the network only while it is on show."""
 
-from scripts.net.public_games import PublicGames
-
 from constrictor.config.command_line import parse_address
 from constrictor.interface.server_list import ServerList, ServerRow, place_of
 from constrictor.interface.settings import Settings
@@ -10,6 +8,7 @@ from godot import HORIZONTAL_ALIGNMENT_LEFT, Tree, exposed, signal
 from scripts.client.server_probe import ServerProbe
 from scripts.net import local_network
 from scripts.net.local_network import AnnouncementListener
+from scripts.net.public_games import PublicGames
 from scripts.system.process import monotonic_us
 
 PROBES_MAX = 8
