@@ -8,6 +8,7 @@ from godot import ENetMultiplayerPeer, ENetPacketPeer, MultiplayerPeer, Node
 _THROTTLE_INTERVAL_MS = 5000
 _CONNECTED = ENetPacketPeer.STATE_CONNECTED
 _FIRST_CHANNELS = 1, 1, 0
+"""By transfer mode. The engine spreads its channel 0 over two of ENet's."""
 _FLAGS = (
     ENetPacketPeer.FLAG_UNSEQUENCED | ENetPacketPeer.FLAG_UNRELIABLE_FRAGMENT,
     ENetPacketPeer.FLAG_UNRELIABLE_FRAGMENT,
@@ -85,14 +86,15 @@ def send_together(
         return
     state, send, sizes = ENetPacketPeer.get_state, ENetPacketPeer.send, dict[int, int]()
     for peer, channel, mode, data in packets:
-        if state(connection := connections[peer]) == _CONNECTED:  # It complains of a leaver.
+        # It complains of a leaver, and of a channel that the peer did not ask for.
+        connection, lane = connections[peer], channel + 1 if channel else _FIRST_CHANNELS[mode]
+        if state(connection) == _CONNECTED and (lane < 2 or lane < connection.get_channels()):
             size = len(data) + _COMMAND_BYTES
             if peer in sizes and (size := size + sizes[peer]) > _DATAGRAM_BYTES_MAX:
                 transport.host.flush()
                 size, sizes = size - sizes[peer], {}
             sizes[peer] = size
-            # The first two channels are the engine's, for reliable packets and for the rest.
-            send(connection, channel + 1 if channel else _FIRST_CHANNELS[mode], data, _FLAGS[mode])
+            send(connection, lane, data, _FLAGS[mode])
     if sizes:
         transport.host.flush()
 
@@ -112,11 +114,15 @@ def remote_address(transport: MultiplayerPeer, peer: int) -> tuple[str, int]:
 
 
 def hang_up(transport: MultiplayerPeer, peer: int) -> None:
-    """Free its place at once. ENet's `disconnect_peer` holds that until the peer has answered."""
+    """Free its place within a round trip. `disconnect_peer` holds it until the peer has answered.
+
+    `peer_disconnect_now` would have the engine read freed memory, which crashes a release build.
+    """
     if not isinstance(transport, ENetMultiplayerPeer):
         transport.disconnect_peer(peer, False)
     elif (connection := transport.get_peer(peer)).is_active():
-        connection.peer_disconnect_now()
+        connection.set_timeout(1, 1, 1)
+        connection.peer_disconnect()
 
 
 def peer_named_by(node: Node) -> int:

@@ -1,7 +1,8 @@
 """A `SecurePeer` that makes its own ENet peer, and hosts and joins by code through a relay."""
 
-import ipaddress
+import socket
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,9 @@ from godot import (
 )
 
 DIALS_MAX = 3
+_SILENT = "The server answered, and then fell silent. Try again."
+_STRANGER_US = 5 * SECOND_US
+"""What answers at a code's address, and then says nothing for this long, is not its host."""
 _OBSERVE_EVERY_US = 2 * SECOND_US
 """Often enough for any router to keep the port's mapping."""
 
@@ -77,14 +81,23 @@ class OnlinePeer(SecurePeer):
             return error
         bind = "127.0.0.1" if self.relay_only else self.bind_ip
         try:
-            relay = parse_host(self.relay) if self.relay or self.relay_only else None
-            bound = "0.0.0.0" if bind == "*" else str(ipaddress.ip_address(bind))
+            relay = self._named_relay() if self.relay or self.relay_only else None
         except ValueError as problem:
-            return self._refuse(problem if self.relay or not self.relay_only else "Name a relay")
+            return self._refuse(problem)
+        if not (0 <= port <= 65535 and 1 <= max_clients <= 4095):
+            return self._refuse("The port must be up to 65535, and max_clients from 1 to 4095")
+        try:  # Try it first, since the engine's failure names no cause.
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as trial:
+                trial.bind(("0.0.0.0" if bind == "*" else bind, port))
+                bound = trial.getsockname()[0]
+        except (OSError, UnicodeError, TypeError) as problem:
+            cause = getattr(problem, "strerror", "that is not an IPv4 address")
+            self.failure = f"Cannot listen on port {port} of {bind[:80]}: {cause}."
+            return ERR_CANT_CREATE
         if error := self._load_key(self.key_file):
             return error
         inner = ENetMultiplayerPeer()
-        inner.set_bind_ip(bind)
+        inner.set_bind_ip("*" if bind == "*" else bound)
         if inner.create_server(port, max_clients) != OK:
             self.failure = f"Cannot listen on port {port}. Is another game hosting?"
             return ERR_CANT_CREATE
@@ -101,8 +114,9 @@ class OnlinePeer(SecurePeer):
         if error := self._check_unused():
             return error
         try:
-            relay = parse_host(self.relay) if self.relay else None
-            self._address = parse_invitation(text, port).by_way_of(relay)
+            address = parse_invitation(text, port)
+            relay = self._named_relay() if self.relay and not address.host else None
+            self._address = address.by_way_of(relay)
         except ValueError as problem:
             return self._refuse(problem)
         if not 1 <= self._address.port <= 65535:
@@ -114,20 +128,20 @@ class OnlinePeer(SecurePeer):
 
     def publish(self, listing: dict[str, Any]) -> int:
         """Put a host in its relay's list, with up to 1 KiB of texts, numbers and booleans."""
-        try:
-            if not (self._host and protocol.is_listing(listing := dict(listing))):
-                return ERR_INVALID_PARAMETER
-        except (ValueError, TypeError):
-            return ERR_INVALID_PARAMETER
-        self._host.publish(listing)
-        return OK
+        if not self._host:
+            return self._refuse("Only a host with a relay can be listed")
+        with suppress(ValueError, TypeError):
+            if protocol.is_listing(listing := dict(listing)):
+                self._host.publish(listing)
+                return OK
+        return self._refuse("A listing is up to 1 KiB of texts, finite numbers and booleans")
 
     def browse(self) -> int:
         """Ask `relay` for its list. `games_found` follows, whether or not this peer is in use."""
         try:
-            relay = parse_host(self.relay)
+            relay = self._named_relay()
         except ValueError as problem:
-            return self._refuse(problem if self.relay else "Name a relay")
+            return self._refuse(problem)
         job = run_in_background(relay_client.browse(relay, self._game()))
         job.add_done_callback(lambda _: Callable(lambda: self._tell(relay, job)).call_deferred())
         return OK
@@ -142,6 +156,15 @@ class OnlinePeer(SecurePeer):
     def was_blocked(self) -> bool:
         """Tell whether this computer has refused to send a guest's first packets."""
         return bool(self._dialer and self._dialer.was_blocked)
+
+    def set_bind_ip(self, address: str) -> None:
+        self.bind_ip = address
+
+    def _named_relay(self) -> Address:
+        try:
+            return parse_host(self.relay)
+        except ValueError as problem:
+            raise ValueError(f"Name a relay: {problem}" if self.relay else "Name a relay") from None
 
     def _game(self) -> str:
         name: str = self.game or ProjectSettings.get_setting("application/config/name", "")
@@ -191,7 +214,7 @@ class OnlinePeer(SecurePeer):
             self.relay_changed.emit()
 
     def _dial(self) -> None:
-        self._dials += 1
+        self._dials, self.stray = self._dials + 1, b""
         self._attempt: Attempt | None = None
         self._dialer = Dialer(self._address, self._avoided)
 
@@ -199,12 +222,21 @@ class OnlinePeer(SecurePeer):
         if not self._attempt and (attempt := dialer.poll(self._now_us)) and attempt.peer:
             self._attempt, self.route, self.fingerprint = attempt, attempt.route, dialer.fingerprint
             inner, attempt.peer = attempt.peer, None
+            self._reached_us = self._now_us
             self._wrap(inner)
             self._exchange_keys()
         elif dialer.failure:
             self._fail(dialer.failure)
+        elif self._may_be_stranger() and self._now_us - self._reached_us > _STRANGER_US:
+            self._on_exchange_failed(_SILENT)
         elif self.timeout_s and self._now_us - self._began_us > microseconds(self.timeout_s):
             self._fail(BROKEN if self._attempt else dialer.advice)
+
+    def _may_be_stranger(self) -> bool:
+        """A host's local address may be another computer's on this network."""
+        return bool(
+            self._address.code and self._attempt and self.route != RELAYED and not self._links
+        )
 
     def _objection_to(self, fingerprint: str) -> str:
         objection = super()._objection_to(fingerprint)
@@ -214,10 +246,10 @@ class OnlinePeer(SecurePeer):
         return known_hosts.objection_to(fingerprint, self._address, folder)
 
     def _on_exchange_failed(self, reason: str) -> None:
-        """A packet may have been damaged. Or a code's address is another's on this network."""
+        """Dial again if a packet may have been damaged, or if another route may do."""
         if not (self._dialer and (attempt := self._attempt)) or self._dials >= DIALS_MAX:
             self._fail(reason)
-        elif reason == BROKEN or (self._address.code and attempt.route != RELAYED):
+        elif reason == BROKEN or self._may_be_stranger():
             if reason != BROKEN:
                 self._avoided.add(attempt.endpoint)
             self._unwrap()

@@ -37,8 +37,12 @@ EXCHANGES_PER_ADDRESS_MAX = 16
 """At once. Loopback is exempt."""
 BATCH_MAX = 1024
 EXCHANGING_S = 0.001
-"""In one poll, a host begins no step of an exchange after this long."""
-BROKEN = "The server did not set up an encrypted connection. Check the address, and try again."
+"""In one poll, a host takes in callers for this long, and begins exchanges' steps for as long."""
+BROKEN = (
+    "The server did not set up an encrypted connection. It may be taking no players, or be of "
+    "another game. Ask its host."
+)
+HUNG_UP = "The server closed the connection. Ask its host why."
 _STEP_MAX_US = SECOND_US // 4
 _SERVER = MultiplayerPeer.TARGET_PEER_SERVER
 _CLOSED = MultiplayerPeer.CONNECTION_DISCONNECTED
@@ -74,6 +78,8 @@ class SecurePeer(PeerWrapper):
         self.stray = b""
         """What that guest was sent, which may tell of another version of the game."""
         self._key: HostKey | None = None
+        self._key_file: str | None = None
+        self._is_refusing = self._has_news = False
         self._status = int_cells(self, "_get_connection_status")
         self._own_id = int_cells(self, "_get_unique_id")
         self._now_us = self._polled_us = 0
@@ -122,10 +128,11 @@ class SecurePeer(PeerWrapper):
         return OK
 
     def _load_key(self, key_file: str) -> int:
-        """With no file, the key lasts as long as this peer."""
+        """A host that listens again keeps its key, even if that has no file."""
         try:
             path = Path(ProjectSettings.globalize_path(key_file))
-            self._key = load_key(path) if key_file else self._key or HostKey()
+            if not self._key or key_file != self._key_file:
+                self._key, self._key_file = load_key(path) if key_file else HostKey(), key_file
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else ""
             self.failure = (
@@ -157,7 +164,7 @@ class SecurePeer(PeerWrapper):
 
     def _close(self) -> None:
         self._unwrap()
-        self._status[0], self._own_id[0] = _CLOSED, 0
+        self._status[0], self._own_id[0], self._is_refusing = _CLOSED, 0, False
 
     def _fail(self, reason: str) -> None:
         self.close()
@@ -165,10 +172,12 @@ class SecurePeer(PeerWrapper):
         self.failed.emit(reason)
 
     def _on_connected(self, peer: int) -> None:
-        self._connections[peer] = connection_to(self.inner, peer)
+        self._has_news = True
+        self._connections[peer] = connection = connection_to(self.inner, peer)
         address, key = self.address_of(peer), self._key
         is_limited = address and not address.startswith("127.")
-        if is_limited and self._callers_at[address] >= EXCHANGES_PER_ADDRESS_MAX:
+        has_its_share = is_limited and self._callers_at[address] >= EXCHANGES_PER_ADDRESS_MAX
+        if has_its_share or self._is_refusing or (connection and connection.get_channels() < 2):
             self._drop(peer)
             return
         self._own_id[0] = self.inner.get_unique_id()  # A WebSocket's is 0 until now.
@@ -181,10 +190,12 @@ class SecurePeer(PeerWrapper):
             self._send(peer, self.banner)
 
     def _on_disconnected(self, peer: int) -> None:
-        was_connected = peer in self._links and self._status[0] == _CONNECTED
-        self._forget(peer)
-        if was_connected:
-            self.peer_disconnected.emit(peer)
+        self._has_news = True
+        if self._status[0] == _CONNECTED:  # A guest that is still connecting fails in `_poll`.
+            was_connected = peer in self._links
+            self._forget(peer)
+            if was_connected:
+                self.peer_disconnected.emit(peer)
 
     def _forget(self, peer: int) -> None:
         self.end_batch()
@@ -207,6 +218,8 @@ class SecurePeer(PeerWrapper):
         elif peer in self._connections:
             hang_up(self.inner, peer)
             self._on_disconnected(peer)
+            if not self._key:
+                self.close()
 
     def _on_exchange_failed(self, reason: str) -> None:
         self._fail(reason)
@@ -227,10 +240,14 @@ class SecurePeer(PeerWrapper):
         self.end_batch()
         if not (inner := self.inner):
             return
-        if inner.get_connection_status() != _CLOSED:
+        # ENet stops reading at each coming or going, so a flood of callers would hold play up.
+        until_s, self._has_news = time.perf_counter() + EXCHANGING_S, True
+        while self._has_news and inner.get_connection_status() != _CLOSED:
+            self._has_news = False
             inner.poll()
-        if inner is not self.inner:  # A signal's handler has closed it.
-            return
+            if inner is not self.inner:  # A signal's handler has closed it.
+                return
+            self._has_news &= bool(self._key) and time.perf_counter() < until_s
         if inner.get_connection_status() == _CLOSED:
             self._on_inner_closed()
             return
@@ -242,7 +259,7 @@ class SecurePeer(PeerWrapper):
 
     def _on_inner_closed(self) -> None:
         if self._status[0] == _CONNECTING:
-            self._on_exchange_failed(BROKEN)
+            self._on_exchange_failed(HUNG_UP if self._links else BROKEN)
         else:
             self.close()
 
@@ -288,6 +305,9 @@ class SecurePeer(PeerWrapper):
         try:
             packets = exchange.step()
         except ValueError:
+            self._drop(peer)
+            return
+        if self._is_refusing:
             self._drop(peer)
             return
         if exchange.fingerprint:
@@ -352,6 +372,13 @@ class SecurePeer(PeerWrapper):
                 self._forget(peer)
             else:
                 self._discard_unread(peer)
+
+    def _set_refuse_new_connections(self, refuse: bool) -> None:
+        """The inner peer is not told, since ENet's way of refusing crashes a release build."""
+        self._is_refusing = refuse and self._key is not None
+
+    def _is_refusing_new_connections(self) -> bool:
+        return self._is_refusing
 
     def _is_server_relay_supported(self) -> bool:
         return bool(self.inner) and self.inner.is_server_relay_supported()

@@ -36,7 +36,7 @@ def export(root: Path, out: Path, system: str | None, template: Path | None, zip
     _require_replaceable(out, system)
     godot = project.prepare(root)
     chosen = {
-        kind: template or (None if preset.has_template else templates.ensure(godot, target, kind))
+        kind: template or (None if preset.has_template else templates.ensure(godot, target))
         for kind, preset in wanted.items()
     }
     runtimes.describe(root, godot, target)  # Now, where its progress shows.

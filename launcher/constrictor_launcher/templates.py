@@ -17,17 +17,17 @@ _CURE = (
 )
 
 
-def ensure(godot: Engine, target: Target, kind: str = "game") -> Path | None:
+def ensure(godot: Engine, target: Target) -> Path | None:
     """Return None where the engine came with its own, which addons/python/godot_export finds.
 
-    A game for Linux gets the debug one, as it does there: the other logs errors (godot#89657).
+    Linux gets the debug one, as it does there, which says why.
     """
     if target == targets.own() and godot.executable.with_name("godot-template-release").is_file():
         return None
     version = re.match(r"([\d.]+)\.(\w+)", godot.version)
     assert version, "engine.examine lets no other through"
     folder = host.godot_data_folder() / "export_templates" / version[0]
-    is_debug = (target.system, kind) == ("linux", "game")
+    is_debug = target.system == "linux"
     template = folder / (
         target.template.replace("release", "debug") if is_debug else target.template
     )

@@ -24,15 +24,16 @@ _HEADER = struct.Struct("<BBI")
 """The mode, the channel and a count. Each reliable channel has its own, and the rest share one."""
 _COUNT = struct.Struct("<BI")
 OVERHEAD_BYTES = _HEADER.size + 16
-CHANNEL_MAX = 255
+CHANNEL_MAX = 253
+"""ENet's."""
 _PADDING = bytes(12 - _HEADER.size)
 _pack, _unpack = _HEADER.pack, _HEADER.unpack_from
 LINK_SECRET_BYTES = 2 * 32
 WINDOW = 256
 """An unreliable packet may be overtaken by this many."""
-KEPT_MAX = 128
-KEPT_BYTES_MAX = 1400
-"""Reliable packets up to this size are kept to be resent."""
+KEPT_MAX = 256
+KEPT_BYTES_MAX = 512 * 1024
+"""Of the latest reliable packets, which are kept to be resent."""
 REPAIR_EVERY_US = SECOND_US // 4
 _COUNT_MAX = 2**32 - 1
 
@@ -48,7 +49,14 @@ class SealedLink:
     # A server touches each link once a tick, from a cold cache. What it needs then lies together.
     __slots__ = (
         *("_outward", "_inward", "_sent", "_newest", "_gaps", "peer", "was_heard"),
-        *("_newest_ordered", "_reliable_sent", "_reliable_had", "_kept", "_their_counts"),
+        *(
+            "_newest_ordered",
+            "_reliable_sent",
+            "_reliable_had",
+            "_kept",
+            "_kept_bytes",
+            "_their_counts",
+        ),
         *("_should_ask", "_dropped", "_repair_us", "_drops", "_resends"),
     )
 
@@ -62,11 +70,13 @@ class SealedLink:
         self._newest_ordered: dict[int, int] = {}
         self._reliable_sent: dict[int, int] = {}
         self._reliable_had: dict[int, int] = {}
-        self._kept: deque[bytes] = deque(maxlen=KEPT_MAX)
+        self._kept: deque[bytes] = deque()
+        self._kept_bytes = 0
         self._their_counts = b""
         self._should_ask, self._dropped, self._repair_us = False, 0, now_us
         self._drops = TokenBucket(per_second=200, burst=2000, now_us=now_us)
         self._resends = TokenBucket(per_second=50, burst=4 * KEPT_MAX, now_us=now_us)
+        """A large packet counts as several."""
 
     def seal(self, data: bytes, channel: int, mode: int) -> bytes:
         """Raises `LinkBroken` once the counts are used up, after years."""
@@ -78,8 +88,11 @@ class SealedLink:
             raise LinkBroken
         header = _pack(mode, channel, count)
         packet = header + self._outward.encrypt(_PADDING + header, data, None)
-        if mode == RELIABLE and len(packet) <= KEPT_BYTES_MAX:
+        if mode == RELIABLE:
             self._kept.append(packet)
+            self._kept_bytes += len(packet)
+            while len(self._kept) > KEPT_MAX or self._kept_bytes > KEPT_BYTES_MAX:
+                self._kept_bytes -= len(self._kept.popleft())
         return packet
 
     def confirmation(self) -> bytes:
@@ -146,13 +159,14 @@ class SealedLink:
         return is_new
 
     def _missing(self, counts: bytes, now_us: int) -> list[tuple[int, bytes]]:
-        if len(counts) % _COUNT.size or len(counts) > _COUNT.size * (CHANNEL_MAX + 1):
+        if len(counts) % _COUNT.size or len(counts) > _COUNT.size * 256:
             raise LinkBroken
         had = dict(_COUNT.iter_unpack(counts))
         kept = zip(map(_unpack, self._kept), self._kept, strict=True)
         missing = [(on, packet) for (_, on, count), packet in kept if count > had.get(on, 0)]
         lacking = sum(sent - had.get(on, 0) for on, sent in self._reliable_sent.items())
-        if len(missing) != lacking or not self._resends.spend(now_us, lacking):
+        cost = sum(1 + len(packet) // 1024 for _, packet in missing)
+        if len(missing) != lacking or not self._resends.spend(now_us, cost):
             raise LinkBroken
         return missing
 

@@ -115,6 +115,9 @@ def play_a_match(computer):
     match = ("--bots", 3, "--matches", 1, "--password", "adder", "--log", "server.jsonl")
     with Game("server", *where, *match, program=computer.program("server")) as server:
         address = server.wait_for_output(r"Listening on (\S+)")[1]
+        script = "--headless", "--script", ROOT / "tests/engine/rogue/stranger.gd"
+        stranger = run_game("godot", "--", *script, "--", address.partition(":")[2])
+        assert stranger.output.count("Called as") == 2
         player = ("--headless", "--autopilot", "--password", "adder", "--log", "client.jsonl")
         client = run_game("join", address, *player, program=computer.program("game"))
         assert (server.wait(), client.wait()) == (0, 0), client.output

@@ -231,9 +231,8 @@ def test_missing_templates_are_fetched_once_to_where_the_editor_looks(
     checksum = hashlib.sha512(server.files[name]).hexdigest()
     server.files[official.CHECKSUMS] = f"{checksum}  {name}\n".encode()
     for system in targets.SYSTEMS:
-        template = templates.ensure(godot, targets.named(system), "server")
+        template = templates.ensure(godot, targets.named(system))
         assert template.parent == host.godot_data_folder() / "export_templates/4.6.3.stable"
-        assert template.read_text() == system
         server.files.clear()
     games = [templates.ensure(godot, targets.named(system)) for system in targets.SYSTEMS]
     assert [path.read_text() for path in games] == ["debug", "windows", "macos"], "godot#89657"

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from addons.constrictor_kit.online import key_exchange, known_hosts
-from addons.constrictor_kit.online.host_key import HostKey, load_key
+from addons.constrictor_kit.online.host_key import HostKey, guest_context, load_key
 from addons.constrictor_kit.online.key_exchange import KeyExchange
 from constrictor_kit import sealing
 from constrictor_kit.address import Address
@@ -84,7 +84,9 @@ def test_reliable_packets_all_arrive_once_and_in_order_although_a_tenth_are_alte
     assert not any(link.is_troubled for link in ends)
 
 
-@pytest.mark.parametrize(("count", "size"), [(sealing.KEPT_MAX + 1, 1), (1, 2000)])
+@pytest.mark.parametrize(
+    ("count", "size"), [(sealing.KEPT_MAX + 1, 1), (1, sealing.KEPT_BYTES_MAX)]
+)
 def test_a_link_ends_rather_than_skip_a_reliable_packet_that_it_no_longer_has(count, size):
     host, guest = pair()
     first, *rest = (host.seal(bytes(size), 0, RELIABLE) for _ in range(count))
@@ -92,6 +94,14 @@ def test_a_link_ends_rather_than_skip_a_reliable_packet_that_it_no_longer_has(co
     data_of(host, [packet for _, packet in guest.repair(0)])
     with pytest.raises(LinkBroken):
         host.repair(0)
+
+
+def test_a_large_reliable_packet_that_is_only_on_its_way_ends_no_link():
+    host, guest = pair()
+    guest.open(b"rubbish")
+    large = host.seal(bytes(100_000), 0, RELIABLE)
+    data_of(host, [packet for _, packet in guest.repair(0)])
+    assert len(data_of(guest, [large, *(packet for _, packet in host.repair(0))])) == 1
 
 
 def test_a_guest_cannot_have_the_same_packets_resent_without_end():
@@ -103,7 +113,7 @@ def test_a_guest_cannot_have_the_same_packets_resent_without_end():
         for now_us in range(0, 10 * SECOND_US, 10_000):
             host.open(guest.seal(b"\0", 0, 3))
             resent += len(host.repair(now_us))
-    assert 400 < resent < 700
+    assert 1000 <= resent < 1300
 
 
 def test_a_flood_of_rubbish_ends_a_link_and_a_trickle_does_not():
@@ -181,6 +191,13 @@ def test_a_spoiled_exchange_fails_or_agrees_but_never_disagrees(which, at, rubbi
     except ValueError:
         return
     assert host.secret in (b"", guest.secret) and guest.fingerprint in ("", KEY.fingerprint)
+
+
+def test_a_caller_cannot_choose_a_slow_group(monkeypatch):
+    (context := guest_context()).set_ecdh_curve("secp521r1")
+    monkeypatch.setattr(key_exchange, "_guest_context", lambda: context)
+    with pytest.raises(ValueError):
+        exchange()
 
 
 def test_an_exchange_takes_only_so_many_packets():

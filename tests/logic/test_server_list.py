@@ -157,6 +157,13 @@ def test_public_games_come_last_by_ping_and_are_never_probed():
     assert [row.source for row in servers.rows([], [CODED])] == ["Recent", "Public"]
 
 
+def test_only_the_first_few_saved_codes_are_looked_up():
+    servers, saved = ServerList(), [CODED._replace(code=f"222-333-44{n}") for n in range(2, 9)]
+    rows = servers.rows(saved, [FAR])
+    assert servers.unasked(rows) == [*saved[:4], FAR]
+    assert [row.note for row in rows] == ["Asking"] * 4 + [""] * 3 + ["Asking"]
+
+
 def test_one_server_is_one_row_which_expects_the_key_that_last_worked():
     servers = ServerList()
     servers.hear(HERE, INFO, 0)

@@ -268,3 +268,9 @@ class LaggedPeer(PeerWrapper):
         data = super()._get_packet_script()
         self.bytes_down += len(data)
         return data
+
+    def _set_refuse_new_connections(self, refuse: bool) -> None:
+        self.inner.refuse_new_connections = refuse
+
+    def _is_refusing_new_connections(self) -> bool:
+        return self.inner.refuse_new_connections

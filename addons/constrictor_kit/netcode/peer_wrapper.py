@@ -49,7 +49,7 @@ class PeerWrapper(MultiplayerPeerExtension):
 
     def get_peer(self, peer: int) -> Any:
         """As on the ENet, WebSocket and WebRTC peers."""
-        return self.inner.call("get_peer", peer)
+        return self.inner.call("get_peer", peer) if self.inner else None
 
     def _deliver(self, packets: Iterable[Packet]) -> None:
         self._inbox.appendleft(_NOTHING)
@@ -74,10 +74,3 @@ class PeerWrapper(MultiplayerPeerExtension):
 
     def _get_max_packet_size(self) -> int:
         return 1 << 24  # ENet's. The engine does not let a script ask the inner peer.
-
-    def _set_refuse_new_connections(self, refuse: bool) -> None:
-        if self.inner:
-            self.inner.refuse_new_connections = refuse
-
-    def _is_refusing_new_connections(self) -> bool:
-        return bool(self.inner) and self.inner.refuse_new_connections

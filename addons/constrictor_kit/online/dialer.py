@@ -64,10 +64,13 @@ class Dialer:
         """What to say if nothing connects."""
         address = self._address
         if not self._guest:
-            return f"No server answered at {address}. Check the address, and that UDP is open."
+            return (
+                f"No server answered at {address}. Check the address, that UDP is open, and that "
+                "the game is not full."
+            )
         return self._guest.failure or (
-            f"The relay knows the code {address.code}, but its host cannot be reached. "
-            f"Check that UDP to {address.host}:{address.port} is open for both of you."
+            f"The relay knows the code {address.code}, but its host did not answer. The game may "
+            f"be full. If not, check that you both can send UDP to {address.host}:{address.port}."
         )
 
     def close(self, *, keeps_bridge: bool = False) -> None:

@@ -25,8 +25,7 @@ class HostKey:
         self._key = key or Ed25519PrivateKey.generate()
         certificate = _certificate(self._key)
         self.fingerprint = fingerprint_in(certificate.public_bytes(_DER))
-        self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self.context.minimum_version = ssl.TLSVersion.TLSv1_3
+        self.context = _context(ssl.PROTOCOL_TLS_SERVER)
         self.context.num_tickets = 0
         password = os.urandom(16).hex().encode()
         with TemporaryDirectory() as folder:  # `ssl` reads only files.
@@ -64,9 +63,15 @@ def fingerprint_in(certificate_der: bytes) -> str:
 
 def guest_context() -> ssl.SSLContext:
     """No authority vouches for a host. TLS proves that it holds its key, and we check which."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context = _context(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
+
+
+def _context(side: int) -> ssl.SSLContext:
+    context = ssl.SSLContext(side)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context.set_ecdh_curve("X25519")  # Or a caller could choose a group that stalls the host.
     return context
 
 

@@ -93,13 +93,13 @@ class PythonExporter(EditorExportPlugin):
         if system != "linux":
             return overrides
         # Linux's release templates fail to disconnect some signals (godot#89657), and log errors
-        # for every control that leaves a container. A server has none, and wants the speed.
-        is_server = self.get_export_preset().is_dedicated_server()
-        for kind, name in (("debug", "debug"), ("release", "release" if is_server else "debug")):
-            # Debian installs the templates beside the editor, where the editor does not look.
-            beside = Path(OS.get_executable_path()).with_name(f"godot-template-{name}")
-            official = platform.find_export_template(f"linux_{name}.{architecture}").get("path")
-            template = str(beside) if beside.is_file() else official
+        # for every control that leaves a container. And a caller with a bad peer id crashes them:
+        # ENetConnection::service reads a freed list element, which only a debug build leaves whole.
+        # Debian installs the templates beside the editor, where the editor does not look.
+        beside = Path(OS.get_executable_path()).with_name("godot-template-debug")
+        official = platform.find_export_template(f"linux_debug.{architecture}").get("path")
+        template = str(beside) if beside.is_file() else official
+        for kind in ("debug", "release"):
             if template and not self.get_option(f"custom_template/{kind}"):
                 overrides[f"custom_template/{kind}"] = template
         return overrides

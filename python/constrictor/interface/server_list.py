@@ -12,6 +12,8 @@ from constrictor_kit.timed import SECOND_US
 NEARBY_MAX = 64
 PER_HOST_MAX = 8
 """So that one computer cannot fill the list."""
+CODES_PROBED_MAX = 4
+"""A relay allows only so many lookups a minute, and a join must not find them spent."""
 FORGET_US = 5 * SECOND_US
 
 
@@ -48,6 +50,7 @@ class ServerList:
         self.nearby: dict[Address, ServerInfo] = {}
         self.answers: dict[Address, Answer] = {}
         """By place."""
+        self._unprobed: set[Address] = set()
         self._heard_us: dict[Address, int] = {}
         self._public: dict[Address, tuple[Address, Answer]] = {}
 
@@ -88,12 +91,14 @@ class ServerList:
         }.items():
             sources |= {at: source for at in map(place_of, addresses) if at not in sources}
         keyed = {place_of(at): at for at in (*public, *favourites, *recent) if at.fingerprint}
+        coded = [at for at in sources if at.code and at not in self._public]
+        self._unprobed = set(coded[CODES_PROBED_MAX:])
         liked = set(map(place_of, favourites))
         return [self._row(keyed.get(at, at), at in liked, source) for at, source in sources.items()]
 
     def unasked(self, rows: Iterable[ServerRow]) -> list[Address]:
         """Return those to probe. A public game is not one: the player did not choose it."""
-        known = self.answers.keys() | self._public.keys()
+        known = self.answers.keys() | self._public.keys() | self._unprobed
         return [row.address for row in rows if place_of(row.address) not in known]
 
     def _row(self, address: Address, is_favourite: bool, source: str) -> ServerRow:
@@ -119,7 +124,7 @@ class ServerList:
             return row._replace(note=note)
         if answer and answer.refusal:
             return row._replace(note=answer.refusal)
-        return row if info or answer else row._replace(note="Asking")
+        return row if info or answer or place in self._unprobed else row._replace(note="Asking")
 
 
 def as_line(row: ServerRow) -> str:

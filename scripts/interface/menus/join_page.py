@@ -28,6 +28,7 @@ class JoinPage(CenterContainer):
         self.browser = self.get_node_as("%Servers", ServerBrowser)
         for field in fields:
             field.text_submitted.connect(lambda _: self._confirm())
+        self._address.text_changed.connect(lambda _: self._problem.set_text(""))
         self._address.text_changed.connect(lambda _: self._describe())
         self.visibility_changed.connect(lambda: self._problem.set_text(self.browser.problem))
         self.browser.listed.connect(self._describe)

@@ -161,6 +161,52 @@ def test_a_flood_of_handshakes_is_spread_over_polls_while_play_goes_on(wires, mo
     assert wires.guest().get_connection_status() == CONNECTED
 
 
+def test_a_crowd_that_connects_at_once_does_not_hold_a_players_packets_up(wires, monkeypatch):
+    host, ann = wires.host(), wires.guest()
+    callers = [wires.add(wires.plain()) for _ in range(40)]
+    for peers in (callers, [host], callers, callers):
+        for peer in peers:
+            peer.poll()
+        time.sleep(0.05)
+    send(ann, 1, b"fire")
+    time.sleep(0.05)
+    monkeypatch.setattr(secure_peer, "EXCHANGING_S", 10)
+    host.poll()
+    assert host.get_packet() == b"fire" and len(host._callers) == 40
+
+
+def test_a_host_that_refuses_lets_in_nobody_who_was_half_way(wires):
+    host, early = wires.host(), wires.add(SecurePeer())
+    early.dial(wires.plain())
+    wires.until(lambda: host._callers)
+    host.refuse_new_connections = True
+    late = wires.guest()
+    wires.until(lambda: early.get_connection_status() == CLOSED)
+    assert wires.joined == [] and "taking no players" in late.failure
+    assert not host.inner.refuse_new_connections
+    host.refuse_new_connections = False
+    assert wires.guest().get_connection_status() == CONNECTED
+
+
+def test_a_guest_that_is_dropped_as_it_connects_does_not_dial_again(wires):
+    host, guest = wires.host(), wires.add(OnlinePeer())
+    host.peer_connected.connect(lambda peer: host.disconnect_peer(peer, False))
+    guest.known_hosts_folder = ""
+    guest.create_client(LOOPBACK, wires.port)
+    wires.until(lambda: guest.get_connection_status() == CLOSED)
+    assert len(wires.joined) == 1
+
+
+def test_a_channel_that_a_guest_lacks_is_no_error(wires):
+    host, few = wires.host(), godot.ENetMultiplayerPeer()
+    few.create_client(LOOPBACK, wires.port, 1)
+    guest = wires.guest(inner=few)
+    assert send(host, 0, b"far", 254, 0) != OK
+    for channel in (9, 1):
+        send(host, 0, b"on %d" % channel, channel, 0)
+    assert wires.read(guest)[3] == b"on 1"
+
+
 def test_one_address_has_only_its_share_of_the_handshakes(wires, monkeypatch):
     wires.host()
     addresses = iter(["192.0.2.1"] * 20 + ["192.0.2.2"] * 2)
@@ -218,7 +264,10 @@ def test_each_mistake_is_named(tmp_path):
     peer = OnlinePeer()
     assert peer.create_client("BCD-FGH-JKM") != OK and "does not name its relay" in peer.failure
     assert peer.create_client("example.org") != OK and "port" in peer.failure
-    peer.relay_only = True
+    peer.bind_ip = "192.0.2.1"
+    assert peer.create_server(0) != OK and "Cannot listen on port 0 of 192.0.2.1" in peer.failure
+    assert peer.publish({"name": "Ann"}) != OK and "Only a host" in peer.failure
+    peer.relay_only, peer.bind_ip = True, LOOPBACK
     assert peer.create_server(0) != OK and "Name a relay" in peer.failure
     peer.relay_only, peer.key_file = False, str(tmp_path)
     assert peer.create_server(0) != OK and f"key in {tmp_path}" in peer.failure
