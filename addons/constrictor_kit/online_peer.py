@@ -52,6 +52,8 @@ class OnlinePeer(SecurePeer):
     """HOST:PORT. A host registers there, and a guest looks a bare code up there."""
     relay_only = export(bool, default=False)
     """A host then takes guests through the relay alone, and never reveals its address to them."""
+    code_seed = export(str, default="")
+    """Change it for another code, as between a listed game and a private one."""
     game = export(str, default="")
     """Which of a relay's lists to be in, and to browse. By default, the project's name."""
     bind_ip = export(str, default="*")
@@ -68,7 +70,7 @@ class OnlinePeer(SecurePeer):
         self.code = self.invitation = ""
         """A host has these while it is registered with its relay."""
         self.relay_problem = ""
-        """Why it is not. It keeps trying."""
+        """Why it is not. It keeps trying, unless another server has taken the code over."""
         self.route = ""
         """A guest's, once connected: direct, punched or relayed."""
         self._host: RelayHost | None = None
@@ -103,8 +105,10 @@ class OnlinePeer(SecurePeer):
             return ERR_CANT_CREATE
         if relay and self._key:
             port, self._relay = inner.host.get_local_port(), relay
-            # Each relay is told another secret, so none can take the code that another gave.
-            secret = self._key.secret_for(f"{relay} {port}".lower())
+            # Each relay is told another secret, so none can take the code that another gave. And
+            # a code that was given out while hidden never leads to this computer's address.
+            purpose = str(relay).lower(), port, self.relay_only, self.code_seed
+            secret = self._key.secret_for(" ".join(map(str, purpose)))
             asking = protocol.Register(protocol.VERSION, secret, self.fingerprint, self._game(), [])
             self._host = RelayHost(relay, asking, (bound, port), is_hidden=self.relay_only)
         return self._wrap(inner)
@@ -143,7 +147,9 @@ class OnlinePeer(SecurePeer):
         except ValueError as problem:
             return self._refuse(problem)
         job = run_in_background(relay_client.browse(relay, self._game()))
-        job.add_done_callback(lambda _: Callable(lambda: self._tell(relay, job)).call_deferred())
+        job.add_done_callback(
+            lambda done: Callable(lambda: self._tell(relay, done)).call_deferred()
+        )
         return OK
 
     def address_of(self, peer: int) -> str:

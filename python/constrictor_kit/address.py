@@ -3,7 +3,7 @@
     example.org:27460                              an address
     example.org:27460/FINGERPRINT                  an invitation to it
     BCD-FGH-JKM                                    a join code
-    BCD-FGH-JKM@relay.example.org:27461/FINGERPRINT   an invitation by way of a relay
+    BCD-FGH-JKM@relay.example.org:27450/FINGERPRINT   an invitation by way of a relay
 
 The launcher reads this before any package is installed.
 """
@@ -13,7 +13,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-RELAY_PORT = 27461
+RELAY_PORT = 27450
 CODE_SYMBOLS = "23456789BCDFGHJKMNPQRSTVWXZ"
 """With no vowels a code spells no word, so it is not taken for a computer's name."""
 FINGERPRINT = re.compile("[a-z2-7]{26}")

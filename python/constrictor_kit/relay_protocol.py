@@ -186,12 +186,18 @@ def decode(line: bytes, kinds: Any) -> Any:
 
 
 def is_listing(value: object) -> bool:
-    """It is flat: its values are texts, numbers and booleans."""
+    """It is flat, and holds only texts, numbers and booleans that the engine can hold too."""
     return (
         isinstance(value, dict)
-        and all(isinstance(each, str | int | float) for each in value.values())
+        and all(map(_is_plain, (*value, *value.values())))
         and len(_as_json(value)) <= LISTING_BYTES_MAX
     )
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, str):
+        return not re.search("[\0\ud800-\udfff]", value)
+    return isinstance(value, float) or (isinstance(value, int) and -(2**63) <= value < 2**63)
 
 
 def _as_json(value: object) -> str:

@@ -6,6 +6,7 @@ It draws nothing. Whoever does listens for `framed`, and reads `view`.
 import sys
 import time
 from dataclasses import dataclass, field
+from itertools import cycle
 
 import numpy as np
 
@@ -98,6 +99,7 @@ class Client(Node):
         """Ends in `left`, with or without `joined` before it."""
         self.leave()
         self._visit, self._sampled = visit, 0
+        self._addresses, self.transport = cycle((visit.address,)), None
         self._unlogged: list[match_log.Line] = []
         self._loader.drawn, self._loader.navigation = visit.drawn, visit.pilot is None
         self._connection = ClientConnection(
@@ -123,8 +125,11 @@ class Client(Node):
             self._connection.update(monotonic_us())
 
     def _dial(self) -> ClientTransport:
-        link, visit = self.get_node_as("Link", Link), self._visit
-        self.transport = ClientTransport(link, visit.address, visit.conditions)
+        """The relay may be down, so every other try takes a direct route that has worked."""
+        if self.transport and (direct := self.transport.direct_address):
+            self._addresses = cycle((self._visit.address, direct))
+        link = self.get_node_as("Link", Link)
+        self.transport = ClientTransport(link, next(self._addresses), self._visit.conditions)
         return self.transport
 
     def recall_tokens(self, fingerprint: str) -> tuple[bytes, ...]:

@@ -4,7 +4,9 @@ import socket
 
 import numpy as np
 
+from addons.constrictor_kit.network import remote_address
 from addons.constrictor_kit.online.background import resolve
+from addons.constrictor_kit.online.dialer import DIRECT
 from addons.constrictor_kit.online_peer import OnlinePeer
 from constrictor.client.transport import LinkEvent, PacketKind, Received
 from constrictor.core.limits import HANDSHAKE_US
@@ -23,6 +25,8 @@ class ClientTransport:
         """One that only asks a question tells no secret, so it neither checks nor keeps keys."""
         self.bytes_sent = self.bytes_received = 0
         self.route = ""
+        self.direct_address: Address | None = None
+        """Where a code has led, if that needs no relay."""
         self._link, self._api, self._address = link, link.api, address
         self._resolved = None if address.code else resolve(address.host)
         self._probe: socket.socket | None = None
@@ -119,6 +123,9 @@ class ClientTransport:
     def _connected(self, server: int) -> None:
         if peer := self._peer:
             self.route = peer.route
+            if self._address.code and self.route == DIRECT:
+                place = remote_address(peer.inner, server)
+                self.direct_address = Address(*place, fingerprint=peer.fingerprint)
             # Or ENet may give up within five seconds, before the connection can say why.
             peer.get_peer(server).set_timeout(32, HANDSHAKE_US // 1000, HANDSHAKE_US // 1000)
             self._undelayed.append((LinkEvent.CONNECTED, peer.fingerprint, monotonic_us()))

@@ -44,6 +44,7 @@ class ServerTransport:
         self.peer.banner, self.peer.game = BANNER, announcement.GAME
         self.peer.bind_ip, self.peer.key_file = self.address, str(key_file or "")
         self.peer.relay, self.peer.relay_only = str(options.relay or ""), options.relay_only
+        self.peer.code_seed = "public" * options.public  # Strangers keep the codes that they saw.
         self.port = self._listen(options.port)
         self._peers: dict[int, ENetPacketPeer] = {}
         self._leaving: dict[int, int] = {}

@@ -1,14 +1,18 @@
 """The game's own server and clients, with someone on the path between them."""
 
+import os
 import random
-import socket
+import signal
+import time
 
 import pytest
+from test_relay_program import running
 
 from benchmarks.lossy_proxy import LossyProxy
 from benchmarks.processes import read_log
 from constrictor_kit.bad_link import PERFECT
 from support.matches import client, server, wait_for_event
+from support.new_projects import free_port
 from support.processes import run_game
 
 SEALED_BYTES_MIN = 33
@@ -54,9 +58,7 @@ def test_cut_altered_and_replayed_packets_cost_a_player_nothing(tmp_path):
 
 
 def test_a_changed_key_is_refused_until_the_player_has_an_invitation(tmp_path):
-    with socket.socket(type=socket.SOCK_DGRAM) as trial:
-        trial.bind(("127.0.0.1", 0))
-        port = trial.getsockname()[1]
+    port = free_port()
     home, prints = {"XDG_DATA_HOME": tmp_path / "ann"}, []
     for state in ("first", "first", "second"):
         with server("--port", port, "--state", tmp_path / state, "--min-players", 9) as host:
@@ -81,3 +83,29 @@ def test_a_damaged_key_stops_the_server_and_is_kept(tmp_path, flag):
     )
     assert game.wait() != 0 and f"{key} is not an Ed25519 key" in game.output
     assert key.read_text() == "damaged"
+
+
+def test_a_listed_a_hidden_and_a_private_game_have_codes_of_their_own(tmp_path):
+    codes = []
+    with running() as (_, port):
+        flags = "--state", tmp_path, "--port", free_port(), "--relay", f"127.0.0.1:{port}"
+        for more in ((), (), ("--public",), ("--relay-only",)):
+            with server(*flags, *more) as host:
+                codes.append(host.wait_for_output(r"Invitation: (\S+)@")[1])
+    assert codes[0] == codes[1] and len(set(codes)) == 3
+
+
+@pytest.mark.only_on("linux", "darwin")
+def test_a_direct_guest_reconnects_while_the_relay_is_down():
+    with (
+        running() as (relay, port),
+        server("--relay", f"127.0.0.1:{port}", "--min-players", 9) as host,
+    ):
+        invitation = host.wait_for_output(r"Invitation: (\S+)\n")[1]
+        with client(invitation) as ann:
+            ann.wait_for_output(r"Joined as player 0 \(direct\)")
+            relay.kill_group()
+            os.killpg(ann.process.pid, signal.SIGSTOP)
+            time.sleep(9)
+            os.killpg(ann.process.pid, signal.SIGCONT)
+            ann.wait_for_output(r"Trying to reconnect(?s:.*)Joined as player 0")

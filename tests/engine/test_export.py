@@ -209,8 +209,9 @@ def are_small_enough(builds, tmp_path):
     with tarfile.open(tmp_path / "game.tar.gz", "w:gz", compresslevel=6) as archive:
         archive.add(builds / "game", "game")
     assert (tmp_path / "game.tar.gz").stat().st_size < COMPRESSED_BYTES_MAX
-    kept = {path.name for path in builds.glob("game/runtime/packages/numpy/*")}
-    assert "random" in kept and "f2py" not in kept, "the preset leaves those files out"
+    numpy = builds / "game/runtime/packages/numpy"
+    assert not (numpy / "_core/include").exists(), "the preset leaves those files out"
+    assert all((numpy / name).is_dir() for name in ("testing", "f2py")), "`import *` needs them"
 
 
 def start_through_a_link(builds, tmp_path):
@@ -327,3 +328,15 @@ def test_a_build_for_another_system_is_not_written_over(tmp_path):
     earlier.touch()  # Before it named a system, it was always Linux's.
     export = run_game("export", "--platform", "windows", "--out", ".", cwd=tmp_path)
     assert (export.wait(), "game is a build for linux" in export.output) == (1, True)
+
+
+@pytest.mark.only_on("linux")
+def test_a_library_with_something_appended_is_not_stripped(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "addons/python")
+    from godot_export import elf
+
+    whole = Path(np._core._multiarray_umath.__file__).read_bytes()
+    for data, is_cut in ((whole, True), (whole + b"signature", False)):
+        (path := tmp_path / "library.so").write_bytes(data)
+        elf.drop_debugging_data(path)
+        assert (path.read_bytes() != data) == is_cut

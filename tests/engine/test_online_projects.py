@@ -70,7 +70,7 @@ def test_a_missing_relay_is_explained_to_the_host_and_the_guest(project):
 def example(project, index, relay=""):
     """Return a way to run one of the page's scripts. It is hidden, so that it causes no import."""
     page = (ROOT / "docs/online.md").read_text("utf-8").replace("27470", str(free_port()))
-    script = re.findall("(?s)```gdscript\n(.*?)```", page)[index].replace("127.0.0.1:27461", relay)
+    script = re.findall("(?s)```gdscript\n(.*?)```", page)[index].replace("127.0.0.1:27450", relay)
     (project / ".online").mkdir(exist_ok=True)
     (project / f".online/{index}.gd").write_text(script)
     (project / f".online/{index}.tscn").write_text(SCENE.replace("SCRIPT", f".online/{index}.gd"))

@@ -1,12 +1,15 @@
 """The kit's side of a relay, against the real one and against one that lies."""
 
 import asyncio
+import json
 import socket
 from contextlib import closing, contextmanager
+from unittest.mock import Mock
 
 import pytest
 from test_relay_program import running
 
+from addons.constrictor_kit.online import relay_client
 from addons.constrictor_kit.online.background import run_in_background
 from addons.constrictor_kit.online.host_key import HostKey
 from addons.constrictor_kit.online.relay_client import RelayGuest, RelayHost, browse
@@ -87,3 +90,32 @@ def test_a_guest_is_not_taken_in_by_a_relay(answer, words):
     with lying_relay(answer) as port:
         guest = RelayGuest(Address(LOOPBACK, port, code_for(KEY.fingerprint, SALT)))
         assert words in until(lambda: guest.failure, "a failure") and guest.found is None
+
+
+def test_a_distant_relay_cannot_point_a_guest_at_its_own_computer():
+    guest, address = (
+        RelayGuest.__new__(RelayGuest),
+        Address("far", 1, code_for(KEY.fingerprint, SALT)),
+    )
+    guest.relay = "192.0.2.1", 1
+    found = protocol.Found(
+        KEY.fingerprint, SALT, ["127.0.0.1:22", "10.0.0.2:5"], "127.0.0.9:5", SALT
+    )
+    checked = guest._checked(found, address)
+    assert (checked.local_endpoints, checked.endpoint) == (["10.0.0.2:5"], "")
+
+
+def test_a_distant_relays_guest_never_passes_for_a_local_one(monkeypatch):
+    bridges = (Mock(endpoint=(LOOPBACK, port)) for port in range(1, 9))
+    monkeypatch.setattr(relay_client, "Bridge", lambda *_: next(bridges))
+    host = Mock(_game=(LOOPBACK, 9), guests={})
+    for claimed in ("127.0.0.1", "198.51.100.7"):
+        RelayHost._open_bridge(host, ("192.0.2.1", 1), protocol.Circuit(SALT, claimed))
+    assert list(host.guests.values()) == ["192.0.2.1", "198.51.100.7"]
+
+
+@pytest.mark.parametrize("value", [2**63, "\ud800", "a\0", float("nan"), [1], None])
+def test_a_listing_that_the_engine_could_not_hold_is_refused(value):
+    line = json.dumps({"kind": "Publish", "listing": {"name": value}}).encode()
+    with pytest.raises(protocol.RelayError):
+        protocol.decode(line, protocol.ToRelay)

@@ -18,7 +18,7 @@ from support.network import Computer
 from support.processes import Game, run_game, until
 
 RULES = """
-server = { countdown_s = 0.5, connections_per_address = 2, reconnect_s = 120.0 }
+server = { countdown_s = 0.5, connections_per_address = 2 }
 royale = { plane = false, second_life_phases = 0 }
 deathmatch = { score_limit = 1000 }
 zone.phases = [

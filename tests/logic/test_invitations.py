@@ -27,7 +27,7 @@ CODE = "BCD-FGH-234"
         (f" 10.0.0.1:5/{PRINT.upper()}\r\n", Address("10.0.0.1", 5, "", PRINT)),
         ("bcdfgh234", Address("", 0, CODE)),
         ("bcd fgh 234", Address("", 0, CODE)),
-        (f"{CODE}@relay", Address("relay", 27461, CODE)),
+        (f"{CODE}@relay", Address("relay", 27450, CODE)),
         (f'Ann: "{INVITATION_OPENING} {CODE}@r.org:9/{PRINT}."', Address("r.org", 9, CODE, PRINT)),
         (f"{INVITATION_OPENING} 10.0.0.1:27460!", Address("10.0.0.1", 27460)),
     ],

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from constrictor.interface.display_scale import Display, first_window_size, pixels_per_count
+from constrictor.interface.hosting import HostPlan
 from constrictor.interface.invitation import invitation
 from constrictor.reporting.network_advice import firewall_advice
 from constrictor.reporting.server_status import ServerStatus
@@ -51,7 +52,7 @@ def test_a_hundred_counts_of_the_mouse_are_a_hundred_on_every_screen(display, pi
 def test_a_host_on_windows_is_told_which_program_listens():
     def advice(system):
         firewall = firewall_advice(system, 5000, "game.x86_64")
-        return invitation(ServerStatus(port=5000), ["192.168.1.7"], firewall).advice
+        return invitation(HostPlan(), ServerStatus(port=5000), ["192.168.1.7"], firewall).advice
 
     assert "UDP port 5000, or game.x86_64, in Windows Firewall" in advice("win32")
     assert "Firewall" not in advice("linux")

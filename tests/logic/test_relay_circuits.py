@@ -182,6 +182,16 @@ def test_bulk_gives_way_to_matches():
     assert sum(shares[:2]) * 900 == pytest.approx((250 + 2 * limits.MATCH_KB_PER_S) * 1.1, rel=0.02)
 
 
+def test_one_address_has_the_bulk_of_two_circuits_however_many_it_opens():
+    relay = MemoryRelay(circuit_kb_per_s=100)
+    host = relay.host()
+    ends = [relay.circuit(host, port)[1] for port in range(1, 7)]
+    shares = passed(relay, [(end, 972, 200) for end in ends])
+    assert sum(shares) * 200 == pytest.approx((200 + 6 * limits.MATCH_KB_PER_S) * 1.1, rel=0.02)
+    relay.wait(20)
+    assert not relay.point.circuits._households
+
+
 def test_matches_too_stay_within_the_limit_for_all():
     relay = MemoryRelay(kb_per_s=100)
     host = relay.host()

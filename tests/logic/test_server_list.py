@@ -23,7 +23,7 @@ from support.memory_game import MemoryGame
 
 INFO = ServerInfo(PROTOCOL, 27460, b"one", "Ann's game", "Deathmatch", "arena", 2, 7, 16)
 HERE, FAR, GONE = (Address(host, 27460) for host in ("192.0.2.1", "far.example", "gone.example"))
-KEY, NEW_KEY, RELAY = "a" * 26, "b" * 26, Address("relay.example", 27461)
+KEY, NEW_KEY, RELAY = "a" * 26, "b" * 26, Address("relay.example", 27450)
 CODED = RELAY._replace(code="BCD-FGH-JKM", fingerprint=KEY)
 
 

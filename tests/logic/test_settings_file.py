@@ -68,7 +68,7 @@ def test_a_file_is_read_however_an_editor_saved_it(path, encoding, line_end):
         ('favourite_servers = ["BCD-FGH-JKM"]', "does not name its relay"),
         ('relay = "https://example.org"', "relay: 'https://example.org' is not HOST or HOST:PORT"),
         ('relay = "example.org:0"', "relay: '0' is not a whole number from 1 to 65535"),
-        ("relay = 27461", "relay: must be"),
+        ("relay = 27450", "relay: must be"),
         ('keys.jmup = "J"', "did you mean jump?"),
         ('pad.jump = "Z"', "pad.jump: 'Z' is not on a gamepad"),
         ('version = "1"', "this game reads version = 1"),

@@ -68,6 +68,8 @@ class Dialer:
                 f"No server answered at {address}. Check the address, that UDP is open, and that "
                 "the game is not full."
             )
+        if not (self._guest.found or self._guest.failure):
+            return f"The relay at {address.host}:{address.port} is slow to answer. Try again."
         return self._guest.failure or (
             f"The relay knows the code {address.code}, but its host did not answer. The game may "
             f"be full. If not, check that you both can send UDP to {address.host}:{address.port}."

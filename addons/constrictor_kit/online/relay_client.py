@@ -23,7 +23,8 @@ from constrictor_kit.relay_protocol import RelayError, split_endpoint
 
 ANSWER_S = 5.0
 RETRY_MAX_S = 16.0
-BRIDGES_MAX = 300
+BRIDGES_MAX = 250
+"""Each has two sockets, and Windows can watch only 512."""
 _LINGER_S = 30
 """A host keeps a dead bridge's port, lest a connection that came over it pass for a local one."""
 

@@ -131,11 +131,12 @@ def _equip_editor() -> None:
 
 def _release_engine_objects() -> None:
     """Leave nothing of the engine's in Python's hands, nor of Python's in the engine's."""
+    living = filter(_godot.is_alive, _godot.scripted_objects())
+    _scripts = list(map(_disconnect_lambdas, living))  # First, since a collection may free one.
+    del living
     gc.collect()
-    scripts = []
     for instance in _godot.scripted_objects():
         if _godot.is_alive(instance):
-            scripts += _disconnect_lambdas(instance)
             instance.call("set_script", None)  # A logger, for one, outlives Python.
     _godot.release_references()
 

@@ -9,6 +9,7 @@ from godot_export.build import ExportError
 
 _MAGIC = b"\x7fELF\x02\x01"  # 64 bits, little-endian.
 _PROGRAM_HEADERS = struct.Struct("<32xQ14xHH")  # Their offset, size and count.
+_SECTION_HEADERS = struct.Struct("<40xQ10xHH")
 _SECTION_FIELDS = (slice(0x28, 0x30), slice(0x3C, 0x40))  # Where the sections are listed.
 _SEGMENT = struct.Struct("<I4xQQ8xQ")
 _PT_LOAD, _PT_DYNAMIC, _PT_INTERP = 1, 2, 3
@@ -46,12 +47,19 @@ class Executable:
 
 
 def drop_debugging_data(path: Path) -> None:
-    """Cut the file off after the last byte that is loaded. Most computers have no `strip`."""
+    """Cut the file off after the last byte that is loaded. Most computers have no `strip`.
+
+    One that has something appended, such as a signature, is left whole.
+    """
     data = bytearray(path.read_bytes())
-    if data.startswith(_MAGIC):
+    if not data.startswith(_MAGIC):
+        return
+    loaded = max((each.offset + each.size for each in _segments(data)), default=0)
+    start, size, count = _SECTION_HEADERS.unpack_from(data)
+    if loaded and len(data) <= max(loaded, start + size * count):
         for field in _SECTION_FIELDS:
             data[field] = bytes(len(data[field]))
-        path.write_bytes(data[: max(each.offset + each.size for each in _segments(data))])
+        path.write_bytes(data[:loaded])
 
 
 def _segments(data: mmap.mmap | bytearray) -> list[_Segment]:

@@ -37,6 +37,7 @@ def carry(build: Build, runtime: Runtime, modules: dict[str, Path]) -> None:
     copy_files(modules, build.packages)
     if build.system == "linux":
         for path in filter(Path.is_file, build.packages.rglob("*.so")):
+            path.chmod(path.stat().st_mode | 0o200)
             elf.drop_debugging_data(path)
     for place, source in runtime.compiled.items():
         _copy_part(source, build.packages / place)
@@ -45,7 +46,7 @@ def carry(build: Build, runtime: Runtime, modules: dict[str, Path]) -> None:
     if python := runtime.bytecode_compiler:
         # As in python.org's embeddable package: half the files, and much smaller.
         standard_library = build.python / runtime.standard_library
-        _keep_only_bytecode(python, standard_library, build.folder, "-o2")
+        _keep_only_bytecode(python, standard_library, build.folder)
         _keep_only_bytecode(python, build.packages / declared.NEEDED_BY_THE_BINDING, build.folder)
         _compile(python, build.packages, build.folder)
 
@@ -106,8 +107,8 @@ def _compile(python: Path, folder: Path, build_folder: Path, *flags: str) -> Non
     subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
 
 
-def _keep_only_bytecode(python: Path, folder: Path, build_folder: Path, *flags: str) -> None:
-    _compile(python, folder, build_folder, "-b", *flags)
+def _keep_only_bytecode(python: Path, folder: Path, build_folder: Path) -> None:
+    _compile(python, folder, build_folder, "-b", "-o2")
     for bytecode in folder.rglob("*.pyc"):
         if (source := bytecode.with_suffix(".py")) != folder / LANDMARK:
             source.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from constrictor.config.command_line import INVITATION_OPENING, parse_address
 from constrictor.interface.hosting import HostPlan
 from constrictor.reporting.server_status import ServerStatus
 from constrictor_kit.address import Address
+from constrictor_kit.relay_protocol import REPLACED
 
 
 class Invitation(NamedTuple):
@@ -45,6 +46,8 @@ def _why_no_code(plan: HostPlan, status: ServerStatus) -> str:
         return ""
     if not status.relay_problem:
         return f"Asking {plan.relay} for a join code…"
+    if status.relay_problem == REPLACED:
+        return f"No join code: {REPLACED}"
     return (
         f"No join code: {status.relay_problem.rstrip('.')}. "
         "The game keeps trying. To use another relay, name it in Settings and host again."

@@ -27,6 +27,8 @@ def _byte_bucket(kb_per_s: float, now_us: int) -> TokenBucket:
 
 class CircuitEnd:
     other: "CircuitEnd"
+    household: TokenBucket
+    """The bulk of all circuits whose guests have one address."""
 
     def __init__(self, ticket: str, address: str, bulk_kb_per_s: int, now_us: int) -> None:
         self.ticket, self.address, self.heard_us = ticket, address, now_us
@@ -55,6 +57,7 @@ class Circuits:
         """One entry for each circuit: its guest's end, and its host's code."""
         self._held: Counter[str] = Counter()
         """Circuits, by code and by guest's address."""
+        self._households: dict[str, TokenBucket] = {}
         self._by_ticket: dict[str, CircuitEnd] = {}
         self._by_port: dict[UdpPort, CircuitEnd] = {}
 
@@ -63,6 +66,8 @@ class Circuits:
 
     def refusal(self, code: str, guest_address: str) -> str:
         """Say why there is no room for another circuit, or nothing if there is."""
+        if not self._limits.circuits:
+            return refusals.NO_CIRCUITS
         is_greedy = self._held[guest_address] >= self._limits.circuits_per_address
         if is_greedy and not limits.is_exempt(guest_address):
             return refusals.TOO_MANY_CIRCUITS
@@ -77,6 +82,10 @@ class Circuits:
             for address in (host_address, guest_address)
         )
         host.other, guest.other = guest, host
+        bulk = _byte_bucket(limits.DOWNLOADS_PER_ADDRESS * self._limits.circuit_kb_per_s, now_us)
+        if not limits.is_exempt(guest_address):
+            bulk = self._households.setdefault(guest_address, bulk)
+        host.household = guest.household = bulk
         self._by_ticket |= {host.ticket: host, guest.ticket: guest}
         self._codes[guest] = code
         self._held.update((code, guest_address))
@@ -92,7 +101,11 @@ class Circuits:
         now, charge = now_us * _FINER, size if size > CHARGE_BYTES_MIN else CHARGE_BYTES_MIN
         if (
             end.match.spend(now, charge)
-            or (end.bulk.spend(now, charge) and self._all_bulk.spend(now, charge))
+            or (
+                end.bulk.spend(now, charge)
+                and end.household.spend(now, charge)
+                and self._all_bulk.spend(now, charge)
+            )
         ) and self._all.spend(now, charge):
             self.relayed_bytes += size
             self._send(data, destination)
@@ -122,6 +135,8 @@ class Circuits:
         for guest in [e for e in self._codes if min(e.heard_us, e.other.heard_us) <= since_us]:
             for holder in (self._codes.pop(guest), guest.address):
                 count_down(self._held, holder)
+            if guest.address not in self._held:
+                self._households.pop(guest.address, None)
             for end in (guest, guest.other):
                 self._release(end)
                 del self._by_ticket[end.ticket]

@@ -26,6 +26,8 @@ CHARGE_BYTES_MIN = 250
 """No datagram counts as less, so that each limit on bytes is also one on packets."""
 MATCH_KB_PER_S = 50
 """Each way. What a circuit sends beyond this is bulk, such as a map, and gives way to matches."""
+DOWNLOADS_PER_ADDRESS = 2
+"""The guests at one address have the bulk of this many circuits between them."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ UNKNOWN_CODE = (
 )
 HOST_LEFT = "The host has just left the relay. Ask whether the game is still on, and try again."
 FULL = "The relay is full. Try again in a few minutes, or use another relay."
+NO_CIRCUITS = (
+    "This relay only introduces players, and that has not worked. Ask the host to use another."
+)
 HOST_FULL = "That game has as many relayed players as the relay allows. Try again in a minute."
 TOO_MANY_HOSTS = "Too many games on this relay are hosted from your address. Stop one of them."
 TOO_MANY_CIRCUITS = (

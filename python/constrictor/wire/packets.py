@@ -20,8 +20,8 @@ from constrictor.wire.grid import Grid
 from constrictor.wire.messages import ProtocolError
 from constrictor_kit.rows import Row, Span
 
-PACKET_BYTES_MAX = 1128
-"""With every header from the engine's to IP's, under 1,200 bytes, which any path carries."""
+PACKET_BYTES_MAX = 1137
+"""With every header from the engine's to IP's, no more than 1,200 bytes, which any path carries."""
 
 
 class CommandsHeader(Row):
@@ -96,8 +96,9 @@ POSES_PER_PACKET_MAX = (
     PACKET_BYTES_MAX
     - SNAPSHOT_HEADER.itemsize
     - body.BODY.itemsize
-    - EFFECTS_PER_PACKET_MAX * EFFECT.itemsize
+    - (EFFECTS_PER_PACKET_MAX - 1) * EFFECT.itemsize
 ) // POSE.itemsize
+"""A snapshot that is full in every other way has one effect fewer."""
 
 
 class GroundItem(Row):

@@ -91,7 +91,7 @@ class Connection(Node):
         self.api.multiplayer_peer.close()
         self.api.multiplayer_peer = OfflineMultiplayerPeer()
         self.relay_changed.emit("", "", "")
-        print(reason)
+        print("".join(filter(str.isprintable, reason)))  # A host may have written it.
         self.closed.emit(reason)
 
     def _new_peer(self) -> OnlinePeer:

@@ -26,6 +26,7 @@ FULL_RATE_M = 40.0
 BODY_EVERY_SNAPSHOTS = 3
 """Prediction needs the body only to check itself against. What it cannot foresee goes at once."""
 _BODY_BYTES, _EFFECT_BYTES = body.BODY.itemsize, packets.EFFECT.itemsize
+_ROOM_BYTES = packets.PACKET_BYTES_MAX - packets.SNAPSHOT_HEADER.itemsize
 
 
 class Snapshots:
@@ -173,6 +174,8 @@ def _assemble(
         while effect_end < len(effect_rows) and effect_rows[effect_end] == row:
             effect_end += 1
         seen = poses[pose_ends[row] * POSE_BYTES : pose_ends[row + 1] * POSE_BYTES]
-        heard = effects[effect_start * _EFFECT_BYTES : effect_end * _EFFECT_BYTES]
+        room = (_ROOM_BYTES - len(own) - len(seen)) // _EFFECT_BYTES
+        last = min(effect_end, effect_start + room)
+        heard = effects[effect_start * _EFFECT_BYTES : last * _EFFECT_BYTES]
         built.append(packets.encode_snapshot(stamps[row], subject, own, seen, heard))
     return built
