@@ -1,5 +1,6 @@
 """A `SecurePeer` that makes its own ENet peer, and hosts and joins by code through a relay."""
 
+import errno
 import socket
 from concurrent.futures import Future
 from contextlib import suppress
@@ -94,14 +95,16 @@ class OnlinePeer(SecurePeer):
                 bound = trial.getsockname()[0]
         except (OSError, UnicodeError, TypeError) as problem:
             cause = getattr(problem, "strerror", "that is not an IPv4 address")
-            self.failure = f"Cannot listen on port {port} of {bind[:80]}: {cause}."
+            is_taken = getattr(problem, "errno", 0) == errno.EADDRINUSE
+            cause = ". Is another game hosting?" if is_taken else f" of {bind[:80]}: {cause}."
+            self.failure = f"Cannot listen on port {port}{cause}"
             return ERR_CANT_CREATE
         if error := self._load_key(self.key_file):
             return error
         inner = ENetMultiplayerPeer()
         inner.set_bind_ip("*" if bind == "*" else bound)
         if inner.create_server(port, max_clients) != OK:
-            self.failure = f"Cannot listen on port {port}. Is another game hosting?"
+            self.failure = f"The engine cannot listen on port {port}."
             return ERR_CANT_CREATE
         if relay and self._key:
             port, self._relay = inner.host.get_local_port(), relay

@@ -56,7 +56,7 @@ def drop_debugging_data(path: Path) -> None:
         return
     loaded = max((each.offset + each.size for each in _segments(data)), default=0)
     start, size, count = _SECTION_HEADERS.unpack_from(data)
-    if loaded and len(data) <= max(loaded, start + size * count):
+    if loaded and not any(data[max(loaded, start + size * count) :]):
         for field in _SECTION_FIELDS:
             data[field] = bytes(len(data[field]))
         path.write_bytes(data[:loaded])
