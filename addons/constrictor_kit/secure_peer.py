@@ -1,7 +1,6 @@
 """A `MultiplayerPeer` around another, which encrypts and authenticates all that passes."""
 
 import time
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,7 +83,6 @@ class SecurePeer(PeerWrapper):
         self._own_id = int_cells(self, "_get_unique_id")
         self._now_us = self._polled_us = 0
         self._callers: dict[int, _Caller] = {}
-        self._callers_at: Counter[str] = Counter()
         self._due: dict[int, _Caller] = {}
         """The callers that have sent something since their last step, in the order of that."""
         self._links: dict[int, SealedLink] = {}
@@ -158,7 +156,7 @@ class SecurePeer(PeerWrapper):
             inner.peer_connected.disconnect(self._on_connected)
             inner.peer_disconnected.disconnect(self._on_disconnected)
             inner.close()
-        for table in (self._callers, self._callers_at, self._due, self._links, self._connections):
+        for table in (self._callers, self._due, self._links, self._connections):
             table.clear()
         self._discard_unread()
 
@@ -176,14 +174,14 @@ class SecurePeer(PeerWrapper):
         self._connections[peer] = connection = connection_to(self.inner, peer)
         address, key = self.address_of(peer), self._key
         is_limited = address and not address.startswith("127.")
-        has_its_share = is_limited and self._callers_at[address] >= EXCHANGES_PER_ADDRESS_MAX
+        held = sum(caller.address == address for caller in self._callers.values())
+        has_its_share = is_limited and held >= EXCHANGES_PER_ADDRESS_MAX
         if has_its_share or self._is_refusing or (connection and connection.get_channels() < 2):
             self._drop(peer)
             return
         self._own_id[0] = self.inner.get_unique_id()  # A WebSocket's is 0 until now.
         exchange = KeyExchange(peer, key.context) if key else KeyExchange(self._own_id[0], None)
         self._callers[peer] = _Caller(exchange, address, self._now_us + EXCHANGE_US)
-        self._callers_at[address] += 1
         if not key:
             self._due[peer] = self._callers[peer]
         elif self.banner:
@@ -206,10 +204,7 @@ class SecurePeer(PeerWrapper):
 
     def _end_exchange(self, peer: int) -> None:
         self._due.pop(peer, None)
-        if caller := self._callers.pop(peer, None):
-            self._callers_at[caller.address] -= 1
-            if not self._callers_at[caller.address]:
-                del self._callers_at[caller.address]
+        self._callers.pop(peer, None)
 
     def _drop(self, peer: int) -> None:
         """End a link at once. The API hears of it only if it knew of that peer."""

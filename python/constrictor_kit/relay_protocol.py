@@ -29,6 +29,8 @@ GAME_CHARS_MAX = 48
 LOCAL_ENDPOINTS_MAX = 3
 PING_EVERY_S = 10
 """The relay pings each host. Either gives up on a connection that misses three."""
+DATAGRAM_BYTES_MAX = 1500
+"""On a circuit."""
 BIND_EVERY_S = 2
 CIRCUIT_SILENCE_S = 15
 """A circuit ends when either of its ends has sent nothing, not even a `BIND`, for this long."""

@@ -1,6 +1,7 @@
 """A client's `Transport` over the kit's `OnlinePeer`, optionally made worse on purpose."""
 
 import socket
+from concurrent.futures import Future
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class ClientTransport:
         self.direct_address: Address | None = None
         """Where a code has led, if that needs no relay."""
         self._link, self._api, self._address = link, link.api, address
-        self._resolved = None if address.code else resolve(address.host)
+        self._resolved: Future[str] | None = None
         self._probe: socket.socket | None = None
         self._undelayed: list[Received] = []
         self._was_reached = self._was_blocked = False
@@ -70,10 +71,12 @@ class ClientTransport:
         self._transmit()
 
     def finds_port_closed(self) -> bool:
-        """The first call sends one byte to find out, since ENet never hears such answers."""
-        resolved = self._resolved
+        """It sends one byte to find out, since ENet never hears such answers."""
+        if self._address.code:
+            return False
+        resolved = self._resolved = self._resolved or resolve(self._address.host)
         try:
-            if self._probe is None and resolved and resolved.done() and resolved.result():
+            if self._probe is None and resolved.done() and resolved.result():
                 self._probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
                 self._probe.setblocking(False)
                 self._probe.connect((resolved.result(), self._address.port))

@@ -11,9 +11,16 @@ from addons.constrictor_kit.online.host_key import HostKey
 from addons.constrictor_kit.online.relay_stream import RelayStream
 from constrictor.relay import refusals
 from constrictor.relay.callers import Caller
-from constrictor.relay.limits import DATAGRAM_BYTES_MAX, HANDSHAKE_S, RelayLimits
+from constrictor.relay.limits import HANDSHAKE_S, RelayLimits
 from constrictor.relay.meeting_point import MeetingPoint, code_of
-from constrictor_kit.relay_protocol import LINE_BYTES_MAX, FromRelay, Register, RelayError, ToRelay
+from constrictor_kit.relay_protocol import (
+    DATAGRAM_BYTES_MAX,
+    LINE_BYTES_MAX,
+    FromRelay,
+    Register,
+    RelayError,
+    ToRelay,
+)
 
 DATAGRAMS_PER_WAKE_MAX = 256
 """So that a flood of them leaves time for the connections."""

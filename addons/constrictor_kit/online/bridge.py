@@ -11,13 +11,13 @@ from contextlib import ExitStack, suppress
 from constrictor_kit.relay_protocol import (
     BIND_EVERY_S,
     CIRCUIT_SILENCE_S,
+    DATAGRAM_BYTES_MAX,
     MARK,
     TicketDatagram,
     TicketUse,
     unpack_ticket,
 )
 
-DATAGRAM_BYTES_MAX = 1500
 _BINDING_EVERY_S = 0.2
 
 Endpoint = tuple[str, int]

@@ -10,8 +10,13 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from constrictor.relay import limits, refusals
-from constrictor.relay.limits import CHARGE_BYTES_MIN, DATAGRAM_BYTES_MAX, HEADER_BYTES, RelayLimits
-from constrictor_kit.relay_protocol import CIRCUIT_SILENCE_S, TicketDatagram, TicketUse
+from constrictor.relay.limits import CHARGE_BYTES_MIN, HEADER_BYTES, RelayLimits
+from constrictor_kit.relay_protocol import (
+    CIRCUIT_SILENCE_S,
+    DATAGRAM_BYTES_MAX,
+    TicketDatagram,
+    TicketUse,
+)
 from constrictor_kit.timed import SECOND_US
 from constrictor_kit.token_bucket import TokenBucket
 
