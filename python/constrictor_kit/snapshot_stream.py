@@ -68,7 +68,7 @@ class Publisher:
                 self.sender.restart()
             self._session, self._newest, self._heard_us = session, tick, now_us
             if (sent_us := self.sender.acknowledge(acknowledged)) is not None:
-                trip_us = max(now_us - held_ms * 1000 - sent_us, 0)
+                trip_us = max(now_us - held_ms * 1000 - sent_us, 1)
                 self.round_trip_us = -running_max(self._round_trips, now_us, -trip_us)
         return _blocks_in(data, _UP.size, BLOCKS_MAX)
 
@@ -79,7 +79,8 @@ class Publisher:
         tick = self._table.tick
         records, is_partial = self.sender.write(now_us)
         age = min(tick - self.sender.acknowledged, 0xFFFF)
-        round_trip = min(round(self.round_trip_us / _ROUND_TRIP_UNIT_US), 255)
+        least = 1 if self.round_trip_us else 0  # Zero says that it has yet to be measured.
+        round_trip = min(max(round(self.round_trip_us / _ROUND_TRIP_UNIT_US), least), 255)
         head = _DOWN.pack(self._session, tick, age, round_trip, 2 * len(blocks) + is_partial)
         return head + _joined(blocks) + records
 

@@ -148,6 +148,21 @@ def test_a_silent_client_is_sent_nothing_and_then_catches_up():
     assert stream.heard == {1: [5, 5, b""]}
 
 
+@pytest.mark.parametrize("trip_us", [0, 300, 1999])
+def test_a_very_short_round_trip_is_not_taken_for_an_unknown_one(trip_us):
+    table = DeltaTable()
+    publisher, subscriber = Publisher(table, 30_000, 0), Subscriber(0)
+    publisher.hear(subscriber.write(0, [], 0), 0)
+    known = []
+    for tick in (1, 2):
+        table.begin(tick)
+        now_us = tick * PACKET_US
+        subscriber.read(publisher.write([], now_us), now_us)
+        publisher.hear(subscriber.write(tick, [], now_us), now_us + trip_us)
+        known.append(subscriber.round_trip_us)
+    assert known == [0, 4000]
+
+
 def test_the_round_trip_is_the_best_of_late_so_one_slow_answer_gains_nothing():
     stream = Stream(Conditions(round_trip_ms=200))
     stream.run(60)
