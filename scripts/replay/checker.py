@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from constrictor.match.mod_loading import load_modes
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 from constrictor.replay.container import RecordingError
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report

@@ -22,7 +22,7 @@ from constrictor.maps.survey import MapError
 from constrictor.match.match import MatchConfig
 from constrictor.match.mechanics import Mechanics
 from constrictor.match.mod_loading import choose_mode, load_modes
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 from constrictor.server.host import Host
 from constrictor.server.playable import Unplayable, check_playable
 from constrictor.server.rotation import Rotation

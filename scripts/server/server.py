@@ -10,7 +10,7 @@ from constrictor.config.rules_file import RulesError
 from constrictor.core.text import plain_line
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.match import MatchConfig
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 from constrictor.reporting import server_log
 from constrictor.reporting.server_status import TEXT_CHARS_MAX
 from constrictor.server import admin

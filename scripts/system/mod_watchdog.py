@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from constrictor.match import mod_calls
-from constrictor.match.mod_calls import ModCall
-from constrictor.match.mode_faults import place_of
+from constrictor.mods import mod_calls
+from constrictor.mods.faults import place_of
+from constrictor.mods.mod_calls import ModCall
 
 LIMIT_S = 4.0
 """For one call in a running match. Players' connections outlast it."""

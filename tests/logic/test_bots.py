@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from constrictor.bots.gear import GearValues
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import SKILLS
+from constrictor.bots.standard.gear import GearValues
 from constrictor.config.rules_file import make_rules
 from constrictor.server.noises import noises_of
 from constrictor.shared import body

@@ -8,9 +8,9 @@ import pytest
 
 from benchmarks.forgery import read
 from constrictor.config.rules_file import make_rules
-from constrictor.match import mod_calls
 from constrictor.match.mod_loading import choose_mode, load_mod, load_modes
-from constrictor.match.mode_faults import ModError
+from constrictor.mods import mod_calls
+from constrictor.mods.faults import ModError
 from constrictor.reporting import server_log
 from constrictor.server.narration import Narrator
 from constrictor.server.playable import Unplayable

@@ -18,9 +18,9 @@ from constrictor.interface.landmarks import landmarks
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.mod_listing import list_mods, listing_of
 from constrictor.match.mod_loading import choose_mode, load_modes
-from constrictor.match.mode_faults import ModError
 from constrictor.match.modes import MODES
 from constrictor.modding import Deathmatch, Entity, ScoredMode, ScoredSettings
+from constrictor.mods.faults import ModError
 from constrictor.replay import retention, wording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Unverifiable, verify

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from constrictor.bots.aim import Aim
-from constrictor.bots.brain import Brain
-from constrictor.bots.gear import GearValues
 from constrictor.bots.hearing import Hearing
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
 from constrictor.bots.skill import Skill
+from constrictor.bots.standard.brain import Brain
+from constrictor.bots.standard.gear import GearValues
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, Orders, ThinkContext
 from constrictor.config.rules import Rules
 from constrictor.core.arrays import FLAT, Records, unit

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from constrictor.bots.gear import GearValues
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
+from constrictor.bots.standard.gear import GearValues
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us
 from constrictor.shared import body_size

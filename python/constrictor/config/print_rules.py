@@ -13,7 +13,7 @@ from constrictor.config.rules_file import (
     stack_rules,
 )
 from constrictor.match.mod_loading import load_modes, with_settings
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 
 
 def print_rules(

@@ -21,10 +21,12 @@ from constrictor.config.rules import WEAPON_SLOTS, Rules
 from constrictor.core import schema
 from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.text import check_sendable, plain_line
-from constrictor.match import mod_calls
 from constrictor.match.checkpoint import Checkpoint
-from constrictor.match.mod_calls import SET_UP_PATIENCE, Result
-from constrictor.match.mode_faults import (
+from constrictor.match.modes import Mode
+from constrictor.match.modes.scored import ScoredMode
+from constrictor.match.state import PendingDamage, State
+from constrictor.mods import mod_calls
+from constrictor.mods.faults import (
     ModError,
     blame,
     error_at,
@@ -33,9 +35,7 @@ from constrictor.match.mode_faults import (
     mod_packages,
     place_of,
 )
-from constrictor.match.modes import Mode
-from constrictor.match.modes.scored import ScoredMode
-from constrictor.match.state import PendingDamage, State
+from constrictor.mods.mod_calls import SET_UP_PATIENCE, Result
 from constrictor.shared.events import Casualty
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.world.layout import Layout

@@ -26,10 +26,10 @@ from constrictor.match import (
 )
 from constrictor.match.guarded_mode import GuardedMode
 from constrictor.match.mechanics import Mechanics
-from constrictor.match.mode_faults import blame, mod_packages
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
+from constrictor.mods.faults import blame, mod_packages
 from constrictor.shared import body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed

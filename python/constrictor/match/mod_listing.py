@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from constrictor.match.mod_loading import load_mod, mods_in
-from constrictor.match.mode_faults import ModError
+from constrictor.match.mod_loading import load_mod
 from constrictor.match.modes import MODES, Mode
+from constrictor.mods.faults import ModError
+from constrictor.mods.files import mods_in
 from constrictor.shared.mode_info import ModeListing
 
 

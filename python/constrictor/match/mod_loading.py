@@ -1,35 +1,25 @@
-"""Loads a host's own Python files, and finds the modes in them.
-
-A mod runs with all the rights of the server. Only paths that the host names come here: never
-anything from the network or from a recording.
-"""
+"""Finds the modes in a host's own Python files, and checks how they are declared."""
 
 import dataclasses
 import difflib
 import inspect
-import itertools
 import re
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from types import ModuleType
 
 from constrictor.config.rules import Rules
 from constrictor.core import schema
 from constrictor.core.text import check_sendable
-from constrictor.match import mod_calls
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
-from constrictor.match.mode_faults import ModError, describe_fault
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.modes.scored import ScoredMode
+from constrictor.mods.faults import ModError
+from constrictor.mods.files import is_within, mods_in, run_file, source_of, subclasses_in
 from constrictor.shared.mode_info import TITLE_CHARS_MAX
 
-FILE_BYTES_MAX = 1024**2
-MODS_PER_FOLDER_MAX = 100
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,23}")
-_NOT_MODS = ("_", ".", "test_", "conftest.py")
 _HOOKS = [name for name, _ in inspect.getmembers(ScoredMode, inspect.isfunction)]
-_serials = itertools.count(1)
 
 Modes = Mapping[str, type[Mode]]
 
@@ -45,47 +35,17 @@ def load_modes(paths: Iterable[Path] = ()) -> dict[str, type[Mode]]:
     return modes
 
 
-def mods_in(folder: Path) -> list[Path]:
-    """List a folder's Python files and packages, less tests and hidden or private ones."""
-    try:
-        found = [
-            entry
-            for entry in sorted(folder.iterdir())
-            if not entry.name.startswith(_NOT_MODS)
-            if entry.suffix.lower() == ".py" or (entry / "__init__.py").is_file()
-        ]
-    except OSError as error:
-        raise ModError(f"{folder}: cannot be read: {error.strerror}") from None
-    if len(found) > MODS_PER_FOLDER_MAX:
-        raise ModError(f"{folder}: has over {MODS_PER_FOLDER_MAX} Python files; is it for mods?")
-    return found
-
-
 def load_mod(path: Path) -> list[type[Mode]]:
-    """Run one file, or one package's `__init__.py`, afresh. Return the modes that it names."""
-    package = f"constrictor_mod_{next(_serials)}"
-    module, file = ModuleType(package), path / "__init__.py" if path.is_dir() else path
-    module.__file__, source = str(file), _read(file)
-    if path.is_dir():
-        module.__package__, module.__path__ = package, [str(path)]
-    sys.modules[package] = module  # Dataclasses and relative imports look for it there.
-    try:
-        code = compile(source, str(file), "exec")
-        mod_calls.run({package}, exec, code, vars(module), patience=mod_calls.SET_UP_PATIENCE)
-    except BaseException as error:
-        raise describe_fault(error, {package}, str(file)) from None
-    modes = [
-        value
-        for value in vars(module).values()
-        if isinstance(value, type) and issubclass(value, Mode) and "name" in vars(value)
-        if _is_in(package, value.__module__)
-    ]
+    """Run a mod afresh, and return the modes that it names."""
+    module = run_file(path)
+    package, file = module.__name__, module.__file__
+    modes = [mode for mode in subclasses_in(module, Mode) if "name" in vars(mode)]
     if not modes:
         raise ModError(f'{file}: has no mode; add a subclass of Mode with name = "my_mode"')
     for mode in modes:
         if problem := _declaration_problem(mode) or _misspelling(mode, package):
             raise ModError(f"{file}: {mode.__name__}.{problem}")
-    return list(dict.fromkeys(modes))
+    return modes
 
 
 def choose_mode(modes: Modes, name: str | None, rules: Rules) -> type[Mode]:
@@ -123,21 +83,6 @@ def _mods_at(path: Path) -> list[Path]:
     return found
 
 
-def _read(file: Path) -> bytes:
-    try:
-        if file.exists() and not file.is_file():
-            raise ModError(f"{file}: is not a file")
-        with file.open("rb") as opened:
-            source = opened.read(FILE_BYTES_MAX + 1)
-    except OSError as error:
-        raise ModError(f"{file}: cannot be read: {error.strerror}") from None
-    if len(source) > FILE_BYTES_MAX:
-        raise ModError(f"{file}: is over {FILE_BYTES_MAX // 1024**2} MiB; is it a mod?")
-    if b"\0" in source:
-        raise ModError(f"{file}: is not UTF-8 text; save it as UTF-8")
-    return source
-
-
 def _declaration_problem(mode: type[Mode]) -> str:
     if not (isinstance(mode.name, str) and _NAME.fullmatch(mode.name)):
         return "name must be up to 24 of a-z, 0-9 and _, starting with a letter"
@@ -160,7 +105,7 @@ def _declaration_problem(mode: type[Mode]) -> str:
 
 def _misspelling(mode: type[Mode], package: str) -> str:
     """Find a name that looks like a hook or an attribute of the game's, and that nothing uses."""
-    own = [base for base in mode.__mro__ if _is_in(package, base.__module__)]
+    own = [base for base in mode.__mro__ if is_within(package, base.__module__)]
     theirs = {name for base in mode.__mro__ if base not in own for name in vars(base)}
     known = sorted(name for name in theirs if not name.startswith("_"))
     for name in (name for base in own for name in vars(base)):
@@ -174,14 +119,10 @@ def _misspelling(mode: type[Mode], package: str) -> str:
     return ""
 
 
-def _is_in(package: str, module: str) -> bool:
-    return module.partition(".")[0] == package
-
-
 def _is_used(attribute: str, package: str) -> bool:
-    files = (module.__file__ for name, module in sys.modules.items() if _is_in(package, name))
+    files = (module.__file__ for name, module in sys.modules.items() if is_within(package, name))
     use = re.compile(rb"\.%b\b" % re.escape(attribute.encode()))
-    return any(use.search(_read(Path(file))) for file in list(files) if file)
+    return any(use.search(source_of(Path(file))) for file in list(files) if file)
 
 
 def _settings_problem(settings: type) -> str:

@@ -17,9 +17,9 @@ from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
 from constrictor.match.match import Batch, MatchConfig
 from constrictor.match.mechanics import Mechanics
-from constrictor.match.mode_faults import ModError, blame
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim
+from constrictor.mods.faults import ModError, blame
 from constrictor.replay import contents
 from constrictor.replay.aim import join_aim
 from constrictor.replay.build import SIMULATION, SYSTEM_PARTS, differences

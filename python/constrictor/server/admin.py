@@ -6,7 +6,7 @@ from typing import Protocol
 from constrictor.config.command_line import Game, parse_game
 from constrictor.config.rules_file import RulesError
 from constrictor.core.text import CHAT_CHARS_MAX, plain_line
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 from constrictor.server import sanction_commands as sanctions
 from constrictor.server.host import Host
 from constrictor.server.playable import Unplayable

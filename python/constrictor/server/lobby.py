@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
-from constrictor.match.mode_faults import ModError
 from constrictor.match.modes.teams import PICKED_TEAM
+from constrictor.mods.faults import ModError
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.wire.lobby import TEAMS_MAX, Member, PickTeam, Roster, SetReady

@@ -2,7 +2,7 @@
 
 from constrictor.match.guarded_mode import GuardedMode, blamed_on
 from constrictor.match.match import MatchConfig
-from constrictor.match.mode_faults import ModError
+from constrictor.mods.faults import ModError
 from constrictor.shared import zones
 from constrictor_kit.zones import ZoneError
 

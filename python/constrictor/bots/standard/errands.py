@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from constrictor.bots.attention import Attention
 from constrictor.bots.hearing import STEPS_HEARD_M
 from constrictor.bots.map_queries import MapQueries, around
 from constrictor.bots.path_follower import Errand, PathFollower
+from constrictor.bots.standard.attention import Attention
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.arrays import FLAT, unit
 from constrictor.core.ticks import ticks_in

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from constrictor.bots.attention import Attention
 from constrictor.bots.skill import Skill
+from constrictor.bots.standard.attention import Attention
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, ThinkContext
 from constrictor.core.arrays import FLAT, unit
 from constrictor.core.ticks import ticks_in

@@ -6,17 +6,17 @@ from collections.abc import Container
 
 import numpy as np
 
-from constrictor.bots.attention import Attention
-from constrictor.bots.drop import Drop
-from constrictor.bots.errands import SQUAD_M, Errands
-from constrictor.bots.fight import Fighter
-from constrictor.bots.forage import Forager
-from constrictor.bots.grenadier import Grenadier
 from constrictor.bots.hearing import Noise
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
-from constrictor.bots.squad import patient_and_medic
-from constrictor.bots.temper import Temper
+from constrictor.bots.standard.attention import Attention
+from constrictor.bots.standard.drop import Drop
+from constrictor.bots.standard.errands import SQUAD_M, Errands
+from constrictor.bots.standard.fight import Fighter
+from constrictor.bots.standard.forage import Forager
+from constrictor.bots.standard.grenadier import Grenadier
+from constrictor.bots.standard.squad import patient_and_medic
+from constrictor.bots.standard.temper import Temper
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
 from constrictor.core.ticks import ticks_in
 from constrictor.shared import body

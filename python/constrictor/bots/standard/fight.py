@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from constrictor.bots.attention import Attention
 from constrictor.bots.path_follower import Errand, PathFollower
 from constrictor.bots.skill import Skill
+from constrictor.bots.standard.attention import Attention
 from constrictor.bots.think_context import NO_ENEMY, ThinkContext
 from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.core.vectors import unit3

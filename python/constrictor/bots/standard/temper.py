@@ -5,7 +5,7 @@ distance and then breaks off, as players do who mean to reach the last circle. A
 nobody for a while stops looting and goes looking.
 """
 
-from constrictor.bots.attention import Attention
+from constrictor.bots.standard.attention import Attention
 from constrictor.bots.think_context import ThinkContext
 from constrictor.core.ticks import ticks_in
 from constrictor_kit.timed import SECOND_US

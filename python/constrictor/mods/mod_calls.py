@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
 from typing import Any, TypeVar
 
-from constrictor.match.mode_faults import ModError, error_at, is_in, place_of
+from constrictor.mods.faults import ModError, error_at, is_in, place_of
 
 Result = TypeVar("Result")
 STEPS_MAX = 50_000_000
