@@ -1,5 +1,8 @@
 """All that a mod needs, in one place. docs/modding.md explains it."""
 
+from constrictor.bots.bot import Action, Bot
+from constrictor.bots.skill import SKILLS, Skill
+from constrictor.bots.standard.levels import StandardBot
 from constrictor.config.rules import Contest, Rules
 from constrictor.core.limits import NOBODY
 from constrictor.core.schema import ValidationError, Within
@@ -7,6 +10,21 @@ from constrictor.core.ticks import ticks_in
 from constrictor.match.modes import Deathmatch, KingOfTheHill, Mode, Royale
 from constrictor.match.modes.scored import ScoredMode, ScoredSettings
 from constrictor.match.state import PendingDamage, State
+from constrictor.shared.commands import (
+    AIM,
+    BANDAGE,
+    CROUCH,
+    DROP,
+    FIRE,
+    FRAG,
+    HEAL,
+    JUMP,
+    MELEE,
+    RELOAD,
+    SMOKE,
+    SPRINT,
+    USE,
+)
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Casualty, point
 from constrictor.shared.mode_info import ModeInfo
@@ -15,7 +33,23 @@ from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Point, microseconds
 
 __all__ = [
+    "AIM",
+    "BANDAGE",
+    "CROUCH",
+    "DROP",
+    "FIRE",
+    "FRAG",
+    "HEAL",
+    "JUMP",
+    "MELEE",
     "NOBODY",
+    "RELOAD",
+    "SKILLS",
+    "SMOKE",
+    "SPRINT",
+    "USE",
+    "Action",
+    "Bot",
     "Casualty",
     "Contest",
     "Deathmatch",
@@ -31,6 +65,8 @@ __all__ = [
     "Rules",
     "ScoredMode",
     "ScoredSettings",
+    "Skill",
+    "StandardBot",
     "State",
     "ValidationError",
     "Within",

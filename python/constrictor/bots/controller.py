@@ -5,16 +5,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from constrictor.bots.aim import Aim
+from constrictor.bots.bot import Bot
 from constrictor.bots.hearing import Hearing
 from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.senses import Senses
-from constrictor.bots.skill import Skill
 from constrictor.bots.standard.brain import Brain
 from constrictor.bots.standard.gear import GearValues
 from constrictor.bots.think_context import NO_ENEMY, THINK_TICKS, Orders, ThinkContext
 from constrictor.config.rules import Rules
 from constrictor.core.arrays import FLAT, Records, unit
 from constrictor.core.ticks import TICK_S
+from constrictor.mods.faults import ModError
 from constrictor.shared import body, commands, steering
 from constrictor.shared.commands import COMMAND, FIRE, MELEE, STICK_MAX, TURN, UNITS_PER_RADIAN
 from constrictor.world.layout import Layout
@@ -29,12 +30,13 @@ _EDGE_M = 0.3
 class BotController:
     def __init__(
         self,
-        skills: dict[int, Skill],
+        bots: dict[int, type[Bot]],
         rules: Rules,
         layout: Layout,
         world: World,
         random: np.random.Generator,
     ) -> None:
+        skills = {player: bot.skill for player, bot in bots.items()}
         self.players, count = np.array(list(skills)), len(skills)
         self._skills, self._random = skills, random
         self._gear, self._map_queries = GearValues(rules), MapQueries(rules, layout, world)
@@ -54,6 +56,10 @@ class BotController:
             self.brains[row].errands.take_ping(
                 np.array(place), kind, self._map_queries, self._random
             )
+
+    def take_faults(self) -> list[tuple[int, ModError]]:
+        """Return each player whose bot has been stopped since the last call, and why."""
+        return []
 
     def commands_by_player(self, senses: Senses) -> dict[int, bytes]:
         raw = self.commands(senses).view(np.dtype((np.void, COMMAND.itemsize))).tolist()

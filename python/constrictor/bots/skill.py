@@ -31,9 +31,5 @@ _SNAKES = (
 )
 
 
-def skill_for(setting: str, player: int) -> Skill:
-    return list(SKILLS.values())[player % len(SKILLS)] if setting == "mixed" else SKILLS[setting]
-
-
 def bot_name(number: int) -> str:
     return _SNAKES[number % len(_SNAKES)]

@@ -2,15 +2,17 @@
 
 import numpy as np
 
+from constrictor.bots.bot import Bot
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import STEPS_HEARD_M, Noise
 from constrictor.bots.senses import Senses
-from constrictor.bots.skill import SKILLS
+from constrictor.bots.standard.levels import HardBot
 from constrictor.bots.think_context import THINK_TICKS
 from constrictor.client.view import Effect, View
 from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import tick_at
+from constrictor.mods.faults import ModError
 from constrictor.shared import body, smoke
 from constrictor.shared.commands import COMMAND
 from constrictor.wire import packets
@@ -18,8 +20,8 @@ from constrictor.world.queries import World
 
 
 class Autopilot:
-    def __init__(self, world: World, random: np.random.Generator) -> None:
-        self._world, self._random = world, random
+    def __init__(self, world: World, random: np.random.Generator, bot: type[Bot] = HardBot) -> None:
+        self._world, self._random, self._bot = world, random, bot
         self._bot_controller: BotController | None = None
         self._match: object = None
         self._teams = np.zeros(PLAYERS_MAX, np.int64)
@@ -32,7 +34,7 @@ class Autopilot:
         if view.player is None or view.phase != "playing" or view.is_watching:
             return np.zeros(1, COMMAND)
         if self._bot_controller is None or self._match is not view.started:
-            skills = {view.player: SKILLS["hard"]}
+            skills = {view.player: self._bot}
             self._bot_controller = BotController(
                 skills, view.rules, view.layout, self._world, self._random
             )
@@ -50,6 +52,11 @@ class Autopilot:
         rest = *timed, entities, view.item_tiers, self._dealt, view.status.in_play
         senses = Senses(tick, bodies, self._teams, self._sees, view.items, *rest)
         return self._bot_controller.commands(senses)
+
+    def take_faults(self) -> list[ModError]:
+        """Return why the bot has been stopped, once for each match in which it was."""
+        faults = self._bot_controller.take_faults() if self._bot_controller else []
+        return [fault for _, fault in faults]
 
     def _listen(self, view: View, player: int) -> list[Noise]:
         """A frame's effects are heard once, however many commands it makes."""

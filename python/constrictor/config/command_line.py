@@ -26,6 +26,7 @@ DEBUG_PORT = 5678
 GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 
+_OWN_BOT = "play the bot in this Python file"
 Number = TypeVar("Number", int, float)
 
 
@@ -104,6 +105,14 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     _add_mods(parser, "load the modes in this Python file or folder; may be repeated")
     add("--map", metavar="NAME", help="or FILE.glb; default: island for royale, else arena")
     add("--bots", type=players, default=0, metavar="N")
+    add(
+        "--bot",
+        type=user_path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=_OWN_BOT + "; may be repeated",
+    )
     add("--bind", default="0.0.0.0", metavar="ADDR", help="default: every IPv4 address")
     add("--port", type=_ranged(int, 0, 65535), default=DEFAULT_PORT, help="0 picks a free one")
     add("--seed", type=_ranged(int, 0, 2**128 - 1), metavar="N", help="makes zones guessable")
@@ -149,6 +158,7 @@ def _add_join(parser: argparse.ArgumentParser) -> None:
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
     add("--headless", action="store_true", help="no window; exits when the connection ends")
     add("--autopilot", action="store_true", help="a bot at the controls")
+    add("--bot", type=user_path, metavar="FILE", help=_OWN_BOT)
     add("--fps", type=_ranged(int, 1, 1000), metavar="N", help="frame cap")
     add("--log", type=user_path, metavar="FILE", help="write the match log as JSON Lines")
     add("--lag", type=delay, default=0.0, metavar="MS", help="add this round trip")
@@ -169,6 +179,7 @@ def _add_replay(parser: argparse.ArgumentParser) -> None:
     add("file", type=user_path, metavar="FILE")
     add("--verify", action="store_true", help="run it again, and exit 0 only if it matches")
     add("--report", type=user_path, metavar="OUT.png", help="draw the match on its map")
+    add("--csv", type=user_path, metavar="DIR", help="write its poses, events and players there")
     _add_mods(parser, "the mod that it was played with, which only --verify needs")
 
 
@@ -254,5 +265,5 @@ def parse(
 
 def needs_window(options: argparse.Namespace) -> bool:
     if options.command == "replay":
-        return not (options.verify or options.report)
+        return not (options.verify or options.report or options.csv)
     return options.command is None or (options.command == "join" and not options.headless)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise
 from constrictor.bots.senses import Senses
-from constrictor.bots.skill import skill_for
+from constrictor.bots.standard.levels import level_for
 from constrictor.core import streams
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import tick_start_us, ticks_in
@@ -50,11 +50,11 @@ class RunningMatch:
         self.replicator = Replicator(self.match, slots, outbox, config.sight_rays)
         self._rejoiners = Rejoiners(self.match)
         bots = (slot.player for slot in slots if slot.is_bot)
-        skills = {bot: skill_for(self._rules.bot_skill, bot) for bot in bots}
+        classes = {bot: level_for(self._rules.bot_skill, bot) for bot in bots}
         self.bots: BotController | None = None
-        if skills:
+        if classes:
             random = streams.generator(secret, "bots")
-            self.bots = BotController(skills, config.rules, config.layout, config.world, random)
+            self.bots = BotController(classes, config.rules, config.layout, config.world, random)
         self._noises: list[Noise] = []
         self.results_until_tick = 0
         outbox.journal.append(self.match)

@@ -9,7 +9,7 @@ import numpy as np
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise
 from constrictor.bots.senses import Senses
-from constrictor.bots.skill import SKILLS
+from constrictor.bots.standard.levels import LEVELS
 from constrictor.config.rules_file import make_rules
 from constrictor.core import schema
 from constrictor.core.arrays import Records
@@ -77,7 +77,7 @@ class Sandbox:
         self.events: list[Event] = []
         self.commands: list[bytes] = []
         """The bots', a tick at a time."""
-        skills, random = dict.fromkeys(bots, SKILLS[skill]), np.random.default_rng(seed)
+        skills, random = dict.fromkeys(bots, LEVELS[skill]), np.random.default_rng(seed)
         self.bot_controller = BotController(skills, *setting, random) if skills else None
         self.sight = FogOfWar()
         self.noises: list[Noise] = []
