@@ -12,7 +12,13 @@ from . import environments, project
 from .steps import Command, say
 
 PYTEST = (
-    *("pytest", "--numprocesses=3", "--dist=worksteal", "-o", "testpaths=tests examples/mods"),
+    *(
+        "pytest",
+        "--numprocesses=3",
+        "--dist=worksteal",
+        "-o",
+        "testpaths=tests examples/mods examples/bots",
+    ),
     *("--timeout=300", "-o", "timeout_func_only=true"),
 )
 """More workers than a small computer has cores, because engine tests mostly wait on real time.

@@ -1,8 +1,10 @@
 """All that a mod needs, in one place. docs/modding.md explains it."""
 
 from constrictor.bots.bot import Action, Bot
+from constrictor.bots.sightings import Enemy, Item
 from constrictor.bots.skill import SKILLS, Skill
-from constrictor.bots.standard.levels import StandardBot
+from constrictor.bots.standard.standard_bot import StandardBot
+from constrictor.bots.view import BotView
 from constrictor.config.rules import Contest, Rules
 from constrictor.core.limits import NOBODY
 from constrictor.core.schema import ValidationError, Within
@@ -50,11 +52,14 @@ __all__ = [
     "USE",
     "Action",
     "Bot",
+    "BotView",
     "Casualty",
     "Contest",
     "Deathmatch",
+    "Enemy",
     "Entity",
     "Ints",
+    "Item",
     "KingOfTheHill",
     "Layout",
     "Mode",

@@ -2,6 +2,7 @@
 
 import faulthandler
 import hashlib
+import math
 import os
 import signal
 import sys
@@ -36,6 +37,7 @@ class _Watchdog:
 
     def __init__(self) -> None:
         self._call: ModCall | None = None
+        self._started_s = 0.0
         self._timers = threading.Lock()
         """So that none is left running once its call is over."""
         self._thread = threading.Thread(target=self._run, name="mod watchdog", daemon=True)
@@ -44,14 +46,14 @@ class _Watchdog:
     def watch(self, call: ModCall) -> Iterator[None]:
         if self._thread.ident is None:
             self._start()
-        self._call = call
+        self._call, self._started_s = call, time.perf_counter()
         _set_timers(LIMIT_S)
         try:
             yield
         finally:
             with self._timers:
                 _set_timers(0)
-                self._call = None
+                self._call, call.spent_s = None, max(time.perf_counter() - self._started_s, 0)
 
     def _start(self) -> None:
         self._main = threading.get_ident()
@@ -94,7 +96,10 @@ class _Watchdog:
         """They count every core's work, so numpy's threads would soon run them down."""
         with self._timers:
             if self._call is call:
-                _set_timers(0 if _is_debugging(self._main_frame()) else LIMIT_S)
+                is_debugging = _is_debugging(self._main_frame())
+                _set_timers(0 if is_debugging else LIMIT_S)
+                if is_debugging:  # Time at a breakpoint is not the mod's.
+                    self._started_s = math.inf
 
     def _interrupt(self, call: ModCall) -> None:
         for _ in range(_STOP_TRIES):

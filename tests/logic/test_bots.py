@@ -1,16 +1,18 @@
 """Each thing that bots do, played out in a world of boxes."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.path_follower import Errand, PathFollower
+from constrictor.bots.path_follower import PathFollower
+from constrictor.bots.sightings import Gun
 from constrictor.bots.skill import SKILLS
 from constrictor.bots.standard.gear import GearValues
 from constrictor.config.rules_file import make_rules
-from constrictor.server.noises import noises_of
+from constrictor.server.bot_senses import noises_of
 from constrictor.shared import body
 from constrictor.shared.commands import FIRE
 from constrictor.shared.events import Damaged, Revived, Shots
@@ -27,10 +29,6 @@ DUOS = {"rules": {"royale": {"squad_size": 2}}, "parties": ["a", "a", "b"]}
 
 def shots(game):
     return int(game.bodies["shots"][0])
-
-
-def errand(game):
-    return game.bot_controller.brains[0].route.errand
 
 
 @pytest.mark.parametrize("skill", ["easy", "hard"])
@@ -73,11 +71,10 @@ def test_an_unarmed_bot_fetches_a_weapon_and_leaves_what_it_has_no_use_for():
     ("distance_m", "best"), [(3, "shotgun"), (14, "smg"), (40, "rifle"), (120, "sniper")]
 )
 def test_each_weapon_has_a_range_at_which_it_is_chosen(distance_m, best):
-    gear, one = GearValues(make_rules()), np.zeros(1, body.BODY)[0]
+    gear = GearValues(make_rules())
     for other in make_rules().weapons.keys() - {"machine_gun"}:
-        one["slot"] = 2
-        gear.armoury.equip(one, (other, best))
-        assert gear.armoury.item_names[one["weapons"][gear.best_slot(one, distance_m)]] == best
+        me = SimpleNamespace(guns=(Gun(other, 1, 5, 0), Gun(best, 1, 5, 0), None), slot=2)
+        assert me.guns[gear.best_slot(me, distance_m)].name == best
 
 
 def test_a_lull_is_used_to_heal_and_to_reload_every_weapon():
@@ -143,7 +140,7 @@ def test_an_armed_bot_makes_for_an_airdrop():
     game = BotSandbox(HERE, AWAY)
     game.state.airdrops.append(Airdrop(0, 25_000_000, (0, 99, 50), (0, 0, 50)))
     game.until(lambda: game.gap_m(0, (0, 0, 50)) < 47, 1.5)
-    assert errand(game) is Errand.AIRDROP
+    game.until(lambda: game.gap_m(0, (0, 0, 50)) < 7, 8)
 
 
 def test_the_hill_is_taken_and_left_early_for_the_next():
@@ -164,8 +161,9 @@ def test_a_bot_jumps_when_its_human_teammate_does():
 
 
 def test_a_walker_who_gets_nowhere_dodges_and_then_gives_up():
-    route, feet, random = PathFollower(), np.zeros(3), np.random.default_rng(0)
-    route.go(Errand.ROAM, np.array([9.0, 0, 0]))
-    jumps = [route.check_stuck(feet, tick, random) for tick in range(0, 105, 15)]
-    assert (sum(jumps), route.is_on(Errand.ROAM)) == (3, False)
+    route, feet = PathFollower(None, np.random.default_rng(0)), np.zeros(3)
+    route.head_for((9.0, 0, 0), feet)
+    me = SimpleNamespace(position=feet, task="idle")
+    jumps = [route.check_stuck(me, tick) for tick in range(0, 105, 15)]
+    assert (sum(jumps), route.status) == (3, "blocked")
     assert math.dist(route.waypoint, feet) == pytest.approx(2)

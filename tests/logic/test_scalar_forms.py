@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from constrictor.bots.senses import Senses
-from constrictor.bots.think_context import ThinkContext
 from constrictor.config.rules_file import make_rules
 from constrictor.core import arrays, vectors
 from constrictor.core.structs import struct_of
@@ -34,16 +32,6 @@ def test_a_shot_with_no_spread_flies_where_its_shooter_faces(yaw, pitch):
     one["yaw"], one["pitch"] = yaw, pitch
     fired = spread.aim_pellets(one, np.array([0]), ARMOURY).directions
     assert fired.tolist() == arrays.unit(commands.facing(one["yaw"], one["pitch"])).tolist()
-
-
-@given(VECTORS, st.booleans())
-def test_a_bot_finds_eyes_and_chests_where_the_rules_do(position, crouched):
-    bodies = np.zeros(1, body.BODY)
-    bodies["position"], bodies["crouched"] = position, crouched
-    senses = Senses(*[None] * len(Senses._fields))._replace(tick=0, bodies=bodies)
-    now = ThinkContext(senses, 0, gear=None, map_queries=None, random=None)
-    assert now.eyes.tolist() == body.eyes(bodies)[0].tolist()
-    assert now.chest_of(0).tolist() == body.chests(bodies)[0].tolist()
 
 
 @pytest.mark.parametrize("layout", [commands.COMMAND, packets.SNAPSHOT_HEADER])

@@ -1,15 +1,24 @@
 """Gunfire, footsteps and wounds, as far and as vaguely as a client is told of them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from constrictor.bots.sightings import Sound
 from constrictor.core.limits import NOBODY
-from constrictor_kit.arrays import Floats, Ints
+from constrictor.core.vectors import Vector
+from constrictor.loops import loop
+from constrictor.loops.rows import dtype_of
+from constrictor_kit.rows import Row, Span
 from constrictor_kit.timed import Point
 
 STEPS_HEARD_M = 18.0
+SOUNDS_MAX = 8
+"""In one view."""
+_NOISES_KEPT = 2048
+_FELT = -1.0
 
 
 class Noise(NamedTuple):
@@ -22,30 +31,51 @@ class Noise(NamedTuple):
     """Whoever has just been hurt from there. Nobody else is told."""
 
 
+class _TimedNoise(Row):
+    tick: int
+    place: Vector
+    reach_m: float
+    team: int
+    victim: int
+
+
 class Hearing:
-    """Keeps, for each bot, the most pressing noise since it last thought."""
+    """The latest noises of a match, in a ring."""
 
-    def __init__(self, players: Ints) -> None:
-        self._rows = {player: row for row, player in enumerate(players.tolist())}
-        self._gaps_m = np.full(len(players), np.inf)
-        self._heard: dict[int, Noise] = {}
+    def __init__(self) -> None:
+        self._ring, self._count = np.zeros(_NOISES_KEPT, dtype_of(_TimedNoise)), 0
 
-    def listen(self, noises: Sequence[Noise], feet: Floats, teams: Ints) -> None:
-        if not noises:
-            return
-        places = np.array([[complex(noise.place[0], noise.place[2])] for noise in noises])
-        reaches_m, makers = np.array([(noise.reach_m, noise.team) for noise in noises]).T[..., None]
-        gaps_m = np.abs(feet[:, 0] + 1j * feet[:, 2] - places)
-        gaps_m[(gaps_m >= reaches_m) | (teams.astype(float) == makers)] = np.inf
-        nearest, nearest_m = gaps_m.argmin(axis=0).tolist(), gaps_m.min(axis=0)
-        for row in (nearest_m < self._gaps_m).nonzero()[0].tolist():
-            self._heard[row] = noises[nearest[row]]
-        self._gaps_m = np.minimum(self._gaps_m, nearest_m)
+    def listen(self, noises: Sequence[Noise], tick: int) -> None:
         for noise in noises:
-            if noise.victim in self._rows:
-                row = self._rows[noise.victim]
-                self._heard[row], self._gaps_m[row] = noise, -1
+            self._ring[self._count % _NOISES_KEPT] = tick, *noise
+            self._count += 1
 
-    def take(self, row: int) -> Noise | None:
-        self._gaps_m[row] = np.inf
-        return self._heard.pop(row, None)
+    def sounds(self, after_tick: int, player: int, team: int, feet: Vector) -> list[Sound]:
+        """List hits first, and then the nearest. A cell makes one sound of each kind."""
+        heard = _audible(self._ring, self._count, after_tick, player, team, feet)
+        return [
+            Sound(
+                "hit" if gap_m == _FELT else "step" if is_step else "shot",
+                np.array((x, y, z)),
+                math.dist((x, y, z), feet),
+            )
+            for gap_m, is_step, x, y, z in sorted(set(heard))[:SOUNDS_MAX]
+        ]
+
+
+@loop
+def _audible(
+    ring: Span[_TimedNoise], count: int, after_tick: int, player: int, team: int, feet: Vector
+) -> list[tuple[float, bool, float, float, float]]:
+    heard = []
+    for age in range(min(count, len(ring))):
+        noise = ring[(count - 1 - age) % len(ring)]
+        if noise.tick <= after_tick:
+            break
+        x, y, z = noise.place
+        gap_m = math.sqrt((x - feet[0]) * (x - feet[0]) + (z - feet[2]) * (z - feet[2]))
+        if noise.victim == player:
+            heard.append((_FELT, False, x, y, z))
+        elif gap_m < noise.reach_m and noise.team != team:
+            heard.append((gap_m, noise.reach_m == STEPS_HEARD_M, x, y, z))
+    return heard

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from constrictor.bots.bot import Bot
+from constrictor.bots.guarded_bot import check_declaration
 from constrictor.mods.faults import ModError
 from constrictor.mods.files import run_file, subclasses_in
 
@@ -21,4 +22,5 @@ def load_bot(path: Path) -> type[Bot]:
     if len(bots) > 1:
         names = ", ".join(bot.__name__ for bot in bots)
         raise ModError(f"{module.__file__}: has several bots ({names}); give each a file")
+    check_declaration(bots[0])
     return bots[0]

@@ -3,9 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from constrictor.config.rules import Rules
-from constrictor.shared import body_size
+from constrictor.core.arrays import FLAT
+from constrictor.core.vectors import Vector
+from constrictor.shared import body_size, mover
 from constrictor.shared.steering import GRAVITY_M_PER_S2
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
@@ -13,6 +16,7 @@ from constrictor_kit.arrays import UP, Floats, Mask, length
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink
 
+SCATTER_M = 14.0
 _COVER_M = 12.0
 _TRAVEL_SHARE = 0.7
 """Of sprinting speed, allowing for detours and fights."""
@@ -24,7 +28,7 @@ _SAFE_SHARE = 0.9
 
 class MapQueries:
     def __init__(self, rules: Rules, layout: Layout, world: World) -> None:
-        self.layout, self.world = layout, world
+        self.rules, self.layout, self.world = rules, layout, world
         jump_m = rules.movement.jump_m_per_s**2 / (2 * GRAVITY_M_PER_S2)
         self._reach_m = rules.movement.mantle_m + 0.8 * jump_m
         """The highest ledge that a jump is sure to mantle."""
@@ -52,6 +56,16 @@ class MapQueries:
         heads = points + UP * body_size.CROUCHING_HEIGHT_M
         gaps_m[self.world.are_clear(np.tile(threat, (len(heads), 1)), heads)] = np.inf
         return points[gaps_m.argmin()] if np.isfinite(gaps_m).any() else None
+
+    def landing_beside(self, place: Floats, random: np.random.Generator) -> Floats:
+        """Find ground under open sky: a roof may have no way down but a fall."""
+        points = self.ground_in(around(place, SCATTER_M), random)
+        points = points[self.world.are_clear(points + UP * mover.PARACHUTE_OPENS_M, points + UP)]
+        if len(points) or not self.are_over_void(place[None])[0]:
+            return points[0] if len(points) else place
+        ground = self.layout.ground.points()
+        nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
+        return nearest
 
     def can_step(self, feet: Floats, place: Floats) -> bool:
         """Tell whether a place a stride or two away has no wall before it, and a floor."""
@@ -84,14 +98,15 @@ class MapQueries:
             void[rows] = self.world.are_clear(tops, bottoms)
         return void
 
-    def in_view(self, eyes: Floats, place: Floats) -> bool:
-        return bool(self.world.are_clear(eyes[None], place[None])[0])
+    def in_view(self, eyes: ArrayLike, place: ArrayLike) -> bool:
+        """Tell whether no solid lies between two points."""
+        return bool(self.world.are_clear(np.array([eyes], float), np.array([place], float))[0])
 
-    def spare_s(self, place: Floats, zone: Shrink | None, now_us: int) -> float:
+    def spare_s(self, place: Vector, zone: Shrink | None, now_us: int) -> float:
         """Return how long one could stay here and still reach the next circle ahead of the wall."""
         if zone is None:
             return math.inf
-        x, _, z = place.tolist()
+        x, _, z = place
         target = zone.target
         outside_m = math.hypot(x - target.x, z - target.z) - target.radius_m * _SAFE_SHARE
         if outside_m < 1:

@@ -1,6 +1,6 @@
-"""What bots are shown each tick. The server fills it from the match, an autopilot from its view."""
+"""What bots' views are cut from. The server fills it from the match, an autopilot from its view."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from typing import NamedTuple
 
 from constrictor.bots.hearing import Noise
@@ -12,22 +12,21 @@ from constrictor_kit.timed import Shrink
 
 
 class Senses(NamedTuple):
+    """It holds more than any one bot may know, so no bot is given it."""
+
     tick: int
     bodies: Records
-    """A bot reads its own row, its teammates', and the poses of the enemies that it `sees`."""
     teams: Ints
     sees: Mask
     items: Records
-    """A bot acts on an item only once it has had a clear view of it."""
+    item_tiers: Ints
     zone: Shrink | None
     flight: Flight | None
     hills: Sequence[OpenHill]
     airdrops: Sequence[Airdrop]
+    entities: Collection[Entity]
     noises: Sequence[Noise]
     """Those made since the last tick."""
-    entities: Collection[Entity]
-    """A bot makes for one that lists it among its `pursuers`."""
-    item_tiers: Ints
     damage_dealt: Floats
-    """A bot reads its own, as a player does hit markers."""
     in_play: int
+    bots: Container[int]

@@ -230,6 +230,7 @@ class ServerRules:
     late_spectating: bool = True
     """Recordings made without this key were played with it on."""
     map_upload_kb_per_s: Annotated[int, Within(0, 20_000)] = 1000
+    bot_turn_deg_per_s: Annotated[float, Within(10, 3600)] = 420.0
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,13 @@ _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 class ModCall:
     """One call from the game into a mod."""
 
-    def __init__(self, packages: Collection[str], caller: FrameType, patience: int) -> None:
+    def __init__(self, packages: Collection[str], caller: FrameType, patience: float) -> None:
         self.packages, self.patience = packages, patience
         self.caller: FrameType | None = caller
         """None once it is over."""
         self.overrun: ModError | None = None
+        self.spent_s = 0.0
+        """How long it took, if `watch` has a clock."""
 
     def frames(self, frame: FrameType | None) -> list[FrameType]:
         """List the mod's frames that are part of this call, from this one outwards."""
@@ -110,7 +112,11 @@ watch: Callable[[ModCall], AbstractContextManager[None]] = count_steps
 
 
 def run(
-    packages: Collection[str], function: Callable[..., Result], *arguments: Any, patience: int = 1
+    packages: Collection[str],
+    function: Callable[..., Result],
+    *arguments: Any,
+    patience: float = 1,
+    spend: Callable[[float], None] | None = None,
 ) -> Result:
     """Call what may run code of these packages. Raises `ModError` if that had to be stopped."""
     if not packages:
@@ -121,6 +127,8 @@ def run(
             return function(*arguments)
     finally:
         call.caller = None
+        if spend:
+            spend(call.spent_s)
         if call.overrun:
             sys.settrace(tracer)
             raise call.overrun from None

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise
-from constrictor.bots.senses import Senses
 from constrictor.bots.standard.levels import level_for
 from constrictor.core import streams
 from constrictor.core.limits import NOBODY
@@ -14,8 +13,8 @@ from constrictor.match.match import Match, MatchConfig
 from constrictor.replay.capture import Entrant, RecordedMatch
 from constrictor.server import packet_batches
 from constrictor.server.admission import admit
+from constrictor.server.bot_senses import noises_of, senses_of
 from constrictor.server.command_buffer import CommandRing
-from constrictor.server.noises import noises_of
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.rejoiners import Rejoiners
@@ -107,7 +106,7 @@ class RunningMatch:
 
     def _play(self, tick: int, now_us: int, ring: CommandRing, latencies_s: Floats) -> None:
         match, state, slots = self.match, self.match.state, self._slots
-        bot_commands = self.bots.commands_by_player(self._senses(tick)) if self.bots else {}
+        bot_commands = self._bots_commands()
         rewind_max_us = self._rules.rewind_max_ms * 1000
         batches = admit(slots, ring, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
         events = match.step(tick, batches)
@@ -117,11 +116,12 @@ class RunningMatch:
         build = None if match.result else self.replicator.snapshots
         packet_batches.send_snapshots(slots, ring, self._outbox, tick, now_us, build)
 
-    def _senses(self, tick: int) -> Senses:
-        state, sees, in_play = self.match.state, self.replicator.sight.sees, self.replicator.in_play
-        timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
-        rest = state.entities.values(), state.item_tiers, state.damage_dealt, in_play
-        return Senses(tick, state.bodies, state.teams, sees, state.items, *timed, *rest)
+    def _bots_commands(self) -> dict[int, bytes]:
+        if self.bots is None:
+            return {}
+        sees, in_play, bots = self.replicator.sight.sees, self.replicator.in_play, self.bots.drivers
+        senses = senses_of(self.match.state, sees, self._noises, in_play, bots)
+        return self.bots.commands_by_player(senses)
 
     def _end(self) -> None:
         if self.match.result is None:

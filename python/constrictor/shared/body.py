@@ -88,6 +88,8 @@ class Body(Row):
 
 
 BODY = dtype_of(Body)
+CHEST_SHARE = 0.6
+"""Of a body's height."""
 _HEIGHTS_M = np.array([body_size.STANDING_HEIGHT_M, body_size.CROUCHING_HEIGHT_M])
 
 
@@ -141,5 +143,5 @@ def eyes(bodies: Records) -> Floats:
 
 def chests(bodies: Records) -> Floats:
     points: Floats = bodies["position"].astype(np.float64)
-    points[..., 1] += heights_m(bodies["crouched"]) * 0.6
+    points[..., 1] += heights_m(bodies["crouched"]) * CHEST_SHARE
     return points

@@ -3,16 +3,27 @@
 import numpy as np
 
 from constrictor.core.arrays import Records, unit
+from constrictor.loops.rows import U8, U16, Vector32, dtype_of
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.commands import facing
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, dot, length
+from constrictor_kit.rows import Row
 
 ITEMS_MAX = 4096
-ITEM = np.dtype([("position", "<f4", 3), ("kind", "u1"), ("loaded", "<u2"), ("reserve", "<u2")])
-"""`kind` is the armoury's item number; 0 is a free row. Tiers are an array beside this one."""
 
+
+class LyingItem(Row):
+    """Tiers are an array beside the items'."""
+
+    position: Vector32
+    kind: U8  # the armoury's item number; 0 is a free row
+    loaded: U16
+    reserve: U16
+
+
+ITEM = dtype_of(LyingItem)
 PRIZE = "prize"
 """The kind of entity that marks one. Its label is the item's name."""
 REACH_M = 2.6

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from constrictor.bots.bot import Bot
 from constrictor.bots.controller import BotController
 from constrictor.bots.hearing import Noise
-from constrictor.bots.senses import Senses
 from constrictor.bots.standard.levels import LEVELS
 from constrictor.config.rules_file import make_rules
 from constrictor.core import schema
@@ -21,7 +21,7 @@ from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim
 from constrictor.match.state import PendingDamage
-from constrictor.server.noises import noises_of
+from constrictor.server.bot_senses import noises_of, senses_of
 from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.commands import COMMAND, Intent, angles_of
@@ -37,7 +37,7 @@ _FIRST_TICK = 100
 
 
 class Sandbox:
-    """Player n starts on foot at the nth place, facing north (-z). A mod's errors are raised."""
+    """Player n starts on foot at the nth place, facing north (-z). Errors in mods are raised."""
 
     def __init__(
         self,
@@ -49,14 +49,15 @@ class Sandbox:
         layout: Layout | None = None,
         loadout: tuple[str, ...] | None = None,
         parties: Sequence[str] | None = None,
-        bots: Sequence[int] = (),
+        bots: Sequence[int] | Mapping[int, type[Bot]] = (),
         skill: str = "hard",
         seed: int = 0,
     ) -> None:
         """Start a match.
 
         `settings` are the mode's own: its dataclass, or a dict of changes. `rules` are the text
-        of a rules file, or its tables.
+        of a rules file, or its tables. `bots` are the players whom the built-in bot plays, or a
+        dict from player to a class of your own.
         """
         mode_class = MODES[mode] if isinstance(mode, str) else mode
         rules = tomllib.loads(rules) if isinstance(rules, str) else rules
@@ -77,8 +78,9 @@ class Sandbox:
         self.events: list[Event] = []
         self.commands: list[bytes] = []
         """The bots', a tick at a time."""
-        skills, random = dict.fromkeys(bots, LEVELS[skill]), np.random.default_rng(seed)
-        self.bot_controller = BotController(skills, *setting, random) if skills else None
+        classes = dict(bots) if isinstance(bots, Mapping) else dict.fromkeys(bots, LEVELS[skill])
+        random = np.random.default_rng(seed)
+        self.bot_controller = BotController(classes, *setting, random) if classes else None
         self.sight = FogOfWar()
         self.noises: list[Noise] = []
         for player, place in enumerate(places):
@@ -179,6 +181,12 @@ class Sandbox:
         items: Records = self.state.items[self.state.items["kind"] > 0]
         return items
 
+    def bot_of(self, player: int) -> Any:
+        """Return the object of a bot's class."""
+        if self.bot_controller is None or player not in self.bot_controller.drivers:
+            raise ValueError(f"player {player} is not a bot")
+        return self.bot_controller.drivers[player].bot.bot
+
     def is_alive(self, player: int) -> bool:
         return bool(self.bodies["stance"][player] != body.DEAD)
 
@@ -206,12 +214,11 @@ class Sandbox:
     def _bots_commands(self) -> Mapping[int, bytes]:
         if self.bot_controller is None:
             return {}
-        state, sees = self.state, self.sight.sees
-        timed = state.zone, state.flight, state.hills, state.airdrops, self.noises
-        in_play = int(state.in_play().sum())
-        rest = *timed, state.entities.values(), state.item_tiers, state.damage_dealt, in_play
-        senses = Senses(self.tick, state.bodies, state.teams, sees, state.items, *rest)
+        in_play, bots = int(self.state.in_play().sum()), self.bot_controller.drivers
+        senses = senses_of(self.state, self.sight.sees, self.noises, in_play, bots)
         commands = self.bot_controller.commands_by_player(senses)
+        for _, fault in self.bot_controller.take_faults():
+            raise fault.__cause__ or fault
         self.commands.append(b"".join(commands.values()))
         return commands
 

@@ -2,10 +2,7 @@
 
 from constrictor.bots.bot import Bot
 from constrictor.bots.skill import SKILLS
-
-
-class StandardBot(Bot):
-    skill = SKILLS["normal"]
+from constrictor.bots.standard.standard_bot import StandardBot
 
 
 class EasyBot(StandardBot):

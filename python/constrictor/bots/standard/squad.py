@@ -1,32 +1,38 @@
-"""Which of a squad's bots revives a teammate. The rest cover that one."""
+"""Whom a squad follows, and which of its bots revives a teammate. The rest cover that one."""
 
 import math
-from collections.abc import Container
 
-from constrictor.bots.think_context import ThinkContext
-from constrictor.shared import body
+from constrictor.bots.standard.thought import Thought
 from constrictor_kit.arrays import Floats
 
 _RESCUE_M = 100.0
 
 
-def patient_and_medic(now: ThinkContext, bots: Container[int]) -> tuple[Floats, int] | None:
+def leader_of(now: Thought) -> Floats | None:
+    """A squad follows a person if it has one, or else its lowest slot. None is this bot."""
+    leader = min(now.mates("on_foot"), key=lambda mate: (mate.is_bot, mate.player), default=None)
+    is_senior = leader is not None and (not leader.is_bot or leader.player < now.me.player)
+    return leader.position if leader and is_senior else None
+
+
+def patient_and_medic(now: Thought) -> tuple[Floats, int] | None:
     """Return where the nearest downed teammate is, and who is to revive them.
 
     Every bot of a squad works out the same answer: whoever has begun, or else the nearest bot.
     """
-    downed = [now.place_of(mate) for mate in now.mates(body.DOWNED)]
-    if not (downed := [place for place in downed if now.gap_m(place) <= _RESCUE_M]):
+    if not (downed := [mate for mate in now.mates("downed") if mate.distance_m <= _RESCUE_M]):
         return None
-    bodies, standing = now.senses.bodies, [now.player, *now.mates(body.ON_FOOT)]
+    me = now.me
+    standing = [(me.position, me.is_reviving, True, me.player)]
+    standing += [(m.position, m.is_reviving, m.is_bot, m.player) for m in now.mates("on_foot")]
 
     def medic_for(patient: Floats) -> int:
-        def unfitness(player: int) -> tuple[bool, bool, float, int]:
-            gap_m = math.dist(now.place_of(player), patient)
-            has_begun = bodies["revive_ticks"][player] > 0 and gap_m < 3
-            return not has_begun, player not in bots, gap_m, player
+        def unfitness(one: tuple[Floats, bool, bool, int]) -> tuple[bool, bool, float, int]:
+            place, is_reviving, is_bot, player = one
+            gap_m = math.dist(place, patient)
+            return not (is_reviving and gap_m < 3), not is_bot, gap_m, player
 
-        return min(standing, key=unfitness)
+        return min(map(unfitness, standing))[-1]
 
-    cases = [(place, medic_for(place)) for place in downed]
-    return min(cases, key=lambda case: (case[1] != now.player, now.gap_m(case[0])))
+    cases = [(mate.position, medic_for(mate.position)) for mate in downed]
+    return min(cases, key=lambda case: case[1] != me.player)

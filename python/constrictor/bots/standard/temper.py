@@ -6,13 +6,12 @@ nobody for a while stops looting and goes looking.
 """
 
 from constrictor.bots.standard.attention import Attention
-from constrictor.bots.think_context import ThinkContext
+from constrictor.bots.standard.thought import Thought
 from constrictor.core.ticks import ticks_in
-from constrictor_kit.timed import SECOND_US
 
 SHOWDOWN_M = 17.0
 """In a circle this small there is nowhere to break off to."""
-_SHOWDOWN_DUE_US = 20 * SECOND_US
+_SHOWDOWN_DUE_S = 20.0
 """From this long before it, a bot looks for a good place and starts no fight."""
 _FEW, _RADIUS_M_EACH = 5, 22.0
 """A circle has room for a few players, and one more for each this much of its radius."""
@@ -36,16 +35,16 @@ class Temper:
         """When it began, and the damage dealt and the health then."""
         self._left_tick, self._away_until = 0, 0
 
-    def update(self, now: ThinkContext) -> None:
-        senses, attention = now.senses, self._attention
-        if senses.zone is None:
+    def update(self, now: Thought) -> None:
+        zone, attention, left = now.zone, self._attention, now.view.players_left
+        if zone is None:
             return
-        dealt, health = float(senses.damage_dealt[now.player]), float(now.me["health"])
+        dealt, health = now.me.damage_dealt, now.me.health
         is_hit = health < self._health and attention.threat is not None
         if self._contact_tick is None or is_hit or dealt > self._dealt:
             self._contact_tick = now.tick
-        radius_m, is_among_few = senses.zone.at(now.now_us).radius_m, senses.in_play <= _FEW
-        has_room = senses.in_play <= _FEW + radius_m / _RADIUS_M_EACH
+        radius_m, is_among_few = zone.now.radius_m, left <= _FEW
+        has_room = left <= _FEW + radius_m / _RADIUS_M_EACH
         self.is_careful = has_room and radius_m > SHOWDOWN_M
         patience = (
             _RESTLESS_AMONG_FEW_TICKS if is_among_few and self.is_careful else _RESTLESS_TICKS
@@ -57,13 +56,13 @@ class Temper:
             away_ticks = _AWAY_AMONG_FEW_TICKS if is_among_few else _AWAY_TICKS
             self._left_tick, self._away_until = now.tick, now.tick + away_ticks
         cornered = attention.distance_m < (_CORNERED_AMONG_FEW_M if is_among_few else _CORNERED_M)
-        is_due = senses.zone.end_us - now.now_us < _SHOWDOWN_DUE_US
-        bides = is_due and senses.zone.target.radius_m <= SHOWDOWN_M and attention.threat is None
+        is_due = zone.end_s - now.view.time_s < _SHOWDOWN_DUE_S
+        bides = is_due and zone.next.radius_m <= SHOWDOWN_M and attention.threat is None
         is_away = bides or now.tick < self._away_until
         self.is_breaking_off = self.is_careful and is_away and not cornered
         self._dealt, self._health = dealt, health
 
-    def _has_had_enough(self, now: ThinkContext, dealt: float, health: float, is_hit: bool) -> bool:
+    def _has_had_enough(self, now: Thought, dealt: float, health: float, is_hit: bool) -> bool:
         if self._exchange is not None and now.tick > self._exchange[0] + _EXCHANGE_TICKS:
             self._exchange = None
         if self._exchange is None:

@@ -1,19 +1,30 @@
-"""What the server's bots may hear of a match."""
+"""What the server's bots are given of a match, and what they may hear of it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from constrictor.bots.hearing import STEPS_HEARD_M, Noise
+from constrictor.bots.senses import Senses
 from constrictor.core.limits import NOBODY
 from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.events import Damaged, Event, Shots
 from constrictor.wire.grid import COARSE_CELL_M
+from constrictor_kit.arrays import Mask
 
 _STEP_TICKS = 30
 _QUIET_M_PER_S = 3.5
+
+
+def senses_of(
+    state: State, sees: Mask, noises: Sequence[Noise], in_play: int, bots: Container[int]
+) -> Senses:
+    """They are for the tick after the state's."""
+    things = state.bodies, state.teams, sees, state.items, state.item_tiers
+    timed = state.zone, state.flight, state.hills, state.airdrops, state.entities.values()
+    return Senses(state.tick + 1, *things, *timed, noises, state.damage_dealt, in_play, bots)
 
 
 def noises_of(events: Sequence[Event], state: State) -> list[Noise]:
