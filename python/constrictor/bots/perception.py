@@ -147,7 +147,7 @@ class Perception:
     def objectives(self) -> list[Thing]:
         senses, player = self.senses, self.player
         marked = [e for e in senses.entities if e.display == "marker" or player in e.pursuers]
-        found = list(self._known(marked))
+        found = list(self._known(marked, self._sight_m))
         for hill in senses.hills:
             times_s = hill.start_us / SECOND_US, hill.end_us / SECOND_US
             found.append(self._thing("hill", hill.centre, hill.radius_m, "", *times_s))
@@ -161,9 +161,9 @@ class Perception:
 
     def objects(self) -> list[Thing]:
         loose = [entity for entity in self.senses.entities if entity.display == "object"]
-        return sorted(self._known(loose), key=_NEAREST)
+        return sorted(self._known(loose, ITEM_SIGHT_M), key=_NEAREST)
 
-    def _known(self, entities: list[Entity]) -> Iterator[Thing]:
+    def _known(self, entities: list[Entity], sight_m: float) -> Iterator[Thing]:
         for entity in entities:
             is_assigned = self.player in entity.pursuers
             is_told = is_assigned or entity.is_for(self.player, self._team)
@@ -171,7 +171,7 @@ class Perception:
                 continue
             is_still = not (any(entity.velocity) or entity.gravity_m_per_s2)
             place = entity.position if is_still else entity.at(self.now_us)
-            if is_told or self._is_in_sight(place):
+            if is_told or self._is_in_sight(place, sight_m):
                 yield self._thing(
                     entity.kind,
                     place,
@@ -193,8 +193,8 @@ class Perception:
         name = self._armoury.item_names[items["kind"].item(row)]
         return Item(name, place, gap_m, tier, items["loaded"].item(row))
 
-    def _is_in_sight(self, place: Point) -> bool:
-        is_near = math.dist(place, self.point) <= self._sight_m
+    def _is_in_sight(self, place: Point, sight_m: float) -> bool:
+        is_near = math.dist(place, self.point) <= sight_m
         return is_near and bool(self._can_see(np.array([place]) + UP * 0.1)[0])
 
     def _can_see(self, places: Floats) -> Mask:
