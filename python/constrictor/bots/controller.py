@@ -39,6 +39,7 @@ class BotController:
     ) -> None:
         self._players, self._map = list(bots), MapQueries(rules, layout, world)
         self._has_edges = layout.water_level_m == -np.inf or bool(layout.hazards)
+        self._slots = np.array(self._players)
         self._hearing, self._motor, armoury = Hearing(), Motor(self._players), Armoury(rules)
         self.drivers: dict[int, Driver] = {}
         self._turns: list[list[Driver]] = [[] for _ in range(TICKS_PER_SECOND)]
@@ -75,7 +76,7 @@ class BotController:
         return faults
 
     def commands_by_player(self, senses: Senses) -> dict[int, bytes]:
-        packed = self.commands(senses).view(_PACKED_COMMAND).tolist()
+        packed = np.frombuffer(self.commands(senses).tobytes(), _PACKED_COMMAND).tolist()
         return dict(zip(self._players, packed, strict=True))
 
     def commands(self, senses: Senses) -> Records:
@@ -88,7 +89,7 @@ class BotController:
                 self._path_queue[driver] = None
         self._walk(senses)
         if self._has_edges:
-            self._keep_off_edges(body.take(senses.bodies, np.array(self._players)))
+            self._keep_off_edges(body.take(senses.bodies, self._slots))
         return self._motor.commands(senses.bodies, senses.sees, senses.tick)
 
     def _walk(self, senses: Senses) -> None:

@@ -49,7 +49,7 @@ class Driver:
         self.bot, self.perception, self.route = bot, perception, PathFollower(map_queries, random)
         self._view = BotView(perception, self.route, map_queries, random)
         self._motor, self._row, self._random = shared_motor, row, random
-        self._life = -1
+        self._life, self._is_resting = -1, True
         self._enemy, self._ready_tick = NO_ENEMY, 0
         """Whom the hand follows, and when it will have reacted to them."""
 
@@ -69,6 +69,7 @@ class Driver:
         if action is None or self.bot.fault:
             self._rest()
             return
+        self._is_resting = False
         if action.move_to is not None and view.me.is_dropping:
             action = gliding(action, view, np.array(coordinates(action.move_to), float))
         self._use_hands(self._use_legs(action))
@@ -79,6 +80,9 @@ class Driver:
         self._motor.legs[self._row] = leg
 
     def _rest(self) -> None:
+        if self._is_resting:
+            return
+        self._is_resting = True
         self.route.head_for(None, _NOWHERE)
         self._motor.orders[self._row], self._motor.legs[self._row] = (
             motor.AT_EASE,

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Container, Sequence
 
-import numpy as np
-
 from constrictor.bots.hearing import STEPS_HEARD_M, Noise
 from constrictor.bots.senses import Senses
 from constrictor.core.limits import NOBODY
+from constrictor.loops import loop
 from constrictor.match.state import State
 from constrictor.shared import body
+from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
 from constrictor.wire.grid import COARSE_CELL_M
 from constrictor_kit.arrays import Mask
+from constrictor_kit.rows import Span
 
 _STEP_TICKS = 30
 _QUIET_M_PER_S = 3.5
@@ -42,9 +43,18 @@ def noises_of(events: Sequence[Event], state: State) -> list[Noise]:
                 add(player, state.rules.server.sight_m)
         elif isinstance(event, Damaged) and event.by is not None:
             add(event.by, 0, event.player)
-    turn = state.tick % _STEP_TICKS
-    some = bodies[turn::_STEP_TICKS]
-    speeds = np.hypot(some["velocity"][:, 0], some["velocity"][:, 2])
-    for row in ((speeds > _QUIET_M_PER_S) & some["grounded"]).nonzero()[0].tolist():
-        add(turn + row * _STEP_TICKS, STEPS_HEARD_M)
+    for player in _stepping(bodies, state.tick % _STEP_TICKS):
+        add(player, STEPS_HEARD_M)
     return noises
+
+
+@loop
+def _stepping(bodies: Span[Body], turn: int) -> list[int]:
+    """List those whose turn it is to make a step, and who are fast enough to be heard."""
+    loud = []
+    for player in range(turn, len(bodies), _STEP_TICKS):
+        east, _, south = bodies[player].velocity
+        is_fast = east * east + south * south > _QUIET_M_PER_S * _QUIET_M_PER_S
+        if is_fast and bodies[player].grounded and bodies[player].stance != body.DEAD:
+            loud.append(player)
+    return loud

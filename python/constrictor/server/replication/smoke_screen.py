@@ -27,6 +27,8 @@ def screened_pairs(state: State, known: Mask, latencies_s: Floats) -> Mask | Non
     first, second = first[first < second], second[first < second]
     heads = eyes(state.bodies)
     hidden = smoke.are_obscured(clouds, heads[first], heads[second])
+    if not hidden.any():
+        return None
     first, second = first[hidden], second[hidden]
     ahead_s = np.maximum(np.maximum(latencies_s[first], latencies_s[second]), 0)[:, None] + LEAD_S
     heads[:, 1] = state.bodies["position"][:, 1] + body_size.STANDING_HEIGHT_M
