@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.reporting.match_log import DATED_EVENTS, Line
+from constrictor.reporting.match_log import DATED_EVENTS, Line, MatchMarker
 from constrictor_kit.timed import SECOND_US
 from scripts.system.line_writer import LineWriter, write_lines
 from scripts.system.process import as_time_monotonic, utc_time
@@ -29,6 +29,7 @@ class LogFile:
     def __init__(self, path: Path | None, *, may_wait: bool = False) -> None:
         """`may_wait` holds the caller up for a slow disk, which is harmless on simulated time."""
         self._writer: LineWriter | None = None
+        self._marker = MatchMarker()
         self._may_wait, self._trouble, self._stamps = may_wait, "", _stamps(0, 0.0)
         if path is not None:
             self._path = path
@@ -46,7 +47,7 @@ class LogFile:
         if self._writer is None:
             return
         self._stamps = _stamps(server_us, as_time_monotonic(local_us))
-        if data := b"".join(map(self._encode, lines)):
+        if data := b"".join(map(self._encode, map(self._marker.mark, lines))):
             self._writer.write(data)
         if self._may_wait and self._writer.is_half_full:
             self._writer.drain()
@@ -61,7 +62,7 @@ class LogFile:
     def _encode(self, line: Line) -> bytes:
         if line["event"] in DATED_EVENTS:
             line = {"event": line["event"], "time": utc_time(), **line}
-        event, rest = _shot_parts(*line.items()) if line["event"] == "shot" else _parts(line)
+        event, rest = _shot_parts(line) if line["event"] == "shot" else _parts(line)
         return event + self._stamps + rest
 
     def _gap(self, lines: int) -> bytes:
@@ -104,16 +105,21 @@ def _stamps(server_us: int, mono_s: float) -> bytes:
 
 def _parts(line: Line) -> tuple[bytes, bytes]:
     """Cut its text after the event, where the stamps go."""
-    event = json.dumps({"event": line["event"]})[:-1]
-    return event.encode(), json.dumps({"event": line["event"], **line})[
-        len(event) :
-    ].encode() + b"\n"
+    event, comma, rest = json.dumps({"event": line["event"], **line})[:-1].partition(",")
+    return event.encode(), f"{comma}{rest}}}\n".encode()
+
+
+def _shot_parts(line: Line) -> tuple[bytes, bytes]:
+    """Most lines are shots, and a player's differ only in their last field, the position."""
+    *alike, (_, (x, y, z)) = line.items()
+    event, rest = _shot_opening(*alike)
+    return event, b'%b, "position": [%.3f, %.3f, %.3f]}\n' % (rest, x, y, z)
 
 
 @functools.lru_cache(_SHOTS_KEPT_MAX)
-def _shot_parts(*fields: tuple[str, object]) -> tuple[bytes, bytes]:
-    """Most lines are shots, and a player's are all alike."""
-    return _parts(dict(fields))
+def _shot_opening(*fields: tuple[str, object]) -> tuple[bytes, bytes]:
+    event, rest = _parts(dict(fields))
+    return event, rest.removesuffix(b"}\n")
 
 
 def _keep_earlier(path: Path) -> None:

@@ -9,7 +9,7 @@ from constrictor.match import impacts
 from constrictor.match.state import PendingDamage, State
 from constrictor.shared import body, body_size, hitboxes
 from constrictor.shared.commands import ahead
-from constrictor.shared.events import Shots
+from constrictor.shared.events import Shots, located
 from constrictor.shared.spread import Pellets
 from constrictor_kit.arrays import UP, Ints, dot, length
 
@@ -23,7 +23,8 @@ def judge_shots(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) 
     walls_m = fractions * ranges_m
     ends = starts + directions * walls_m[:, None]
     firsts = rows.searchsorted(np.arange(len(shooters)))  # A first pellet stands for its shot.
-    state.events.append(Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0)))
+    shots = Shots(shooters, weapons.take(firsts), ends.take(firsts, axis=0))
+    state.events += located(shots, state.bodies)
 
     owners, views = shooters.take(rows).tolist(), list(map(history.moment, views_us.tolist()))
     moments = [views[row] for row in rows.tolist()]
@@ -70,7 +71,8 @@ def judge_punch(state: State, player: int, view_us: int) -> None:
     melee, attacker, history = state.rules.melee, state.bodies[player], state.history
     state.protected_until[player] = 0
     fist, forward = body.chests(attacker), ahead(attacker["yaw"])
-    state.events.append(Shots(np.array([player]), np.array([body.FISTS]), (fist + forward)[None]))
+    punch = Shots(np.array([player]), np.array([body.FISTS]), (fist + forward)[None])
+    state.events += located(punch, state.bodies)
     moment, reached = history.moment(view_us), []
     for other in history.around(fist, melee.reach_m, moment):
         if state.teams[other] != state.teams[player] and (pose := history.pose(other, moment)):

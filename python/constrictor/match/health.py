@@ -16,7 +16,7 @@ from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
 from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.commands import USE
-from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
+from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, located, point
 from constrictor_kit.arrays import length
 
 CREDIT_TICKS = ticks_in(15)
@@ -51,7 +51,8 @@ def apply_hits(state: State, hits: list[PendingDamage], knock_downs: bool) -> li
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
             bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
-            state.events += [_recap(state, damage), _casualty(state, damage, knocked_down=True)]
+            fall = _casualty(state, damage, knocked_down=True)
+            state.events += [_recap(state, damage), *located(fall, bodies)]
         else:
             deaths.append(kill(state, damage))
     return deaths
@@ -73,7 +74,7 @@ def kill_the_fallen(state: State) -> list[Casualty]:
 def kill(state: State, damage: PendingDamage) -> Casualty:
     player, victim = damage.player, state.bodies[damage.player]
     death = _casualty(state, damage, knocked_down=False)
-    state.events += [_recap(state, damage), death]
+    state.events += [_recap(state, damage), *located(death, state.bodies)]
     if victim["stance"] != body.IN_PLANE:
         push = np.zeros(3) if damage.direction is None else damage.direction
         impulse = point(push * min(damage.amount * _IMPULSE_PER_DAMAGE, _IMPULSE_MAX))
@@ -131,7 +132,7 @@ def _apply(state: State, damage: PendingDamage) -> bool:
     if broke := absorbed > 0 and not victim["armour"]:
         victim["armour_tier"] = 0
     hit = damage.by, damage.cause, damage.amount, damage.headshot
-    state.events.append(Damaged(player, *hit, broke_armour=broke))
+    state.events += located(Damaged(player, *hit, broke_armour=broke), state.bodies)
     return True
 
 

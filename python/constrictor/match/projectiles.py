@@ -15,7 +15,7 @@ from constrictor.match.combat import tier_factor
 from constrictor.match.state import PendingDamage, Projectile, State
 from constrictor.shared import hitboxes
 from constrictor.shared.entities import Entity
-from constrictor.shared.events import Shots, point
+from constrictor.shared.events import Shots, located, point
 from constrictor.shared.spread import Pellets
 from constrictor_kit.arrays import Floats, Ints, length
 from constrictor_kit.timed import Point, microseconds
@@ -24,7 +24,8 @@ from constrictor_kit.timed import Point, microseconds
 def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     rows, starts, directions, weapons = pellets
     firsts = rows.searchsorted(np.arange(len(shooters)))
-    state.events.append(Shots(shooters, weapons[firsts], (starts + directions)[firsts]))
+    shots = Shots(shooters, weapons[firsts], (starts + directions)[firsts])
+    state.events += located(shots, state.bodies)
     for owner, start, way, number in zip(
         shooters[rows].tolist(), starts, directions, weapons.tolist(), strict=True
     ):

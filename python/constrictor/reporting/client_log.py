@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from constrictor.client.session import Session
 from constrictor.client.view import View, ViewEvent
-from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines
+from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines, start_line
 from constrictor.shared.events import Ended
 from constrictor.wire.messages import Started
 from constrictor_kit.timed import SECOND_US
@@ -14,7 +14,7 @@ SAMPLE_EVERY_US = SECOND_US // 10
 
 def client_lines(event: ViewEvent, view: View) -> Iterator[Line]:
     if isinstance(event, Started):
-        yield {"event": "match_start", "mode": view.mode, "map": view.layout.name}
+        yield start_line(event, view.mode, view.layout)
     fairness = {"zones_fair": view.zones_were_fair} if isinstance(event, Ended) else {}
     yield from (line | fairness for line in shared_lines(event))
 

@@ -8,12 +8,35 @@ from typing import Any
 
 from constrictor.shared import zones
 from constrictor.shared.events import Ended
+from constrictor.shared.match_id import match_id
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.wire.messages import Started
+from constrictor.world.layout import Layout
 from constrictor_kit.geometry import Circle
 from constrictor_kit.timed import SECOND_US, Shrink, Timed
 
 Line = dict[str, Any]
 DATED_EVENTS = frozenset({"listening", "join", "leave", "chat", "match_start", "match_end"})
+_LAST_OF_A_MATCH = frozenset({"match_end", "reconnecting", "left"})
+"""A client that comes back into the match is told of its start again."""
+
+
+class MatchMarker:
+    """Repeats the `match` of a `match_start` on each line that follows, until that match ends."""
+
+    def __init__(self) -> None:
+        self._match: str | None = None
+
+    def mark(self, line: Line) -> Line:
+        if match := line.get("match", self._match):
+            line = {"event": line["event"], "match": match, **line}
+        self._match = None if line["event"] in _LAST_OF_A_MATCH else match
+        return line
+
+
+def start_line(started: Started, mode: str, layout: Layout) -> Line:
+    match = match_id(started.zone_commitment, started.tick, mode, layout.digest)
+    return {"event": "match_start", "match": match, "mode": mode, "map": layout.name}
 
 
 def shared_lines(entry: object) -> Iterator[Line]:

@@ -3,41 +3,47 @@
 from collections.abc import Iterator
 
 from constrictor.match.match import Match
-from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines
+from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines, start_line
 from constrictor.server.host import Host
 from constrictor.server.outbox import JournalEntry
+from constrictor.shared import zones
 from constrictor.shared.events import (
     Casualty,
     Damaged,
     Exploded,
     ItemMoved,
+    Located,
     ModFailed,
     Revived,
     Shots,
     Spawned,
     Thrown,
 )
-from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
+from constrictor_kit.arrays import Floats
 
 
 def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
     match entry:
-        case Shots() if host.match:
+        case Shots() | Damaged() | Casualty():
+            pass  # A `Located` follows each.
+        case Located(Shots(players, weapons), positions) if host.match:
             names = host.match.state.armoury.item_names
-            for player, weapon in zip(entry.players.tolist(), entry.weapons.tolist(), strict=True):
-                yield {"event": "shot", "player": player, "item": names[weapon]}
-        case Damaged():
-            yield _blow("damage", entry) | {"amount": round(entry.amount, 2)}
-        case Casualty():
-            yield _blow("knock_down" if entry.knocked_down else "death", entry)
+            shots = zip(players.tolist(), weapons.tolist(), _points(positions), strict=True)
+            for player, weapon, at in shots:
+                yield {"event": "shot", "player": player, "item": names[weapon], "position": at}
+        case Located(Damaged() as damage, positions):
+            yield _blow("damage", damage, positions) | {"amount": round(damage.amount, 2)}
+        case Located(Casualty() as fall, positions):
+            yield _blow("knock_down" if fall.knocked_down else "death", fall, positions)
         case Revived():
             yield {"event": "revive", "player": entry.player, "by": entry.by}
-        case Spawned():
-            position = rounded(entry.position)
+        case Spawned() if host.match:
             yield {
                 "event": "spawn",
                 "player": entry.player,
-                "position": position,
+                "team": host.match.state.team_of(entry.player),
+                "position": rounded(entry.position),
                 "seen": entry.seen,
             }
         case ItemMoved():
@@ -56,7 +62,9 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
         case ModFailed():
             yield {"event": "mod_error", "reason": entry.reason}
         case Match():
-            yield {"event": "match_start", "mode": host.config.mode, "map": host.config.layout.name}
+            commitment = zones.commitment(entry.state.zone_secret)
+            started = Started(entry.state.start_tick, commitment)
+            yield start_line(started, host.config.mode, host.config.layout)
         case _:
             yield from shared_lines(entry)
 
@@ -67,6 +75,14 @@ def server_sample(host: Host, tick: int, now_us: int) -> Line:
     return {"event": "sample", "zone": circle_field(circle), "tick": tick, "alive": host.alive}
 
 
-def _blow(event: str, damage: Damaged | Casualty) -> Line:
+def _blow(event: str, damage: Damaged | Casualty, positions: Floats) -> Line:
     who = {"player": damage.player, "by": damage.by}
-    return {"event": event, **who, "cause": damage.cause, "headshot": damage.headshot}
+    line: Line = {"event": event, **who, "cause": damage.cause, "headshot": damage.headshot}
+    line.update(zip(("position", "by_position"), _points(positions), strict=False))
+    return line
+
+
+def _points(positions: Floats) -> list[list[float]]:
+    """As `rounded` gives, at a fraction of its cost for many."""
+    points: list[list[float]] = positions.astype(float).round(3).tolist()
+    return points

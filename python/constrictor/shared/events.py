@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple, TypeAlias
 
 from constrictor.config.rules import RARITIES
+from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.schema import Within
 from constrictor.shared.entities import EntityChanged
@@ -54,6 +55,14 @@ class Casualty:
     headshot: bool
     knocked_down: bool
     tick: Tick
+
+
+class Located(NamedTuple):
+    """Where those in an event stood, since they may respawn in the same tick. No client is told."""
+
+    event: Shots | Damaged | Casualty
+    positions: Floats
+    """A row for each shooter; or the victim's, and then any attacker's."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +161,7 @@ Event: TypeAlias = (
     | Spawned
     | Damaged
     | Casualty
+    | Located
     | Corpse
     | Revived
     | ItemMoved
@@ -164,6 +174,14 @@ Event: TypeAlias = (
     | Airdrop
     | OpenHill
 )
+
+
+def located(event: Shots | Damaged | Casualty, bodies: Records) -> list[Event]:
+    """Return an event, followed by where it happened."""
+    if isinstance(event, Shots):
+        return [event, Located(event, bodies["position"][event.players])]
+    players = [event.player] if event.by is None else [event.player, event.by]
+    return [event, Located(event, bodies["position"][players])]
 
 
 def point(values: Floats) -> Point:
