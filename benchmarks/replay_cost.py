@@ -1,4 +1,4 @@
-"""Measures a recording's size, and what making and seeking it cost, at their worst.
+"""Measures a recording's size, and what making, seeking and tabulating it cost, at their worst.
 
 A hundred players stay in play on the island for ten minutes. Bots aim too smoothly to stand in
 for people, so these commands are made up: a mouse that never rests, with a hand's tremor, keys
@@ -7,16 +7,20 @@ that change twice a second, bursts of fire a quarter of the time, and packets th
 
 import io
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.on_map import on_map
+from constrictor.analysis import MatchData
 from constrictor.config.rules_file import make_rules
 from constrictor.core.ticks import TICK_S, tick_start_us, ticks_in
 from constrictor.interface.input_sampler import MOUSE_RAD_PER_COUNT
 from constrictor.match.match import Batch, Match, MatchConfig
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay.capture import Entrant, RawBlock, RecordedMatch
+from constrictor.replay.csv_export import write_tables
 from constrictor.replay.recording import Recording
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.transcript import transcribe
@@ -103,6 +107,7 @@ def measure(world: World, layout: Layout, seconds: float) -> dict[str, float]:
         "step": steps_s[recorded] / steps_s[plain],
         "packing": packing_s / seconds,
         **_time_seeking(file, layout),
+        **_time_tables(file),
     }
 
 
@@ -119,9 +124,23 @@ def _time_seeking(file: io.BytesIO, layout: Layout) -> dict[str, float]:
     return {"opening_s": opening_s, "seek_s": max(seeks_s)}
 
 
+def _time_tables(file: io.BytesIO) -> dict[str, float]:
+    before_s = time.thread_time()
+    data = MatchData(Recording(file))
+    rows = sum(len(table["match"]) for table in (data.poses, data.events, data.players))
+    read_s = time.thread_time()
+    with TemporaryDirectory() as folder:
+        write_tables(data, Path(folder))
+        csv_s = time.thread_time() - read_s
+        size = sum(path.stat().st_size for path in Path(folder).iterdir())
+    return {"rows": rows, "tables_s": read_s - before_s, "csv_s": csv_s, "csv_mb": size / 1e6}
+
+
 def main() -> None:
     found = on_map("island", measure, seconds=SECONDS)
     print(f"{PLAYERS} players for {SECONDS} s: {found['megabytes']:.2f} MB")
     print(f"A match's step, recorded against not: {found['step']:.3f}")
     print(f"Packing, on the recorder's thread: {found['packing']:.1%} of a core")
     print(f"Opening: {found['opening_s']:.2f} s. Slowest of 50 seeks: {found['seek_s']:.3f} s")
+    print(f"Reading {found['rows']:,.0f} rows as tables: {found['tables_s']:.2f} s")
+    print(f"Writing them as {found['csv_mb']:.0f} MB of CSV: {found['csv_s']:.2f} s")

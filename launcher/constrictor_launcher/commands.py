@@ -36,6 +36,12 @@ from constrictor.config.print_rules import print_rules
 config, *mods = (pathlib.Path(path) if path else None for path in sys.argv[2:])
 sys.exit(print_rules(config, mods))
 """
+_EXPORT_CSV = """
+import pathlib, sys
+sys.path.insert(0, sys.argv[1])
+from constrictor.replay.csv_export import export_csv
+sys.exit(export_csv(*map(pathlib.Path, sys.argv[2:])))
+"""
 
 
 def main() -> int:
@@ -89,6 +95,9 @@ def _dispatch(arguments: list[str]) -> int:
             python = environments.ensure(root, "game")
             files = [options.config or "", *options.mod]
             host.become([python, "-Ic", _PRINT_RULES, root / "python", *files], {})
+        case "replay" if options.csv and not (options.verify or options.report):
+            python, files = environments.ensure(root, "game"), [options.file, options.csv]
+            host.become([python, "-Ic", _EXPORT_CSV, root / "python", *files], {})
         case command if command in project_commands.COMMANDS:
             return project_commands.run_command(root, options, forwarded)
         case _:

@@ -1,4 +1,4 @@
-"""`replay --verify` and `replay --report`: loads the recording's map with no display, and exits."""
+"""`replay` with `--csv`, `--report` or `--verify`: does each with no display, and exits."""
 
 import time
 import traceback
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from constrictor.match.mod_loading import load_modes
 from constrictor.mods.faults import ModError
 from constrictor.replay.container import RecordingError
+from constrictor.replay.csv_export import export_csv
 from constrictor.replay.recording import Recording
 from constrictor.replay.report import draw_report
 from constrictor.replay.verification import Mismatch, Unverifiable, verify
@@ -39,6 +40,11 @@ class ReplayChecker(Node):
                 self._recording = Recording(self._file)
         except RecordingError as error:
             self._refuse(error, EXIT_REFUSED)
+            return
+        options = self.options
+        code = export_csv(options.file, options.csv) if options.csv else 0
+        if code or not (options.verify or options.report):  # Only those need the map and the mod.
+            self.get_tree().quit(code)
             return
         try:
             self._modes = load_modes(self.options.mod)

@@ -64,6 +64,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         play_a_match,
         play_a_mod,
         draw_a_report,
+        write_tables,
         answer_commands,
         serve_on_a_double_click,
         list_what_source_does,
@@ -135,6 +136,14 @@ def play_a_mod(computer):
     match = ("--bots", 8, "--min-players", 0, "--matches", 1, "--fast")
     server = run_game("server", *mod, *match, program=computer.program("server"))
     assert server.wait() == 0 and "gun_game on arena" in server.output and "Winner" in server.output
+
+
+def write_tables(computer):
+    shutil.copy(ROOT / "tests/recordings/format_3.replay", computer.home)
+    asked = "replay", "format_3.replay", "--csv", "tables"
+    server = run_game(*asked, program=computer.program("server"))
+    assert server.wait() == 0, server.output
+    assert ",Ann," in (computer.home / "tables/players.csv").read_text("utf-8-sig")
 
 
 def draw_a_report(computer):

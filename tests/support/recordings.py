@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.forgery import read, rewritten
+from constrictor.analysis import MatchData
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.replay import container, contents
 from constrictor.replay.capture import RecordedMatch
@@ -116,6 +117,9 @@ def _push_to_limits(random, block):
 def _use(recording, layout, random, verifies):
     replay_player = ReplayPlayer(recording, layout)
     read_routes(recording)
+    data = MatchData(recording)
+    for table in (data.poses, data.events, data.players):
+        assert len(set(map(len, table.values()))) == 1
     for time_us in random.integers(replay_player.start_us, replay_player.end_us + 1, 2).tolist():
         replay_player.seek(time_us)
         replay_player.follow_next(1)
