@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from constrictor.reporting.match_log import DATED_EVENTS, Line, MatchMarker
+from constrictor.reporting.match_log import DATED_EVENTS, Line, MatchTracker
 from constrictor_kit.timed import SECOND_US
 from scripts.system.line_writer import LineWriter, write_lines
 from scripts.system.process import as_time_monotonic, utc_time
@@ -19,6 +19,9 @@ BYTES_MAX = 4 * 1024**3
 QUEUE_BYTES_MAX = 16 * 1024**2
 """Lines wait in memory while the disk is full or slow."""
 _SHOTS_KEPT_MAX = 1024
+_POSITION_FORMS = {
+    key: f', "{key}": [%.3f, %.3f, %.3f]'.encode() for key in ("position", "by_position")
+}
 _FLUSH_EVERY_S = 0.25
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
@@ -29,7 +32,7 @@ class LogFile:
     def __init__(self, path: Path | None, *, may_wait: bool = False) -> None:
         """`may_wait` holds the caller up for a slow disk, which is harmless on simulated time."""
         self._writer: LineWriter | None = None
-        self._marker = MatchMarker()
+        self._tracker = MatchTracker()
         self._may_wait, self._trouble, self._stamps = may_wait, "", _stamps(0, 0.0)
         if path is not None:
             self._path = path
@@ -47,7 +50,7 @@ class LogFile:
         if self._writer is None:
             return
         self._stamps = _stamps(server_us, as_time_monotonic(local_us))
-        if data := b"".join(map(self._encode, map(self._marker.mark, lines))):
+        if data := b"".join([self._encode(line, self._tracker.take(line)) for line in lines]):
             self._writer.write(data)
         if self._may_wait and self._writer.is_half_full:
             self._writer.drain()
@@ -59,11 +62,16 @@ class LogFile:
             if self._descriptor is not None:
                 os.close(self._descriptor)
 
-    def _encode(self, line: Line) -> bytes:
+    def _encode(self, line: Line, match: str | None = None) -> bytes:
+        """Positions are taken out of the line, since `json` is slow to write fractions."""
+        ending = b""
+        for key, form in _POSITION_FORMS.items():
+            if key in line:
+                ending += form % tuple(line.pop(key))
         if line["event"] in DATED_EVENTS:
             line = {"event": line["event"], "time": utc_time(), **line}
-        event, rest = _shot_parts(line) if line["event"] == "shot" else _parts(line)
-        return event + self._stamps + rest
+        event, rest = _shot_parts(*line.items()) if line["event"] == "shot" else _parts(line)
+        return b"".join((event, self._stamps, _match_field(match), rest, ending, b"}\n"))
 
     def _gap(self, lines: int) -> bytes:
         return self._encode({"event": "gap", "lines": lines})
@@ -103,23 +111,21 @@ def _stamps(server_us: int, mono_s: float) -> bytes:
     return f', "t": {server_us / SECOND_US!r}, "mono": {mono_s!r}'.encode()
 
 
+@functools.lru_cache(1)
+def _match_field(match: str | None) -> bytes:
+    return f', "match": "{match}"'.encode() if match else b""
+
+
 def _parts(line: Line) -> tuple[bytes, bytes]:
-    """Cut its text after the event, where the stamps go."""
-    event, comma, rest = json.dumps({"event": line["event"], **line})[:-1].partition(",")
-    return event.encode(), f"{comma}{rest}}}\n".encode()
-
-
-def _shot_parts(line: Line) -> tuple[bytes, bytes]:
-    """Most lines are shots, and a player's differ only in their last field, the position."""
-    *alike, (_, (x, y, z)) = line.items()
-    event, rest = _shot_opening(*alike)
-    return event, b'%b, "position": [%.3f, %.3f, %.3f]}\n' % (rest, x, y, z)
+    """Cut its text after the event, where the stamps go, and before the closing brace."""
+    event, comma, rest = json.dumps({"event": line["event"], **line})[:-1].encode().partition(b",")
+    return event, comma + rest
 
 
 @functools.lru_cache(_SHOTS_KEPT_MAX)
-def _shot_opening(*fields: tuple[str, object]) -> tuple[bytes, bytes]:
-    event, rest = _parts(dict(fields))
-    return event, rest.removesuffix(b"}\n")
+def _shot_parts(*fields: tuple[str, object]) -> tuple[bytes, bytes]:
+    """Most lines are shots, and a player's are all alike but for the position."""
+    return _parts(dict(fields))
 
 
 def _keep_earlier(path: Path) -> None:

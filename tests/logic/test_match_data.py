@@ -16,7 +16,7 @@ from constrictor.match.modes import MODES
 from constrictor.match.state import PendingDamage
 from constrictor.replay import csv_export, csv_text
 from constrictor.reporting.client_log import client_lines
-from constrictor.reporting.match_log import MatchMarker
+from constrictor.reporting.match_log import MatchTracker
 from constrictor.reporting.server_log import server_lines
 from constrictor.shared.events import Ended
 from constrictor.testing.box_world import flat_layout
@@ -32,14 +32,15 @@ NO_DELAY = {"respawn": {"delay_s": 0}}
 def logged_game(*rules, **options):
     """Return a game that is recorded in `files`, and logged in `lines` as each tick ends."""
     game = MemoryGame(*rules, **{"mode": "deathmatch", "layout": flat_layout(16)} | options)
-    game.files, game.lines, marker = recordings.record(game), [], MatchMarker()
+    game.files, game.lines, tracker = recordings.record(game), [], MatchTracker()
     done = 0
 
     def log():
         nonlocal done
         for entry in game.journal[done:]:
-            for line in map(marker.mark, server_lines(entry, game.host)):
-                game.lines.append(json.loads(json.dumps(line)) | {"tick": game.tick})
+            for line in server_lines(entry, game.host):
+                stamps = {"match": tracker.take(line), "tick": game.tick}
+                game.lines.append(json.loads(json.dumps(line)) | stamps)
         done = len(game.journal)
 
     game.after_tick = log
@@ -268,7 +269,7 @@ def test_both_logs_and_the_recording_give_each_match_one_name_of_its_own(zone):
         assert [line["match"] for line in lines(game, event)] == names
     starts = [event for event in ann.events if isinstance(event, Started)]
     assert [next(client_lines(start, ann.view))["match"] for start in starts] == names
-    assert not any("match" in line for line in lines(game, "join"))
+    assert not any(line["match"] for line in lines(game, "join"))
     assert [line["match"] for line in lines(game, "spawn")] == [names[0]] * 2 + [names[1]] * 2
 
 
@@ -281,9 +282,9 @@ def test_runs_with_other_secrets_name_their_matches_apart():
 
 
 @pytest.mark.parametrize("last", ["match_end", "reconnecting", "left"])
-def test_lines_after_a_match_are_not_marked(last):
+def test_lines_after_a_match_belong_to_none(last):
     log = [{"event": "match_start", "match": "m1"}, *({"event": e} for e in ("chat", last, "chat"))]
-    assert [line.get("match") for line in map(MatchMarker().mark, log)] == ["m1"] * 3 + [None]
+    assert list(map(MatchTracker().take, log)) == ["m1"] * 3 + [None]
 
 
 def read_csv(path):
@@ -345,6 +346,9 @@ def test_what_cannot_be_read_or_written_is_refused_with_the_reason(tmp_path, cap
         assert csv_export.export_csv(path, folder) == 2
         assert reason in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [notes]
+    (taken := tmp_path / "poses.csv").mkdir()
+    assert csv_export.export_csv(OLD, tmp_path) == 2
+    assert f"cannot write {taken}: " in capsys.readouterr().err
 
 
 def test_a_disk_that_fills_up_leaves_the_earlier_files_as_they_were(tmp_path, monkeypatch, capsys):

@@ -21,6 +21,8 @@ def export_csv(path: Path, folder: Path) -> int:
     except RecordingError as error:
         return _refuse(str(error))
     except OSError as error:
+        if error.filename2:  # One file could not be replaced, as when Excel has it open.
+            failure = f"cannot write {error.filename2}"
         return _refuse(f"{failure}: {error.strerror or error}")
     except MemoryError:
         return _refuse(f"{path} needs more memory than is free")

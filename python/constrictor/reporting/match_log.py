@@ -21,17 +21,17 @@ _LAST_OF_A_MATCH = frozenset({"match_end", "reconnecting", "left"})
 """A client that comes back into the match is told of its start again."""
 
 
-class MatchMarker:
-    """Repeats the `match` of a `match_start` on each line that follows, until that match ends."""
+class MatchTracker:
+    """Gives the `match` of a `match_start` to each line that follows, until that match ends."""
 
     def __init__(self) -> None:
         self._match: str | None = None
 
-    def mark(self, line: Line) -> Line:
-        if match := line.get("match", self._match):
-            line = {"event": line["event"], "match": match, **line}
+    def take(self, line: Line) -> str | None:
+        """Return the next line's match, which is written with its times and not as a field."""
+        match: str | None = line.pop("match", self._match)
         self._match = None if line["event"] in _LAST_OF_A_MATCH else match
-        return line
+        return match
 
 
 def start_line(started: Started, mode: str, layout: Layout) -> Line:

@@ -26,10 +26,10 @@ from constrictor_kit.arrays import Floats
 def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
     match entry:
         case Shots() | Damaged() | Casualty():
-            pass  # A `Located` follows each.
+            return  # A `Located` follows each.
         case Located(Shots(players, weapons), positions) if host.match:
             names = host.match.state.armoury.item_names
-            shots = zip(players.tolist(), weapons.tolist(), _points(positions), strict=True)
+            shots = zip(players.tolist(), weapons.tolist(), positions.tolist(), strict=True)
             for player, weapon, at in shots:
                 yield {"event": "shot", "player": player, "item": names[weapon], "position": at}
         case Located(Damaged() as damage, positions):
@@ -78,11 +78,5 @@ def server_sample(host: Host, tick: int, now_us: int) -> Line:
 def _blow(event: str, damage: Damaged | Casualty, positions: Floats) -> Line:
     who = {"player": damage.player, "by": damage.by}
     line: Line = {"event": event, **who, "cause": damage.cause, "headshot": damage.headshot}
-    line.update(zip(("position", "by_position"), _points(positions), strict=False))
+    line.update(zip(("position", "by_position"), positions.tolist(), strict=False))
     return line
-
-
-def _points(positions: Floats) -> list[list[float]]:
-    """As `rounded` gives, at a fraction of its cost for many."""
-    points: list[list[float]] = positions.astype(float).round(3).tolist()
-    return points
