@@ -23,7 +23,7 @@ PIP_OPTIONS = (
 _PROJECT_PURPOSES = ("game", "checks")
 _GAME_GROUPS = (lock_file.SHIPPED, "editor")
 _TITLES = {"cython": "compiling the loops"}
-_PEAK_MEGABYTES = {"checks": 500, "compiler": 600}
+_PEAK_MEGABYTES = {"checks": 700, "compiler": 600}
 _USUAL_PEAK_MEGABYTES = 200
 
 

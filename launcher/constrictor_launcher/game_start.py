@@ -19,7 +19,7 @@ def engine_arguments(
     windowed = command_line.needs_window(options)
     if windowed and not has_display:
         if options.command:
-            cure = "--verify or --report OUT.png" if options.command == "replay" else "--headless"
+            cure = "--verify, --report or --csv" if options.command == "replay" else "--headless"
             sys.exit(f"constrictor: there is no display to open the game on. Add {cure}.")
         print("There is no display, so bots will play a match here.", file=sys.stderr, flush=True)
         windowed, arguments = False, BOT_MATCH.split()

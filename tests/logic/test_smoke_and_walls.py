@@ -92,7 +92,8 @@ def test_fog_of_war_withholds_nobody_for_smoke_behind_a_wall(boxes, is_withheld)
     game.state.entities.add(Entity(smoke.KIND, (0, 1, 0), radius_m=5.5))
     known = np.zeros((len(game.bodies),) * 2, bool)
     known[0, 1] = known[1, 0] = True
-    assert screened_pairs(game.state, known, np.zeros(len(known)))[0, 1] == is_withheld
+    screened = screened_pairs(game.state, known, np.zeros(len(known)))
+    assert (screened is not None and screened[0, 1]) == is_withheld
 
 
 def test_a_cloud_does_not_start_above_a_low_ceiling():

@@ -12,7 +12,7 @@ from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.text import check_sendable
 from constrictor.core.ticks import tick_start_us
 from constrictor.match.entity_table import EntityTable
-from constrictor.shared import body
+from constrictor.shared import body, zones
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Event, Standing, point
@@ -23,7 +23,6 @@ from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
-from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.timed import Point, Shrink, microseconds
 
 NEVER = 1 << 60
@@ -66,8 +65,7 @@ class State:
     ) -> None:
         self.rules, self.layout, self.world, self.armoury = rules, layout, world, Armoury(rules)
         self.start_tick = self.tick = start_tick
-        seed = rules.zone.seed
-        self.zone_secret = secret_from_seed(seed) if seed else streams.derive(secret, "zones")
+        self.zone_secret = zones.secret_of(rules.zone, secret)
         self.loot_random = streams.generator(secret, "loot")
         self.spawn_random = streams.generator(secret, "spawns")
         self.mode_random = streams.generator(secret, "mode")

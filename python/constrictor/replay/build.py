@@ -12,7 +12,7 @@ SIMULATION = 3
 """Raise this in a release whose rules would play an earlier recording's commands out otherwise."""
 SYSTEM_PARTS = ("system", "engine", "physics")
 """The physics engine rounds differently where any of these differs."""
-SIMULATION_PACKAGES = ("loops", "match", "shared")
+SIMULATION_PACKAGES = ("loops", "match", "mods", "shared")
 SIMULATION_MODULES = (
     *(f"core/{name}" for name in ("arrays", "limits", "streams", "structs", "ticks", "vectors")),
     *("config/rules", "world/height_grid", "world/layout"),

@@ -16,7 +16,7 @@ from constrictor.match.sides import Claim
 from constrictor.replay import contents
 from constrictor.replay.build import SIMULATION
 from constrictor.replay.contents import Header
-from constrictor.shared.events import Casualty, Event
+from constrictor.shared.events import Casualty, Event, Located
 from constrictor.wire.messages import Marked
 from constrictor_kit.arrays import Floats, Ints
 
@@ -189,9 +189,8 @@ class RecordedMatch(Match):
         raw, tick = self._raw, self.state.tick
         for event in events:
             raw.events.append((tick, event))
-            if isinstance(event, Casualty):
-                both = [event.player, event.player if event.by is None else event.by]
-                raw.falls.append((event, self.state.bodies["position"][both]))
+            if isinstance(event, Located) and isinstance(event.event, Casualty):
+                raw.falls.append((event.event, event.positions[[0, -1]]))
         if self.result is not None and raw.bodies:
             if raw.samples[-1].tick != tick:
                 self._sample()

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from constrictor.core import streams
 from constrictor.core.arrays import Records
 from constrictor.core.text import plain_line
 from constrictor.replay.contents import NONE, STANCES, TASKS, TURN
@@ -20,7 +19,6 @@ from constrictor.replay.trails import AXES, Trails, millimetres
 from constrictor.shared import zones
 from constrictor.shared.match_id import match_id
 from constrictor_kit.arrays import Floats, Ints
-from constrictor_kit.secret import secret_from_seed
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -194,8 +192,7 @@ class Tabulator:
 
 def _match_id(recording: Recording) -> str:
     header = recording.header
-    seed = nearest_rules(header).zone.seed
-    secret = secret_from_seed(seed) if seed else streams.derive(header.secret, "zones")
+    secret = zones.secret_of(nearest_rules(header).zone, header.secret)
     return match_id(zones.commitment(secret), header.start_tick, header.mode, header.map_digest)
 
 

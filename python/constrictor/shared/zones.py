@@ -3,13 +3,19 @@
 import hashlib
 
 from constrictor.config.rules import Zone
+from constrictor.core import streams
 from constrictor.world.layout import Layout
 from constrictor_kit.geometry import Circle
+from constrictor_kit.secret import secret_from_seed
 from constrictor_kit.zones import Nest
 
 FULL_MATCH_PLAYERS = 100
 STOPPED = 255
 """The phase of the `Shrink` that tells clients and recordings that a script stopped the zone."""
+
+
+def secret_of(zone: Zone, match_secret: bytes) -> bytes:
+    return secret_from_seed(zone.seed) if zone.seed else streams.derive(match_secret, "zones")
 
 
 def commitment(secret: bytes) -> bytes:
