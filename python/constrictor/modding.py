@@ -26,8 +26,9 @@ from constrictor.shared.commands import (
     USE,
 )
 from constrictor.shared.entities import Entity
-from constrictor.shared.events import Casualty, point
+from constrictor.shared.events import Casualty, Damaged, Spawned, TeamChanged, point
 from constrictor.shared.mode_info import ModeInfo
+from constrictor.shared.traits import Traits
 from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Ints
 from constrictor_kit.timed import Point, microseconds
@@ -52,6 +53,7 @@ __all__ = [
     "Bot",
     "Casualty",
     "Contest",
+    "Damaged",
     "Deathmatch",
     "Entity",
     "Ints",
@@ -66,8 +68,11 @@ __all__ = [
     "ScoredMode",
     "ScoredSettings",
     "Skill",
+    "Spawned",
     "StandardBot",
     "State",
+    "TeamChanged",
+    "Traits",
     "ValidationError",
     "Within",
     "microseconds",

@@ -23,6 +23,8 @@ void vertex() {
 	int flag = int(UV.y + 0.5);
 	vec3 state = texel(STATE_AT, row);
 	vec3 colour = COLOR.rgb * (flag >= TEAM && flag <= ACCENT ? texel(COLOURS_AT + flag - TEAM, row) : vec3(1.0));
+	// A tint spares what is held, and the jacket, which tells friend from foe.
+	colour = mix(colour, 0.6 * tint(row), flag == 0 && INSTANCE_CUSTOM.y < 0.5 ? 0.8 * state.z : 0.0);
 	paint = flag == GLOW ? vec3(0.0) : colour * tone(NORMAL);
 	shine = max(flag == GLOW ? colour : vec3(0.0), vec3(0.7 * state.x));
 	protection = state.y;

@@ -21,6 +21,7 @@ _SINK_S, _SINK_M_PER_S = 2.0, 0.3
 class Remains:
     player: int
     pose: Floats
+    colours: Floats
     ragdoll: Ragdoll | None
     age_s: float = 0.0
 
@@ -40,13 +41,13 @@ class Corpses(Node3D):
     def _ready(self) -> None:
         self.remains: list[Remains] = []
 
-    def add(self, corpse: Corpse) -> None:
+    def add(self, corpse: Corpse, colours: Floats) -> None:
         while len(self.remains) >= max(self.corpses_max, 1):
             self.remains.pop(0).settle()
         ragdoll, pose = Ragdoll(), _last_pose(corpse)
         self.add_child(ragdoll)
         ragdoll.fall(pose, corpse)
-        self.remains.append(Remains(corpse.player, pose, ragdoll))
+        self.remains.append(Remains(corpse.player, pose, colours, ragdoll))
 
     def clear(self) -> None:
         while self.remains:
@@ -60,7 +61,7 @@ class Corpses(Node3D):
         return None
 
     def advance(self, delta: float) -> tuple[Ints, Floats]:
-        """Return whose the corpses are, and their bones."""
+        """Return whose the corpses are, and the bones and then the colours of each."""
         if moving := [one for one in self.remains if one.ragdoll is not None]:
             now = np.array([one.pose for one in moving])
             read_poses([one.ragdoll for one in moving if one.ragdoll is not None], now)
@@ -76,7 +77,7 @@ class Corpses(Node3D):
         while self.remains and self.remains[0].age_s > self.lasting_s:
             self.remains.pop(0).settle()
         players = np.array([one.player for one in self.remains], int)
-        return players, np.array([one.pose for one in self.remains])
+        return players, np.array([np.append(one.pose, one.colours) for one in self.remains])
 
 
 def _last_pose(corpse: Corpse) -> Floats:

@@ -5,7 +5,7 @@ meshes by it, so a frame costs one upload however many there are.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from constrictor.presentation import poses, skeleton
 from constrictor.presentation.animator import Animator
 from constrictor.presentation.outfits import Look
 from constrictor.shared import body
+from constrictor.shared.traits import Traits
 from constrictor_kit.arrays import Floats, Ints, Mask
 from constrictor_kit.timed import Point
 from godot import Image, ImageTexture, Node3D, PackedScene, ShaderMaterial, export, exposed, load
@@ -26,7 +27,7 @@ from scripts.presentation.wardrobe import NOTHING, Wardrobe
 BUILT_IN = "res://scenes/characters/person.tscn"
 _BONE_TEXELS = 3 * skeleton.BONES
 _TEXELS = _BONE_TEXELS + 4
-"""After the bones: the team, skin and accent colours; then (hit flash, protection)."""
+"""After the bones: the team, skin and accent colours; then (hit flash, protection, tinted)."""
 _ROWS_STEP = 16
 
 
@@ -43,6 +44,7 @@ class People(Node3D):
         self._texture = ImageTexture()
         self._texels = np.zeros((0, _TEXELS, 3), np.float32)
         self.outfits: Floats = np.ones((PLAYERS_MAX, 3, 3))
+        self._tinted = np.zeros(PLAYERS_MAX, bool)
         for material in (self.material, self.overlay):
             material.set_shader_parameter("avatars", self._texture)
         self.wardrobe = wardrobe = Wardrobe(self, self.material, self.overlay)
@@ -56,6 +58,15 @@ class People(Node3D):
         """Both go by player."""
         self.outfits = outfits
         self._parts_of = self._parts.take([look.style for look in looks], axis=0, mode="wrap").T
+
+    def take_traits(self, traits: Mapping[int, Traits]) -> None:
+        self._tinted[:], self.poser.paces[:] = False, 1
+        for player, own in traits.items():
+            self._tinted[player], self.poser.paces[player] = own.tint is not None, own.speed
+
+    def colours_of(self, player: int) -> Floats:
+        """Return the last four texels of a player who is neither hit nor protected."""
+        return np.array([*self.outfits[player], (0, 0, self._tinted[player])])
 
     def begin(self, rules: Rules, library: ItemLibrary) -> None:
         held = [library.weapon(rule.model) for rule in rules.weapons.values()]
@@ -75,8 +86,11 @@ class People(Node3D):
         self.poser.flinch(player)
         self._flashes[player] = 1
 
-    def draw(self, avatars: Records, dead: Ints, dead_bones: Floats, delta: float) -> Mask:
-        """Return which of the avatars have just put a foot down."""
+    def draw(self, avatars: Records, dead: Ints, dead_texels: Floats, delta: float) -> Mask:
+        """Return which of the avatars have just put a foot down.
+
+        `dead_texels` has each corpse's bones, and then its `colours_of`.
+        """
         living, count = len(avatars), len(avatars) + len(dead)
         posed = self._animator.pose(avatars, self._grips[avatars["weapon"]], delta)
         players = np.concatenate([avatars["player"], dead])
@@ -88,10 +102,11 @@ class People(Node3D):
             self._texels = np.zeros((count + -count % _ROWS_STEP, _TEXELS, 3), np.float32)
         texels = self._texels
         texels[:living, :_BONE_TEXELS] = posed.bones.reshape(-1, _BONE_TEXELS, 3)
-        texels[living:count, :_BONE_TEXELS] = dead_bones.reshape(-1, _BONE_TEXELS, 3)
-        texels[:count, _BONE_TEXELS:-1] = self.outfits.take(players, axis=0)
+        texels[living:count] = dead_texels.reshape(-1, _TEXELS, 3)
+        texels[:living, _BONE_TEXELS:-1] = self.outfits.take(players[:living], axis=0)
         texels[:living, -1, 0] = self._flashes[players[:living]]
-        texels[:living, -1, 1], texels[living:count, -1] = avatars["protected"], 0
+        texels[:living, -1, 1] = avatars["protected"]
+        texels[:living, -1, 2] = self._tinted[players[:living]]
         if count:
             self._upload(grown)
 

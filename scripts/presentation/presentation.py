@@ -16,9 +16,11 @@ from constrictor.presentation import outfits, poses, skeleton, soundtrack
 from constrictor.presentation.director import Director
 from constrictor.shared import body
 from constrictor.shared.commands import AIM
-from constrictor.shared.events import Corpse, Ended
+from constrictor.shared.events import Casualty, Corpse, Ended
+from constrictor.shared.traits import TraitsChanged
 from constrictor.wire import packets
 from constrictor.wire.messages import Lobby, PlayerJoined, Scores, Started
+from constrictor_kit.arrays import Floats
 from constrictor_kit.timed import Point
 from godot import (
     Basis,
@@ -154,6 +156,7 @@ class Presentation(Node3D):
         if self._dressed != view.subject:
             self._dressed = view.subject
             self.people.dress(outfits.dress(view, self._settings.colour_blind), outfits.looks(view))
+            self.people.take_traits(view.traits)
             self._hands.dress(self.people.outfits[view.subject])
         eye, scoped = self._place_camera(view, yaw_rad, pitch_rad, delta)
         avatars = self._avatars(view, yaw_rad, pitch_rad)
@@ -180,6 +183,8 @@ class Presentation(Node3D):
         self._director, self._soundtrack = Director(world), soundtrack.Soundtrack(view)
         self._shake = self._since_flinch_s = 0.0
         self._dressed = None
+        self._died_in: dict[int, Floats] = {}
+        """A corpse falls a moment after the death, which may have changed the player's colours."""
         self.people.begin(view.rules, self.library)
         self._hands.begin(view, self.library)
         self._entities.begin(self.library, self._effects)
@@ -194,11 +199,14 @@ class Presentation(Node3D):
             match what:
                 case Effect():
                     effects.append(what)
+                case Casualty(knocked_down=False):
+                    self._died_in[what.player] = self.people.colours_of(what.player)
                 case Corpse():
-                    self._corpses.add(what)
+                    worn = self._died_in.pop(what.player, self.people.colours_of(what.player))
+                    self._corpses.add(what, worn)
                 case Started() | Lobby():
                     self._start_afresh(view, world)
-                case Scores() | Ended() | PlayerJoined():
+                case Scores() | Ended() | PlayerJoined() | TraitsChanged():
                     self._dressed = None
                 case Respawned():
                     self._hands.begin(view, self.library)

@@ -111,6 +111,27 @@ def test_an_enemy_is_sent_early_only_if_a_step_within_the_round_trip_would_show_
     assert run(*face_off(trunks), 120, latency_s)[0][20:] == [known] * 100
 
 
+@pytest.mark.parametrize(
+    ("boxes", "latency_s", "traits"),
+    [
+        ([((-9, 0, 27), (0.1, 4, 28)), ((0, 0, 25), (3.5, 4, 26))], 0.4, {"speed": 3}),
+        ([((-9, 0, 27), (1.5, 4, 28))], 0.5, {"speed": 3}),
+        ([((-9, 0, 27), (0.1, 2.7, 28)), ((0, 0, 25), (9, 2.7, 26))], 0.4, {"jump": 3}),
+        ([((-9, 0, 27), (9, 2.4, 28))], 0.5, {"jump": 3}),
+    ],
+)
+def test_a_nimble_viewer_is_sent_an_enemy_sooner_and_nobody_else_is(boxes, latency_s, traits):
+    """At 0.4 s the sight lines are watched, and at 0.5 s only solid cover hides."""
+    state, sight = face_off(boxes)
+    assert not any(run(state, sight, 120, latency_s)[0][20:])
+    state.set_traits(0, **traits)
+    state.traits.schedule(state.bodies)
+    assert all(run(state, sight, 120, latency_s)[0][60:])
+    walled, sight = face_off([RIDGE])
+    walled.bodies[0] = state.bodies[0]
+    assert not any(run(walled, sight, 120, latency_s)[0][20:])
+
+
 def test_rays_go_to_bots_only_for_their_eyes_until_a_client_looks_through_them():
     posts = [((x, 0, z), (x + 2, 3, z + 2)) for x in range(-40, 40, 7) for z in range(-40, 40, 7)]
     rules = {"health": {"refill": True}}

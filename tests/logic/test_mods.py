@@ -1,5 +1,6 @@
 """Loading mods, containing their faults, and playing them with a client that has no copy."""
 
+import ast
 import re
 import sys
 import tomllib
@@ -81,6 +82,20 @@ def test_a_mod_loads_as_notepad_saves_it_and_a_missing_one_is_named(tmp_path):
         load_modes([tmp_path / "absent.py"])
 
 
+def test_the_examples_and_the_manual_import_only_the_two_public_modules():
+    manual = (ROOT / "docs/modding.md").read_text("utf-8")
+    sources = [path.read_text("utf-8") for path in EXAMPLES.glob("*.py")]
+    sources += re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    nodes = [node for source in sources for node in ast.walk(ast.parse(source))]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
+    mods = {"headhunter", "conscription", *(path.stem for path in EXAMPLES.glob("*.py"))}
+    allowed = {"pytest", *mods, *sys.stdlib_module_names}
+    others = {module for module in modules if module.partition(".")[0] not in allowed}
+    assert others == {"constrictor.modding", "constrictor.testing"}
+    assert set(re.findall(r"`(constrictor\.\w+)", manual)) == others
+
+
 def test_a_mod_may_call_its_own_methods_anything(tmp_path):
     own = "    def on_goal(self): self.scores()\n    def scores(self): self.on_goal()\n"
     assert "mine" in load_modes([mod_of(tmp_path, f"{HEAD}{own}    def _on_death(self): pass")])
@@ -104,6 +119,8 @@ def test_a_package_may_import_its_own_files_and_is_blamed_for_them(tmp_path):
         ("score(self, state, deaths): state.announce('x' * 99)", "ValidationError: label"),
         ("score(self, state, deaths): state.give(0, ('ammo',))", "ValueError: .* not a loadout"),
         ("score(self, state, deaths): state.hurt(0, 5, NOBODY)", "ValueError: -1 is not a player"),
+        ("score(self, state, deaths): state.set_traits(0, speed=9)", "ValidationError: speed: 9"),
+        ("score(self, state, deaths): state.set_team(7, 0)", "ValueError: 7 is not a player"),
         ("loadout(self, state, player): return ('bow',)", r"loadout\(\) returned \('bow',\)"),
         ("advance(self, state, deaths): return 'red'", r"advance\(\) gave 'red'"),
     ],
@@ -144,7 +161,7 @@ def test_settings_are_checked_and_printed(tmp_path, capsys):
         choose_mode(modes, "gungame", make_rules())
     assert print_rules(None, [EXAMPLES]) == 0
     printed = tomllib.loads(capsys.readouterr().out)
-    assert set(printed["modes"]) == {"gun_game", "capture_the_flag"}
+    assert set(printed["modes"]) == {"gun_game", "capture_the_flag", "infection"}
     assert choose_mode(modes, "gun_game", make_rules(printed)).name == "gun_game"
 
 
@@ -255,9 +272,9 @@ def test_the_menu_lists_the_built_in_modes_as_they_are():
 def test_the_menu_offers_sound_mods_and_names_the_rest(tmp_path):
     mod_of(tmp_path, "1 / 0")
     offers, complaints = list_mods([EXAMPLES, tmp_path, tmp_path / "absent"])
-    assert [offer.name for offer in offers] == ["capture_the_flag", "gun_game"]
+    assert [offer.name for offer in offers] == ["capture_the_flag", "gun_game", "infection"]
     assert len(complaints) == 1 and "line 1: ZeroDivisionError" in complaints[0]
-    plan = HostPlan(offers[-1].name, listing=offers[-1])
+    plan = HostPlan(offers[1].name, listing=offers[1])
     options = command_line.parse(plan.arguments())
     rules = make_rules(tomllib.loads(plan.rules_toml()))
     assert choose_mode(load_modes(options.mod), options.mode, rules).title == "Gun Game"
@@ -269,14 +286,19 @@ def test_a_mod_s_recordings_are_tidied_like_any_other(tmp_path):
     )
 
 
-def test_the_manual_s_first_mode_passes_the_manual_s_test(tmp_path, monkeypatch):
+def test_the_manual_s_modes_pass_the_manual_s_tests(tmp_path, monkeypatch):
     manual = (ROOT / "docs/modding.md").read_text("utf-8")
-    mode, test, markers = re.findall(r"```python\n(.*?)```", manual, re.S)
+    mode, test, team_mode, team_test, markers = re.findall(r"```python\n(.*?)```", manual, re.S)
     settings = tomllib.loads(re.findall(r"```toml\n(.*?)```", manual, re.S)[1])
     headhunter = choose_mode(load_modes([mod_of(tmp_path, mode)]), None, make_rules(settings))
     monkeypatch.setitem(sys.modules, "headhunter", sys.modules[headhunter.__module__])
     exec(test, names := {})
     names["test_only_headshots_score"]()
+    (path := tmp_path / "conscription.py").write_text(team_mode, "utf-8")
+    conscription = load_modes([path])["conscription"]
+    monkeypatch.setitem(sys.modules, "conscription", sys.modules[conscription.__module__])
+    exec(team_test, names)
+    names["test_the_killed_join_their_killer"]()
     game = Sandbox((0, 0, 0), (9, 0, 0), mode=headhunter)
     exec(markers, {"state": game.state, "place": (1, 0, 1), "Entity": Entity})
     assert game.labels_for(1) == ["Reach the goal"] and game.state.entities["goal"].pursuers == (

@@ -25,6 +25,7 @@ from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Standing, 
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.mode_info import TITLE_CHARS_MAX, ModeInfo, assumed_info, stand_in_name
 from constrictor.shared.timed import TIMED_MAX, Airdrop, Flight, OpenHill
+from constrictor.shared.traits import USUAL, Traits, TraitsChanged
 from constrictor.wire import messages, packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.lobby import Roster
@@ -101,6 +102,8 @@ class View:
         self.items_version = 0
         """Rises whenever `items` changes."""
         self.standings: dict[int, Standing] = {}
+        self.traits: dict[int, Traits] = {}
+        """Of those whom the mode has changed."""
         self.status = Status(0, 0, NOBODY, False)
         self.zones: list[Shrink] = []
         self.flight: Flight | None = None
@@ -170,6 +173,9 @@ class View:
 
     def team_of(self, player: int) -> int:
         return self.standings[player].team if player in self.standings else NOBODY
+
+    def traits_of(self, player: int) -> Traits:
+        return self.traits.get(player, USUAL)
 
     def is_ally(self, player: int) -> bool:
         """Tell whether a player is the subject or on the subject's side."""
@@ -247,7 +253,12 @@ class View:
             case messages.PlayerLeft():
                 self._left.add(message.player)
             case messages.Scores():
-                self.standings |= {row.player: row for row in message.changed}
+                for row in message.changed:
+                    if NOBODY != self.team_of(row.player) != row.team != NOBODY:
+                        self._part_from(row.player)
+                    self.standings[row.player] = row
+            case TraitsChanged():
+                self.traits[message.player] = message.traits
             case Status():
                 self.status = message
             case Shrink(phase=zones.STOPPED):
@@ -301,6 +312,12 @@ class View:
             self.position = watched[0] if len(watched) else self.body["position"].astype(float)
         if self.flight and self.body["stance"] == body.IN_PLANE:
             self.position = np.array(self.flight.at(now_us))
+
+    def _part_from(self, mover: int) -> None:
+        """Drop what only teammates know of each other, as one of them changes sides."""
+        for known in (self.marks, self.vitals):
+            for player in list(known) if mover == self.player else [mover]:
+                known.pop(player, None)
 
     def _after_knock_down(self, recap: Recap) -> Recap:
         """Whoever bleeds out was killed by the blow that knocked them down."""

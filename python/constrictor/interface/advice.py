@@ -18,7 +18,7 @@ from constrictor.world.queries import World
 from constrictor_kit.timed import SECOND_US, Shrink, microseconds
 
 ZONE_WARNING_US = 10 * SECOND_US
-LOW_HEALTH = 35
+_LOW_HEALTH_PERCENT = 35
 MODE_LINES_MAX = 6
 
 
@@ -170,12 +170,17 @@ def prompt(view: View, world: World | None) -> Prompt:
         title, comparison, gain = offer(view, row)
         icon = item_icon(view.armoury.item_names[view.items["kind"][row]], view.rules)
         return Prompt("use", title, icon, int(tiers[row]), comparison, gain)
-    if one["health"] <= LOW_HEALTH and one["task"] == body.IDLE:
+    is_low = is_low_on_health(one["health"].item(), view.traits_of(view.subject).max_health)
+    if is_low and one["task"] == body.IDLE:
         if one["medkits"]:
             return Prompt("heal", "Heal", "medkit")
         if one["bandages"]:
             return Prompt("heal", "Bandage", "bandage")
     return Prompt()
+
+
+def is_low_on_health(health: float, max_health: int) -> bool:
+    return 100 * health <= _LOW_HEALTH_PERCENT * max_health
 
 
 def task(view: View) -> Progress:

@@ -6,7 +6,7 @@ from constrictor.client.view import View
 from constrictor.config.rules import Contest
 from constrictor.core.limits import NOBODY
 from constrictor.core.text import isolated
-from constrictor.interface.landmarks import teammates
+from constrictor.interface.landmarks import SQUAD_KINDS, teammates
 from constrictor.shared.events import Standing
 
 _WINNERS_NAMED_MAX = 4
@@ -93,7 +93,7 @@ def triumph(view: View) -> str:
     """Say what the player has just won."""
     own = None if view.player is None else view.standings.get(view.player)
     kills = own.kills if own else 0
-    feat = match_title(view) if contest_of(view) else f"The last standing of {len(view.standings)}"
+    feat = f"The last standing of {len(view.standings)}" if _is_royale(view) else match_title(view)
     return f"{feat}  ·  {counted(kills, 'kill')}"
 
 
@@ -115,12 +115,18 @@ def ordinal(number: int) -> str:
 
 
 def squad(view: View) -> list[int]:
-    """List the teammates to keep an eye on. A team of a scored mode is too large for that."""
-    return [] if contest_of(view) else teammates(view)
+    """List the teammates to keep an eye on. A team larger than a squad has no such list."""
+    mates = [] if contest_of(view) else teammates(view)
+    return mates if len(mates) <= len(SQUAD_KINDS) else []
 
 
 def squads_left(view: View) -> str:
-    if not view.info.teams or contest_of(view):
+    if not (view.info.teams and _is_royale(view)):
         return ""
     count = len({row.team for row in view.standings.values() if not row.placement} - {NOBODY})
     return counted(count, "squad")
+
+
+def _is_royale(view: View) -> bool:
+    """Tell whether the last side left wins. Of a mod, a client can only guess that by its zone."""
+    return view.mode == "royale" or (view.zone is not None and not contest_of(view))

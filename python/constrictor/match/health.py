@@ -23,16 +23,17 @@ CREDIT_TICKS = ticks_in(15)
 """An attacker gets the kill if the victim falls, bleeds, leaves or stays outside within this."""
 STEADY_DAMAGE_TICKS = 30
 """Bleeding hurts in pulses, as the zone does: each change of health makes a client replay."""
-REVIVED_HEALTH = 30.0
+REVIVED_PERCENT = 30
 _IMPULSE_PER_DAMAGE = 3.0
 _IMPULSE_MAX = 220.0
 
 
 def bleed(state: State) -> None:
     if state.tick % STEADY_DAMAGE_TICKS == 0:
-        lost = body.HEALTH_MAX / state.rules.health.bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
+        bleed_out_s = state.rules.health.bleed_out_s
         for player in _downed(state.bodies):
             if not state.bodies["revive_ticks"][player]:
+                lost = state.traits[player].max_health / bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
                 state.pending_damage.append(PendingDamage(player, None, "bleeding", lost))
 
 
@@ -44,13 +45,14 @@ def apply_hits(state: State, hits: list[PendingDamage], knock_downs: bool) -> li
         return []
     bodies = state.bodies
     if state.rules.health.refill:
-        bodies["health"][list(heaviest)] = body.HEALTH_MAX
+        bodies["health"][list(heaviest)] = [state.traits[hit].max_health for hit in heaviest]
     deaths = []
     for player, damage in sorted(heaviest.items()):
         if bodies["health"][player] > 0:
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
-            bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
+            bodies["stance"][player] = body.DOWNED
+            bodies["health"][player] = state.traits[player].max_health
             state.events += [_recap(state, damage), _casualty(state, damage, knocked_down=True)]
         else:
             deaths.append(kill(state, damage))
@@ -105,7 +107,8 @@ def revive(state: State) -> None:
             if progress + 1 < ticks_in(state.rules.health.revive_s):
                 bodies["revive_ticks"][[mate, player]] = progress + 1
             else:
-                bodies["stance"][player], bodies["health"][player] = body.ON_FOOT, REVIVED_HEALTH
+                bodies["stance"][player] = body.ON_FOOT
+                bodies["health"][player] = state.traits[player].max_health * REVIVED_PERCENT / 100
                 state.events.append(Revived(player, mate))
             break
 

@@ -161,6 +161,8 @@ class Match:
         deaths = self._settle()
         respawn.spawn_the_due(state, self.loadout, self._respawner)
         team = self.guard.advance(state, deaths)
+        self._sides.let_the_waiting_in()
+        state.traits.schedule(state.bodies)
         if (team := self._sides.unopposed_team() if team is None else team) is not None:
             self.end(team)
         else:
@@ -174,11 +176,14 @@ class Match:
         winners = () if winning_team == NOBODY else tuple(state.members(winning_team).tolist())
         state.placements[list(winners)] = 1
         self.result = Ended(winners, state.standings(), state.zone_secret)
-        state.events += [*state.entities.take_changes(), self.result]
+        state.events += [*self._take_changes(), self.result]
 
     def take_events(self) -> list[Event]:
         events, self.state.events = self.state.events, []
-        return [*events, *self.state.entities.take_changes()]
+        return [*events, *self._take_changes()]
+
+    def _take_changes(self) -> list[Event]:
+        return [*self.state.traits.take_changes(), *self.state.entities.take_changes()]
 
     def loadout(self, player: int) -> tuple[str, ...]:
         return self.guard.loadout(self.state, player)

@@ -50,11 +50,10 @@ def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> No
 
 def advance(state: State) -> None:
     """Move each over this tick's stretch of its path, and land those that meet something."""
-    state.projectiles = {
-        key: shot
-        for key, shot in state.projectiles.items()
-        if key in state.entities and state.teams[shot.owner] == state.entities[key].team
-    }
+    for key, shot in list(state.projectiles.items()):
+        if key not in state.entities or state.teams[shot.owner] != state.entities[key].team:
+            del state.projectiles[key]  # One whose owner has left or changed sides is nobody's.
+            state.entities.pop(key, None)
     if not state.projectiles:
         return
     entities = [state.entities[key] for key in state.projectiles]

@@ -81,7 +81,8 @@ def begin_life(state: State, player: int, stance: int, loadout: tuple[str, ...])
     life = (int(state.bodies["life"][player]) + 1) % 256
     state.bodies[player] = 0
     one = state.bodies[player]
-    one["life"], one["stance"], one["health"] = life, stance, body.HEALTH_MAX
+    one["life"], one["stance"] = life, stance
+    state.traits.embody(state.bodies, player)
     state.armoury.equip(one, loadout)
     state.spawn_tick[player], state.last_attacker[player] = NEVER, NOBODY
 

@@ -14,6 +14,7 @@ from constrictor.match.modes.teams import SIDES_APART_MAX
 from constrictor.match.state import NEVER, State
 from constrictor.shared import body
 from constrictor.shared.events import Casualty
+from constrictor.shared.traits import USUAL, Traits
 
 UNOPPOSED_TICKS = ticks_in(5)
 """A side whose opponents have all left waits this long for another, and then wins."""
@@ -33,6 +34,7 @@ class _LeaverRecord(NamedTuple):
     team: int = NOBODY
     score: int | None = None
     """None if it was not theirs alone."""
+    traits: Traits = USUAL
 
 
 class Claim(NamedTuple):
@@ -81,7 +83,7 @@ class Sides:
         if not self.leavers:
             return
         state, sizes = self._state, self._sizes()
-        leavers, waiting, self.leavers, self._waiting = self.leavers, self._waiting, {}, {}
+        leavers, self.leavers = self.leavers, {}
         for player, number in leavers.items():
             team = state.team_of(player)
             is_solo = sizes[team] == 1 and not self._mode.info.teams
@@ -93,12 +95,19 @@ class Sides:
                 state.placements.item(player),
                 team,
                 state.scores.item(team) if is_solo else None,
+                state.traits[player],
             )
+            state.traits.put(state.bodies, player, USUAL)
+            state.left_ticks[player] = state.tick
             state.spawn_tick[player], state.teams[player] = NEVER, NOBODY
             state.last_attacker[state.last_attacker == player] = NOBODY
         if len(sizes) > 1 and len(self._sizes()) == 1 and self._mode.has("joinable"):
             self._unopposed_since = state.tick
         self._may_be_uneven = True
+
+    def let_the_waiting_in(self) -> None:
+        """Call once the mode is done with the step's deaths, or it could take one for a leaver."""
+        waiting, self._waiting = self._waiting, {}
         for player, (friends, claim) in waiting.items():
             self.join(player, friends, claim)
 
@@ -114,9 +123,7 @@ class Sides:
         is_dead[[death.player for death in deaths]] = True  # With no delay, they are back already.
         may_move = (is_dead & state.in_play() & (state.teams == big)).tolist()
         if movers := [player for player in self._has_party if may_move[player]]:
-            mover = min(movers, key=self._has_party.__getitem__)
-            state.teams[mover] = small
-            state.last_attacker[state.last_attacker == mover] = NOBODY
+            state.set_team(min(movers, key=self._has_party.__getitem__), small)
 
     def unopposed_team(self) -> int | None:
         """Return the team that has had the match to itself for long enough, if any."""
@@ -140,6 +147,8 @@ class Sides:
             team = self._mode.team_for_newcomer(state, friends)
         if record.score is not None and team not in self._sizes():
             state.scores[team] = record.score
+        if team == record.team or record.score is not None:
+            state.traits.put(state.bodies, player, record.traits)
         state.teams[player], state.placements[player] = team, record.placement
         state.kills[player], state.deaths[player] = record.kills, record.deaths
         state.damage_dealt[player] = record.damage

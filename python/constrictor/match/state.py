@@ -1,8 +1,9 @@
 """Everything that a match remembers: arrays, one row a player slot."""
 
 import math
+import operator
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,16 +11,18 @@ from constrictor.config.rules import HAZARD, WEAPON_SLOTS, Rules
 from constrictor.core import streams
 from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.text import check_sendable
-from constrictor.core.ticks import tick_start_us
+from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.match.entity_table import EntityTable
+from constrictor.match.trait_table import TraitTable
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.entities import Entity
-from constrictor.shared.events import Event, Standing, point
+from constrictor.shared.events import Event, Standing, TeamChanged, point
 from constrictor.shared.grenades import Leg
 from constrictor.shared.hitboxes import PoseHistory
 from constrictor.shared.items import ITEM, ITEMS_MAX
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import Traits
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
@@ -30,6 +33,10 @@ NEVER = 1 << 60
 ANNOUNCED_S = 3.0
 HITS_PER_TICK_MAX = 4096
 """Or an `on_damage` that answers each hit with two would soon fill the memory."""
+NOTICE_S = 0.4
+"""Enough for a client with a round trip of 250 ms to hear of a change before it predicts it."""
+_NOTICE_MAX_S = 4
+"""A body counts its ticks in a byte."""
 _DROP_MAX_M = 200.0
 
 
@@ -83,6 +90,9 @@ class State:
         self.damage_dealt = np.zeros(PLAYERS_MAX)
         self.scores = _column(0)
         """By team."""
+        self.traits = TraitTable()
+        self.left_ticks = _column(-NEVER)
+        """When each slot's last holder left."""
 
         self.items = np.zeros(ITEMS_MAX, ITEM)
         self.item_tiers = np.zeros(ITEMS_MAX, np.uint8)
@@ -112,6 +122,10 @@ class State:
     @property
     def now_us(self) -> int:
         return tick_start_us(self.tick)
+
+    def players(self) -> Ints:
+        """List everyone in the match, alive or dead."""
+        return np.flatnonzero(self.teams != NOBODY)
 
     def present(self) -> Ints:
         return body.is_present(self.bodies).nonzero()[0]
@@ -156,6 +170,47 @@ class State:
         one["task"] = body.IDLE
         self.armoury.equip(one, weapons)
 
+    def set_team(self, player: int, team: int) -> None:
+        """Move a player, alive or dead. They keep their kills, weapons and traits."""
+        if not _is_slot(team):
+            raise ValueError(f"{team!r:.40} is not a team; use 0 to {PLAYERS_MAX - 1}")
+        if self._is_playing(player) and self.teams[player] != team:
+            self.teams[player] = team
+            # Or a fall could be credited to a teammate.
+            self.last_attacker[self.last_attacker == player] = NOBODY
+            if self.last_attacker[player] in self.members(team):
+                self.last_attacker[player] = NOBODY
+            self.events.append(TeamChanged(int(player), int(team)))
+
+    def traits_of(self, player: int) -> Traits:
+        return self.traits[operator.index(player)]
+
+    def set_traits(self, player: int, *, delay_s: float = NOTICE_S, **changes: Any) -> None:
+        """Change the `Traits` named. A living player moves in the new way after `delay_s`."""
+        if not 0 <= delay_s <= _NOTICE_MAX_S:
+            raise ValueError(f"delay_s is {delay_s}; use a number from 0 to {_NOTICE_MAX_S}")
+        if self._is_playing(player):
+            traits = self.traits.changed(int(player), changes)
+            self.traits.put(self.bodies, int(player), traits, ticks_in(delay_s))
+
+    def health_of(self, player: int) -> float:
+        return float(self.bodies["health"][player])
+
+    def set_health(self, player: int, health: float) -> None:
+        """Set a living player's health, up to their maximum. No hook hears of it."""
+        if not health > 0:
+            raise ValueError(f"a health of {health} is not above 0; to kill, use state.hurt")
+        if self._is_playing(player) and self.bodies["stance"][player] != body.DEAD:
+            self.bodies["health"][player] = min(health, self.traits_of(player).max_health)
+
+    def _is_playing(self, player: int) -> bool:
+        """Raise, unless they are or have only just left: the tick's deaths still name those."""
+        if _is_slot(player) and self.teams[player] != NOBODY:
+            return True
+        if _is_slot(player) and self.left_ticks[player] == self.tick:
+            return False
+        raise ValueError(f"{player!s:.40} is not a player in this match")
+
     def hurt(self, player: int, amount: float, by: int | None = None, cause: str = HAZARD) -> None:
         """Add a hit. It lands with this tick's others, or the next tick's if those have landed."""
         for number in (player, by or 0):
@@ -184,12 +239,18 @@ class State:
         )
 
     def standings(self, *, with_damage: bool = True) -> tuple[Standing, ...]:
-        players = (self.teams != NOBODY).nonzero()[0]
+        players = self.players()
         teams = self.teams[players]
         damage = np.rint(self.damage_dealt * with_damage).astype(np.int64)
         own = (column[players] for column in (self.kills, self.deaths, damage, self.placements))
         table = np.stack([players, teams, self.scores[teams], *own], axis=1)
         return tuple(Standing(*row) for row in table.tolist())
+
+
+def _is_slot(number: object) -> bool:
+    """Teams are numbered as players are."""
+    is_whole = isinstance(number, int | np.integer) and not isinstance(number, bool)
+    return is_whole and number in range(PLAYERS_MAX)
 
 
 def _column(value: int) -> Ints:

@@ -96,15 +96,15 @@ class Handling:
         if item != self._item:
             self._item, self._offset, self._aim = item, _LOWERED, 0.0
         east, rise, south = own["velocity"].tolist()
-        speed = math.hypot(east, south)
+        speed, pace = math.hypot(east, south), view.traits_of(view.subject).speed
         busy = bool(own["swimming"] or own["revive_ticks"])
         aiming = bool(own["buttons"] & AIM) and rule is not None and task == body.IDLE and not busy
         self._aim = min(max(self._aim + (delta_s if aiming else -delta_s) / _AIM_S, 0), 1)
         aim = self._aim * self._aim * (3 - 2 * self._aim)
 
-        sprinting = speed > SPRINTING_M_PER_S and rule is not None and not own["firing"]
+        sprinting = speed > SPRINTING_M_PER_S * pace and rule is not None and not own["firing"]
         offset = _LOWERED if busy else _TASK_OFFSETS.get(task, _SPRINT if sprinting else _STILL)
-        if own["crouched"] and task == body.IDLE and are_sliding(own, view.rules.movement):
+        if own["crouched"] and task == body.IDLE and are_sliding(own, view.rules.movement, pace):
             offset = _SLIDE
         self._offset = _toward(self._offset, offset, 1 - math.exp(-13 * delta_s))
         self._kick *= math.exp(-14 * delta_s)

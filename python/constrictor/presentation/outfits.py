@@ -60,7 +60,10 @@ def looks(view: View) -> list[Look]:
 
 
 def dress(view: View, colour_blind: bool) -> Floats:
-    """Return (PLAYERS_MAX, 3, RGB): each slot's team, skin and accent colours."""
+    """Return (PLAYERS_MAX, 3, RGB): each slot's team, skin and accent colours.
+
+    A mode's tint takes the place of the last two.
+    """
     palette, players = colours(colour_blind), np.arange(PLAYERS_MAX)
     teams = np.full(PLAYERS_MAX, NOBODY)
     teams[list(view.standings)] = [row.team for row in view.standings.values()]
@@ -76,4 +79,8 @@ def dress(view: View, colour_blind: bool) -> Floats:
     elif own == view.player:
         jackets[own] = palette.own
     _, skins, trims = map(list, zip(*looks(view), strict=True))
-    return np.stack([jackets, _SKINS[skins], _TRIMS[trims]], axis=1)
+    worn = np.stack([jackets, _SKINS[skins], _TRIMS[trims]], axis=1)
+    for player, traits in view.traits.items():
+        if traits.rgb is not None:
+            worn[player, 1:] = _rgb(traits.rgb)
+    return worn

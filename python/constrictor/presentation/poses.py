@@ -161,6 +161,8 @@ class Poser:
     def __init__(self, movement: Movement | None = None) -> None:
         """Without the rules of movement, nobody is drawn sliding."""
         self._movement = movement
+        self.paces = np.ones(PLAYERS_MAX)
+        """Each player's speed trait. One who is fast may still be only walking."""
         self._eased = np.zeros((PLAYERS_MAX, _WIDTH))
         self._seen_frame = np.full(PLAYERS_MAX, -1)
         self._gait = np.linspace(0, 99, PLAYERS_MAX)
@@ -184,11 +186,12 @@ class Poser:
         self._jolts *= math.exp(-9 * delta_s)
         turning = _turning(avatars["yaw_rad"])
         velocity = (turning @ avatars["velocity"][:, :, None])[:, ::2, 0]
-        fast = np.hypot(velocity[:, 0], velocity[:, 1]) > SPRINTING_M_PER_S
+        paces = self.paces.take(players)
+        fast = np.hypot(velocity[:, 0], velocity[:, 1]) > SPRINTING_M_PER_S * paces
         flags = avatars["crouched"] + 2 * avatars["grounded"] + 4 * avatars["swimming"]
         flags += 8 * avatars["aiming"] + 16 * fast
         if self._movement is not None:
-            flags += 32 * are_sliding(avatars, self._movement)
+            flags += 32 * are_sliding(avatars, self._movement, paces)
         postures = _POSTURE_OF[avatars["stance"], avatars["task"], grips, flags]
         wanted = _POSTURES.take(postures, axis=0)
         wanted[:, -2:] = velocity
@@ -197,8 +200,8 @@ class Poser:
         speeds = np.hypot(eased[:, -2], eased[:, -1])
         before = self._gait[players]
         gait = self._gait[players] = before + (0.9 + 0.13 * speeds) * (math.tau * delta_s)
-        stepped = (gait // math.pi > before // math.pi) & (speeds > 3) & avatars["grounded"]
-        stepped &= flags < 32
+        stepped = (gait // math.pi > before // math.pi) & (speeds > 3 * paces)
+        stepped &= avatars["grounded"] & (flags < 32)
 
         posed = self._place(eased, gait, speeds, avatars["pitch_rad"], players)
         return Posed(posed, _HOLDS[postures], stepped)

@@ -158,8 +158,8 @@ class Soundtrack:
             yield Play("land", -11)
         if now["launched"] and not before["launched"]:
             yield Play("launch", -7)
-        was_sliding = self._was_sliding
-        self._was_sliding = bool(now["crouched"] and are_sliding(now, view.rules.movement))
+        was_sliding, pace = self._was_sliding, view.traits_of(view.subject).speed
+        self._was_sliding = bool(now["crouched"] and are_sliding(now, view.rules.movement, pace))
         if self._was_sliding:
             yield from [Play("slide", -10)] * (not was_sliding)
             return
@@ -169,7 +169,7 @@ class Soundtrack:
             if self._steps >= 1:
                 self._steps %= 1
                 wet = view.position[1] < view.layout.water_level_m
-                yield Play("splash" if wet else "step", round(1.5 * speed) - 29)
+                yield Play("splash" if wet else "step", round(1.5 * speed / max(pace, 1)) - 29)
 
 
 def _is_fresh(entity: Entity, view: View) -> bool:

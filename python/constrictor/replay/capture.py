@@ -16,7 +16,7 @@ from constrictor.match.sides import Claim
 from constrictor.replay import contents
 from constrictor.replay.build import SIMULATION
 from constrictor.replay.contents import Header
-from constrictor.shared.events import Casualty, Event
+from constrictor.shared.events import Casualty, Event, TeamChanged
 from constrictor.wire.messages import Marked
 from constrictor_kit.arrays import Floats, Ints
 
@@ -89,9 +89,7 @@ class RecordedMatch(Match):
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(config, secret, start_tick, parties)
         self._config, self._secret, self._parties = config, secret, parties
-        self._slots = (
-            max([*parties, *(self.state.teams != NOBODY).nonzero()[0].tolist()], default=0) + 1
-        )
+        self._slots = max([*parties, *self.state.players().tolist()], default=0) + 1
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
         self._status: tuple[int, ...] = ()
@@ -166,7 +164,7 @@ class RecordedMatch(Match):
         raw = self._raw
         if len(raw.bodies) % SAMPLE_TICKS == 0:
             self._sample()
-        if len(raw.bodies) % SUMMARY_TICKS == 0:
+        if len(raw.bodies) % SUMMARY_TICKS == 0 or TeamChanged in map(type, events):
             self._summarise()
         raw.bodies.append(self.state.bodies[: self._slots].tobytes())
         raw.batches.append(batches)
@@ -206,7 +204,7 @@ class RecordedMatch(Match):
 
     def _summarise(self) -> None:
         state, standings = self.state, self._standings.copy()
-        rows = (state.teams != NOBODY).nonzero()[0]  # A leaver's row keeps all but its team.
+        rows = state.players()  # A leaver's row keeps all but its team.
         own = state.kills, state.deaths, np.rint(state.damage_dealt), state.placements
         standings[rows, 2:] = np.array([state.scores[state.teams], *own]).T[rows]
         standings[:, 1] = state.teams

@@ -217,6 +217,16 @@ STORY = {
         tier=_TIER,
         **_point(step=16),
     ),
+    # Since format 3. A row for each change that a mode makes. A tint is 0xRRGGBB, or NONE.
+    "traits": Shape(
+        tick=_TICK,
+        player=_PLAYER,
+        speed_percent=Column(0, 300),
+        jump_percent=Column(0, 300),
+        gravity_percent=Column(10, 300),
+        max_health=Column(1, 1000),
+        tint=Column(NONE, 0xFFFFFF),
+    ),
     # A row for each winner, or one of NONE for a draw. Without any, the recording was cut short.
     "winners": Shape(tick=_TICK, player=_PLAYER_OR_NONE),
 }

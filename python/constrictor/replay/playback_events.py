@@ -16,6 +16,7 @@ from constrictor.replay.recording import Recording
 from constrictor.shared.commands import TURN
 from constrictor.shared.events import Casualty, Corpse, Ended, Recap, Revived, Standing, point
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import Traits, TraitsChanged
 from constrictor.wire import packets
 from constrictor.wire.messages import Marked, MarkKind, PlayerLeft, Scores, ServerMessage, Status
 from constrictor_kit.arrays import Ints
@@ -47,6 +48,11 @@ def lasting_messages(story: Tables) -> Iterator[ServerMessage]:
     if len(changes := story["standings"]):
         rows = changes[latest(changes, "player")].tolist()
         yield Scores(tuple(Standing(player, _team(team), *rest) for _, player, team, *rest in rows))
+    if len(changes := story["traits"]):
+        for _, player, *percents, health, rgb in changes[latest(changes, "player")].tolist():
+            speed, jump, gravity = (percent / 100 for percent in percents)
+            tint = None if rgb == contents.NONE else f"#{rgb:06x}"
+            yield TraitsChanged(player, Traits(speed, jump, gravity, health, tint))
 
 
 def passing_messages(story: Tables, recording: Recording) -> Iterator[ServerMessage]:

@@ -20,6 +20,7 @@ from constrictor.shared.commands import AIM, COMMAND
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Corpse, Damaged, Ended, Recap, Revived, Shots
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import TraitsChanged
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Shrink
 
@@ -54,8 +55,8 @@ def _axes(positions: Floats) -> dict[str, Floats]:
     return {f"{axis}_mm": positions[:, at] * np.float64(1000) for at, axis in enumerate("xyz")}
 
 
-def _or_none(player: int | None) -> int:
-    return NONE if player is None else player
+def _or_none(number: int | None) -> int:
+    return NONE if number is None else number
 
 
 def _cause(name: str, causes: Sequence[str]) -> int:
@@ -89,6 +90,10 @@ def _event_rows(raw: RawBlock, causes: Sequence[str]) -> _Rows:
                 rows["corpses"].append((tick, event.player, *pose, *motion))
             case Revived():
                 rows["revivals"].append((tick, event.player, event.by))
+            case TraitsChanged(player, traits):
+                percents = (100 + extra for extra in traits.extras)
+                rest = traits.max_health, _or_none(traits.rgb)
+                rows["traits"].append((tick, player, *percents, *rest))
             case Shrink():
                 facts = _mm(event.origin, event.target, [event.damage_per_s])
                 rows["zones"].append((tick, event.start_us, event.duration_us, event.phase, *facts))

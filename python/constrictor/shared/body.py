@@ -1,7 +1,7 @@
 """A body: all of a player that Commands act on. Its owner is sent exactly these bytes."""
 
 from collections.abc import Callable
-from typing import Annotated, TypeAlias, cast
+from typing import Annotated, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +42,7 @@ POUCHES = ("medkits", "bandages", "frags", "smokes")
 """The supplies that are carried, and the field that counts each."""
 
 HEALTH_MAX = 100.0
+"""Unless a mode gives a player another."""
 ARMOUR_MAX = 100.0
 FISTS = 0
 """The weapon number of an empty slot."""
@@ -85,9 +86,20 @@ class Body(Row):
     supply: U8  # which one is being used, while HEALING or THROWING
     slide_ticks: U8  # left of a slide and the rest after it
     fall_m_per_s: U8  # before a glancing blow slowed this fall; the landing is no softer
+    # The rest are a mode's doing: see `traits`. While all are 0, they are not sent.
+    extra_speed: I16
+    extra_jump: I16
+    extra_gravity: I16
+    extra_health: I16
+    next_speed: I16
+    next_jump: I16
+    next_gravity: I16
+    change_ticks: U8  # Commands until the next three take the place of the first three
 
 
 BODY = dtype_of(Body)
+PLAIN_BYTES = int(cast(Any, BODY.fields)["extra_speed"][1])
+"""Of a body without its traits."""
 _HEIGHTS_M = np.array([body_size.STANDING_HEIGHT_M, body_size.CROUCHING_HEIGHT_M])
 
 

@@ -7,6 +7,7 @@ from constrictor.core.arrays import Records
 from constrictor.shared import body
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.hands import KICK_MAX
+from constrictor.shared.traits import FACTOR, GRAVITY, MAX_HEALTH
 
 NUMBER_MAX = 1e6
 _MOST = {
@@ -18,6 +19,11 @@ _MOST = {
     "stance": body.DOWNED,
     "beat": 2,
 }
+_EXTRAS = {
+    f"{when}_{trait}": (round(100 * span.low) - 100, round(100 * span.high) - 100)
+    for when in ("extra", "next")
+    for trait, span in {"speed": FACTOR, "jump": FACTOR, "gravity": GRAVITY}.items()
+} | {"extra_health": (MAX_HEALTH.low - body.HEALTH_MAX, MAX_HEALTH.high - body.HEALTH_MAX)}
 
 
 def impossible_field(own: Records, armoury: Armoury) -> str:
@@ -35,6 +41,9 @@ def impossible_field(own: Records, armoury: Armoury) -> str:
             return "weapons" if weapon >= len(magazines) else "loaded"
     for field, most in _MOST.items():
         if one[field] > most:
+            return field
+    for field, (low, high) in _EXTRAS.items():
+        if not low <= one[field] <= high:
             return field
     if not 0 <= one["wait_us"] <= max(armoury.interval_us.tolist()):
         return "wait_us"

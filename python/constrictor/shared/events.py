@@ -11,6 +11,7 @@ from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.schema import Within
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import TraitsChanged
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Point, Shrink
 
@@ -75,6 +76,14 @@ class Corpse:
 class Revived:
     player: Player
     by: Player
+
+
+@dataclass(frozen=True)
+class TeamChanged:
+    """Of a player who was already in the match."""
+
+    player: Player
+    team: Player
 
 
 @dataclass(frozen=True)
@@ -154,6 +163,8 @@ Event: TypeAlias = (
     | Casualty
     | Corpse
     | Revived
+    | TeamChanged
+    | TraitsChanged
     | ItemMoved
     | Thrown
     | Exploded

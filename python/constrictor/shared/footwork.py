@@ -8,7 +8,7 @@ from constrictor.config.rules import Movement
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.core.vectors import Vector, moved
-from constrictor.shared import body, body_size
+from constrictor.shared import body, body_size, traits
 from constrictor.shared.body import Body
 from constrictor.shared.commands import COSINE, JUMP, SINE, Command, ahead
 from constrictor.world.queries import RayHits, World
@@ -29,21 +29,26 @@ _ROOM_M = 0.05
 _KNEE_M = body_size.STEP_M + _ROOM_M
 
 
-def are_sliding(bodies: Records, rules: Movement) -> Mask:
-    """Tell who looks to be sliding, of any records with `velocity`, `crouched` and `grounded`."""
+def are_sliding(bodies: Records, rules: Movement, paces: Floats | float = 1.0) -> Mask:
+    """Tell who looks to be sliding, of any records with `velocity`, `crouched` and `grounded`.
+
+    `paces` are their traits' speeds.
+    """
     speeds = np.hypot(bodies["velocity"][..., 0], bodies["velocity"][..., 2])
-    sliding: Mask = bodies["crouched"] & bodies["grounded"] & (speeds > rules.crouch_m_per_s * 1.5)
+    is_fast = speeds > rules.crouch_m_per_s * 1.5 * paces
+    sliding: Mask = bodies["crouched"] & bodies["grounded"] & is_fast
     return sliding
 
 
 def start_slide(one: Body, rules: Movement) -> Vector:
     """Call when crouch is pressed. Return the velocity."""
     east, up, south = one.velocity
-    speed = math.sqrt(east * east + south * south)
-    ready = one.grounded and one.stance == body.ON_FOOT and not one.slide_ticks
-    if not (ready and rules.slide_s > 0 and speed >= rules.sprint_m_per_s * _SLIDE_FROM_SHARE):
+    speed, pace = math.sqrt(east * east + south * south), traits.factor(one.extra_speed)
+    ready = one.grounded and one.stance == body.ON_FOOT and not one.slide_ticks and pace > 0
+    least = float(rules.sprint_m_per_s) * _SLIDE_FROM_SHARE * pace
+    if not (ready and rules.slide_s > 0 and speed >= least):
         return east, up, south
-    boost = max(rules.slide_m_per_s / speed, 1.0)
+    boost = max(rules.slide_m_per_s * pace / speed, 1.0)
     one.slide_ticks = ticks_in(rules.slide_s) + SLIDE_REST_TICKS
     one.velocity = east * boost, up, south * boost
     return east * boost, up, south * boost
@@ -57,8 +62,12 @@ def slide(one: Body, steered: Vector, rules: Movement) -> Vector:
         return steered
     east, _, south = one.velocity
     friction = max(rules.slide_m_per_s - rules.crouch_m_per_s, 0.0) / rules.slide_s * TICK_S
-    speed = math.sqrt(east * east + south * south) - friction
-    if speed <= rules.crouch_m_per_s:
+    pace = traits.factor(one.extra_speed)
+    speed = math.sqrt(east * east + south * south) - friction * pace
+    # Whoever is slowed in mid-slide must not glide on at the old speed.
+    if speed <= rules.crouch_m_per_s * pace or (
+        speed > float(rules.slide_m_per_s) * pace and pace < 1
+    ):
         return steered
     east += (steered[0] - east) * _SLIDE_GRIP_SHARE
     south += (steered[2] - south) * _SLIDE_GRIP_SHARE
@@ -71,7 +80,8 @@ def is_reaching(one: Body, command: Command, rules: Movement) -> bool:
     is_keen = one.velocity[1] > 0 or bool(command.buttons & JUMP)
     if not (is_keen and one.stance == body.ON_FOOT and command.forward > 0):
         return False
-    can_hold = one.launched or -one.velocity[1] <= float(rules.safe_landing_m_per_s)
+    fall_m_per_s = -one.velocity[1] / traits.cushion_of(one)
+    can_hold = one.launched or fall_m_per_s <= float(rules.safe_landing_m_per_s)
     return can_hold and float(rules.mantle_m) > 0
 
 

@@ -12,7 +12,7 @@ from constrictor.config.rules import Rules
 from constrictor.core.arrays import Records
 from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.loops import loop
-from constrictor.shared import body
+from constrictor.shared import body, traits
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.commands import (
@@ -100,7 +100,7 @@ def _work_on_task(one: Body, rules: Rules, armoury: Armoury) -> bool:
         one.reserve[slot] -= rounds
     elif task == body.HEALING:
         _use_supply(one)
-        one.health = min(one.health + float(armoury.heals[one.supply]), body.HEALTH_MAX)
+        one.health = min(one.health + float(armoury.heals[one.supply]), traits.max_health_of(one))
     elif task == body.THROWING:
         _use_supply(one)
         one.task, one.task_ticks = body.RECOVERING, FOLLOW_THROUGH_TICKS
@@ -162,7 +162,7 @@ def _grenade_asked(one: Body, buttons: int) -> int:
 
 def _heal_asked(one: Body, buttons: int) -> int:
     """With no medkit left, its button takes a bandage."""
-    if not buttons & (HEAL | BANDAGE) or one.health >= body.HEALTH_MAX:
+    if not buttons & (HEAL | BANDAGE) or one.health >= traits.max_health_of(one):
         return _NO_SUPPLY
     if buttons & HEAL and one.medkits:
         return body.MEDKIT

@@ -20,12 +20,12 @@ from constrictor.core.ticks import TICK_S
 from constrictor.core.vectors import Vector, dot3, moved, unit3
 from constrictor.loops import loop
 from constrictor.loops.rows import dtype_of
-from constrictor.shared import body, body_size, footwork
+from constrictor.shared import body, body_size, footwork, traits
 from constrictor.shared.body import Body
 from constrictor.shared.commands import CROUCH, JUMP, Command
 from constrictor.shared.steering import (
     FALL_MAX_M_PER_S,
-    GRAVITY_M_PER_S2,
+    gravity_m_per_s2,
     is_supported,
     velocity_after,
 )
@@ -120,6 +120,7 @@ def _begin(bodies: Span[Body], commands: Span[Command], moves: Span[Move]) -> tu
     for row in range(len(bodies)):
         one, command = bodies[row], commands[row]
         one.yaw, one.pitch = command.yaw, command.pitch
+        traits.count_down(one)
         if one.stance in body.IN_WORLD:
             moves[count].row = row
             count += 1
@@ -167,8 +168,9 @@ def _start_mantles(
     for ray, fraction in enumerate(walls.fraction.tolist()):
         if fraction < 1:
             move, wall = moves[askers[ray]], RayHits(fraction, walls.normal[ray])
-            coast_m = max(move["velocity"].item(1), 0) ** 2 / (2 * GRAVITY_M_PER_S2)
-            footwork.start_mantle(bodies[move["row"]], wall, coast_m, world, rules)
+            one, rise = bodies[move["row"]], max(move["velocity"].item(1), 0)
+            coast_m = rise**2 / (2 * gravity_m_per_s2(int(one["extra_gravity"])))
+            footwork.start_mantle(one, wall, coast_m, world, rules)
 
 
 def _open_parachutes(bodies: Records, rows: Ints, course: Course) -> None:
@@ -332,8 +334,9 @@ def _finish(bodies: Span[Body], moves: Span[Move], rules: Movement, landings: Sp
             one.fall_m_per_s = 0
         elif move.velocity[1] > move.rise:  # Only a solid's blow is kept: a mod may brake a fall.
             one.fall_m_per_s = int(min(fall_m_per_s, FALL_MAX_M_PER_S))
-        if one.grounded and fall_m_per_s > rules.safe_landing_m_per_s:
-            landings[move.row] = fall_m_per_s
+        felt_m_per_s = fall_m_per_s / traits.cushion_of(one)
+        if one.grounded and felt_m_per_s > rules.safe_landing_m_per_s:
+            landings[move.row] = felt_m_per_s
         if move.substeps_left > 1:
             _carry_on(move, moves[count], one.velocity)
             count += 1

@@ -5,7 +5,7 @@ import math
 from constrictor.config.rules import Movement
 from constrictor.core.ticks import TICK_S
 from constrictor.core.vectors import Vector
-from constrictor.shared import body, footwork
+from constrictor.shared import body, footwork, traits
 from constrictor.shared.body import Body
 from constrictor.shared.commands import (
     AIM,
@@ -38,25 +38,33 @@ def is_supported(one: Body) -> bool:
     return one.grounded or one.swimming
 
 
+def gravity_m_per_s2(extra_percent: int) -> float:
+    return GRAVITY_M_PER_S2 * traits.factor(extra_percent)
+
+
 def velocity_after(one: Body, command: Command, rules: Movement) -> Vector:
     pressed = command.buttons & ~one.buttons
     velocity = footwork.start_slide(one, rules) if pressed & CROUCH else one.velocity
     velocity = _steer(velocity, command, _top_speed(one, command, rules), is_supported(one))
     if one.slide_ticks:
         velocity = footwork.slide(one, velocity, rules)
-    rise = max(velocity[1] - GRAVITY_M_PER_S2 * TICK_S, -FALL_MAX_M_PER_S)
+    rise = max(velocity[1] - gravity_m_per_s2(one.extra_gravity) * TICK_S, -FALL_MAX_M_PER_S)
     if one.stance in body.DROPPING:
         rise = max(rise, _braked(velocity[1], one, command))
     elif pressed & JUMP and is_supported(one) and one.stance == body.ON_FOOT:
-        rise = rules.jump_m_per_s
+        rise = rules.jump_m_per_s * traits.factor(one.extra_jump)
     return velocity[0], rise, velocity[2]
 
 
 def _top_speed(one: Body, command: Command, rules: Movement) -> float:
+    if one.stance in body.LANDED:
+        return _usual_speed(one, command, rules) * traits.factor(one.extra_speed)
+    return SKYDIVE_M_PER_S if one.stance == body.SKYDIVING else PARACHUTE_M_PER_S
+
+
+def _usual_speed(one: Body, command: Command, rules: Movement) -> float:
     if one.stance == body.DOWNED:
         return CRAWL_M_PER_S
-    if one.stance != body.ON_FOOT:
-        return SKYDIVE_M_PER_S if one.stance == body.SKYDIVING else PARACHUTE_M_PER_S
     if one.swimming:
         return rules.swim_m_per_s
     if one.crouched:

@@ -19,6 +19,7 @@ from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Player, Recap, Revived, Standing
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import MAX_HEALTH, TraitsChanged
 from constrictor.wire.lobby import AskInfo, PickTeam, Roster, ServerInfo, SetReady
 from constrictor.wire.map_transfer import MapChunk, MapReceipt, MapRequest
 from constrictor_kit.timed import Shrink
@@ -181,7 +182,7 @@ class Vitals:
     """Of a member of one's squad."""
 
     player: Player
-    health: _Byte
+    health: Annotated[int, Within(0, MAX_HEALTH.high)]
     armour: _Byte
 
 
@@ -351,6 +352,7 @@ ServerMessage: TypeAlias = (
     | Annotated[Paused, 42]
     | Annotated[Recap, 21]
     | Annotated[Vitals, 22]
+    | Annotated[TraitsChanged, 23]
     | Annotated[MapChunk, 50]
     | Annotated[StillHere, 43]
 )

@@ -48,7 +48,9 @@ SNAPSHOT_HEADER = np.dtype(
 )
 _SNAPSHOT_HEADER = struct_of(SNAPSHOT_HEADER)
 _pack_header = _SNAPSHOT_HEADER.pack
-HAS_UPLINK, HAS_BODY = 1, 2
+HAS_UPLINK, HAS_BODY, HAS_TRAITS = 1, 2, 4
+"""Without the last, a body is only its first `body.PLAIN_BYTES`."""
+_NO_TRAITS = bytes(body.BODY.itemsize - body.PLAIN_BYTES)
 SENT_AFTER_UNIT_US = 100
 
 Steps: TypeAlias = Annotated[Span[int], np.dtype(("<i2", 3))]
@@ -95,10 +97,10 @@ EFFECTS_PER_PACKET_MAX = 14
 POSES_PER_PACKET_MAX = (
     PACKET_BYTES_MAX
     - SNAPSHOT_HEADER.itemsize
-    - body.BODY.itemsize
+    - body.PLAIN_BYTES
     - (EFFECTS_PER_PACKET_MAX - 1) * EFFECT.itemsize
 ) // POSE.itemsize
-"""A snapshot that is full in every other way has one effect fewer."""
+"""A snapshot that is full in every other way has one effect fewer, or three with traits."""
 
 
 class GroundItem(Row):
@@ -163,11 +165,17 @@ Stamps: TypeAlias = tuple[int, int, int, int | None]
 """A snapshot's tick, last_run, sent_after and uplink_us, not yet cut to their low bits."""
 
 
+def trimmed(own: bytes) -> bytes:
+    """Return a body's bytes as they are sent."""
+    return own.removesuffix(_NO_TRAITS)
+
+
 def encode_snapshot(
     stamps: Stamps, subject: int, own: bytes = b"", poses: bytes = b"", effects: bytes = b""
 ) -> bytes:
     tick, last_run, sent_after, uplink_us = stamps
     flags = (HAS_BODY if own else 0) | (0 if uplink_us is None else HAS_UPLINK)
+    flags |= HAS_TRAITS if len(own) > body.PLAIN_BYTES else 0
     run, uplink = int(last_run) & 0xFFFF, int(uplink_us or 0) & 0xFFFFFFFF
     header = _pack_header(tick, run, sent_after, uplink, flags, subject, len(poses) // POSE_BYTES)
     return b"".join((header, own, poses, effects))
@@ -179,11 +187,13 @@ def decode_snapshot(data: object) -> Snapshot:
         raise ProtocolError("a snapshot of the wrong type or size")
     header = _SNAPSHOT_HEADER.unpack_from(data)
     tick, last_run, sent_after, uplink_us, flags, subject, pose_count = header
-    poses_at = at + body.BODY.itemsize * bool(flags & HAS_BODY)
+    own_bytes = body.BODY.itemsize if flags & HAS_TRAITS else body.PLAIN_BYTES
+    poses_at = at + own_bytes * bool(flags & HAS_BODY)
     effects_at = poses_at + pose_count * POSE.itemsize
     if effects_at > len(data) or (len(data) - effects_at) % EFFECT.itemsize:
         raise ProtocolError("a snapshot of the wrong size")
-    own = np.frombuffer(bytearray(data[at:poses_at]), body.BODY) if flags & HAS_BODY else None
+    whole = bytearray(data[at:poses_at].ljust(body.BODY.itemsize, b"\0"))
+    own = np.frombuffer(whole, body.BODY) if flags & HAS_BODY else None
     poses = np.frombuffer(data[poses_at:effects_at], POSE)
     if (
         subject >= PLAYERS_MAX

@@ -5,7 +5,7 @@ import math
 from constrictor.client.view import View
 from constrictor.config.rules import RARITIES, WEAPON_SLOTS
 from constrictor.core.arrays import Records
-from constrictor.interface.advice import LOW_HEALTH
+from constrictor.interface.advice import is_low_on_health
 from constrictor.interface.feed import item_icon, item_title
 from constrictor.shared import body
 from godot import Control, Label, ProgressBar, TextureRect, exposed
@@ -22,22 +22,23 @@ class Gear(Control):
     _shown: object = None
 
     def refresh(self, view: View, style: Style) -> None:
-        one = view.body
-        state = [one[field].tolist() for field in _SHOWN], style.colours, style.captions
+        one, most = view.body, view.traits_of(view.subject).max_health
+        state = [one[field].tolist() for field in _SHOWN], most, style.colours, style.captions
         if state != self._shown:
             self._shown = state
-            self._show_vitals(one, style)
+            self._show_vitals(one, most, style)
             self._show_ammunition(view, style)
             for slot in range(WEAPON_SLOTS):
                 self._show_slot(slot, view, style)
             # Last: a container that is shown and then changes size in one frame is left misplaced.
             self.visible = bool(one["stance"] != body.DEAD)
 
-    def _show_vitals(self, one: Records, style: Style) -> None:
+    def _show_vitals(self, one: Records, max_health: int, style: Style) -> None:
         health, armour = math.ceil(one["health"]), math.ceil(one["armour"])
         bar = self.get_node_as("%Health", ProgressBar)
-        bar.value = health
-        bar.self_modulate = style.urgency(health <= LOW_HEALTH or one["stance"] == body.DOWNED)
+        bar.max_value, bar.value = max_health, health
+        is_low = is_low_on_health(health, max_health)
+        bar.self_modulate = style.urgency(is_low or one["stance"] == body.DOWNED)
         self.get_node_as("%Armour", ProgressBar).value = armour
         self.get_node_as("%HealthValue", Label).text = str(health)
         self.get_node_as("%ArmourValue", Label).text = str(armour)

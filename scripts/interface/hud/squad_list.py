@@ -1,7 +1,7 @@
 """The subject's squad: each one's colour and health, and who is down or out."""
 
 from constrictor.client.view import View
-from constrictor.interface.advice import LOW_HEALTH
+from constrictor.interface.advice import is_low_on_health
 from constrictor.interface.landmarks import ally_kinds
 from constrictor.interface.standings import squad
 from constrictor.shared import body
@@ -31,10 +31,11 @@ def _show_mate(row: Control, player: int, colour: Color, view: View, style: Styl
     row.get_node_as("Stack/Line/Name", NameLabel).show_name(view.name_of(player), colour)
     label = row.get_node_as("Stack/Line/State", Label)
     label.text, label.self_modulate = state, style.urgency(state in ("DOWN", "out"))
-    for name, value in (("Armour", armour), ("Health", health)):
+    max_health = view.traits_of(player).max_health
+    for name, most, value in (("Armour", body.ARMOUR_MAX, armour), ("Health", max_health, health)):
         bar = row.get_node_as(f"Stack/{name}", ProgressBar)
-        bar.value, bar.visible = value, player in view.vitals
-    bar.self_modulate = style.urgency(state == "DOWN" or health <= LOW_HEALTH)
+        bar.max_value, bar.value, bar.visible = most, value, player in view.vitals
+    bar.self_modulate = style.urgency(state == "DOWN" or is_low_on_health(health, max_health))
 
 
 def _state_of(player: int, view: View) -> str:

@@ -32,6 +32,8 @@ class Mode:
     default_map: ClassVar[str] = "arena"
     rules_table: ClassVar[str] = ""
     """The table of a built-in mode's settings, which is older than `[modes]`."""
+    has_teams: ClassVar[bool] = False
+    """Whether players share sides. A `ScoredMode` goes by its settings instead."""
     has_zone: ClassVar[bool] = False
     has_items: ClassVar[bool] = True
     """Without them the map has no loot, and neither the living nor the dead drop anything."""
@@ -56,7 +58,7 @@ class Mode:
 
     @property
     def info(self) -> ModeInfo:
-        return ModeInfo(self.title or self.name)
+        return ModeInfo(self.title or self.name, self.has_teams)
 
     def lacks(self, layout: Layout) -> str | None:
         """Name what this mode needs that the map has not got."""

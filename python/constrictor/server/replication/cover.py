@@ -54,12 +54,15 @@ class Search(NamedTuple):
     rays: int
 
 
-def beams_between(feet: Floats, velocities: Floats, ahead_s: Floats) -> Beams:
-    """Enclose every sight line within `ahead_s`. `feet` and `velocities` are (n, 2 players, 3)."""
+def beams_between(feet: Floats, velocities: Floats, leeways: Floats, ahead_s: Floats) -> Beams:
+    """Enclose every sight line within `ahead_s`. `feet` and `velocities` are (n, 2 players, 3).
+
+    `leeways` are (n, 2 players, 2), and multiply the room to the side and above.
+    """
     count = len(feet)
     starts, ends = np.empty((2, count, 2, 3))
     beams = Beams(starts, ends, np.empty((count, 2)), np.empty(count))
-    _enclose(feet, velocities, ahead_s, *beams)
+    _enclose(feet, velocities, leeways, ahead_s, *beams)
     return beams
 
 
@@ -90,6 +93,7 @@ def find_walls(world: RayCaster, beams: Beams, from_share: Floats, rays_max: int
 def _enclose(
     feet: Span[Vector],
     velocities: Span[Vector],
+    leeways: Span[float],
     aheads_s: Span[float],
     starts: Span[Vector],
     ends: Span[Vector],
@@ -111,9 +115,10 @@ def _enclose(
             inward_m = min(along_m, 0.0) if end else max(along_m, 0.0)
             x, y, z = moved(moved(feet[first + end], forward, inward_m), across, aside_m / 2)
             # Standing eyes even for the crouched, who can stand up at once.
-            room_m = _RISE_M + _RISE_M_PER_S * ahead_s
+            pace, spring = leeways[2 * (first + end)], leeways[2 * (first + end) + 1]
+            room_m = _RISE_M + _RISE_M_PER_S * ahead_s * spring
             middle = x, y + max(move[1], 0.0) + (_EYES_M + room_m), z
-            half_m = abs(aside_m) / 2 + (_SIDE_M + _SIDE_M_PER_S * ahead_s)
+            half_m = abs(aside_m) / 2 + (_SIDE_M + _SIDE_M_PER_S * ahead_s * pace)
             edges = ends if end else starts
             edges[first], edges[first + 1] = (
                 moved(middle, across, half_m),

@@ -14,6 +14,7 @@ from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
+from constrictor.shared.traits import factor
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import EFFECT, NO_PLAYER, EffectRow
@@ -116,7 +117,8 @@ def _walkers(bodies: Span[Body], turn: int) -> list[int]:
     walkers = []
     for player in range(turn, len(bodies), _STEP_EVERY_SNAPSHOTS):
         x, _, z = bodies[player].velocity
-        if bodies[player].grounded and math.sqrt(x * x + z * z) > _STEP_SPEED_M_PER_S:
+        quiet_m_per_s = _STEP_SPEED_M_PER_S * factor(bodies[player].extra_speed)
+        if bodies[player].grounded and math.sqrt(x * x + z * z) > quiet_m_per_s:
             walkers.append(player)
     return walkers
 

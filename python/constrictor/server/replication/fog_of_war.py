@@ -21,7 +21,7 @@ from constrictor.match.state import State
 from constrictor.server.replication import cover, pair_table, sight_lines
 from constrictor.server.replication.pair_table import GRACE_TICKS, NEVER_TESTED
 from constrictor.server.replication.smoke_screen import screened_pairs
-from constrictor.shared import body
+from constrictor.shared import body, traits
 from constrictor.shared.body import Body
 from constrictor.world.queries import RayCaster
 from constrictor_kit.arrays import Floats, Ints, Mask
@@ -53,13 +53,16 @@ class FogOfWar:
         self._rays = rays
         self._surveyed, self._survey_ticks = NEVER_TESTED, TICKS_PER_PACKET
         self._known, self._allies = np.zeros((2, *square), bool)
-        self._teams = b""
+        self._teams = self._hostile_teams = b""
+        """As they were when the allies, and the hostile pairs, were last listed."""
         self._screened: Mask | None = None
         self._pairs = np.zeros(PLAYERS_MAX * PLAYERS_MAX, pair_table.PAIR)
         self._pairs["tested"] = NEVER_TESTED
         self._watched = self._hostile = np.zeros(0, np.intp)
         self._feet, self._velocities = np.zeros((2, PLAYERS_MAX, 3))
         self._heights_m, self._lives = np.zeros(PLAYERS_MAX), np.full(PLAYERS_MAX, -1)
+        self._leeways = np.ones((PLAYERS_MAX, 2))
+        """How many times further than usual each may stray: to the side, and upward."""
 
     def known(self, state: State, viewers: Ints) -> Mask:
         """Return a row for each viewer: the others whose positions they may be sent."""
@@ -85,7 +88,8 @@ class FogOfWar:
         """`latencies_s` is the round trip of whoever looks through each player's eyes."""
         motion = sight_lines.Motion(self._feet, self._velocities, self._heights_m, latencies_s)
         players = (body.is_present(state.bodies) | (self._lives >= 0)).nonzero()[0]
-        if changed := _observe(state.bodies, players, self._lives, *motion[:3]):
+        changed = _observe(state.bodies, players, self._lives, *motion[:3], self._leeways)
+        if changed := changed + self._side_changers(state):
             self._forget(changed, state)
         self.rays_cast, now = 0, state.tick - state.start_tick
         if state.tick % TICKS_PER_PACKET == 0:
@@ -97,6 +101,15 @@ class FogOfWar:
             self._plan_next_survey(now)
         if self._screened is not None:
             self.sees &= ~self._screened
+
+    def _side_changers(self, state: State) -> list[int]:
+        """List the living whose team is not what it was on the last tick."""
+        before, self._hostile_teams = self._hostile_teams, state.teams.tobytes()
+        if before in (self._hostile_teams, b""):
+            return []
+        moved = (state.teams != np.frombuffer(before, np.int64)) & (self._lives >= 0)
+        players: list[int] = moved.nonzero()[0].tolist()
+        return players
 
     def _plan_next_survey(self, now: int) -> None:
         """Much of a survey's cost is fixed, so make half as many while the rays would do."""
@@ -114,8 +127,9 @@ class FogOfWar:
         if len(
             rows := (~glimpsed if guesses_for_all else doubtful[:count] > glimpsed).nonzero()[0]
         ):
+            pairs, sprint_m_per_s = players.take(rows, axis=0), state.rules.movement.sprint_m_per_s
             glimpsed[rows] = sight_lines.could_be_glimpsed(
-                rays, motion, players.take(rows, axis=0), state.rules.movement.sprint_m_per_s, turn
+                rays, motion, self._leeways, pairs, sprint_m_per_s, turn
             )
             self.rays_cast += len(rows) * 2 * sight_lines.GUESSES
         self._watched = watched[
@@ -151,8 +165,9 @@ class FogOfWar:
         )
         if count:
             players = _players(attended := cells.take(rows := rows[:count]))
-            feet, velocities = (column.take(players, axis=0) for column in motion[:2])
-            beams = cover.beams_between(feet, velocities, aheads_s[:count])
+            own = (column.take(players, axis=0) for column in (*motion[:2], self._leeways))
+            feet, velocities, leeways = own
+            beams = cover.beams_between(feet, velocities, leeways, aheads_s[:count])
             if state.layout.height_grid:
                 tests["is_buried"][rows] = cover.are_buried(state.layout.height_grid, beams)
         self._look(self._rays or state.world, motion, tests, now)
@@ -226,7 +241,7 @@ class FogOfWar:
         return self._watched[(pairs["hidden_until"] >= now - GRACE_TICKS) & (pairs["tested"] < now)]
 
     def _forget(self, changed: list[int], state: State) -> None:
-        """Forget what was known of whoever has died or spawned, and list the hostile pairs anew."""
+        """Forget what was known of whoever has died, spawned or changed sides. Pair all anew."""
         pairs = self._pairs.reshape(PLAYERS_MAX, PLAYERS_MAX)
         for square in (self.sees, self._known, pairs["hidden_until"], pairs["linger_until"]):
             square[changed, :] = square[:, changed] = 0
@@ -260,8 +275,9 @@ def _observe(
     feet: Span[Vector],
     velocities: Span[Vector],
     heights_m: Span[float],
+    leeways: Span[float],
 ) -> list[int]:
-    """Bring the last four up to date. Return who has died or spawned."""
+    """Bring the last five up to date. Return who has died or spawned."""
     changed = []
     for at in range(len(players)):
         player = players[at]
@@ -272,9 +288,13 @@ def _observe(
             changed.append(player)
         if life >= 0:
             east, up, south = one.velocity
+            # A change that is on its way counts already, since the client runs ahead.
+            pace = traits.factor(max(max(one.extra_speed, one.next_speed), 0))
+            spring = traits.factor(max(max(one.extra_jump, one.next_jump), 0))
+            leeways[2 * player], leeways[2 * player + 1] = pace, spring
             if one.grounded:  # There the mover keeps no vertical speed: read it off the last tick.
                 climb = (one.position[1] - feet[player][1]) / TICK_S
-                up += min(max(climb, -_CLIMB_M_PER_S), _CLIMB_M_PER_S)
+                up += min(max(climb, -_CLIMB_M_PER_S * pace), _CLIMB_M_PER_S * pace)
             feet[player], velocities[player] = one.position, (east, up, south)
             heights_m[player] = body.height_m(one)
     return changed

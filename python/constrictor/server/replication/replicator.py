@@ -32,8 +32,10 @@ from constrictor.shared.events import (
     Revived,
     Spawned,
     Standing,
+    TeamChanged,
 )
 from constrictor.shared.timed import TIMED_MAX, OpenHill
+from constrictor.shared.traits import USUAL, TraitsChanged
 from constrictor.wire.grid import Grid
 from constrictor.wire.messages import (
     Marked,
@@ -70,7 +72,7 @@ class Replicator:
         self._tallies: list[bytes] = []
         self._status: Status | None = None
         self._told: Counter[str] = Counter()
-        self._has_leavers = False
+        self._have_sides_changed = False
         started = Started(state.start_tick, zones.commitment(state.zone_secret))
         self._retained.publish(Started, started)
         self._summarise()
@@ -99,7 +101,7 @@ class Replicator:
 
     def departed(self, slot: PlayerSlot) -> None:
         """A leaver's name stays on the scoreboard."""
-        self._has_leavers, player = True, slot.player
+        self._have_sides_changed, player = True, slot.player
         self._retained.withdraw((Returning, player))
         if player in self._standings:
             self._retained.keep((PlayerJoined, player), slot.arrival)
@@ -118,7 +120,7 @@ class Replicator:
                 rummaging.add(event.player)
             else:
                 self._tell(event)
-        is_due = state.tick % _SUMMARY_TICKS == 0 or self._has_leavers
+        is_due = state.tick % _SUMMARY_TICKS == 0 or self._have_sides_changed
         if is_due and self._match.result is None:
             self._summarise()
         if state.tick % TICKS_PER_PACKET == 0:
@@ -164,6 +166,12 @@ class Replicator:
             retained.publish((kind, self._told[kind] % kept), event)
         elif isinstance(event, EntityChanged):
             self._entity_updates.note(event)
+        elif isinstance(event, TraitsChanged):
+            retained.publish((TraitsChanged, event.player), event)
+            if event.traits == USUAL:
+                retained.withdraw((TraitsChanged, event.player))
+        elif isinstance(event, TeamChanged):
+            self._have_sides_changed = True
         elif isinstance(event, ModFailed):
             self._outbox.notify(self._slots, "The mod has failed, so the match is over.")
         elif isinstance(event, Recap) and event.player in self._slots:
@@ -189,7 +197,7 @@ class Replicator:
             self._retained.publish((Returning, slot.player), Returning(tick_start_us(due)), [slot])
 
     def _summarise(self) -> None:
-        state, self._has_leavers = self._state, False
+        state, self._have_sides_changed = self._state, False
         columns = state.teams, state.scores, state.kills, state.deaths, state.placements
         if (tallies := [column.tobytes() for column in columns]) != self._tallies:
             self._tallies = tallies
@@ -208,10 +216,22 @@ class Replicator:
         for player in self._standings.keys() - standings.keys():
             standings[player] = dataclasses.replace(self._standings[player], team=NOBODY)
         changed = [row for player, row in standings.items() if self._standings.get(player) != row]
+        for row in changed:
+            old = self._standings.get(row.player)
+            if old and old.team != row.team != NOBODY:
+                self._change_sides(row.player, old.team)
         if changed:
             self._outbox.tell(self._slots, Scores(tuple(changed)))
             self._standings = standings
             self._keep_scores()
+
+    def _change_sides(self, player: int, old_team: int) -> None:
+        """A reconnection must not bring back the pings that a client drops now."""
+        for member in (player, *self._state.members(old_team).tolist()):
+            self._retained.withdraw((Marked, member))
+        self.spectating.change_sides(player)
+        if self._squad_updates:
+            self._squad_updates.repeat_for(player)
 
     def _keep_scores(self) -> None:
         self._retained.keep(Scores, Scores(tuple(self._standings.values())))

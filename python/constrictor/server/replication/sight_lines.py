@@ -55,14 +55,15 @@ def are_glimpsed(world: RayCaster, motion: Motion, pairs: Ints) -> Mask:
 
 
 def could_be_glimpsed(
-    world: RayCaster, motion: Motion, pairs: Ints, top_m_per_s: float, turn: int
+    world: RayCaster, motion: Motion, leeways: Floats, pairs: Ints, top_m_per_s: float, turn: int
 ) -> Mask:
     """Look from a few of the places that each viewer could swerve to within their round trip.
 
     Only the viewer is in doubt. The other will be drawn where the server already has them.
+    `leeways` multiply each player's top speed, and how fast they may rise.
     """
     starts, ends = np.empty((2, len(pairs) * 2 * GUESSES, 3))
-    _aim_guesses(*motion, pairs, top_m_per_s, turn % _GUESS_TURNS, starts, ends)
+    _aim_guesses(*motion, leeways, pairs, top_m_per_s, turn % _GUESS_TURNS, starts, ends)
     return _any_of(world.are_clear(starts, ends), 2 * GUESSES)
 
 
@@ -108,6 +109,7 @@ def _aim_guesses(
     velocities: Span[Vector],
     heights_m: Span[float],
     latencies_s: Span[float],
+    leeways: Span[float],
     pairs: Span[int],
     top_m_per_s: float,
     turn: int,
@@ -124,13 +126,14 @@ def _aim_guesses(
         across = unit3(first[2] - second[2], 0.0, second[0] - first[0])
         velocity, ahead_s = velocities[viewer], latencies_s[viewer] + LEAD_S
         own = moved(feet[viewer], velocity, ahead_s)
+        top, spring = top_m_per_s * leeways[2 * viewer], leeways[2 * viewer + 1]
         for guess in range(GUESSES):
             serial, ray = turn * GUESSES + guess, at * GUESSES + guess
             swerve = _SWERVES.item(serial)
             drift = (velocity[0] * across[0] + velocity[2] * across[2]) * math.copysign(1.0, swerve)
-            gain = min(max(top_m_per_s - drift, 0.0), GROUND_GRIP_M_PER_S2 * ahead_s)
+            gain = min(max(top - drift, 0.0), GROUND_GRIP_M_PER_S2 * ahead_s)
             aside_m = gain * (ahead_s - gain / (2 * GROUND_GRIP_M_PER_S2)) * swerve
-            rise_m = _STANDING_EYES_M + _RISES_M_PER_S.item(serial) * ahead_s
+            rise_m = _STANDING_EYES_M + _RISES_M_PER_S.item(serial) * ahead_s * spring
             starts[ray] = _raised(moved(own, across, aside_m), rise_m)
             drawn = moved(feet[other], velocities[other], _OTHER_LEADS.item(serial) * ahead_s)
             level_m = heights_m[other] * _OTHER_SHARES.item(serial) - body_size.EYES_BELOW_TOP_M

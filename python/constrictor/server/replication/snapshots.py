@@ -14,6 +14,7 @@ from constrictor.server.replication.fog_of_war import FogOfWar
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.events import Casualty, Damaged, Event, ItemMoved, Revived, Spawned
+from constrictor.shared.traits import TraitsChanged
 from constrictor.wire import packets
 from constrictor.wire.grid import Grid
 from constrictor.wire.packets import POSE, POSE_BYTES, Pose, Stamps
@@ -39,7 +40,7 @@ class Snapshots:
 
     def note(self, event: Event) -> None:
         self.effects.note(event)
-        if isinstance(event, Damaged | Casualty | ItemMoved | Revived | Spawned):
+        if isinstance(event, Damaged | Casualty | ItemMoved | Revived | Spawned | TraitsChanged):
             self._touched[event.player] = True
 
     def forget(self) -> None:
@@ -80,6 +81,7 @@ class Snapshots:
             ends,
         )
         rows, effects = self.effects.choose(state, subjects, known)
+        self._touched[:slots] |= bodies["change_ticks"][:slots] > 0
         records = bodies.tobytes(), chosen[: ends[-1]].tobytes(), effects.tobytes()
         return _assemble(
             stamps, viewers, subjects, self._touched, self._rounds, bodiless, *records, ends, rows
@@ -170,7 +172,7 @@ def _assemble(
         own, subject, effect_start = b"", subjects[row], effect_end
         if (viewers[row] + rounds) % BODY_EVERY_SNAPSHOTS == 0 or touched[subject]:
             own = bodies[subject * _BODY_BYTES : (subject + 1) * _BODY_BYTES]
-            own = bytes(_BODY_BYTES) if bodiless and row in bodiless else own
+            own = packets.trimmed(bytes(_BODY_BYTES) if bodiless and row in bodiless else own)
         while effect_end < len(effect_rows) and effect_rows[effect_end] == row:
             effect_end += 1
         seen = poses[pose_ends[row] * POSE_BYTES : pose_ends[row + 1] * POSE_BYTES]

@@ -34,6 +34,10 @@ class Spectating:
         elif not event.knocked_down:
             slot.watching, slot.watch_from_tick = event.by, event.tick + OWN_FALL_TICKS
 
+    def change_sides(self, player: int) -> None:
+        if player in self._slots and self.has_played(self._slots[player]):
+            self._teams[player] = self._state.teams[player]
+
     def has_played(self, slot: PlayerSlot) -> bool:
         """Tell whether the body in this slot is its holder's own, and not a former holder's."""
         return self._entrants.get(slot.player) is slot

@@ -5,7 +5,10 @@ import numpy as np
 from constrictor.match.state import State
 from constrictor.server.outbox import Outbox
 from constrictor.server.player_slots import PlayerSlots
+from constrictor.shared.traits import MAX_HEALTH
 from constrictor.wire.messages import Vitals
+
+_MOST = int(MAX_HEALTH.high), 255
 
 
 class SquadUpdates:
@@ -19,7 +22,7 @@ class SquadUpdates:
     def update(self) -> None:
         state = self._state
         vitals = (
-            np.ceil([state.bodies["health"], state.bodies["armour"]]).clip(0, 255).T.astype(int)
+            np.ceil([state.bodies["health"], state.bodies["armour"]]).T.clip(0, _MOST).astype(int)
         )
         changed = (vitals != self._told).any(axis=1) & (state.teams >= 0)
         self._told = vitals
