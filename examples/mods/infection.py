@@ -24,6 +24,7 @@ class Settings:
 class Infection(Mode):
     name, has_teams = "infection", True
     settings: Settings = Settings()
+    is_overrun = False
 
     def form_teams(self, parties: dict[int, str]) -> dict[int, int]:
         return dict.fromkeys(parties, SURVIVORS)
@@ -45,7 +46,9 @@ class Infection(Mode):
         return state.team_of(player) == SURVIVORS
 
     def on_death(self, state: State, death: Casualty) -> None:
-        if death.cause != "left":
+        if state.members(SURVIVORS).tolist() == [death.player]:
+            self.is_overrun = True  # The last stays a survivor, and so loses.
+        elif death.cause != "left":
             self.infect(state, death.player)
 
     def infect(self, state: State, player: int) -> None:
@@ -56,7 +59,7 @@ class Infection(Mode):
 
     def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         survivors, zombies = state.members(SURVIVORS), state.members(ZOMBIES)
-        if not len(survivors):
+        if self.is_overrun or not len(survivors):
             return ZOMBIES
         if state.now_us >= self.end_us:
             return SURVIVORS

@@ -25,14 +25,14 @@ def test_one_player_turns_after_the_head_start():
     assert sum(is_zombie(game, player) for player in range(4)) == 1
 
 
-def test_the_killed_come_back_as_zombies_and_the_last_kill_wins_for_all():
+def test_the_killed_come_back_as_zombies_and_the_last_survivor_loses():
     game, zombie, (first, *others) = outbreak(*PLACES)
     game.kill(first, by=zombie)
     game.until(lambda: game.is_alive(first), seconds=5)
     assert is_zombie(game, first) and game.winners is None
     for survivor in others:
         game.kill(survivor, by=first)
-    assert game.winners == (0, 1, 2, 3)
+    assert set(game.winners) == {zombie, first, others[0]}
 
 
 def test_a_zombie_outruns_a_survivor():
@@ -79,4 +79,4 @@ def test_a_bot_zombie_hunts_down_a_survivor_who_is_far_away():
     game = Sandbox((0, 0, 0), (120, 0, 0), mode=Infection, bots=[1])
     game.mode.infect(game.state, 1)
     game.until(lambda: game.winners, seconds=20)
-    assert game.state.team_of(0) == ZOMBIES
+    assert game.winners == (1,)

@@ -1,6 +1,5 @@
 """A mode moves a player to another team, and all that knows of teams follows."""
 
-
 import pytest
 
 from benchmarks.forgery import read
@@ -154,9 +153,10 @@ def test_infection_plays_out_over_a_bad_link_and_its_recording_verifies_and_seek
         (game.state.now_us, change.player) for change in game.logged(TeamChanged)[len(changes) :]
     )
     game.run_until(lambda: client.view.result, 60)
-    assert client.view.result == game.logged(Ended)[0] and len(changes) == 3
+    assert client.view.result == game.logged(Ended)[0] and len(changes) == 2
+    assert standings.ranked(client.view)[-1].player not in client.view.result.winners
     assert standings.triumph(client.view).startswith("Infection")
-    assert len(game.logged(TraitsChanged)) == 3
+    assert len(game.logged(TraitsChanged)) == 2
 
     recording, layout = read(files[0].getvalue()), game.config.layout
     setting = recording, layout, game.config.world, pure_mechanics(), BUILD

@@ -310,7 +310,8 @@ def test_everyone_is_told_including_latecomers_and_the_reconnected():
     slot = ann.player
     ann.request(Leave())
     game.run(0.2)
-    (dan,) = game.start(1)
+    dan = game.join("Dan")
+    game.run(4)
     assert dan.player == slot and dan.view.body["health"] == 100
     assert all(each.view.traits_of(slot) == USUAL for each in (bob, dan))
 

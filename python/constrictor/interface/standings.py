@@ -38,10 +38,11 @@ def contest_of(view: View) -> Contest | None:
 
 def ranked(view: View) -> list[Standing]:
     """Order the scoreboard: best first, with each team together and leavers last."""
+    winners = view.result.winners if view.result else ()  # A mod may place nobody else.
     return sorted(
         view.standings.values(),
         key=lambda row: (
-            *(row.team == NOBODY, row.placement, -row.score),
+            *(row.team == NOBODY, row.player not in winners, row.placement, -row.score),
             *(row.team if view.info.teams else 0, -row.kills, -row.damage, row.player),
         ),
     )
