@@ -103,6 +103,20 @@ def test_the_dead_watch_their_new_team_and_win_with_it():
     assert bob.view.result.winners == (bob.player, cat.player, dan.player)
 
 
+def test_an_onlooker_at_a_dead_player_s_address_watches_that_player_s_new_team():
+    game = MemoryGame(SQUADS, min_players=4)
+    ann, bob, cat, dan = (game.join(f"P{n}", address=f"127.0.0.{n + 1}") for n in range(4))
+    game.run(1.5)
+    for _ in range(2):
+        game.hit(bob, cat, 1000)
+    onlooker = game.join("Eve", address=bob.address)
+    game.run(1)
+    assert onlooker.view.subject == ann.player
+    game.state.set_team(bob.player, 1)
+    game.run(0.3)
+    assert onlooker.view.subject in (cat.player, dan.player)
+
+
 def teams_of_two(**options):
     rules = {"deathmatch": {"teams": True}}
     places = (0, 0, 0), (0, 0, -30), (50, 0, 0), (50, 0, 9)
