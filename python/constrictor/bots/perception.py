@@ -15,7 +15,7 @@ from constrictor.core.ticks import tick_start_us, ticks_in
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import row_in
-from constrictor.shared import body, body_size, smoke
+from constrictor.shared import body, body_size, smoke, traits
 from constrictor.shared.armoury import Armoury
 from constrictor.shared.body import Body
 from constrictor.shared.commands import COSINE, SINE
@@ -77,6 +77,8 @@ class Perception:
             *_outside(self.player, one),
             team=self._team,
             health=one.health,
+            max_health=traits.max_health_of(one),
+            speed=traits.factor(one.extra_speed),
             armour=one.armour,
             armour_tier=one.armour_tier,
             guns=tuple(guns),

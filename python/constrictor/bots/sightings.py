@@ -57,6 +57,9 @@ class Teammate(Character):
 class Me(Character):
     team: int
     health: float
+    max_health: float
+    speed: float
+    """As a multiple of the rules'."""
     armour: float
     armour_tier: int
     guns: tuple[Gun | None, ...]

@@ -17,8 +17,10 @@ from constrictor.shared.events import (
     Revived,
     Shots,
     Spawned,
+    TeamChanged,
     Thrown,
 )
+from constrictor.shared.traits import TraitsChanged
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
 from constrictor_kit.arrays import Floats
 
@@ -46,6 +48,10 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
                 "position": rounded(entry.position),
                 "seen": entry.seen,
             }
+        case TeamChanged():
+            yield {"event": "team", "player": entry.player, "team": entry.team}
+        case TraitsChanged():
+            yield {"event": "traits", "player": entry.player, **vars(entry.traits)}
         case ItemMoved():
             event = "pickup" if entry.picked_up else "drop"
             yield {"event": event, "player": entry.player, "item": entry.item, "tier": entry.tier}

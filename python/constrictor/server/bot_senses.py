@@ -11,6 +11,7 @@ from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.body import Body
 from constrictor.shared.events import Damaged, Event, Shots
+from constrictor.shared.traits import factor
 from constrictor.wire.grid import COARSE_CELL_M
 from constrictor_kit.arrays import Mask
 from constrictor_kit.rows import Span
@@ -54,7 +55,8 @@ def _stepping(bodies: Span[Body], turn: int) -> list[int]:
     loud = []
     for player in range(turn, len(bodies), _STEP_TICKS):
         east, _, south = bodies[player].velocity
-        is_fast = east * east + south * south > _QUIET_M_PER_S * _QUIET_M_PER_S
+        quiet_m_per_s = _QUIET_M_PER_S * factor(bodies[player].extra_speed)
+        is_fast = math.sqrt(east * east + south * south) > quiet_m_per_s
         if is_fast and bodies[player].grounded and bodies[player].stance != body.DEAD:
             loud.append(player)
     return loud

@@ -138,7 +138,7 @@ class Sandbox:
     def kill(
         self, player: int, by: int | None = None, cause: str = "", headshot: bool = False
     ) -> None:
-        self.hurt(player, 1000, by, cause, headshot)
+        self.hurt(player, 10 * self.state.traits_of(player).max_health, by, cause, headshot)
 
     def lay(self, name: str, position: Point, loaded: int = 1, reserve: int = 0) -> None:
         """Put an item on the ground."""

@@ -107,7 +107,7 @@ class _Life:
             return False
         if self.attention.threat is not None:
             keenness = 2.0
-        elif temper.is_restless and now.me.health > _FIT:
+        elif temper.is_restless and now.health_percent > _FIT:
             keenness = 1.2
         else:
             keenness = 0.4 if self._is_fleeing else 0.6 if now.zone and not now.me.armour else 1
@@ -139,7 +139,7 @@ class _Life:
             if not (is_there and threat is not None and grenadier.screen(now, threat)):
                 errands.revive(now, case[0])
             return
-        if threat is not None and now.me.health < _FIT and grenadier.screen(now, threat):
+        if threat is not None and now.health_percent < _FIT and grenadier.screen(now, threat):
             return
         if not fleeing and grenadier.shell(now):
             return
@@ -168,8 +168,8 @@ class _Life:
     def _slide_into_cover(self, now: Thought) -> None:
         me, goal = now.me, self.agenda.goal if self.agenda.is_on(Errand.COVER) else None
         if goal is not None and now.gap_m(goal) < _SLIDE_M and me.can_slide:
-            is_fast = math.hypot(*me.velocity[::2]) > now.view.rules.movement.walk_m_per_s * 1.3
-            now.action.crouch |= is_fast
+            walk_m_per_s = now.view.rules.movement.walk_m_per_s * me.speed
+            now.action.crouch |= math.hypot(*me.velocity[::2]) > walk_m_per_s * 1.3
         now.action.crouch |= me.is_sliding
 
     def _recover(self, now: Thought, slot: int | None, *, fleeing: bool) -> bool:
@@ -177,9 +177,9 @@ class _Life:
         me, action = now.me, now.action
         if me.task != "idle":
             return me.task != "switching"
-        if me.medkits and me.health < (35 if fleeing else 50 if me.bandages else 70):
+        if me.medkits and now.health_percent < (35 if fleeing else 50 if me.bandages else 70):
             action.heal = True
-        elif me.bandages and me.health < (50 if fleeing else 90):
+        elif me.bandages and now.health_percent < (50 if fleeing else 90):
             action.bandage = True
         elif (low := self.gear.slot_to_reload(me)) is not None:
             action.slot, action.reload = low, True
@@ -212,7 +212,7 @@ class _Life:
             if not errands.make_for_hill(now):
                 errands.keep_watch(now)
             return
-        temper, is_fit, leader = self._temper, armed and now.me.health > _FIT, leader_of(now)
+        temper, is_fit, leader = self._temper, armed and now.health_percent > _FIT, leader_of(now)
         if is_fit and temper.is_restless and leader is None:
             hunting = errands.seek(now)
         else:
