@@ -5,19 +5,23 @@ import dataclasses
 import math
 import sys
 from contextlib import contextmanager
+from operator import attrgetter
 
 import numpy as np
 import pytest
 
 from constrictor.bots.loading import load_bot
 from constrictor.bots.standard.levels import LEVELS
-from constrictor.modding import CROUCH, FIRE, SKILLS, Action, Bot, Entity, StandardBot
+from constrictor.client.autopilot import Autopilot
+from constrictor.modding import CROUCH, FIRE, SKILLS, Action, Bot, Damaged, Entity, StandardBot
 from constrictor.mods import mod_calls
 from constrictor.mods.faults import ModError
 from constrictor.shared import body, smoke
-from constrictor.shared.commands import COMMAND, TURN
+from constrictor.shared.commands import COMMAND, TURN, Intent
 from constrictor.shared.timed import Flight
 from constrictor.testing import Sandbox, flat_layout
+from support.memory_client import Steady
+from support.memory_game import MemoryGame
 from support.processes import ROOT
 
 HERE, AHEAD, BEHIND, AWAY = (0, 0, 0), (0, 0, -20), (0, 0, 20), (280, 0, 0)
@@ -117,18 +121,68 @@ def test_a_teammate_is_known_through_walls_and_is_no_enemy():
 
 
 def test_changing_what_it_is_shown_changes_nothing():
-    def meddle(view):
-        view.me.position[:], view.me.health = 50, 1000
-        for thing in (*view.enemies, *view.items):
-            thing.position[:] = 50
-        view.roam()[:] = 50
+    def shoot(view):
+        return Action(look_at=view.enemies[0].head, fire=True, aim=True) if view.enemies else None
 
-    meddled, left = playing(meddle, HERE, AHEAD), playing(lambda view: None, HERE, AHEAD)
-    for game in (meddled, left):
+    def meddle(view):
+        action = shoot(view)
+        view.me.position[:], view.me.guns = 50, ()
+        for thing in (*view.enemies, *view.items):
+            thing.position[:] = math.nan
+        view.enemies.clear()
+        view.rules.weapons.clear()
+        return action
+
+    games = [playing(act, HERE, AHEAD, others={1: LEVELS["easy"]}) for act in (meddle, shoot)]
+    for game in games:
         game.lay("smg", (3, 0, 0))
+        game.run(2)
+    assert games[0].commands == games[1].commands and games[0].bodies["shots"][0]
+    assert games[0].state.items.tobytes() == games[1].state.items.tobytes()
+
+
+@pytest.mark.parametrize("part", ["spawns", "loot", "ground.heights_m"])
+def test_the_map_cannot_be_written_to(part):
+    game = playing(lambda view: attrgetter(part)(view.map.layout).fill(7), HERE, AWAY)
+    with pytest.raises(ValueError, match="read-only"):
         game.run(1)
-    assert meddled.bodies.tobytes() == left.bodies.tobytes()
-    assert meddled.state.items.tobytes() == left.state.items.tobytes()
+    assert attrgetter(part)(game.state.layout).flags.writeable
+
+
+def test_an_enemy_left_behind_is_watched_for_three_seconds():
+    seen_s = []
+
+    def act(view):
+        seen_s.extend(view.time_s for _ in view.enemies)
+        return Action(look_at=BEHIND if seen_s else AHEAD)
+
+    playing(act, HERE, AHEAD).run(8)
+    assert 2.7 < seen_s[-1] - seen_s[0] < 3.6
+
+
+def test_a_point_moved_off_an_enemys_head_is_a_plain_point():
+    def act(view):
+        if view.enemies:
+            place = view.enemies[0].head
+            place += 10, 0, 0
+            return Action(look_at=place)
+
+    game = playing(act, HERE, (0, 0, -10))
+    game.run(2)
+    assert game.bodies["yaw"][0] / TURN * 360 == pytest.approx(315, abs=1)
+
+
+def test_fire_takes_up_a_gun_that_has_rounds():
+    game = playing(lambda view: Action(fire=True), HERE, AWAY, loadout=("rifle", "smg"))
+    game.bodies["loaded"][0, 0] = game.bodies["reserve"][0, 0] = 0
+    game.until(lambda: game.bodies["loaded"][0, 1] < 30, 2)
+
+
+def test_a_place_in_the_air_is_reached_by_standing_under_it():
+    statuses = []
+    act = lambda view: statuses.append(view.path_status) or Action(move_to=(6, 6, 0))  # noqa: E731
+    playing(act, HERE, AWAY).run(4)
+    assert statuses[-3:] == ["arrived"] * 3
 
 
 def test_move_to_arrives_and_returns_after_a_push():
@@ -146,16 +200,17 @@ def test_move_to_arrives_and_returns_after_a_push():
 
 
 def test_a_goal_that_cannot_be_reached_is_blocked_and_seldom_planned_for():
-    plans, statuses = [], []
+    plans, statuses, roamed = [], [], set()
 
     def act(view):
         statuses.append(view.path_status)
+        roamed.add(tuple(view.roam()))
         return Action(move_to=(0, 30, 0))
 
     game = playing(act, HERE, AWAY)
     game.state.world.find_path = lambda start, goal: plans.append(1) or np.array([start])
     game.run(5)
-    assert statuses[-1] == "blocked" and len(plans) < 12
+    assert statuses[-1] == "blocked" and len(plans) < 12 and len(roamed) == 1
 
 
 def test_from_the_plane_move_to_is_where_to_land():
@@ -264,6 +319,46 @@ def test_a_part_of_the_built_in_bot_can_be_replaced():
     assert game.lying()["kind"][0] == game.state.armoury.armour and not game.bodies["shots"][0]
 
 
+@pytest.mark.parametrize("rate", [1, 3, 4, 10])
+def test_the_built_in_bot_lets_go_of_a_frag_while_it_still_aims(rate):
+    class Lobber(StandardBot):
+        acts_per_s, skill = rate, SKILLS["hard"]
+
+    game = Sandbox(HERE, (6, 0, -14), bots={0: Lobber}, mode="royale")
+    game.bodies["frags"][0], game.bodies["armour"][0] = 1, 100
+    game.until(lambda: [hit for hit in game.happened(Damaged) if hit.cause == "frag"], 12)
+
+
+def test_a_ping_made_in_the_air_is_answered_after_landing():
+    rules = {"royale": {"squad_size": 2}}
+    game = Sandbox(HERE, HERE, AWAY, bots=[0], parties=["a", "a", "b"], mode="royale", rules=rules)
+    game.bodies["stance"][0], game.bodies["position"][0, 1] = body.PARACHUTING, 120
+    game.run(0.5)
+    game.bot_controller.ping([0], (50, 0, 50))
+    assert game.until(lambda: game.bodies["stance"][0] == body.ON_FOOT, 40) > 12
+    game.until(lambda: game.gap_m(0, (50, 0, 50)) < 8, 20)
+
+
+def test_a_joined_bot_knows_its_team_at_once_and_hears_an_enemy_behind_it():
+    teams, heard = set(), set()
+
+    class Listener(Bot):
+        acts_per_s = 60
+
+        def act(self, view):
+            teams.add((view.me.team, len(view.teammates)))
+            heard.update(sound.kind for sound in view.sounds)
+
+    game = MemoryGame(mode="deathmatch")
+    other = game.join("Other", pilot=(runner := Steady()))
+    own = game.join("Own", pilot=Autopilot(game.config.world, game.random, Listener))
+    game.run_until(lambda: teams, 20)
+    state, runner.intent = game.state, Intent(FIRE, right=1, pitch_rad=1)
+    state.bodies["position"][[own.player, other.player]] = HERE, (-3, 0, 6)
+    game.run(1.5)
+    assert (teams, heard) == ({(state.team_of(own.player), 0)}, {"shot", "step"})
+
+
 def test_the_built_in_bot_reads_nothing_that_is_private_to_the_view():
     barred = {"senses", "hearing", "driver", "controller", "motor", "path_follower", "guarded_bot"}
     files = list((ROOT / "python/constrictor/bots/standard").glob("*.py"))
@@ -325,7 +420,8 @@ def test_the_sandbox_raises_a_bots_own_error():
 
 
 @pytest.mark.parametrize(
-    ("times_s", "is_stopped"), [([0.012], False), ([0.1], True), ([60, *[0] * 99], False)]
+    ("times_s", "is_stopped"),
+    [([0.012], False), ([0.1], True), ([60, *[0] * 99], False), ([0.95, *[0] * 8], True)],
 )
 def test_a_bot_is_stopped_for_being_slow_but_not_for_one_stall(times_s, is_stopped, monkeypatch):
     acts = []
@@ -364,6 +460,7 @@ def test_a_file_gives_its_one_bot_and_not_what_that_builds_on(tmp_path):
         (f"class A(Bot):\n{ACT.replace('def', 'async def')}", "without async"),
         (f"class A(Bot):\n    acts_per_s = 7\n{ACT}", "divides 60"),
         ("class A(StandardBot):\n    skill = 'hard'\n", 'SKILLS["hard"]'),
+        ("import bot\n", "write `from . import bot`"),
         ("class A(Bot)\n", "line 2: SyntaxError"),
     ],
 )

@@ -13,8 +13,9 @@ from constrictor.bots.map_queries import MapQueries
 from constrictor.bots.motor import NEVER_FIRES, NO_ENEMY, Motor
 from constrictor.bots.path_follower import PathFollower
 from constrictor.bots.perception import Perception
+from constrictor.bots.roaming import Roamer
 from constrictor.bots.senses import Senses
-from constrictor.bots.sightings import Enemy
+from constrictor.bots.sightings import Enemy, Me
 from constrictor.bots.view import BotView, coordinates
 from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.shared import body
@@ -47,7 +48,9 @@ class Driver:
         row: int,
     ) -> None:
         self.bot, self.perception, self.route = bot, perception, PathFollower(map_queries, random)
-        self._view = BotView(perception, self.route, map_queries, random)
+        shown = map_queries.for_stranger() if bot.is_guarded else map_queries
+        self._roamer, self._weapons = Roamer(map_queries, random), map_queries.rules.weapons
+        self._view = BotView(perception, self.route, self._roamer, shown, random)
         self._motor, self._row, self._random = shared_motor, row, random
         self._life, self._is_resting = -1, True
         self._enemy, self._ready_tick = NO_ENEMY, 0
@@ -61,11 +64,10 @@ class Driver:
             is_new_life, self._life = life != self._life, life
             if is_new_life:
                 self._rest()
+                self._roamer.forget()
             self.perception.look(senses, is_new_life=is_new_life)
             vars(view).clear()
             action = self.bot.act(view, is_new_life=is_new_life)
-            if self.bot.is_guarded:  # It may have changed what it was shown.
-                vars(view).clear()
         if action is None or self.bot.fault:
             self._rest()
             return
@@ -114,7 +116,10 @@ class Driver:
         held |= USE * action.revive | FRAG * action.frag | SMOKE * action.smoke
         pressed = JUMP * action.jump | USE * action.pick_up | RELOAD * action.reload
         pressed |= HEAL * action.heal | BANDAGE * action.bandage
-        buttons = held, pressed, 0 if action.slot is None else action.slot + 1
+        slot = (
+            _slot_with_rounds(self._view.me) if action.fire and action.slot is None else action.slot
+        )
+        buttons = held, pressed, 0 if slot is None else slot + 1
         target, errors_rad = action.look_at, (0.0, 0.0)
         if isinstance(target, Enemy):
             errors_rad = self._track(target.player, is_sighted=action.aim)
@@ -141,6 +146,12 @@ class Driver:
         tracked_s, gun = max(view.tick - self._ready_tick, 0) * TICK_S, view.me.gun
         error_rad = math.radians(skill.aim_error_deg) * (1 + math.exp(-tracked_s / _SETTLE_S))
         if is_sighted and gun:
-            error_rad /= math.sqrt(view.rules.weapons[gun.name].zoom)
+            error_rad /= math.sqrt(self._weapons[gun.name].zoom)
         across, up = random.standard_normal(2).tolist()
         return across * error_rad, up * error_rad * 0.6
+
+
+def _slot_with_rounds(me: Me) -> int | None:
+    """Prefer the one in hand."""
+    slots = [slot for slot, gun in enumerate(me.guns) if gun and (gun.loaded or gun.reserve)]
+    return None if me.slot in slots else next(iter(slots), None)

@@ -33,4 +33,5 @@ def gliding(action: Action, view: BotView, landing: Floats) -> Action:
     if look_at is None:  # To look down is to dive.
         look_at = landing if gap_m < 0.5 * height_m else me.head + offset
     jump = action.jump or opens
-    return replace(action, move_to=None, step_to=landing, look_at=look_at, jump=jump)
+    step_to = landing if action.step_to is None else action.step_to
+    return replace(action, move_to=None, step_to=step_to, look_at=look_at, jump=jump)

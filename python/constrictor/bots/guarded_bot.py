@@ -15,7 +15,6 @@ from constrictor.bots.sightings import Character, Enemy
 from constrictor.bots.skill import Skill
 from constrictor.bots.view import BotView, Place, coordinates
 from constrictor.config.rules import WEAPON_SLOTS
-from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.ticks import TICK_S, TICKS_PER_SECOND
 from constrictor.mods import mod_calls
 from constrictor.mods.faults import ModError, blame, error_at, file_of, mod_packages
@@ -26,8 +25,8 @@ from constrictor.shared.entities import COORDINATE_MAX_M
 TIME_SHARE = 0.05
 """Of the match's time, on average."""
 _SAVED_MAX_S = 1.0
-_CHARGE_MAX_S = 0.25
-"""For one call, so that a computer that stalls once does not cost a bot its match."""
+_STALL_S, _STALLS_FORGIVEN = 0.25, 2
+"""A long call or two may be the computer's doing, and must not cost a bot its match."""
 _ACT_PATIENCE = 0.25
 """Of what a mode has for one call."""
 _FLAGS = [field.name for field in dataclasses.fields(Action) if field.type is bool]
@@ -39,7 +38,7 @@ class GuardedBot:
     def __init__(self, bot_class: type[Bot]) -> None:
         self._class, self._packages = bot_class, mod_packages(bot_class)
         self.is_guarded = bool(self._packages)
-        self._saved_s, self._tick = _SAVED_MAX_S, 0
+        self._saved_s, self._tick, self._stalls = _SAVED_MAX_S, 0, 0
         self.fault: ModError | None = None
         self.bot, self.skill, self.acts_per_s = Bot(), Bot.skill, Bot.acts_per_s
         try:
@@ -77,13 +76,17 @@ class GuardedBot:
 
     def _act_and_check(self, view: BotView, is_new_life: bool) -> Action | None:
         action = self._act(view, is_new_life)
+        vars(view).clear()  # It may have changed what it was shown.
         try:
             return None if action is None else _checked(action, view)
         except ValueError as error:
             raise error_at(_place_of_act(self._class), str(error)) from None
 
     def _spend(self, spent_s: float) -> None:
-        self._saved_s -= min(spent_s, _CHARGE_MAX_S)
+        if spent_s > _STALL_S and self._stalls < _STALLS_FORGIVEN:
+            self._stalls += 1
+        else:
+            self._saved_s -= spent_s
 
     def _fail(self, error: BaseException) -> None:
         if not self.is_guarded:
@@ -141,18 +144,18 @@ def _checked(action: object, view: BotView) -> Action:
 def _follow_enemy(action: Action, target: Place, enemies: list[Enemy]) -> None:
     """Have an action follow the enemy whom its target stands for, if they are in view."""
     if isinstance(target, Character):
-        action.look_at = _vector(target.chest, "look_at")
+        same = (enemy for enemy in enemies if enemy.player == target.player)
+        action.look_at = next(same, None) or _vector(target.chest, "look_at")
+        return
+    place = action.look_at
     for enemy in enemies:
-        if target is enemy.head or target is enemy.chest:
-            height_m = float(body.heights_m(np.array(enemy.is_crouched)))
-            action.look_at, action.aim_height = (
-                enemy,
-                float(target[1] - enemy.position[1]) / height_m,
-            )
-        elif isinstance(target, Enemy) and target.player == enemy.player:
-            action.look_at = enemy
-    if isinstance(action.look_at, Enemy) and action.look_at.player not in range(PLAYERS_MAX):
-        raise ValueError("the action's look_at is an enemy who is no player")
+        for part in (enemy.head, enemy.chest):
+            if part.tolist() == place:
+                height_m = float(body.heights_m(np.array(enemy.is_crouched)))
+                action.look_at, action.aim_height = (
+                    enemy,
+                    (part - enemy.position).item(1) / height_m,
+                )
 
 
 def _vector(place: Place | None, name: str) -> list[float] | None:

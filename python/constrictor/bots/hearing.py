@@ -7,10 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from constrictor.bots.sightings import Sound
+from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
 from constrictor.core.vectors import Vector
 from constrictor.loops import loop
 from constrictor.loops.rows import dtype_of
+from constrictor.shared import body
+from constrictor.shared.body import Body
+from constrictor.shared.traits import factor
+from constrictor.wire.grid import COARSE_CELL_M
+from constrictor_kit.arrays import Ints
 from constrictor_kit.rows import Row, Span
 from constrictor_kit.timed import Point
 
@@ -19,6 +25,8 @@ SOUNDS_MAX = 8
 """In one view."""
 _NOISES_KEPT = 2048
 _FELT = -1.0
+_STEP_TICKS = 30
+_QUIET_M_PER_S = 3.5
 
 
 class Noise(NamedTuple):
@@ -29,6 +37,32 @@ class Noise(NamedTuple):
     """Its maker's, whose members know where each other are and so ignore it."""
     victim: int = NOBODY
     """Whoever has just been hurt from there. Nobody else is told."""
+
+
+def noise_of(
+    player: int, bodies: Records, teams: Ints, reach_m: float, victim: int = NOBODY
+) -> Noise:
+    place = bodies["position"][player].tolist()
+    x, y, z = [(math.floor(metres / COARSE_CELL_M) + 0.5) * COARSE_CELL_M for metres in place]
+    return Noise((x, y, z), reach_m, teams.item(player), victim)
+
+
+def footsteps(bodies: Records, teams: Ints, tick: int) -> list[Noise]:
+    walkers = _stepping(bodies, tick % _STEP_TICKS)
+    return [noise_of(player, bodies, teams, STEPS_HEARD_M) for player in walkers]
+
+
+@loop
+def _stepping(bodies: Span[Body], turn: int) -> list[int]:
+    """List those whose turn it is to make a step, and who are fast enough to be heard."""
+    loud = []
+    for player in range(turn, len(bodies), _STEP_TICKS):
+        east, _, south = bodies[player].velocity
+        quiet_m_per_s = _QUIET_M_PER_S * factor(bodies[player].extra_speed)
+        is_fast = math.sqrt(east * east + south * south) > quiet_m_per_s
+        if is_fast and bodies[player].grounded and bodies[player].stance != body.DEAD:
+            loud.append(player)
+    return loud
 
 
 class _TimedNoise(Row):

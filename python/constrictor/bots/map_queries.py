@@ -1,6 +1,10 @@
 """What a player who knows the map could say of it: where to stand, to hide and to be in time."""
 
+import copy
+import dataclasses
 import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +22,7 @@ from constrictor_kit.timed import SECOND_US, Shrink
 
 SCATTER_M = 14.0
 _COVER_M = 12.0
+_FLOOR_WITHIN_M = 15.0
 _TRAVEL_SHARE = 0.7
 """Of sprinting speed, allowing for detours and fights."""
 _ZONE_MARGIN_S = 10.0
@@ -33,6 +38,15 @@ class MapQueries:
         self._reach_m = rules.movement.mantle_m + 0.8 * jump_m
         """The highest ledge that a jump is sure to mantle."""
         self._travel_m_per_s = rules.movement.sprint_m_per_s * _TRAVEL_SHARE
+
+    def for_stranger(self) -> "MapQueries":
+        """Return one through which neither the match's rules nor its map can be changed."""
+        return MapQueries(copy.deepcopy(self.rules), self._read_only_layout, self.world)
+
+    @cached_property
+    def _read_only_layout(self) -> Layout:
+        layout: Layout = _read_only(self.layout)
+        return layout
 
     def ground_in(self, area: Circle, random: np.random.Generator, count: int = 12) -> Floats:
         """Draw up to `count` standable points: cells' centres, which are known to have room."""
@@ -66,6 +80,12 @@ class MapQueries:
         ground = self.layout.ground.points()
         nearest: Floats = ground[length((ground - place) * FLAT).argmin()]
         return nearest
+
+    def height_over_floor_m(self, place: Vector) -> float:
+        """Return 0 if no floor is near below."""
+        top = np.array([place], float) + UP * body_size.STEP_M
+        share = self.world.cast_rays(top, top - UP * _FLOOR_WITHIN_M).fraction.item()
+        return max(share * _FLOOR_WITHIN_M - body_size.STEP_M, 0) if share < 1 else 0.0
 
     def can_step(self, feet: Floats, place: Floats) -> bool:
         """Tell whether a place a stride or two away has no wall before it, and a floor."""
@@ -122,6 +142,16 @@ class MapQueries:
         leave_s = min(duration_s * share, duration_s * 0.8 - outside_m / self._travel_m_per_s)
         # To be early in a small circle is to be shot at from all round it.
         return start_s + leave_s - _ZONE_MARGIN_S * min(target.radius_m / _ROOMY_M, 1)
+
+
+def _read_only(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        (view := value.view()).flags.writeable = False
+        return view
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = [field.name for field in dataclasses.fields(value)]
+        return dataclasses.replace(value, **{n: _read_only(getattr(value, n)) for n in names})
+    return value
 
 
 def around(place: Floats, radius_m: float) -> Circle:

@@ -38,23 +38,25 @@ class PathFollower:
         self._set_off(None)
 
     def _set_off(self, goal: Vector | None) -> None:
-        self._goal = self._first_goal = goal
+        self.goal = self._first_goal = goal
         self._corners: list[Vector] = []
         self._ledge: Vector | None = None
         """A wall to climb on the way to the next corner."""
         self._needs_path, self._is_dodging, self._is_surveyed = goal is not None, False, False
         self._setbacks = 0
+        self._drop_m = 0.0
+        """From the goal to the floor under it."""
 
     @property
     def waypoint(self) -> Vector | None:
         """Head straight for the goal while waiting for a path."""
         if self._corners:
             return self._corners[0]
-        return self._goal if self._needs_path else None
+        return self.goal if self._needs_path else None
 
     @property
     def status(self) -> PathStatus:
-        if self._goal is None:
+        if self.goal is None:
             return "none"
         if self.waypoint is None:
             return "arrived"
@@ -64,19 +66,21 @@ class PathFollower:
         if goal is None or self._first_goal is None:
             self._set_off(goal)
             return
-        gap_m = math.dist(feet, goal)
+        gap_m = math.dist(feet, self._on_floor(goal))
         has_moved = math.dist(goal, self._first_goal) >= max(_SAME_GOAL_M, gap_m * _SAME_GOAL_SHARE)
         if has_moved or (self.waypoint is None and gap_m > _ARRIVED_M):
             self._set_off(goal)
-        self._goal = goal
+        self.goal = goal
 
     def wants_path(self, tick: int) -> bool:
         is_resting = self._setbacks >= _SETBACKS_MAX and tick < self._planned_tick + _RETRY_TICKS
         return self._needs_path and not (self._is_dodging or self.is_paused or is_resting)
 
     def plan(self, feet: Vector, tick: int) -> None:
-        if (goal := self._goal) is None:
+        if self.goal is None:
             return
+        self._drop_m = self._map.height_over_floor_m(self.goal)
+        goal = self._on_floor(self.goal)
         path = self._map.world.find_path(np.array(feet), np.array(goal, float)).tolist()
         self._needs_path, self._is_surveyed, self._ledge = False, False, None
         self._planned_tick = tick
@@ -90,8 +94,9 @@ class PathFollower:
     def pass_waypoint(self, feet: Vector) -> None:
         del self._corners[:1]
         self._is_surveyed, self._ledge = False, None
-        if not self._corners and self._goal is not None:
-            self._needs_path, self._is_dodging = math.dist(feet, self._goal) > _ARRIVED_M, False
+        if not self._corners and self.goal is not None:
+            self._needs_path = math.dist(feet, self._on_floor(self.goal)) > _ARRIVED_M
+            self._is_dodging = False
 
     def is_time_to_climb(self, me: Me) -> bool:
         """Paths go round low walls. Where over one is shorter, tell when to jump at it."""
@@ -120,6 +125,9 @@ class PathFollower:
         self._anchor_tick, self._needs_path, self._is_dodging = tick, True, True
         self._setbacks, self._ledge = self._setbacks + 1, None
         return True
+
+    def _on_floor(self, goal: Vector) -> Vector:
+        return goal[0], goal[1] - self._drop_m, goal[2]
 
     def _cut_corners(self, feet: Vector) -> None:
         self._is_surveyed, path_m = True, math.dist(feet, self._corners[0])

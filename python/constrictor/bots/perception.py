@@ -30,11 +30,11 @@ from constrictor_kit.timed import SECOND_US, Point
 ITEM_SIGHT_M = 30.0
 ITEM_MIDDLE = UP * 0.15
 PING_S = 12.0
-_ITEMS_MAX = 64
+_ITEMS_MAX = 256
 _FIELD_OF_VIEW_COSINE = math.cos(math.radians(60))
 _FELT_M = 2.0
 _WATCHED_TICKS = ticks_in(3)
-"""An enemy who has been in view this lately is still watched, whichever way the bot turns."""
+"""An enemy who was in front this lately is still watched, whichever way the bot turns."""
 _STANCES: tuple[Stance, ...] = get_args(Stance)
 _TASKS: tuple[Task, ...] = get_args(Task)
 _NEAREST = attrgetter("distance_m")
@@ -107,9 +107,9 @@ class Perception:
             east, south = place[0] - x, place[2] - z
             ahead_m = east * ahead_x + south * ahead_z
             is_ahead = ahead_m > math.hypot(east, south) * _FIELD_OF_VIEW_COSINE
-            is_watched = senses.tick - self._seen_ticks.get(player, -math.inf) <= _WATCHED_TICKS
-            if is_ahead or is_watched or gap_m < _FELT_M:
+            if is_ahead or gap_m < _FELT_M:
                 self._seen_ticks[player] = senses.tick
+            if senses.tick - self._seen_ticks.get(player, -math.inf) <= _WATCHED_TICKS:
                 weapon = self._armoury.item_names[one.weapons[one.slot]]
                 found.append(Enemy(*_outside(player, one), gap_m, weapon))
         return sorted(found, key=_NEAREST)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from constrictor.bots.map_queries import MapQueries
-from constrictor.bots.sightings import Me, Thing, ZoneStatus
+from constrictor.bots.sightings import Me, ZoneStatus
 from constrictor.core.arrays import FLAT
+from constrictor.core.vectors import Vector
 from constrictor.shared.timed import Flight
 from constrictor.world.layout import Layout
 from constrictor_kit.arrays import Floats, dot, length
@@ -23,9 +24,12 @@ _CHOICES = 3
 class Roamer:
     def __init__(self, map_queries: MapQueries, random: np.random.Generator) -> None:
         self._map, self._random = map_queries, random
+        self.forget()
+
+    def forget(self) -> None:
         self._landing: Floats | None = None
         self._goal: Floats | None = None
-        self._unvisited = np.ones(len(map_queries.layout.loot), bool)
+        self._unvisited = np.ones(len(self._map.layout.loot), bool)
 
     def landing(self, me: Me, flight: Flight | None) -> Floats:
         if self._landing is None:
@@ -34,18 +38,13 @@ class Roamer:
             self._landing = self._map.landing_beside(place, self._random)
         return self._landing
 
-    def goal(
-        self, me: Me, objectives: list[Thing], zone: ZoneStatus | None, *, is_blocked: bool
-    ) -> Floats:
-        """Prefer what the mode asks for, then unvisited loot, then any ground that is safe."""
-        self._landing = None
-        hills = sorted((o for o in objectives if o.kind == "hill"), key=lambda hill: hill.start_s)
-        if asked := [objective for objective in objectives if objective.is_assigned] or hills:
-            return asked[0].position
+    def goal(self, me: Me, zone: ZoneStatus | None, blocked: Vector | None) -> Floats:
+        """Prefer unvisited loot, and then any ground, inside the next circle."""
         area, goal = zone.next if zone else self._map.layout.play_area, self._goal
-        is_ahead = goal is not None and math.dist(goal, me.position) > _REACHED_M
-        if goal is not None and is_ahead and not is_blocked and area.contains(goal):
-            return goal
+        if goal is not None and area.contains(goal):
+            given_up = [me.position] if blocked is None else [me.position, blocked]
+            if all(math.dist(goal, place) > _REACHED_M for place in given_up):
+                return goal
         spots = self._map.layout.loot
         self._unvisited &= length(spots - me.position) > _NEXT_DOOR_M
         if len(spots := spots[self._unvisited & area.contains(spots)]):

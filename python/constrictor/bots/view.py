@@ -50,10 +50,11 @@ class BotView:
         self,
         perception: Perception,
         route: PathFollower,
+        roamer: Roamer,
         map_queries: MapQueries,
         random: np.random.Generator,
     ) -> None:
-        self._perception, self._route, self._roamer = perception, route, Roamer(map_queries, random)
+        self._perception, self._route, self._roamer = perception, route, roamer
         self.map, self.random = map_queries, random
         self.rules: Rules = map_queries.rules
 
@@ -109,6 +110,12 @@ class BotView:
         return self._perception.objectives()
 
     @cached_property
+    def hills(self) -> list[Thing]:
+        """Of `objectives`: the open hill, and then the next once it is announced."""
+        hills = [objective for objective in self.objectives if objective.kind == "hill"]
+        return sorted(hills, key=lambda hill: hill.start_s) if hills else hills
+
+    @cached_property
     def objects(self) -> list[Thing]:
         return self._perception.objects()
 
@@ -136,5 +143,8 @@ class BotView:
         """Return somewhere worth going. It stays the same until that is reached or given up."""
         if self.me.is_dropping:
             return self._roamer.landing(self.me, self.flight).copy()
-        is_blocked = self.path_status == "blocked"
-        return self._roamer.goal(self.me, self.objectives, self.zone, is_blocked=is_blocked).copy()
+        asked = [objective for objective in self.objectives if objective.is_assigned] or self.hills
+        if asked:
+            return asked[0].position.copy()
+        blocked = self._route.goal if self.path_status == "blocked" else None
+        return self._roamer.goal(self.me, self.zone, blocked).copy()

@@ -4,7 +4,7 @@ import numpy as np
 
 from constrictor.bots.bot import Bot
 from constrictor.bots.controller import BotController
-from constrictor.bots.hearing import STEPS_HEARD_M, Noise
+from constrictor.bots.hearing import STEPS_HEARD_M, Noise, footsteps, noise_of
 from constrictor.bots.senses import Senses
 from constrictor.bots.standard.levels import HardBot
 from constrictor.client.view import Effect, View
@@ -38,26 +38,28 @@ class Autopilot:
         if view.player is None or view.phase != "playing" or view.is_watching:
             return np.zeros(1, COMMAND)
         if self._bot_controller is None or self._match is not view.started:
-            self._dealt[:], self._tick = 0, 0
+            self._dealt[:], self._ticks, self._tick = 0, 0, 0
             self._bot_controller = BotController(
                 {view.player: self._bot}, view.rules, view.layout, self._world, self._random
             )
             self._match = view.started
         bodies, avatars = np.zeros(PLAYERS_MAX, body.BODY), view.avatars
-        for field in ("position", "velocity", "stance", "crouched", "task"):
+        for field in ("position", "velocity", "stance", "crouched", "grounded", "task"):
             bodies[field][avatars["player"]] = avatars[field]
         bodies["weapons"][avatars["player"], 0] = avatars["weapon"]
         bodies["yaw"][avatars["player"]] = np.rint(avatars["yaw_rad"] * UNITS_PER_RADIAN) % TURN
         for mate, vitals in view.vitals.items():
             bodies["health"][mate], bodies["armour"][mate] = vitals
+        for player, traits in view.traits.items():
+            bodies["extra_speed"][player] = traits.extras[0]
         bodies[view.player] = view.body
-        self._ticks += 1
         if self._ticks % _LOOK_TICKS == 0:
             self._look(view, view.player)
+        self._ticks += 1
         self._sees[view.player] &= body.is_present(bodies)
         things = bodies, self._teams, self._sees, view.items, view.item_tiers
         timed = view.zone, view.flight, view.hills, view.airdrops, view.entities.values()
-        noises = self._listen(view, view.player, self._bot_controller)
+        noises = self._listen(view, view.player, bodies, self._bot_controller)
         rest = noises, self._dealt, view.status.in_play, self._bots
         self._tick = max(tick_at(view.now_us), self._tick + 1)
         return self._bot_controller.commands(Senses(self._tick, *things, *timed, *rest))
@@ -67,7 +69,9 @@ class Autopilot:
         faults = self._bot_controller.take_faults() if self._bot_controller else []
         return [fault for _, fault in faults]
 
-    def _listen(self, view: View, player: int, controller: BotController) -> list[Noise]:
+    def _listen(
+        self, view: View, player: int, bodies: Records, controller: BotController
+    ) -> list[Noise]:
         """A frame's effects are heard once, however many commands it makes."""
         events = [] if view.events is self._heard else view.events
         self._heard = view.events
@@ -75,12 +79,17 @@ class Autopilot:
             packets.HIDDEN_SHOT: view.rules.server.sight_m,
             packets.HIDDEN_STEP: STEPS_HEARD_M,
         }
-        noises = []
+        noises = footsteps(bodies, self._teams, self._ticks)
         for ping in (event for event in events if isinstance(event, Marked)):
             controller.ping([player], ping.position, ping.kind)
         for effect in (event for event in events if isinstance(event, Effect)):
             if effect.kind in reaches_m:
                 noises.append(Noise(effect.position, reaches_m[effect.kind]))
+            elif effect.kind == packets.SHOT and effect.detail != body.FISTS:
+                if effect.player is not None and body.is_present(bodies[effect.player]):
+                    noises.append(
+                        noise_of(effect.player, bodies, self._teams, view.rules.server.sight_m)
+                    )
             elif effect.kind in (packets.HIT, packets.HEADSHOT):
                 self._dealt[player] += effect.detail
             elif effect.kind == packets.HURT and effect.player is not None:

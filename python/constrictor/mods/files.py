@@ -48,7 +48,12 @@ def run_file(path: Path) -> ModuleType:
         code = compile(source, str(file), "exec")
         mod_calls.run({package}, exec, code, vars(module), patience=mod_calls.SET_UP_PATIENCE)
     except BaseException as error:
-        raise describe_fault(error, {package}, str(file)) from None
+        fault = describe_fault(error, {package}, str(file))
+        name = error.name if isinstance(error, ModuleNotFoundError) else None
+        if name and (file.parent / f"{name}.py").is_file():
+            cure = f"put both in a folder, this as __init__.py, and write `from . import {name}`"
+            fault = ModError(f"{fault}; {cure}")
+        raise fault from None
     return module
 
 

@@ -29,6 +29,7 @@ class Grenadier:
     def __init__(self, skill: Skill, attention: Attention) -> None:
         self._skill, self._attention = skill, attention
         self._is_frag, self._release_tick, self._next_tick = False, 0, 0
+        self._is_winding_up = False
         self._way: Floats = np.zeros(3)
         self._alarmed_tick: int | None = None
 
@@ -52,9 +53,10 @@ class Grenadier:
 
     def is_throwing(self, now: Thought) -> bool:
         """Carry on with a throw that has been decided on: stand, aim, and let go."""
-        if now.tick > self._release_tick:
+        if not self._is_winding_up:
             return False
-        action, is_held = now.action, now.tick < self._release_tick
+        action = now.action
+        self._is_winding_up = is_held = now.tick < self._release_tick
         now.hold()
         action.frag, action.smoke = is_held and self._is_frag, is_held and not self._is_frag
         action.look_at, action.step_to = now.eyes + self._way * 100, now.feet
@@ -107,7 +109,7 @@ class Grenadier:
 
     def _begin(self, now: Thought, toward: Floats, pitch_rad: float, *, is_frag: bool) -> bool:
         self._is_frag, self._way = is_frag, _way(now, toward, pitch_rad)
-        self._release_tick = now.tick + _AIMING_TICKS
+        self._is_winding_up, self._release_tick = True, now.tick + _AIMING_TICKS
         self._next_tick = now.tick + _THROW_EVERY_TICKS
         return self.is_throwing(now)
 

@@ -82,6 +82,7 @@ class _Life:
 
     def act(self, view: BotView) -> Action:
         self._now = now = Thought(view, self.gear)
+        self._errands.note_ping(now)
         if now.me.is_dropping:
             self._steer_drop(now)
             return now.action
@@ -89,7 +90,6 @@ class _Life:
         self.attention.listen(view)
         self.attention.fix_on(self._bot.choose_enemy(view), now.tick)
         self._temper.update(now)
-        self._errands.note_ping(now)
         if now.me.stance == "downed":
             self._errands.crawl_to_help(now)
         elif now.me.is_launched:  # Plan again from wherever that ends.
