@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from constrictor.match.match import Match
+from constrictor.reporting.bot_errors import bot_error_line
 from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines
 from constrictor.server.host import Host
-from constrictor.server.outbox import JournalEntry
+from constrictor.server.outbox import BotFailed, JournalEntry
 from constrictor.shared.events import (
     Casualty,
     Damaged,
@@ -55,6 +56,8 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
             yield {"event": "chat", "player": entry.player, "text": entry.text}
         case ModFailed():
             yield {"event": "mod_error", "reason": entry.reason}
+        case BotFailed():
+            yield bot_error_line(*entry)
         case Match():
             yield {"event": "match_start", "mode": host.config.mode, "map": host.config.layout.name}
         case _:

@@ -11,7 +11,16 @@ from constrictor.shared.events import Event
 from constrictor.wire import fragments, messages
 from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
 
-JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said
+
+class BotFailed(NamedTuple):
+    """It raised or overran, and stands still for the rest of the match."""
+
+    player: int
+    name: str
+    error: str
+
+
+JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said | BotFailed
 """What the log and the console are told. A `Match` is the start of one."""
 
 
