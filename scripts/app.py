@@ -9,6 +9,7 @@ from constrictor.client.handshake import Identity
 from constrictor.interface.hosting import HostPlan, solo_plan
 from constrictor.interface.invitation import invitation
 from constrictor.interface.lobby_words import ROUTES
+from constrictor.mods.faults import ModError
 from constrictor.reporting.network_advice import firewall_advice
 from constrictor.reporting.server_status import ServerStatus
 from constrictor_kit.address import Address
@@ -204,7 +205,7 @@ class App(Node):
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
-        except ValueError as error:
+        except (ValueError, ModError) as error:
             fail(self, str(error), 2)
             return
         self._log, self._must_get_in = visit.log, True

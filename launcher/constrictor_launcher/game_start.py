@@ -27,7 +27,7 @@ def engine_arguments(
         # Or glibc gives each thread a heap, and those creep upwards as maps come and go. The
         # engine has threads before any script runs, so it is too late to say so from one.
         os.environ.setdefault("MALLOC_ARENA_MAX", "1")
-    if getattr(options, "mod", None):
+    if getattr(options, "mod", None) or getattr(options, "bot", None):
         os.environ.update(command_line.MOD_ENVIRONMENT)
     debug = [f"--python-debug={options.debug_port}"] if options.debug else []
     return [*([] if windowed else ["--headless"]), *debug, "--no-header", "--", *arguments]

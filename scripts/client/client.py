@@ -10,6 +10,8 @@ from itertools import cycle
 
 import numpy as np
 
+from constrictor.bots.bot import Bot
+from constrictor.bots.standard.levels import HardBot
 from constrictor.client.autopilot import Autopilot
 from constrictor.client.connection import ClientConnection, ConnectionState
 from constrictor.client.handshake import Identity
@@ -17,7 +19,7 @@ from constrictor.client.map_fetcher import MapFetcher
 from constrictor.client.session import CommandSource, Session
 from constrictor.client.view import View
 from constrictor.core.text import plain_line
-from constrictor.reporting import client_log, match_log
+from constrictor.reporting import bot_errors, client_log, match_log
 from constrictor.wire.messages import Disconnect, Request, Welcome
 from constrictor_kit.address import Address
 from constrictor_kit.bad_link import Conditions
@@ -44,6 +46,8 @@ class JoinRequest:
     conditions: Conditions = field(default_factory=Conditions)
     log: LogFile = field(default_factory=lambda: LogFile(None))
     """Its owner closes it."""
+    bot: type[Bot] = HardBot
+    """Plays if there is no pilot."""
 
 
 @exposed
@@ -139,7 +143,7 @@ class Client(Node):
     def begin_session(self, welcome: Welcome, local_us: int) -> Session:
         visit, world = self._visit, self.world
         tokens.remember(self._server, visit.identity.name, welcome.token)
-        self._pilot = visit.pilot or Autopilot(world, np.random.default_rng())
+        self._pilot = visit.pilot or Autopilot(world, np.random.default_rng(), visit.bot)
         clock, shooting = self._clock_sync.estimate, self.get_node_as("Shooting", Shooting)
         return Session(welcome, world.layout, world, clock, local_us, shooting)
 
@@ -148,6 +152,10 @@ class Client(Node):
         local_us = self._clock_sync.steer()
         for packet in session.frame(local_us, self._pilot):
             self._connection.send_commands(packet)
+        for error in self._pilot.take_faults() if isinstance(self._pilot, Autopilot) else ():
+            name = session.view.name_of(session.player)
+            print(bot_errors.stopped_notice(name, str(error)))
+            self._log_now(bot_errors.bot_error_line(session.player, name, str(error)))
         if not session.is_paused:
             if self._visit.log.is_open:
                 self._write_log(session, local_us)

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from constrictor.client.view import View
 from constrictor.core.arrays import Records
+from constrictor.mods.faults import ModError
 from constrictor.shared.commands import Intent
 from constrictor.shared.events import Ended
 from godot import Engine, Node, exposed
@@ -27,7 +28,7 @@ class HeadlessClient(Node):
         except OSError as error:
             fail(self, f"cannot write {error.filename}: {error.strerror}")
             return
-        except ValueError as error:
+        except (ValueError, ModError) as error:
             fail(self, str(error), 2)
             return
         self.client.progressed.connect(print)

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from constrictor.bots.loading import load_bot
 from constrictor.client.handshake import Identity
 from constrictor.client.session import CommandSource
 from constrictor.interface.settings_file import load_settings
@@ -16,15 +17,17 @@ from scripts.system.process import password_of
 def visit_from(
     options: Namespace, pilot: CommandSource, default_name: str = "Player", look: int = 0
 ) -> JoinRequest:
-    """Raises OSError if the log cannot be opened, and ValueError for a code with no relay."""
-    password = password_of(options)
+    """Raises OSError for the log, ValueError for a code with no relay, and `ModError` for a bot."""
+    bot = load_bot(options.bot) if options.bot else JoinRequest.bot
+    name = options.name or (bot.__name__ if options.bot else default_name)
     return JoinRequest(
         _address_from(options),
-        Identity(options.name or default_name, options.party, password, look=look),
-        None if options.autopilot else pilot,
+        Identity(name, options.party, password_of(options), look=look),
+        None if options.autopilot or options.bot else pilot,
         drawn=not options.headless,
         conditions=Conditions(options.lag, options.jitter, options.loss / 100),
         log=LogFile(options.log),
+        bot=bot,
     )
 
 

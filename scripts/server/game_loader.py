@@ -54,7 +54,7 @@ class GameLoader:
     ) -> None:
         """Raises `RulesError` or `ModError`."""
         self._world, self._options, self._owner = world, options, owner
-        self._mechanics = mechanics
+        self._mechanics, self._bots = mechanics, options.bots + len(options.bot)
         self._inspected = layers_in(world.get_parent())
         self._file = self._sound_file = read_layer(options.config)
         self._read_rules = self._rules(self._file)
@@ -78,7 +78,7 @@ class GameLoader:
         world.failed.connect(self._failed)
 
     def start(self) -> None:
-        self._load(self._unchecked.pop(), navigation=self._options.bots > 0)
+        self._load(self._unchecked.pop(), navigation=self._bots > 0)
 
     def stop(self) -> None:
         self._owner.stop()
@@ -114,7 +114,7 @@ class GameLoader:
         self._host = host
         if host.match or self.is_loading or host.stop_reason or host.is_finished:
             return
-        game, needs_navigation = self.rotation.upcoming, host.bots.wanted > 0
+        game, needs_navigation = self.rotation.upcoming, host.bots.total > 0
         if game.map != self._map or needs_navigation > self._has_navigation:
             host.begin_map_change()
             self._load(game.map, navigation=needs_navigation)
@@ -185,7 +185,7 @@ class GameLoader:
     def _check_games(self) -> None:
         for game in dict.fromkeys(self.rotation.games):
             if game.map == self._map:
-                check_playable(self._config(game), self._options.bots + self._options.min_players)
+                check_playable(self._config(game), self._bots + self._options.min_players)
 
     def _failed(self, reason: str) -> None:
         self._map, self.is_loading = "", False

@@ -6,6 +6,7 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
+from constrictor.bots.loading import load_bot
 from constrictor.config.rules_file import RulesError
 from constrictor.core.text import plain_line
 from constrictor.core.ticks import TICKS_PER_SECOND, tick_start_us
@@ -17,6 +18,7 @@ from constrictor.server import admin
 from constrictor.server.host import Host, Options
 from constrictor.server.narration import Narrator
 from constrictor.server.pacing import TickPacer
+from constrictor.server.player_slots import OwnBot
 from constrictor.storage import files
 from constrictor_kit.secret import SECRET_BYTES, secret_from_seed
 from constrictor_kit.timed import SECOND_US
@@ -73,6 +75,7 @@ class Server(Node):
         if options.status:
             self._status_file.open(options.status)
             closers.callback(self._status_file.close)
+        self._own_bots = tuple(OwnBot(bot, bot.__name__) for bot in map(load_bot, options.bot))
         self._loader = GameLoader(world, mechanics_under(self), options, self)
         folder = options.state or Path(OS.get_user_data_dir(), "server")
         try:
@@ -112,6 +115,7 @@ class Server(Node):
             self._services.listing,
             self._recorder.record if self._recorder else None,
             self._transport.peer.fingerprint,
+            own_bots=self._own_bots,
         )
         host = Host(config, host_options, os.urandom)
         try:

@@ -177,9 +177,10 @@ def test_a_client_imports_neither_the_match_nor_the_server_even_by_way_of_others
             else:
                 unread += files_run_by(name)
     assert ROOT / "python/constrictor/bots/hearing.py" in read
-    # The Host page runs a player's mods to list their modes, and imports this only once it is open.
+    # The Host page runs a player's mods and bots to list them, and imports this once it is open.
     assert crossings == {
-        ("scripts/interface/menus/host_page.py", "constrictor.match.mod_listing.list_mods")
+        ("scripts/interface/menus/host_page.py", f"constrictor.match.mod_listing.{name}")
+        for name in ("list_bots", "list_mods")
     }
 
 

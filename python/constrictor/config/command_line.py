@@ -240,10 +240,15 @@ def parse(
                 parser.error(f"argument --mode: invalid choice: {options.mode[:40]!r} ({choices})")
         if options.fast and options.min_players:
             parser.error("--fast runs on simulated time, so it needs --min-players 0")
-        if options.bots + options.min_players > PLAYERS_MAX:
-            parser.error(f"--bots and --min-players add up to more than {PLAYERS_MAX} players")
-        if options.min_players == 0 and options.bots < 2 and options.fast:
-            parser.error("--fast needs --bots 2 or more, or no match would ever start")
+        bots = options.bots + len(options.bot)
+        if bots + options.min_players > PLAYERS_MAX:
+            parser.error(
+                f"--bot, --bots and --min-players add up to more than {PLAYERS_MAX} players"
+            )
+        if options.min_players == 0 and bots < 2 and options.fast:
+            parser.error(
+                "--fast needs --bots 2 or more, counting each --bot, or no match would ever start"
+            )
         if options.rotation and options.map:
             parser.error("--rotation names its own maps, so leave --map out")
         if options.record_limit and not (options.record and options.record.is_dir()):

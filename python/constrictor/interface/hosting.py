@@ -40,6 +40,8 @@ class HostPlan:
     """Among the relay's public games."""
     hides_address: bool = False
     """Everyone is relayed."""
+    own_bots: tuple[Path, ...] = ()
+    """In addition to `bots`."""
 
     @property
     def rules_table(self) -> str:
@@ -83,6 +85,7 @@ class HostPlan:
             *("server", "--mode", self.mode, f"--map={self.map}", "--bots", str(self.bots)),
             *("--min-players", str(self.people), "--bind", bind, "--port", str(port)),
             *(f"--mod={mod}" for mod in mods),
+            *(f"--bot={bot}" for bot in self.own_bots),
             *(public if self.is_public else []),
             "--until-input-ends",
         ]

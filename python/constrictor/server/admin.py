@@ -123,10 +123,12 @@ def _manage_match(verb: str, rest: str, host: Host) -> str | None:
             return "Paused." if host.pause.is_on else "Resumed."
         case "bots", count if count.isascii() and count.isdigit():
             room = host.config.rules.server.players_max - host.options.min_players
+            room -= len(host.bots.own)
             if int(count) > room:
                 return f"There is room for {room} bots at most."
             host.bots.wanted = int(count)
-            return f"{int(count)} bots, from the next match."
+            own = f" and {len(host.bots.own)} of your own" * bool(host.bots.own)
+            return f"{int(count)} bots{own}, from the next match."
         case "stop-after-match", "":
             host.stop_reason = _STOP_REASON
             if host.match:

@@ -22,7 +22,7 @@ from constrictor.server.moderation import Moderation
 from constrictor.server.outbox import Outbox
 from constrictor.server.pause import Pause
 from constrictor.server.playable import check_playable
-from constrictor.server.player_slots import PlayerSlots
+from constrictor.server.player_slots import OwnBot, PlayerSlots
 from constrictor.server.replication.pair_table import UNATTENDED
 from constrictor.server.replication.replicator import Replicator
 from constrictor.server.running_match import Record, RunningMatch
@@ -54,6 +54,8 @@ class Options:
     """Of the server's key."""
     bot_latency_s: float = UNATTENDED
     """A benchmark gives one, to have fog of war treat every bot as a client."""
+    own_bots: tuple[OwnBot, ...] = ()
+    """In addition to `bots`."""
 
 
 class Host:
@@ -73,7 +75,7 @@ class Host:
         handler = ConnectionHandler(validator, self.offer, slots, outbox, entropy)
         self.connection_handler = handler
         self.lobby = LobbyState(slots, outbox, options.min_players, options.waits_for_start)
-        self.bots = BotSlots(slots, handler, options.bots)
+        self.bots = BotSlots(slots, handler, options.bots, options.own_bots)
         self._chat = ChatRelay(slots, outbox, self.moderation)
         self.pause = Pause(slots, outbox)
         limit_s = options.idle_kick_s
@@ -142,7 +144,7 @@ class Host:
 
     def reconfigure(self, config: MatchConfig) -> None:
         """Change the mode, rules or map between matches. Raises `Unplayable`, changing nothing."""
-        mode = check_playable(config, self.bots.wanted + self.options.min_players)
+        mode = check_playable(config, self.bots.total + self.options.min_players)
         self.act_on_events()  # While the clients can still be told.
         self.config = config
         self.connection_handler.change_game(config, mode.info)

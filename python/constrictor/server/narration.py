@@ -1,8 +1,9 @@
 """Tells a server's journal in words, for its terminal."""
 
 from constrictor.match.match import Match
+from constrictor.reporting.bot_errors import stopped_notice
 from constrictor.server.host import Host
-from constrictor.server.outbox import JournalEntry
+from constrictor.server.outbox import BotFailed, JournalEntry
 from constrictor.shared import zones
 from constrictor.shared.events import Casualty, Ended, ModFailed
 from constrictor.shared.mode_info import stand_in_name
@@ -43,6 +44,8 @@ class Narrator:
                 return f"{name_of(entry.player)} was killed{killer} ({entry.cause})"
             case ModFailed():
                 return f"The mod has failed, which ends this match. {entry.reason}"
+            case BotFailed():
+                return stopped_notice(entry.name, entry.error)
             case Ended():
                 winners = ", ".join(map(name_of, entry.winners))
                 return f"Winner: {winners}" if winners else "The match ended with no winner"

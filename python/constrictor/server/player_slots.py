@@ -4,9 +4,19 @@ import hmac
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from constrictor.bots.bot import Bot
 from constrictor.server.connection import FETCHING_US, QUIET_US, Connection
 from constrictor.server.names import is_numeric, skeleton, unique_name
 from constrictor.wire.messages import PlayerJoined
+
+
+@dataclass(frozen=True, eq=False)
+class OwnBot:
+    """One player for a bot that the host has named. Two of one class are still two."""
+
+    bot: type[Bot]
+    name: str
+    party: str = ""
 
 
 @dataclass(slots=True)
@@ -34,6 +44,7 @@ class PlayerSlot:
     """The server has set it a map to load. The lobby and the idle kick take no client's word."""
     loading_since_us: int | None = None
     """It outlasts the connection and the load, so that saying so again buys a client no time."""
+    own_bot: OwnBot | None = None
 
     @property
     def is_bot(self) -> bool:

@@ -16,7 +16,7 @@ from constrictor.server import packet_batches
 from constrictor.server.admission import admit
 from constrictor.server.command_buffer import CommandRing
 from constrictor.server.noises import noises_of
-from constrictor.server.outbox import Outbox
+from constrictor.server.outbox import BotFailed, Outbox
 from constrictor.server.player_slots import PlayerSlot, PlayerSlots
 from constrictor.server.rejoiners import Rejoiners
 from constrictor.server.replication.replicator import Replicator
@@ -49,8 +49,13 @@ class RunningMatch:
         self.match = self._recorded or Match(*setting)
         self.replicator = Replicator(self.match, slots, outbox, config.sight_rays)
         self._rejoiners = Rejoiners(self.match)
-        bots = (slot.player for slot in slots if slot.is_bot)
-        classes = {bot: level_for(self._rules.bot_skill, bot) for bot in bots}
+        skill = self._rules.bot_skill
+        classes = {
+            slot.player: slot.own_bot.bot if slot.own_bot else level_for(skill, slot.player)
+            for slot in slots
+            if slot.is_bot
+        }
+        self._bot_names = {player: slots[player].name for player in classes}
         self.bots: BotController | None = None
         if classes:
             random = streams.generator(secret, "bots")
@@ -108,6 +113,7 @@ class RunningMatch:
     def _play(self, tick: int, now_us: int, ring: CommandRing, latencies_s: Floats) -> None:
         match, state, slots = self.match, self.match.state, self._slots
         bot_commands = self.bots.commands_by_player(self._senses(tick)) if self.bots else {}
+        self._report_faults()
         rewind_max_us = self._rules.rewind_max_ms * 1000
         batches = admit(slots, ring, bot_commands, state.bodies, tick_start_us(tick), rewind_max_us)
         events = match.step(tick, batches)
@@ -122,6 +128,13 @@ class RunningMatch:
         timed = state.zone, state.flight, state.hills, state.airdrops, self._noises
         rest = state.entities.values(), state.item_tiers, state.damage_dealt, in_play
         return Senses(tick, state.bodies, state.teams, sees, state.items, *timed, *rest)
+
+    def _report_faults(self) -> None:
+        """Players are not told the error, which holds the host's paths."""
+        for player, error in self.bots.take_faults() if self.bots else ():
+            name = self._bot_names[player]
+            self._outbox.journal.append(BotFailed(player, name, str(error)))
+            self._outbox.notify(self._slots, f"The bot {name} has failed, and stands still.")
 
     def _end(self) -> None:
         if self.match.result is None:

@@ -21,6 +21,7 @@ from godot import (
     exposed,
     signal,
 )
+from scripts.interface.menus.bot_picker import BotPicker
 from scripts.maps import map_files
 from scripts.maps.catalogue import playable_maps
 
@@ -41,6 +42,9 @@ class HostPage(CenterContainer):
             for name in ("Mode", "Map", "Teams", "Skill", "Reach")
         )
         self._bots = self.get_node_as("%Bots", HSlider)
+        self._own_bots = self.get_node_as("%OwnBots", BotPicker)
+        self._own_bots.changed.connect(self._explain)
+        self._is_change = False
         self._upnp, self._listed, self._hidden = switches = [
             self.get_node_as(f"%{name}", Button) for name in ("Upnp", "Listed", "Hidden")
         ]
@@ -49,7 +53,8 @@ class HostPage(CenterContainer):
         self._port.value = DEFAULT_PORT
         self._offer([])
         self.visibility_changed.connect(self._list_mods)
-        self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(_own_mods()))
+        self.get_node_as("%Mods", Button).pressed.connect(lambda: _reveal(_own("mods")))
+        self.get_node_as("%BotsFolder", Button).pressed.connect(lambda: _reveal(_own("bots")))
         self.get_node_as("%Maps", Button).pressed.connect(lambda: _reveal(map_files.own_folder()))
         self._maps: list[str] = []
         self._list_maps()
@@ -64,11 +69,13 @@ class HostPage(CenterContainer):
         self._suit_mode(self._mode.selected)
 
     def set_purpose(self, relay: Address | None, *, is_change: bool) -> None:
-        """A server that is running keeps its port, its password and its relay."""
+        """A server that is running keeps its port, its password, its relay and its own bots."""
+        self._is_change = is_change
         if not is_change:
             self._relay = relay
             self._explain()
-        self.get_node_as("%Server", Control).visible = not is_change
+        for name in ("%Server", "%OwnBotsRow", "%BotsFolder"):
+            self.get_node_as(name, Control).visible = not is_change
         self.get_node_as("%Heading", Label).text = "Next match" if is_change else "Host a match"
         self.get_node_as("%Start", Button).text = "APPLY" if is_change else "START"
 
@@ -80,6 +87,7 @@ class HostPage(CenterContainer):
             listing=mode,
             map=self._maps[self._map.selected],
             bots=round(self._bots.value),
+            own_bots=self._own_bots.chosen,
             bot_skill=self._skill.text.lower(),
             squad_size=_SQUADS.get(sides, 1),
             teams=sides == _SIDES[1],
@@ -103,21 +111,26 @@ class HostPage(CenterContainer):
         self._map.selected = self._maps.index(chosen) if chosen in self._maps else 0
 
     def _list_mods(self) -> None:
-        """Mods are run only once this page is opened, and afresh each time."""
+        """Mods and bots are run only once this page is opened, and afresh each time."""
         if not self.is_visible_in_tree():
             return
-        from constrictor.match.mod_listing import list_mods  # It brings the whole match with it.
+        # It brings the whole match with it.
+        from constrictor.match.mod_listing import list_bots, list_mods
 
         self._list_maps()
         chosen = self._offers[self._mode.selected].name
-        examples = Path(ProjectSettings.globalize_path("res://examples/mods"))
-        is_checkout = not OS.has_feature("template")
-        modded, complaints = list_mods([examples, _own_mods()] if is_checkout else [_own_mods()])
+        modded, complaints = list_mods(_folders("mods"))
         self._offer(modded)
         names = [offer.name for offer in self._offers]
         self._mode.selected = names.index(chosen) if chosen in names else 0
         if chosen not in names:
             self._suit_mode(0)
+        if not self._is_change:
+            bots, bot_complaints = list_bots(_folders("bots"))
+            self._own_bots.offer(bots)
+            complaints += bot_complaints
+        if (unshown := len(complaints) - _COMPLAINTS_MAX) > 0:
+            complaints[_COMPLAINTS_MAX - 1] += f" (and {unshown} more left out)"
         faults = self.get_node_as("%ModFaults", Label)
         faults.text, faults.visible = "\n".join(complaints[:_COMPLAINTS_MAX]), bool(complaints)
 
@@ -146,14 +159,20 @@ class HostPage(CenterContainer):
         self.get_node_as("%Network", Control).visible = plan.is_public
         self.get_node_as("%Relay", Control).visible = plan.relay is not None
         self._upnp.disabled = plan.is_relay_only
-        is_lonely = plan.is_royale and not (plan.bots or plan.is_public)
+        is_lonely = plan.is_royale and not (plan.bots or plan.own_bots or plan.is_public)
         self.get_node_as("%Start", Button).disabled = is_lonely
         warning = "A battle royale needs an opponent: add a bot." if is_lonely else plan.exposure
         self.get_node_as("%Exposure", Label).text = warning
 
 
-def _own_mods() -> Path:
-    return Path(OS.get_user_data_dir(), "mods")
+def _own(kind: str) -> Path:
+    return Path(OS.get_user_data_dir(), kind)
+
+
+def _folders(kind: str) -> list[Path]:
+    """An export has no examples."""
+    examples = Path(ProjectSettings.globalize_path(f"res://examples/{kind}"))
+    return [_own(kind)] if OS.has_feature("template") else [examples, _own(kind)]
 
 
 def _reveal(folder: Path) -> None:
