@@ -7,12 +7,14 @@ from godot import OS, Node, PackedScene, TranslationServer, exposed, load
 from scripts.system import mod_watchdog, output
 
 WINDOW_SCENE = "res://scenes/app.tscn"
+WORKER_SCENE = "res://scenes/tournament/worker.tscn"
 HEADLESS_SCENES = {
     "server": "res://scenes/server.tscn",
     "servers": "res://scenes/servers.tscn",
     "join": "res://scenes/headless_client.tscn",
     "swarm": "res://scenes/swarm.tscn",
     "replay": "res://scenes/replay/checker.tscn",
+    "tournament": "res://scenes/tournament/tournament.tscn",
     "bake": "res://scenes/maps/tools/bake.tscn",
     "pack": "res://scenes/maps/tools/bake.tscn",
 }
@@ -41,4 +43,6 @@ def _arguments() -> list[str]:
 
 
 def _scene_for(options: Namespace) -> str:
+    if options.command == "server" and options.tournament_worker:
+        return WORKER_SCENE
     return WINDOW_SCENE if needs_window(options) else HEADLESS_SCENES[options.command]

@@ -30,12 +30,14 @@ _TOO_SLOW = "the disk is not keeping up"
 class Recorder:
     """Raises OSError if nothing could be written there. A later failure ends only one recording."""
 
-    def __init__(self, target: Path, *, may_wait: bool, bytes_max: int | None = None) -> None:
+    def __init__(
+        self, target: Path, *, may_wait: bool, bytes_max: int | None = None, is_quiet: bool = False
+    ) -> None:
         """`may_wait` holds the match up for the disk, which is harmless on simulated time.
 
         `bytes_max` limits a folder, as each recording starts and ends.
         """
-        self._bytes_max = bytes_max
+        self._bytes_max, self._is_quiet = bytes_max, is_quiet
         self._target, self._may_wait, self._build = target, may_wait, this_build()
         self._recordings: list[RecordingFile] = []
         if not _is_stream(target):
@@ -55,7 +57,7 @@ class Recorder:
             return None
         recording = RecordingFile(self._target, may_wait=self._may_wait, bytes_max=self._bytes_max)
         match = RecordedMatch(config, secret, start_tick, parties, entrant, recording.add)
-        recording.start(match.header(int(time.time()), self._build))
+        recording.start(match.header(int(time.time()), self._build), is_quiet=self._is_quiet)
         self._recordings.append(recording)
         return match
 
@@ -72,7 +74,8 @@ class RecordingFile:
         self._path, self._may_wait, self._is_over = target, may_wait, False
         self._blocks: queue.Queue[RawBlock | None] = queue.Queue(BACKLOG_BLOCKS_MAX)
 
-    def start(self, header: Header) -> None:
+    def start(self, header: Header, *, is_quiet: bool = False) -> None:
+        self._is_quiet = is_quiet
         self._thread = threading.Thread(target=self._run, args=(header,), daemon=True)
         self._thread.start()
 
@@ -134,7 +137,8 @@ class RecordingFile:
         writer = Writer(header)
         file.write(writer.opening)
         file.flush()
-        print(f"Recording to {self._path}")
+        if not self._is_quiet:
+            print(f"Recording to {self._path}")
         while not self._is_over and (block := self._blocks.get()) is not None:
             file.write(writer.pack(transcribe(block, header.causes)))
             file.flush()

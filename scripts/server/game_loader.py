@@ -50,12 +50,12 @@ class GameLoader:
     """It is also the console's `Supervisor`."""
 
     def __init__(
-        self, world: MapWorld, mechanics: Mechanics, options: Namespace, owner: Owner
+        self, world: MapWorld, mechanics: Mechanics, options: Namespace, owner: Owner, *usual: Layer
     ) -> None:
-        """Raises `RulesError` or `ModError`."""
+        """`usual` are rules that all others override. Raises `RulesError` or `ModError`."""
         self._world, self._options, self._owner = world, options, owner
         self._mechanics, self._bots = mechanics, options.bots + len(options.bot)
-        self._inspected = layers_in(world.get_parent())
+        self._inspected = [*usual, *layers_in(world.get_parent())]
         self._file = self._sound_file = read_layer(options.config)
         self._read_rules = self._rules(self._file)
         """Without any map's changes. Kept, since making rules takes a good part of a tick."""

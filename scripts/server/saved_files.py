@@ -99,7 +99,7 @@ class StatusFile:
 
     def open(self, path: Path) -> None:
         """Raises OSError."""
-        _check_writable(path)
+        files.check_replaceable(path)
         self._path = path
         self._writer = _BackgroundSaver(
             path, lambda new: files.replace(path, server_status.encode(new[path]))
@@ -124,7 +124,7 @@ class SanctionsFile:
         self.path = folder / SANCTIONS_NAME
         if must_be_writable:
             folder.mkdir(parents=True, exist_ok=True)
-            _check_writable(self.path)
+            files.check_replaceable(self.path)
         self._seen = 0, _stamp(self.path)
         self._readings = deque([(0, self._read())], maxlen=1)
         """What the file held, after how many of this server's submissions."""
@@ -183,9 +183,3 @@ def _stamp(path: Path) -> tuple[int, ...]:
         status = path.stat()
         return status.st_ino, status.st_mtime_ns, status.st_size
     return ()
-
-
-def _check_writable(path: Path) -> None:
-    if path.exists() and not path.is_file():
-        raise OSError(0, "it is not a plain file", str(path))
-    files.check_writable(path)

@@ -61,6 +61,12 @@ def _is_one_place(first: int, second: int) -> bool:
     return os.path.sameopenfile(first, second)
 
 
+def drain() -> None:
+    """Wait for what has been printed, before writing to a descriptor directly."""
+    for writer in _writers:
+        writer.drain()
+
+
 def dropped_lines() -> int:
     return sum(writer.dropped for writer in _writers)
 

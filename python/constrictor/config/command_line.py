@@ -22,8 +22,11 @@ MOD_ENVIRONMENT = {"PYTHONHASHSEED": "0"}
 Peers could then choose strings that collide, but no table of theirs has more than a few hundred.
 """
 MODES = ("royale", "hill", "deathmatch", "practice")
+BOT_LEVELS = ("easy", "normal", "hard")
+ENTRANTS_MAX = 100
+TOURNAMENT_MATCHES_MAX = 10_000
 DEBUG_PORT = 5678
-GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
+GAME_COMMANDS = ("server", "servers", "join", "swarm", "tournament", "replay", "bake", "pack")
 """These run inside the engine, as does the bare command."""
 
 _OWN_BOT = "play the bot in this Python file"
@@ -89,21 +92,33 @@ def user_path(text: str) -> Path:
     return Path(os.environ.get("CONSTRICTOR_CWD") or Path.cwd(), os.path.expanduser(text))
 
 
+def parse_entrant(text: str) -> str | Path:
+    if text in BOT_LEVELS:
+        return text
+    if not (os.path.lexists(path := user_path(text)) or path.suffix):
+        levels = ", ".join(BOT_LEVELS)
+        raise argparse.ArgumentTypeError(f"{text[:80]!r} is neither a file nor one of {levels}")
+    return path
+
+
 def _add_mods(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument(
         "--mod", type=user_path, action="append", default=[], metavar="PATH", help=purpose
     )
 
 
-def _add_server(parser: argparse.ArgumentParser) -> None:
-    add, players = parser.add_argument, _ranged(int, 0, PLAYERS_MAX)
-    add(
-        "--mode",
-        metavar="NAME",
-        help=f"{', '.join(MODES)}, or a mod's; default: royale, or the mod's",
-    )
+def _add_game(parser: argparse.ArgumentParser, usual_mode: str) -> None:
+    add, modes = parser.add_argument, ", ".join(MODES)
+    parser.set_defaults(usual_mode=usual_mode)
+    add("--mode", metavar="NAME", help=f"{modes}, or a mod's; default: {usual_mode}, or the mod's")
     _add_mods(parser, "load the modes in this Python file or folder; may be repeated")
     add("--map", metavar="NAME", help="or FILE.glb; default: island for royale, else arena")
+    add("--config", type=user_path, metavar="FILE", help="rules to override; see `rules`")
+
+
+def _add_server(parser: argparse.ArgumentParser) -> None:
+    add, players = parser.add_argument, _ranged(int, 0, PLAYERS_MAX)
+    _add_game(parser, MODES[0])
     add("--bots", type=players, default=0, metavar="N")
     add(
         "--bot",
@@ -116,7 +131,6 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     add("--bind", default="0.0.0.0", metavar="ADDR", help="default: every IPv4 address")
     add("--port", type=_ranged(int, 0, 65535), default=DEFAULT_PORT, help="0 picks a free one")
     add("--seed", type=_ranged(int, 0, 2**128 - 1), metavar="N", help="makes zones guessable")
-    add("--config", type=user_path, metavar="FILE", help="rules to override; see `rules`")
     add("--min-players", type=players, default=1, metavar="N", help="clients needed to start")
     add("--matches", type=_ranged(int, 1, 10**9), metavar="N", help="exit after this many")
     add("--fast", action="store_true", help="simulated time; needs --min-players 0")
@@ -125,6 +139,7 @@ def _add_server(parser: argparse.ArgumentParser) -> None:
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
     add("--metrics-port", type=_ranged(int, 0, 65535), metavar="N", help="serve Prometheus metrics")
     add("--until-input-ends", action="store_true", help="exit when standard input closes")
+    add("--tournament-worker", type=Path, help=argparse.SUPPRESS)
     _add_hosting(parser)
 
 
@@ -174,6 +189,22 @@ def _add_swarm(parser: argparse.ArgumentParser) -> None:
     add("--password", metavar="TEXT", help="default: $CONSTRICTOR_PASSWORD, else none")
 
 
+def _add_tournament(parser: argparse.ArgumentParser) -> None:
+    add, matches = parser.add_argument, _ranged(int, 1, TOURNAMENT_MATCHES_MAX)
+    kinds = f"a bot's Python file, or {', '.join(BOT_LEVELS)}"
+    add("entrants", type=parse_entrant, nargs="+", metavar="ENTRANT", help=kinds)
+    add("--matches", type=matches, metavar="N", help="default: about 20")
+    add("--json", type=user_path, metavar="FILE", help="write the table there too")
+    _add_game(parser, "deathmatch")
+    players = _ranged(int, 2, PLAYERS_MAX)
+    add("--players", type=players, metavar="N", help="in a match; default: about 6")
+    add("--seed", type=_ranged(int, 0, 2**128 - 1), metavar="N", help="repeat the same matches")
+    add("--jobs", type=_ranged(int, 1, 256), metavar="N", help="at once; default: one a core")
+    add("--record", type=user_path, metavar="DIR", help="make the recordings' folder in this one")
+    minutes = _ranged(float, 0.01, 240)
+    add("--minutes", type=minutes, default=15.0, metavar="N", help="stop a match; default: 15")
+
+
 def _add_replay(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=user_path, metavar="FILE")
@@ -208,6 +239,7 @@ def build_parser(
     commands.add_parser("servers", help="list the games on the local network")
     _add_join(commands.add_parser("join", help="join a server"))
     _add_swarm(commands.add_parser("swarm", help="load a server with clients that move and shoot"))
+    _add_tournament(commands.add_parser("tournament", help="play bots against each other"))
     _add_replay(commands.add_parser("replay", help="watch, verify or draw a recording"))
     bake = commands.add_parser("bake", help="derive a map's navigation, ground and minimap")
     bake.add_argument("--map", metavar="NAME", help="or FILE.glb; default: every scene")
@@ -232,12 +264,20 @@ def parse(
     """Return the options, or print what is wrong and raise SystemExit, as argparse does."""
     parser = parser or build_parser()
     options = parser.parse_args(arguments)
+    # With mods, only the server can tell, once it has run them.
+    if options.command in ("server", "tournament") and not options.mod:
+        options.mode = options.mode or options.usual_mode
+        if options.mode not in MODES:
+            choices = f"choose from {', '.join(MODES)}, or add --mod"
+            parser.error(f"argument --mode: invalid choice: {options.mode[:40]!r} ({choices})")
+    if options.command == "tournament":
+        if len(options.entrants) > ENTRANTS_MAX:
+            parser.error(f"a tournament takes up to {ENTRANTS_MAX} entrants")
+        if options.mode == "practice":
+            parser.error("practice has no winner, so choose another --mode")
+        if options.json and options.json in (*options.entrants, *options.mod, options.config):
+            parser.error(f"--json would overwrite {options.json}")
     if options.command == "server":
-        if not options.mod:  # Otherwise only the server, once it has run the mods, can tell.
-            options.mode = options.mode or MODES[0]
-            if options.mode not in MODES:
-                choices = f"choose from {', '.join(MODES)}, or add --mod"
-                parser.error(f"argument --mode: invalid choice: {options.mode[:40]!r} ({choices})")
         if options.fast and options.min_players:
             parser.error("--fast runs on simulated time, so it needs --min-players 0")
         bots = options.bots + len(options.bot)

@@ -27,7 +27,7 @@ def check_playable(config: MatchConfig, players: int) -> GuardedMode:
         raise Unplayable(f"{unsuited}: it has no standable ground inside its play area")
     if players > rules.server.players_max:
         limit = f"server.players_max is {rules.server.players_max}"
-        raise Unplayable(f"the bots and --min-players leave no room: {limit}")
+        raise Unplayable(f"{players} bots and awaited players leave no room: {limit}")
     if has_zone:
         try:
             zones.check_closable(rules.zone, layout)

@@ -31,6 +31,13 @@ def check_writable(path: Path) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
+def check_replaceable(path: Path) -> None:
+    """Try now whether `replace` would work, and would replace nothing but a plain file."""
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not a plain file", str(path))
+    check_writable(path)
+
+
 def update(
     path: Path, change: Callable[[bytes], bytes], bytes_max: int, wait_s: float = LOCK_WAIT_S
 ) -> None:

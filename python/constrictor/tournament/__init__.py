@@ -1,0 +1,1 @@
+"""Plays bots against each other and rates them. Its processes are in scripts/tournament."""

@@ -1,0 +1,158 @@
+"""A tournament's worker: a server's map and mechanics with no socket, playing matches to order."""
+
+import functools
+import os
+import queue
+import random
+import sys
+import threading
+import traceback
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from constrictor.bots.bot import Bot
+from constrictor.config.rules_file import RulesError
+from constrictor.match.match import MatchConfig
+from constrictor.mods.faults import ModError
+from constrictor.mods.files import is_within
+from constrictor.server.playable import Unplayable
+from constrictor.tournament import messages, playing
+from constrictor.tournament.contenders import Contender, StillBot, bot_of, digest_of
+from constrictor.tournament.messages import PlayOrder, WorkerLoading, WorkerReady, WorkerRefusal
+from godot import Node, PackedScene, exposed, load
+from scripts.maps.map_world import MapWorld
+from scripts.mechanics.settings import SERVER_SCENE
+from scripts.mechanics.wiring import mechanics_under
+from scripts.replay.recorder import Recorder
+from scripts.server.game_loader import GameLoader
+from scripts.system import output
+from scripts.system.process import on_stop_signal, pace_by_hand
+from scripts.tournament.pulse import Pulse
+
+_FRAME_WAIT_S = 0.1
+
+
+@exposed
+class TournamentWorker(Node):
+    """It is its `GameLoader`'s owner."""
+
+    options: Namespace
+    _config: MatchConfig | None = None
+
+    def _ready(self) -> None:
+        on_stop_signal(self.stop)
+        self._pulse = Pulse(self.options.tournament_worker)
+        self._orders: queue.Queue[PlayOrder] = queue.Queue(1)
+        self._bots: dict[int, type[Bot]] = {}
+        sys.stdin = None  # A bot's `input()` would take the next order.
+        threading.Thread(target=self._read_orders, daemon=True).start()
+        # The server's own scene, for what a maker has set on its nodes or added to it.
+        scene = load(SERVER_SCENE, PackedScene).instantiate()
+        scene.set_script(None)
+        self.add_child(scene)
+        world = scene.get_node_as("World", MapWorld)
+        world.progressed.connect(lambda text: _send(WorkerLoading(text)))
+        try:
+            mechanics = mechanics_under(scene)
+            self._loader = GameLoader(world, mechanics, self.options, self, playing.SHORT_MATCHES)
+        except (RulesError, ModError) as error:
+            self.give_up(error)
+        self._loader.start()
+
+    def open(self, config: MatchConfig) -> None:
+        pace_by_hand()
+        self._config = config
+        _send(WorkerReady(f"{config.mode} on {config.layout.name}"))
+
+    def stop(self) -> NoReturn:
+        """At once, even from within a bot: all that is worth keeping has been handed over."""
+        os._exit(0)
+
+    def note_problem(self, problem: object) -> None:
+        print(problem)
+
+    def give_up(self, problem: object) -> NoReturn:
+        _send(WorkerRefusal(str(problem)))
+        self.stop()
+
+    def _process(self, delta: float) -> None:
+        try:
+            if self._config:
+                self._play(self._config, self._orders.get(timeout=_FRAME_WAIT_S))
+        except queue.Empty:
+            pass
+        except (ModError, Unplayable) as error:
+            self.give_up(error)
+        except OSError as error:
+            self.give_up(f"cannot write {error.filename}: {error.strerror}")
+        except Exception:
+            self.give_up(f"the game has met a fault.\n{traceback.format_exc()}")
+
+    def _play(self, config: MatchConfig, order: PlayOrder) -> None:
+        bots: dict[int, type[Bot]] = dict.fromkeys(order.fixture.slots, StillBot)
+        for entrant in bots.keys() - dict(order.benched).keys():
+            _seed_globals(order.fixture.secret)
+            bots[entrant] = self._fresh_bot(entrant, order.contenders[entrant])
+        _seed_globals(order.fixture.secret)
+        with closing(Recorder(Path(order.recording), may_wait=True, is_quiet=True)) as recorder:
+            result = playing.play(config, order, bots, recorder.record, self._pulse.set_tick)
+        _send(result)
+
+    def _fresh_bot(self, entrant: int, contender: Contender) -> type[Bot]:
+        """Run its file again, so that no match depends on what this worker played before."""
+        if not contender.digest:
+            return bot_of(contender.source)
+        is_unchanged = False
+        with suppress(ModError):
+            is_unchanged = digest_of(contender.source) == contender.digest
+        if not is_unchanged:
+            if entrant in self._bots:
+                return self._bots[entrant]
+            raise ModError(f"{contender.source}: has changed since the tournament began")
+        if old := self._bots.get(entrant):
+            package = old.__module__.partition(".")[0]
+            for name in [name for name in sys.modules if is_within(package, name)]:
+                del sys.modules[name]
+        bot = self._bots[entrant] = self._marked(entrant, bot_of)(contender.source)
+        for method in ("__init__", "act"):
+            setattr(bot, method, self._marked(entrant, getattr(bot, method)))
+        return self._bots[entrant]
+
+    def _marked(self, entrant: int, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Should the process die in this function, its tournament can tell whose it was."""
+
+        @functools.wraps(function)
+        def marked(*arguments: Any) -> Any:
+            self._pulse.set_acting(entrant)
+            try:
+                return function(*arguments)
+            finally:
+                self._pulse.set_acting(None)
+
+        return marked
+
+    def _read_orders(self) -> None:
+        """The system closes the input however the tournament ends."""
+        with suppress(OSError), open(0, "rb", buffering=0, closefd=False) as pipe:
+            while line := pipe.readline(messages.LINE_CHARS_MAX):
+                if isinstance(order := messages.decode(line.decode())[1], PlayOrder):
+                    self._orders.put(order)
+        self.stop()
+
+
+def _seed_globals(secret: str) -> None:
+    """For a bot that draws from `random` or `np.random`."""
+    random.seed(secret)
+    np.random.seed(list(bytes.fromhex(secret)))
+
+
+def _send(report: messages.Report) -> None:
+    """Not by `print`, whose lines are dropped when a bot prints too many."""
+    output.drain()
+    with open(1, "wb", closefd=False) as pipe:
+        pipe.write(messages.encode(report).encode())
