@@ -13,6 +13,7 @@ BENCHMARKS = {
     "relay_cost": "a relay's CPU and bytes for each relayed player and idle host (Linux)",
     "fog": "what fog of war withholds, and what comes late",
     "bots": "twenty bot matches, and duels",
+    "tournament": "a tournament's matches a minute, and its fixed costs",
     "respawns": "three ways to choose a spawn point",
     "walks": "random walks that look for traps and holes in the maps",
     "replays": "twenty matches recorded and verified",

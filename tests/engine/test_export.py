@@ -63,6 +63,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         hides_everything,
         play_a_match,
         play_a_mod,
+        hold_a_tournament,
         draw_a_report,
         answer_commands,
         serve_on_a_double_click,
@@ -135,6 +136,18 @@ def play_a_mod(computer):
     match = ("--bots", 8, "--min-players", 0, "--matches", 1, "--fast")
     server = run_game("server", *mod, *match, program=computer.program("server"))
     assert server.wait() == 0 and "gun_game on arena" in server.output and "Winner" in server.output
+
+
+def hold_a_tournament(computer):
+    bot = "from constrictor.modding import Bot\nclass Mine(Bot):\n    def act(self, view): 1 / 0"
+    (computer.home / "mine.py").write_text(bot)
+    (computer.home / "short.toml").write_text("deathmatch = { time_limit_s = 5, overtime_s = 0 }")
+    flags = "--matches", 2, "--config", "short.toml", "--json", "table.json"
+    run = run_game("tournament", "mine.py", "hard", *flags, program=computer.program("game"))
+    assert run.wait() == 0 and "mine.py, line 3: ZeroDivisionError" in run.output, run.output
+    rows = json.loads((computer.home / "table.json").read_text())
+    assert {row["name"]: row["matches"] for row in rows} == {"Mine": 2, "hard": 2}
+    assert not list(computer.home.rglob("*.bake"))
 
 
 def draw_a_report(computer):

@@ -25,8 +25,8 @@ class Rating(NamedTuple):
         return SIGMAS * self.sigma
 
     def leads(self, other: "Rating") -> bool:
-        """Tell whether the gap is significant. One's luck is the other's loss, so errors add."""
-        return self.mean - other.mean > self.uncertainty + other.uncertainty
+        """Tell whether the gap is significant."""
+        return self.mean - other.mean > math.hypot(self.uncertainty, other.uncertainty)
 
 
 def rate(entrants: int, results: Iterable[MatchResult]) -> list[Rating]:

@@ -78,7 +78,7 @@ def table_lines(rows: Sequence[TableRow]) -> list[str]:
 
 def remarks(rows: Sequence[TableRow], results: Sequence[MatchResult]) -> list[str]:
     """Say how far the table can be trusted."""
-    lines = [_compare(upper, lower) for upper, lower in pairwise(rows) if lower["matches"]]
+    lines = [_compare(*pair) for pair in pairwise(row for row in rows if row["matches"])]
     if absent := [row["name"] for row in rows if not row["matches"]]:
         lines.append(f"These did not play: {', '.join(absent)}.")
     if stopped := sum(result.was_stopped for result in results):
