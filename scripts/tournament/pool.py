@@ -2,6 +2,7 @@
 
 import itertools
 import queue
+import time
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -35,9 +36,11 @@ class WorkerPool:
     def work(self) -> Iterator[Report]:
         """Wait a moment, and yield what has been reported. Raises OSError."""
         self._deal()
+        began_s = time.monotonic()
         yield from self._take_reports(WAIT_S)
+        waited_s = min(time.monotonic() - began_s, WAIT_S)  # Time spent suspended is no hang.
         for worker in list(self._workers):
-            if ending := worker.ending(WAIT_S):
+            if ending := worker.ending(waited_s):
                 yield from self._take_reports(0)
                 yield from self._replace(worker, ending)
 

@@ -68,7 +68,8 @@ class Tournament(Node):
     def _process(self, delta: float) -> None:
         try:
             for report in self._pool.work():
-                if isinstance(report, WorkerRefusal):
+                # Ctrl-C reaches the workers too, and their deaths are then no fault.
+                if isinstance(report, WorkerRefusal) and not self._is_interrupted:
                     self._finish(report.problem, EXIT_FAILED if self._has_begun else EXIT_REFUSED)
                     return
                 self._take(report)

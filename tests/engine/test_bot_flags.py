@@ -18,7 +18,7 @@ FAULT = "faulty.py, line 3: ZeroDivisionError"
 def test_own_bots_play_every_match_alone_and_are_named_in_each_when_they_raise(tmp_path):
     (tmp_path / "faulty.py").write_text(FAULTY)
     (tmp_path / "rules.toml").write_text(RULES)
-    games = "--rotation", "hill:arena,deathmatch:range", "--matches", 2, "--config", "rules.toml"
+    games = "--rotation", "hill:arena,deathmatch:island", "--matches", 2, "--config", "rules.toml"
     bots = "--bot", "faulty.py", "--bot", "faulty.py", "--fast", "--min-players", 0
     run = run_game("server", *LOOPBACK, *games, *bots, "--log", "log", cwd=tmp_path)
     assert (run.wait(), run.output.count(FAULT)) == (0, 4), run.output

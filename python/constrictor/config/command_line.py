@@ -26,8 +26,8 @@ BOT_LEVELS = ("easy", "normal", "hard")
 ENTRANTS_MAX = 100
 TOURNAMENT_MATCHES_MAX = 10_000
 DEBUG_PORT = 5678
-GAME_COMMANDS = ("server", "servers", "join", "swarm", "tournament", "replay", "bake", "pack")
-"""These run inside the engine, as does the bare command."""
+GAME_COMMANDS = ("server", "servers", "join", "swarm", "replay", "bake", "pack")
+"""These, and the bare command, do their work in one engine, to which a debugger can attach."""
 
 _OWN_BOT = "play the bot in this Python file"
 Number = TypeVar("Number", int, float)
