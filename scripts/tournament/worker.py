@@ -1,6 +1,5 @@
 """A tournament's worker: a server's map and mechanics with no socket, playing matches to order."""
 
-import functools
 import os
 import queue
 import random
@@ -8,18 +7,20 @@ import sys
 import threading
 import traceback
 from argparse import Namespace
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from constrictor.bots.bot import Bot
 from constrictor.config.rules_file import RulesError
 from constrictor.match.match import MatchConfig
+from constrictor.mods import mod_calls
 from constrictor.mods.faults import ModError
 from constrictor.mods.files import is_within
+from constrictor.mods.mod_calls import ModCall
 from constrictor.server.playable import Unplayable
 from constrictor.tournament import messages, playing
 from constrictor.tournament.contenders import Contender, StillBot, bot_of, digest_of
@@ -49,6 +50,9 @@ class TournamentWorker(Node):
         self._pulse = Pulse(self.options.tournament_worker)
         self._orders: queue.Queue[PlayOrder] = queue.Queue(1)
         self._bots: dict[int, type[Bot]] = {}
+        self._owners: dict[str, int] = {}
+        """Each entrant that is a file, by the name of its module."""
+        self._watchdog, mod_calls.watch = mod_calls.watch, self._watch
         sys.stdin = None  # A bot's `input()` would take the next order.
         threading.Thread(target=self._read_orders, daemon=True).start()
         # The server's own scene, for what a maker has set on its nodes or added to it.
@@ -114,27 +118,25 @@ class TournamentWorker(Node):
             if entrant in self._bots:
                 return self._bots[entrant]
             raise ModError(f"{contender.source}: has changed since the tournament began")
-        if old := self._bots.get(entrant):
-            package = old.__module__.partition(".")[0]
-            for name in [name for name in sys.modules if is_within(package, name)]:
+        for old in [package for package, owner in self._owners.items() if owner == entrant]:
+            del self._owners[old]
+            for name in [name for name in sys.modules if is_within(old, name)]:
                 del sys.modules[name]
-        bot = self._bots[entrant] = self._marked(entrant, bot_of)(contender.source)
-        for method in ("__init__", "act"):
-            setattr(bot, method, self._marked(entrant, getattr(bot, method)))
-        return self._bots[entrant]
+        self._pulse.set_acting(entrant)
+        bot = self._bots[entrant] = bot_of(contender.source)
+        self._owners[bot.__module__.partition(".")[0]] = entrant
+        return bot
 
-    def _marked(self, entrant: int, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Should the process die in this function, its tournament can tell whose it was."""
-
-        @functools.wraps(function)
-        def marked(*arguments: Any) -> Any:
-            self._pulse.set_acting(entrant)
-            try:
-                return function(*arguments)
-            finally:
-                self._pulse.set_acting(None)
-
-        return marked
+    @contextmanager
+    def _watch(self, call: ModCall) -> Iterator[None]:
+        """Should the process die in a bot's code, its tournament can tell whose it was."""
+        if owners := self._owners.keys() & call.packages:
+            self._pulse.set_acting(self._owners[owners.pop()])
+        try:
+            with self._watchdog(call):
+                yield
+        finally:
+            self._pulse.set_acting(None)
 
     def _read_orders(self) -> None:
         """The system closes the input however the tournament ends."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from constrictor.bots.bot import Bot
 from constrictor.bots.loading import load_bot
 from constrictor.bots.standard.levels import LEVELS
+from constrictor.bots.view import BotView
 from constrictor.mods.files import source_of
 
 _STEM_CHARS_MAX = 16
@@ -26,7 +27,7 @@ class Contender(NamedTuple):
 class StillBot(Bot):
     """Stands in for one that cannot be run."""
 
-    def act(self, view: object) -> None:
+    def act(self, view: BotView) -> None:
         return None
 
 
