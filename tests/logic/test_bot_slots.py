@@ -76,7 +76,7 @@ def test_one_that_raises_is_named_once_a_match_and_players_are_not_told_where():
     (failure,) = game.logged(BotFailed)
     (line,) = server_lines(failure, game.host)
     assert (line["event"], line["player"], line["name"]) == ("bot_error", 1, "Broken")
-    assert "test_own_bots.py, line" in line["error"] and "ZeroDivisionError" in line["error"]
+    assert "test_bot_slots.py, line" in line["error"] and "ZeroDivisionError" in line["error"]
     (said,) = (event.text for event in ann.events if isinstance(event, Said))
     assert "Broken" in said and ".py" not in said
     assert game.host.phase == "playing"
