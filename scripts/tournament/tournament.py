@@ -27,6 +27,7 @@ from scripts.tournament.worker_process import usable_cores
 EXIT_FAILED, EXIT_REFUSED, EXIT_INTERRUPTED = 1, 2, 130
 _SPARRING_PARTNER = "normal"
 _SEEDS = 10**6
+_SHOWN_FLAGS = ("matches", "players", "seed", "jobs")
 
 
 @exposed
@@ -93,8 +94,8 @@ class Tournament(Node):
             print(report.text)
         elif isinstance(report, WorkerReady) and not self._has_begun:
             self._has_begun = True
-            plan = f"{options.players} players, {options.jobs} at a time, --seed {options.seed}"
-            print(f"Playing {report.game}: {options.matches} matches of {plan}")
+            flags = (f"--{flag} {getattr(options, flag)}" for flag in _SHOWN_FLAGS)
+            print(f"Playing {report.game}, with", *flags)
         elif isinstance(report, MatchResult):
             self._results.append(report)
             self._folder.keep_match(table.match_entry(self._contenders, report))

@@ -111,6 +111,12 @@ def test_an_entrant_is_placed_by_the_mean_of_its_copies():
     ]
 
 
+def test_a_win_is_rated_above_a_better_mean_place():
+    showings = [Showing(0, 3.0, False, 0, 0), Showing(1, 4.0, True, 0, 0)]
+    steady, winner = rate(2, [MatchResult(1, 1, showings, 1.0)])
+    assert winner.mean > steady.mean
+
+
 def test_in_a_stopped_royale_the_living_are_ahead_of_the_dead():
     standings = [Standing(player, player, 0, 0, 0, 0, at) for player, at in enumerate((3, 0, 0))]
     showings = showings_of([0, 1, 2], Ended((), tuple(standings), b""), {})

@@ -22,6 +22,7 @@ class Brief(Deathmatch):
     def advance(self, state, deaths):
         return NOBODY if state.tick > state.start_tick + 30 else None
 """
+FAULTY = "from constrictor.modding import Bot\nclass Faulty(Bot):\n    def act(self, view): 1 / 0"
 JOIN, START = (0.76, 0.745, 0.85, 0.82), (0.72, 0.66, 0.82, 0.73)
 BAR_START, BAR_END = (0.3, 0.47, 0.36, 0.51), (0.66, 0.47, 0.7, 0.51)
 CANCEL, PLAY_AGAIN = (415, 212), (0.8, 0.85, 1, 1)
@@ -49,9 +50,13 @@ def test_a_download_shows_its_progress_and_cancel_leaves_nothing(display, tmp_pa
 
 
 @pytest.mark.alone
-def test_play_again_on_the_results_loads_nothing(display, on_the_range, tmp_path):
+def test_an_own_mod_and_bot_are_hosted_and_play_again_loads_nothing(
+    display, on_the_range, tmp_path
+):
     (mods := tmp_path / "constrictor/mods").mkdir(parents=True)
     (mods / "brief.py").write_text(BRIEF)
+    (bots := mods.with_name("bots")).mkdir()
+    (bots / "faulty.py").write_text(FAULTY)
     with (
         Network() as network,  # In case a lost key leaves the server open to the network.
         Desk(
@@ -64,8 +69,10 @@ def test_play_again_on_the_results_loads_nothing(display, on_the_range, tmp_path
         until(lambda: desk.find(GOLD, START, 300), "the Host page")
         desk.press("Return", "Up", "Return")
         desk.press("Right", "Return", "Up", "Return")
+        desk.press("Left", *["Down"] * 5, "Return", "Up", "Return", "Escape")
         desk.do("mousemove", *until(lambda: desk.find(GOLD, START, 300), "Start"), "click", 1)
         desk.wait_for_output(r"^Listening on 127\.0\.0\.1")
+        desk.wait_for_output(r"The bot Faulty stands still.*faulty\.py, line 3")
 
         def play_again():
             """The results end by themselves, so a slow computer may need a second try."""

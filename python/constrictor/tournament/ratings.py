@@ -36,7 +36,7 @@ def rate(entrants: int, results: Iterable[MatchResult]) -> list[Rating]:
         updates: list[list[Rating]] = [[] for _ in ratings]
         for showings in (match.showings for match in matches):
             teams = [[_MODEL.rating(*ratings[showing.entrant])] for showing in showings]
-            rated = _MODEL.rate(teams, ranks=[showing.place for showing in showings])
+            rated = _MODEL.rate(teams, ranks=[showing.rank for showing in showings])
             for showing, (after,) in zip(showings, rated, strict=True):
                 updates[showing.entrant].append(Rating(after.mu, after.sigma))
         ratings = list(map(_pooled, ratings, updates))

@@ -19,6 +19,11 @@ class Showing(NamedTuple):
     error: str = ""
     """Why the first of them was stopped."""
 
+    @property
+    def rank(self) -> float:
+        """The lower the better. A win counts for more than all its other copies' places."""
+        return 0.0 if self.has_won else self.place
+
 
 class MatchResult(NamedTuple):
     number: int

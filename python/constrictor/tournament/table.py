@@ -56,7 +56,7 @@ def match_entry(contenders: Sequence[Contender], result: MatchResult) -> dict[st
         {"name": contenders[showing.entrant].name, "place": round(showing.place, _DIGITS)}
         | {"won": showing.has_won, "kills": showing.kills, "deaths": showing.deaths}
         | {"error": showing.error or None}
-        for showing in sorted(result.showings, key=lambda showing: showing.place)
+        for showing in sorted(result.showings, key=lambda showing: showing.rank)
     ]
     course = {"seconds": round(result.seconds, 1), "stopped": result.was_stopped}
     return {"match": result.number, "round": result.round, **course, "entrants": entrants}
