@@ -65,6 +65,7 @@ def test_the_builds_work_on_a_computer_with_nothing_else(tmp_path, tmp_path_fact
         play_a_mod,
         hold_a_tournament,
         draw_a_report,
+        write_tables,
         answer_commands,
         serve_on_a_double_click,
         list_what_source_does,
@@ -148,6 +149,14 @@ def hold_a_tournament(computer):
     rows = json.loads((computer.home / "table.json").read_text())
     assert {row["name"]: row["matches"] for row in rows} == {"Mine": 2, "hard": 2}
     assert not list(computer.home.rglob("*.bake"))
+
+
+def write_tables(computer):
+    shutil.copy(ROOT / "tests/recordings/format_3.replay", computer.home)
+    asked = "replay", "format_3.replay", "--csv", "tables"
+    server = run_game(*asked, program=computer.program("server"))
+    assert server.wait() == 0, server.output
+    assert ",Ann," in (computer.home / "tables/players.csv").read_text("utf-8-sig")
 
 
 def draw_a_report(computer):

@@ -16,23 +16,24 @@ from constrictor.match.state import NEVER, PendingDamage, State
 from constrictor.shared import body
 from constrictor.shared.body_size import REVIVE_REACH_M
 from constrictor.shared.commands import USE
-from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, point
+from constrictor.shared.events import Casualty, Corpse, Damaged, Recap, Revived, located, point
 from constrictor_kit.arrays import length
 
 CREDIT_TICKS = ticks_in(15)
 """An attacker gets the kill if the victim falls, bleeds, leaves or stays outside within this."""
 STEADY_DAMAGE_TICKS = 30
 """Bleeding hurts in pulses, as the zone does: each change of health makes a client replay."""
-REVIVED_HEALTH = 30.0
+REVIVED_PERCENT = 30
 _IMPULSE_PER_DAMAGE = 3.0
 _IMPULSE_MAX = 220.0
 
 
 def bleed(state: State) -> None:
     if state.tick % STEADY_DAMAGE_TICKS == 0:
-        lost = body.HEALTH_MAX / state.rules.health.bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
+        bleed_out_s = state.rules.health.bleed_out_s
         for player in _downed(state.bodies):
             if not state.bodies["revive_ticks"][player]:
+                lost = state.traits[player].max_health / bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
                 state.pending_damage.append(PendingDamage(player, None, "bleeding", lost))
 
 
@@ -44,14 +45,16 @@ def apply_hits(state: State, hits: list[PendingDamage], knock_downs: bool) -> li
         return []
     bodies = state.bodies
     if state.rules.health.refill:
-        bodies["health"][list(heaviest)] = body.HEALTH_MAX
+        bodies["health"][list(heaviest)] = [state.traits[hit].max_health for hit in heaviest]
     deaths = []
     for player, damage in sorted(heaviest.items()):
         if bodies["health"][player] > 0:
             continue
         if knock_downs and bodies["stance"][player] == body.ON_FOOT and _has_help(state, player):
-            bodies["stance"][player], bodies["health"][player] = body.DOWNED, body.HEALTH_MAX
-            state.events += [_recap(state, damage), _casualty(state, damage, knocked_down=True)]
+            bodies["stance"][player] = body.DOWNED
+            bodies["health"][player] = state.traits[player].max_health
+            fall = _casualty(state, damage, knocked_down=True)
+            state.events += [_recap(state, damage), *located(fall, bodies)]
         else:
             deaths.append(kill(state, damage))
     return deaths
@@ -73,7 +76,7 @@ def kill_the_fallen(state: State) -> list[Casualty]:
 def kill(state: State, damage: PendingDamage) -> Casualty:
     player, victim = damage.player, state.bodies[damage.player]
     death = _casualty(state, damage, knocked_down=False)
-    state.events += [_recap(state, damage), death]
+    state.events += [_recap(state, damage), *located(death, state.bodies)]
     if victim["stance"] != body.IN_PLANE:
         push = np.zeros(3) if damage.direction is None else damage.direction
         impulse = point(push * min(damage.amount * _IMPULSE_PER_DAMAGE, _IMPULSE_MAX))
@@ -105,7 +108,8 @@ def revive(state: State) -> None:
             if progress + 1 < ticks_in(state.rules.health.revive_s):
                 bodies["revive_ticks"][[mate, player]] = progress + 1
             else:
-                bodies["stance"][player], bodies["health"][player] = body.ON_FOOT, REVIVED_HEALTH
+                bodies["stance"][player] = body.ON_FOOT
+                bodies["health"][player] = state.traits[player].max_health * REVIVED_PERCENT / 100
                 state.events.append(Revived(player, mate))
             break
 
@@ -131,7 +135,7 @@ def _apply(state: State, damage: PendingDamage) -> bool:
     if broke := absorbed > 0 and not victim["armour"]:
         victim["armour_tier"] = 0
     hit = damage.by, damage.cause, damage.amount, damage.headshot
-    state.events.append(Damaged(player, *hit, broke_armour=broke))
+    state.events += located(Damaged(player, *hit, broke_armour=broke), state.bodies)
     return True
 
 

@@ -15,7 +15,7 @@ from constrictor.match.combat import tier_factor
 from constrictor.match.state import PendingDamage, Projectile, State
 from constrictor.shared import hitboxes
 from constrictor.shared.entities import Entity
-from constrictor.shared.events import Shots, point
+from constrictor.shared.events import Shots, located, point
 from constrictor.shared.spread import Pellets
 from constrictor_kit.arrays import Floats, Ints, length
 from constrictor_kit.timed import Point, microseconds
@@ -24,7 +24,8 @@ from constrictor_kit.timed import Point, microseconds
 def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> None:
     rows, starts, directions, weapons = pellets
     firsts = rows.searchsorted(np.arange(len(shooters)))
-    state.events.append(Shots(shooters, weapons[firsts], (starts + directions)[firsts]))
+    shots = Shots(shooters, weapons[firsts], (starts + directions)[firsts])
+    state.events += located(shots, state.bodies)
     for owner, start, way, number in zip(
         shooters[rows].tolist(), starts, directions, weapons.tolist(), strict=True
     ):
@@ -50,11 +51,10 @@ def launch(state: State, shooters: Ints, pellets: Pellets, views_us: Ints) -> No
 
 def advance(state: State) -> None:
     """Move each over this tick's stretch of its path, and land those that meet something."""
-    state.projectiles = {
-        key: shot
-        for key, shot in state.projectiles.items()
-        if key in state.entities and state.teams[shot.owner] == state.entities[key].team
-    }
+    for key, shot in list(state.projectiles.items()):
+        if key not in state.entities or state.teams[shot.owner] != state.entities[key].team:
+            del state.projectiles[key]  # One whose owner has left or changed sides is nobody's.
+            state.entities.pop(key, None)
     if not state.projectiles:
         return
     entities = [state.entities[key] for key in state.projectiles]

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple, TypeAlias
 
 from constrictor.config.rules import RARITIES
+from constrictor.core.arrays import Records
 from constrictor.core.limits import PLAYERS_MAX
 from constrictor.core.schema import Within
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
+from constrictor.shared.traits import TraitsChanged
 from constrictor_kit.arrays import Floats, Ints
 from constrictor_kit.timed import Point, Shrink
 
@@ -56,6 +58,14 @@ class Casualty:
     tick: Tick
 
 
+class Located(NamedTuple):
+    """Where those in an event stood, since they may respawn in the same tick. No client is told."""
+
+    event: Shots | Damaged | Casualty
+    positions: Floats
+    """A row for each shooter; or the victim's, and then any attacker's."""
+
+
 @dataclass(frozen=True)
 class Corpse:
     """How a body falls. Only those who could see it are told."""
@@ -75,6 +85,14 @@ class Corpse:
 class Revived:
     player: Player
     by: Player
+
+
+@dataclass(frozen=True)
+class TeamChanged:
+    """Of a player who was already in the match."""
+
+    player: Player
+    team: Player
 
 
 @dataclass(frozen=True)
@@ -152,8 +170,11 @@ Event: TypeAlias = (
     | Spawned
     | Damaged
     | Casualty
+    | Located
     | Corpse
     | Revived
+    | TeamChanged
+    | TraitsChanged
     | ItemMoved
     | Thrown
     | Exploded
@@ -164,6 +185,14 @@ Event: TypeAlias = (
     | Airdrop
     | OpenHill
 )
+
+
+def located(event: Shots | Damaged | Casualty, bodies: Records) -> list[Event]:
+    """Return an event, followed by where it happened."""
+    if isinstance(event, Shots):
+        return [event, Located(event, bodies["position"][event.players])]
+    players = [event.player] if event.by is None else [event.player, event.by]
+    return [event, Located(event, bodies["position"][players])]
 
 
 def point(values: Floats) -> Point:

@@ -65,7 +65,7 @@ class Fighter:
         _lead(now, gun, gap_m)
         if travelling:
             return
-        wounded = me.health < _WOUNDED and bool(me.medkits or me.bandages)
+        wounded = now.health_percent < _WOUNDED and bool(me.medkits or me.bandages)
         vulnerable = gap_m > _BRAWL_M and (reloading or wounded) and not now.hills
         may_chase = not now.hills and now.gear.share(gun.name, gap_m) < _CLOSE_IN_SHARE
         if vulnerable and self.take_cover(now, enemy.head):

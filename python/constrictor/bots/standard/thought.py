@@ -10,6 +10,7 @@ class Thought:
     def __init__(self, view: BotView, gear: GearValues) -> None:
         self.view, self.gear, self.action = view, gear, Action()
         self.me, self.tick, self.zone = view.me, view.tick, view.zone
+        self.health_percent = 100 * self.me.health / self.me.max_health
         self.map, self.random = view.map, view.random
         self.feet, self.eyes = self.me.position, self.me.head
         self.gap_m, self.spare_s = view.distance_to, view.spare_s
