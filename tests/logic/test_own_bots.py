@@ -332,7 +332,7 @@ def test_the_built_in_bot_lets_go_of_a_frag_while_it_still_aims(rate):
 def test_a_ping_made_in_the_air_is_answered_after_landing():
     rules = {"royale": {"squad_size": 2}}
     game = Sandbox(HERE, HERE, AWAY, bots=[0], parties=["a", "a", "b"], mode="royale", rules=rules)
-    game.bodies["stance"][0], game.bodies["position"][0, 1] = body.PARACHUTING, 120
+    game.bodies["stance"][0], game.bodies["position"][0, 1] = body.PARACHUTING, 180
     game.run(0.5)
     game.bot_controller.ping([0], (50, 0, 50))
     assert game.until(lambda: game.bodies["stance"][0] == body.ON_FOOT, 40) > 12
