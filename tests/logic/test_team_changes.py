@@ -6,11 +6,11 @@ from benchmarks.forgery import read
 from constrictor.interface import standings
 from constrictor.match.mechanics import pure_mechanics
 from constrictor.match.mod_loading import load_modes
-from constrictor.modding import FIRE, Casualty, Damaged, Entity, TeamChanged
+from constrictor.modding import FIRE, Casualty, Damaged, Deathmatch, Entity, TeamChanged
 from constrictor.presentation import outfits
 from constrictor.replay.replay_player import ReplayPlayer
 from constrictor.replay.verification import Mismatch, verify
-from constrictor.shared.events import Ended
+from constrictor.shared.events import Corpse, Ended
 from constrictor.shared.traits import TraitsChanged
 from constrictor.testing import flat_layout
 from constrictor.wire.messages import Mark, Said, Say
@@ -115,6 +115,22 @@ def test_an_onlooker_at_a_dead_player_s_address_watches_that_player_s_new_team()
     game.state.set_team(bob.player, 1)
     game.run(0.3)
     assert onlooker.view.subject in (cat.player, dan.player)
+
+
+def test_a_corpse_goes_to_those_who_knew_of_the_player_though_the_death_changed_their_team():
+    class Turncoats(Deathmatch):
+        def on_death(self, state, death):
+            state.set_team(death.player, state.team_of(death.by))
+
+    rules, layout = {"deathmatch": {"teams": True}}, flat_layout(spawns=ROOMS)
+    game = MemoryGame(
+        rules, mode="deathmatch", mode_class=Turncoats, boxes=CROSS, layout=layout, min_players=4
+    )
+    victim, *others = game.start(4)
+    game.run(1.5)
+    (mate,) = (other for other in others if victim.player in drawn_by(other))
+    game.hit(victim, next(other for other in others if other is not mate), 1000)
+    assert [other for other in others if Corpse in map(type, other.events)] == [mate]
 
 
 def teams_of_two(**options):

@@ -53,8 +53,10 @@ class FogOfWar:
         self._rays = rays
         self._surveyed, self._survey_ticks = NEVER_TESTED, TICKS_PER_PACKET
         self._known, self._allies = np.zeros((2, *square), bool)
-        self._teams = self._hostile_teams = b""
-        """As they were when the allies, and the hostile pairs, were last listed."""
+        self._teams = b""
+        """As they were when the allies were last listed."""
+        self._last_teams = np.full(PLAYERS_MAX, NOBODY)
+        """As of the last `update`."""
         self._screened: Mask | None = None
         self._pairs = np.zeros(PLAYERS_MAX * PLAYERS_MAX, pair_table.PAIR)
         self._pairs["tested"] = NEVER_TESTED
@@ -77,9 +79,10 @@ class FogOfWar:
             known &= ~self._screened.take(viewers, axis=0)
         return known
 
-    def knew_of(self, state: State, player: int) -> Mask:
+    def knew_of(self, player: int) -> Mask:
         """Tell who was being sent this player's position, up to a death in this tick."""
-        knew: Mask = (state.teams == state.teams[player]) & (state.teams != NOBODY)
+        teams = self._last_teams  # The death may have changed theirs.
+        knew: Mask = (teams == teams[player]) & (teams != NOBODY)
         knew |= self._known[player] & (True if self._screened is None else ~self._screened[player])
         knew[player] = True
         return knew
@@ -104,10 +107,10 @@ class FogOfWar:
 
     def _side_changers(self, state: State) -> list[int]:
         """List the living whose team is not what it was on the last tick."""
-        before, self._hostile_teams = self._hostile_teams, state.teams.tobytes()
-        if before in (self._hostile_teams, b""):
+        if state.teams.tobytes() == self._last_teams.tobytes():
             return []
-        moved = (state.teams != np.frombuffer(before, np.int64)) & (self._lives >= 0)
+        moved = (state.teams != self._last_teams) & (self._lives >= 0)
+        self._last_teams = state.teams.copy()
         players: list[int] = moved.nonzero()[0].tolist()
         return players
 

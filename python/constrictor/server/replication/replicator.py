@@ -188,7 +188,7 @@ class Replicator:
             self.shown.pop(event.player, None)
             retained.withdraw((Returning, event.player))
         elif isinstance(event, Corpse):
-            knew, shown = self.sight.knew_of(self._state, event.player), self.shown
+            knew, shown = self.sight.knew_of(event.player), self.shown
             witnesses = (s for s in self._slots if knew[shown.get(s.player, s.player)])
             self._outbox.tell(witnesses, event)
 
