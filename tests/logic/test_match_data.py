@@ -245,6 +245,18 @@ def test_a_row_has_the_team_of_its_moment():
         assert pose["team"] == (old if pose["tick"] < death["tick"] else 1 - old)
 
 
+def test_a_spawn_has_the_team_of_the_spawning_though_it_changes_in_that_tick():
+    class Fickle(MODES["deathmatch"]):
+        def score(self, state, deaths):
+            for player in state.present():
+                state.set_team(player, 7)
+
+    game = logged_game(mode_class=Fickle)
+    game.start(1)
+    (spawn,), (change,) = lines(game, "spawn"), lines(game, "team")
+    assert (spawn["tick"], spawn["team"], change["team"]) == (change["tick"], 0, 7)
+
+
 def test_practice_targets_are_players_too():
     game = logged_game(mode="practice", layout=flat_layout(120))
     game.start(1)

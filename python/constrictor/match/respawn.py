@@ -125,4 +125,4 @@ def _place(state: State, player: int, choice: SpawnChoice, loadout: tuple[str, .
     one = state.bodies[player]
     one["position"], one["grounded"] = choice.position, True
     state.protected_until[player] = state.tick + ticks_in(state.rules.respawn.protection_s)
-    state.events.append(Spawned(player, point(choice.position), choice.seen))
+    state.events.append(Spawned(player, state.team_of(player), point(choice.position), choice.seen))

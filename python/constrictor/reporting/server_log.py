@@ -40,11 +40,11 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
             yield _blow("knock_down" if fall.knocked_down else "death", fall, positions)
         case Revived():
             yield {"event": "revive", "player": entry.player, "by": entry.by}
-        case Spawned() if host.match:
+        case Spawned():
             yield {
                 "event": "spawn",
                 "player": entry.player,
-                "team": host.match.state.team_of(entry.player),
+                "team": entry.team,
                 "position": rounded(entry.position),
                 "seen": entry.seen,
             }

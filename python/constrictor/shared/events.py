@@ -32,6 +32,7 @@ class Shots(NamedTuple):
 @dataclass(frozen=True)
 class Spawned:
     player: Player
+    team: int
     position: Point
     seen: bool
 
