@@ -338,7 +338,7 @@ def test_a_recording_that_was_cut_short_gives_what_it_has(tmp_path, capsys):
 
 MISREAD = ["=1+1", "+1", "-A1", "@SUM(A1)", "007", "1e5", "TRUE", "false", "1-2", "(5)", "'tis"]
 MISREAD += ["NA", "None", "nan", "inf", "#N/A", "SEPT2", "May 5", "Mar-1", "Mon, Jan 4", '"x"']
-PLAIN = ["Ann", "Cobra 2", "May", "Marco 5", "a,b", 'say "hi"', "a;=1+1", "Zoë", "蛇", "Truest"]
+PLAIN = ["Ann", "Cobra 2", "May", "Marco 5", "a,b", 'say "hi"', "a;b", "Zoë", "蛇", "Truest"]
 
 
 @pytest.mark.parametrize("name", MISREAD + PLAIN)
@@ -346,6 +346,16 @@ def test_a_name_that_would_be_misread_gets_an_apostrophe(name):
     text = "".join(csv_text.csv_chunks({"name": np.array([name], object), "n": np.array([-1])}))
     assert list(csv.reader(io.StringIO(text)))[1] == ["'" * (name in MISREAD) + name, "-1"]
     assert len(list(csv.reader(io.StringIO(text), delimiter=";"))[1]) == 1
+
+
+@pytest.mark.parametrize("name", ["a;=1+1;", "a; @x;", 'a;"=1;', ";-A1;+A1;", "a;'b", "'a;"])
+def test_no_formula_comes_of_splitting_at_semicolons_and_the_name_can_be_had_back(name):
+    """Excel splits there in much of Europe, and heeds only a quote that begins a cell."""
+    table = {"n": np.array([1]), "name": np.array([name], object), "m": np.array([2])}
+    _, line = "".join(csv_text.csv_chunks(table)).splitlines()
+    assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in line.split(";"))
+    ((_, cell, _),) = csv.reader([line])
+    assert cell.removeprefix("'").replace(";'", ";") == name
 
 
 def test_what_cannot_be_read_or_written_is_refused_with_the_reason(tmp_path, capsys):

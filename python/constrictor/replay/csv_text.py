@@ -23,6 +23,8 @@ _MISREAD_WORD = re.compile(
 """What begins with a letter, and is still read as a truth value, a gap, a number or a date."""
 _SEPARATORS = re.compile('[,;"]')
 """Some spreadsheets split at semicolons too."""
+_SPLIT_BEFORE_A_SIGN = re.compile(r";(?=\W)")
+"""One that splits at semicolons alone ignores these quotes, and would run what follows."""
 
 
 def csv_chunks(table: Columns) -> Iterator[str]:
@@ -48,4 +50,5 @@ def _cells(column: NDArray[Any]) -> list[str]:
 def _text_cell(text: str) -> str:
     if text and (not text[0].isalpha() or _MISREAD_WORD.fullmatch(text)):
         text = f"'{text}"
+    text = _SPLIT_BEFORE_A_SIGN.sub(";'", text)
     return '"' + text.replace('"', '""') + '"' if _SEPARATORS.search(text) else text
