@@ -56,6 +56,7 @@ class Infection(Mode):
         state.set_team(player, ZOMBIES)
         state.set_traits(player, speed=speed, max_health=health, tint=GREEN)
         state.give(player, ())
+        state.bodies[player]["frags"] = 0
 
     def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
         survivors, zombies = state.members(SURVIVORS), state.members(ZOMBIES)

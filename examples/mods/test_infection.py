@@ -54,6 +54,16 @@ def test_only_survivors_pick_things_up():
     assert len(game.lying()) == before - 1
 
 
+def test_the_first_zombie_keeps_no_grenade():
+    game = Sandbox(*PLACES[:2], mode=Infection, settings={"head_start_s": 1})
+    for player in (0, 1):
+        game.lay("frag", PLACES[player])
+        game.tap(player, USE)
+    game.run(1)
+    for player in (0, 1):
+        assert bool(game.state.bodies[player]["frags"]) != is_zombie(game, player)
+
+
 def test_survivors_win_on_time():
     game, _, survivors = outbreak(*PLACES, time_limit_s=2)
     game.run(2)
