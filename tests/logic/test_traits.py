@@ -128,6 +128,17 @@ def test_a_living_player_changes_after_the_delay_and_a_stream_of_changes_still_a
     assert speeds(game)[0] == pytest.approx(2.89 * speeds(game)[1])
 
 
+def test_a_change_without_a_delay_is_not_put_off_by_another_call():
+    game = pair()
+    hold(game, 0, forward=1)
+    game.state.set_traits(0, gravity=2, delay_s=4)
+    game.run(0.5)
+    game.state.set_traits(0, speed=0, delay_s=0)
+    game.state.set_traits(0, jump=0)
+    game.run(0.3)
+    assert speeds(game)[0] == 0 < speeds(game)[1]
+
+
 def test_health_keeps_its_share_of_a_new_maximum_and_heals_up_to_it():
     game = pair()
     state = game.state

@@ -36,7 +36,7 @@ class TraitTable:
             one["health"] = one["health"].item() * traits.max_health / old.max_health
             one["extra_health"] = traits.max_health - USUAL.max_health
         if traits.extras != old.extras:
-            self._waiting[player] = notice_ticks
+            self._waiting[player] = min(notice_ticks, self._waiting.get(player, notice_ticks))
 
     def embody(self, bodies: Records, player: int) -> None:
         """Give a new life its traits at once, and full health."""
