@@ -11,6 +11,7 @@ from constrictor.shared import body
 from constrictor.shared.commands import AIM
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Corpse
+from constrictor.shared.traits import Traits, TraitsChanged
 from constrictor.wire import packets
 from godot import RenderingServer, ResourceLoader, Theme, Vector3, exposed
 from tests.support.presentation_set import PresentationSet
@@ -48,6 +49,7 @@ class OwnArtSet(PresentationSet):
         found |= yield from self.wear_it()
         yield from self.hide_it()
         yield from self.dress_up()
+        yield from self.tint_them()
         return found
 
     def photograph(self, name, frames=30):
@@ -144,6 +146,19 @@ class OwnArtSet(PresentationSet):
             yield from self.photograph(name, 2)
         avatars["stance"], avatars["position"] = body.PARACHUTING, feet + np.array([0, -3, 2])
         yield from self.photograph("parachute", 5)
+
+    def tint_them(self):
+        """The imported character and the built-in one, side by side against the sky."""
+        view, feet = self.view, self.feet + np.array([0, 150, 0])
+        avatars = view.avatars = np.zeros(2, AVATAR)
+        avatars[["stance", "grounded"]], avatars["player"] = (body.ON_FOOT, True), (ROBOT, 3)
+        avatars["position"] = feet + np.array([(0.7, 0, 0), (-0.7, 0, 0)])
+        self.look(feet + np.array([0, 1, -2]), feet + np.array([0, 1.1, 0]))
+        for name, tint in (("tinted", "#20ff20"), ("untinted", None)):
+            changes = [TraitsChanged(player, Traits(tint=tint)) for player in (ROBOT, 3)]
+            view.traits = {change.player: change.traits for change in changes}
+            self.draw(*changes)
+            yield from self.photograph(name)
 
     def joints(self):
         """Return where the engine has the imported bones, from the avatar's feet."""

@@ -53,6 +53,11 @@ def test_each_is_played(project, display, tmp_path, subtests):
     with subtests.test("beside it, a built-in hat and parachute are above their wearer's head"):
         for name in ("hat", "parachute"):
             assert (np.abs(pixels(name) - pixels("nobody"))[:89].sum(axis=2) > 60).sum() > 5, name
+    with subtests.test("a tint colours it, as it does the built-in person, and comes off again"):
+        for name, is_tinted in (("tinted", True), ("untinted", False)):
+            red, green, blue = pixels(name).T
+            is_green = (green > red + 40) & (green > blue + 40)
+            assert [half.sum() > 200 for half in np.split(is_green, 2)] == [is_tinted] * 2, name
     standing, fallen = found["standing"], found["fallen"]
     with subtests.test("the character stands in its hit boxes, with its hand on the grip"):
         assert math.dist(standing["Head"], (0, HEAD_HEIGHT_M, 0)) < 0.1
