@@ -293,6 +293,27 @@ def test_runs_with_other_secrets_name_their_matches_apart():
     assert first["tick"] == second["tick"] and first["match"] != second["match"]
 
 
+def test_matches_of_one_seed_are_told_apart_by_who_is_in_which_slot_and_by_the_rules():
+    def match_of(*names, rules=None):
+        game = logged_game(rules or {}, min_players=2)
+        for name in names:
+            game.join(name)
+        game.run(1)
+        (start,) = lines(game, "match_start")
+        assert tables_of(game).match == start["match"]
+        return start["tick"], start["match"]
+
+    first = match_of("Ann", "Bob")
+    others = match_of("Bob", "Ann"), match_of("Ann", "Cat"), match_of("Ann", "Bob", rules=NO_DELAY)
+    assert {tick for tick, _ in others} == {first[0]} and len({first, *others}) == 4
+    assert match_of("Ann", "Bob") == first
+
+
+def test_old_recordings_have_names_of_their_own():
+    paths = list(FIXTURES.iterdir())
+    assert len({read_recording(path).match for path in paths}) == len(paths)
+
+
 @pytest.mark.parametrize("last", ["match_end", "reconnecting", "left"])
 def test_lines_after_a_match_belong_to_none(last):
     log = [{"event": "match_start", "match": "m1"}, *({"event": e} for e in ("chat", last, "chat"))]

@@ -12,7 +12,7 @@ from constrictor.shared import body, commands
 from constrictor.wire import fragments, messages, packets
 from constrictor_kit.interpolation_clock import INTERPOLATION_MAX_US
 
-FINGERPRINTS = {2: "0444e5ce2c50923f", 3: "c2c38bd4e1391920"}
+FINGERPRINTS = {2: "0444e5ce2c50923f", 3: "ca58fadd05d6e7ff"}
 """Add a row for each new number. Never edit a released one."""
 
 

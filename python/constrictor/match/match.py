@@ -1,7 +1,7 @@
 """One match: a function of its map, rules, secret, players' comings and goings, and Commands."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,9 +30,10 @@ from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
 from constrictor.mods.faults import blame, mod_packages
-from constrictor.shared import body
+from constrictor.shared import body, zones
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
+from constrictor.shared.match_id import match_number
 from constrictor.shared.mover import Course
 from constrictor.shared.step import Outcome, Stepper
 from constrictor.world.layout import Layout
@@ -80,7 +81,7 @@ class Match:
         self.result: Ended | None = None
         self.fault: BaseException | None = None
         """What a mod raised. It ends this match, and no more."""
-        self._mode_class = config.mode_type
+        self._config, self._mode_class = config, config.mode_type
         try:
             self.guard = guard = GuardedMode(config.mode_type, config.rules)
         except BaseException as error:
@@ -123,6 +124,12 @@ class Match:
             raise error
         if self.fault is None:
             self.fault = error
+
+    def number(self, names: Mapping[int, str]) -> int:
+        """Identify the match, given who began it in each slot. Clients are told, so no secret."""
+        config, state = self._config, self.state
+        setting = config.mode, config.layout.digest, config.rules, sorted(names.items())
+        return match_number(zones.commitment(state.zone_secret), state.start_tick, setting)
 
     def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:
         """Add a newcomer, if the mode takes them."""

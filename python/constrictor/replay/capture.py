@@ -88,7 +88,8 @@ class RecordedMatch(Match):
         self._entrant, self._deliver, self._raw = entrant, deliver, RawBlock(start_tick)
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(config, secret, start_tick, parties)
-        self._config, self._secret, self._parties = config, secret, parties
+        self._secret, self._parties = secret, parties
+        self._names = {player: entrant(player).name for player in parties}
         self._slots = max([*parties, *self.state.players().tolist()], default=0) + 1
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
@@ -129,6 +130,7 @@ class RecordedMatch(Match):
             simulation=SIMULATION,
             mode_facts=contents.ModeFacts(**vars(self.guard.info)),
             teams=self._teams,
+            match_number=self.number(self._names),
         )
 
     def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:

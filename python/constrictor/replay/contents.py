@@ -91,6 +91,8 @@ class Header:
     mode_facts: ModeFacts | None = None
     teams: Annotated[tuple[Annotated[int, Within(0, SLOTS - 1)], ...], Within(0, SLOTS)] = ()
     """Since format 3. One for each of `parties`, if a mod may have gone by the real words."""
+    match_number: Annotated[int, Within(0, 2**60 - 1)] = 0
+    """Since format 3. What the logs give, in hexadecimal, as `match`."""
 
 
 @dataclass(frozen=True)

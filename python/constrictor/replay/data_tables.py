@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from constrictor.core.arrays import Records
 from constrictor.core.text import plain_line
-from constrictor.replay.contents import NONE, STANCES, TASKS, TURN
+from constrictor.replay.contents import NONE, STANCES, TASKS, TURN, Header
 from constrictor.replay.occupancy import Occupancy, pick
-from constrictor.replay.recorded_rules import nearest_rules
 from constrictor.replay.recording import Recording
 from constrictor.replay.trails import AXES, Trails, millimetres
 from constrictor.shared import zones
-from constrictor.shared.match_id import match_id
+from constrictor.shared.match_id import match_id, match_number
 from constrictor_kit.arrays import Floats, Ints
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -56,7 +55,7 @@ class Tabulator:
 
     def __init__(self, recording: Recording) -> None:
         self._header, self._story = recording.header, recording.story
-        self._who, self.match = Occupancy(recording), _match_id(recording)
+        self._who, self.match = Occupancy(recording), _match_id(self._header)
         self._items = [plain_line(item, _ITEM_CHARS_MAX) for item in self._header.items]
         parts: dict[str, list[Records]] = {"poses": [], "shots": [], "hits": [], "corpses": []}
         for motion in map(recording.motion, range(recording.blocks)):
@@ -190,10 +189,10 @@ class Tabulator:
         return ((ticks - self._header.start_tick) / self._header.ticks_per_second).round(3)
 
 
-def _match_id(recording: Recording) -> str:
-    header = recording.header
-    secret = zones.secret_of(nearest_rules(header).zone, header.secret)
-    return match_id(zones.commitment(secret), header.start_tick, header.mode, header.map_digest)
+def _match_id(header: Header) -> str:
+    """An older recording has no number, and neither has its log."""
+    facts = header.secret, header.unix_time_s, header.start_tick, header.mode, header.rules
+    return match_id(header.match_number or match_number(*facts))
 
 
 def _narrowed(poses: Records) -> Records:

@@ -35,7 +35,7 @@ class MatchTracker:
 
 
 def start_line(started: Started, mode: str, layout: Layout) -> Line:
-    match = match_id(started.zone_commitment, started.tick, mode, layout.digest)
+    match = match_id(started.match_number)
     return {"event": "match_start", "match": match, "mode": mode, "map": layout.name}
 
 

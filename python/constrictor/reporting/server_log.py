@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from constrictor.match.match import Match
 from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines, start_line
 from constrictor.server.host import Host
 from constrictor.server.outbox import JournalEntry
-from constrictor.shared import zones
 from constrictor.shared.events import (
     Casualty,
     Damaged,
@@ -67,10 +65,8 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
             yield {"event": "chat", "player": entry.player, "text": entry.text}
         case ModFailed():
             yield {"event": "mod_error", "reason": entry.reason}
-        case Match():
-            commitment = zones.commitment(entry.state.zone_secret)
-            started = Started(entry.state.start_tick, commitment)
-            yield start_line(started, host.config.mode, host.config.layout)
+        case Started():
+            yield start_line(entry, host.config.mode, host.config.layout)
         case _:
             yield from shared_lines(entry)
 

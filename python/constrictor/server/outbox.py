@@ -9,10 +9,10 @@ from constrictor.match.match import Match
 from constrictor.server.player_slots import PlayerSlot
 from constrictor.shared.events import Event
 from constrictor.wire import fragments, messages
-from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said
+from constrictor.wire.messages import PlayerJoined, PlayerLeft, Said, Started
 
-JournalEntry = Event | Match | PlayerJoined | PlayerLeft | Said
-"""What the log and the console are told. A `Match` is the start of one."""
+JournalEntry = Event | Match | Started | PlayerJoined | PlayerLeft | Said
+"""What the log and the console are told. A `Started` and its `Match` are the start of one."""
 
 
 class Channel(Enum):

@@ -3,12 +3,14 @@
 import hashlib
 
 _HEX_DIGITS = 15
+MATCH_NUMBER_MAX = 16**_HEX_DIGITS - 1
 
 
-def match_id(zone_commitment: bytes, start_tick: int, mode: str, map_digest: str) -> str:
-    """Name a match by what every client is told as it starts, so that the name gives nothing away.
+def match_number(*facts: object) -> int:
+    """Hash what sets a match apart."""
+    return int(hashlib.sha256(repr(facts).encode()).hexdigest()[:_HEX_DIGITS], 16)
 
-    The letter in front keeps a spreadsheet from reading it as a number.
-    """
-    facts = f"{zone_commitment.hex()} {start_tick} {mode} {map_digest}"
-    return "m" + hashlib.sha256(facts.encode()).hexdigest()[:_HEX_DIGITS]
+
+def match_id(number: int) -> str:
+    """The letter in front keeps a spreadsheet from reading it as a number."""
+    return f"m{number:0{_HEX_DIGITS}x}"

@@ -17,6 +17,7 @@ from constrictor.core.schema import Within
 from constrictor.core.text import CHAT_CHARS_MAX, NAME_CHARS_MAX
 from constrictor.shared.entities import EntityChanged
 from constrictor.shared.events import Casualty, Corpse, Ended, Player, Recap, Revived, Standing
+from constrictor.shared.match_id import MATCH_NUMBER_MAX
 from constrictor.shared.mode_info import ModeInfo
 from constrictor.shared.timed import Airdrop, Flight, OpenHill
 from constrictor.shared.traits import MAX_HEALTH, TraitsChanged
@@ -128,6 +129,7 @@ class Lobby:
 class Started:
     tick: int
     zone_commitment: Blob
+    match_number: Annotated[int, Within(0, MATCH_NUMBER_MAX)] = 0
 
 
 @dataclass(frozen=True)
