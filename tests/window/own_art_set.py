@@ -154,7 +154,7 @@ class OwnArtSet(PresentationSet):
         avatars[["stance", "grounded"]], avatars["player"] = (body.ON_FOOT, True), (ROBOT, 3)
         avatars["position"] = feet + np.array([(0.7, 0, 0), (-0.7, 0, 0)])
         self.look(feet + np.array([0, 1, -2]), feet + np.array([0, 1.1, 0]))
-        for name, tint in (("tinted", "#20ff20"), ("untinted", None)):
+        for name, tint in (("tinted", "#ff20ff"), ("untinted", None)):
             changes = [TraitsChanged(player, Traits(tint=tint)) for player in (ROBOT, 3)]
             view.traits = {change.player: change.traits for change in changes}
             self.draw(*changes)

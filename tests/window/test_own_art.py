@@ -56,8 +56,8 @@ def test_each_is_played(project, display, tmp_path, subtests):
     with subtests.test("a tint colours it, as it does the built-in person, and comes off again"):
         for name, is_tinted in (("tinted", True), ("untinted", False)):
             red, green, blue = pixels(name).T
-            is_green = (green > red + 40) & (green > blue + 40)
-            assert [half.sum() > 200 for half in np.split(is_green, 2)] == [is_tinted] * 2, name
+            is_magenta = (red > green + 40) & (blue > green + 40)
+            assert [half.sum() > 200 for half in np.split(is_magenta, 2)] == [is_tinted] * 2, name
     standing, fallen = found["standing"], found["fallen"]
     with subtests.test("the character stands in its hit boxes, with its hand on the grip"):
         assert math.dist(standing["Head"], (0, HEAD_HEIGHT_M, 0)) < 0.1
