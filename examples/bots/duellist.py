@@ -1,17 +1,18 @@
-"""The built-in bot with a few parts changed. Its hand is no better than `normal`'s."""
+"""The built-in `normal` bot with one part changed: it works out its own aim. It beats `normal`."""
 
 from constrictor.modding import Action, BotView, Enemy, StandardBot
 
+TURN_LAG_S = 0.08
+"""About how far a turning head trails behind what it is told to look at."""
+
 
 class Duellist(StandardBot):
-    def choose_enemy(self, view: BotView) -> Enemy | None:
-        """Overlook nobody who is in view."""
-        return super().choose_enemy(view) or next(iter(view.enemies), None)
+    acts_per_s = 15
 
     def act(self, view: BotView) -> Action:
         action = super().act(view)
-        if isinstance(action.look_at, Enemy) and view.me.gun:
-            action.aim, action.sprint = True, False  # The sights are steadier at any range.
-            if action.look_at.distance_m < 12 and not action.lead_s:
-                action.aim_height = 0.85  # This near, the head is worth trying for.
+        is_hitscan = not action.lead_s  # Rockets are left to the built-in aim.
+        if isinstance(enemy := action.look_at, Enemy) and is_hitscan:
+            neck = (enemy.head + enemy.chest) / 2
+            action.look_at = neck + (enemy.velocity - view.me.velocity) * TURN_LAG_S
         return action

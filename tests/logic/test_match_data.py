@@ -245,6 +245,18 @@ def test_a_row_has_the_team_of_its_moment():
         assert pose["team"] == (old if pose["tick"] < death["tick"] else 1 - old)
 
 
+def test_a_spawn_has_the_team_of_the_spawning_though_it_changes_in_that_tick():
+    class Fickle(MODES["deathmatch"]):
+        def score(self, state, deaths):
+            for player in state.present():
+                state.set_team(player, 7)
+
+    game = logged_game(mode_class=Fickle)
+    game.start(1)
+    (spawn,), (change,) = lines(game, "spawn"), lines(game, "team")
+    assert (spawn["tick"], spawn["team"], change["team"]) == (change["tick"], 0, 7)
+
+
 def test_practice_targets_are_players_too():
     game = logged_game(mode="practice", layout=flat_layout(120))
     game.start(1)
@@ -279,6 +291,27 @@ def test_runs_with_other_secrets_name_their_matches_apart():
         game.run(0.3)
     first, second = (lines(game, "match_start")[0] for game in games)
     assert first["tick"] == second["tick"] and first["match"] != second["match"]
+
+
+def test_matches_of_one_seed_are_told_apart_by_who_is_in_which_slot_and_by_the_rules():
+    def match_of(*names, rules=None):
+        game = logged_game(rules or {}, min_players=2)
+        for name in names:
+            game.join(name)
+        game.run(1)
+        (start,) = lines(game, "match_start")
+        assert tables_of(game).match == start["match"]
+        return start["tick"], start["match"]
+
+    first = match_of("Ann", "Bob")
+    others = match_of("Bob", "Ann"), match_of("Ann", "Cat"), match_of("Ann", "Bob", rules=NO_DELAY)
+    assert {tick for tick, _ in others} == {first[0]} and len({first, *others}) == 4
+    assert match_of("Ann", "Bob") == first
+
+
+def test_old_recordings_have_names_of_their_own():
+    paths = list(FIXTURES.iterdir())
+    assert len({read_recording(path).match for path in paths}) == len(paths)
 
 
 @pytest.mark.parametrize("last", ["match_end", "reconnecting", "left"])
@@ -326,7 +359,7 @@ def test_a_recording_that_was_cut_short_gives_what_it_has(tmp_path, capsys):
 
 MISREAD = ["=1+1", "+1", "-A1", "@SUM(A1)", "007", "1e5", "TRUE", "false", "1-2", "(5)", "'tis"]
 MISREAD += ["NA", "None", "nan", "inf", "#N/A", "SEPT2", "May 5", "Mar-1", "Mon, Jan 4", '"x"']
-PLAIN = ["Ann", "Cobra 2", "May", "Marco 5", "a,b", 'say "hi"', "a;=1+1", "Zoë", "蛇", "Truest"]
+PLAIN = ["Ann", "Cobra 2", "May", "Marco 5", "a,b", 'say "hi"', "a;b", "Zoë", "蛇", "Truest"]
 
 
 @pytest.mark.parametrize("name", MISREAD + PLAIN)
@@ -334,6 +367,16 @@ def test_a_name_that_would_be_misread_gets_an_apostrophe(name):
     text = "".join(csv_text.csv_chunks({"name": np.array([name], object), "n": np.array([-1])}))
     assert list(csv.reader(io.StringIO(text)))[1] == ["'" * (name in MISREAD) + name, "-1"]
     assert len(list(csv.reader(io.StringIO(text), delimiter=";"))[1]) == 1
+
+
+@pytest.mark.parametrize("name", ["a;=1+1;", "a; @x;", 'a;"=1;', ";-A1;+A1;", "a;'b", "'a;"])
+def test_no_formula_comes_of_splitting_at_semicolons_and_the_name_can_be_had_back(name):
+    """Excel splits there in much of Europe, and heeds only a quote that begins a cell."""
+    table = {"n": np.array([1]), "name": np.array([name], object), "m": np.array([2])}
+    _, line = "".join(csv_text.csv_chunks(table)).splitlines()
+    assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in line.split(";"))
+    ((_, cell, _),) = csv.reader([line])
+    assert cell.removeprefix("'").replace(";'", ";") == name
 
 
 def test_what_cannot_be_read_or_written_is_refused_with_the_reason(tmp_path, capsys):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from constrictor.match.match import Match
 from constrictor.reporting.bot_errors import bot_error_line
 from constrictor.reporting.match_log import Line, circle_field, rounded, shared_lines, start_line
 from constrictor.server.host import Host
 from constrictor.server.outbox import BotFailed, JournalEntry
-from constrictor.shared import zones
 from constrictor.shared.events import (
     Casualty,
     Damaged,
@@ -41,11 +39,11 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
             yield _blow("knock_down" if fall.knocked_down else "death", fall, positions)
         case Revived():
             yield {"event": "revive", "player": entry.player, "by": entry.by}
-        case Spawned() if host.match:
+        case Spawned():
             yield {
                 "event": "spawn",
                 "player": entry.player,
-                "team": host.match.state.team_of(entry.player),
+                "team": entry.team,
                 "position": rounded(entry.position),
                 "seen": entry.seen,
             }
@@ -70,10 +68,8 @@ def server_lines(entry: JournalEntry, host: Host) -> Iterator[Line]:
             yield {"event": "mod_error", "reason": entry.reason}
         case BotFailed():
             yield bot_error_line(*entry)
-        case Match():
-            commitment = zones.commitment(entry.state.zone_secret)
-            started = Started(entry.state.start_tick, commitment)
-            yield start_line(started, host.config.mode, host.config.layout)
+        case Started():
+            yield start_line(entry, host.config.mode, host.config.layout)
         case _:
             yield from shared_lines(entry)
 

@@ -73,7 +73,9 @@ class Replicator:
         self._status: Status | None = None
         self._told: Counter[str] = Counter()
         self._have_sides_changed = False
-        started = Started(state.start_tick, zones.commitment(state.zone_secret))
+        number = match.number({slot.player: slot.name for slot in slots})
+        started = Started(state.start_tick, zones.commitment(state.zone_secret), number)
+        outbox.journal.append(started)
         self._retained.publish(Started, started)
         self._summarise()
 
@@ -188,7 +190,7 @@ class Replicator:
             self.shown.pop(event.player, None)
             retained.withdraw((Returning, event.player))
         elif isinstance(event, Corpse):
-            knew, shown = self.sight.knew_of(self._state, event.player), self.shown
+            knew, shown = self.sight.knew_of(event.player), self.shown
             witnesses = (s for s in self._slots if knew[shown.get(s.player, s.player)])
             self._outbox.tell(witnesses, event)
 
