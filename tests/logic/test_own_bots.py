@@ -387,6 +387,7 @@ def spin(view):
         (lambda view: Action(step_to="abc"), "step_to is 'abc'"),
         (lambda view: Action(move_to=np.zeros((3, 3))), "move_to is"),
         (lambda view: Action(move_to=view.enemies), "move_to is"),
+        (lambda view: Action(move_to=view.roam), "with no () after it"),
         (lambda view: Action(stick=(math.nan, 0)), "stick is"),
         (lambda view: Action(slot=3), "slot is 3; give a whole number from 0 to 2"),
         (lambda view: Action(buttons=-1), "buttons is -1"),
@@ -412,6 +413,30 @@ def test_a_mistake_is_named_once_and_the_bot_stands_still(mistake, told, monkeyp
     assert str(fault).startswith(f"{__file__}, line ")
     own, other = sent(game)[-2:]
     assert not (own["buttons"] or own["forward"] or own["right"]) and other["buttons"]
+
+
+@pytest.mark.parametrize(
+    ("options", "told"),
+    [
+        ({"bots": {0: StandardBot()}}, "not an object"),
+        ({"bots": [StandardBot]}, "bots={0: Mine}"),
+        ({"bots": {2: StandardBot}}, "no player 2"),
+        ({"mode": object()}, "subclass of Mode"),
+    ],
+)
+def test_the_sandbox_explains_a_slip(options, told):
+    with pytest.raises((TypeError, ValueError)) as raised:
+        Sandbox(HERE, AWAY, **options)
+    assert told in str(raised.value)
+
+
+def test_a_hit_before_the_first_act_is_felt_and_the_last_lifes_are_not():
+    game, seen = watching(lambda view: view.sounds, HERE, BEHIND, rules={"respawn": {"delay_s": 1}})
+    game.hurt(0, 10, by=1)
+    game.run(0.5)
+    game.kill(0, by=1)
+    game.run(2)
+    assert [sound.kind for sounds in seen for sound in sounds] == ["hit"] and seen[0]
 
 
 def test_the_sandbox_raises_a_bots_own_error():
@@ -460,6 +485,7 @@ def test_a_file_gives_its_one_bot_and_not_what_that_builds_on(tmp_path):
         (f"class A(Bot):\n{ACT.replace('def', 'async def')}", "without async"),
         (f"class A(Bot):\n    acts_per_s = 7\n{ACT}", "divides 60"),
         ("class A(StandardBot):\n    skill = 'hard'\n", 'SKILLS["hard"]'),
+        ("class A(StandardBot):\n    def __init__(self, name):\n        pass\n", "no arguments"),
         ("import bot\n", "write `from . import bot`"),
         ("class A(Bot)\n", "line 2: SyntaxError"),
     ],

@@ -105,6 +105,8 @@ def check_declaration(bot_class: type[Bot], made: Bot | None = None) -> None:
         problem = "has no act method; add `def act(self, view):`"
     elif any(inspect.iscoroutinefunction(m) or inspect.isgeneratorfunction(m) for m in methods):
         problem = "would never act; write its methods without async and yield"
+    elif made is None and _needs_arguments(bot_class):
+        problem = "is made with no arguments; give those of its __init__ defaults"
     elif not (type(rate) is int and rate > 0 and TICKS_PER_SECOND % rate == 0):
         problem = f"needs an acts_per_s that divides {TICKS_PER_SECOND}, such as 4, 10 or 30"
     elif not isinstance(skill, Skill):
@@ -115,6 +117,14 @@ def check_declaration(bot_class: type[Bot], made: Bot | None = None) -> None:
         problem = "needs a share from 0 to 1 as its skill's recoil_control"
     if problem:
         raise error_at(file_of(bot_class), f"{bot_class.__name__} {problem}")
+
+
+def _needs_arguments(bot_class: type[Bot]) -> bool:
+    try:
+        inspect.signature(bot_class).bind()
+    except TypeError:
+        return True
+    return False
 
 
 def _checked(action: object, view: BotView) -> Action:
@@ -189,7 +199,8 @@ def _is_within(value: Any, low: float, high: float) -> bool:
 
 
 def _misfit(name: str, value: object, wanted: str) -> ValueError:
-    return ValueError(f"the action's {name} is {reprlib.repr(value)}; give {wanted}")
+    shown = "a function, with no () after it" if callable(value) else reprlib.repr(value)
+    return ValueError(f"the action's {name} is {shown}; give {wanted}")
 
 
 def _place_of_act(bot_class: type[Bot]) -> str:

@@ -58,6 +58,10 @@ class BotView:
         self.map, self.random = map_queries, random
         self.rules: Rules = map_queries.rules
 
+    def __repr__(self) -> str:
+        parts = "me", "enemies", "teammates", "items", "sounds", "objectives", "objects", "zone"
+        return f"BotView({', '.join(f'{part}={getattr(self, part)!r}' for part in parts)})"
+
     @property
     def tick(self) -> int:
         return self._perception.senses.tick

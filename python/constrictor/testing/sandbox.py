@@ -59,7 +59,7 @@ class Sandbox:
         of a rules file, or its tables. `bots` are the players whom the built-in bot plays, or a
         dict from player to a class of your own.
         """
-        mode_class = MODES[mode] if isinstance(mode, str) else mode
+        mode_class = _class_of(MODES[mode] if isinstance(mode, str) else mode, Mode, "mode=Mine")
         rules = tomllib.loads(rules) if isinstance(rules, str) else rules
         settings = schema.flatten(settings, named=True)
         tables = [rules] if isinstance(rules, dict) else list(rules)
@@ -79,6 +79,10 @@ class Sandbox:
         self.commands: list[bytes] = []
         """The bots', a tick at a time."""
         classes = dict(bots) if isinstance(bots, Mapping) else dict.fromkeys(bots, LEVELS[skill])
+        for player, bot in classes.items():
+            if player not in words:
+                raise ValueError(f"there is no player {player!r}; write bots={{0: Mine}} or [0]")
+            _class_of(bot, Bot, "bots={0: Mine}")
         random = np.random.default_rng(seed)
         self.bot_controller = BotController(classes, *setting, random) if classes else None
         self.sight = FogOfWar()
@@ -225,3 +229,9 @@ class Sandbox:
     def _raise_fault(self) -> None:
         if self.match.fault is not None:
             raise self.match.fault
+
+
+def _class_of(given: type[Kind], base: type, example: str) -> type[Kind]:
+    if not (isinstance(given, type) and issubclass(given, base)):
+        raise TypeError(f"give a subclass of {base.__name__}, and not an object, as in {example}")
+    return given

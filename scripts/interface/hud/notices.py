@@ -30,7 +30,7 @@ class Notices(Control):
 
     def begin(self, world: World | None) -> None:
         self._world, self._last_death = world, ""
-        self._announced_until_us, self._warned_phase = 0, -1
+        self._announced_until_us, self._announced_to, self._warned_phase = 0, -1, -1
         self._timing = BannerTiming()
 
     def hear(self, event: ViewEvent, view: View, style: Style) -> None:
@@ -50,7 +50,7 @@ class Notices(Control):
         labels = self._labels
         self._warn_of_zone(view)
         is_fresh = view.phase == "playing" and view.now_us < self._announced_until_us
-        labels["Announcement"].visible = is_fresh
+        labels["Announcement"].visible = is_fresh and view.subject == self._announced_to
         banner = self._timing.banner(view, self._last_death)
         is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
         is_felled |= view.player is None  # A replay has a recap only while its subject is down.
@@ -92,4 +92,4 @@ class Notices(Control):
 
     def _announce(self, text: str, view: View) -> None:
         self._labels["Announcement"].text = text
-        self._announced_until_us = view.now_us + ANNOUNCED_US
+        self._announced_until_us, self._announced_to = view.now_us + ANNOUNCED_US, view.subject
