@@ -67,6 +67,50 @@ def test_ratings_follow_skill_whatever_order_the_results_came_in():
     assert rate(4, dice.sample(results, len(results))) == ratings
 
 
+def rated_pair(winners):
+    """`winners` has a letter for each match."""
+    fixtures = schedule(2, 2, len(winners), 1)
+    return rate(
+        2,
+        [
+            results_of([fixture], lambda entrant, _, won=won: "AB"[entrant] == won)[0]
+            for fixture, won in zip(fixtures, winners, strict=True)
+        ],
+    )
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(14, 6), (50, 50)])
+def test_late_wins_count_no_more_than_early_ones(wins, losses):
+    assert rated_pair("A" * wins + "B" * losses) == rated_pair("B" * losses + "A" * wins)
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "is_enough"),
+    [(6, 0, True), (5, 0, False), (15, 5, True), (14, 6, False), (61, 39, True), (59, 41, False)],
+)
+def test_two_entrants_need_the_lead_that_a_sign_test_asks_for(wins, losses, is_enough):
+    one, other = rated_pair("A" * wins + "B" * losses)
+    assert one.mean > other.mean and one.leads(other) == is_enough
+
+
+def test_a_lead_of_four_is_odds_of_two_to_one():
+    one, other = rated_pair("AAB" * 200)
+    assert (one.mean, other.mean) == pytest.approx((27, 23), abs=0.01)
+
+
+def test_places_a_fraction_apart_are_no_tie():
+    showings = [Showing(entrant, at, False, 0, 0) for entrant, at in enumerate((2.25, 2.75, 5.5))]
+    first, second, third = rate(3, [MatchResult(1, 1, showings, 1.0)])
+    assert first.mean - 1 > second.mean > third.mean
+
+
+@pytest.mark.parametrize(("entrants", "players"), [(3, 3), (8, 2), (16, 16)])
+def test_a_strict_pecking_order_is_found(entrants, players):
+    results = results_of(schedule(entrants, players, 20 * entrants, 1), lambda entrant, _: entrant)
+    means = [rating.mean for rating in rate(entrants, results)]
+    assert means == sorted(means)
+
+
 @pytest.mark.parametrize(("gap", "least", "most"), [(0, 0, 0.05), (1.8, 0.8, 1)])
 def test_a_lead_is_seldom_called_by_luck_and_usually_when_it_is_real(gap, least, most):
     """A gap of 1.8 wins nine matches in ten."""

@@ -1,24 +1,36 @@
-"""Ratings from results, by openskill's Plackett-Luce model."""
+"""Ratings from results, by openskill's Plackett-Luce model.
+
+Its usual use, one update after each match, follows players who change: the latest matches count
+most. Bots do not change, so these ratings are fitted to all the matches at once.
+"""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
-from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
 from openskill.models import PlackettLuce
 
 from constrictor.tournament.results import MatchResult
+from constrictor_kit.arrays import Floats
 
 SIGMAS = 1.96
 """Either side of a rating, for 95%."""
-# A bot does not change between matches, so there is no drift (tau), and no evidence is damped to
-# allow for one (gamma).
-_MODEL = PlackettLuce(tau=0.0, gamma=lambda *_: 1.0)
+_SCALE = 4 / math.log(2)
+"""A lead of 4 doubles the odds of finishing ahead."""
+_PASSES_MAX, _SETTLED = 100, 1e-3
+# With no drift (tau), no damping (gamma) and no noise of its own (beta), an update is the plain
+# slope and curvature of a match's likelihood.
+_MODEL = PlackettLuce(beta=0.0, tau=0.0, gamma=lambda *_: 1.0)
+
+_Ranking: TypeAlias = tuple[tuple[int, int], ...]
+"""Each entrant in a match, and how many finished ahead of it."""
 
 
 class Rating(NamedTuple):
-    mean: float = _MODEL.mu
-    sigma: float = _MODEL.sigma
+    mean: float
+    sigma: float
 
     @property
     def uncertainty(self) -> float:
@@ -30,22 +42,34 @@ class Rating(NamedTuple):
 
 
 def rate(entrants: int, results: Iterable[MatchResult]) -> list[Rating]:
-    """Judge all of a round's matches by the ratings before it, so that their order is no help."""
-    ratings = [Rating()] * entrants
-    for _, matches in groupby(sorted(results), key=lambda result: result.round):
-        updates: list[list[Rating]] = [[] for _ in ratings]
-        for showings in (match.showings for match in matches):
-            teams = [[_MODEL.rating(*ratings[showing.entrant])] for showing in showings]
-            rated = _MODEL.rate(teams, ranks=[showing.rank for showing in showings])
-            for showing, (after,) in zip(showings, rated, strict=True):
-                updates[showing.entrant].append(Rating(after.mu, after.sigma))
-        ratings = list(map(_pooled, ratings, updates))
-    return ratings
+    """Find the likeliest ratings, by Newton's method."""
+    rankings = Counter(sorted(map(_ranking_of, results)))
+    means, prior = np.full(entrants, _MODEL.mu), _MODEL.sigma**-2
+    for _ in range(_PASSES_MAX):
+        slopes, curvatures = _evidence(rankings, means)
+        # Only gaps matter, and as one rating rises the others fall.
+        precisions = prior + curvatures * entrants / (entrants - 1)
+        steps = np.clip((slopes - prior * (means - _MODEL.mu)) / precisions, -_SCALE, _SCALE)
+        means += steps - steps.mean()
+        if np.ptp(steps) < _SETTLED:
+            break
+    return list(map(Rating, means.tolist(), (precisions**-0.5).tolist()))
 
 
-def _pooled(before: Rating, updates: list[Rating]) -> Rating:
-    """Multiply the normal distributions, and divide out all but one copy of their shared prior."""
-    factors = [(1 - len(updates), before), *((1, update) for update in updates)]
-    precision = math.fsum(power / each.sigma**2 for power, each in factors)
-    weighted = math.fsum(power * each.mean / each.sigma**2 for power, each in factors)
-    return Rating(weighted / precision, precision**-0.5)
+def _ranking_of(result: MatchResult) -> _Ranking:
+    """In whole numbers, since openskill would take places of 2.25 and 2.75 for a tie."""
+    ranks = sorted(showing.rank for showing in result.showings)
+    return tuple((showing.entrant, ranks.index(showing.rank)) for showing in result.showings)
+
+
+def _evidence(rankings: Counter[_Ranking], means: Floats) -> tuple[Floats, Floats]:
+    """Return the slope and the curvature of the log-likelihood, along each entrant's rating."""
+    slopes, curvatures = np.zeros((2, len(means)))
+    for ranking, count in rankings.items():
+        variance = _SCALE**2 / len(ranking)  # The model's scale is the root of their sum.
+        teams = [[_MODEL.rating(means.item(entrant), variance**0.5)] for entrant, _ in ranking]
+        rated = _MODEL.rate(teams, ranks=[rank for _, rank in ranking])
+        for (entrant, _), (after,) in zip(ranking, rated, strict=True):
+            slopes[entrant] += count * (after.mu - means[entrant]) / variance
+            curvatures[entrant] += count * (1 - after.sigma**2 / variance) / variance
+    return slopes, curvatures
