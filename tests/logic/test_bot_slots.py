@@ -85,6 +85,26 @@ def test_one_that_raises_is_named_once_a_match_and_players_are_not_told_where():
     assert len(game.logged(BotFailed)) == 2
 
 
+def test_one_whose_slot_goes_to_a_person_in_mid_match_is_run_no_more():
+    calls = []
+
+    class Counting(Bot):
+        def act(self, view):
+            calls.append(view.tick)
+
+    rules = {"server": {"players_max": 2}}
+    game = MemoryGame(rules, mode="deathmatch", own_bots=own(Counting))
+    game.start(1)
+    game.run(1)
+    game.join("Late")
+    game.run(1)
+    assert game.host.slots.find("Late").player == 0 and calls
+    calls.clear()
+    game.run(8)
+    assert game.host.phase == "playing" and not calls
+    assert 0 not in game.host.running.bots.drivers, "teammates would take the person for a bot"
+
+
 def test_the_flags_count_them_as_bots(capsys):
     fast = ["server", "--fast", "--min-players", "0", "--bot", "a.py"]
     assert len(command_line.parse([*fast, "--bot", "a.py"]).bot) == 2

@@ -68,6 +68,12 @@ class BotController:
             if driver := self.drivers.get(player):
                 driver.perception.note_ping(place, kind, self._tick)
 
+    def dismiss(self, player: int) -> None:
+        """Run this player's bot no more, if it has one: a person may take its slot."""
+        if driver := self.drivers.pop(player, None):
+            self._turns = [[each for each in turn if each is not driver] for turn in self._turns]
+            self._unreported.pop(player, None)
+
     def take_faults(self) -> list[tuple[int, ModError]]:
         """Return each player whose bot has been stopped since the last call, and why."""
         faults = [(player, bot.fault) for player, bot in self._unreported.items() if bot.fault]

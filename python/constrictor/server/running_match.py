@@ -54,7 +54,6 @@ class RunningMatch:
             for slot in slots
             if slot.is_bot
         }
-        self._bot_names = {player: slots[player].name for player in classes}
         self.bots: BotController | None = None
         if classes:
             random = streams.generator(secret, "bots")
@@ -84,6 +83,8 @@ class RunningMatch:
         if self.match.result is None:
             self._rejoiners.leave(slot)
         self.replicator.departed(slot)
+        if self.bots:
+            self.bots.dismiss(slot.player)
 
     def mark(self, slot: PlayerSlot, mark: Mark) -> None:
         marked = Marked(slot.player, made_us=self.match.state.now_us, **vars(mark))
@@ -132,7 +133,7 @@ class RunningMatch:
     def _report_faults(self) -> None:
         """Players are not told the error, which holds the host's paths."""
         for player, error in self.bots.take_faults() if self.bots else ():
-            name = self._bot_names[player]
+            name = self._slots[player].name
             self._outbox.journal.append(BotFailed(player, name, str(error)))
             self._outbox.notify(self._slots, f"The bot {name} has failed, and stands still.")
 
