@@ -23,7 +23,7 @@ from constrictor.mods.files import is_within
 from constrictor.mods.mod_calls import ModCall
 from constrictor.server.playable import Unplayable
 from constrictor.tournament import messages, playing
-from constrictor.tournament.contenders import Contender, StillBot, bot_of, digest_of
+from constrictor.tournament.contenders import Contender, StillBot, bot_of, is_as_entered
 from constrictor.tournament.messages import PlayOrder, WorkerLoading, WorkerReady, WorkerRefusal
 from godot import Node, PackedScene, exposed, load
 from scripts.maps.map_world import MapWorld
@@ -100,8 +100,17 @@ class TournamentWorker(Node):
     def _play(self, config: MatchConfig, order: PlayOrder) -> None:
         bots: dict[int, type[Bot]] = dict.fromkeys(order.fixture.slots, StillBot)
         for entrant in bots.keys() - dict(order.benched).keys():
-            _seed_globals(order.fixture.secret)
-            bots[entrant] = self._fresh_bot(entrant, order.contenders[entrant])
+            contender = order.contenders[entrant]
+            if is_as_entered(contender):
+                _seed_globals(order.fixture.secret)
+                try:
+                    self._bots[entrant] = self._fresh_bot(entrant, contender)
+                except ModError as error:
+                    order.benched.append((entrant, str(error)))
+                    continue
+            elif entrant not in self._bots:
+                raise ModError(f"{contender.source}: has changed since the tournament began")
+            bots[entrant] = self._bots[entrant]
         _seed_globals(order.fixture.secret)
         with closing(Recorder(Path(order.recording), may_wait=True, is_quiet=True)) as recorder:
             result = playing.play(config, order, bots, recorder.record, self._pulse.set_tick)
@@ -109,22 +118,17 @@ class TournamentWorker(Node):
 
     def _fresh_bot(self, entrant: int, contender: Contender) -> type[Bot]:
         """Run its file again, so that no match depends on what this worker played before."""
-        if not contender.digest:
-            return bot_of(contender.source)
-        is_unchanged = False
-        with suppress(ModError):
-            is_unchanged = digest_of(contender.source) == contender.digest
-        if not is_unchanged:
-            if entrant in self._bots:
-                return self._bots[entrant]
-            raise ModError(f"{contender.source}: has changed since the tournament began")
         for old in [package for package, owner in self._owners.items() if owner == entrant]:
             del self._owners[old]
             for name in [name for name in sys.modules if is_within(old, name)]:
                 del sys.modules[name]
         self._pulse.set_acting(entrant)
-        bot = self._bots[entrant] = bot_of(contender.source)
-        self._owners[bot.__module__.partition(".")[0]] = entrant
+        try:
+            bot = bot_of(contender.source)
+        finally:
+            self._pulse.set_acting(None)
+        if contender.digest:
+            self._owners[bot.__module__.partition(".")[0]] = entrant
         return bot
 
     @contextmanager

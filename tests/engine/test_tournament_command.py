@@ -74,6 +74,21 @@ def test_bots_that_misbehave_spoil_only_their_own_results(tmp_path):
     assert sorted(path.stem for path in folder.glob("*.replay")) == ["match-1", "match-2"]
 
 
+def test_a_file_that_loads_only_once_spoils_only_its_own_results(tmp_path):
+    with (tmp_path / write_bot(tmp_path, "once", "pass")).open("a") as file:
+        file.write("os.mkdir(__file__ + '.cache')\n")
+    with tournament(tmp_path, "once.py", "hard", "--matches", 2, "--minutes", 0.02) as run:
+        assert run.wait() == 0 and "once.py, line 5: FileExistsError" in run.output, run.output
+    assert {name: row["errors"] for name, row in table(tmp_path).items()} == {"Mine": 2, "hard": 0}
+
+
+def test_a_file_that_is_edited_meanwhile_plays_on_as_it_was_entered(tmp_path):
+    bot = write_bot(tmp_path, "edited", "open(__file__, 'w').close()")
+    with tournament(tmp_path, bot, "hard", "--matches", 2, "--minutes", 0.02, "--jobs", 1) as run:
+        assert run.wait() == 0, run.output
+    assert (table(tmp_path)["Mine"]["matches"], table(tmp_path)["Mine"]["errors"]) == (2, 0)
+
+
 def test_ctrl_c_keeps_what_was_finished_and_leaves_no_process(tmp_path):
     with tournament(tmp_path, "easy", "--matches", 5000, "--minutes", 0.1, "--jobs", 2) as run:
         until(lambda: list(tmp_path.glob("kept/*/matches.jsonl")), "a match")

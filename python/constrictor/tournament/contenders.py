@@ -10,6 +10,7 @@ from constrictor.bots.bot import Bot
 from constrictor.bots.loading import load_bot
 from constrictor.bots.standard.levels import LEVELS
 from constrictor.bots.view import BotView
+from constrictor.mods.faults import ModError
 from constrictor.mods.files import source_of
 
 _STEM_CHARS_MAX = 16
@@ -38,7 +39,7 @@ def enter(entrants: Sequence[str | Path]) -> list[Contender]:
         name = entrant if isinstance(entrant, str) else load_bot(entrant).__name__
         seen[stem := name[:_STEM_CHARS_MAX].casefold()] += 1
         name = f"{name[:_STEM_CHARS_MAX]}#{seen[stem]}" if seen[stem] > 1 else name
-        contenders.append(Contender(name, str(entrant), digest_of(str(entrant))))
+        contenders.append(Contender(name, str(entrant), _digest_of(str(entrant))))
     return sorted(contenders)  # So that their order on the command line changes nothing.
 
 
@@ -47,7 +48,14 @@ def bot_of(source: str) -> type[Bot]:
     return LEVELS.get(source) or load_bot(Path(source))
 
 
-def digest_of(source: str) -> str:
+def is_as_entered(contender: Contender) -> bool:
+    try:
+        return _digest_of(contender.source) == contender.digest
+    except ModError:
+        return False
+
+
+def _digest_of(source: str) -> str:
     """Raises `ModError`."""
     if source in LEVELS:
         return ""
