@@ -234,6 +234,8 @@ def are_small_enough(builds, tmp_path):
     numpy = builds / "game/runtime/packages/numpy"
     assert not (numpy / "_core/include").exists(), "the preset leaves those files out"
     assert all((numpy / name).is_dir() for name in ("testing", "f2py")), "`import *` needs them"
+    with_sboms = {path.parent.name.split("-")[0] for path in numpy.parent.glob("*/sboms")}
+    assert with_sboms == {"cryptography"}, "NOTICE refers to that one"
 
 
 def start_through_a_link(builds, tmp_path):
