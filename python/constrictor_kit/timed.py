@@ -40,8 +40,8 @@ class Timed:
 
     def _between(self, origin: Point, target: Point, now_us: int) -> Point:
         share = self.progress(now_us)
-        x, y, z = (a * (1 - share) + b * share for a, b in zip(origin, target, strict=True))
-        return x, y, z
+        (x, y, z), (to_x, to_y, to_z), rest = origin, target, 1 - share
+        return x * rest + to_x * share, y * rest + to_y * share, z * rest + to_z * share
 
 
 @dataclass(frozen=True)

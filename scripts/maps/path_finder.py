@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from constrictor.maps.walkways import Walkways, areas
+from constrictor.maps.walkways import Walkways, areas, measure_boxes
 from constrictor_kit.arrays import Floats, length
 from godot import (
     RID,
@@ -113,11 +113,12 @@ class PathFinder:
 
     def _locate(self, point: Floats) -> tuple[int, float]:
         """Return the nearest patch, and how far away it is."""
-        gaps_m = length(point - point.clip(self._bounds[:, 0], self._bounds[:, 1]))
+        measure_boxes(self._bounds, point.tolist(), gaps_m := np.empty(len(self._bounds)))
         position, best = Vector3(*point.tolist()), (np.inf, 0)
-        for patch in np.argsort(gaps_m, kind="stable")[:CANDIDATES_MAX].tolist():
-            if gaps_m[patch] >= best[0]:
+        for _ in range(CANDIDATES_MAX):
+            if gaps_m[patch := int(gaps_m.argmin())] >= best[0]:
                 break
+            gaps_m[patch] = np.inf
             nearest = NavigationServer3D.region_get_closest_point(self._regions[patch], position)
             best = min(best, (nearest.distance_to(position), patch))
         return best[1], best[0]

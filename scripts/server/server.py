@@ -183,6 +183,7 @@ class Server(Node):
             self._flush(host)
         elif self.options.fast:
             self._services.serve(_IDLE_SLEEP_S * host.is_idle)
+            self._transport.poll(self.now_us())
             for _ in range(_FAST_TICKS_PER_FRAME):  # A map loads in no simulated time.
                 if not (host.is_finished or self._loader.is_loading):
                     self._run_tick(host)
@@ -209,7 +210,8 @@ class Server(Node):
     def _run_tick(self, host: Host, *, waits_for_next: bool = False) -> None:
         """The first of a pair reads the socket on time, since clocks sync by arrival times."""
         pacer, began_us = self._pacer, monotonic_us()
-        self._transport.poll(self.now_us())
+        if not self.options.fast or host.slots.people:
+            self._transport.poll(self.now_us())
         if waits_for_next:
             polled_us = monotonic_us()
             self._services.serve(pacer.wait_us(polled_us, ticks=2) / SECOND_US)

@@ -1,5 +1,6 @@
 """Runs a set of bots: a few act on each tick, and one motor steers them all."""
 
+import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -25,6 +26,10 @@ from constrictor_kit.arrays import length
 from constrictor_kit.timed import Point
 
 _EDGE_M = 0.3
+_TOGETHER, _PATHS_PER_TICK = 12, 4
+"""Bots act, and paths are found, in groups: all but the first find the processor's caches warm."""
+_GROUPS_APART_TICKS = 7
+"""It shares no factor with a second's ticks, so many groups spread over all of them."""
 _PACKED_COMMAND = np.dtype((np.void, COMMAND.itemsize))
 
 
@@ -51,13 +56,15 @@ class BotController:
             self.drivers[player] = Driver(bot, perception, self._map, dice, self._motor, row)
             self._motor.set_skill(row, bot.skill, rules.server.bot_turn_deg_per_s)
             every_ticks = TICKS_PER_SECOND // bot.acts_per_s
-            for turn in self._turns[row % every_ticks :: every_ticks]:
+            for turn in self._turns[
+                row // _TOGETHER * _GROUPS_APART_TICKS % every_ticks :: every_ticks
+            ]:
                 turn.append(self.drivers[player])
         self._rows = list(self.drivers.values())
         self._ticks = self._tick = 0
         """How many it has run, and the match's number for the last."""
         self._path_queue: dict[Driver, None] = {}
-        """In the order that they asked. One is served a tick."""
+        """In the order that they asked."""
         self._unreported = {
             p: driver.bot for p, driver in self.drivers.items() if driver.bot.is_guarded
         }
@@ -108,8 +115,8 @@ class BotController:
             driver.follow_route()
             if driver.route.wants_path(senses.tick):
                 self._path_queue[driver] = None
-        if self._path_queue:
-            del self._path_queue[driver := next(iter(self._path_queue))]
+        for driver in list(itertools.islice(self._path_queue, _PATHS_PER_TICK)):
+            del self._path_queue[driver]
             if driver.route.wants_path(senses.tick):
                 driver.route.plan(places[driver.perception.player].tolist(), senses.tick)
                 driver.follow_route()

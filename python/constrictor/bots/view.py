@@ -1,9 +1,8 @@
 """All that a bot is given. docs/bots.md explains it."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -28,13 +27,27 @@ from constrictor_kit.timed import SECOND_US
 
 Place: TypeAlias = Floats | Sequence[float] | Character | Item | Sound | Thing
 """(x, y, z) in metres with y up, or anything in a view that has a `position`."""
+Value = TypeVar("Value")
 _PLACED = Character, Item, Sound, Thing
 
 
 def coordinates(place: Place) -> Sequence[float]:
-    place = place.position if isinstance(place, _PLACED) else place
-    plain: Sequence[float] = place.tolist() if isinstance(place, np.ndarray) else place
-    return plain
+    if isinstance(place, np.ndarray):
+        return cast("list[float]", place.tolist())
+    return coordinates(place.position) if isinstance(place, _PLACED) else place
+
+
+class _Part(Generic[Value]):
+    """A `cached_property` without the lock that makes Python 3.11's take three times as long."""
+
+    def __init__(self, work_out: Callable[[Any], Value]) -> None:
+        self._work_out, self._name, self.__doc__ = work_out, work_out.__name__, work_out.__doc__
+
+    def __get__(self, view: object, owner: type) -> Value:
+        if view is None:
+            return cast(Value, self)
+        value = view.__dict__[self._name] = self._work_out(view)
+        return value
 
 
 class BotView:
@@ -84,46 +97,46 @@ class BotView:
         """How the last action's `move_to` is going."""
         return self._route.status
 
-    @cached_property
+    @_Part
     def me(self) -> Me:
         return self._perception.me()
 
-    @cached_property
+    @_Part
     def enemies(self) -> list[Enemy]:
         return self._perception.enemies()
 
-    @cached_property
+    @_Part
     def teammates(self) -> list[Teammate]:
         return self._perception.teammates()
 
-    @cached_property
+    @_Part
     def items(self) -> list[Item]:
         return self._perception.items(ITEM_SIGHT_M)
 
-    @cached_property
+    @_Part
     def item_in_reach(self) -> Item | None:
         """What `pick_up` would take."""
         return self._perception.item_in_reach()
 
-    @cached_property
+    @_Part
     def sounds(self) -> list[Sound]:
         return self._perception.sounds()
 
-    @cached_property
+    @_Part
     def objectives(self) -> list[Thing]:
         return self._perception.objectives()
 
-    @cached_property
+    @_Part
     def hills(self) -> list[Thing]:
         """Of `objectives`: the open hill, and then the next once it is announced."""
         hills = [objective for objective in self.objectives if objective.kind == "hill"]
         return sorted(hills, key=lambda hill: hill.start_s) if hills else hills
 
-    @cached_property
+    @_Part
     def objects(self) -> list[Thing]:
         return self._perception.objects()
 
-    @cached_property
+    @_Part
     def zone(self) -> ZoneStatus | None:
         if (shrink := self._perception.senses.zone) is None:
             return None

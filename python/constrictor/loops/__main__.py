@@ -7,6 +7,7 @@ from pathlib import Path
 # Between them, these import every module that has a loop.
 import constrictor.maps.contacts
 import constrictor.maps.ray_batches
+import constrictor.maps.walkways
 import constrictor.server.host  # noqa: F401
 from constrictor.loops import LOOPS
 from constrictor.loops.library import MODULE_NAME, RECORD_NAME, record_of

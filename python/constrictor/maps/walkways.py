@@ -11,8 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from constrictor.core.vectors import Vector
+from constrictor.loops import loop
 from constrictor.shared import body_size
 from constrictor_kit.arrays import Floats, Ints, Mask, length
+from constrictor_kit.rows import Span
 
 TILE_CELLS = 192
 SEAM_STEP_M = 0.9
@@ -174,3 +177,14 @@ def components(count: int, pairs: Ints) -> Ints:
         while (roots[roots] != roots).any():
             roots = roots[roots]
     return np.unique(roots, return_inverse=True)[1]
+
+
+@loop
+def measure_boxes(corners: Span[Vector], point: Vector, gaps_m: Span[float]) -> None:
+    """Find how far a point is from each box, which is its least corner and then its greatest."""
+    for box in range(len(gaps_m)):
+        low, high = corners[2 * box], corners[2 * box + 1]
+        east = max(max(low[0] - point[0], point[0] - high[0]), 0.0)
+        up = max(max(low[1] - point[1], point[1] - high[1]), 0.0)
+        south = max(max(low[2] - point[2], point[2] - high[2]), 0.0)
+        gaps_m[box] = math.sqrt(east * east + up * up + south * south)

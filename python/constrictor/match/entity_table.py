@@ -2,7 +2,7 @@
 
 import itertools
 from collections import deque
-from collections.abc import Hashable, Iterator, MutableMapping
+from collections.abc import Hashable, Iterator, MutableMapping, ValuesView
 
 from constrictor.core import schema
 from constrictor.core.text import check_sendable
@@ -31,6 +31,9 @@ class EntityTable(MutableMapping[Hashable, Entity]):
 
     def __len__(self) -> int:
         return len(self._entities)
+
+    def values(self) -> ValuesView[Entity]:
+        return self._entities.values()  # The inherited one would look each up in Python.
 
     def __setitem__(self, key: Hashable, entity: Entity) -> None:
         """Raises `ValueError` for what a client would refuse, and `OverflowError` if full."""

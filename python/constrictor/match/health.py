@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from constrictor.core.arrays import Records
 from constrictor.core.limits import NOBODY
 from constrictor.core.ticks import TICK_S, ticks_in
 from constrictor.match import loot
@@ -31,7 +30,7 @@ _IMPULSE_MAX = 220.0
 def bleed(state: State) -> None:
     if state.tick % STEADY_DAMAGE_TICKS == 0:
         bleed_out_s = state.rules.health.bleed_out_s
-        for player in _downed(state.bodies):
+        for player in body.in_stance(state.bodies, body.DOWNED):
             if not state.bodies["revive_ticks"][player]:
                 lost = state.traits[player].max_health / bleed_out_s * STEADY_DAMAGE_TICKS * TICK_S
                 state.pending_damage.append(PendingDamage(player, None, "bleeding", lost))
@@ -62,7 +61,11 @@ def apply_hits(state: State, hits: list[PendingDamage], knock_downs: bool) -> li
 
 def finish_the_helpless(state: State) -> list[Casualty]:
     """Kill the knocked-down who have no teammate left standing."""
-    helpless = [player for player in _downed(state.bodies) if not _has_help(state, player)]
+    helpless = [
+        player
+        for player in body.in_stance(state.bodies, body.DOWNED)
+        if not _has_help(state, player)
+    ]
     return [kill(state, PendingDamage(player, None, "bleeding", 0)) for player in helpless]
 
 
@@ -95,7 +98,10 @@ def kill(state: State, damage: PendingDamage) -> Casualty:
 def revive(state: State) -> None:
     """A standing player who holds USE beside a downed teammate raises them, in time."""
     bodies = state.bodies
-    downed = [(player, bodies["revive_ticks"].item(player)) for player in _downed(bodies)]
+    downed = [
+        (player, bodies["revive_ticks"].item(player))
+        for player in body.in_stance(bodies, body.DOWNED)
+    ]
     bodies["revive_ticks"] = 0
     for player, progress in downed:
         mates = state.members(state.teams[player])
@@ -112,11 +118,6 @@ def revive(state: State) -> None:
                 bodies["health"][player] = state.traits[player].max_health * REVIVED_PERCENT / 100
                 state.events.append(Revived(player, mate))
             break
-
-
-def _downed(bodies: Records) -> list[int]:
-    players: list[int] = (bodies["stance"] == body.DOWNED).nonzero()[0].tolist()
-    return players
 
 
 def _apply(state: State, damage: PendingDamage) -> bool:

@@ -229,9 +229,10 @@ class Match:
             return sorted(player for player, buttons in presses.items() if buttons & button)
 
         if state.flight:
-            plane.carry(state, state.flight, np.array(pressing(JUMP), np.intp))
+            plane.carry(state, state.flight, pressing(JUMP) if presses else [])
         if presses:
-            loot.pick_up(state, np.array(pressing(USE), np.intp), self.guard.on_pickup)
+            if takers := pressing(USE):
+                loot.pick_up(state, np.array(takers, np.intp), self.guard.on_pickup)
             for player in pressing(DROP) if state.has_items else ():
                 loot.drop_held(state, player)
 

@@ -7,7 +7,6 @@ from constrictor.match.state import State
 from constrictor.shared import body
 from constrictor.shared.steering import AIR_GRIP_M_PER_S2
 from constrictor.shared.timed import Flight
-from constrictor_kit.arrays import Ints
 from constrictor_kit.flight import plan_route
 from constrictor_kit.timed import microseconds
 
@@ -24,15 +23,14 @@ def plan_flight(state: State) -> Flight:
     return Flight(route.start_us, route.duration_us, route.origin, route.target)
 
 
-def carry(state: State, flight: Flight, jumpers: Ints) -> None:
+def carry(state: State, flight: Flight, jumpers: list[int]) -> None:
     """Keep the passengers aboard, and let out those who pressed jump."""
-    aboard = state.bodies["stance"] == body.IN_PLANE
-    if not np.count_nonzero(aboard):
+    if not (aboard := body.in_stance(state.bodies, body.IN_PLANE)):
         return
     state.bodies["position"][aboard] = flight.at(state.now_us)
-    leaving = np.full(len(aboard), state.now_us >= flight.end_us)
-    leaving[jumpers] |= state.now_us >= flight.start_us + microseconds(DOORS_OPEN_S)
-    leaving &= aboard
+    are_open = state.now_us >= flight.start_us + microseconds(DOORS_OPEN_S)
+    is_over = state.now_us >= flight.end_us
+    leaving = [player for player in aboard if is_over or (are_open and player in jumpers)]
     state.bodies["stance"][leaving] = body.SKYDIVING
     heading = unit(np.subtract(flight.target, flight.origin))
     state.bodies["velocity"][leaving] = heading * AIR_GRIP_M_PER_S2  # A second's worth to undo.

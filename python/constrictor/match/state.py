@@ -12,10 +12,12 @@ from constrictor.core import streams
 from constrictor.core.limits import NOBODY, PLAYERS_MAX
 from constrictor.core.text import check_sendable
 from constrictor.core.ticks import tick_start_us, ticks_in
+from constrictor.loops import loop
 from constrictor.match.entity_table import EntityTable
 from constrictor.match.trait_table import TraitTable
 from constrictor.shared import body, zones
 from constrictor.shared.armoury import Armoury
+from constrictor.shared.body import Body
 from constrictor.shared.entities import Entity
 from constrictor.shared.events import Event, Standing, TeamChanged, point
 from constrictor.shared.grenades import Leg
@@ -26,6 +28,7 @@ from constrictor.shared.traits import Traits
 from constrictor.world.layout import Layout
 from constrictor.world.queries import World
 from constrictor_kit.arrays import UP, Floats, Ints, Mask, length
+from constrictor_kit.rows import Span
 from constrictor_kit.timed import Point, Shrink, microseconds
 
 NEVER = 1 << 60
@@ -130,7 +133,7 @@ class State:
 
     def in_play(self) -> Mask:
         """Tell who is alive or due back."""
-        playing: Mask = (self.bodies["stance"] != body.DEAD) | (self.spawn_tick != NEVER)
+        _mark_in_play(self.bodies, self.spawn_tick, playing := np.empty(PLAYERS_MAX, bool))
         return playing
 
     def members(self, team: int) -> Ints:
@@ -249,6 +252,12 @@ def _is_slot(number: object) -> bool:
     """Teams are numbered as players are."""
     is_whole = isinstance(number, int | np.integer) and not isinstance(number, bool)
     return is_whole and number in range(PLAYERS_MAX)
+
+
+@loop
+def _mark_in_play(bodies: Span[Body], spawn_ticks: Span[int], playing: Span[bool]) -> None:
+    for player in range(len(playing)):
+        playing[player] = bodies[player].stance != body.DEAD or spawn_ticks[player] != NEVER
 
 
 def _column(value: int) -> Ints:

@@ -64,7 +64,7 @@ def _admit(
         count, first, second = 1, NEUTRAL, NEUTRAL
         if slot.connection is not None:
             count, first, second = command_buffer.take(queues[player], player)
-        elif slot.is_bot:
+        elif not slot.token:  # A bot. Its property would be a call into Python.
             given = bot_commands.get(player)
         for turn in range(count):
             at, place = second_end if turn else first_end, second if turn else first

@@ -100,7 +100,7 @@ class Host:
             self._run_lobby(tick)
         if self.running and self.running.match.result is None:
             self.running.play(tick, now_us, ring, self.latencies_s)
-            if all(slot.is_bot and self.options.min_players > 0 for slot in self.slots):
+            if self.options.min_players and all(slot.is_bot for slot in self.slots):
                 self.end_match()
         else:
             command_buffer.discard(ring.queues, [slot.player for slot, _ in self.slots.connected()])

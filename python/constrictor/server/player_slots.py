@@ -88,7 +88,7 @@ class PlayerSlots:
 
     @property
     def people(self) -> int:
-        return sum(not slot.is_bot for slot in self)
+        return len([slot for slot in self._slots.values() if slot.token])
 
     def connected(self) -> list[tuple[PlayerSlot, Connection]]:
         return [(slot, slot.connection) for slot in self._slots.values() if slot.connection]

@@ -123,6 +123,15 @@ def put(bodies: Span[Body], rows: Span[int], values: Span[Body]) -> None:
         bodies[rows[at]] = values[at]
 
 
+@loop
+def in_stance(bodies: Span[Body], stance: int) -> list[int]:
+    players = []
+    for player in range(len(bodies)):
+        if bodies[player].stance == stance:
+            players.append(player)
+    return players
+
+
 def copy_of(one: Records) -> Records:
     """Copy one body, or an array of one, into a new array. `copy` would go field by field."""
     return np.frombuffer(bytearray(one.tobytes()), BODY)

@@ -18,6 +18,7 @@ from constrictor_kit.timed import SECOND_US
 
 HISTORY_TICKS = 32
 """Longer than the longest rewind that the rules allow."""
+_EVERYONE = np.arange(PLAYERS_MAX)
 _BOUNDING_RADIUS_M = 1.1
 _NEAR_M = body_size.TORSO_RADIUS_M + 0.05
 """With room for rounding."""
@@ -40,8 +41,7 @@ class PoseHistory:
 
     def remember(self, tick: int, bodies: Records) -> None:
         self._tick = tick
-        # As bytes, or numpy would go field by field.
-        self._bodies[tick % HISTORY_TICKS, : len(bodies)].view(np.uint8)[:] = bodies.view(np.uint8)
+        body.put(self._bodies[tick % HISTORY_TICKS], _EVERYONE[: len(bodies)], bodies)
 
     def moment(self, time_us: int) -> Moment:
         whole, newest = tick_at(time_us), self._tick

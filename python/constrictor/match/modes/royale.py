@@ -56,11 +56,11 @@ class Royale(Mode):
         return ended < royale.second_life_phases and state.deaths[player] <= royale.extra_lives
 
     def advance(self, state: State, deaths: Sequence[Casualty]) -> int | None:
-        left = np.bincount(state.teams[state.in_play()]).nonzero()[0]
+        left = sorted(set(state.teams[state.in_play()].tolist()))
         if deaths or len(left) < 2:
             out = (state.teams != NOBODY) & (state.placements == 0) & ~np.isin(state.teams, left)
             state.placements[out] = len(left) + 1
         if len(left) > 1:
             return None
         state.placements[np.isin(state.teams, left)] = 1
-        return int(left[0]) if len(left) else NOBODY
+        return left[0] if left else NOBODY

@@ -90,8 +90,7 @@ class FogOfWar:
     def update(self, state: State, latencies_s: Floats) -> None:
         """`latencies_s` is the round trip of whoever looks through each player's eyes."""
         motion = sight_lines.Motion(self._feet, self._velocities, self._heights_m, latencies_s)
-        players = (body.is_present(state.bodies) | (self._lives >= 0)).nonzero()[0]
-        changed = _observe(state.bodies, players, self._lives, *motion[:3], self._leeways)
+        changed = _observe(state.bodies, self._lives, *motion[:3], self._leeways)
         if changed := changed + self._side_changers(state):
             self._forget(changed, state)
         self.rays_cast, now = 0, state.tick - state.start_tick
@@ -273,7 +272,6 @@ def _list_known(
 @loop
 def _observe(
     bodies: Span[Body],
-    players: Span[int],
     lives: Span[int],
     feet: Span[Vector],
     velocities: Span[Vector],
@@ -282,8 +280,7 @@ def _observe(
 ) -> list[int]:
     """Bring the last five up to date. Return who has died or spawned."""
     changed = []
-    for at in range(len(players)):
-        player = players[at]
+    for player in range(len(bodies)):
         one = bodies[player]
         life = one.life if one.stance in body.IN_WORLD else -1
         if life != lives[player]:

@@ -49,8 +49,10 @@ class ItemUpdates:
         rows, most = told["kind"].nonzero()[0], CHANGES_PER_MESSAGE_MAX
         return [self._message(viewer, rows[at : at + most]) for at in range(0, len(rows), most)]
 
-    def begin_tick(self, state: State) -> None:
+    def begin_tick(self) -> None:
         self.rays_cast = 0
+
+    def _pack_changes(self, state: State) -> None:
         rows = (state.item_ticks > self._packed_tick).nonzero()[0]
         self._packed_tick = state.tick
         if len(rows):
@@ -63,6 +65,8 @@ class ItemUpdates:
             self._packed[rows] = packed
 
     def update(self, state: State, viewer: int, subject: int) -> ItemsChanged | None:
+        if self._packed_tick != state.tick:
+            self._pack_changes(state)
         feet = state.bodies["position"][subject].tolist()
         if viewer in self._settled and math.dist(feet, self._settled[viewer]) < _STROLL_M:
             return None

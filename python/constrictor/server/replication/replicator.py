@@ -127,10 +127,11 @@ class Replicator:
             self._summarise()
         if state.tick % TICKS_PER_PACKET == 0:
             self._entity_updates.update()
-        self.item_updates.begin_tick(state)
+        self.item_updates.begin_tick()
         due = self._slots.on_turn(state.tick, _ITEM_TICKS)
-        rummaging.difference_update(slot.player for slot in due)
-        due += [self._slots[player] for player in sorted(rummaging) if player in self._slots]
+        if rummaging:
+            rummaging.difference_update(slot.player for slot in due)
+            due += [self._slots[player] for player in sorted(rummaging) if player in self._slots]
         for slot in due:
             if not slot.is_bot and (
                 message := self.item_updates.update(

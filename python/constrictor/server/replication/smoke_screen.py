@@ -17,12 +17,10 @@ def screened_pairs(state: State, known: Mask, latencies_s: Floats) -> Mask | Non
 
     None stands for no pair, which is nearly always so.
     """
-    if not state.entities:
+    if not any(entity.kind == smoke.KIND for entity in state.entities.values()):
         return None
     until_us = state.now_us + microseconds(max(float(latencies_s.max()), 0) + LEAD_S)
     clouds = smoke.clouds_of(state.world, state.entities.values(), state.now_us, until_us)
-    if not clouds:
-        return None
     first, second = np.divmod(known.ravel().nonzero()[0], len(known))
     first, second = first[first < second], second[first < second]
     heads = eyes(state.bodies)
