@@ -33,6 +33,9 @@ def run_guarded(dispatch: Callable[[list[str]], int]) -> int:
     try:
         # Absolute from here on: the tools that we start do not all stay in this folder.
         os.environ.update(CONSTRICTOR_CWD=os.getcwd(), CONSTRICTOR_CACHE=str(cache.folder()))
+        if sys.argv[0].endswith(".py"):  # For messages that say what to type next.
+            script = f'"{sys.argv[0]}"' if " " in sys.argv[0] else sys.argv[0]
+            os.environ["CONSTRICTOR_COMMAND"] = f"{host.python_command()} {script}"
         return dispatch(sys.argv[1:])
     except SetupError as error:
         say(f"constrictor: {error}")

@@ -1,6 +1,7 @@
 """The `tournament` command: checks what it can, has workers play, and gives the table."""
 
 import json
+import os
 import secrets
 from argparse import Namespace
 from pathlib import Path
@@ -134,7 +135,12 @@ class Tournament(Node):
             print(f"What was printed is in {folder.output}")
         first = str(folder.recording(results[0].number))
         print("Each match is recorded, and listed in matches.jsonl beside it. To watch one:")
-        print("  constrictor replay", f'"{first}"' if " " in first else first)
+        print(
+            " ",
+            os.environ.get("CONSTRICTOR_COMMAND", "constrictor"),
+            "replay",
+            f'"{first}"' if " " in first else first,
+        )
         if self.options.json:
             files.replace(self.options.json, json.dumps(rows, indent=2).encode() + b"\n")
 

@@ -51,7 +51,7 @@ def test_the_table_is_the_same_on_any_number_of_workers_and_twins_are_level(tmp_
     assert one == other and one["kills"] > 0 and one["errors"] == 0
     assert len(list(tmp_path.glob("kept/*/*.replay"))) == 8, "the first run's are still there"
     (tmp_path / "dice.py").unlink()
-    recording = re.search(r"constrictor replay (\S+)", run.output)[1]
+    recording = re.search(r"run\.py replay (\S+)", run.output)[1]
     assert "Verified" in run_game("replay", recording, "--verify").output
 
 

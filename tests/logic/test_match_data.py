@@ -5,6 +5,7 @@ import errno
 import functools
 import io
 import json
+import os
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,6 +19,7 @@ from constrictor.replay import csv_export, csv_text
 from constrictor.reporting.client_log import client_lines
 from constrictor.reporting.match_log import MatchTracker
 from constrictor.reporting.server_log import server_lines
+from constrictor.server.host import Host, Options
 from constrictor.shared.events import Ended
 from constrictor.testing.box_world import flat_layout
 from constrictor.wire.messages import Leave, PlayerLeft, Started
@@ -285,28 +287,15 @@ def test_both_logs_and_the_recording_give_each_match_one_name_of_its_own(zone):
     assert [line["match"] for line in lines(game, "spawn")] == [names[0]] * 2 + [names[1]] * 2
 
 
-def test_runs_with_other_secrets_name_their_matches_apart():
-    games = [logged_game(bots=2, min_players=0, seed=seed) for seed in (1, 2)]
-    for game in games:
-        game.run(0.3)
-    first, second = (lines(game, "match_start")[0] for game in games)
-    assert first["tick"] == second["tick"] and first["match"] != second["match"]
-
-
-def test_matches_of_one_seed_are_told_apart_by_who_is_in_which_slot_and_by_the_rules():
-    def match_of(*names, rules=None):
-        game = logged_game(rules or {}, min_players=2)
-        for name in names:
-            game.join(name)
-        game.run(1)
-        (start,) = lines(game, "match_start")
-        assert tables_of(game).match == start["match"]
-        return start["tick"], start["match"]
-
-    first = match_of("Ann", "Bob")
-    others = match_of("Bob", "Ann"), match_of("Ann", "Cat"), match_of("Ann", "Bob", rules=NO_DELAY)
-    assert {tick for tick, _ in others} == {first[0]} and len({first, *others}) == 4
-    assert match_of("Ann", "Bob") == first
+def test_runs_of_one_seed_name_their_matches_apart():
+    config = logged_game().config
+    numbers = set()
+    for _ in range(2):
+        host = Host(config, Options(bytes(16), bots=2, min_players=0), os.urandom)
+        host.lobby.start(0)
+        host.tick(1, 0)
+        numbers |= {entry.match_number for entry in host.journal if isinstance(entry, Started)}
+    assert len(numbers) == 2
 
 
 def test_old_recordings_have_names_of_their_own():

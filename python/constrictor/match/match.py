@@ -1,7 +1,7 @@
 """One match: a function of its map, rules, secret, players' comings and goings, and Commands."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,10 +30,9 @@ from constrictor.match.modes import MODES, Mode
 from constrictor.match.sides import Claim, Sides
 from constrictor.match.state import PendingDamage, State
 from constrictor.mods.faults import blame, mod_packages
-from constrictor.shared import body, zones
+from constrictor.shared import body
 from constrictor.shared.commands import DROP, JUMP, USE
 from constrictor.shared.events import Casualty, Ended, Event, ModFailed
-from constrictor.shared.match_id import match_number
 from constrictor.shared.mover import Course
 from constrictor.shared.step import Outcome, Stepper
 from constrictor.world.layout import Layout
@@ -68,6 +67,8 @@ class MatchConfig:
     """A mod's. Without it, `mode` names a built-in one."""
     map_file: bytes = b""
     """For clients that lack it. A scene has none."""
+    match_number: int = 0
+    """The one thing that differs: it names a match in logs and recordings, whatever its seed."""
 
     @property
     def mode_type(self) -> type[Mode]:
@@ -78,6 +79,7 @@ class Match:
     def __init__(
         self, config: MatchConfig, secret: bytes, start_tick: int, parties: dict[int, str]
     ) -> None:
+        self.number = config.match_number
         self.result: Ended | None = None
         self.fault: BaseException | None = None
         """What a mod raised. It ends this match, and no more."""
@@ -124,12 +126,6 @@ class Match:
             raise error
         if self.fault is None:
             self.fault = error
-
-    def number(self, names: Mapping[int, str]) -> int:
-        """Identify the match, given who began it in each slot. Clients are told, so no secret."""
-        config, state = self._config, self.state
-        setting = config.mode, config.layout.digest, config.rules, sorted(names.items())
-        return match_number(zones.commitment(state.zone_secret), state.start_tick, setting)
 
     def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:
         """Add a newcomer, if the mode takes them."""

@@ -89,7 +89,6 @@ class RecordedMatch(Match):
         self._ran_tick, self._is_stepping = start_tick - 1, False
         super().__init__(config, secret, start_tick, parties)
         self._secret, self._parties = secret, parties
-        self._names = {player: entrant(player).name for player in parties}
         self._slots = max([*parties, *self.state.players().tolist()], default=0) + 1
         self._standings = np.zeros((len(self.state.bodies), 7), np.int64)
         self._standings[:, 0], self._standings[:, 1] = range(len(self._standings)), NOBODY
@@ -130,7 +129,7 @@ class RecordedMatch(Match):
             simulation=SIMULATION,
             mode_facts=contents.ModeFacts(**vars(self.guard.info)),
             teams=self._teams,
-            match_number=self.number(self._names),
+            match_number=self.number,
         )
 
     def join(self, player: int, friends: Sequence[int] = (), claim: Claim | None = None) -> None:

@@ -4,6 +4,7 @@ Feed connections and messages to `connection_handler`, call `tick` sixty times a
 after each call send what `outbox` holds and log what `journal` holds.
 """
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -28,6 +29,7 @@ from constrictor.server.replication.replicator import Replicator
 from constrictor.server.running_match import Record, RunningMatch
 from constrictor.server.validator import PacketValidator
 from constrictor.shared import body
+from constrictor.shared.match_id import match_number
 from constrictor.wire.lobby import PickTeam, ServerInfo, SetReady
 from constrictor.wire.messages import PROTOCOL, Mark, PlayerJoined, PlayerLeft, Say, WatchNext
 
@@ -66,7 +68,7 @@ class Host:
         self.slots = slots = PlayerSlots(rules.players_max)
         self.outbox = outbox = Outbox()
         self.journal = outbox.journal
-        self.moderation = Moderation()
+        self.moderation, self._entropy = Moderation(), entropy
         salt = entropy(16) if options.password else b""
         validator = PacketValidator(
             rules, self.moderation, options.password, salt, options.fingerprint
@@ -180,8 +182,11 @@ class Host:
             self.act_on_events()
             if self.lobby.update(tick, self.config.rules.server.countdown_s):
                 secret = streams.derive(self.options.secret, f"match {self.matches_played}")
+                config = dataclasses.replace(
+                    self.config, match_number=match_number(self._entropy(16))
+                )
                 self.running = RunningMatch(
-                    self.config, secret, tick, self.slots, self.outbox, self.options.record
+                    config, secret, tick, self.slots, self.outbox, self.options.record
                 )
 
     def _close_match(self) -> None:

@@ -31,8 +31,12 @@ def play(
     bots: Mapping[int, type[Bot]],
     record: Record | None,
     on_tick: Callable[[int], None],
+    entropy: Callable[[int], bytes],
 ) -> MatchResult:
-    """`bots` has each entrant's. Raises `ModError` if the mode fails, and `Unplayable`."""
+    """Raises `ModError` if the mode fails, and `Unplayable`.
+
+    `bots` has each entrant's. `entropy` only names the match.
+    """
     fixture, errors = order.fixture, dict(order.benched)
     # An entrant's copies are a party, so that a mode with teams keeps them together.
     own = tuple(
@@ -40,7 +44,7 @@ def play(
         for entrant in fixture.slots
     )
     options = Options(bytes.fromhex(fixture.secret), min_players=0, record=record, own_bots=own)
-    host = Host(config, options, bytes)  # Only clients are given anything random.
+    host = Host(config, options, entropy)
     host.lobby.start(0)
     tick, last_tick, was_stopped = 0, ticks_in(order.seconds_max), False
     while not (host.match and host.match.result):

@@ -73,8 +73,7 @@ class Replicator:
         self._status: Status | None = None
         self._told: Counter[str] = Counter()
         self._have_sides_changed = False
-        number = match.number({slot.player: slot.name for slot in slots})
-        started = Started(state.start_tick, zones.commitment(state.zone_secret), number)
+        started = Started(state.start_tick, zones.commitment(state.zone_secret), match.number)
         outbox.journal.append(started)
         self._retained.publish(Started, started)
         self._summarise()
