@@ -1,4 +1,4 @@
-"""The built-in `normal` bot with one part changed: it works out its own aim. It beats `normal`."""
+"""The built-in `normal` bot, which it beats by acting more often and working out its own aim."""
 
 from constrictor.modding import Action, BotView, Enemy, StandardBot
 

@@ -101,3 +101,10 @@ def test_the_console_lists_kicks_and_bans():
     forgiven = game.join("Bob", address="192.0.2.7")
     game.run(0.2)
     assert forgiven.session
+
+
+def test_a_match_that_needs_nobody_still_ends_once_the_server_is_empty():
+    game = MemoryGame(mode="deathmatch", min_players=0)
+    for client in game.start(2):
+        client.request(Leave())
+    game.run_until(lambda: game.host.matches_played == 1, 2)

@@ -303,6 +303,12 @@ def test_one_bots_dice_change_no_others():
     assert games[0].commands == games[1].commands and games[0].gap_m(1, HERE) > 5
 
 
+def test_the_built_in_bot_sees_loot_across_a_room_in_an_arena_mode():
+    game = Sandbox(HERE, AWAY, bots=[0], loadout=())
+    game.lay("rifle", (10, 0, 0), loaded=30)
+    game.until(lambda: game.weapon_of(0) == "rifle", 5)
+
+
 def test_a_part_of_the_built_in_bot_can_be_replaced():
     class Pacifist(StandardBot):
         def wants_fight(self, view, enemy):
@@ -430,8 +436,10 @@ def test_the_sandbox_explains_a_slip(options, told):
     assert told in str(raised.value)
 
 
-def test_a_hit_before_the_first_act_is_felt_and_the_last_lifes_are_not():
-    game, seen = watching(lambda view: view.sounds, HERE, BEHIND, rules={"respawn": {"delay_s": 1}})
+@pytest.mark.parametrize("delay_s", [0, 1])
+def test_a_hit_before_the_first_act_is_felt_and_the_last_lifes_are_not(delay_s):
+    rules = {"respawn": {"delay_s": delay_s}}
+    game, seen = watching(lambda view: view.sounds, HERE, BEHIND, rules=rules)
     game.hurt(0, 10, by=1)
     game.run(0.5)
     game.kill(0, by=1)
@@ -468,11 +476,8 @@ ACT = "    def act(self, view):\n        pass\n"
 
 
 def test_a_file_gives_its_one_bot_and_not_what_that_builds_on(tmp_path):
-    (path := tmp_path / "my bot.py").write_bytes(
-        f"\ufeff{HEAD}class Base(Bot):\n{ACT}class Mine(Base):\n    pass\nAlias = Mine\n".replace(
-            "\n", "\r\n"
-        ).encode()
-    )
+    source = f"{HEAD}class Base(Bot, dict):\n{ACT}class Mine(Base):\n    pass\nAlias = Mine\n"
+    (path := tmp_path / "my bot.py").write_text(source, "utf-8-sig", newline="\r\n")
     assert load_bot(path).__name__ == "Mine"
 
 

@@ -68,8 +68,6 @@ class Driver:
             self.perception.look(senses, is_new_life=is_new_life)
             vars(view).clear()
             action = self.bot.act(view, is_new_life=is_new_life)
-        else:
-            self.perception.pass_over(senses.tick)
         if action is None or self.bot.fault:
             self._rest()
             return

@@ -124,6 +124,8 @@ def _needs_arguments(bot_class: type[Bot]) -> bool:
         inspect.signature(bot_class).bind()
     except TypeError:
         return True
+    except ValueError:  # It also inherits a built-in type, which shows no signature.
+        pass
     return False
 
 

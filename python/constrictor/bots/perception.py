@@ -56,16 +56,13 @@ class Perception:
         """A teammate's latest: where, of what, and when."""
 
     def look(self, senses: Senses, *, is_new_life: bool) -> None:
-        self._last_tick, self._tick = self._tick, senses.tick
+        is_reborn = is_new_life and self._tick > 0  # It must not feel the hit that killed it.
+        self._last_tick, self._tick = senses.tick - 1 if is_reborn else self._tick, senses.tick
         self.senses, self.now_us = senses, tick_start_us(senses.tick)
         self._own, self._team = self._body(self.player), senses.teams.item(self.player)
         self.point = self._own.position
         if is_new_life:
             self._seen_ticks.clear()
-
-    def pass_over(self, tick: int) -> None:
-        """The dead hear nothing."""
-        self._tick = tick
 
     def note_ping(self, place: Point, kind: str, tick: int) -> None:
         self._ping = place, kind, tick_start_us(tick) / SECOND_US

@@ -102,7 +102,7 @@ class Host:
             self._run_lobby(tick)
         if self.running and self.running.match.result is None:
             self.running.play(tick, now_us, ring, self.latencies_s)
-            if self.options.min_players and all(slot.is_bot for slot in self.slots):
+            if not self.slots or (self.options.min_players and not self.slots.people):
                 self.end_match()
         else:
             command_buffer.discard(ring.queues, [slot.player for slot, _ in self.slots.connected()])

@@ -50,7 +50,8 @@ class Notices(Control):
         labels = self._labels
         self._warn_of_zone(view)
         is_fresh = view.phase == "playing" and view.now_us < self._announced_until_us
-        labels["Announcement"].visible = is_fresh and view.subject == self._announced_to
+        is_anothers = view.player is None and view.subject != self._announced_to  # In a replay.
+        labels["Announcement"].visible = is_fresh and not is_anothers
         banner = self._timing.banner(view, self._last_death)
         is_felled = bool(self._last_death) or view.body["stance"] == body.DOWNED
         is_felled |= view.player is None  # A replay has a recap only while its subject is down.

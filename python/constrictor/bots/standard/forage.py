@@ -19,7 +19,6 @@ _TRIES_MAX = 6
 _SHUNNED_MAX = 16
 _SEARCHED_M = 9.0
 _SPARE_S = 6.0
-_LOOK_EVERY_TICKS = ticks_in(0.5)
 _FORGET_TICKS = ticks_in(240)
 _CLIMBING = np.array([1.0, 3.0, 1.0])
 """Another floor is farther than it looks."""
@@ -31,7 +30,7 @@ class Forager:
     ) -> None:
         self._agenda, self._worth = agenda, worth
         self._item: Item | None = None
-        self._tries = self._spot = self._next_look_tick = 0
+        self._tries = self._spot = 0
         self._shunned: list[list[float]] = []
         """Where the items lie that it could not get."""
         self._searched_until = np.zeros(loot_points, np.int64)
@@ -42,9 +41,6 @@ class Forager:
         if not (item and agenda.errand is Errand.ITEM and self._is_worth_it(now, item)):
             if agenda.errand is Errand.ITEM:
                 agenda.stop()
-            elif now.tick < self._next_look_tick:
-                return False
-            self._next_look_tick = now.tick + _LOOK_EVERY_TICKS
             if not (item := self._spot_item(now, within_m)):
                 return False
             self._item, self._tries = item, 0
