@@ -113,9 +113,7 @@ class TournamentWorker(Node):
             bots[entrant] = self._bots[entrant]
         _seed_globals(order.fixture.secret)
         with closing(Recorder(Path(order.recording), may_wait=True, is_quiet=True)) as recorder:
-            result = playing.play(
-                config, order, bots, recorder.record, self._pulse.set_tick, os.urandom
-            )
+            result = playing.play(config, order, bots, recorder.record, self._pulse.set_tick)
         _send(result)
 
     def _fresh_bot(self, entrant: int, contender: Contender) -> type[Bot]:

@@ -139,7 +139,8 @@ class InterfacePlayer(Node):
         self.menus.open("Host")
         assert "opens UDP port 27460" in self.part("Host", "Exposure").text
         modes = self.part("Host", "Mode")
-        assert modes.get_item_text(modes.item_count - 1) == "Gun Game (mod)"
+        last_two = [modes.get_item_text(modes.item_count - back) for back in (2, 1)]
+        assert last_two == ["Gun Game (mod)", "Infection (mod)"]
         for name, index in (("Reach", 0), ("Mode", 2)):
             self.part("Host", name).select(index)
             self.part("Host", name).item_selected.emit(index)

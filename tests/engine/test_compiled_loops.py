@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from constrictor.loops import LOOPS, library
-from constrictor.maps import contacts, ray_batches
+from constrictor.maps import contacts, ray_batches, walkways
 from constrictor.shared import body, spread
 from constrictor.shared.commands import ALL_BUTTONS, Intent
 from constrictor.testing.box_world import flat_layout
@@ -84,7 +84,8 @@ def ask_the_rest():
     ray_batches.narrow(first, second, origins, steps, reaches)
     leaving = ray_batches.sort_hits(faces, steps, origins, depths_m > 1, clear)
     ray_batches.face_the_rays(faces, steps, origins, first)
-    arrays = first, third, origins, steps, reaches, clear, depths_m
+    walkways.measure_boxes(np.sort(second.reshape(20, 2, 3), 1), third[0], gaps_m := np.empty(20))
+    arrays = first, third, origins, steps, reaches, clear, depths_m, gaps_m
     return [leaving, contacts.distinct(depths_m), *(a.tobytes() for a in arrays)]
 
 

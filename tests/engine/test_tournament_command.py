@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from constrictor.analysis import read_recording
 from support.processes import Game, run_game, until
 
 HEAD = "import os, random\nfrom constrictor.modding import Action, Bot\n"
@@ -52,6 +53,8 @@ def test_the_table_is_the_same_on_any_number_of_workers_and_twins_are_level(tmp_
     assert len(list(tmp_path.glob("kept/*/*.replay"))) == 8, "the first run's are still there"
     (tmp_path / "dice.py").unlink()
     recording = re.search(r"run\.py replay (\S+)", run.output)[1]
+    played = list(Path(recording).parent.glob("*.replay"))
+    assert len({read_recording(path).match for path in played}) == len(played) > 1
     assert "Verified" in run_game("replay", recording, "--verify").output
 
 

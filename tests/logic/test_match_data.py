@@ -287,15 +287,16 @@ def test_both_logs_and_the_recording_give_each_match_one_name_of_its_own(zone):
     assert [line["match"] for line in lines(game, "spawn")] == [names[0]] * 2 + [names[1]] * 2
 
 
-def test_runs_of_one_seed_name_their_matches_apart():
-    config = logged_game().config
-    numbers = set()
-    for _ in range(2):
-        host = Host(config, Options(bytes(16), bots=2, min_players=0), os.urandom)
+def test_a_match_keeps_its_name_only_if_it_is_the_same_match():
+    def number(*rules, secret=bytes(16), bots=2, run_name=""):
+        options = Options(secret, bots, min_players=0, run_name=run_name)
+        host = Host(logged_game(*rules).config, options, os.urandom)
         host.lobby.start(0)
         host.tick(1, 0)
-        numbers |= {entry.match_number for entry in host.journal if isinstance(entry, Started)}
-    assert len(numbers) == 2
+        return host.match.number
+
+    others = number(secret=b"x" * 16), number(bots=3), number(NO_DELAY), number(run_name="again")
+    assert number() == number() and len({number(), *others}) == 5
 
 
 def test_old_recordings_have_names_of_their_own():

@@ -203,7 +203,7 @@ def test_a_message_survives_what_a_bot_has_printed_before_it():
 
 def played(config, fixture, bots, seconds=15.0):
     order = PlayOrder(fixture, PAIR, "", seconds, [])
-    return play(config, order, dict(enumerate(bots)), None, lambda tick: None, bytes)
+    return play(config, order, dict(enumerate(bots)), None, lambda tick: None)
 
 
 @pytest.mark.parametrize("teams", [False, True])

@@ -68,7 +68,7 @@ class MatchConfig:
     map_file: bytes = b""
     """For clients that lack it. A scene has none."""
     match_number: int = 0
-    """The one thing that differs: it names a match in logs and recordings, whatever its seed."""
+    """The one thing that differs: it names a match in logs and recordings."""
 
     @property
     def mode_type(self) -> type[Mode]:

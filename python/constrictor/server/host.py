@@ -58,6 +58,8 @@ class Options:
     """A benchmark gives one, to have fog of war treat every bot as a client."""
     own_bots: tuple[OwnBot, ...] = ()
     """In addition to `bots`."""
+    run_name: str = ""
+    """Tells its matches from those of another run with the same secret and the same players."""
 
 
 class Host:
@@ -68,7 +70,7 @@ class Host:
         self.slots = slots = PlayerSlots(rules.players_max)
         self.outbox = outbox = Outbox()
         self.journal = outbox.journal
-        self.moderation, self._entropy = Moderation(), entropy
+        self.moderation = Moderation()
         salt = entropy(16) if options.password else b""
         validator = PacketValidator(
             rules, self.moderation, options.password, salt, options.fingerprint
@@ -182,12 +184,15 @@ class Host:
             self.act_on_events()
             if self.lobby.update(tick, self.config.rules.server.countdown_s):
                 secret = streams.derive(self.options.secret, f"match {self.matches_played}")
-                config = dataclasses.replace(
-                    self.config, match_number=match_number(self._entropy(16))
-                )
+                config = dataclasses.replace(self.config, match_number=self._number(secret, tick))
                 self.running = RunningMatch(
                     config, secret, tick, self.slots, self.outbox, self.options.record
                 )
+
+    def _number(self, secret: bytes, tick: int) -> int:
+        config, names = self.config, [slot.name for slot in self.slots]
+        game = config.mode, config.layout.digest, config.rules
+        return match_number(streams.derive(secret, "id"), tick, game, names, self.options.run_name)
 
     def _close_match(self) -> None:
         self.running = None

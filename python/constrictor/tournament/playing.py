@@ -31,20 +31,17 @@ def play(
     bots: Mapping[int, type[Bot]],
     record: Record | None,
     on_tick: Callable[[int], None],
-    entropy: Callable[[int], bytes],
 ) -> MatchResult:
-    """Raises `ModError` if the mode fails, and `Unplayable`.
-
-    `bots` has each entrant's. `entropy` only names the match.
-    """
+    """`bots` has each entrant's. Raises `ModError` if the mode fails, and `Unplayable`."""
     fixture, errors = order.fixture, dict(order.benched)
     # An entrant's copies are a party, so that a mode with teams keeps them together.
     own = tuple(
         OwnBot(bots[entrant], order.contenders[entrant].name, str(fixture.slots.index(entrant)))
         for entrant in fixture.slots
     )
-    options = Options(bytes.fromhex(fixture.secret), min_players=0, record=record, own_bots=own)
-    host = Host(config, options, entropy)
+    secret = bytes.fromhex(fixture.secret)
+    options = Options(secret, min_players=0, record=record, own_bots=own, run_name=order.recording)
+    host = Host(config, options, bytes)  # Only clients are given anything random.
     host.lobby.start(0)
     tick, last_tick, was_stopped = 0, ticks_in(order.seconds_max), False
     while not (host.match and host.match.result):
