@@ -193,9 +193,18 @@ def test_a_spoiled_exchange_fails_or_agrees_but_never_disagrees(which, at, rubbi
     assert host.secret in (b"", guest.secret) and guest.fingerprint in ("", KEY.fingerprint)
 
 
-def test_a_caller_cannot_choose_a_slow_group(monkeypatch):
-    (context := guest_context()).set_ecdh_curve("secp521r1")
+def offer_only(group, monkeypatch):
+    (context := guest_context()).set_ecdh_curve(group)
     monkeypatch.setattr(key_exchange, "_guest_context", lambda: context)
+
+
+def test_the_group_is_one_that_debian_12s_python_can_name(monkeypatch):
+    offer_only("prime256v1", monkeypatch)
+    assert exchange()[1].fingerprint == KEY.fingerprint
+
+
+def test_a_caller_cannot_choose_a_slow_group(monkeypatch):
+    offer_only("secp521r1", monkeypatch)
     with pytest.raises(ValueError):
         exchange()
 

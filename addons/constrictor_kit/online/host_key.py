@@ -71,7 +71,8 @@ def guest_context() -> ssl.SSLContext:
 def _context(side: int) -> ssl.SSLContext:
     context = ssl.SSLContext(side)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
-    context.set_ecdh_curve("X25519")  # Or a caller could choose a group that stalls the host.
+    # Or a caller could choose a group that stalls the host. Python 3.11.2 cannot name X25519.
+    context.set_ecdh_curve("prime256v1")
     return context
 
 
