@@ -447,6 +447,23 @@ def test_a_hit_before_the_first_act_is_felt_and_the_last_lifes_are_not(delay_s):
     assert [sound.kind for sounds in seen for sound in sounds] == ["hit"] and seen[0]
 
 
+@pytest.mark.parametrize("wait_ticks", range(1, 16))
+@pytest.mark.parametrize("delay_s", [0, 1])
+def test_a_new_life_feels_its_own_first_hit_and_no_other(delay_s, wait_ticks):
+    rules = {"respawn": {"delay_s": delay_s}}
+    game, seen = watching(lambda view: view.sounds, HERE, BEHIND, rules=rules)
+    lives = game.match.state.bodies["life"]
+    game.run(wait_ticks / 60)
+    first = lives[0]
+    game.kill(0, by=1)
+    while lives[0] == first:
+        game.run(1 / 60)
+    if delay_s:
+        game.hurt(0, 10, by=1)
+    game.run(1)
+    assert [sound.kind for sounds in seen for sound in sounds] == ["hit"] * delay_s
+
+
 def test_the_sandbox_raises_a_bots_own_error():
     with pytest.raises(ZeroDivisionError):
         playing(lambda view: 1 / 0, HERE, AWAY).run(1)

@@ -95,7 +95,7 @@ class BotController:
     def commands(self, senses: Senses) -> Records:
         """Return each bot's Command for this tick."""
         self._ticks, self._tick = self._ticks + 1, senses.tick
-        self._hearing.listen(senses.noises, senses.tick)
+        self._hearing.listen(senses.noises, senses.tick, senses.bodies["life"])
         for driver in self._turns[self._ticks % TICKS_PER_SECOND]:
             driver.think(senses)
             if driver.route.wants_path(senses.tick):

@@ -78,14 +78,21 @@ class Hearing:
 
     def __init__(self) -> None:
         self._ring, self._count = np.zeros(_NOISES_KEPT, dtype_of(_TimedNoise)), 0
+        self._lives = b""
+        self._reborn_ticks: dict[int, int] = {}
 
-    def listen(self, noises: Sequence[Noise], tick: int) -> None:
+    def listen(self, noises: Sequence[Noise], tick: int, lives: Ints) -> None:
+        if (packed := lives.tobytes()) != self._lives:
+            reborn = np.frombuffer(self._lives or packed, lives.dtype) != lives
+            self._reborn_ticks |= dict.fromkeys(reborn.nonzero()[0].tolist(), tick)
+            self._lives = packed
         for noise in noises:
             self._ring[self._count % _NOISES_KEPT] = tick, *noise
             self._count += 1
 
     def sounds(self, after_tick: int, player: int, team: int, feet: Vector) -> list[Sound]:
         """List hits first, and then the nearest. A cell makes one sound of each kind."""
+        after_tick = max(after_tick, self._reborn_ticks.get(player, 0))  # None from a past life.
         heard = _audible(self._ring, self._count, after_tick, player, team, feet)
         return [
             Sound(

@@ -56,8 +56,7 @@ class Perception:
         """A teammate's latest: where, of what, and when."""
 
     def look(self, senses: Senses, *, is_new_life: bool) -> None:
-        is_reborn = is_new_life and self._tick > 0  # It must not feel the hit that killed it.
-        self._last_tick, self._tick = senses.tick - 1 if is_reborn else self._tick, senses.tick
+        self._last_tick, self._tick = self._tick, senses.tick
         self.senses, self.now_us = senses, tick_start_us(senses.tick)
         self._own, self._team = self._body(self.player), senses.teams.item(self.player)
         self.point = self._own.position
